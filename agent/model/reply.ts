@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { type Model, ModelError, type ModelRequest, type Reply, type ReplySchema } from "./types.js";
+
+/**
+ * Asks a question whose reply is JSON. One zod schema gives the type, the decoding grammar and the check.
+ * Use strict objects without optional keys, arrays, strings, integers, booleans, literals, enums and unions.
+ */
+export async function ask<S extends z.ZodType>(
+  model: Model,
+  schema: S,
+  request: Omit<ModelRequest, "schema">,
+): Promise<{ answer: z.output<S>; reply: Reply }> {
+  const reply = await model.complete({ ...request, schema: replySchema(schema) });
+  return { answer: parseReply(schema, reply.text), reply };
+}
+
+export function parseReply<S extends z.ZodType>(schema: S, text: string): z.output<S> {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw new ModelError("malformed", "the model's reply is not JSON");
+  }
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { path, message } = result.error.issues[0] as z.core.$ZodIssue;
+  const cause = `${z.core.toDotPath(path) || "the reply"}: ${message.slice(0, 160)}`;
+  throw new ModelError("malformed", `the model's reply has the wrong form (${cause})`);
+}
+
+/** A string that the grammar ends at `maxLength`. A server without grammars may run over, which harms nothing. */
+export const prose = (maxLength: number) => z.string().meta({ maxLength });
+
+export const replySchema = (schema: z.ZodType): ReplySchema => narrow(z.toJSONSchema(schema));
+
+function narrow(json: z.core.JSONSchema.BaseSchema): ReplySchema {
+  const inner = (child: unknown) => narrow(child as z.core.JSONSchema.BaseSchema);
+  const options = json.anyOf ?? json.oneOf;
+  if (options) return { anyOf: options.map(inner) };
+  if (json.enum || json.const !== undefined) return { enum: (json.enum ?? [json.const]) as (string | number)[] };
+  switch (json.type) {
+    case "object": {
+      const entries = Object.entries(json.properties ?? {});
+      const properties = Object.fromEntries(entries.map(([key, child]) => [key, inner(child)]));
+      return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+    }
+    case "array":
+      return { type: "array", items: inner(json.items), minItems: json.minItems, maxItems: json.maxItems };
+    case "string":
+      return { type: "string", maxLength: json.maxLength };
+    case "integer":
+    case "boolean":
+      return { type: json.type };
+    default:
+      throw new Error(`No grammar for the schema ${JSON.stringify(json)}`);
+  }
+}

@@ -1,0 +1,83 @@
+/** A `tool` message is a question or a tool result that continues a transcript without breaking its cached prefix. */
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  content: string;
+}
+
+/** The part of JSON Schema that every engine can enforce. Properties are all required and come in order. */
+export type ReplySchema =
+  | { type: "object"; properties: Record<string, ReplySchema>; required: string[]; additionalProperties: false }
+  | { type: "array"; items: ReplySchema; minItems?: number; maxItems?: number }
+  | { type: "string"; maxLength?: number }
+  | { type: "integer" }
+  | { type: "boolean" }
+  | { enum: (string | number)[] }
+  | { anyOf: ReplySchema[] };
+
+export interface ModelRequest {
+  messages: Message[];
+  /** Without one, the reply is free text. */
+  schema?: ReplySchema;
+  maxTokens: number;
+  /** Ask for `Reply.tokens`. It slows some engines, so only short verdicts do. */
+  probabilities?: boolean;
+  /** Requests with the same key continue one transcript, and should meet the same KV cache. */
+  transcript?: string;
+  onText?: (text: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface TokenUsage {
+  /** All input. Estimated where the engine does not say. */
+  promptTokens: number;
+  /** The part of the input that was not evaluated again. */
+  cachedTokens: number;
+  outputTokens: number;
+}
+
+export interface Reply {
+  text: string;
+  usage: TokenUsage;
+  /** The written tokens with their probabilities, when asked for and the engine gives them. */
+  tokens?: { text: string; probability: number }[];
+  /** Served by a response cache: no model ran. */
+  stored?: boolean;
+}
+
+export interface ModelInfo {
+  /** The weights' hash, or else a hash of endpoint, name and reported metadata. */
+  id: string;
+  /** Whether `id` is the weights' hash. */
+  pinned: boolean;
+  engine: "embedded" | "llama-server" | "vllm" | "ollama" | "openai";
+  contextSize: number;
+  /** How many requests it can work on at once. */
+  slots: number;
+}
+
+/** Decoding is greedy, so equal requests give equal replies. Every failure is a `ModelError` or an abort. */
+export interface Model {
+  /** For people and for provenance. */
+  readonly name: string;
+  /** Downloads the model or probes the server when needed, but does not load weights. */
+  info(signal?: AbortSignal): Promise<ModelInfo>;
+  /** Exact where there is a tokenizer, else `estimateTokens`. Does not load weights. */
+  countTokens(text: string): Promise<number>;
+  /** Never returns a reply that was cut off or empty, nor one to a prompt that was cut. */
+  complete(request: ModelRequest): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+export class ModelError extends Error {
+  override name = "ModelError";
+  constructor(
+    /** After `unavailable` no other request is worth sending; the others concern this request alone. */
+    readonly kind: "unavailable" | "timeout" | "overflow" | "cut-off" | "malformed",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Errs on the high side for code, without loading a tokenizer. */
+export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 3);

@@ -1,0 +1,83 @@
+import type { BuildResult } from "../../mcp-servers/analyzers/index.js";
+import type { Finding, Policy } from "../../policies/index.js";
+import type { Model, TokenUsage } from "../model/index.js";
+import type { Store } from "../store/index.js";
+import type { Tools } from "../tools/index.js";
+
+export interface FileCoverage {
+  path: string;
+  status: "reviewed" | "skipped" | "unreviewed";
+  reason?: string;
+}
+
+export interface Usage extends TokenUsage {
+  modelCalls: number;
+  toolCalls: number;
+}
+
+export interface Review {
+  /** `unconfirmed`: all was read, by a model that failed its first-use check. */
+  status: "complete" | "incomplete" | "unconfirmed";
+  verdict: "approve" | "needs-human";
+  summary: string;
+  /** Whether the change does what its description claims. Absent when no trusted model read it. */
+  intent?: { matches: "yes" | "no" | "unclear"; note: string };
+  findings: Finding[];
+  /** Claims of a model that failed its check. */
+  unconfirmed: Finding[];
+  /** Waived by a deviation or dismissed, kept for audit. */
+  suppressed: Finding[];
+  /** An outside analyzer's findings that the change did not introduce. */
+  preExisting: Finding[];
+  /** What the change touches that other files use. */
+  affects: { name: string; paths: string[] }[];
+  coverage: { files: FileCoverage[] };
+  /** Why the review is incomplete, one line each. */
+  failures: string[];
+  /** What else a reader should know, such as missing context. */
+  notes: string[];
+  build?: BuildResult;
+  usage: Usage;
+  provenance: {
+    base: string;
+    head: string;
+    model?: string;
+    version: string;
+    /** `ModelInfo.id`. */
+    modelId?: string;
+    /** `assumed` under `--trust-model`, which the merge gate does not accept. */
+    modelCheck?: "passed" | "failed" | "assumed";
+    promptsHash: string;
+    policyHash: string;
+  };
+}
+
+export type ReviewEvent =
+  | { type: "phase"; phase: "ground" | "check-model" | "inspect" | "fix" }
+  /** `done` and `total` are weighted by size, so that they give the time left. */
+  | { type: "progress"; done: number; total: number; paths: string[] }
+  | { type: "finding"; finding: Finding; confirmed: boolean }
+  | { type: "tool-call"; name: string; args: Record<string, unknown>; result: string; by: "model" | "planner" }
+  | { type: "model-call"; question: string; reply: string; usage: TokenUsage; milliseconds: number };
+
+export interface Dismissal {
+  fingerprint: string;
+  reason: string;
+  by: string;
+}
+
+export interface ReviewOptions {
+  /** Without one, only the deterministic part runs. */
+  model?: Model;
+  /** Skip the first-use check. */
+  trustModel?: boolean;
+  tools: Tools;
+  policy: Policy;
+  store?: Store;
+  dismissals?: Dismissal[];
+  /** An abort ends the review early: it still resolves, with what was found, as `incomplete`. */
+  signal?: AbortSignal;
+  onEvent?: (event: ReviewEvent) => void;
+  /** For ablations. Everything is on unless set. */
+  stages?: { context?: "diff" | "file" | "tools"; filter?: boolean; analyzers?: boolean; fixes?: boolean };
+}

@@ -1,0 +1,101 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { type AnalyzerOptions, analyzerTools } from "../../mcp-servers/analyzers/index.js";
+import { type Change, repoTools } from "../../mcp-servers/repo/index.js";
+import { createSymbols, symbolTools } from "../../mcp-servers/symbols/index.js";
+import { capText, createServer } from "../../mcp-servers/tool.js";
+import { InputError, messageOf, type OperatorConfig, type Policy } from "../../policies/index.js";
+import { version } from "../version.js";
+import type { ToolInfo, Tools } from "./types.js";
+
+/** A build can take many minutes, and has its own limit. */
+const ownToolTimeout = 2 ** 31 - 1;
+const extraToolTimeout = 60_000;
+
+/** The tools of our three servers for one change, by server name. */
+export function serverTools(change: Change, policy: Policy, options: AnalyzerOptions) {
+  const symbols = createSymbols(change);
+  return {
+    repo: repoTools(change),
+    symbols: symbolTools(change, symbols),
+    analyzers: analyzerTools({ ...options, change, policy, symbols }),
+  };
+}
+
+export async function connectTools(change: Change, policy: Policy, options: AnalyzerOptions): Promise<Tools> {
+  const clients: Client[] = [];
+  const routes = new Map<string, { client: Client; name: string; timeout: number }>();
+  const extras: ToolInfo[] = [];
+  const close = async () => void (await Promise.all(clients.map((client) => client.close())));
+  const connect = async (transport: Transport) => {
+    const client = new Client({ name: "proofmark", version });
+    clients.push(client);
+    await client.connect(transport);
+    return client;
+  };
+
+  for (const [server, tools] of Object.entries(serverTools(change, policy, options))) {
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    await createServer(server, version, tools).connect(far);
+    const client = await connect(near);
+    for (const { name } of tools) routes.set(name, { client, name, timeout: ownToolTimeout });
+  }
+  const ownClients = [...clients];
+
+  for (const [server, address] of Object.entries(options.operator.mcpServers)) {
+    try {
+      const client = await connect(await transportTo(address));
+      for (const tool of (await client.listTools()).tools) {
+        const name = `${server}.${tool.name}`;
+        routes.set(name, { client, name: tool.name, timeout: extraToolTimeout });
+        extras.push({ name, description: tool.description ?? "", inputSchema: tool.inputSchema, extra: true });
+      }
+    } catch (error) {
+      await close();
+      throw new InputError(`the MCP server "${server}" did not start: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    async list() {
+      const own = (await Promise.all(ownClients.map((client) => client.listTools()))).flatMap(({ tools }) => tools);
+      const describe = ({ name, description = "", inputSchema }: (typeof own)[number]) => ({
+        name,
+        description,
+        inputSchema,
+        extra: false,
+      });
+      return [...own.map(describe), ...extras];
+    },
+    async call<Data>(name: string, args: Record<string, unknown> = {}, signal?: AbortSignal) {
+      const route = routes.get(name);
+      if (!route) return { text: `There is no tool named ${name}.`, isError: true };
+      try {
+        // The client never takes its listener off a signal, so each call gets one of its own.
+        const limits = { signal: signal && AbortSignal.any([signal]), timeout: route.timeout };
+        const result = (await route.client.callTool(
+          { name: route.name, arguments: args },
+          undefined,
+          limits,
+        )) as CallToolResult;
+        const text = result.content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+        return { text: capText(text), data: result.structuredContent as Data, isError: result.isError === true };
+      } catch (error) {
+        signal?.throwIfAborted();
+        return { text: messageOf(error), isError: true };
+      }
+    },
+    close,
+  };
+}
+
+async function transportTo(address: OperatorConfig["mcpServers"][string]): Promise<Transport> {
+  if ("command" in address) {
+    const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
+    return new StdioClientTransport({ ...address, stderr: "ignore" });
+  }
+  const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
+  return new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } });
+}

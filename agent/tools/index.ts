@@ -1,0 +1,2 @@
+export { connectTools, serverTools } from "./connect.js";
+export type * from "./types.js";

@@ -1,0 +1,74 @@
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import envPaths from "env-paths";
+import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
+import type { Store } from "../agent/store/index.js";
+import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
+
+export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
+
+/** What is left out comes from the operator's config. */
+export type ModelChoice = Partial<Omit<ModelOptions, "home">>;
+
+/** What outlives one change: the operator's settings, the model and the store. */
+export interface Session {
+  home: string;
+  operator: OperatorConfig;
+  localGuidelines?: string;
+  /** Behind the response caches. Absent, like the store, when no model is wanted. */
+  model?: Model;
+  trustModel?: boolean;
+  store?: Store;
+  close(): Promise<void>;
+}
+
+export interface SessionOptions {
+  home: string;
+  model: ModelChoice | false;
+  trustModel?: boolean;
+}
+
+export async function openSession({ home, model: choice, trustModel }: SessionOptions): Promise<Session> {
+  const operator = await loadOperatorConfig(home);
+  const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"));
+  if (!choice) return { home, operator, localGuidelines, close: async () => {} };
+
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const engine = await openModel(modelOptions(home, operator, choice));
+  const { openCaches } = await import("../agent/model/cache/index.js");
+  const caches = await openCaches({ home, ...operator.cache });
+  return {
+    home,
+    operator,
+    localGuidelines,
+    model: caches.wrap(engine),
+    trustModel,
+    store: caches.store,
+    async close() {
+      await engine.close();
+      await caches.close();
+    },
+  };
+}
+
+export async function loadOperatorConfig(home: string): Promise<OperatorConfig> {
+  const path = join(home, "config.json");
+  return parseSettings(operatorConfigSchema, (await readIfPresent(path)) ?? "", path);
+}
+
+export function modelOptions(home: string, operator: OperatorConfig, choice: ModelChoice): ModelOptions {
+  const given = Object.fromEntries(Object.entries(choice).filter(([, value]) => value !== undefined));
+  // The configured name belongs to the configured server, and a file is never a server's model.
+  const { name, url, ...limits } = operator.model;
+  const isFile = /\.gguf$|^hf:/i.test(choice.name ?? "");
+  return { home, ...limits, ...(choice.url || isFile ? {} : { name, url }), ...given };
+}
+
+async function readIfPresent(path: string): Promise<string | undefined> {
+  try {
+    return new TextDecoder().decode(await readFile(path));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
+}

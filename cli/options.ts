@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export interface ModelFlags {
+  /** False after `--no-model`. */
+  model?: string | false;
+  modelUrl?: string;
+  trustModel?: boolean;
+  timeout?: number;
+}
+
+export function addModelOptions(command: Command): Command {
+  return command
+    .option("--model <name>", "a Qwen by name, FILE.gguf, hf:USER/REPO/FILE.gguf, or the server's model name")
+    .option("--model-url <url>", "use a model server in place of the embedded engine")
+    .option("--no-model", "run only what needs no model")
+    .option("--trust-model", "skip the model's first-use check")
+    .option("--timeout <seconds>", "the longest one model request may take", positiveNumber);
+}
+
+export interface ChangeFlags {
+  repo?: string;
+  base?: string;
+  head?: string;
+  staged?: boolean;
+  diff?: string;
+}
+
+export function addChangeOptions(command: Command): Command {
+  return command
+    .option("--repo <dir>", "the repository (default: the current folder)")
+    .option("--base <rev>", "review from the merge base with this revision")
+    .option("--head <rev>", "review up to this revision (default: HEAD)")
+    .addOption(new Option("--staged", "review staged work").conflicts(["base", "head", "diff"]))
+    .addOption(new Option("--diff <file>", "review a diff; - reads standard input").conflicts(["base", "head"]));
+}
+
+export function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (!(Number.isFinite(value) && value > 0)) throw new InvalidArgumentError("It must be a number above zero.");
+  return value;
+}
+
+export function positiveInteger(text: string): number {
+  const value = positiveNumber(text);
+  if (!Number.isInteger(value)) throw new InvalidArgumentError("It must be a whole number.");
+  return value;
+}
+
+/** An option with fixed values, in any letter case. */
+export function choice(flags: string, description: string, values: readonly string[]): Option {
+  return new Option(flags, description).choices(values).argParser((text) => {
+    if (!values.includes(text.toLowerCase())) throw new InvalidArgumentError(`Choose from ${values.join(", ")}.`);
+    return text.toLowerCase();
+  });
+}
+
+export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,0 +1,73 @@
+import type { Finding, OperatorConfig, Policy, Rule, Severity, Span } from "../../policies/index.js";
+import type { Change } from "../repo/index.js";
+import type { Symbols } from "../symbols/index.js";
+
+export interface AnalyzerOptions {
+  /** Build the change and collect compiler diagnostics. */
+  build?: boolean;
+  /** Reports of outside analyzers on head; the format is recognised from the text. */
+  reports?: { name: string; text: string }[];
+  operator: OperatorConfig;
+}
+
+export interface CheckContext extends AnalyzerOptions {
+  change: Change;
+  policy: Policy;
+  symbols: Symbols;
+  signal?: AbortSignal;
+}
+
+/** One match of a rule. `ground` turns it into a finding: quotes, enclosing function and fingerprint are added there. */
+export interface Hit extends Span {
+  rule: Rule;
+  /** Says what is wrong here, by name. The rule's title when absent. */
+  title?: string;
+  /** These replace the rule's rationale, remedy, severity and certainty. */
+  why?: string;
+  fix?: string;
+  severity?: Severity;
+  certainty?: Rule["certainty"];
+  /** Other lines that prove it. */
+  evidence?: Span[];
+  /** A replacement for the line range, where code alone can be sure of one. */
+  suggestion?: string;
+  /** `rule` when absent. */
+  source?: "rule" | "analyzer";
+}
+
+export interface BuildResult {
+  status: "passed" | "code-error" | "environment-error" | "skipped";
+  detail?: string;
+}
+
+export interface CheckResult {
+  /** Only what the change introduced. */
+  hits: Hit[];
+  /** An outside tool's findings that the change did not introduce. */
+  preExisting?: Hit[];
+  /** Work that should have been done and was not, such as a failed analyzer run. Each makes the review incomplete. */
+  failures?: string[];
+  /** Things the reader should know that leave the review complete, such as a step skipped for want of a sandbox. */
+  notes?: string[];
+  /** Rule texts that were learned during the run, for the registry. */
+  rules?: Rule[];
+  build?: BuildResult;
+}
+
+export interface Check {
+  name: string;
+  /** The rules that it can report and knows before it runs. */
+  rules(policy: Policy): Rule[];
+  run(context: CheckContext): Promise<CheckResult>;
+}
+
+/** What programs can say about a change: the structured result of the `findings` tool. */
+export interface Grounding {
+  findings: Finding[];
+  /** Suspicions for the model to confirm. */
+  leads: Finding[];
+  preExisting: Finding[];
+  failures: string[];
+  notes: string[];
+  build?: BuildResult;
+}

@@ -1,0 +1,101 @@
+export interface Query {
+  /** A line matches when any one of these does. All are searched in one pass. */
+  patterns: string[];
+  /** Patterns are literal text unless this is set. */
+  regex?: boolean;
+  wholeWord?: boolean;
+  ignoreCase?: boolean;
+  /** Globs that limit the files searched. */
+  paths?: string[];
+  /** Stop after this many matches. */
+  limit?: number;
+}
+
+export interface Match {
+  path: string;
+  line: number;
+  text: string;
+}
+
+/**
+ * One version of the repository: a commit, the index, the working tree, or what a bare diff shows.
+ * It holds no ignored file and no `.git`, and follows no link. Text comes out with secrets masked.
+ */
+export interface Snapshot {
+  /** A commit hash, or a word such as `index` or `working-tree`. */
+  readonly id: string;
+  list(): Promise<string[]>;
+  /** The text, without a BOM and with LF line ends. Undefined for a missing or binary file, a link or a submodule. */
+  read(path: string): Promise<string | undefined>;
+  search(query: Query): Promise<Match[]>;
+  /** This version with some files replaced, or deleted (null). */
+  withFiles(files: Map<string, string | null>): Snapshot;
+  /** Writes the real bytes of all files, or of the given ones, under a scratch folder. Only for the sandbox. */
+  writeTo(folder: string, paths?: string[]): Promise<void>;
+}
+
+export interface DiffLine {
+  kind: "+" | "-" | " ";
+  text: string;
+  /** For an added line, the base line that follows it. */
+  oldLine: number;
+  /** For a removed line, the head line that follows it. */
+  newLine: number;
+}
+
+/** With three lines of context, as forges show it. */
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  lines: DiffLine[];
+}
+
+export type FileRole = "source" | "test" | "docs" | "generated" | "vendored" | "lock";
+
+export interface ChangedFile {
+  /** The path in head; for a deleted file, in base. */
+  path: string;
+  /** The path in base. It differs from `path` only after a rename. */
+  oldPath: string;
+  status: "added" | "modified" | "deleted" | "renamed";
+  kind: "text" | "binary" | "symlink" | "submodule";
+  role: FileRole;
+  modeChanged: boolean;
+  hunks: Hunk[];
+  /** Secrets that were masked on added lines. */
+  secrets: { line: number; kind: string }[];
+  /** Why the content could not be had, such as its size. Such a file has no hunks and ends as unreviewed. */
+  unreadable?: string;
+}
+
+export interface Change {
+  title: string;
+  description: string;
+  base: Snapshot;
+  head: Snapshot;
+  /** Where config, deviations and rules are read: the tip of the base branch for a range. */
+  policyFiles: Snapshot;
+  files: ChangedFile[];
+  /** The top of the working tree, when there is one. */
+  root?: string;
+  /** Set for a diff without its repository: the snapshots hold only its lines, and the lines between are empty. */
+  partial: boolean;
+  /** Ends helper processes. */
+  close(): Promise<void>;
+}
+
+/** What to review. With nothing but `repo`: uncommitted work if there is any, else the branch against its default. */
+export interface ChangeSource {
+  /** A folder inside a repository, or a bare repository. With `diff`, it need not be a repository. */
+  repo?: string;
+  base?: string;
+  head?: string;
+  staged?: boolean;
+  /** The text of a diff, applied to the repository already or not yet. */
+  diff?: string;
+  /** These replace what the commit messages say. */
+  title?: string;
+  description?: string;
+}

@@ -1,0 +1,58 @@
+import type { SgNode } from "@ast-grep/napi";
+import type { Span } from "../../policies/index.js";
+
+export type Language =
+  | "c"
+  | "cpp"
+  | "csharp"
+  | "go"
+  | "java"
+  | "kotlin"
+  | "javascript"
+  | "typescript"
+  | "tsx"
+  | "php"
+  | "python"
+  | "ruby"
+  | "rust";
+
+export type Side = "base" | "head";
+
+export interface Definition extends Span {
+  name: string;
+  /** With its classes or receiver, joined by dots: `Cart.total`. */
+  qualifiedName: string;
+  kind: "function" | "type" | "constant" | "variable" | "field";
+  /** The declaration without its body, on one line. */
+  signature: string;
+}
+
+/** A line outside the change that consumes something the change touched. */
+export interface Use {
+  path: string;
+  line: number;
+  text: string;
+  /** The qualified name of the function that holds the line. */
+  within?: string;
+}
+
+/** A symbol, constant, literal or config key that the change touched, with where else it appears. */
+export interface ChangedUses {
+  name: string;
+  /** Where the change touched it. */
+  at: Span;
+  /** The most telling uses first: other files before this one, source before tests. */
+  uses: Use[];
+  /** How many there are in all. */
+  total: number;
+}
+
+/** Parsed files of one change, each parsed at most once. The side is head unless given. */
+export interface Symbols {
+  /** Undefined for a missing file or a language without a grammar. */
+  tree(path: string, side?: Side): Promise<SgNode | undefined>;
+  /** In source order, nested definitions included. */
+  outline(path: string, side?: Side): Promise<Definition[]>;
+  /** The innermost named function around a line. */
+  enclosingFunction(path: string, line: number, side?: Side): Promise<Definition | undefined>;
+}

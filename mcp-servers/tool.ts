@@ -1,0 +1,51 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+
+/** One read-only tool: its schemas and its handler. A thrown error reaches the caller as an error result. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+  name: string;
+  description: string;
+  input: Input;
+  output: Output;
+  run(args: z.output<Input>, signal: AbortSignal): Promise<{ text: string; data: z.output<Output> }>;
+}
+
+export const defineTool = <Input extends z.ZodObject, Output extends z.ZodObject>(tool: Tool<Input, Output>) =>
+  tool as unknown as Tool;
+
+export const spanSchema = z.object({
+  path: z.string(),
+  fromLine: z.int(),
+  toLine: z.int(),
+  side: z.literal("base").optional(),
+});
+
+/** The lines that a tool's text displays. A model may cite only lines that it was shown. */
+export const shownSchema = z.array(spanSchema);
+
+const maxTextLength = 12_000;
+const maxLineLength = 240;
+
+/** A line of code as a model sees it. */
+export const clipLine = (line: string): string =>
+  line.length > maxLineLength ? `${line.slice(0, maxLineLength)}… [line cut]` : line;
+
+/** The last guard on size. Tools cut their own results sooner, at a sensible place. */
+export const capText = (text: string): string =>
+  text.length > maxTextLength ? `${text.slice(0, maxTextLength)}\n[cut: ask for less]` : text;
+
+export function createServer(name: string, version: string, tools: Tool[]): McpServer {
+  const server = new McpServer({ name, version });
+  for (const { name, description, input, output, run } of tools) {
+    const annotations = { readOnlyHint: true, openWorldHint: false };
+    server.registerTool(
+      name,
+      { description, inputSchema: input, outputSchema: output, annotations },
+      async (args, { signal }) => {
+        const { text, data } = await run(args, signal);
+        return { content: [{ type: "text", text: capText(text) }], structuredContent: data };
+      },
+    );
+  }
+  return server;
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { severities } from "./finding.js";
+
+/** An enumerated value that people may type in any letter case. */
+export const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
+
+export const filterSettings = ["strict", "balanced", "thorough"] as const;
+export type FilterSetting = (typeof filterSettings)[number];
+
+export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;
+
+const globs = z.array(z.string().min(1));
+const count = z.int().positive();
+
+/** `.proofmark/config.json`. Nothing here can name an endpoint or a credential. */
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  failOn: oneOf(severities).default("high").describe("The lowest severity that fails a review."),
+  filter: oneOf(filterSettings).default("balanced").describe("How sure the model must be before a claim is shown."),
+  ignore: globs.default([]).describe("Globs of files that are not reviewed."),
+  rules: z
+    .record(z.string(), oneOf(["off", ...severities]))
+    .default({})
+    .describe("A rule id or glob, mapped to `off` or to a severity."),
+  guidelines: z
+    .array(z.strictObject({ paths: globs, text: z.string().min(1) }))
+    .default([])
+    .describe("Guidance for the model that applies to some paths only."),
+  standards: z
+    .array(oneOf(["misra-c2012"]))
+    .default([])
+    .describe("Coding standards to check."),
+  build: z
+    .strictObject({
+      enabled: z.boolean().default(false).describe("Build without being given `--build`."),
+      toolchain: oneOf(toolchains).optional().describe("Detected when absent."),
+      flags: z.array(z.string()).default([]).describe("Added to the toolchain's own command."),
+      commands: z.array(z.string().min(1)).default([]).describe("Shell commands that replace the toolchain's own."),
+      timeoutSeconds: count.default(600).describe("The longest one build may take."),
+    })
+    .prefault({}),
+  limits: z
+    .strictObject({
+      steps: count.default(3).describe("Rounds of tool calls for one unit."),
+      unitTokens: count.default(6000).describe("The most code the model reads as one unit."),
+      tokens: count.default(1_000_000).describe("Tokens evaluated and written in one review."),
+      seconds: count.default(7200).describe("Model time in one review."),
+    })
+    .prefault({}),
+});
+export type Config = z.output<typeof configSchema>;

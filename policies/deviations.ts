@@ -1,0 +1,32 @@
+import { z } from "zod";
+import type { Finding } from "./finding.js";
+import { matchesGlob } from "./glob.js";
+
+const text = z.string().trim().min(1);
+
+export const deviationsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  deviations: z.array(
+    z.strictObject({
+      rule: text,
+      path: text,
+      function: text.optional(),
+      rationale: text,
+      owner: text,
+      expires: z.iso.date("expected a date such as 2030-12-31").optional(),
+    }),
+  ),
+});
+export type Deviation = z.output<typeof deviationsSchema>["deviations"][number];
+
+/** A deviation holds through the whole of its last day (UTC). */
+export function deviationFor(finding: Finding, deviations: Deviation[], now: Date): Deviation | undefined {
+  const today = now.toISOString().slice(0, 10);
+  return deviations.find(
+    (deviation) =>
+      deviation.rule.toLowerCase() === finding.ruleId?.toLowerCase() &&
+      matchesGlob(finding.path, [deviation.path]) &&
+      (!deviation.function || `.${finding.symbol}`.endsWith(`.${deviation.function}`)) &&
+      (!deviation.expires || today <= deviation.expires),
+  );
+}

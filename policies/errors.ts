@@ -1,0 +1,6 @@
+/** Something the user gave us cannot be used. The message is one line that names the cause; the CLI exits 2. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

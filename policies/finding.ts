@@ -1,0 +1,75 @@
+import { createHash } from "node:crypto";
+
+export const categories = ["defect", "performance", "security", "maintainability"] as const;
+export type Category = (typeof categories)[number];
+
+/** Most severe first. */
+export const severities = ["critical", "high", "medium", "low"] as const;
+export type Severity = (typeof severities)[number];
+
+export const atLeast = (severity: Severity, floor: Severity): boolean =>
+  severities.indexOf(severity) <= severities.indexOf(floor);
+
+/** Lines of one file, counted from 1, both ends included. */
+export interface Span {
+  path: string;
+  fromLine: number;
+  toLine: number;
+  /** Set when the lines are those of the base version. */
+  side?: "base";
+}
+
+export const overlaps = (a: Span, b: Span): boolean =>
+  a.path === b.path && a.side === b.side && a.fromLine <= b.toLine && b.fromLine <= a.toLine;
+
+/** `quote` is always copied from the snapshot by code, never written by a model. */
+export interface Evidence extends Span {
+  quote: string;
+}
+
+export interface Finding extends Span {
+  category: Category;
+  severity: Severity;
+  /** The context needed to see it. */
+  scope: "diff" | "file" | "repo";
+  /** `rule`: one of our checks or a team's; `analyzer`: an outside tool, report or build; `model`: the model's own. */
+  source: "rule" | "analyzer" | "model";
+  title: string;
+  why: string;
+  fix: string;
+  /** A checked replacement for the line range. Empty means that the lines go. */
+  suggestion?: string;
+  /** False when the suggestion applies and parses, but the analyzer behind the finding could not be run again. */
+  reanalyzed?: boolean;
+  ruleId?: string;
+  /** The enclosing function, which deviations can name. */
+  symbol?: string;
+  confidence: number;
+  fingerprint: string;
+  /** The first entry quotes the finding's own lines. */
+  evidence: Evidence[];
+  /** The model's objection to a proven finding. It never removes or lowers the finding. */
+  disputed?: string;
+  /** Why a finding is in `suppressed`. */
+  waiver?: { kind: "deviation" | "dismissal"; rationale: string; owner: string; expires?: string };
+}
+
+export const sha256 = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
+/**
+ * Wording and line numbers shift between runs; the flagged code does not.
+ * `occurrence` tells apart findings that are otherwise alike, such as two identical lines in one function.
+ */
+export function fingerprint(
+  finding: Pick<Finding, "path" | "ruleId" | "symbol">,
+  code: string,
+  occurrence = 0,
+): string {
+  const parts = [finding.ruleId ?? "model", finding.path, finding.symbol ?? "", code.replace(/\s+/g, ""), occurrence];
+  return sha256(parts).slice(0, 16);
+}
+
+export const bySeverityThenPlace = (a: Finding, b: Finding): number =>
+  severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
+  a.path.localeCompare(b.path) ||
+  a.fromLine - b.fromLine;

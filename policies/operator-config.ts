@@ -1,0 +1,63 @@
+import { z } from "zod";
+
+const text = z.string().min(1);
+const count = z.int().positive();
+
+/** `config.json` in `PROOFMARK_HOME`: what only the person who runs Proofmark may decide. */
+export const operatorConfigSchema = z.strictObject({
+  $schema: z.string().optional(),
+  model: z
+    .strictObject({
+      name: text.optional().describe("As `--model`."),
+      url: z
+        .url({ protocol: /^https?$/ })
+        .optional()
+        .describe("As `--model-url`."),
+      timeoutSeconds: z.number().positive().default(900).describe("The longest one model request may take."),
+      contextSize: count.optional().describe("Tokens of context, where the engine lets us choose or does not say."),
+      idleSeconds: count.default(600).describe("How long an unused model stays loaded."),
+    })
+    .prefault({}),
+  cache: z
+    .strictObject({
+      redisUrl: text.optional().describe("Shares hot responses between machines."),
+      databaseUrl: text.optional().describe("A PostgreSQL URL for durable responses and finished units."),
+      hotSeconds: count.default(3600).describe("The lifetime of a hot response."),
+      maxMegabytes: count.default(1024).describe("The size above which the oldest entries go."),
+      maxDays: count.default(30).describe("The age at which an entry goes."),
+    })
+    .prefault({}),
+  analyzers: z
+    .strictObject({
+      commands: z
+        .array(z.strictObject({ name: text, command: z.array(text).min(1), paths: z.array(text).default(["**"]) }))
+        .default([])
+        .describe("More analyzers, run in the sandbox. Each prints a report in a format that `--report` reads."),
+      ruleTexts: z.array(text).default([]).describe("Files with licensed rule texts."),
+    })
+    .prefault({}),
+  sandbox: z
+    .strictObject({
+      mounts: z.array(text).default([]).describe("Toolchains and package caches that builds may read."),
+      env: z.record(z.string(), z.string()).default({}).describe("Variables set for builds."),
+      memoryMegabytes: count.default(4096).describe("The memory limit of a sandboxed process."),
+      diskMegabytes: count.default(4096).describe("How much a sandboxed command may write."),
+      processes: count.default(512).describe("How many processes a sandboxed command may have."),
+    })
+    .prefault({}),
+  mcpServers: z
+    .record(
+      z.string().regex(/^[a-z][\w-]*$/i),
+      z.union([
+        z.strictObject({
+          command: text,
+          args: z.array(z.string()).default([]),
+          env: z.record(z.string(), z.string()).default({}),
+        }),
+        z.strictObject({ url: z.url(), headers: z.record(z.string(), z.string()).default({}) }),
+      ]),
+    )
+    .default({})
+    .describe("More MCP servers whose tools the planner may call."),
+});
+export type OperatorConfig = z.output<typeof operatorConfigSchema>;
