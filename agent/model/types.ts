@@ -23,6 +23,8 @@ export interface ModelRequest {
   probabilities?: boolean;
   /** Requests with the same key continue one transcript, and should meet the same KV cache. */
   transcript?: string;
+  /** The model itself must answer, not a response cache. */
+  fresh?: boolean;
   onText?: (text: string) => void;
   signal?: AbortSignal;
 }
