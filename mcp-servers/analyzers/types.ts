@@ -31,6 +31,8 @@ export interface Hit extends Span {
   evidence?: Span[];
   /** A replacement for the line range, where code alone can be sure of one. */
   suggestion?: string;
+  /** Set when the proof is the rest of the file, which no evidence can quote: a name that is never used. */
+  scope?: "file";
   /** `rule` when absent. */
   source?: "rule" | "analyzer";
 }

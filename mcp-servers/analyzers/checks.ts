@@ -1,0 +1,12 @@
+import type { Policy, Rule } from "../../policies/index.js";
+import { habitChecks } from "./habits/index.js";
+import { structuralChecks } from "./structural/index.js";
+import type { Check } from "./types.js";
+
+export const allChecks: Check[] = [...structuralChecks, ...habitChecks];
+
+/** Every rule that is known before a run, the team's own included. */
+export function knownRules(policy: Policy): Rule[] {
+  const rules = allChecks.flatMap((check) => check.rules(policy));
+  return [...new Map(rules.map((rule) => [rule.id, rule])).values()];
+}

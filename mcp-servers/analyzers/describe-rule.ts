@@ -1,0 +1,9 @@
+import type { Rule } from "../../policies/index.js";
+
+export const describeRule = (rule: Rule): string =>
+  [
+    `${rule.id}: ${rule.title}`,
+    [rule.category, rule.severity, rule.certainty, ...(rule.cwe ? [`CWE-${rule.cwe}`] : [])].join(", "),
+    `Why: ${rule.rationale}`,
+    `Fix: ${rule.remedy}`,
+  ].join("\n");

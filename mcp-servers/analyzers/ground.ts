@@ -1,0 +1,45 @@
+import { InputError, matchesGlob, messageOf, type Rule } from "../../policies/index.js";
+import { allChecks } from "./checks.js";
+import { ruleSetting } from "./rule-setting.js";
+import { toFindings } from "./to-findings.js";
+import type { Check, CheckContext, CheckResult, Grounding, Hit } from "./types.js";
+
+/** All that programs can say about a change. Deviations are not applied here. */
+export const ground = async (context: CheckContext): Promise<Grounding> => (await runChecks(context)).grounding;
+
+/** `rules` holds those that were hit or learned in this run, such as an imported report's. */
+export async function runChecks(
+  context: CheckContext,
+  checks = allChecks,
+): Promise<{ grounding: Grounding; rules: Rule[] }> {
+  // Every check ends before an error leaves, so that no process outlives the change that it reads.
+  const outcomes = await Promise.allSettled(checks.map(async (check) => check.run(context)));
+  context.signal?.throwIfAborted();
+  const results = outcomes.map((outcome, index): CheckResult => {
+    if (outcome.status === "fulfilled") return outcome.value;
+    if (outcome.reason instanceof InputError) throw outcome.reason;
+    return { hits: [], failures: [`The ${checks[index]?.name} check failed: ${messageOf(outcome.reason)}`] };
+  });
+
+  const { config } = context.policy;
+  const configured = (hit: Hit): Hit[] => {
+    const setting = ruleSetting(hit.rule.id, config);
+    if (setting === "off" || matchesGlob(hit.path, config.ignore)) return [];
+    return [setting ? { ...hit, severity: setting } : hit];
+  };
+  const hits = results.flatMap((result) => result.hits);
+  const oldHits = results.flatMap((result) => result.preExisting ?? []);
+  const found = await toFindings(hits.flatMap(configured), context);
+  const build = results.find((result) => result.build)?.build;
+  return {
+    grounding: {
+      findings: found.filter(({ confidence }) => confidence === 1),
+      leads: found.filter(({ confidence }) => confidence < 1),
+      preExisting: await toFindings(oldHits.flatMap(configured), context),
+      failures: results.flatMap((result) => result.failures ?? []),
+      notes: results.flatMap((result) => result.notes ?? []),
+      ...(build && { build }),
+    },
+    rules: [...[...hits, ...oldHits].map(({ rule }) => rule), ...results.flatMap((result) => result.rules ?? [])],
+  };
+}
