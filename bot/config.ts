@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { configSchema, filterSettings, oneOf, severities } from "../policies/index.js";
+
+const text = z.string().trim().min(1);
+const count = z.int().positive();
+const httpUrl = z
+  .url({ protocol: /^https?$/, error: "expected an http or https URL" })
+  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "a URL may not hold credentials")
+  .overwrite((url) => url.replace(/\/+$/, ""));
+
+const secret = z.union([z.strictObject({ env: text }), z.strictObject({ file: text })], {
+  error: 'expected {"env": "VARIABLE"} or {"file": "PATH"}: a secret is never written in this file',
+});
+/** Where a secret is kept. Only `cli/` looks it up. */
+export type Secret = z.output<typeof secret>;
+export type Reveal = (secret: Secret) => string;
+
+export const forgeTypes = ["github", "gitlab", "gitea"] as const;
+export type ForgeType = (typeof forgeTypes)[number];
+
+/** Part of a URL path, so it needs no escaping. */
+export const plainName = z.string().regex(/^\w[\w.-]{0,63}$/, "expected letters, digits, dots, dashes or underscores");
+
+const commentsSchema = z.strictObject({
+  max: z.int().nonnegative().default(15).describe("The most inline threads on one request."),
+  floor: oneOf(severities).default("medium").describe("The lowest severity that gets an inline comment."),
+});
+export type CommentLimits = z.output<typeof commentsSchema>;
+export const defaultCommentLimits: CommentLimits = commentsSchema.parse({});
+
+const mergeSchema = z.strictObject({
+  checks: z.array(text).describe("Checks that must have succeeded on the reviewed commit."),
+  method: oneOf(["merge", "squash"]).default("merge").describe("How the request is merged."),
+  unreadPaths: z.array(text).default([]).describe("Globs of files that may be merged without having been read."),
+  recheckSeconds: count.default(300).describe("How often a waiting request is looked at again."),
+});
+export type MergeSettings = z.output<typeof mergeSchema>;
+
+const repositorySchema = z
+  .strictObject({
+    mode: oneOf(["shadow", "advisory", "enforcing"]).default("advisory").describe("What is posted."),
+    comments: commentsSchema.prefault({}),
+    guidelinesFile: text.optional().describe("Local guidelines for this repository alone."),
+    reportKey: secret.optional().describe("Lets CI upload analyzer reports."),
+    requiredReports: z.array(plainName).default([]).describe("Reports without which a review is incomplete."),
+    merge: mergeSchema.optional().describe("Switches the merge gate on."),
+  })
+  .refine(({ mode, merge }) => !(merge && mode === "shadow"), "the merge gate cannot run in shadow mode")
+  .refine((it) => it.reportKey || !it.requiredReports.length, "requiredReports needs a reportKey");
+export type RepositorySettings = z.output<typeof repositorySchema>;
+
+const forgeSchema = z
+  .strictObject({
+    type: oneOf([...forgeTypes, "forgejo"]).transform((type) => (type === "forgejo" ? "gitea" : type)),
+    url: httpUrl.describe("The address that people open in a browser."),
+    token: secret.optional().describe("The access token of the bot's user."),
+    app: z.strictObject({ id: count, privateKey: secret }).optional().describe("A GitHub App, in place of a token."),
+    webhookSecret: secret.optional().describe("Without it, every webhook is refused."),
+    pollSeconds: z.int().nonnegative().default(120).describe("How often open requests are listed; 0 for never."),
+    repositories: z.record(z.string().regex(/^\w[\w.-]*(\/\.?[\w-][\w.-]*)+$/), repositorySchema, {
+      error: ({ code }) => (code === "invalid_key" ? 'expected a name such as "team/app"' : undefined),
+    }),
+  })
+  .refine(({ token, app }) => !token !== !app, 'give either "token" or "app"')
+  .refine(({ type, app }) => !app || type === "github", '"app" is for GitHub only')
+  .refine((it) => it.webhookSecret || it.pollSeconds, "with neither webhookSecret nor pollSeconds, nothing is reviewed")
+  .refine(({ repositories }) => {
+    const names = Object.keys(repositories).map((name) => name.toLowerCase());
+    return new Set(names).size === names.length;
+  }, "a repository is listed twice");
+
+const organisationSchema = z.strictObject({
+  failOn: oneOf(severities).optional().describe("A repository may fail on less severe findings too, never on fewer."),
+  filter: oneOf(filterSettings).optional().describe("A repository may show more findings, never fewer."),
+  rules: z.record(text, oneOf(severities)).default({}).describe("A rule id or glob, mapped to its lowest severity."),
+  deviable: z.array(text).default([]).describe("Those of the rules above that a repository's deviations may waive."),
+  ignore: z.array(text).optional().describe("When set, it replaces each repository's own list."),
+  standards: configSchema.shape.standards,
+  guidelines: configSchema.shape.guidelines,
+});
+export type Organisation = z.output<typeof organisationSchema>;
+
+const cacheLimits = (megabytes: number, days: number) =>
+  z.strictObject({ maxMegabytes: count.default(megabytes), maxDays: count.default(days) }).prefault({});
+
+/** `bot.json` in `PROOFMARK_HOME`. */
+export const botConfigSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    host: text.default("127.0.0.1").describe("The address to listen on."),
+    port: z.int().min(0).max(65_535).default(8377).describe("The port to listen on."),
+    publicUrl: httpUrl.optional().describe("Where people reach this service, for links in comments."),
+    adminKey: secret.optional().describe("Opens the dashboard and the metrics."),
+    databaseUrl: secret.optional().describe("A PostgreSQL URL, in place of the SQLite file."),
+    redisUrl: secret.optional().describe("Spreads jobs over workers."),
+    jobs: z
+      .strictObject({
+        concurrency: count.default(4).describe("Requests that one process works on at once."),
+        leaseSeconds: count.default(30).describe("How long a dead worker's job waits for another worker."),
+        retrySeconds: count.default(30).describe("The first wait after an incomplete review; it doubles each time."),
+      })
+      .prefault({}),
+    alerts: z
+      .strictObject({
+        desktop: z.boolean().default(false).describe("Show a desktop notification."),
+        webhookUrl: secret.optional().describe("Gets each alert as JSON."),
+        repeatMinutes: z.number().positive().default(60).describe("The time between repeats of an alert."),
+      })
+      .prefault({}),
+    clones: cacheLimits(20_480, 14),
+    traces: cacheLimits(512, 30),
+    organisation: organisationSchema.prefault({}),
+    forges: z.record(plainName, forgeSchema).refine((forges) => Object.keys(forges).length, "name at least one forge"),
+  })
+  .refine(
+    ({ alerts, forges }) =>
+      alerts.desktop ||
+      alerts.webhookUrl ||
+      !Object.values(forges).some(({ repositories }) => Object.values(repositories).some(({ merge }) => merge)),
+    "the merge gate needs alerts.desktop or alerts.webhookUrl, so that a person hears of what it cannot merge",
+  );
+export type BotConfig = z.output<typeof botConfigSchema>;
