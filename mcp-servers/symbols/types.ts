@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
+import type { SourceFile } from "./source-file.js";
 
 export type Language =
   | "c"
@@ -49,7 +50,8 @@ export interface ChangedUses {
 
 /** Parsed files of one change, each parsed at most once. The side is head unless given. */
 export interface Symbols {
-  /** Undefined for a missing file or a language without a grammar. */
+  /** Undefined for a missing or huge file, or a language without a grammar. */
+  file(path: string, side?: Side): Promise<SourceFile | undefined>;
   tree(path: string, side?: Side): Promise<SgNode | undefined>;
   /** In source order, nested definitions included. */
   outline(path: string, side?: Side): Promise<Definition[]>;

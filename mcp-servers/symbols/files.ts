@@ -1,0 +1,34 @@
+import type { Change } from "../repo/index.js";
+import { languageOf } from "./languages/index.js";
+import { SourceFile } from "./source-file.js";
+import type { Side, Symbols } from "./types.js";
+
+/** Beyond this a file is generated or minified, and is treated as plain text. */
+const maxParsedLength = 2_000_000;
+
+/** Keeps each answer, so that work is done once however many ask for it. */
+export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
+
+export function createSymbols(change: Change): Symbols {
+  const reader = (side: Side) =>
+    memoize(async (path) => {
+      const text = languageOf(path) && (await change[side].read(path));
+      const language = languageOf(path, text);
+      if (!language || text === undefined || text.length > maxParsedLength) return undefined;
+      return new SourceFile(path, side, language, text);
+    });
+  const readers = { base: reader("base"), head: reader("head") };
+  const file = (path: string, side: Side = "head") => readers[side](path);
+  return {
+    file,
+    tree: async (path, side) => (await file(path, side))?.root,
+    outline: async (path, side) => (await file(path, side))?.declarations.map(({ definition }) => definition) ?? [],
+    enclosingFunction: async (path, line, side) => (await file(path, side))?.functionAt(line)?.definition,
+  };
+}

@@ -1,0 +1,102 @@
+import type { SgNode } from "@ast-grep/napi";
+import { type Facts, importOfPath, type Shape } from "./facts.js";
+
+const innerDeclarator = (node: SgNode) =>
+  node.field("declarator") ??
+  (/^(reference|parenthesized)_declarator$/.test(String(node.kind())) ? node.namedChildren().at(-1) : undefined);
+
+const pointsToFunction = (node: SgNode) => node.field("declarator")?.is("parenthesized_declarator");
+
+/** The names inside `*p, a[2] = {}, (*callback)(int)`. Functions are left to their own shape. */
+function variableNames(node: SgNode): SgNode[] {
+  return node.fieldChildren("declarator").flatMap(function nameIn(declarator): SgNode[] {
+    if (declarator.is("function_declarator") && !pointsToFunction(declarator)) return [];
+    const inner = innerDeclarator(declarator);
+    return inner ? nameIn(inner) : [declarator];
+  });
+}
+
+/** The word before the parameters. Macros such as calling conventions often stand where the grammar expects the name. */
+function functionName(node: SgNode): SgNode[] {
+  if (pointsToFunction(node)) return [];
+  let name = node.field("parameters")?.prev() ?? undefined;
+  while (name && ["ERROR", "qualified_identifier", "template_function"].includes(String(name.kind()))) {
+    name = name.field("name") ?? name.namedChildren().at(-1);
+  }
+  return name ? [name] : [];
+}
+
+function functionOwner(node: SgNode): SgNode[] {
+  let scope: SgNode | null = null;
+  for (let name = node.field("declarator"); name?.is("qualified_identifier"); name = name.field("name")) {
+    scope = name.field("scope");
+  }
+  return scope ? [scope] : [];
+}
+
+function wholeFunction(node: SgNode): SgNode[] {
+  let whole = node.parent();
+  while (whole && /_declarator$/.test(String(whole.kind()))) whole = whole.parent();
+  return whole && /^(function_definition|(field_)?declaration)$/.test(String(whole.kind())) ? [whole] : [node];
+}
+
+const ofWhole = (field: string) => (node: SgNode) => wholeFunction(node).flatMap((whole) => whole.fieldChildren(field));
+const record: Shape = { kind: "type", when: "body", name: "name|../declarator", bases: "base_class_clause/*" };
+
+export const c: Facts = {
+  extensions: ["c", "h"],
+  family: "c",
+  declarations: {
+    function_declarator: {
+      kind: "function",
+      name: functionName,
+      when: functionName,
+      owner: functionOwner,
+      whole: wholeFunction,
+      type: ofWhole("type"),
+      body: ofWhole("body"),
+    },
+    preproc_function_def: { kind: "function", body: "value" },
+    preproc_def: { kind: "constant" },
+    struct_specifier: record,
+    union_specifier: record,
+    enum_specifier: record,
+    type_definition: { kind: "type", name: variableNames, bases: "type/name|type" },
+    enumerator: { kind: "constant" },
+    field_declaration: { kind: "field", name: variableNames },
+    declaration: { kind: "variable", name: variableNames, value: "declarator/value" },
+  },
+  comments: ["comment"],
+  literals: ["string_literal", "char_literal", "system_lib_string"],
+  imports: { preproc_include: () => [] },
+  modules: "namespace",
+  separators: ["->", "::", "."],
+  parameterOrder: "type name",
+  self: [],
+  parent: [],
+};
+
+export const cpp: Facts = {
+  ...c,
+  extensions: ["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp"],
+  declarations: {
+    ...c.declarations,
+    class_specifier: record,
+    alias_declaration: { kind: "type", bases: "type" },
+    namespace_definition: { kind: "namespace" },
+    lambda_expression: { kind: "function", parameters: "declarator/parameters" },
+    for_range_loop: { kind: "variable", name: variableNames, binds: true },
+  },
+  literals: [...c.literals, "raw_string_literal"],
+  imports: {
+    ...c.imports,
+    using_declaration: (text) => {
+      const [, all, path] = /using\s+(namespace\s+)?([\w:]+)/.exec(text) ?? [];
+      return path ? [importOfPath(all ? `${path}::*` : path)] : [];
+    },
+  },
+  self: ["this"],
+  implicitSelf: true,
+  overloads: true,
+  openTypes: true,
+};

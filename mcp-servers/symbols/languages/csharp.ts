@@ -1,0 +1,48 @@
+import { type Facts, importOfPath, type Shape } from "./facts.js";
+
+const type: Shape = { kind: "type", bases: "base_list/*", parameters: "parameter_list" };
+const method: Shape = { kind: "function", type: "returns|type" };
+
+export const csharp: Facts = {
+  extensions: ["cs"],
+  family: "csharp",
+  declarations: {
+    namespace_declaration: { kind: "namespace" },
+    file_scoped_namespace_declaration: { kind: "namespace" },
+    class_declaration: type,
+    struct_declaration: type,
+    record_declaration: type,
+    interface_declaration: type,
+    enum_declaration: type,
+    delegate_declaration: { kind: "type" },
+    method_declaration: method,
+    constructor_declaration: method,
+    local_function_statement: method,
+    lambda_expression: { kind: "function" },
+    accessor_declaration: { kind: "function", name: () => [] },
+    property_declaration: { kind: "field", body: "accessors|value" },
+    event_declaration: { kind: "field", body: "accessors" },
+    enum_member_declaration: { kind: "constant" },
+    variable_declarator: { kind: "variable", name: "name|tuple_pattern", type: "../type", value: "=", whole: "../.." },
+    foreach_statement: { kind: "variable", name: "left", binds: true },
+    declaration_expression: { kind: "variable" },
+    declaration_pattern: { kind: "variable" },
+    catch_declaration: { kind: "variable" },
+  },
+  comments: ["comment"],
+  literals: ["string_literal", "verbatim_string_literal", "raw_string_literal", "string_content", "character_literal"],
+  imports: {
+    using_directive: (text) => {
+      const [, alias, path] = /using\s+(?:static\s+)?(?:(\w+)\s*=\s*)?(?:global::)?([\w.]+)/.exec(text) ?? [];
+      return path ? [importOfPath(alias ? path : `${path}.*`, alias)] : [];
+    },
+  },
+  modules: "namespace",
+  separators: ["?.", "."],
+  parameterOrder: "type name",
+  self: ["this"],
+  parent: ["base"],
+  namedArgument: /^@?(\w+)\s*:(?!:)/,
+  implicitSelf: true,
+  overloads: true,
+};

@@ -1,0 +1,100 @@
+import type { SgNode } from "@ast-grep/napi";
+import type { Definition } from "../types.js";
+
+/**
+ * A way from one syntax node to others. Steps are joined by `/`; a step is a field name, a child's kind or `..`.
+ * Of alternatives joined by `|`, the first that finds something wins; ways joined by `+` are all taken.
+ */
+export type Selector = string | ((node: SgNode) => SgNode[]);
+
+/** Where the parts of one kind of declaration are. `name`, `type`, `value`, `parameters` and `body` default to that field. */
+export interface Shape {
+  /** A `block` adds members to a type declared elsewhere. A function without a name is only a scope. */
+  kind: Definition["kind"] | "namespace" | "block";
+  name?: Selector;
+  /** The declared type, or what a function returns. */
+  type?: Selector;
+  value?: Selector;
+  parameters?: Selector;
+  body?: Selector;
+  bases?: Selector;
+  /** The type that it belongs to, when it stands outside that type's body. */
+  owner?: Selector;
+  /** The parameter that stands for the object, or the type that an extension function extends. */
+  receiver?: Selector;
+  /** The node that spans the whole declaration, when that is not the matched node. */
+  whole?: Selector;
+  /** It counts only where this finds something. */
+  when?: Selector;
+  /** It binds a name for the code inside it, such as a loop variable, and is never part of the outline. */
+  binds?: true;
+}
+
+export interface Import {
+  /** The name that it binds; `*` brings in every name. */
+  local: string;
+  module: string;
+  /** Absent when the module itself is bound. */
+  member?: string;
+  /** Other files can import the name from this one. */
+  exported?: boolean;
+}
+
+/** All that is particular to one language. */
+export interface Facts {
+  extensions: string[];
+  /** Languages of one family can use each other's declarations. */
+  family: string;
+  declarations: Record<string, Shape>;
+  comments: string[];
+  /** Node kinds that hold literal text and no code. */
+  literals: string[];
+  /** Readers of import statements, by node kind. Comments are blanked in the text. */
+  imports: Record<string, (text: string) => Import[]>;
+  /** What holds a top-level name: its file, its folder, or a namespace (one for all, when none is declared). */
+  modules: "file" | "folder" | "namespace";
+  /** What joins an object or a module to its member. Longest first. */
+  separators: string[];
+  parameterOrder: "type name" | "name type" | "name: type";
+  /** Words for the current object or type, and for its parent. */
+  self: string[];
+  parent: string[];
+  /** The name of constructors, where they are not named after their type. They are then inherited. */
+  constructorName?: string;
+  /** Matches the start of an argument that is passed by name. */
+  namedArgument?: RegExp;
+  /** A bare name can mean a member of the enclosing type. */
+  implicitSelf?: true;
+  /** Functions of one name can differ in their parameters. */
+  overloads?: true;
+  /** Members can appear at run time, so a missing one is proved only where the whole type is in view. */
+  dynamic?: true;
+  /** A type's members can be declared in other files. */
+  openTypes?: true;
+  /** Surplus arguments are ignored. */
+  ignoresSurplus?: true;
+  /** A variable lives until its function ends, not its block. */
+  functionScope?: true;
+}
+
+/** `a.b.C` or `a.b.C as D`, as an import of `C` from `a.b`. */
+export function importOfPath(path: string, alias?: string): Import {
+  const parts = path.split(/\.|::|\\/).filter(Boolean);
+  const member = parts.pop() ?? "";
+  const module = parts.join(".");
+  return member === "*" ? { local: "*", module } : { local: alias ?? member, module, member };
+}
+
+/** Expands `a::{b as c, d::{e, f}}` into one import for each leaf. */
+export function importsOfTree(tree: string): Import[] {
+  const prefixes = [""];
+  const found: Import[] = [];
+  for (const [, item = "", end] of `${tree},`.matchAll(/([^{},]*)([{},])/g)) {
+    const [path = "", alias] = item.trim().split(/\s+as\s+/);
+    const whole = prefixes.at(-1) + path;
+    if (end === "{") prefixes.push(whole);
+    else if (path) found.push(importOfPath(whole.replace(/::self$/, ""), alias));
+    if (end === "}") prefixes.pop();
+  }
+  return found;
+}

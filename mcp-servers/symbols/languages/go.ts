@@ -1,0 +1,45 @@
+import type { SgNode } from "@ast-grep/napi";
+import type { Facts } from "./facts.js";
+
+/** Embedded structs and interfaces lend their members as parents do. */
+const embedded = (node: SgNode): SgNode[] =>
+  (node.field("type")?.namedChildren() ?? [])
+    .flatMap((child) => (child.is("field_declaration_list") ? child.namedChildren() : [child]))
+    .flatMap((member) => {
+      if (member.is("type_elem")) return [member];
+      return member.is("field_declaration") && !member.field("name") ? member.fieldChildren("type") : [];
+    });
+
+export const go: Facts = {
+  extensions: ["go"],
+  family: "go",
+  declarations: {
+    function_declaration: { kind: "function", type: "result" },
+    method_declaration: { kind: "function", type: "result", owner: "receiver/*/type", receiver: "receiver" },
+    method_elem: { kind: "function", type: "result" },
+    func_literal: { kind: "function" },
+    type_spec: { kind: "type", bases: embedded, body: "struct_type/*|interface_type/{" },
+    type_alias: { kind: "type", bases: "type" },
+    field_declaration: { kind: "field" },
+    const_spec: { kind: "constant", value: "value/*" },
+    var_spec: { kind: "variable", value: "value/*" },
+    short_var_declaration: { kind: "variable", name: "left/*", value: "right/*" },
+    range_clause: { kind: "variable", name: "left/*" },
+    type_switch_statement: { kind: "variable", name: "alias/*", value: () => [], binds: true },
+  },
+  comments: ["comment"],
+  literals: ["interpreted_string_literal", "raw_string_literal", "rune_literal"],
+  imports: {
+    import_spec: (text) => {
+      const [, alias, module = ""] = /^(\S+)?\s*["`](.*)["`]$/.exec(text) ?? [];
+      const local = alias === "." ? "*" : (alias ?? module.replace(/[/.]v\d+$/, "").replace(/.*[/-]/, ""));
+      return [{ local, module }];
+    },
+  },
+  modules: "folder",
+  separators: ["."],
+  parameterOrder: "name type",
+  self: [],
+  parent: [],
+  openTypes: true,
+};

@@ -1,0 +1,136 @@
+import type { SgNode } from "@ast-grep/napi";
+import type { Facts, Import, Shape } from "./facts.js";
+
+/** `{ a, b as c }`, or `{ a, b: c }` after `require`. */
+const specifiers = (list: string | undefined, module: string): Import[] =>
+  (list?.split(",") ?? []).flatMap((item) => {
+    const [, member, alias] = /^\s*(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?\s*$/.exec(item) ?? [];
+    return member ? [{ local: alias ?? member, module, member }] : [];
+  });
+
+function readImport(text: string): Import[] {
+  const [, clause = "", module] =
+    /^import\s*(?:type\s+)?([^'"]*?)\s*(?:from|=\s*require\()?\s*['"](.*?)['"]/.exec(text) ?? [];
+  if (module === undefined) return [];
+  const first = /^[\w$]+/.exec(clause)?.[0];
+  const all = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1];
+  return [
+    ...(clause ? [] : [{ local: "", module }]),
+    ...(first ? [{ local: first, module, member: "default" }] : []),
+    ...(all ? [{ local: all, module }] : []),
+    ...specifiers(/\{([^}]*)\}/.exec(clause)?.[1], module),
+  ];
+}
+
+/** An empty module is the file itself. */
+function readExport(text: string): Import[] {
+  const [, list, all, alias, module = ""] =
+    /^export\s*(?:type\s*)?(?:\{([^}]*)\}|(\*)(?:\s*as\s+([\w$]+))?)(?:\s*from\s*['"](.*?)['"])?/.exec(text) ?? [];
+  const main =
+    /^export\s+default\s+(?:(?:abstract\s+)?class\s+|(?:async\s+)?function[\s*]+|(?=[\w$]+;?$))([\w$]+)/.exec(text);
+  const found = all ? [{ local: alias ?? "*", module }] : specifiers(list, module);
+  if (main) found.push({ local: "default", module: "", member: main[1] });
+  return found.map((item) => ({ ...item, exported: true }));
+}
+
+function readRequire(text: string): Import[] {
+  const [, list, local, module] =
+    /^(?:\{([^}]*)\}|([\w$]+))\s*=\s*(?:require|await\s+import)\(\s*['"]([^'"]*)['"]\s*\)$/.exec(text) ?? [];
+  if (module === undefined) return [];
+  return local ? [{ local, module }] : specifiers(list, module);
+}
+
+function readCommonExport(text: string): Import[] {
+  const [, local, list, member] =
+    /^(?:module\.)?exports(?:\.([\w$]+))?\s*=\s*(?:\{([^{}]*)\}|([\w$]+))$/.exec(text) ?? [];
+  const found = member
+    ? [{ local: local ?? "default", module: "", member }]
+    : specifiers(local ? undefined : list, "").map((item) => ({
+        ...item,
+        local: item.member ?? "",
+        member: item.local,
+      }));
+  return found.map((item) => ({ ...item, exported: true }));
+}
+
+const holder = /^(variable_declarator|pair|(public_)?field_definition|assignment_expression)$/;
+const holderOf = (node: SgNode) => [node.parent()].filter((up): up is SgNode => holder.test(String(up?.kind())));
+
+/** A function expression goes by the name of what holds it. */
+function heldName(node: SgNode): SgNode[] {
+  const [up] = holderOf(node);
+  const name =
+    up && (up.field("name") ?? up.field("key") ?? up.field("property") ?? up.field("left")?.field("property"));
+  return name ? [name] : node.fieldChildren("name");
+}
+
+const named: Shape = { kind: "function", type: "return_type" };
+const held: Shape = { ...named, name: heldName, whole: holderOf, parameters: "parameters|parameter" };
+const classShape: Shape = {
+  kind: "type",
+  bases: "class_heritage/extends_clause/value+class_heritage/implements_clause/*|class_heritage/*",
+};
+
+export const javascript: Facts = {
+  extensions: ["js", "jsx", "mjs", "cjs"],
+  family: "javascript",
+  declarations: {
+    function_declaration: named,
+    generator_function_declaration: named,
+    method_definition: named,
+    arrow_function: held,
+    function_expression: held,
+    generator_function: held,
+    class_declaration: classShape,
+    class: { ...classShape, name: heldName, when: "body" },
+    field_definition: { kind: "field", name: "property" },
+    variable_declarator: { kind: "variable" },
+    assignment_expression: { kind: "variable", name: "left", value: "right", when: "left/this", binds: true },
+    for_in_statement: { kind: "variable", name: "left", binds: true },
+    catch_clause: { kind: "variable", name: "parameter", binds: true },
+  },
+  comments: ["comment"],
+  literals: ["string_fragment", "escape_sequence", "regex_pattern", "jsx_text"],
+  imports: {
+    import_statement: readImport,
+    export_statement: readExport,
+    variable_declarator: readRequire,
+    assignment_expression: readCommonExport,
+  },
+  modules: "file",
+  separators: ["?.", "."],
+  parameterOrder: "name: type",
+  self: ["this"],
+  parent: ["super"],
+  constructorName: "constructor",
+  dynamic: true,
+  ignoresSurplus: true,
+};
+
+const { field_definition: _, ...shared } = javascript.declarations;
+const inTypeBody = (node: SgNode) =>
+  /^(interface|type_alias|class)_declaration$/.test(String(node.parent()?.parent()?.kind())) ? [node] : [];
+
+export const typescript: Facts = {
+  ...javascript,
+  extensions: ["ts", "mts", "cts"],
+  declarations: {
+    ...shared,
+    abstract_class_declaration: classShape,
+    interface_declaration: { kind: "type", bases: "extends_type_clause/type" },
+    type_alias_declaration: { kind: "type", body: "object_type", bases: "intersection_type/*|union_type/*|value" },
+    enum_declaration: { kind: "type" },
+    internal_module: { kind: "type" },
+    function_signature: named,
+    method_signature: { ...named, when: inTypeBody },
+    abstract_method_signature: named,
+    public_field_definition: { kind: "field" },
+    property_signature: { kind: "field", when: inTypeBody },
+    enum_body: { kind: "constant", name: "name+enum_assignment/name" },
+  },
+  literals: ["string_fragment", "escape_sequence", "regex_pattern"],
+  dynamic: undefined,
+  ignoresSurplus: undefined,
+};
+
+export const tsx: Facts = { ...typescript, extensions: ["tsx"], literals: javascript.literals };

@@ -1,0 +1,104 @@
+import type { SgNode } from "@ast-grep/napi";
+import { type Facts, importOfPath, type Shape } from "./facts.js";
+
+function readImport(text: string) {
+  const [, path, alias] = /import\s+(?:static\s+)?([\w.*]+)(?:\s+as\s+(\w+))?/.exec(text) ?? [];
+  return path ? [importOfPath(path, alias)] : [];
+}
+
+const javaType: Shape = {
+  kind: "type",
+  bases: "superclass/*+super_interfaces/type_list/*+extends_interfaces/type_list/*",
+};
+
+export const java: Facts = {
+  extensions: ["java"],
+  family: "jvm",
+  declarations: {
+    package_declaration: { kind: "namespace", name: "scoped_identifier|identifier" },
+    class_declaration: javaType,
+    interface_declaration: javaType,
+    enum_declaration: javaType,
+    record_declaration: javaType,
+    annotation_type_declaration: javaType,
+    object_creation_expression: { kind: "type", when: "class_body", bases: "type", body: "class_body" },
+    method_declaration: { kind: "function" },
+    constructor_declaration: { kind: "function" },
+    lambda_expression: { kind: "function" },
+    enum_constant: { kind: "constant" },
+    variable_declarator: { kind: "variable", type: "../type", when: "../type", whole: ".." },
+    enhanced_for_statement: { kind: "variable", value: () => [], binds: true },
+    instanceof_expression: { kind: "variable", type: "right", when: "name" },
+    resource: { kind: "variable" },
+    catch_formal_parameter: { kind: "variable", type: "catch_type" },
+  },
+  comments: ["line_comment", "block_comment"],
+  literals: ["string_literal", "character_literal"],
+  imports: { import_declaration: readImport },
+  modules: "namespace",
+  separators: ["::", "."],
+  parameterOrder: "type name",
+  self: ["this"],
+  parent: ["super"],
+  implicitSelf: true,
+  overloads: true,
+};
+
+const isType = (node: SgNode) => node.is("user_type") || node.is("nullable_type");
+const typeBeside = (direction: "prevAll" | "nextAll") => (node: SgNode) =>
+  (
+    node
+      .children()
+      .find((child) => child.is("simple_identifier"))
+      ?.[direction]() ?? []
+  ).filter(isType);
+
+const kotlinType: Shape = {
+  kind: "type",
+  name: "type_identifier",
+  parameters: "primary_constructor",
+  body: "class_body|enum_class_body",
+  bases: "delegation_specifier",
+};
+
+export const kotlin: Facts = {
+  ...java,
+  extensions: ["kt", "kts"],
+  declarations: {
+    package_header: { kind: "namespace", name: "identifier" },
+    class_declaration: kotlinType,
+    object_declaration: kotlinType,
+    object_literal: kotlinType,
+    type_alias: { kind: "type", name: "type_identifier", bases: "user_type" },
+    function_declaration: {
+      kind: "function",
+      name: "simple_identifier",
+      parameters: "function_value_parameters",
+      body: "function_body",
+      type: typeBeside("nextAll"),
+      receiver: typeBeside("prevAll"),
+    },
+    secondary_constructor: {
+      kind: "function",
+      name: "constructor",
+      parameters: "function_value_parameters",
+      body: "{",
+    },
+    lambda_literal: { kind: "function", parameters: "lambda_parameters" },
+    anonymous_initializer: { kind: "function" },
+    enum_entry: { kind: "constant", name: "simple_identifier" },
+    property_declaration: {
+      kind: "variable",
+      name: "variable_declaration/simple_identifier|multi_variable_declaration",
+      type: "variable_declaration/user_type|variable_declaration/nullable_type",
+      value: "=",
+    },
+    for_statement: { kind: "variable", name: "variable_declaration|multi_variable_declaration", binds: true },
+  },
+  comments: ["line_comment", "multiline_comment"],
+  literals: ["string_content", "character_literal"],
+  imports: { import_header: readImport },
+  separators: ["?.", "::", "."],
+  parameterOrder: "name: type",
+  namedArgument: /^(\w+)\s*=(?!=)/,
+};

@@ -1,0 +1,40 @@
+import { type Facts, importsOfTree, type Shape } from "./facts.js";
+
+const type: Shape = { kind: "type", bases: "body/use_declaration/name+base_clause/*+class_interface_clause/*" };
+const callable: Shape = { kind: "function", type: "return_type" };
+
+export const php: Facts = {
+  extensions: ["php"],
+  family: "php",
+  declarations: {
+    namespace_definition: { kind: "namespace" },
+    class_declaration: type,
+    interface_declaration: type,
+    trait_declaration: type,
+    enum_declaration: type,
+    anonymous_class: type,
+    function_definition: callable,
+    method_declaration: callable,
+    anonymous_function: callable,
+    arrow_function: callable,
+    const_element: { kind: "constant", value: "=", whole: ".." },
+    enum_case: { kind: "constant" },
+    property_element: { kind: "field", name: "name/name", type: "../type", whole: ".." },
+    assignment_expression: { kind: "variable", name: "left", value: "right", binds: true },
+  },
+  comments: ["comment"],
+  literals: ["string_content", "escape_sequence", "nowdoc_body", "text"],
+  imports: {
+    namespace_use_declaration: (text) => importsOfTree(text.replace(/^use|\b(function|const)\s|;/g, "")),
+  },
+  modules: "namespace",
+  separators: ["?->", "->", "::", "\\"],
+  parameterOrder: "type name",
+  self: ["$this", "self", "static"],
+  parent: ["parent"],
+  constructorName: "__construct",
+  namedArgument: /^(\w+)\s*:(?!:)/,
+  dynamic: true,
+  ignoresSurplus: true,
+  functionScope: true,
+};

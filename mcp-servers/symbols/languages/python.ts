@@ -1,0 +1,51 @@
+import type { Facts, Import } from "./facts.js";
+
+const items = (list: string) =>
+  list
+    .replace(/[()\\]/g, "")
+    .split(",")
+    .map((item) => item.trim().split(/\s+as\s+/))
+    .filter(([name]) => name);
+
+function readFrom(text: string): Import[] {
+  const [, module = "", list = ""] = /^from\s*([\w.]+)\s+import\b(.*)$/s.exec(text) ?? [];
+  return items(list).map(([member = "", alias]) =>
+    member === "*"
+      ? { local: "*", module, exported: true }
+      : { local: alias ?? member, module, member, exported: true },
+  );
+}
+
+export const python: Facts = {
+  extensions: ["py", "pyi"],
+  family: "python",
+  declarations: {
+    function_definition: { kind: "function", type: "return_type" },
+    lambda: { kind: "function" },
+    class_definition: { kind: "type", bases: "superclasses/identifier+superclasses/attribute+superclasses/subscript" },
+    assignment: { kind: "variable", name: "left", value: "right" },
+    named_expression: { kind: "variable", binds: true },
+    as_pattern: { kind: "variable", name: "alias", value: "call", binds: true },
+    for_statement: { kind: "variable", name: "left", binds: true },
+    for_in_clause: { kind: "variable", name: "left", whole: "..", binds: true },
+  },
+  comments: ["comment"],
+  literals: ["string_content"],
+  imports: {
+    import_from_statement: readFrom,
+    import_statement: (text) =>
+      items(text.slice("import".length)).map(([module = "", alias]) => {
+        const top = module.replace(/\..*/, "");
+        return alias ? { local: alias, module } : { local: top, module: top };
+      }),
+  },
+  modules: "file",
+  separators: ["."],
+  parameterOrder: "name: type",
+  self: ["self", "cls"],
+  parent: ["super"],
+  constructorName: "__init__",
+  namedArgument: /^(\w+)\s*=(?!=)/,
+  dynamic: true,
+  functionScope: true,
+};

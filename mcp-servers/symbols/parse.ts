@@ -1,0 +1,35 @@
+import { createRequire } from "node:module";
+import type { SgNode } from "@ast-grep/napi";
+import type { Span } from "../../policies/index.js";
+import { languages } from "./languages/index.js";
+import type { Language } from "./types.js";
+
+const require = createRequire(import.meta.url);
+const builtIn: Record<string, string> = { javascript: "JavaScript", typescript: "TypeScript", tsx: "Tsx" };
+let astGrep: typeof import("@ast-grep/napi") | undefined;
+
+/** Grammars can be registered only once in a process, so all are registered here, on first use. */
+function loadAstGrep() {
+  const library: typeof import("@ast-grep/napi") = require("@ast-grep/napi");
+  const names = [...Object.keys(languages), "yaml"].filter((name) => !builtIn[name]);
+  library.registerDynamicLanguage(Object.fromEntries(names.map((name) => [name, require(`@ast-grep/lang-${name}`)])));
+  return library;
+}
+
+export function parse(language: Language | "yaml", text: string): SgNode {
+  astGrep ??= loadAstGrep();
+  return astGrep.parse(builtIn[language] ?? language, text).root();
+}
+
+/** A node that takes in its line end, as a preprocessor directive does, does not reach into the next line. */
+export function spanOf(path: string, node: SgNode): Span {
+  const { start, end } = node.range();
+  return {
+    path,
+    fromLine: start.line + 1,
+    toLine: end.column === 0 && end.line > start.line ? end.line : end.line + 1,
+  };
+}
+
+export const findKinds = (root: SgNode, kinds: string[]): SgNode[] =>
+  kinds.length ? root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }) : [];
