@@ -1,0 +1,3 @@
+export * from "./database.js";
+export * from "./prune.js";
+export * from "./types.js";

@@ -1,0 +1,61 @@
+import { lstat, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+
+export interface SizeAndAge {
+  maxMegabytes: number;
+  maxDays: number;
+}
+
+export interface FolderEntry {
+  path: string;
+  bytes: number;
+  /** The newest modification time of anything in it. */
+  changedAt: number;
+}
+
+/** The files and folders directly in `folder`, each measured whole. Links are not followed. */
+export async function measureFolder(folder: string): Promise<FolderEntry[]> {
+  const names = await readdir(folder).catch(ifGone([]));
+  return (await Promise.all(names.map((name) => measure(join(folder, name))))).flat();
+}
+
+async function measure(path: string): Promise<FolderEntry[]> {
+  const stats = await lstat(path).catch(ifGone(undefined));
+  if (!stats) return [];
+  if (!stats.isDirectory()) return [{ path, bytes: stats.size, changedAt: stats.mtimeMs }];
+  const inside = await measureFolder(path);
+  const changedAt = inside.reduce((newest, entry) => Math.max(newest, entry.changedAt), stats.mtimeMs);
+  return [{ path, bytes: totalBytes(inside), changedAt }];
+}
+
+export const totalBytes = (entries: FolderEntry[]): number => entries.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/**
+ * Removes the entries of `folder` that are too old, then the least recently changed until the rest fit. An entry, such
+ * as a clone or a trace, goes whole or stays whole. Returns the removed paths.
+ */
+export async function pruneFolder(
+  folder: string,
+  { maxMegabytes, maxDays }: SizeAndAge,
+  inUse: (path: string) => boolean = () => false,
+): Promise<string[]> {
+  const entries = (await measureFolder(folder)).sort((a, b) => a.changedAt - b.changedAt);
+  const oldest = Date.now() - maxDays * 86_400_000;
+  let excess = totalBytes(entries) - maxMegabytes * 2 ** 20;
+  const removed: string[] = [];
+  for (const { path, bytes, changedAt } of entries) {
+    if ((excess <= 0 && changedAt >= oldest) || inUse(path)) continue;
+    await rm(path, { recursive: true, force: true });
+    excess -= bytes;
+    removed.push(path);
+  }
+  return removed;
+}
+
+/** Other processes add and remove files while we look. */
+const ifGone =
+  <T>(value: T) =>
+  (error: NodeJS.ErrnoException): T => {
+    if (error.code === "ENOENT") return value;
+    throw error;
+  };
