@@ -1,0 +1,42 @@
+import { version } from "../../version.js";
+import type { Model, ModelRequest, Reply } from "../types.js";
+import { checkAgainst } from "./check-against.js";
+import { cacheKey, type ResponseCache } from "./responses.js";
+
+export function cachedModel(model: Model, responses: ResponseCache): Model {
+  async function checked(request: ModelRequest): Promise<Reply> {
+    const reply = await model.complete(request);
+    if (request.schema) checkAgainst(request.schema, reply.text);
+    return reply;
+  }
+
+  return {
+    get name() {
+      return model.name;
+    },
+    info: (signal) => model.info(signal),
+    countTokens: (text) => model.countTokens(text),
+    close: () => model.close(),
+    async complete(request) {
+      if (request.fresh) return checked(request);
+      const { messages, schema, maxTokens, probabilities = false, signal, onText } = request;
+      const { id, pinned } = await model.info(signal);
+      const prompt = messages.map(({ role, content }) => [role, content]);
+      let streamed = false;
+      const { value: reply, source } = await responses.answer<Reply, string>({
+        // Sampling and prompt rendering are fixed by the engines, so by the version.
+        key: cacheKey(version, id, prompt, schema, maxTokens, probabilities),
+        pinned,
+        signal,
+        onPart(text) {
+          streamed = true;
+          onText?.(text);
+        },
+        compute: (shared, emit) => checked({ ...request, signal: shared, onText: onText && emit }),
+      });
+      if (!streamed) onText?.(reply.text);
+      if (source === "model") return reply;
+      return { ...reply, usage: { ...reply.usage, cachedTokens: reply.usage.promptTokens }, stored: true };
+    },
+  };
+}
