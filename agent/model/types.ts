@@ -42,6 +42,11 @@ export interface Reply {
   usage: TokenUsage;
   /** The written tokens with their probabilities, when asked for and the engine gives them. */
   tokens?: { text: string; probability: number }[];
+  /**
+   * The model was still writing at `maxTokens`, so the grammar closed its open strings and lists. The JSON is valid,
+   * but the model may have had more to say. Only the embedded engine can do this; a server's reply is `cut-off`.
+   */
+  hurried?: boolean;
   /** Served by a response cache: no model ran. */
   stored?: boolean;
 }
@@ -68,6 +73,27 @@ export interface Model {
   /** Never returns a reply that was cut off or empty, nor one to a prompt that was cut. */
   complete(request: ModelRequest): Promise<Reply>;
   close(): Promise<void>;
+}
+
+export interface DownloadProgress {
+  name: string;
+  doneBytes: number;
+  totalBytes: number;
+}
+
+export interface ModelOptions {
+  /** Downloads and what is remembered about them live in `models/` under this folder. */
+  home: string;
+  /** A Qwen by name, a GGUF file or `hf:USER/REPO/FILE.gguf`. With `url`, that server's model name. */
+  name?: string;
+  url?: string;
+  apiKey?: string;
+  timeoutSeconds?: number;
+  contextSize?: number;
+  idleSeconds?: number;
+  hubUrl?: string;
+  hubToken?: string;
+  onDownload?(progress: DownloadProgress): void;
 }
 
 export class ModelError extends Error {

@@ -1,0 +1,178 @@
+import type { ReplySchema } from "./types.js";
+
+/** Fixed text, a choice between sequences, or the inside of a JSON string with room for so many characters. */
+type Term = string | Choice | { room: number };
+
+interface Choice {
+  options: Term[][];
+  /** The first option ends a list and the second goes on with it. */
+  list?: boolean;
+}
+
+/**
+ * What may still be written of a reply: compact JSON of one schema. It is followed here, character by character,
+ * as well as in llama.cpp, which cannot say what text is fixed and cannot be told to wind up.
+ */
+export class Grammar {
+  private constructor(
+    private readonly ways: Term[][],
+    readonly hurried: boolean,
+  ) {}
+
+  static of(schema: ReplySchema): Grammar {
+    return new Grammar([termsOf(schema)], false);
+  }
+
+  /** From here on, strings end and lists take no more items. Every other choice is still the model's. */
+  hurry(): Grammar {
+    return new Grammar(this.ways, true);
+  }
+
+  /** Takes as much of the text as is allowed. */
+  take(text: string): { taken: string; rest: Grammar } {
+    let taken = "";
+    let ways = this.ways;
+    for (const char of text) {
+      const next = this.opened(ways).flatMap((way) => step(way, char));
+      if (!next.length) break;
+      taken += char;
+      ways = next;
+    }
+    return { taken, rest: new Grammar(ways, this.hurried) };
+  }
+
+  /** The characters that may come next; "" stands for the end of the reply, and undefined for any text. */
+  nextCharacters(): Set<string | undefined> {
+    return new Set(this.opened(this.ways).map(([head = ""]) => (typeof head === "string" ? first(head) : undefined)));
+  }
+
+  /** The text that must come next, up to the model's next choice. */
+  fixedText(): string {
+    let text = "";
+    for (let grammar: Grammar = this; ; ) {
+      const [char, ...others] = grammar.nextCharacters();
+      if (!char || others.length) return text;
+      text += char;
+      grammar = grammar.take(char).rest;
+    }
+  }
+
+  get finished(): boolean {
+    return this.opened(this.ways).every((way) => way.length === 0);
+  }
+
+  /** A bound on a string costs llama.cpp one rule per character, so those above `longestBound` are left out. */
+  toGbnf(longestBound = 0): string {
+    const names = new Map<Choice, string>();
+    const write = (term: Term): string => {
+      if (typeof term === "string") return JSON.stringify(term);
+      if ("room" in term) {
+        if (this.hurried || term.room <= 0) return '""';
+        return term.room <= longestBound ? `char{0,${term.room}}` : "char*";
+      }
+      if (!names.has(term)) names.set(term, `choice${names.size}`);
+      return names.get(term) as string;
+    };
+    const rule = (name: string, options: Term[][]) =>
+      `${name} ::= ${options.map((terms) => terms.map(write).join(" ") || '""').join(" | ")}`;
+    const rules = [
+      rule("root", this.ways),
+      String.raw`char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})`,
+    ];
+    // Writing a rule names the choices inside it, which this loop then reaches.
+    for (const [choice, name] of names) rules.push(rule(name, this.optionsOf(choice)));
+    return rules.join("\n");
+  }
+
+  private optionsOf(choice: Choice): Term[][] {
+    return this.hurried && choice.list ? choice.options.slice(0, 1) : choice.options;
+  }
+
+  /** The same ways, each now empty or starting with fixed text or with a string that has room. */
+  private opened(ways: Term[][]): Term[][] {
+    return ways.flatMap((way) => {
+      const [head, ...tail] = way;
+      if (head === "") return this.opened([tail]);
+      if (head === undefined || typeof head === "string") return [way];
+      if ("options" in head) return this.opened(this.optionsOf(head).map((option) => [...option, ...tail]));
+      return [...(head.room > 0 && !this.hurried ? [way] : []), ...this.opened([tail])];
+    });
+  }
+}
+
+const first = ([char = ""]: string) => char;
+
+function step([head, ...tail]: Term[], char: string): Term[][] {
+  if (typeof head === "string") return head.startsWith(char) ? [[head.slice(char.length), ...tail]] : [];
+  if (!head || !("room" in head) || char === '"' || char < " ") return [];
+  return [[...(char === "\\" ? escaped : []), { room: head.room - 1 }, ...tail]];
+}
+
+const anyOf = (chars: string) => oneOf([...chars].map((char) => [char]));
+const digit = anyOf("0123456789");
+const hex = anyOf("0123456789abcdefABCDEF");
+const escaped = oneOf([...[...'"\\/bfnrt'].map((char) => [char]), ["u", ...hex, ...hex, ...hex, ...hex]]);
+const moreDigits = (count: number): Term[] => (count ? [{ options: [[], [...digit, ...moreDigits(count - 1)]] }] : []);
+// Fifteen digits always make a safe integer.
+const positive = [...anyOf("123456789"), ...moreDigits(14)];
+
+function termsOf(schema: ReplySchema): Term[] {
+  if ("anyOf" in schema) return oneOf(schema.anyOf.map(termsOf));
+  if ("enum" in schema) return oneOf(schema.enum.map((value) => [JSON.stringify(value)]));
+  switch (schema.type) {
+    case "object": {
+      const members = Object.entries(schema.properties).flatMap(([key, value], index) => [
+        `${index ? "," : ""}${JSON.stringify(key)}:`,
+        ...termsOf(value),
+      ]);
+      return ["{", ...members, "}"];
+    }
+    case "array": {
+      const { minItems = 0, maxItems = Infinity } = schema;
+      const item: Choice = { options: [termsOf(schema.items)] };
+      const itemsFrom = (index: number): Term[] => {
+        if (index >= maxItems) return ["]"];
+        const next = index ? [",", item] : [item];
+        if (index < minItems) return [...next, ...itemsFrom(index + 1)];
+        const choice: Choice = { options: [["]"]], list: true };
+        choice.options.push([...next, ...(index && maxItems === Infinity ? [choice] : itemsFrom(index + 1))]);
+        return [choice];
+      };
+      return ["[", ...itemsFrom(0)];
+    }
+    case "string":
+      return ['"', { room: schema.maxLength ?? Infinity }, '"'];
+    case "integer":
+      return oneOf([["0"], positive, ["-", ...positive]]);
+    case "boolean":
+      return oneOf([["true"], ["false"]]);
+  }
+}
+
+/**
+ * Options that start alike share their start. When llama.cpp refuses a token it tries the whole vocabulary against
+ * each open option, so 500 line numbers must be a tree of ten branches, not 500.
+ */
+function oneOf(options: Term[][]): Term[] {
+  if (!options.length) throw new Error("A reply cannot choose from an empty list");
+  const groups = new Map<string | Term[], Term[][]>();
+  for (const option of options.map(joined)) {
+    const [head = ""] = option;
+    const key = typeof head === "string" ? first(head) : option;
+    if (!groups.get(key)?.push(option)) groups.set(key, [option]);
+  }
+  const branches = [...groups].map(([key, group]) => {
+    if (typeof key !== "string" || !key || group.length === 1) return group[0] as Term[];
+    return joined([key, ...oneOf(group.map(([head, ...tail]) => [(head as string).slice(key.length), ...tail]))]);
+  });
+  return branches.length === 1 ? branches.flat() : [{ options: branches }];
+}
+
+function joined(terms: Term[]): Term[] {
+  const result: Term[] = [];
+  for (const term of terms) {
+    if (typeof term === "string" && typeof result.at(-1) === "string") result.push(`${result.pop()}${term}`);
+    else if (term !== "") result.push(term);
+  }
+  return result;
+}

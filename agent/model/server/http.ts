@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Agent, type Dispatcher, request } from "undici";
+import { InputError, messageOf } from "../../../policies/errors.js";
+import { ModelError } from "../types.js";
+import { toDelay } from "../waiting.js";
+
+export type Response = Dispatcher.ResponseData;
+
+/** The server answered with an error status. */
+export class Refusal extends ModelError {
+  constructor(
+    readonly status: number,
+    readonly detail: string,
+    readonly retryAfterSeconds?: number,
+  ) {
+    const hint = status === 401 || status === 403 ? " (check PROOFMARK_API_KEY)" : "";
+    super(kindOf(status, detail), `the model server answered ${status}${detail && `: ${detail}`}${hint}`);
+  }
+}
+
+/** The connection ended before the reply did. */
+export class Interruption extends ModelError {}
+
+function kindOf(status: number, detail: string): ModelError["kind"] {
+  if (status === 413 || /context[ _](size|length|window)|maximum context/i.test(detail)) return "overflow";
+  return [400, 422, 500].includes(status) ? "malformed" : "unavailable";
+}
+
+export type Connection = ReturnType<typeof connect>;
+
+/** Follows no redirect and uses no proxy, so the key and the code go to this server alone. */
+export function connect(url: string, apiKey = "") {
+  const root = rootOf(url);
+  const key = apiKey.trim();
+  // The caller's signal is the only limit: by default a client gives up after 300 s of silence.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+
+  /** A server's own words, as one short line. Some repeat the key they were sent. */
+  const quote = (text: string) =>
+    (key ? text.replaceAll(key, "[key]") : text).replace(/\s+/g, " ").trim().slice(0, 300);
+
+  async function send(path: string, body: unknown, signal: AbortSignal): Promise<Response> {
+    const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
+    const response = await request(root + path, { ...post, headers, dispatcher, signal }).catch((error) => {
+      const cause = quote(messageOf(error) || error.code);
+      throw new Interruption("unavailable", `cannot reach the model server at ${root}: ${cause}`);
+    });
+    if (response.statusCode < 300) return response;
+    const detail = quote(errorText(await response.body.text().catch(() => "")));
+    throw new Refusal(response.statusCode, detail, retryAfter(response.headers["retry-after"]));
+  }
+
+  /** Undefined when the answer is not JSON. */
+  async function json(path: string, body: unknown, signal: AbortSignal): Promise<unknown> {
+    const response = await retrying(() => send(path, body, signal), signal, { retries: 2 });
+    return response.body.json().catch(() => signal.throwIfAborted());
+  }
+
+  return { root, send, json, quote, close: () => dispatcher.destroy() };
+}
+
+function rootOf(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new InputError("the model server's URL must start with http:// or https://");
+  }
+  if (url.username || url.password || url.search) {
+    throw new InputError("the model server's URL may hold no password or query; give a key in PROOFMARK_API_KEY");
+  }
+  return url.origin + url.pathname.replace(/(\/v1(\/chat\/completions)?)?\/*$/, "");
+}
+
+export function errorText(body: string): string {
+  try {
+    const { error, message, detail } = JSON.parse(body);
+    const found = error?.message ?? error ?? message ?? detail ?? "";
+    return typeof found === "string" ? found : JSON.stringify(found);
+  } catch {
+    return body.replace(/<[^>]*>/g, " ");
+  }
+}
+
+function retryAfter(header: unknown): number | undefined {
+  if (typeof header !== "string") return undefined;
+  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
+  return Number.isNaN(seconds) ? undefined : seconds;
+}
+
+/** A server that is busy or loading is asked until the signal fires; one that is failing, `retries` more times. */
+export async function retrying<T>(
+  work: () => Promise<T>,
+  signal: AbortSignal,
+  { retries = 4, repeatable = () => true }: { retries?: number; repeatable?: () => boolean } = {},
+): Promise<T> {
+  for (let attempt = 0, failures = 0; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      const refusal = error instanceof Refusal && error.kind !== "overflow" ? error : undefined;
+      const asksToWait = refusal?.retryAfterSeconds !== undefined || /loading/i.test(refusal?.detail ?? "");
+      const busy = asksToWait && (refusal?.status === 429 || refusal?.status === 503);
+      const failing = error instanceof Interruption || [408, 429, 500, 502, 503, 504].includes(refusal?.status ?? 0);
+      if (!repeatable() || !(busy || (failing && failures++ < retries))) throw error;
+      // The random part keeps clients that failed together from coming back together.
+      const backOff = Math.min(0.5 * 2 ** attempt, 8) * (0.75 + Math.random() / 2);
+      await sleep(toDelay(Math.max(backOff, refusal?.retryAfterSeconds ?? 0)), undefined, { signal });
+    }
+  }
+}

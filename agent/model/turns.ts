@@ -1,0 +1,21 @@
+import type { Message } from "./types.js";
+
+export interface Turn {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+/**
+ * Tool messages become a user turn in Qwen's own markup. Its template renders that exactly as it does a tool
+ * message, and templates and servers that know no tool role accept it too.
+ */
+export function toTurns(messages: Message[], defuse: (text: string) => string): Turn[] {
+  const turns: Turn[] = [];
+  for (const [index, { role, content }] of messages.entries()) {
+    if (role === "tool") {
+      const earlier = messages[index - 1]?.role === "tool" ? `${turns.pop()?.content}\n` : "";
+      turns.push({ role: "user", content: `${earlier}<tool_response>\n${defuse(content).trim()}\n</tool_response>` });
+    } else turns.push({ role, content: defuse(content) });
+  }
+  return turns;
+}
