@@ -1,10 +1,17 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { sha256 } from "../policies/index.js";
+
+const folder = new URL("../prompts/", import.meta.url);
+const read = (file: string) => readFileSync(new URL(file, folder), "utf8");
+
+export const promptsHash = (): string => sha256(readdirSync(folder).sort().map(read));
 
 /** Fills `prompts/NAME.md`. Values go in once and are not searched for placeholders, so users' text stays text. */
 export function prompt(name: string, values: Record<string, string | number> = {}): string {
-  const template = readFileSync(new URL(`../prompts/${name}.md`, import.meta.url), "utf8");
-  return template.trim().replace(/\{\{(\w+)\}\}/g, (_, key: string) => {
-    if (!(key in values)) throw new Error(`The prompt "${name}" needs a value for "${key}"`);
-    return String(values[key]);
-  });
+  return read(`${name}.md`)
+    .trim()
+    .replace(/\{\{(\w+)\}\}/g, (_, key: string) => {
+      if (!(key in values)) throw new Error(`The prompt "${name}" needs a value for "${key}"`);
+      return String(values[key]);
+    });
 }

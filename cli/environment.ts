@@ -38,3 +38,8 @@ export async function readInput(path: string): Promise<string> {
     throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
   }
 }
+
+export const textOptions = (out: NodeJS.WriteStream) => ({
+  color: Boolean(out.isTTY && out.hasColors()),
+  width: Math.min(out.columns || 120, 140),
+});

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import type { Span } from "../../policies/index.js";
+import { estimateTokens, prose } from "../model/index.js";
+import { prompt } from "../prompt.js";
+import type { ToolInfo, Tools } from "../tools/index.js";
+import type { Seen } from "./seen.js";
+
+const byName = ["find_definition", "find_callers", "find_callees", "search"] as const;
+
+export type Call =
+  | { tool: (typeof byName)[number]; name: string }
+  | { tool: "enclosing_function"; file: string; line: number }
+  | { tool: "read_file"; file: string; from: number; to: number }
+  | { tool: "explain_rule"; id: string }
+  | { tool: string; args: Record<string, unknown> };
+
+/** What a transcript may call beyond the fixed tools. */
+export interface Offer {
+  extraTools: ToolInfo[];
+  ruleIds: string[];
+}
+
+export function toolsPrompt(extraTools: ToolInfo[]): string {
+  const lines = extraTools.map((tool) => {
+    const args = Object.fromEntries(Object.keys(argumentsOf(tool)).map((key) => [key, "…"]));
+    return `\n${JSON.stringify({ tool: tool.name, args })} ${tool.description.replace(/\s+/g, " ").slice(0, 200)}`;
+  });
+  return prompt("review-tools", { extra: lines.join("") });
+}
+
+export function callSchema(seen: Seen, { extraTools, ruleIds }: Offer): z.ZodType<Call> {
+  const file = seen.fileSchema();
+  return z.discriminatedUnion("tool", [
+    z.strictObject({ tool: z.enum(byName), name: prose(80) }),
+    z.strictObject({ tool: z.literal("enclosing_function"), file, line: z.int() }),
+    z.strictObject({ tool: z.literal("read_file"), file, from: z.int(), to: z.int() }),
+    ...(ruleIds.length ? [z.strictObject({ tool: z.literal("explain_rule"), id: z.enum(ruleIds) })] : []),
+    ...extraTools.map((tool) =>
+      z.strictObject({ tool: z.literal(tool.name), args: z.strictObject(argumentsOf(tool)) }),
+    ),
+  ]) as z.ZodType<Call>;
+}
+
+/** The required arguments of an operator's tool, in the types that a grammar can hold. */
+function argumentsOf({ inputSchema }: ToolInfo): Record<string, z.ZodType> {
+  const typeOf = ({ type, enum: values }: { type?: string; enum?: string[] } = {}): z.ZodType => {
+    if (values) return z.literal(values);
+    if (type === "integer" || type === "number") return z.int();
+    if (type === "array") return z.array(prose(200)).max(10);
+    return type === "boolean" ? z.boolean() : prose(200);
+  };
+  return Object.fromEntries((inputSchema.required ?? []).map((key) => [key, typeOf(inputSchema.properties?.[key])]));
+}
+
+function argumentsFor(call: Call, seen: Seen): Record<string, unknown> {
+  if ("args" in call) return call.args;
+  if ("id" in call) return { id: call.id };
+  if ("name" in call) return call.tool === "search" ? { text: call.name } : { name: call.name };
+  const path = seen.path(call.file);
+  return "line" in call ? { path, line: call.line } : { path, from: Math.max(1, call.from), to: call.to };
+}
+
+export interface Results {
+  text: string;
+  /** The text without its line numbers. */
+  essence: unknown[];
+  /** Whether any code was shown that had not been. */
+  novel: boolean;
+}
+
+/** Runs calls for a transcript, within `room` tokens, and notes the lines that they show. */
+export async function runCalls(
+  calls: Call[],
+  context: { tools: Tools; head: Snapshot; seen: Seen; room: number; signal?: AbortSignal },
+): Promise<Results> {
+  const { tools, head, seen, signal } = context;
+  const parts: string[] = [];
+  const essence: unknown[] = [];
+  let { room } = context;
+  let novel = false;
+  // Labels are resolved first, since a result can bring a second file of the same name.
+  for (const [tool, args] of calls.map((call) => [call.tool, argumentsFor(call, seen)] as const)) {
+    const result = await tools.call<{ shown?: Span[] }>(tool, args, signal);
+    const shown = result.data?.shown;
+    const repeated = shown?.length && tool !== "search" && shown.every((span) => seen.share(span) === 1);
+    const fits = estimateTokens(result.text) <= room;
+    const body = repeated ? "Shown above." : fits ? result.text : "[cut: too long for the room left; ask for less]";
+    const text = `> ${[tool, ...(args.path ? [] : Object.values(args))].join(" ")}\n${body}`;
+    parts.push(text);
+    room -= estimateTokens(text);
+    if (repeated || !fits) {
+      essence.push(text);
+      continue;
+    }
+    essence.push(shown ? [text.replace(/\d+/g, ""), await codeOf(head, shown)] : text);
+    seen.add(shown ?? []);
+    novel ||= !result.isError;
+  }
+  return { text: parts.join("\n\n"), essence, novel };
+}
+
+export async function quoteOf(snapshot: Snapshot, { path, fromLine, toLine }: Span): Promise<string> {
+  return splitLines((await snapshot.read(path)) ?? "")
+    .slice(fromLine - 1, toLine)
+    .join("\n");
+}
+
+const codeOf = (head: Snapshot, spans: Span[]) => Promise.all(spans.map((span) => quoteOf(head, span)));

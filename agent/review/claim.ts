@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { type Category, categories, type Severity, type Span, severities } from "../../policies/index.js";
+import { prose } from "../model/index.js";
+import type { Seen } from "./seen.js";
+
+/** How sure a model says it is. These are ranks for the filter's settings, not calibrated probabilities. */
+export const sureness = { yes: 0.9, likely: 0.7, maybe: 0.4, no: 0.05 };
+
+/** A finding as the model states it, before code has checked and quoted it. */
+export interface Claim extends Span {
+  title: string;
+  why: string;
+  fix: string;
+  category: Category;
+  severity: Severity;
+  confidence: number;
+  evidence: Span[];
+}
+
+export function claimsSchema(seen: Seen, most: number) {
+  const place = seen.placeSchema();
+  const claim = z.strictObject({
+    at: place,
+    title: prose(120),
+    why: prose(300),
+    fix: prose(200),
+    category: z.enum(categories),
+    severity: z.enum(severities),
+    sure: z.enum(["yes", "likely", "maybe"]),
+    evidence: z.array(place).meta({ maxItems: 3 }),
+  });
+  return z.array(claim).meta({ maxItems: most });
+}
+
+export const toClaims = (stated: z.output<ReturnType<typeof claimsSchema>>, seen: Seen): Claim[] =>
+  stated.map(({ at, sure, evidence, ...text }) => ({
+    ...seen.span(at),
+    ...text,
+    confidence: sureness[sure],
+    evidence: evidence.map((place) => seen.span(place)),
+  }));

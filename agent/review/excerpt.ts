@@ -1,0 +1,81 @@
+import { type ChangedFile, type DiffLine, splitLines } from "../../mcp-servers/repo/index.js";
+import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { estimateTokens } from "../model/index.js";
+
+/** Some lines of one changed file, in order, as the model will read them. */
+export interface Excerpt {
+  file: ChangedFile;
+  lines: DiffLine[];
+}
+
+export const longestLine = 2000;
+/** The most unchanged lines that are added to show a changed function whole. */
+const widest = 24;
+const longestComment = 4;
+
+/** One excerpt for each hunk. Hunks in one function become one when the function is short enough to show whole. */
+export function excerptsOf(file: ChangedFile, headText: string, functions: Definition[], widenBy = widest): Excerpt[] {
+  const head = splitLines(headText);
+  const diff = file.hunks.flatMap((hunk) => hunk.lines);
+  const inDiff = new Set(diff.filter(({ kind }) => kind !== "-").map(({ newLine }) => newLine));
+  const around = new Set(
+    diff
+      .filter(({ kind }) => kind !== " ")
+      .map(({ newLine }) => functions.findLast(({ fromLine, toLine }) => fromLine <= newLine && newLine <= toLine)),
+  );
+
+  const extra = new Set<number>();
+  for (const { fromLine, toLine } of [...around].filter((found) => found !== undefined)) {
+    const unseen = range(fromLine, toLine).filter((line) => !inDiff.has(line));
+    const code = withoutLongComments(unseen, head);
+    // A function too long to show still gives its first line, so that the model knows where it is.
+    for (const line of code.length <= widenBy ? code : unseen.filter((line) => line === fromLine)) extra.add(line);
+  }
+
+  const context = [...extra].map(
+    (line): DiffLine => ({ kind: " ", text: head[line - 1] ?? "", oldLine: 0, newLine: line }),
+  );
+  const excerpts: Excerpt[] = [];
+  let last: DiffLine | undefined;
+  for (const line of [...diff, ...context].sort((a, b) => a.newLine - b.newLine)) {
+    const apart = last && line.newLine > last.newLine + 1;
+    const sameFunction = [...around].some((f) => f && last && f.fromLine <= last.newLine && line.newLine <= f.toLine);
+    if (!last || (apart && !sameFunction)) excerpts.push({ file, lines: [] });
+    excerpts.at(-1)?.lines.push(line);
+    last = line;
+  }
+  return excerpts;
+}
+
+function withoutLongComments(lines: number[], head: string[]): number[] {
+  const isComment = (line: number) => /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s)/.test(head[line - 1] ?? "");
+  return lines.filter((line) => !range(line - longestComment, line).every(isComment));
+}
+
+export const range = (from: number, to: number): number[] =>
+  Array.from({ length: Math.max(0, to - from + 1) }, (_, i) => from + i);
+
+export function lineText({ kind, text, newLine }: DiffLine): string {
+  const code = text.length > longestLine ? `${text.slice(0, longestLine)}… [line cut]` : text;
+  return kind === "-" ? `-${code}` : `${newLine}${kind}${code}`;
+}
+
+export const lineTokens = (line: DiffLine): number => estimateTokens(lineText(line)) + 1;
+
+export const excerptTokens = ({ file, lines }: Excerpt): number =>
+  lines.reduce((sum, line) => sum + lineTokens(line), estimateTokens(file.path));
+
+/** Unchanged blank lines are left out: they are not worth their tokens. */
+export function excerptsText(excerpts: Excerpt[]): string {
+  return excerpts
+    .map(({ file, lines }, index) => {
+      const note = file.status === "added" ? " (new)" : file.status === "renamed" ? ` (was ${file.oldPath})` : "";
+      const heading = excerpts[index - 1]?.file === file ? "…" : `${index ? "\n" : ""}## ${file.path}${note}`;
+      const body = lines.flatMap((line, i) => {
+        const gap = i > 0 && line.newLine > (lines[i - 1]?.newLine ?? 0) + 1 ? ["…"] : [];
+        return line.kind === " " && !line.text.trim() ? gap : [...gap, lineText(line)];
+      });
+      return [heading, ...body].join("\n");
+    })
+    .join("\n");
+}

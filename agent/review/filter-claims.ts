@@ -1,0 +1,48 @@
+import type { Change } from "../../mcp-servers/repo/index.js";
+import type { Span } from "../../policies/index.js";
+import type { Model } from "../model/index.js";
+import { prompt } from "../prompt.js";
+import type { Tools } from "../tools/index.js";
+import { runCalls } from "./calls.js";
+import { excerptsText } from "./excerpt.js";
+import { spansOf } from "./inspect.js";
+import { intentText } from "./intent.js";
+import { functionsAround } from "./investigate.js";
+import { pathsOf, planUnits, touches } from "./plan.js";
+import { Transcript } from "./transcript.js";
+import { askVerdicts } from "./verdicts.js";
+
+/** The precision filter on its own, for claims from anywhere: a confidence for each, 0 if it names no changed file. */
+export async function filterClaims(
+  change: Change,
+  claims: (Span & { text: string })[],
+  { model, tools, signal }: { model: Model; tools: Tools; signal?: AbortSignal },
+): Promise<number[]> {
+  const info = await model.info(signal);
+  const files = change.files.filter(({ path }) => claims.some((claim) => claim.path === path));
+  const units = await planUnits(change, files, { tools, budget: info.contextSize / 3, widen: true });
+  const unitOf = (claim: Span) =>
+    units.find((unit) => touches(unit, claim)) ?? units.find((unit) => pathsOf(unit).includes(claim.path));
+
+  const confidences = new Map<Span, number | undefined>();
+  for (const unit of units) {
+    const own = claims.filter((claim) => unitOf(claim) === unit);
+    if (!own.length) continue;
+    const transcript = new Transcript({ model, info, signal }, prompt("review", { tools: "" }));
+    const { seen } = transcript;
+    seen.add(spansOf(unit));
+    const context = await runCalls(functionsAround(own), {
+      tools,
+      head: change.head,
+      seen,
+      room: info.contextSize / 8,
+      signal,
+    });
+    const text = [intentText(change), excerptsText(unit.excerpts), context.novel ? context.text : ""]
+      .join("\n\n")
+      .trim();
+    const verdicts = await askVerdicts(transcript, own, { ...context, text });
+    for (const [index, claim] of own.entries()) confidences.set(claim, verdicts[index]);
+  }
+  return claims.map((claim) => confidences.get(claim) ?? 0);
+}

@@ -1,0 +1,75 @@
+import type { Change } from "../../mcp-servers/repo/index.js";
+import type { ChangedUses, Definition } from "../../mcp-servers/symbols/index.js";
+import { type Finding, fingerprint, overlaps, type Span } from "../../policies/index.js";
+import type { Tools } from "../tools/index.js";
+import { quoteOf } from "./calls.js";
+import type { Claim } from "./claim.js";
+
+const longestQuote = 30;
+
+/** Quotes a claim's lines from the commit, and ties a claim about a consumer to the change that it consumes. */
+export async function toFinding(
+  claim: Claim,
+  context: { change: Change; tools: Tools; uses: ChangedUses[] },
+): Promise<Finding> {
+  const { change, tools, uses } = context;
+  const inDiff = (span: Span) =>
+    change.files.some(({ path, hunks }) =>
+      hunks.some((hunk) => overlaps(span, { path, fromLine: hunk.newStart, toLine: hunk.newStart + hunk.newLines })),
+    );
+  const { path, fromLine, toLine } = claim;
+  const spans: Span[] = [{ path, fromLine, toLine }];
+  for (const span of claim.evidence) if (!spans.some((other) => overlaps(other, span))) spans.push(span);
+  if (!spans.some(inDiff)) {
+    const cause = uses.find((changed) => changed.uses.some((use) => use.path === path));
+    if (cause) spans.push(cause.at);
+  }
+
+  const evidence = await Promise.all(
+    spans.map(async (whole) => {
+      const span = { ...whole, toLine: Math.min(whole.toLine, whole.fromLine + longestQuote - 1) };
+      return { ...span, quote: await quoteOf(span.side ? change.base : change.head, span) };
+    }),
+  );
+  const outline = await tools.call<{ definitions: Definition[] }>("outline", { path });
+  const symbol = outline.data?.definitions.findLast(
+    (definition) => definition.kind === "function" && definition.fromLine <= fromLine && fromLine <= definition.toLine,
+  )?.qualifiedName;
+  // Models vary in where they end a range, far less in where they start it.
+  const firstLine = evidence[0]?.quote.trim().split("\n")[0] ?? "";
+  return {
+    ...claim,
+    scope: spans.some((span) => span.path !== path) ? "repo" : spans.every(inDiff) ? "diff" : "file",
+    source: "model",
+    symbol,
+    evidence,
+    fingerprint: fingerprint({ path, symbol }, firstLine),
+  };
+}
+
+/** Two findings on the same lines are one when they are put in much the same words. */
+export function sameFinding(a: Finding, b: Finding): boolean {
+  if (!overlaps(a, b)) return false;
+  const [left = new Set(), right = new Set()] = [a, b].map(
+    ({ title }) => new Set(title.toLowerCase().match(/\w{3,}/g)),
+  );
+  const shared = [...left].filter((word) => right.has(word)).length;
+  return a.title === b.title || shared >= 0.7 * Math.max(left.size, right.size, 1);
+}
+
+/** Merges duplicates, keeping the later and better informed, and gives what remains distinct fingerprints. */
+export function distinct(findings: Finding[], earlier: Finding[]): Finding[] {
+  const taken = new Set(earlier.map((finding) => finding.fingerprint));
+  return findings
+    .filter(
+      (finding, index) => ![...earlier, ...findings.slice(index + 1)].some((other) => sameFinding(finding, other)),
+    )
+    .sort((a, b) => a.fromLine - b.fromLine)
+    .map((finding) => {
+      let own = finding.fingerprint;
+      for (let occurrence = 1; taken.has(own); occurrence++)
+        own = fingerprint(finding, finding.fingerprint, occurrence);
+      taken.add(own);
+      return { ...finding, fingerprint: own };
+    });
+}

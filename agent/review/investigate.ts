@@ -1,0 +1,126 @@
+import { z } from "zod";
+import type { Change } from "../../mcp-servers/repo/index.js";
+import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
+import { atLeast, type Finding, type Policy, type Span } from "../../policies/index.js";
+import { prompt } from "../prompt.js";
+import type { ToolInfo, Tools } from "../tools/index.js";
+import { type Call, callSchema, type Results, runCalls } from "./calls.js";
+import { type Claim, claimsSchema, toClaims } from "./claim.js";
+import { callsPerStep, inspect, replyLimits } from "./inspect.js";
+import type { Unit } from "./plan.js";
+import { type Reader, Transcript } from "./transcript.js";
+import { listUses } from "./uses.js";
+import { askVerdicts } from "./verdicts.js";
+
+export interface Planner extends Reader {
+  change: Change;
+  policy: Policy;
+  tools: Tools;
+  system: string;
+  /** Absent when the model may call no tools. */
+  extraTools?: ToolInfo[];
+  filter: boolean;
+}
+
+/** A unit with what programs found in and around it. */
+export interface Assignment {
+  unit: Unit;
+  whole: boolean;
+  known: Finding[];
+  leads: Finding[];
+  uses: ChangedUses[];
+  /** How often the unit has been halved to make it fit. */
+  splits: number;
+}
+
+export interface UnitResult {
+  summary: string;
+  asDescribed?: "yes" | "no" | "unclear";
+  claims: Claim[];
+  /** The leads, each with the confidence that the model gave it. */
+  leads: Finding[];
+  /** The model was stopped with more to say or to read. */
+  hurried: boolean;
+}
+
+const usesTokens = 700;
+const resultTokensPerStep = 3000;
+/** Kept free for the verdicts. */
+const verdictTokens = 700;
+
+/** Reads one unit, follows it outward through the tools, then has its claims judged on what turned up. */
+export async function investigate(
+  planner: Planner,
+  { unit, whole, known, leads, uses }: Assignment,
+): Promise<UnitResult> {
+  const { change, policy, tools, info, signal, extraTools } = planner;
+  const transcript = new Transcript(planner, planner.system);
+  const { seen } = transcript;
+  const offer = extraTools && { extraTools, ruleIds: [...new Set(leads.flatMap(({ ruleId }) => ruleId ?? []))] };
+  const { maxTokens, mostFindings } = replyLimits(info.contextSize / 2);
+  const room = () => Math.min(resultTokensPerStep, transcript.room() - maxTokens - verdictTokens);
+  const run = (calls: Call[], tokens = room()) =>
+    runCalls(calls, { tools, head: change.head, seen, room: tokens, signal });
+
+  const first = await inspect(transcript, unit, {
+    change,
+    policy,
+    contextSize: info.contextSize,
+    whole,
+    offer,
+    known,
+    leads,
+  });
+  const { claims } = first;
+  /** How many claims were made before the latest evidence came. */
+  let early = 0;
+  let { calls } = first;
+  const { steps } = policy.config.limits;
+  for (let step = 1; offer && step <= steps && room() > 100; step++) {
+    const listed = step === 1 ? listUses(uses, seen, Math.min(usesTokens, room() / 2)) : undefined;
+    if (!listed && !calls.length) break;
+    const results = join(await run(calls.slice(0, callsPerStep), room() - (listed ? usesTokens : 0)), listed);
+    if (results.novel) early = claims.length;
+
+    const more = step < steps;
+    const ask = { calls: more ? ',"calls":[…]' : "" };
+    const { answer } = await transcript.ask({
+      text: prompt("follow", { results: results.text, ...ask }),
+      essence: [prompt("follow", { results: "", ...ask }), results.essence],
+      schema: z.strictObject({
+        findings: claimsSchema(seen, mostFindings),
+        ...(more && { calls: z.array(callSchema(seen, offer)).meta({ maxItems: callsPerStep }) }),
+      }),
+      maxTokens,
+    });
+    claims.push(...toClaims(answer.findings, seen));
+    calls = (answer.calls ?? []) as Call[];
+  }
+
+  // A second opinion with no new evidence removes nothing, so only these are asked about.
+  const grave = planner.filter ? claims.filter(({ severity }) => atLeast(severity, "high")) : [];
+  const context = await run(
+    offer ? functionsAround([...leads, ...grave]) : [],
+    Math.min(resultTokensPerStep, transcript.room() - verdictTokens),
+  );
+  const doubted = !planner.filter
+    ? []
+    : claims.filter((claim, i) => i < early || (context.novel && grave.includes(claim)));
+  const judged = leads.map((lead) => ({ ...lead }));
+  const questions = [...doubted, ...judged];
+  if (questions.length) {
+    const stated = questions.map(({ path, fromLine, toLine, title }) => ({ path, fromLine, toLine, text: title }));
+    const confidences = await askVerdicts(transcript, stated, context.novel ? context : undefined);
+    for (const [index, claim] of questions.entries()) claim.confidence = confidences[index] ?? 0;
+  }
+  return { summary: first.summary, asDescribed: first.asDescribed, claims, leads: judged, hurried: transcript.hurried };
+}
+
+export const functionsAround = (spans: Span[]): Call[] =>
+  spans.map(({ path, fromLine }) => ({ tool: "enclosing_function", file: path, line: fromLine }));
+
+const join = (results: Results, more?: Results): Results => ({
+  text: [results.text, more?.text].filter(Boolean).join("\n\n"),
+  essence: [results.essence, more?.essence],
+  novel: results.novel || more !== undefined,
+});

@@ -1,0 +1,118 @@
+import type { Change } from "../../mcp-servers/repo/index.js";
+import { atLeast, bySeverityThenPlace, deviationFor, type Finding, sha256 } from "../../policies/index.js";
+import { promptsHash } from "../prompt.js";
+import { version } from "../version.js";
+import { noUsage } from "./meter.js";
+import type { Review, ReviewEvent, ReviewOptions } from "./types.js";
+
+/** A review in the making. Whatever stops the work, `close` gives an honest account of how far it came. */
+export class Ledger {
+  readonly review: Review;
+  /** Grave claims that the filter held back without refuting them. They keep a change from being approved. */
+  doubts = 0;
+  /** What the model says the change does. */
+  account = "";
+
+  constructor(
+    change: Change,
+    private readonly options: ReviewOptions,
+  ) {
+    this.review = {
+      status: "incomplete",
+      verdict: "needs-human",
+      summary: "",
+      findings: [],
+      unconfirmed: [],
+      suppressed: [],
+      preExisting: [],
+      affects: [],
+      coverage: { files: change.files.map(({ path }) => ({ path, status: "unreviewed" })) },
+      failures: [],
+      notes: [],
+      usage: noUsage(),
+      provenance: {
+        base: change.base.id,
+        head: change.head.id,
+        model: options.model?.name,
+        version,
+        promptsHash: promptsHash(),
+        policyHash: sha256(options.policy),
+      },
+    };
+  }
+
+  readonly emit = (event: ReviewEvent): void => this.options.onEvent?.(event);
+
+  all(): Finding[] {
+    return [...this.review.findings, ...this.review.unconfirmed, ...this.review.suppressed];
+  }
+
+  add(findings: Finding[], confirmed: boolean): void {
+    for (const finding of findings.toSorted(bySeverityThenPlace)) {
+      const waiver = this.waiverFor(finding);
+      if (waiver) this.review.suppressed.push({ ...finding, waiver });
+      else {
+        this.review[confirmed ? "findings" : "unconfirmed"].push(finding);
+        this.emit({ type: "finding", finding, confirmed });
+      }
+    }
+  }
+
+  waiverFor(finding: Finding): Finding["waiver"] {
+    const deviation = deviationFor(finding, this.options.policy.deviations, new Date());
+    if (deviation)
+      return { kind: "deviation", rationale: deviation.rationale, owner: deviation.owner, expires: deviation.expires };
+    const dismissal = this.options.dismissals?.find(({ fingerprint }) => fingerprint === finding.fingerprint);
+    return dismissal && { kind: "dismissal", rationale: dismissal.reason, owner: dismissal.by };
+  }
+
+  cover(path: string, status: "reviewed" | "skipped" | "unreviewed", reason?: string): void {
+    const file = this.review.coverage.files.find((entry) => entry.path === path);
+    // A file can span several units; one that failed is never made good by another.
+    if (file && !(file.status === "unreviewed" && file.reason)) Object.assign(file, { status, reason });
+  }
+
+  fail(reason: string): void {
+    if (!this.review.failures.includes(reason)) this.review.failures.push(reason);
+  }
+
+  close(): Review {
+    const { review } = this;
+    const { files } = review.coverage;
+    const unreviewed = files.filter(({ status }) => status === "unreviewed");
+    for (const file of unreviewed) file.reason ??= review.failures.at(-1) ?? "not reached";
+    if (unreviewed.length && !review.failures.length)
+      this.fail(`${count(unreviewed.length, "file")} could not be read in full`);
+    for (const list of [review.findings, review.unconfirmed, review.suppressed]) list.sort(bySeverityThenPlace);
+    if (this.doubts)
+      review.notes.push(
+        `The filter held back ${count(this.doubts, "doubtful claim")} of high severity; the setting "thorough" shows them.`,
+      );
+
+    const { modelCheck } = review.provenance;
+    review.status = review.failures.length ? "incomplete" : modelCheck === "failed" ? "unconfirmed" : "complete";
+    const approved =
+      review.status === "complete" &&
+      modelCheck !== undefined &&
+      (review.intent?.matches ?? "yes") === "yes" &&
+      !review.findings.some(({ severity }) => atLeast(severity, "medium")) &&
+      review.build?.status !== "code-error" &&
+      this.doubts === 0 &&
+      files.some(({ status }) => status === "reviewed");
+    review.verdict = approved ? "approve" : "needs-human";
+    review.summary = [this.account, this.tally()].filter(Boolean).join(" ");
+    return review;
+  }
+
+  private tally(): string {
+    const { findings, coverage, status, unconfirmed } = this.review;
+    if (!coverage.files.length) return "There is no change to review.";
+    const found = findings.length ? count(findings.length, "finding") : "No findings";
+    if (status === "incomplete") return `${found} so far; the review is incomplete.`;
+    if (!this.options.model) return `${found} from the checks that need no model. No model read this change.`;
+    if (status === "complete") return `${found}.`;
+    return `${found} proved by programs, and ${count(unconfirmed.length, "unconfirmed claim")} from a model that failed its first-use check.`;
+  }
+}
+
+export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,0 +1,105 @@
+import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
+import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { type Span, sha256 } from "../../policies/index.js";
+import type { Tools } from "../tools/index.js";
+import { type Excerpt, excerptsOf, excerptTokens, lineTokens } from "./excerpt.js";
+
+/** What the model reads in one transcript. */
+export interface Unit {
+  excerpts: Excerpt[];
+  tokens: number;
+}
+
+/** Lines repeated at the start of the next piece of a hunk that had to be split. */
+const overlap = 3;
+
+/** Groups neighbouring hunks into units of at most `budget` tokens, riskiest first. */
+export async function planUnits(
+  change: Change,
+  files: ChangedFile[],
+  { tools, budget, widen }: { tools: Tools; budget: number; widen: boolean },
+): Promise<Unit[]> {
+  const excerpts: Excerpt[] = [];
+  for (const file of files.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+    const canWiden = widen && !change.partial && file.status !== "added";
+    const outline = canWiden
+      ? await tools.call<{ definitions: Definition[] }>("outline", { path: file.path })
+      : undefined;
+    const functions = outline?.data?.definitions.filter(({ kind }) => kind === "function") ?? [];
+    const text = functions.length ? ((await change.head.read(file.path)) ?? "") : "";
+    const wide = excerptsOf(file, text, functions);
+    excerpts.push(...(wide.every((one) => excerptTokens(one) <= budget) ? wide : excerptsOf(file, text, functions, 0)));
+  }
+  return pack(excerpts, budget).sort((a, b) => risk(b) - risk(a));
+}
+
+export function pack(excerpts: Excerpt[], budget: number): Unit[] {
+  return group(
+    excerpts.flatMap((excerpt) => split(excerpt, budget)),
+    budget,
+  );
+}
+
+function split(excerpt: Excerpt, budget: number): Excerpt[] {
+  if (excerptTokens(excerpt) <= budget) return [excerpt];
+  const pieces: Excerpt[] = [];
+  let piece: Excerpt = { file: excerpt.file, lines: [] };
+  let tokens = excerptTokens(piece);
+  for (const line of excerpt.lines) {
+    if (piece.lines.length && tokens + lineTokens(line) > budget) {
+      pieces.push(piece);
+      piece = { file: excerpt.file, lines: piece.lines.slice(-overlap).filter((old) => lineTokens(old) < budget / 20) };
+      tokens = excerptTokens(piece);
+    }
+    piece.lines.push(line);
+    tokens += lineTokens(line);
+  }
+  return [...pieces, piece].filter(({ lines }) => lines.some(({ kind }) => kind !== " "));
+}
+
+/**
+ * Halves the list at the weakest link near its middle until the parts fit. Filling units one after another would
+ * pack tighter, but then one longer hunk would move every later boundary and a push would pay for all of them.
+ */
+function group(excerpts: Excerpt[], budget: number): Unit[] {
+  const sizes = excerpts.map(excerptTokens);
+  const tokens = sizes.reduce((sum, size) => sum + size, 0);
+  if (excerpts.length <= 1 || tokens <= budget) return excerpts.length ? [{ excerpts, tokens }] : [];
+
+  let before = 0;
+  const cuts = excerpts.slice(1).map((right, index) => {
+    before += sizes[index] ?? 0;
+    const offCentre = Math.max(0.25, Math.abs(before / tokens - 0.5));
+    const link = sharedSteps(excerpts[index]?.file.path ?? "", right.file.path);
+    return { at: index + 1, offCentre, link, lot: sha256([right.file.path, right.lines[0]?.text]) };
+  });
+  cuts.sort((a, b) => a.offCentre - b.offCentre || a.link - b.link || a.lot.localeCompare(b.lot));
+  const at = cuts[0]?.at;
+  return [...group(excerpts.slice(0, at), budget), ...group(excerpts.slice(at), budget)];
+}
+
+/** How closely two files belong together: folders, then the parts of the name (`cart.ts` and `cart.test.ts`). */
+function sharedSteps(a: string, b: string): number {
+  const [left = [], right = []] = [a, b].map((path) => path.split(/[/._]/));
+  const differs = left.findIndex((step, i) => step !== right[i]);
+  return differs < 0 ? 100 : differs;
+}
+
+/** Edits to existing source break more than new code does, and both more than tests and docs. */
+function risk({ excerpts }: Unit): number {
+  const weigh = ({ file, lines }: Excerpt) =>
+    (file.role === "source" ? 10 : 1) * lines.reduce((sum, { kind }) => sum + { "-": 3, "+": 1, " ": 0 }[kind], 0);
+  return excerpts.reduce((sum, excerpt) => sum + weigh(excerpt), 0);
+}
+
+export const pathsOf = ({ excerpts }: Unit): string[] => [...new Set(excerpts.map(({ file }) => file.path))];
+
+/** Whether the unit shows any of these lines, on the side that the span names. */
+export const touches = ({ excerpts }: Unit, { path, fromLine, toLine, side }: Span): boolean =>
+  excerpts.some(
+    ({ file, lines }) =>
+      (side ? file.oldPath : file.path) === path &&
+      lines.some(
+        (line) => fromLine <= (side ? line.oldLine : line.newLine) && (side ? line.oldLine : line.newLine) <= toLine,
+      ),
+  );

@@ -1,0 +1,118 @@
+import pLimit from "p-limit";
+import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
+import { atLeast, type Finding } from "../../policies/index.js";
+import { ModelError } from "../model/index.js";
+import type { Tools } from "../tools/index.js";
+import { longestLine } from "./excerpt.js";
+import { distinct, toFinding } from "./findings.js";
+import { type Assignment, investigate, type Planner, type UnitResult } from "./investigate.js";
+import type { Ledger } from "./ledger.js";
+import { pack, pathsOf, touches, type Unit } from "./plan.js";
+import { confidenceFloor } from "./verdicts.js";
+
+export interface Reading {
+  planner: Planner;
+  /** For the planner's own look-ups, as against the model's. */
+  tools: Tools;
+  ledger: Ledger;
+  leads: Finding[];
+  uses: ChangedUses[];
+  trusted: boolean;
+}
+
+const smallestUnit = 400;
+/** A server that fails this many units in a row will fail the rest. */
+const failuresInARow = 3;
+
+/** Reads units side by side, up to the model's slots. One that fails is recorded, and the others go on. */
+export async function readUnits(units: Unit[], reading: Reading): Promise<UnitResult[]> {
+  const { planner, ledger } = reading;
+  const known = ledger.all();
+  const total = units.reduce((sum, { tokens }) => sum + tokens, 0);
+  const waiting = new Set(units);
+  let done = 0;
+  let failures = 0;
+  let fatal: unknown;
+
+  async function read(assignment: Assignment): Promise<UnitResult[]> {
+    try {
+      const result = await investigate(planner, assignment);
+      await record(assignment, result, reading);
+      failures = 0;
+      return [result];
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
+      const { unit } = assignment;
+      // Sizes are estimates. When the engine's own count says no, or the reply outgrew its room, halves may fit.
+      const halves =
+        ["overflow", "cut-off"].includes(error.kind) && unit.tokens > smallestUnit && assignment.splits < 2
+          ? pack(unit.excerpts, unit.tokens * 0.6)
+          : [];
+      if (halves.length > 1) {
+        const results: UnitResult[] = [];
+        for (const half of assign(halves, assignment, assignment.splits + 1)) results.push(...(await read(half)));
+        return results;
+      }
+      for (const path of pathsOf(unit)) ledger.cover(path, "unreviewed", error.message);
+      ledger.fail(error.message);
+      if (++failures >= failuresInARow) throw error;
+      return [];
+    }
+  }
+
+  const assignments = assign(units, { ...reading, known }, 0);
+  const results = await pLimit(planner.info.slots).map(assignments, async (assignment) => {
+    if (fatal) return [];
+    const paths = pathsOf(assignment.unit);
+    ledger.emit({ type: "progress", done, total, paths });
+    try {
+      const results = await read(assignment);
+      waiting.delete(assignment.unit);
+      done += assignment.unit.tokens;
+      for (const path of paths) {
+        if (![...waiting].some((unit) => pathsOf(unit).includes(path))) ledger.cover(path, "reviewed");
+      }
+      return results;
+    } catch (error) {
+      fatal ??= error;
+      return [];
+    }
+  });
+  if (fatal) throw fatal;
+  ledger.emit({ type: "progress", done: total, total, paths: [] });
+  return results.flat();
+}
+
+function assign(units: Unit[], found: Pick<Assignment, "known" | "leads" | "uses">, splits: number): Assignment[] {
+  const unitOf = (lead: Finding) => units.find((unit) => lead.evidence.some((span) => touches(unit, span))) ?? units[0];
+  const owners = new Map(found.leads.map((lead) => [lead, unitOf(lead)]));
+  return units.flatMap((unit) => {
+    const known = found.known.filter(({ evidence }) => evidence.some((span) => touches(unit, span)));
+    const uses = found.uses.filter(({ at }) => touches(unit, at));
+    const leads = found.leads.filter((lead) => owners.get(lead) === unit);
+    return { unit, whole: units.length === 1 && splits === 0, known, leads, uses, splits };
+  });
+}
+
+async function record({ unit, uses }: Assignment, result: UnitResult, { planner, tools, ledger, trusted }: Reading) {
+  const { change, policy } = planner;
+  const stated = await Promise.all(result.claims.map((claim) => toFinding(claim, { change, tools, uses })));
+  const floor = confidenceFloor[policy.config.filter];
+  const passes = (finding: Finding) => finding.confidence >= floor || (!planner.filter && finding.source === "model");
+  const candidates = distinct([...stated, ...result.leads], ledger.all());
+  ledger.add(candidates.filter(passes), trusted);
+  ledger.doubts += candidates.filter(
+    (finding) =>
+      trusted &&
+      !passes(finding) &&
+      atLeast(finding.severity, "high") &&
+      finding.confidence >= confidenceFloor.thorough,
+  ).length;
+
+  for (const { file, lines } of unit.excerpts) {
+    if (result.hurried) ledger.cover(file.path, "unreviewed", "the model's reply ran out of room");
+    if (lines.some(({ kind, text }) => kind === "+" && text.length > longestLine)) {
+      ledger.cover(file.path, "unreviewed", `a line was cut at ${longestLine} characters; the rest was reviewed`);
+    }
+  }
+}

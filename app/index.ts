@@ -1,0 +1,31 @@
+import type { Review, ReviewOptions } from "../agent/review/index.js";
+import { reviewChange } from "../agent/run.js";
+import type { AnalyzerOptions } from "../mcp-servers/analyzers/index.js";
+import { type ChangeSource, openChange } from "../mcp-servers/repo/index.js";
+import { defaultHome, type ModelChoice, openSession } from "./session.js";
+
+export { type Format, formatReview } from "../agent/report/index.js";
+export type { Dismissal, FileCoverage, Review, ReviewEvent, Usage } from "../agent/review/index.js";
+export { type Category, type Evidence, type Finding, InputError, type Severity } from "../policies/index.js";
+export type { ChangeSource, ModelChoice };
+
+export interface Options
+  extends Pick<ReviewOptions, "trustModel" | "dismissals" | "signal" | "onEvent">,
+    Pick<AnalyzerOptions, "build" | "reports"> {
+  /** False runs only what needs no model. Absent, it is the operator's configured model or the default Qwen. */
+  model?: ModelChoice | false;
+  /** Where models and caches are kept. The platform's data folder when absent. */
+  home?: string;
+}
+
+/** Reviews a change. It rejects only for bad input; any other failure, or an abort, gives an incomplete review. */
+export async function review(source: ChangeSource, options: Options = {}): Promise<Review> {
+  const { home = defaultHome(), model = {}, trustModel, ...rest } = options;
+  const session = await openSession({ home, model, trustModel });
+  try {
+    const change = await openChange({ ...source, repo: source.repo ?? "." });
+    return await reviewChange(change, { ...session, ...rest }).finally(() => change.close());
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { closingText, type Format, findingText, formatReview, inDetail } from "../agent/report/index.js";
+import { failsReview } from "../agent/review/review.js";
+import type { Review, ReviewEvent } from "../agent/review/types.js";
+import { reviewChange } from "../agent/run.js";
+import { openChange } from "../mcp-servers/repo/index.js";
+import { type FilterSetting, InputError, loadPolicy, type Severity } from "../policies/index.js";
+import { changeSource, readInput, sessionFor, textOptions } from "./environment.js";
+import type { ChangeFlags, ModelFlags } from "./options.js";
+import { showProgress } from "./progress.js";
+
+interface ReviewFlags extends ChangeFlags, ModelFlags {
+  build?: boolean;
+  report?: string[];
+  failOn?: Severity;
+  filter?: FilterSetting;
+  format: Format;
+  post?: boolean;
+  trace?: boolean;
+}
+
+/** Runs `proofmark review` and returns its exit code. */
+export async function runReview(url: string | undefined, flags: ReviewFlags): Promise<number> {
+  if (url && (flags.base || flags.head || flags.staged || flags.diff)) {
+    throw new InputError("give a pull request's URL or revisions, not both");
+  }
+  if (flags.post && !url) throw new InputError("--post needs a pull request's URL");
+  const reports = await Promise.all((flags.report ?? []).map(async (name) => ({ name, text: await readInput(name) })));
+  const cleanUps: (() => Promise<void>)[] = [];
+  const progress = showProgress(process.stderr, flags.trace);
+  try {
+    const session = await sessionFor(flags);
+    cleanUps.push(session.close);
+    const request = url ? await (await import("./pull-request.js")).openPullRequest(url) : undefined;
+    const change = request?.change ?? (await openChange(await changeSource(flags)));
+    cleanUps.push(() => (request ?? change).close());
+    const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
+    policy.config.filter = flags.filter ?? policy.config.filter;
+    const failOn = flags.failOn ?? policy.config.failOn;
+
+    const text = flags.format === "text" ? textOptions(process.stdout) : undefined;
+    const onEvent = (event: ReviewEvent) => {
+      if (text && event.type === "finding" && event.confirmed && inDetail(event.finding)) {
+        progress.clear();
+        process.stdout.write(`${findingText(event.finding, text)}\n\n`);
+      }
+      progress.onEvent(event);
+    };
+    const { build } = flags;
+    const signal = interruption();
+    const review = await reviewChange(change, {
+      ...session,
+      policy,
+      build,
+      reports,
+      dismissals: request?.dismissals,
+      signal,
+      onEvent,
+    });
+    progress.stop();
+    process.stdout.write(`${text ? closingText(review, text) : formatReview(review, flags.format)}\n`);
+    if (!text) for (const failure of review.failures) progress.say(`proofmark: ${failure}`);
+    if (flags.post && !signal.aborted) await request?.post(review, failOn);
+    return exitCode(review, failOn);
+  } finally {
+    progress.stop();
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+}
+
+function exitCode(review: Review, failOn: Severity): number {
+  if (review.status === "incomplete") return 3;
+  if (failsReview(review, failOn)) return 1;
+  return review.status === "complete" ? 0 : 3;
+}
+
+/** The first Ctrl-C ends the review with what it has found; a second one ends the process. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) {
+    process.on(name, () => (controller.signal.aborted ? process.exit(3) : controller.abort()));
+  }
+  return controller.signal;
+}
