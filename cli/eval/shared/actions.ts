@@ -1,0 +1,79 @@
+import { join, resolve } from "node:path";
+import { oneLine } from "../../../agent/report/index.js";
+import { openSession, type Session } from "../../../app/session.js";
+import * as evals from "../../../evals/index.js";
+import { InputError } from "../../../policies/index.js";
+import { home, modelChoice } from "../../environment.js";
+import type { DatasetFlags, JudgeFlags, SystemFlags, TokenFlags, WorkFlags } from "./options.js";
+
+export const log = (line: string): void => void process.stderr.write(`${oneLine(line)}\n`);
+
+/** As for a review, work that is left undone ends with exit code 3. */
+export function noteDone(done: boolean): void {
+  if (!done) process.exitCode = 3;
+}
+
+export async function pullsFor(flags: DatasetFlags, part: "positive" | "negative"): Promise<evals.PullCase[]> {
+  const state = join(home(), "evals");
+  const all = await evals.loadDataset(flags.dataset ?? evals.publicDataset, part, join(state, "datasets"));
+  const clones = { folder: resolve(flags.repos ?? join(state, "repos")), fetch: !flags.repos };
+  return all.map((pull) => ({ ...pull, clones }));
+}
+
+export function systemFor(flags: SystemFlags, { operator, model }: Session): evals.System {
+  const { system, context, filter, analyzers, fixes, build } = flags;
+  if (system === "proofmark") {
+    return evals.product({ operator, withModel: !!model, stages: { context, filter, analyzers, fixes }, build });
+  }
+  if (!model) throw new InputError(`--system ${system} needs a model`);
+  if (context || build || !(filter && analyzers && fixes)) {
+    throw new InputError(`--system ${system} has no stages to switch on or off`);
+  }
+  return system === "one-prompt" ? evals.onePrompt : evals.perHunk;
+}
+
+export const tokenizerFor = async ({ tokenizer }: TokenFlags) =>
+  tokenizer === undefined ? undefined : evals.openTokenizer(resolve(tokenizer));
+
+export async function show(
+  flags: WorkFlags,
+  data: unknown,
+  summary: evals.Summary,
+  page = () => evals.summaryPage(summary),
+) {
+  process.stdout.write(flags.format === "json" ? `${JSON.stringify(data, null, 2)}\n` : evals.summaryText(summary));
+  if (flags.html) await evals.saveText(flags.html, await page());
+}
+
+/** Judges what is not judged yet, when there is a judge, and prints the scores. */
+export async function judgeAndShow(
+  folders: string[],
+  flags: JudgeFlags & WorkFlags,
+  { compare = false, tokenizer = tokenizerFor(flags) } = {},
+): Promise<void> {
+  const counter = await tokenizer;
+  const runs = await Promise.all(folders.map((folder) => evals.loadRun<evals.PullCase>(folder, "aacr")));
+  let judgeName = flags.judgedBy;
+  if (!judgeName && (flags.judgeModel || flags.judgeUrl)) {
+    const choice = modelChoice({ model: flags.judgeModel, modelUrl: flags.judgeUrl, timeout: flags.timeout });
+    // The reviewer's key is not for another server's eyes.
+    const model = choice && { ...choice, apiKey: process.env.PROOFMARK_JUDGE_API_KEY };
+    const session = await openSession({ home: home(), model });
+    try {
+      const judge = session.model as NonNullable<Session["model"]>;
+      noteDone(await evals.judgeRuns(runs, { ...flags, judge, store: session.store, log }));
+      judgeName = judge.name;
+    } finally {
+      await session.close();
+    }
+  }
+  const options = { judged: await evals.loadJudged(folders, judgeName), tokenizer: counter };
+  const [first, second] = runs;
+  const scores = await (compare && first && second
+    ? evals.compareRuns(first, second, options)
+    : evals.scoreRuns(runs, options));
+  if (!flags.shard) {
+    noteDone(scores.scores.every(({ gaps, counts }) => !gaps.length && !(scores.judge && counts.unjudged)));
+  }
+  await show(flags, scores, evals.scoresSummary(scores), () => evals.scoresPage(scores));
+}

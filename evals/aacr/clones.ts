@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { type Change, git, openChange } from "../../mcp-servers/repo/index.js";
+import type { PullRequest } from "./dataset.js";
+
+export interface Clones {
+  folder: string;
+  /** Whether missing commits are fetched into the folder. A user's own clones are never written to. */
+  fetch: boolean;
+}
+
+/** A pull request with the place of its clone, so that a run can be judged and shown later. */
+export interface PullCase extends PullRequest {
+  clones: Clones;
+}
+
+export function findClone(folder: string, repository: string): string | undefined {
+  return [repository, repository.replace("/", "+"), repository.replace(/.*\//, "")]
+    .flatMap((name) => [join(folder, name), join(folder, `${name}.git`)])
+    .find((path) => existsSync(join(path, ".git")) || existsSync(join(path, "HEAD")));
+}
+
+/** The change from the merge base to the head, and nothing else of a clone that also holds the later fixes. */
+export async function openPull(pull: PullCase): Promise<Change> {
+  const repo = pull.clones.fetch
+    ? await oneFetch(() => fetchPull(pull))
+    : findClone(pull.clones.folder, pull.repository);
+  if (!repo) throw new Error(`no clone of ${pull.repository} in ${pull.clones.folder}`);
+  const missing = await missingCommits(repo, pull);
+  if (missing.length) throw new Error(`${repo} lacks ${missing.join(" and ")}; fetch refs/pull/${pull.number}/head`);
+  return openRange(repo, pull.sourceCommit, pull.targetCommit);
+}
+
+export async function openRange(repo: string, from: string, head: string): Promise<Change> {
+  // Naming the merge base keeps out the policy files of a base branch that has moved on.
+  const base = (await git(["merge-base", from, head], { cwd: repo })).trim();
+  return { ...(await openChange({ repo, base, head })), root: undefined };
+}
+
+const oneFetch = pLimit(1);
+
+async function missingCommits(cwd: string, { sourceCommit, targetCommit }: PullRequest): Promise<string[]> {
+  const input = `${sourceCommit}\n${targetCommit}\n`;
+  const answers = await git(["cat-file", "--batch-check"], { cwd, input });
+  return [...answers.matchAll(/^(\w+) missing$/gm)].map((match) => match[1] as string);
+}
+
+async function fetchPull(pull: PullCase): Promise<string> {
+  const cwd = join(pull.clones.folder, pull.repository.replace("/", "+"));
+  await mkdir(cwd, { recursive: true, mode: 0o700 });
+  if (!existsSync(join(cwd, "HEAD"))) await git(["init", "--quiet", "--bare"], { cwd });
+  const remote = pull.url.replace(/\/pull\/\d+\/?$/, "");
+  const fetch = (refs: string[]) => git(["fetch", "--quiet", "--no-tags", remote, ...refs], { cwd });
+  const missing = await missingCommits(cwd, pull);
+  if (!missing.length) return cwd;
+  // A commit that a later push left behind can be had only by its hash, but not every server allows that.
+  await fetch(missing.map((hash) => `${hash}:refs/kept/${hash}`)).catch(() =>
+    fetch(["+refs/heads/*:refs/heads/*", `+refs/pull/${pull.number}/head:refs/pull/${pull.number}/head`]),
+  );
+  return cwd;
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { InputError, messageOf } from "../policies/index.js";
+
+/** Whole or not at all, so that neither a kill nor another process ever meets half a file. */
+export async function saveText(path: string, text: string): Promise<void> {
+  const draft = `${path}.${randomUUID()}.part`;
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writeFile(draft, text, { mode: 0o600 });
+    await rename(draft, path);
+  } catch (error) {
+    throw new InputError(`cannot write ${path}: ${messageOf(error)}`);
+  }
+}
+
+export const saveJson = (path: string, value: unknown): Promise<void> =>
+  saveText(path, `${JSON.stringify(value, null, 1)}\n`);
+
+async function unlessMissing<T>(path: string, reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
+  }
+}
+
+export const loadText = (path: string): Promise<string | undefined> =>
+  unlessMissing(
+    path,
+    readFile(path).then((bytes) => new TextDecoder().decode(bytes)),
+  );
+
+/** For files that we wrote ourselves. */
+export const loadJson = <T>(path: string): Promise<T | undefined> =>
+  unlessMissing(path, readFile(path, "utf8").then<T>(JSON.parse));
+
+export const namesIn = async (folder: string): Promise<string[]> =>
+  ((await unlessMissing(folder, readdir(folder))) ?? []).sort();
+
+export async function loadAllJson<T>(folder: string): Promise<T[]> {
+  const values: T[] = [];
+  for (const name of await namesIn(folder)) {
+    const value = name.endsWith(".json") ? await loadJson<T>(join(folder, name)) : undefined;
+    if (value !== undefined) values.push(value);
+  }
+  return values;
+}
+
+export const fileName = (text: string): string => text.replace(/[^\w.+-]+|^\.+/g, "_");

@@ -1,0 +1,73 @@
+import { type Change, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
+import type { Span } from "../../policies/index.js";
+import type { Comment } from "../run/index.js";
+
+const margin = 15;
+const longestSpan = 120;
+const longestLine = 400;
+
+/** Where a comment sits and what it points to, as evidence or as `path:line` in its text, with some lines around. */
+export function spansAround(comment: Comment, paths: string[]): Span[] {
+  const mentioned = [...comment.text.matchAll(/([\w./-]+\.\w+)(?::|,? lines? )(\d+)/g)].flatMap(([, name, line]) => {
+    const fitting = paths.filter((path) => path === name || path.endsWith(`/${name}`));
+    return fitting.length > 2 ? [] : fitting.map((path) => ({ path, fromLine: Number(line), toLine: Number(line) }));
+  });
+  return [...(comment.at ? [comment.at] : []), ...(comment.cites ?? []).slice(0, 4), ...mentioned.slice(0, 4)].map(
+    (span) => ({ ...span, fromLine: span.fromLine - margin, toLine: span.toLine + margin }),
+  );
+}
+
+/** The spans' lines, by file and each once. A stretch that lies wholly inside a hunk of `inDiff` is left out. */
+export async function showCode(change: Change, spans: Span[], inDiff: Change["files"] = []): Promise<string> {
+  const blocks: string[] = [];
+  for (const { path, side, fromLine, toLine } of merged(spans)) {
+    const text = await change[side ?? "head"].read(path);
+    const last = Math.min(toLine, splitLines(text ?? "").length);
+    const hunks = side ? [] : (inDiff.find((file) => file.path === path)?.hunks ?? []);
+    if (text === undefined) blocks.push(`## ${path}\n(no such file)`);
+    else if (
+      fromLine <= last &&
+      !hunks.some((hunk) => hunk.newStart <= fromLine && last < hunk.newStart + hunk.newLines)
+    ) {
+      blocks.push(
+        `## ${path}${side ? " (before the change)" : ""}\n${shortLines(numberedLines(text, fromLine, last))}`,
+      );
+    }
+  }
+  return blocks.join("\n\n");
+}
+
+export async function showMatches(change: Change, texts: string[]): Promise<string> {
+  const blocks: string[] = [];
+  for (const text of texts.filter((one) => one.trim())) {
+    const matches = await change.head.search({ patterns: [text], limit: 25 });
+    const lines = matches.map((match) => `${match.path}:${match.line}: ${match.text.trim()}`);
+    blocks.push(`## Search for ${JSON.stringify(text)}, up to 25 lines\n${shortLines(lines.join("\n")) || "(none)"}`);
+  }
+  return blocks.join("\n\n");
+}
+
+const shortLines = (text: string) =>
+  text
+    .split("\n")
+    .map((line) => line.slice(0, longestLine))
+    .join("\n");
+
+function merged(spans: Span[]): Span[] {
+  const fileOf = (span: Span) => `${span.path}\0${span.side}`;
+  const sorted = spans
+    .map((span) => ({
+      ...span,
+      fromLine: Math.max(1, span.fromLine),
+      toLine: Math.min(span.toLine, span.fromLine + longestSpan),
+    }))
+    .sort((a, b) => fileOf(a).localeCompare(fileOf(b)) || a.fromLine - b.fromLine);
+  const result: Span[] = [];
+  for (const span of sorted) {
+    const last = result.at(-1);
+    if (last && fileOf(last) === fileOf(span) && span.fromLine <= last.toLine + 3) {
+      last.toLine = Math.max(last.toLine, span.toLine);
+    } else result.push(span);
+  }
+  return result;
+}

@@ -1,0 +1,86 @@
+import { ratings } from "../judge/index.js";
+import { metricList, type Score, type Scores } from "../score/index.js";
+import { figure, gapNotes, type Summary, type Table, tokenNote } from "./summary.js";
+
+export const scoreName = ({ name, unconfirmed }: Score): string =>
+  unconfirmed ? `${name} (unconfirmed claims)` : name;
+
+export function scoresSummary(all: Scores): Summary {
+  const title = all.difference ? "AACR-Bench: two runs compared" : "AACR-Bench";
+  return { title, tables: [mainTable(all), ...splitTables(all.scores)], notes: notesOn(all) };
+}
+
+function mainTable({ scores, difference }: Scores): Table {
+  const row = (label: string, cell: (score: Score) => string | number | undefined, change = "") => [
+    label,
+    ...scores.map((score) => String(cell(score) ?? "-")),
+    ...(difference ? [change] : []),
+  ];
+  const rows = [
+    row("System", ({ system }) => system),
+    row("Model", ({ model }) => model),
+    row("Pull requests", ({ counts }) => counts.pullRequests),
+    row("Incomplete reviews", ({ gaps, unconfirmed }) =>
+      unconfirmed ? undefined : gaps.filter(({ status }) => status === "incomplete").length,
+    ),
+    row("References", ({ counts }) => counts.references),
+    row("Comments", ({ counts }) => counts.comments),
+    row("Matches", ({ judged }) => judged?.matches),
+    row(`Rated ${ratings.join(" / ")}`, ({ judged }) => judged && ratings.map((rating) => judged[rating]).join(" / ")),
+    ...metricList.map(([name, { label, unit }]) =>
+      row(label, ({ figures }) => figure(figures[name], unit), figure(difference?.[name], unit, true)),
+    ),
+  ];
+  return {
+    head: row("", scoreName, "Second less first"),
+    rows: rows.filter((cells) => cells.slice(1, scores.length + 1).some((cell) => cell !== "-")),
+  };
+}
+
+function splitTables(scores: Score[]): Table[] {
+  const judged = scores.filter((score) => score.judged);
+  if (!judged.length) return [];
+  return (["recall", "precision"] as const).map((measure) => {
+    const base = measure === "recall" ? "references" : "comments";
+    const labelOf = ({ by, group }: Score["splits"][number]) => `${by}: ${group}`;
+    const labels = new Set(judged.flatMap(({ splits }) => splits.filter((split) => split[base]).map(labelOf)));
+    const cell = ({ splits }: Score, label: string) => {
+      const split = splits.find((one) => labelOf(one) === label);
+      return split?.[base] ? `${figure(split[measure])} of ${split[base]}` : "-";
+    };
+    return {
+      head: [measure === "recall" ? "Recall by" : "Precision by", ...judged.map(scoreName)],
+      rows: [...labels].sort().map((label) => [label, ...judged.map((score) => cell(score, label))]),
+    };
+  });
+}
+
+function notesOn({ judge, scores, difference }: Scores): string[] {
+  const notes = [
+    `Brackets hold 95% ${difference ? "paired " : ""}bootstrap intervals over pull requests.`,
+    judge
+      ? `Matches and ratings are model-labelled, by ${judge}. A problem raised twice is counted once among the ratings.`
+      : "No judge was given, so there is no precision, recall, F1 or rating. Line precision is easy to game and is no measure of quality.",
+  ];
+  if (new Set(scores.map(({ pulls }) => pulls.map(({ pull }) => pull.id).join())).size > 1) {
+    notes.push(
+      "The runs cover different pull requests; `proofmark eval compare` takes only those that two runs share.",
+    );
+  }
+  for (const score of scores) {
+    const { name, model, counts, tokenSource } = score;
+    if (tokenSource) notes.push(tokenNote(tokenSource));
+    if (judge && model?.toLowerCase() === judge.toLowerCase()) {
+      notes.push(`The judge is also the model behind ${name}, and may favour its own comments.`);
+    }
+    if (judge && counts.unjudged) {
+      notes.push(
+        `${scoreName(score)}: ${counts.unjudged} of ${counts.comments} comments are not judged yet, so figures that need a judge are left out.`,
+      );
+    }
+    if (score.unconfirmed)
+      notes.push(`${name}: the model failed its first-use check, so its own claims are scored apart.`);
+    notes.push(...gapNotes(name, score.gaps));
+  }
+  return [...new Set(notes)];
+}

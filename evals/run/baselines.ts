@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { ask, type Model, ModelError, prose } from "../../agent/model/index.js";
+import { prompt } from "../../agent/prompt.js";
+import { type Change, type ChangedFile, numberedDiff } from "../../mcp-servers/repo/index.js";
+import { categories, severities } from "../../policies/index.js";
+import type { Outcome, System } from "./types.js";
+
+/** Files that a person would read. */
+export const readableFiles = (change: Change): ChangedFile[] =>
+  change.files.filter(({ role, hunks }) => hunks.length && !["lock", "generated", "vendored"].includes(role));
+
+interface Piece {
+  path: string;
+  diff: string;
+}
+
+const piece = (file: ChangedFile, hunks = file.hunks): Piece => ({ path: file.path, diff: numberedDiff(file, hunks) });
+const eachHunk = (file: ChangedFile) => file.hunks.map((hunk) => piece(file, [hunk]));
+
+/** One request for the whole diff; more only when it does not fit, so that size never costs the baseline a case. */
+export const onePrompt = baseline("one prompt", async (files, fits) => {
+  const groups: Piece[][] = [];
+  for (const file of files) {
+    for (const next of (await fits([piece(file)])) ? [piece(file)] : eachHunk(file)) {
+      const last = groups.at(-1);
+      if (last && (await fits([...last, next]))) last.push(next);
+      else groups.push([next]);
+    }
+  }
+  return groups;
+});
+
+export const perHunk = baseline("one prompt per hunk", async (files) => files.flatMap(eachHunk).map((one) => [one]));
+
+type Grouping = (files: ChangedFile[], fits: (pieces: Piece[]) => Promise<boolean>) => Promise<Piece[][]>;
+
+function baseline(label: string, group: Grouping): System {
+  return {
+    label,
+    async review({ change, model, check }) {
+      if (!model) throw new Error(`${label} needs a model`);
+      const { contextSize } = await model.info();
+      const maxTokens = Math.min(4096, Math.floor(contextSize / 4));
+      const question = (pieces: Piece[]) =>
+        prompt("eval-baseline", {
+          title: change.title,
+          description: change.description,
+          diff: pieces.map(({ diff }) => diff).join("\n\n"),
+        });
+      const fits = async (pieces: Piece[]) =>
+        (await model.countTokens(question(pieces))) + maxTokens + 64 < contextSize;
+
+      const outcome: Outcome = {
+        comments: [],
+        failures: change.files.flatMap(({ path, unreadable }) => (unreadable ? [`${path}: ${unreadable}`] : [])),
+      };
+      for (const pieces of await group(readableFiles(change), fits)) {
+        const paths = [...new Set(pieces.map(({ path }) => path))];
+        try {
+          const comments = await commentsOn(model, question(pieces), paths, maxTokens);
+          outcome.comments.push(...comments.map((one) => ({ ...one, unconfirmed: check === "failed" || undefined })));
+        } catch (error) {
+          if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
+          outcome.failures.push(`${paths.join(", ")}: ${error.message}`);
+        }
+      }
+      return outcome;
+    },
+  };
+}
+
+async function commentsOn(model: Model, content: string, paths: string[], maxTokens: number) {
+  const comment = z.strictObject({
+    // The grammar holds a small model to the diff's paths. A server without one may name a caller's file.
+    path: z.string().meta({ enum: paths }),
+    from: z.int(),
+    to: z.int(),
+    text: prose(700),
+    category: z.enum(categories),
+    severity: z.enum(severities),
+  });
+  const schema = z.strictObject({ comments: z.array(comment).meta({ maxItems: 20 }) });
+  const { answer } = await ask(model, schema, { messages: [{ role: "user", content }], maxTokens });
+  return answer.comments.map(({ path, from, to, ...rest }) => ({
+    at: { path, fromLine: Math.min(from, to), toLine: Math.max(from, to) },
+    ...rest,
+  }));
+}

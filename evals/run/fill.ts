@@ -1,0 +1,108 @@
+import pLimit from "p-limit";
+import { checkModel, type Model, ModelError } from "../../agent/model/index.js";
+import type { ReviewEvent } from "../../agent/review/index.js";
+import type { Store } from "../../agent/store/index.js";
+import type { Change } from "../../mcp-servers/repo/index.js";
+import { messageOf } from "../../policies/index.js";
+import { loadJson, saveJson, saveText } from "../files.js";
+import { runFiles, startRun } from "./folder.js";
+import { readableTranscript, record } from "./recorder.js";
+import type { Attempt, Result, RunSettings, System, WorkOptions } from "./types.js";
+import { inShard, workThrough } from "./work.js";
+
+export interface FillOptions extends WorkOptions {
+  folder: string;
+  system: System;
+  model?: Model;
+  trustModel?: boolean;
+  store?: Store;
+}
+
+/** Reviews each case that has no complete result yet. Resolves to whether all cases of the shard now have one. */
+export async function fillRun<Case extends { id: string; size?: number }>(
+  suite: RunSettings["suite"],
+  cases: Case[],
+  open: (item: Case) => Promise<Change>,
+  options: FillOptions,
+): Promise<boolean> {
+  const { folder, system, model } = options;
+  await startRun(folder, { suite, system: system.label, model: model?.name }, cases);
+  const todo: Case[] = [];
+  for (const item of inShard(cases, options.shard)) {
+    if ((await loadJson<Result>(runFiles(folder, item.id).result))?.status !== "complete") todo.push(item);
+  }
+
+  const inTurn = pLimit(1);
+  let allComplete = true;
+  await workThrough(todo, options, async (item) => {
+    const standing = await inTurn(() => checkApart(options));
+    const result = await attemptCase(item.id, () => open(item), standing, options);
+    await saveJson(runFiles(folder, item.id).result, result);
+    allComplete &&= result.status === "complete";
+    const count = `${result.comments.length} comment${result.comments.length === 1 ? "" : "s"}`;
+    return result.status === "complete" ? count : `${result.status} (${result.failures[0]})`;
+  });
+  return allComplete;
+}
+
+type Standing = Pick<Attempt, "check" | "store">;
+
+/**
+ * Runs the first-use check outside the recording, and gives the review a store that knows only its result.
+ * So neither the check nor units stored by other runs change what a case is seen to cost.
+ */
+async function checkApart({ model, trustModel, store: lasting }: FillOptions): Promise<Standing> {
+  const entries = new Map<string, unknown>();
+  const storeOver = (behind?: Store): Store => ({
+    async get<T>(kind: string, key: string) {
+      const value = entries.get(`${kind}/${key}`) ?? (await behind?.get(kind, key));
+      entries.set(`${kind}/${key}`, value);
+      return value as T | undefined;
+    },
+    async put(kind, key, value) {
+      entries.set(`${kind}/${key}`, value);
+      await behind?.put(kind, key, value);
+    },
+  });
+  if (!model || trustModel) return { check: model && "assumed", store: storeOver() };
+  const { passed } = await checkModel(model, storeOver(lasting));
+  return { check: passed ? "passed" : "failed", store: storeOver() };
+}
+
+async function attemptCase(
+  id: string,
+  open: () => Promise<Change>,
+  standing: Standing,
+  { folder, system, model }: FillOptions,
+): Promise<Result> {
+  let change: Change;
+  try {
+    change = await open();
+  } catch (error) {
+    return { id, status: "unbuilt", comments: [], failures: [messageOf(error)] };
+  }
+  const files = runFiles(folder, id);
+  const events: ReviewEvent[] = [];
+  try {
+    const recorder = model && (await record(model, files.exchanges));
+    const start = performance.now();
+    const outcome = await system
+      .review({ id, change, model: recorder?.model, ...standing, onEvent: (event) => events.push(event) })
+      .catch((error) => {
+        if (error instanceof ModelError && error.kind === "unavailable") throw error;
+        return { comments: [], failures: [messageOf(error)] };
+      });
+    const seconds = (performance.now() - start + (recorder?.replayedMilliseconds() ?? 0)) / 1000;
+    const exchanges = recorder?.exchanges ?? [];
+    if (!outcome.failures.length) await recorder?.finish();
+    await saveText(files.transcript, readableTranscript(exchanges, events));
+    return {
+      id,
+      status: outcome.failures.length ? "incomplete" : "complete",
+      seconds: system.imported || exchanges.some(({ reply }) => reply.stored) ? undefined : seconds,
+      ...outcome,
+    };
+  } finally {
+    await change.close();
+  }
+}

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { InputError } from "../../policies/index.js";
+import { loadAllJson, loadJson, saveJson } from "../files.js";
+import type { Exchange, Result, Run, RunSettings } from "./types.js";
+
+/** Each case has files of its own, so that several processes can fill one folder without a lock. */
+export const runFiles = (folder: string, id: string) => ({
+  case: join(folder, "cases", `${id}.json`),
+  result: join(folder, "results", `${id}.json`),
+  exchanges: join(folder, "transcripts", `${id}.json`),
+  transcript: join(folder, "transcripts", `${id}.txt`),
+});
+
+const settingsFile = (folder: string) => join(folder, "run.json");
+
+export const describeRun = ({ system, model }: RunSettings): string => (model ? `${system}, ${model}` : system);
+
+export async function startRun(folder: string, settings: RunSettings, cases: { id: string }[]): Promise<void> {
+  const earlier = await loadJson<RunSettings>(settingsFile(folder));
+  if (earlier && (earlier.suite !== settings.suite || describeRun(earlier) !== describeRun(settings))) {
+    throw new InputError(`${folder} holds another run (${earlier.suite}: ${describeRun(earlier)}); name a new --out`);
+  }
+  await saveJson(settingsFile(folder), settings);
+  for (const item of cases) await saveJson(runFiles(folder, item.id).case, item);
+}
+
+export async function loadRun<Case>(folder: string, suite?: RunSettings["suite"]): Promise<Run<Case>> {
+  const settings = await loadJson<RunSettings>(settingsFile(folder));
+  if (!settings) throw new InputError(`${folder} is not a run's folder: it has no run.json`);
+  if (suite && settings.suite !== suite) throw new InputError(`${folder} is a run of ${settings.suite}, not ${suite}`);
+  const results = await loadAllJson<Result>(join(folder, "results"));
+  return {
+    ...settings,
+    folder,
+    cases: await loadAllJson<Case>(join(folder, "cases")),
+    results: new Map(results.map((result) => [result.id, result])),
+  };
+}
+
+export const loadExchanges = async (path: string): Promise<Exchange[]> => (await loadJson<Exchange[]>(path)) ?? [];

@@ -1,0 +1,8 @@
+export { onePrompt, perHunk, readableFiles } from "./baselines.js";
+export { type FillOptions, fillRun } from "./fill.js";
+export { describeRun, loadExchanges, loadRun, runFiles } from "./folder.js";
+export { product } from "./product.js";
+export { readableTranscript, record } from "./recorder.js";
+export { openTokenizer, type Tokenizer, tokenSource, tokensSpent } from "./tokens.js";
+export type * from "./types.js";
+export { inShard, workThrough } from "./work.js";

@@ -1,0 +1,55 @@
+import type { ReviewOptions } from "../../agent/review/index.js";
+import { reviewChange } from "../../agent/run.js";
+import type { Finding, OperatorConfig } from "../../policies/index.js";
+import type { Comment, System } from "./types.js";
+
+export interface ProductOptions {
+  operator: OperatorConfig;
+  withModel: boolean;
+  stages?: ReviewOptions["stages"];
+  build?: boolean;
+}
+
+/** The same path that `proofmark review` and the bot take. */
+export function product({ operator, withModel, stages = {}, build }: ProductOptions): System {
+  const differences = [
+    !withModel && "no model",
+    stages.context && stages.context !== "tools" && `${stages.context} context`,
+    ...(["filter", "analyzers", "fixes"] as const).map((stage) => stages[stage] === false && `no ${stage}`),
+    build && "with build",
+  ].filter(Boolean);
+  return {
+    label: differences.length ? `proofmark (${differences.join(", ")})` : "proofmark",
+    async review({ change, model, check, store, onEvent }) {
+      const trustModel = check === "assumed";
+      const review = await reviewChange(change, { model, store, trustModel, operator, stages, build, onEvent });
+      const unconfirmed = review.unconfirmed.map((finding) => ({ ...commentOf(finding), unconfirmed: true }));
+      const reasons = review.failures.length ? review.failures : [review.summary];
+      return {
+        comments: [...review.findings.map(commentOf), ...unconfirmed],
+        failures: review.status === "incomplete" ? reasons : [],
+        review,
+      };
+    },
+  };
+}
+
+function commentOf(finding: Finding): Comment {
+  const { category, scope, severity, ruleId } = finding;
+  const spanOf = ({ path, fromLine, toLine, side }: Finding | Finding["evidence"][number]) => ({
+    path,
+    fromLine,
+    toLine,
+    side,
+  });
+  const sentences = [finding.title, finding.why, finding.fix].map((part) => part.trim()).filter(Boolean);
+  return {
+    at: spanOf(finding),
+    text: sentences.map((sentence) => (/[.!?]$/.test(sentence) ? sentence : `${sentence}.`)).join(" "),
+    cites: finding.evidence.slice(1).map(spanOf),
+    category,
+    scope,
+    severity,
+    ruleId,
+  };
+}

@@ -1,0 +1,73 @@
+import pLimit from "p-limit";
+import type { Model } from "../../agent/model/index.js";
+import type { ReviewEvent } from "../../agent/review/index.js";
+import { sha256 } from "../../policies/index.js";
+import { saveJson } from "../files.js";
+import { loadExchanges } from "./folder.js";
+import type { Exchange } from "./types.js";
+
+export interface Recorder {
+  model: Model;
+  exchanges: Exchange[];
+  /** What the replayed requests took when they were first made. */
+  replayedMilliseconds(): number;
+  /** Leaves in the file only what this attempt used, since tokens are counted from it. */
+  finish(): Promise<void>;
+}
+
+/**
+ * Saves each reply as it arrives, and replays those of an earlier, killed attempt. So a resumed run repeats no
+ * request, whatever became of the response caches and whichever server it now talks to.
+ */
+export async function record(model: Model, path: string): Promise<Recorder> {
+  const known = new Map((await loadExchanges(path)).map((exchange) => [exchange.key, exchange]));
+  const exchanges: Exchange[] = [];
+  const inTurn = pLimit(1);
+  let replayed = 0;
+  return {
+    exchanges,
+    replayedMilliseconds: () => replayed,
+    finish: () => inTurn(() => saveJson(path, exchanges)),
+    model: {
+      name: model.name,
+      info: (signal) => model.info(signal),
+      countTokens: (text) => model.countTokens(text),
+      close: async () => {},
+      async complete(request) {
+        const messages = structuredClone(request.messages);
+        const key = sha256([messages, request.schema, request.maxTokens, request.probabilities]);
+        const earlier = request.fresh ? undefined : known.get(key);
+        if (earlier) {
+          replayed += earlier.milliseconds;
+          exchanges.push(earlier);
+          return earlier.reply;
+        }
+        const start = performance.now();
+        const reply = await model.complete(request);
+        const exchange = { key, messages, reply, milliseconds: performance.now() - start };
+        exchanges.push(exchange);
+        known.set(key, exchange);
+        await inTurn(() => saveJson(path, [...known.values()]));
+        return reply;
+      },
+    },
+  };
+}
+
+/** For people: of each request, only the messages that the one before it did not hold. */
+export function readableTranscript(exchanges: Exchange[], events: ReviewEvent[] = []): string {
+  let seen: string[] = [];
+  const requests = exchanges.map(({ messages, reply }, index) => {
+    const parts = messages.map(({ role, content }) => `[${role}]\n${content}`);
+    const firstNew = parts.findIndex((part, at) => part !== seen[at]);
+    const kept = firstNew < 0 ? parts.length : firstNew;
+    seen = [...parts, `[assistant]\n${reply.text}`];
+    return [`=== Request ${index + 1} (${kept} messages as before)`, ...seen.slice(kept)].join("\n\n");
+  });
+  const calls = events.flatMap((event) =>
+    event.type === "tool-call"
+      ? [`=== Tool call by the ${event.by}: ${event.name} ${JSON.stringify(event.args)}\n\n${event.result}`]
+      : [],
+  );
+  return `${[...requests, ...calls].join("\n\n")}\n`;
+}

@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { estimateTokens, type Message } from "../../agent/model/index.js";
+import { InputError, messageOf } from "../../policies/index.js";
+import type { Exchange } from "./types.js";
+
+export interface Tokenizer {
+  name: string;
+  tokenize(text: string): number[];
+}
+
+export async function openTokenizer(file: string): Promise<Tokenizer> {
+  const { getLlama, LlamaLogLevel } = await import("node-llama-cpp");
+  try {
+    const llama = await getLlama({ build: "never", gpu: false, logLevel: LlamaLogLevel.disabled });
+    const vocabulary = await llama.loadModel({ modelPath: file, vocabOnly: true });
+    return { name: basename(file), tokenize: (text) => vocabulary.tokenize(text) };
+  } catch (error) {
+    throw new InputError(`cannot read a vocabulary from ${file}: ${messageOf(error)}`);
+  }
+}
+
+const roles = ["system", "user", "assistant", "tool"];
+
+/**
+ * Tokens read once plus tokens written: what the exchanges would cost with a prefix cache that forgets nothing.
+ * Without a tokenizer, each request's reported size is scaled by the share of its text that is new.
+ */
+export function tokensSpent(exchanges: Exchange[], tokenizer?: Tokenizer): number {
+  const encoded = new Map<string, number[]>();
+  const encode = (text: string) => {
+    const units = encoded.get(text) ?? (tokenizer ? tokenizer.tokenize(text) : [...Buffer.from(text)]);
+    encoded.set(text, units);
+    return units;
+  };
+  // ChatML spends three tokens on opening a message and two on closing it.
+  const opening = (role: Message["role"]) => [-1, -2 - roles.indexOf(role), -6];
+  const closing = [-7, -6];
+
+  const cached: number[][] = [];
+  let total = 0;
+  for (const { messages, reply } of exchanges) {
+    const input = messages
+      .flatMap(({ role, content }) => [opening(role), encode(content), closing].flat())
+      .concat(opening("assistant"));
+    const read = input.length - Math.max(0, ...cached.map((earlier) => commonLength(earlier, input)));
+    const written = encode(reply.text);
+    cached.push(input.concat(written));
+    const { promptTokens, outputTokens } = reply.usage;
+    total += tokenizer ? read + written.length : (promptTokens * read) / input.length + outputTokens;
+  }
+  return Math.round(total);
+}
+
+function commonLength(a: number[], b: number[]): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+export function tokenSource(exchanges: Exchange[], tokenizer?: Tokenizer): string {
+  if (tokenizer) return `counted with ${tokenizer.name}`;
+  const estimated = exchanges.every(({ reply }) => reply.usage.outputTokens === estimateTokens(reply.text));
+  return estimated ? "estimated from bytes, which errs on the high side" : "from the engine's figures";
+}

@@ -1,0 +1,33 @@
+import pLimit from "p-limit";
+import type { Shard, WorkOptions } from "./types.js";
+
+export const inShard = <T extends { id: string }>(items: T[], { index, count }: Shard = { index: 1, count: 1 }): T[] =>
+  items.toSorted((a, b) => (a.id < b.id ? -1 : 1)).filter((_, at) => at % count === index - 1);
+
+/**
+ * Logs a line and the time left as each item ends. After an error no further item starts, and the error is thrown
+ * once those under way have saved their work.
+ */
+export async function workThrough<T extends { id: string; size?: number }>(
+  items: T[],
+  { concurrency = 1, log }: WorkOptions,
+  work: (item: T) => Promise<string>,
+): Promise<void> {
+  const weight = (some: T[]) => some.reduce((sum, { size = 0 }) => sum + 100 + size, 0);
+  const start = performance.now();
+  const done: T[] = [];
+  const errors: unknown[] = [];
+  await pLimit(concurrency).map(items, async (item) => {
+    if (errors.length) return;
+    try {
+      const note = await work(item);
+      done.push(item);
+      const seconds = ((performance.now() - start) / 1000) * (weight(items) / weight(done) - 1);
+      const left = seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+      log(`[${done.length}/${items.length}] ${item.id}: ${note}${seconds > 0 ? `; about ${left} left` : ""}`);
+    } catch (error) {
+      errors.push(error);
+    }
+  });
+  if (errors.length) throw errors[0];
+}

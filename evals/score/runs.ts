@@ -1,0 +1,99 @@
+import { basename, resolve } from "node:path";
+import { InputError } from "../../policies/index.js";
+import type { PullCase } from "../aacr/clones.js";
+import { type Judged, type Rating, ratings } from "../judge/index.js";
+import type { Run, Tokenizer } from "../run/index.js";
+import { costsOf, type Gap, gapsOf } from "./cost.js";
+import { type Estimate, pairedDifference, ratio, sum } from "./estimate.js";
+import { distinct, type MetricName, matched, metricList, type ScoredPull, scorePull } from "./pull.js";
+import { type Split, splitsOf } from "./splits.js";
+
+type Figures = Partial<Record<MetricName, Estimate>>;
+
+export interface Score {
+  /** The run's folder name. */
+  name: string;
+  system: string;
+  model?: string;
+  /** Set on the score of claims by a model that failed its first-use check. */
+  unconfirmed: boolean;
+  counts: { pullRequests: number; references: number; comments: number; unjudged: number };
+  /** Present when every comment has a judgement. A problem raised twice counts once. */
+  judged?: Record<Rating | "matches", number>;
+  figures: Figures;
+  splits: Split[];
+  gaps: Gap[];
+  tokenSource?: string;
+  pulls: ScoredPull<PullCase>[];
+}
+
+export interface Scores {
+  judge?: string;
+  scores: Score[];
+  /** The second run less the first, on the pull requests that both have. */
+  difference?: Figures;
+}
+
+export interface ScoreOptions {
+  judged?: Judged;
+  tokenizer?: Tokenizer;
+}
+
+export async function scoreRuns(runs: Run<PullCase>[], options: ScoreOptions): Promise<Scores> {
+  const scores: Score[] = [];
+  for (const run of runs) scores.push(...(await scoreRun(run, options)));
+  return { judge: options.judged?.judge, scores };
+}
+
+/** An incomplete review keeps its references as misses. A change that no system could see counts for nothing. */
+const wasReviewed = (run: Run<PullCase>, id: string) => (run.results.get(id)?.status ?? "unbuilt") !== "unbuilt";
+
+async function scoreRun(
+  run: Run<PullCase>,
+  { judged, tokenizer }: ScoreOptions,
+  cases = run.cases.filter(({ id }) => wasReviewed(run, id)),
+): Promise<Score[]> {
+  const { costs, tokenSource } = await costsOf(run, tokenizer);
+  const scoreOf = (unconfirmed: boolean): Score => {
+    const pulls = cases.map((pull) => {
+      const comments = (run.results.get(pull.id)?.comments ?? []).filter((one) => !!one.unconfirmed === unconfirmed);
+      return { ...scorePull(pull, comments, judged?.judgements), ...costs.get(pull.id) };
+    });
+    const total = (count: (scored: ScoredPull) => number) => sum(pulls.map(count));
+    const unjudged = total(({ comments }) => comments.filter(({ judgement }) => !judgement).length);
+    const isJudged = !!judged && unjudged === 0;
+    const available = metricList.filter(([, { needsJudge }]) => isJudged || !needsJudge);
+    const rated = Object.fromEntries(ratings.map((rating) => [rating, total((s) => distinct(s, rating))]));
+    return {
+      name: basename(resolve(run.folder)),
+      system: run.system,
+      model: run.model,
+      unconfirmed,
+      counts: {
+        pullRequests: pulls.length,
+        references: total(({ pull }) => pull.comments.length),
+        comments: total(({ comments }) => comments.length),
+        unjudged,
+      },
+      judged: isJudged ? { matches: total((s) => matched(s).length), ...(rated as Record<Rating, number>) } : undefined,
+      figures: Object.fromEntries(available.map(([name, { share }]) => [name, ratio(pulls.map(share))])),
+      splits: splitsOf(pulls, isJudged),
+      gaps: unconfirmed ? [] : gapsOf(run),
+      tokenSource,
+      pulls,
+    };
+  };
+  const claims = scoreOf(true);
+  return claims.counts.comments ? [scoreOf(false), claims] : [scoreOf(false)];
+}
+
+export async function compareRuns(first: Run<PullCase>, second: Run<PullCase>, options: ScoreOptions): Promise<Scores> {
+  const common = first.cases.filter(({ id }) => wasReviewed(first, id) && wasReviewed(second, id));
+  if (!common.length) throw new InputError("the two runs have no reviewed pull request in common");
+  const scores = [...(await scoreRun(first, options, common)), ...(await scoreRun(second, options, common))];
+  const [a, b] = scores.filter(({ unconfirmed }) => !unconfirmed) as [Score, Score];
+  const differences = metricList
+    .filter(([name]) => a.figures[name] && b.figures[name])
+    .map(([name, { share }]) => [name, pairedDifference(a.pulls.map(share), b.pulls.map(share))]);
+  return { judge: options.judged?.judge, scores, difference: Object.fromEntries(differences) };
+}
