@@ -7,6 +7,8 @@ export interface Query {
   ignoreCase?: boolean;
   /** Globs that limit the files searched. */
   paths?: string[];
+  /** Exact paths to search, in this order. By default all files are, in order of path. */
+  files?: string[];
   /** Stop after this many matches. */
   limit?: number;
 }

@@ -1,0 +1,139 @@
+import { basename } from "node:path/posix";
+import { InputError } from "../../policies/errors.js";
+import { addedLines, diffTexts, fillHunk, type HunkShape } from "./hunks.js";
+import { inMiB, limits } from "./limits.js";
+import { declaredRoles, isMachineMade, isNamedAsBinary, isNamedAsCode, roleOf } from "./roles.js";
+import { findSecrets, maskSecrets } from "./secrets.js";
+import { decode, isBinary, splitLines } from "./text.js";
+import { type Entry, inBatches, isSafePath, modes } from "./tree.js";
+import type { ChangedFile, FileRole } from "./types.js";
+
+/** The two versions of a file that may differ. */
+export interface Pair {
+  path: string;
+  oldPath: string;
+  before?: Entry;
+  after?: Entry;
+  /** The hunks, when they are given and not to be worked out. */
+  shapes?: HunkShape[];
+}
+
+interface Version {
+  mode: string;
+  kind: ChangedFile["kind"];
+  /** Unmasked. */
+  text?: string;
+  unreadable?: string;
+}
+
+type Loaded = Omit<Pair, "before" | "after"> & { before?: Version; after?: Version };
+
+/** Every kind of change ends here. `attributes` is the `.gitattributes` from before the change. */
+export async function compare(pairs: Pair[], attributes = ""): Promise<ChangedFile[]> {
+  if (pairs.length > limits.changedFiles) {
+    throw new InputError(
+      `the change has ${pairs.length} files, over the limit of ${limits.changedFiles}; check --base and .gitignore`,
+    );
+  }
+  const files = await load(joinMoves(pairs));
+  const texts = files.map(({ before, after, shapes }) =>
+    shapes || before?.unreadable || after?.unreadable ? {} : { before: before?.text, after: after?.text },
+  );
+  const movedAway = new Set<Loaded>();
+  for (const [index, { from, shapes }] of await diffTexts(texts)) {
+    const [file, source] = [files[index], files[from]] as [Loaded, Loaded];
+    // A file that stays where it is, though no longer as text, was not renamed.
+    if (source !== file && (source.after || file.before)) continue;
+    if (source !== file) movedAway.add(source);
+    Object.assign(file, { oldPath: source.oldPath, before: source.before, shapes });
+  }
+  const declared = declaredRoles(attributes);
+  return files
+    .filter((file) => !movedAway.has(file))
+    .map((file) => describe(file, declared))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Finds the files that moved unchanged, whatever they hold. */
+function joinMoves(pairs: Pair[]): Pair[] {
+  const deleted = new Map<string, Pair[]>();
+  for (const pair of pairs) {
+    const id = pair.after ? undefined : pair.before?.id;
+    if (id && !deleted.get(id)?.push(pair)) deleted.set(id, [pair]);
+  }
+  const used = new Set<Pair>();
+  const joined = pairs.map((pair) => {
+    const sources = (!pair.before && deleted.get(pair.after?.id ?? "")) || [];
+    const namesake = sources.findIndex(({ path }) => basename(path) === basename(pair.path));
+    const [source] = sources.splice(Math.max(namesake, 0), 1);
+    if (!source) return pair;
+    used.add(source);
+    return { ...pair, oldPath: source.path, before: source.before };
+  });
+  return joined.filter((pair) => !used.has(pair));
+}
+
+async function load(pairs: Pair[]): Promise<Loaded[]> {
+  let bytesLeft = limits.changeBytes;
+  const version = async (path: string, entry: Entry): Promise<Version> => {
+    const { mode } = entry;
+    if (mode === modes.submodule) return { mode, kind: "submodule" };
+    if (mode === modes.symlink) return { mode, kind: "symlink" };
+    const unreadable = (reason: string): Version => ({ mode, kind: "text", unreadable: reason });
+    if (!isSafePath(path)) return unreadable("its path leads out of the tree or into .git");
+    if (bytesLeft < 0) return unreadable(`the change is over the limit of ${inMiB(limits.changeBytes)}`);
+    const content = await entry.load(limits.fileBytes);
+    if (typeof content === "string") return isNamedAsBinary(path) ? { mode, kind: "binary" } : unreadable(content);
+    if (isBinary(content.bytes)) {
+      return isNamedAsCode(path) ? unreadable("it holds NUL bytes; save it as UTF-8") : { mode, kind: "binary" };
+    }
+    if (content.size > limits.fileBytes) {
+      return unreadable(`it is too large: ${inMiB(content.size)}, over the limit of ${inMiB(limits.fileBytes)}`);
+    }
+    bytesLeft -= content.size;
+    return { mode, kind: "text", text: decode(content.bytes) };
+  };
+  const both = async (pair: Pair): Promise<Loaded> => {
+    const [before, after] = await Promise.all([
+      pair.before && version(pair.oldPath, pair.before),
+      pair.after && version(pair.path, pair.after),
+    ]);
+    if (before?.kind === "text" && after?.kind === "binary") after.unreadable = "it was text and is now binary";
+    return { ...pair, before, after };
+  };
+  const loaded: Loaded[] = [];
+  for (const batch of inBatches(pairs)) loaded.push(...(await Promise.all(batch.map(both))));
+  return loaded;
+}
+
+function describe(loaded: Loaded, declared: (path: string) => FileRole | undefined): ChangedFile {
+  const { path, oldPath, before, after } = loaded;
+  const unreadable = after?.unreadable ?? before?.unreadable;
+  const file: ChangedFile = {
+    path,
+    oldPath,
+    status: !before ? "added" : !after ? "deleted" : path === oldPath ? "modified" : "renamed",
+    kind: unreadable ? "text" : ((after ?? before)?.kind ?? "text"),
+    role: declared(path) ?? roleOf(path, (after ?? before)?.text),
+    modeChanged: Boolean(before && after && before.mode !== after.mode),
+    hunks: [],
+    secrets: [],
+  };
+  // A change cannot exempt a file from review by adding a marker to it, or by editing it on its way to `vendor/`.
+  if (before && after && (unreadable || before.text !== after.text) && isMachineMade(file.role)) {
+    const earlier = declared(oldPath) ?? roleOf(oldPath, before.text);
+    if (!isMachineMade(earlier)) file.role = earlier;
+  }
+  if (unreadable) return { ...file, unreadable };
+  if (file.kind !== "text" || (before?.text === after?.text && !loaded.shapes)) return file;
+
+  const { masked, secrets } = findSecrets(after?.text ?? "");
+  const oldText = splitLines(maskSecrets(before?.text ?? ""));
+  const newText = splitLines(masked);
+  const everyLine = [...oldText.map(() => "-" as const), ...newText.map(() => "+" as const)];
+  const shapes = loaded.shapes ?? (everyLine.length ? [{ oldStart: 1, newStart: 1, kinds: everyLine }] : []);
+  file.hunks = shapes.map((shape) => fillHunk(shape, oldText, newText));
+  const added = secrets.length ? addedLines(file) : undefined;
+  file.secrets = secrets.filter(({ line }) => added?.has(line));
+  return file;
+}

@@ -1,0 +1,10 @@
+export { changeBetween, openChange, openSnapshotChange } from "./change.js";
+export { git } from "./git.js";
+export { addedLines } from "./hunks.js";
+export { numberedDiff, numberedLines } from "./numbered.js";
+export { roleOf } from "./roles.js";
+export { isMasked, maskSecrets } from "./secrets.js";
+export { memorySnapshot } from "./snapshot.js";
+export { splitLines } from "./text.js";
+export { repoTools } from "./tools/index.js";
+export type * from "./types.js";

@@ -1,0 +1,64 @@
+import { createContext, Script } from "node:vm";
+import { InputError, messageOf } from "../../policies/errors.js";
+import { limits } from "./limits.js";
+import { isMasked, mask } from "./secrets.js";
+import { splitLines } from "./text.js";
+import type { Query } from "./types.js";
+
+type Found = { line: number; text: string };
+
+const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** Finds the matching lines of masked texts. One matcher serves one search, and has one time budget. */
+export function lineMatcher(query: Query): (text: string) => Found[] {
+  const pattern = compile(query);
+  const matches = (line: string) => {
+    if (!isMasked(line)) return line.search(pattern) >= 0;
+    // Files are picked by their real text. If a mask could match, a hit would confirm a guess at what it hides.
+    return [...line.replaceAll(mask, "\n").matchAll(pattern)].some(([found]) => !found.includes("\n"));
+  };
+  const scan = (text: string) => {
+    const found: Found[] = [];
+    if (!query.regex && text.search(pattern) < 0) return found;
+    for (const [index, line] of splitLines(text).entries()) {
+      if (matches(line)) found.push({ line: index + 1, text: line });
+    }
+    return found;
+  };
+  return query.regex ? withDeadline(scan) : scan;
+}
+
+function compile({ patterns, regex, wholeWord, ignoreCase }: Query): RegExp {
+  if (regex && patterns.some((pattern) => /\(\?<?[=!]/.test(pattern.replace(/\\./g, "")))) {
+    throw new InputError("look-ahead and look-behind are not supported in a search");
+  }
+  const any = patterns.map((pattern) => (regex ? pattern : escapeRegex(pattern))).join("|");
+  try {
+    return new RegExp(wholeWord ? `(?<!\\w)(?:${any})(?!\\w)` : any, ignoreCase ? "gi" : "g");
+  } catch (error) {
+    throw new InputError(`not a valid regular expression: ${messageOf(error).split(": ").at(-1)}`);
+  }
+}
+
+const call = new Script("run()");
+
+/** `vm` is no sandbox here: its timeout is the one way to stop a regular expression that backtracks without end. */
+function withDeadline(scan: (text: string) => Found[]): typeof scan {
+  const context = createContext();
+  let left = limits.regexSeconds * 1000;
+  return (text) => {
+    context.run = () => {
+      const start = performance.now();
+      const found = scan(text);
+      // Honest patterns are paid for by the text they get through, so a large repository is no reason to stop.
+      left -= Math.max(0, performance.now() - start - text.length / 10_000);
+      return found;
+    };
+    try {
+      if (left >= 1) return text ? call.runInContext(context, { timeout: Math.ceil(left) }) : [];
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    }
+    throw new InputError("the regular expression is too slow; use a simpler one, or plain text");
+  };
+}

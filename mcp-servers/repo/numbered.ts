@@ -1,0 +1,22 @@
+import { clipLine } from "../tool.js";
+import { splitLines } from "./text.js";
+import type { ChangedFile, DiffLine, Hunk } from "./types.js";
+
+export const numberedLine = ({ kind, text, newLine }: Omit<DiffLine, "oldLine">): string =>
+  `${kind === "-" ? "" : newLine}${kind}${clipLine(text)}`;
+
+export const hunkBreak = "…";
+
+/** `12+code` is added, `12 code` unchanged and `-code` removed. The file's name is not part of it. */
+export function numberedDiff(file: ChangedFile, hunks: Hunk[] = file.hunks): string {
+  return hunks.map(({ lines }) => lines.map(numberedLine).join("\n")).join(`\n${hunkBreak}\n`);
+}
+
+/** Lines `from` to `to`, both included, as far as the text has them. */
+export function numberedLines(text: string, from: number, to: number): string {
+  const first = Math.max(from, 1);
+  return splitLines(text)
+    .slice(first - 1, Math.max(to, 0))
+    .map((line, index) => numberedLine({ kind: " ", text: line, newLine: first + index }))
+    .join("\n");
+}

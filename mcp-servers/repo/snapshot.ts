@@ -1,0 +1,119 @@
+import { matchesGlob } from "../../policies/glob.js";
+import { limits } from "./limits.js";
+import { lineMatcher } from "./matcher.js";
+import { maskSecrets } from "./secrets.js";
+import { decode, isBinary } from "./text.js";
+import {
+  type Edits,
+  type Entry,
+  editedTree,
+  emptyTree,
+  inBatches,
+  isFile,
+  once,
+  type Tree,
+  textEntry,
+} from "./tree.js";
+import type { Match, Snapshot } from "./types.js";
+import { writeTree } from "./write-tree.js";
+
+/** Unmasked. */
+export async function textOf(entry: Entry | undefined): Promise<string | undefined> {
+  if (!entry || !isFile(entry)) return undefined;
+  const content = await entry.load(limits.fileBytes);
+  if (typeof content === "string" || content.size > limits.fileBytes || isBinary(content.bytes)) return undefined;
+  return decode(content.bytes);
+}
+
+export function snapshotOf(id: string, tree: Tree): Snapshot {
+  const sortedPaths = once(async () => [...(await tree.entries()).keys()].sort());
+  const read = remembering(async (path) => {
+    const text = await textOf((await tree.entries()).get(path));
+    return text && maskSecrets(text);
+  });
+  return {
+    id,
+    list: async () => [...(await sortedPaths())],
+    read,
+    async search(query) {
+      const patterns = query.patterns.filter((pattern) => pattern && !pattern.includes("\n"));
+      if (!patterns.length) return [];
+      const { paths: globs, limit = Number.POSITIVE_INFINITY } = query;
+      const matchingLines = lineMatcher({ ...query, patterns });
+      const [candidates, all] = await Promise.all([tree.candidates({ ...query, patterns }), sortedPaths()]);
+      const mayMatch = candidates && new Set(candidates);
+      const paths = inGlobs(
+        (query.files ?? all).filter((path) => mayMatch?.has(path) ?? true),
+        globs,
+      );
+      const matches: Match[] = [];
+      // Git only narrows down the files. Lines are matched in the masked text.
+      for (const batch of inBatches(paths)) {
+        const texts = await Promise.all(batch.map(read));
+        for (const [index, path] of batch.entries()) {
+          for (const found of matchingLines(texts[index] ?? "")) {
+            if (matches.length >= limit) return matches;
+            matches.push({ path, ...found });
+          }
+        }
+      }
+      return matches;
+    },
+    withFiles(files) {
+      const edits: Edits = new Map();
+      const patched = once(async () => {
+        const entries = await tree.entries();
+        for (const [path, text] of files) {
+          const old = entries.get(path);
+          edits.set(path, text === null ? null : textEntry(text, old && isFile(old) ? old.mode : undefined));
+        }
+        return editedTree(tree, edits);
+      });
+      return snapshotOf(`${id}+patch`, {
+        entries: async () => (await patched()).entries(),
+        candidates: async (query) => (await patched()).candidates(query),
+      });
+    },
+    writeTo: (folder, paths) => writeTree(tree, folder, paths),
+  };
+}
+
+export function memorySnapshot(id: string, files: Map<string, string>): Snapshot {
+  return snapshotOf(id, editedTree(emptyTree, new Map([...files].map(([path, text]) => [path, textEntry(text)]))));
+}
+
+/** A path such as `app/[id]/page.tsx` stands for itself, whatever it would mean as a glob. */
+export function inGlobs(paths: string[], globs: string[] | undefined): string[] {
+  if (!globs?.length) return paths;
+  const named = new Set(globs);
+  const folders = globs.map((glob) => glob.replace(/\/?$/, "/"));
+  const patterns = globs.filter((glob) => /[*?[{(!]|^\.?\//.test(glob));
+  return paths.filter(
+    (path) => named.has(path) || folders.some((folder) => path.startsWith(folder)) || matchesGlob(path, patterns),
+  );
+}
+
+/** Keeps the texts used most recently, up to a total size. */
+function remembering(read: (path: string) => Promise<string | undefined>): typeof read {
+  const kept = new Map<string, { text: Promise<string | undefined>; size: number }>();
+  let total = 0;
+  return (path) => {
+    const known = kept.get(path);
+    const item = known ?? { text: read(path), size: 0 };
+    kept.delete(path);
+    kept.set(path, item);
+    if (known) return item.text;
+    const account = (text: string | undefined) => {
+      if (kept.get(path) !== item) return;
+      item.size = path.length + (text?.length ?? 0);
+      total += item.size;
+      for (const [oldest, { size }] of kept) {
+        if (total <= limits.cachedCharacters) break;
+        kept.delete(oldest);
+        total -= size;
+      }
+    };
+    item.text.then(account, () => kept.delete(path));
+    return item.text;
+  };
+}

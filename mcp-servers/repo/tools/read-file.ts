@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { defineTool, shownSchema } from "../../tool.js";
+import { addedLines } from "../hunks.js";
+import { inMiB, limits } from "../limits.js";
+import { numberedLine } from "../numbered.js";
+import { printable, splitLines } from "../text.js";
+import type { Change } from "../types.js";
+import { count, Page, partialNote } from "./page.js";
+import { findPath, suggestPaths } from "./paths.js";
+
+/** A caller who names the last line has said how much it needs. */
+const budgets = { openEnded: 3000, range: 6000 };
+
+export const readFile = (change: Change) =>
+  defineTool({
+    name: "read_file",
+    description: "Lines of a file. Ask for a short range. side=base reads it as it was before the change.",
+    input: z.object({
+      path: z.string(),
+      from: z.int().optional(),
+      to: z.int().optional(),
+      side: z.enum(["head", "base"]).optional(),
+    }),
+    output: z.object({ shown: shownSchema }),
+    async run({ path: asked, from = 1, to, side = "head" }) {
+      const { path, text } = await open(change, asked, side);
+      const lines = splitLines(text);
+      const first = Math.max(1, Math.min(from, to ?? from));
+      const last = Math.min(lines.length, Math.max(first, from, to ?? lines.length));
+      if (first > Math.max(lines.length, 1)) {
+        throw new Error(`${printable(path)} has ${count(lines.length, "line")}.${change.partial ? partialNote : ""}`);
+      }
+      const file = side === "head" && change.files.find((changed) => changed.path === path);
+      const added = file ? addedLines(file) : undefined;
+
+      const page = new Page(to === undefined ? budgets.openEnded : budgets.range);
+      page.add(`# ${printable(path)} (${side === "base" ? "base, " : ""}${count(lines.length, "line")})`);
+      for (let line = first; line <= last; line++) {
+        const code = lines[line - 1] ?? "";
+        if (change.partial && !code) continue;
+        if (page.full) {
+          page.add(`[cut: for the rest, read_file with from=${line}]`);
+          break;
+        }
+        const row = numberedLine({ kind: added?.has(line) ? "+" : " ", text: code, newLine: line });
+        page.add(row, { path, line, side: side === "base" ? side : undefined });
+      }
+      if (change.partial) page.add(partialNote);
+      return page.result();
+    },
+  });
+
+async function open(change: Change, asked: string, side: "head" | "base") {
+  const paths = await change[side].list();
+  const file = change.files.find(({ path, oldPath }) => findPath(asked, [path, oldPath]));
+  // Either name of a renamed file leads to it.
+  const path = findPath(asked, paths) ?? (file && findPath(side === "base" ? file.oldPath : file.path, paths));
+  if (!path) {
+    const name = printable(asked);
+    if (file?.status === "deleted") throw new Error(`The change deletes ${name}. Read it with side=base.`);
+    if (file?.status === "added") throw new Error(`The change adds ${name}, so it has no base version.`);
+    throw new Error(`There is no file ${name}.${suggestPaths(asked, paths)}${change.partial ? ` ${partialNote}` : ""}`);
+  }
+  const text = await change[side].read(path);
+  if (text !== undefined) return { path, text };
+  const kinds = `it is binary, a link, a submodule, over ${inMiB(limits.fileBytes)} or not in this clone`;
+  throw new Error(`${printable(path)} cannot be read: ${file?.unreadable ?? kinds}.`);
+}

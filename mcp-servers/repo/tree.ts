@@ -1,0 +1,75 @@
+import type { Query } from "./types.js";
+
+export const modes = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
+
+export interface Content {
+  /** Only the start of a file that is larger than the caller's limit. */
+  bytes: Buffer;
+  size: number;
+}
+
+export interface Entry {
+  mode: string;
+  /** Git's object id, where it is known. */
+  id?: string;
+  /** Gives the content, or the reason why it cannot be had. */
+  load(maxBytes: number): Promise<Content | string>;
+}
+
+/** The real, unmasked files behind a snapshot. */
+export interface Tree {
+  entries(): Promise<Map<string, Entry>>;
+  /** The files that may match. Undefined means any. */
+  candidates(query: Query): Promise<string[] | undefined>;
+}
+
+/** Entries by path; null deletes. */
+export type Edits = Map<string, Entry | null>;
+
+export const isFile = ({ mode }: Pick<Entry, "mode">): boolean => mode.startsWith("100");
+
+/** A crafted commit or diff can name a path outside the tree or inside `.git`. */
+export const isSafePath = (path: string): boolean => !/(^|[/\\])(\.{0,2}|\.git)([/\\]|$)|\0/i.test(path);
+
+export function textEntry(text: string, mode = modes.file): Entry {
+  return {
+    mode,
+    async load() {
+      const bytes = Buffer.from(text);
+      return { bytes, size: bytes.length };
+    },
+  };
+}
+
+export const emptyTree: Tree = { entries: async () => new Map(), candidates: async () => [] };
+
+export function editedTree(tree: Tree, edits: Edits): Tree {
+  if (!edits.size) return tree;
+  return {
+    entries: once(async () => {
+      const entries = new Map(await tree.entries());
+      for (const [path, entry] of edits) {
+        if (entry && isSafePath(path)) entries.set(path, entry);
+        else entries.delete(path);
+      }
+      return entries;
+    }),
+    async candidates(query) {
+      const paths = await tree.candidates(query);
+      return paths && [...new Set([...paths, ...edits.keys()])];
+    },
+  };
+}
+
+export function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+/** Enough files at a time to keep git busy, and few enough to bound memory. */
+export function* inBatches<T>(items: T[]): Generator<T[]> {
+  for (let at = 0; at < items.length; at += 64) yield items.slice(at, at + 64);
+}
