@@ -1,6 +1,6 @@
 import type { Change } from "../repo/index.js";
 import { languageOf } from "./languages/index.js";
-import { SourceFile } from "./source-file.js";
+import { SourceFile } from "./source/source-file.js";
 import type { Side, Symbols } from "./types.js";
 
 /** Beyond this a file is generated or minified, and is treated as plain text. */

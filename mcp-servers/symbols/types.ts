@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
-import type { SourceFile } from "./source-file.js";
+import type { SourceFile } from "./source/source-file.js";
 
 export type Language =
   | "c"

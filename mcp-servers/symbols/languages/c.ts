@@ -8,12 +8,12 @@ const innerDeclarator = (node: SgNode) =>
 const pointsToFunction = (node: SgNode) => node.field("declarator")?.is("parenthesized_declarator");
 
 /** The names inside `*p, a[2] = {}, (*callback)(int)`. Functions are left to their own shape. */
-function variableNames(node: SgNode): SgNode[] {
-  return node.fieldChildren("declarator").flatMap(function nameIn(declarator): SgNode[] {
-    if (declarator.is("function_declarator") && !pointsToFunction(declarator)) return [];
-    const inner = innerDeclarator(declarator);
-    return inner ? nameIn(inner) : [declarator];
-  });
+const variableNames = (node: SgNode): SgNode[] => node.fieldChildren("declarator").flatMap(nameIn);
+
+function nameIn(declarator: SgNode): SgNode[] {
+  if (declarator.is("function_declarator") && !pointsToFunction(declarator)) return [];
+  const inner = innerDeclarator(declarator);
+  return inner ? nameIn(inner) : [declarator];
 }
 
 /** The word before the parameters. Macros such as calling conventions often stand where the grammar expects the name. */
@@ -41,7 +41,12 @@ function wholeFunction(node: SgNode): SgNode[] {
 }
 
 const ofWhole = (field: string) => (node: SgNode) => wholeFunction(node).flatMap((whole) => whole.fieldChildren(field));
-const record: Shape = { kind: "type", when: "body", name: "name|../declarator", bases: "base_class_clause/*" };
+const record: Shape = {
+  kind: "type",
+  when: "body",
+  name: "name|../declarator",
+  bases: "base_class_clause/type_identifier+base_class_clause/template_type+base_class_clause/qualified_identifier",
+};
 
 export const c: Facts = {
   extensions: ["c", "h"],
@@ -85,7 +90,7 @@ export const cpp: Facts = {
     alias_declaration: { kind: "type", bases: "type" },
     namespace_definition: { kind: "namespace" },
     lambda_expression: { kind: "function", parameters: "declarator/parameters" },
-    for_range_loop: { kind: "variable", name: variableNames, binds: true },
+    for_range_loop: { kind: "variable", name: variableNames, each: "right", binds: true },
   },
   literals: [...c.literals, "raw_string_literal"],
   imports: {
@@ -96,6 +101,7 @@ export const cpp: Facts = {
     },
   },
   self: ["this"],
+  outerNamespaces: true,
   implicitSelf: true,
   overloads: true,
   openTypes: true,

@@ -24,7 +24,7 @@ export const csharp: Facts = {
     event_declaration: { kind: "field", body: "accessors" },
     enum_member_declaration: { kind: "constant" },
     variable_declarator: { kind: "variable", name: "name|tuple_pattern", type: "../type", value: "=", whole: "../.." },
-    foreach_statement: { kind: "variable", name: "left", binds: true },
+    foreach_statement: { kind: "variable", name: "left", each: "right", binds: true },
     declaration_expression: { kind: "variable" },
     declaration_pattern: { kind: "variable" },
     catch_declaration: { kind: "variable" },
@@ -45,4 +45,6 @@ export const csharp: Facts = {
   namedArgument: /^@?(\w+)\s*:(?!:)/,
   implicitSelf: true,
   overloads: true,
+  outerNamespaces: true,
+  typeFiles: "mostly",
 };

@@ -15,6 +15,8 @@ export interface Shape {
   /** The declared type, or what a function returns. */
   type?: Selector;
   value?: Selector;
+  /** The collection that a loop variable runs over. */
+  each?: Selector;
   parameters?: Selector;
   body?: Selector;
   bases?: Selector;
@@ -28,6 +30,8 @@ export interface Shape {
   when?: Selector;
   /** It binds a name for the code inside it, such as a loop variable, and is never part of the outline. */
   binds?: true;
+  /** The node lists many declarations, each of which spans only its own entry. */
+  list?: true;
 }
 
 export interface Import {
@@ -75,6 +79,14 @@ export interface Facts {
   ignoresSurplus?: true;
   /** A variable lives until its function ends, not its block. */
   functionScope?: true;
+  /** Names of the namespaces around this one are in view. */
+  outerNamespaces?: true;
+  /** A top-level type is in a file named after it. */
+  typeFiles?: "always" | "mostly";
+  /** Calls need no parentheses. */
+  bareCalls?: true;
+  /** A block after a call is its last argument. */
+  trailingBlock?: true;
 }
 
 /** `a.b.C` or `a.b.C as D`, as an import of `C` from `a.b`. */

@@ -24,7 +24,7 @@ export const go: Facts = {
     const_spec: { kind: "constant", value: "value/*" },
     var_spec: { kind: "variable", value: "value/*" },
     short_var_declaration: { kind: "variable", name: "left/*", value: "right/*" },
-    range_clause: { kind: "variable", name: "left/*" },
+    range_clause: { kind: "variable", name: "left/*", each: "right" },
     type_switch_statement: { kind: "variable", name: "alias/*", value: () => [], binds: true },
   },
   comments: ["comment"],

@@ -27,7 +27,7 @@ export const java: Facts = {
     lambda_expression: { kind: "function" },
     enum_constant: { kind: "constant" },
     variable_declarator: { kind: "variable", type: "../type", when: "../type", whole: ".." },
-    enhanced_for_statement: { kind: "variable", value: () => [], binds: true },
+    enhanced_for_statement: { kind: "variable", each: "value", binds: true },
     instanceof_expression: { kind: "variable", type: "right", when: "name" },
     resource: { kind: "variable" },
     catch_formal_parameter: { kind: "variable", type: "catch_type" },
@@ -42,6 +42,7 @@ export const java: Facts = {
   parent: ["super"],
   implicitSelf: true,
   overloads: true,
+  typeFiles: "always",
 };
 
 const isType = (node: SgNode) => node.is("user_type") || node.is("nullable_type");
@@ -100,5 +101,7 @@ export const kotlin: Facts = {
   imports: { import_header: readImport },
   separators: ["?.", "::", "."],
   parameterOrder: "name: type",
+  typeFiles: undefined,
+  trailingBlock: true,
   namedArgument: /^(\w+)\s*=(?!=)/,
 };

@@ -37,4 +37,5 @@ export const php: Facts = {
   dynamic: true,
   ignoresSurplus: true,
   functionScope: true,
+  typeFiles: "mostly",
 };

@@ -40,4 +40,5 @@ export const ruby: Facts = {
   dynamic: true,
   openTypes: true,
   functionScope: true,
+  bareCalls: true,
 };

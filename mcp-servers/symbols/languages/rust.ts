@@ -24,7 +24,7 @@ export const rust: Facts = {
     field_declaration: { kind: "field" },
     let_declaration: pattern,
     let_condition: pattern,
-    for_expression: { ...pattern, value: () => [], binds: true },
+    for_expression: { ...pattern, each: "value", binds: true },
     match_arm: {
       ...pattern,
       name: "pattern/tuple_struct_pattern|pattern/struct_pattern",

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Selector } from "./languages/index.js";
+import type { Selector } from "../languages/index.js";
 
 /** Besides a field, a kind and `..`, a step can be `*` (every named child) or `=` (what follows that sign). */
 function step(node: SgNode, name: string): SgNode[] {

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import type { Span } from "../../policies/index.js";
-import { type Declaration, holds, type Range, rangeOf, readScopes, type Scopes } from "./declarations.js";
-import { type Facts, type Import, languages } from "./languages/index.js";
-import { findKinds, parse } from "./parse.js";
-import type { Language, Side } from "./types.js";
+import type { Span } from "../../../policies/index.js";
+import { type Facts, type Import, languages } from "../languages/index.js";
+import { findKinds, parse } from "../parse.js";
+import type { Language, Side } from "../types.js";
+import { type Declaration, holds, type Range, rangeOf } from "./declarations.js";
+import { readScopes, type Scopes } from "./scopes.js";
 
 export interface ImportAt extends Import, Range {}
 

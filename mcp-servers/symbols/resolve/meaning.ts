@@ -1,0 +1,50 @@
+import type { Span } from "../../../policies/index.js";
+import type { Binding } from "../source/bindings.js";
+import type { Declaration } from "../source/declarations.js";
+
+export interface Module {
+  is: "module";
+  /** Absent for a package that is only a folder. */
+  path?: string;
+  /** Where its submodules are. */
+  folder?: string;
+  /** A module written inside the file. */
+  inner?: string;
+}
+
+/** What a name or an expression stands for. A type and an object of that type are not told apart. */
+export type Meaning =
+  | Module
+  /** `partial`: a parent type is out of view or answers to any name, so there may be more. */
+  | { is: "declared"; declarations: Declaration[]; partial?: boolean }
+  | { is: "variable"; binding: Binding }
+  | { is: "namespace"; name: string }
+  /** An export that the change took away. */
+  | { is: "withdrawn"; at: Span }
+  /** From a library. A container or pointer may hold something of ours. */
+  | { is: "outside"; holds?: () => Promise<Meaning>; transparent?: boolean }
+  | { is: "unknown" };
+
+/** What the place of a name allows it to be. A `scope` stands before `::`. */
+export type Want = "type" | "scope" | "call" | "any";
+
+export const outside: Meaning = { is: "outside" };
+export const unknown: Meaning = { is: "unknown" };
+
+export const declared = (declarations: Declaration[], partial?: boolean): Meaning | undefined =>
+  declarations.length ? { is: "declared", declarations: [...new Set(declarations)], partial } : undefined;
+
+export const declarationsOf = (meaning: Meaning | undefined): Declaration[] =>
+  meaning?.is === "declared" ? meaning.declarations : [];
+
+export function suits({ kind, file }: Declaration, want: Want): boolean {
+  if (want === "type" || want === "scope") return kind === "type" || (!!file.facts.dynamic && kind !== "function");
+  const separateNames = file.language === "java" || file.language === "php" || file.language === "rust";
+  return (
+    want !== "call" ||
+    !separateNames ||
+    kind === "function" ||
+    kind === "type" ||
+    (file.language === "rust" && kind === "constant")
+  );
+}

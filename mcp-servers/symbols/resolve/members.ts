@@ -1,0 +1,179 @@
+import { posix } from "node:path";
+import { familyOf } from "../languages/index.js";
+import { implicitField } from "../source/bindings.js";
+import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import type { SourceFile } from "../source/source-file.js";
+import { declarationsOf, declared, type Meaning, suits, type Want } from "./meaning.js";
+import { isLeftover, type Workspace } from "./workspace.js";
+
+type TypeLookup = (file: SourceFile, at: number, text: string, depth: number) => Promise<Meaning>;
+
+export interface Ancestry {
+  parents: Declaration[];
+  /** Some parent is not in the repository, and may have members of any name. */
+  partial: boolean;
+}
+
+const maxAncestors = 60;
+const emptyParents =
+  /^(object|ABC|Generic|Protocol|BaseModel|\w*Enum|TypedDict|NamedTuple|Serializable|IDisposable|Send|Sync|Sized|Debug|Clone)$/;
+const catchAll = /^(__getattr__|__getattribute__|__call|__callStatic|__get|method_missing)$/;
+
+/** The type that an extension function adds itself to. */
+export function extendedType(declaration: Declaration): string | undefined {
+  if (declaration.file.language === "kotlin") return declaration.part("receiver")[0]?.text();
+  const [first] = declaration.file.language === "csharp" ? (declaration.parameters ?? []) : [];
+  return first?.role === "self" ? first.type : undefined;
+}
+
+/** Finds the members of types: their own, those declared elsewhere, and those they inherit. */
+export class Members {
+  readonly #parents = new WeakMap<Declaration, Ancestry>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly typeNamed: TypeLookup,
+  ) {}
+
+  /** All declarations of a type that is written in parts. */
+  async partsOf(type: Declaration): Promise<Declaration[]> {
+    const { file, name } = type;
+    const inParts = file.language === "ruby" || (file.language === "csharp" && /\bpartial\b/.test(type.prefix));
+    if (!inParts || !name) return [type];
+    const siblings = (await this.workspace.index()).byFolder.get(posix.dirname(file.path)) ?? [];
+    const paths = siblings.filter((path) =>
+      new RegExp(`^${type.qualifiedName.replace(/\..*/, "")}[._]`).test(posix.basename(path)),
+    );
+    const parts =
+      file.language === "ruby"
+        ? await this.workspace.declared(name, file)
+        : await this.workspace.declaredIn(paths, name);
+    return [
+      ...new Set([
+        type,
+        ...parts.filter(
+          (part) =>
+            part.kind === "type" && part.qualifiedName === type.qualifiedName && part.namespace === type.namespace,
+        ),
+      ]),
+    ];
+  }
+
+  async parentsOf(types: Declaration[], depth = 0): Promise<Ancestry> {
+    const each = await Promise.all(types.map((type) => this.#directParents(type, depth)));
+    return { parents: each.flatMap(({ parents }) => parents), partial: each.some(({ partial }) => partial) };
+  }
+
+  async #directParents(type: Declaration, depth: number): Promise<Ancestry> {
+    const known = this.#parents.get(type);
+    if (known) return known;
+    const blocks = type.file.scopes.declarations.filter(
+      ({ shape, name }) => shape.kind === "block" && name === type.name,
+    );
+    const written = [type, ...blocks]
+      .flatMap((holder) => holder.part("bases").map((base) => base.text()))
+      .filter((text) => !/^[({]/.test(text));
+    const ancestry: Ancestry = { parents: [], partial: false };
+    for (const text of written) {
+      // The parents are named from outside the type, or a lookup of them would need them already.
+      const found = declarationsOf(await this.typeNamed(type.file, type.start - 1, text, depth + 1)).filter(
+        (parent) => parent !== type,
+      );
+      ancestry.parents.push(...(await Promise.all(found.map((parent) => this.partsOf(parent)))).flat());
+      ancestry.partial ||= !found.length && !emptyParents.test(simpleTypeName(text));
+    }
+    if (depth < 4 || !ancestry.partial) this.#parents.set(type, ancestry);
+    return ancestry;
+  }
+
+  /** The types and all that they inherit from, nearest first. */
+  async lineage(types: Declaration[]): Promise<Ancestry> {
+    const all = new Set(types);
+    let partial = false;
+    for (const type of all) {
+      const ancestry = await this.#directParents(type, 0);
+      partial ||= ancestry.partial;
+      if (all.size < maxAncestors) for (const parent of ancestry.parents) all.add(parent);
+    }
+    return { parents: [...all], partial };
+  }
+
+  async find(types: Declaration[], name: string, want: Want, depth = 0): Promise<Meaning | undefined> {
+    const found: Declaration[] = [];
+    const seen = new Set<Declaration>();
+    let partial = false;
+    let level = (await Promise.all(types.map((type) => this.partsOf(type)))).flat();
+    while (level.length && seen.size < maxAncestors) {
+      for (const type of level) seen.add(type);
+      const own = (await Promise.all(level.map((type) => this.own(type, name, want)))).flat();
+      found.push(
+        ...own.filter((member) => suits(member, want) && !(member.isConstructor && member.file.facts.overloads)),
+      );
+      const live = found.filter((member) => !isLeftover(member));
+      if (live.some(({ kind, file }) => kind !== "function" || !file.facts.overloads)) break;
+      const fields =
+        want === "type" || want === "scope" || live.length ? [] : level.filter((type) => !isLeftover(type));
+      const binding = fields.flatMap(
+        (type) => (want === "call" && type.file.language === "php" ? undefined : implicitField(type, name)) ?? [],
+      )[0];
+      if (binding) return { is: "variable", binding };
+      const ancestry = await this.parentsOf(level, depth);
+      partial ||= ancestry.partial || level.some(({ members }) => members.some((member) => catchAll.test(member.name)));
+      level = [...new Set(ancestry.parents)].filter((parent) => !seen.has(parent));
+    }
+    return declared(found, partial);
+  }
+
+  /** The members of that name that a type does not inherit. */
+  async own(type: Declaration, name: string, want: Want = "any"): Promise<Declaration[]> {
+    const { workspace } = this;
+    const { file } = type;
+    if (!type.name || type.local) return type.members.filter((member) => member.name === name);
+    const belongs = (member: Declaration) => member.owner === type.name && member.namespace === type.namespace;
+    const inFile = (await workspace.declaredIn([file.path], name)).filter(
+      (member) =>
+        belongs(member) && (member.parent?.shape.kind !== "type" || member.parent.qualifiedName === type.qualifiedName),
+    );
+    const settled = inFile.some((member) => !isLeftover(member) && suits(member, want)) && file.language !== "cpp";
+    if (!file.facts.openTypes || file.language === "ruby" || settled || want === "type") return inFile;
+    if (file.facts.modules === "folder") {
+      const paths = (await workspace.index()).byFolder.get(type.namespace) ?? [];
+      return (
+        await workspace.declaredIn(
+          paths.filter((path) => familyOf(path) === file.facts.family),
+          name,
+        )
+      ).filter(belongs);
+    }
+    const elsewhere = (await workspace.declared(name, file)).filter(
+      (member) => member.owner === type.name && member.file.path !== file.path && member.parent?.shape.kind !== "type",
+    );
+    const owners = await Promise.all(
+      elsewhere.map((member) => this.typeNamed(member.file, (member.parent ?? member).start - 1, type.name, 5)),
+    );
+    return [
+      ...inFile,
+      ...elsewhere.filter((_, index) => declarationsOf(owners[index]).some((owner) => owner.file.path === file.path)),
+    ];
+  }
+
+  /** Extension functions for one of these types or their parents or, with no types, for a library's type. */
+  async extensions(types: Declaration[] | undefined, name: string, from: SourceFile): Promise<Meaning | undefined> {
+    if (from.language !== "csharp" && from.language !== "kotlin") return undefined;
+    const here = `${from.namespaceAt(from.text.length - 1) || from.scopes.namespaces[0]?.name}.`;
+    const inView = ({ namespace }: Declaration) =>
+      !namespace || here.startsWith(`${namespace}.`) || from.imports.some(({ module }) => module === namespace);
+    const all = (await this.workspace.declared(name, from)).filter((found) => extendedType(found) && inView(found));
+    const ancestry = all.length && types ? await this.lineage(types) : undefined;
+    const applies = (found: Declaration) => {
+      const extended = simpleTypeName(extendedType(found) ?? "");
+      return (
+        !ancestry ||
+        ancestry.partial ||
+        /^T([A-Z]|$)/.test(extended) ||
+        ancestry.parents.some((type) => type.name === extended)
+      );
+    };
+    return declared(all.filter(applies), !ancestry || ancestry.partial);
+  }
+}

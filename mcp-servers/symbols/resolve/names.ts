@@ -1,0 +1,243 @@
+import { familyOf } from "../languages/index.js";
+import type { Declaration } from "../source/declarations.js";
+import type { ImportAt, SourceFile } from "../source/source-file.js";
+import { declarationsOf, declared, type Meaning, type Module, outside, suits, unknown, type Want } from "./meaning.js";
+import { Modules } from "./modules.js";
+import { isLeftover, type Workspace } from "./workspace.js";
+
+type MemberLookup = (types: Declaration[], name: string, want: Want) => Promise<Meaning | undefined>;
+
+/** One question about a name. `seen` ends the circles that imports can form. */
+interface Search {
+  name: string;
+  want: Want;
+  from: SourceFile;
+  seen: Set<string>;
+}
+
+const isHeader = (path: string) => /\.(h|hh|hpp|hxx|h\+\+|inl|ipp)$/i.test(path);
+
+/** Whether other files can name a top-level declaration without help from an export list. */
+export function isExported({ file, prefix, kind, shape, node }: Declaration): boolean {
+  if (file.facts.family === "javascript") return /\bexport\b(?!\s+default)|\bexports\./.test(prefix);
+  if (file.facts.family !== "c" || isHeader(file.path)) return true;
+  const linked = (kind === "function" || shape.kind === "variable") && !String(node.kind()).startsWith("preproc");
+  return linked && !/\bstatic\b/.test(prefix);
+}
+
+const isLive = (meaning: Meaning | undefined) =>
+  meaning?.is === "declared"
+    ? !meaning.declarations.every(isLeftover)
+    : meaning !== undefined && meaning.is !== "withdrawn";
+
+/** The first answer that is more than leftovers, with the leftovers met on the way to it. */
+export async function firstLive(
+  lookups: (() => Promise<Meaning | undefined> | Meaning | undefined)[],
+): Promise<Meaning | undefined> {
+  let leftover: Meaning | undefined;
+  for (const lookup of lookups) {
+    const found = await lookup();
+    if (found?.is === "declared" && isLive(found))
+      return declared([...declarationsOf(leftover), ...found.declarations], found.partial);
+    if (isLive(found)) return found;
+    leftover ??= found;
+  }
+  return leftover;
+}
+
+/** Finds top-level names through a file's imports, modules, packages and namespaces. */
+export class Names {
+  readonly modules: Modules;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly memberOf: MemberLookup,
+  ) {
+    this.modules = new Modules(workspace);
+  }
+
+  /** A bare name at an offset, once locals and members are ruled out. */
+  async inFile(file: SourceFile, at: number, name: string, want: Want): Promise<Meaning | undefined> {
+    const search = { name, want, from: file, seen: new Set<string>() };
+    if (file.facts.modules === "file") return this.#inModule(this.modules.own(file, at), search, "inside");
+    const imports = file.imports.filter(({ local }) => local === name);
+    const fromImports = await firstLive(imports.map((item) => () => this.#follow(file, item, search)));
+    if (fromImports) return fromImports;
+    const here = file.namespaceAt(at);
+    const parts = here.split(".");
+    const outer = file.facts.outerNamespaces ? parts.map((_, index) => parts.slice(0, index).join(".")) : [];
+    const wildcards = file.imports.filter(({ local }) => local === "*");
+    const visible = [
+      here,
+      ...outer,
+      ...wildcards.map(({ module }) => module),
+      ...(file.language === "php" && want !== "type" ? [""] : []),
+    ];
+    if (file.facts.outerNamespaces)
+      visible.push(...[here, ...outer].flatMap((up) => wildcards.map(({ module }) => `${up}.${module}`)));
+    const ownFile = (await this.workspace.declaredIn([file.path], name)).filter(
+      (found) => isTopLevel(found, want) && visible.includes(found.namespace),
+    );
+    return firstLive([
+      // A C function's prototype and its overloads can be in other files.
+      () => (file.facts.family === "c" && ownFile.some(isExported) ? undefined : declared(ownFile)),
+      () => this.#inNamespaces(visible, search),
+      ...wildcards
+        .filter(({ module }) => file.facts.modules === "folder" || this.#mayBeType(module, file))
+        .map((item) => async () => {
+          const found = await this.member(await this.#module(file, item, search), name, want, file);
+          return found.is === "declared" ? found : undefined;
+        }),
+    ]);
+  }
+
+  /** In `using A.B` only `static` makes the last part a type. */
+  #mayBeType(module: string, file: SourceFile): boolean {
+    return file.language === "csharp" ? file.text.includes(`static ${module};`) : /\.[A-Z]\w*$/.test(module);
+  }
+
+  /** A member of a module, a namespace or, for a static import, a type. */
+  async member(of: Meaning, name: string, want: Want, from: SourceFile, seen = new Set<string>()): Promise<Meaning> {
+    const search = { name, want, from, seen };
+    if (of.is === "module") return (await this.#inModule(of, search, "outside")) ?? unknown;
+    if (of.is === "declared") return (await this.memberOf(of.declarations, name, want)) ?? outside;
+    if (of.is !== "namespace") return of.is === "outside" ? outside : unknown;
+    // Packages are in lower case, so there is no need to search for `com` and `example`.
+    const isPackage = from.facts.family === "jvm" && want === "scope" && /^[a-z]/.test(name);
+    const found = isPackage ? undefined : await this.#inNamespaces([of.name], search);
+    return (
+      found ??
+      (from.facts.modules === "folder" ? outside : { is: "namespace", name: of.name ? `${of.name}.${name}` : name })
+    );
+  }
+
+  async #inNamespaces(namespaces: string[], { name, want, from }: Search): Promise<Meaning | undefined> {
+    const { workspace } = this;
+    const { family, modules, typeFiles } = from.facts;
+    const { byStem, byFolder } = await workspace.index();
+    const inView = (found: Declaration) =>
+      isTopLevel(found, want) &&
+      namespaces.includes(found.namespace) &&
+      (found.file.path === from.path || isExported(found));
+    if (modules === "folder" || typeFiles) {
+      const likely =
+        modules === "folder" ? namespaces.flatMap((folder) => byFolder.get(folder) ?? []) : (byStem.get(name) ?? []);
+      const paths = [
+        ...likely.filter((path) => familyOf(path) === family),
+        ...workspace.pathsWithLeftover(name, family),
+      ];
+      const found = declared((await workspace.declaredIn([...new Set(paths)], name)).filter(inView));
+      if (modules === "folder" || isLive(found) || (typeFiles === "always" && !found)) return found;
+    }
+    const all = (await workspace.declared(name, from)).filter(inView);
+    return declared(all);
+  }
+
+  async #inModule(module: Module, search: Search, viewedFrom: "inside" | "outside"): Promise<Meaning | undefined> {
+    const { name, want, from, seen } = search;
+    const { path = "", inner = "" } = module;
+    const isRust = from.language === "rust";
+    if (isRust && /^(crate|super|self)$/.test(name)) return this.modules.rustRoot(module, name);
+    const key = `${path} ${inner} ${name} ${viewedFrom}`;
+    const file = seen.has(key) ? undefined : await this.workspace.file(path);
+    seen.add(key);
+    const submodule = async (): Promise<Meaning | undefined> => {
+      const nested = inner ? `${inner}.${name}` : name;
+      if (file?.scopes.namespaces.some((range) => range.name === nested)) return { ...module, inner: nested };
+      return this.modules.submodule(module, name, from);
+    };
+    if (!file) return submodule();
+    const open = viewedFrom === "inside";
+    const usable = (item: ImportAt) => (open ? !item.exported || file.facts.family !== "javascript" : item.exported);
+    const imports = file.imports.filter((item) => usable(item) && file.namespaceAt(item.start) === inner);
+    const own = (await this.workspace.declaredIn([path], name)).filter(
+      (found) => isTopLevel(found, want) && found.namespace === inner && (open || isExported(found)),
+    );
+    const leftovers = this.workspace.leftovers.get(path);
+    const withdrawn = async (item: ImportAt): Promise<Meaning | undefined> => {
+      if (item.local !== name && !(item.local === "*" && (await this.#throughWildcard(file, item, search))))
+        return undefined;
+      return leftovers && { is: "withdrawn", at: leftovers.base.spanOf(item) };
+    };
+    return firstLive([
+      () => (isRust && want === "scope" ? submodule() : undefined),
+      () => declared(own),
+      ...imports.filter(({ local }) => local === name).map((item) => () => this.#follow(file, item, search)),
+      ...imports.filter(({ local }) => local === "*").map((item) => () => this.#throughWildcard(file, item, search)),
+      () => (own.length && isRust ? undefined : submodule()),
+      () => (isRust && open && want === "scope" ? this.modules.rustRoot(module, name) : undefined),
+      // A module with its own attribute hook can answer to any name.
+      () => (!open && /^def __getattr__\(/m.test(file.text) ? this.#lazy(file, name) : undefined),
+      ...(open ? [] : (leftovers?.exports ?? [])).map((item) => () => withdrawn(item)),
+    ]);
+  }
+
+  #lazy(file: SourceFile, name: string): Meaning | undefined {
+    return new RegExp(`["']${name}["']`).test(file.text) ? unknown : undefined;
+  }
+
+  async #throughWildcard(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning | undefined> {
+    const source = await this.#module(file, item, search);
+    if (source.is === "declared") return this.memberOf(source.declarations, search.name, search.want);
+    if (source.is !== "module") return undefined;
+    const text = (source.path && (await this.workspace.read(source.path))) ?? "";
+    const worthParsing =
+      text.includes(search.name) ||
+      /(export|import) \*|::\*/.test(text) ||
+      this.workspace.leftovers.has(source.path ?? "");
+    return worthParsing ? this.#inModule(source, search, "outside") : undefined;
+  }
+
+  async #follow(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning | undefined> {
+    const { want, seen } = search;
+    if (item.member === undefined) return this.#module(file, item, search);
+    if (!item.module && file.facts.modules === "file") {
+      const itself = this.modules.own(file, item.start);
+      const crate = file.language === "rust" && (await this.modules.rustRoot(itself, item.member));
+      return crate || this.#inModule(itself, { ...search, name: item.member }, "inside");
+    }
+    const source = await this.#module(file, item, search);
+    const found = await this.member(source, item.member, want, file, seen);
+    // `const api = require("./api")` and a default import of a CommonJS file stand for the module.
+    return found.is === "unknown" && item.member === "default" ? source : found;
+  }
+
+  /** What an import's module part stands for. */
+  async #module(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning> {
+    const { modules } = file.facts;
+    if (modules !== "namespace" && file.language !== "rust") return this.modules.locate(file, item.module);
+    const [first = "", ...rest] = item.module.split(".");
+    if (modules === "namespace") {
+      const split = file.facts.family === "jvm" ? item.module.search(/\.[A-Z]/) : -1;
+      const isStatic = file.language === "csharp" && this.#mayBeType(item.module, file);
+      const cut = isStatic ? item.module.lastIndexOf(".") : split;
+      let scope: Meaning = { is: "namespace", name: cut < 0 ? item.module : item.module.slice(0, cut) };
+      for (const part of cut < 0 ? [] : item.module.slice(cut + 1).split("."))
+        scope = await this.member(scope, part, "type", file);
+      return scope;
+    }
+    const guard = `${file.path} ${item.start} ${item.local} ${item.module}`;
+    if (search.seen.has(guard)) return unknown;
+    const seen = new Set(search.seen).add(guard);
+    const itself = this.modules.own(file, item.start);
+    const named = /^[A-Z]/.test(first) || file.imports.some(({ local }) => local === first && local !== item.local);
+    let scope: Meaning =
+      (await this.modules.submodule(itself, first, file)) ??
+      (await this.modules.rustRoot(itself, first)) ??
+      (named || file.code.includes(`mod ${first} `)
+        ? await this.#inModule(itself, { name: first, want: "scope", from: file, seen }, "inside")
+        : undefined) ??
+      outside;
+    for (const part of rest) scope = await this.member(scope, part, "scope", file, seen);
+    return scope;
+  }
+}
+
+const isTopLevel = (found: Declaration, want: Want) =>
+  !found.local && suits(found, want) && (found.owner === undefined || isLooseConstant(found));
+
+/** The members of a C enum are named without their type. */
+const isLooseConstant = ({ file, node, parent }: Declaration) =>
+  file.facts.family === "c" &&
+  (node.kind() === "enumerator" || String(node.kind()).startsWith("preproc")) &&
+  !/\bclass\b/.test(parent?.prefix ?? "");

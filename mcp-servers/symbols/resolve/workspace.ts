@@ -1,0 +1,181 @@
+import { posix } from "node:path";
+import type { Match, Snapshot } from "../../repo/index.js";
+import { memoize } from "../files.js";
+import { familyOf, languages } from "../languages/index.js";
+import type { Declaration } from "../source/declarations.js";
+import { wordPattern } from "../source/expressions.js";
+import type { ImportAt, SourceFile } from "../source/source-file.js";
+import type { Symbols } from "../types.js";
+
+/**
+ * What the change took out of one file. Names still resolve to these leftovers, which is how a reference to
+ * something removed is told from a reference to something that was never ours.
+ */
+export interface Leftovers {
+  base: SourceFile;
+  deleted: boolean;
+  declarations: Declaration[];
+  exports: ImportAt[];
+}
+
+const maxDeclaringFiles = 60;
+const maxMatches = 200_000;
+
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
+
+export const familyGlobs = (families: Iterable<string | undefined>): string[] => {
+  const wanted = new Set(families);
+  return Object.values(languages).flatMap(({ family, extensions }) =>
+    wanted.has(family) ? extensions.map((end) => `**/*.${end}`) : [],
+  );
+};
+
+/** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
+export function mayDeclare(line: string, name: string): boolean {
+  if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
+  return [...line.matchAll(wordPattern(name))].some(({ index }) => {
+    const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
+    if (/(\b(return|new|await|throw|yield|else|case|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before))
+      return false;
+    if (/^(\.|->|::)/.test(after)) return false;
+    if (/,\s*$/.test(before)) return /^\s*[,;=]|^\s*$/.test(after) && !before.includes("(");
+    return before.trim() !== "" || !/^\(.*\);\s*$/.test(after);
+  });
+}
+
+/** Head as the resolver sees it: files are found by search or by name, and only those are parsed. */
+export class Workspace {
+  readonly #searched = new Map<string, Promise<Match[]>>();
+  #batch?: { names: Set<string>; families: Set<string>; matches: Promise<Match[]> };
+  #index?: Promise<{ paths: Set<string>; byStem: Map<string, string[]>; byFolder: Map<string, string[]> }>;
+  readonly read: (path: string) => Promise<string | undefined>;
+  /** Cleared where time is short: then only what was already searched, and what file names show, is known. */
+  searches = true;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    readonly symbols: Symbols,
+    readonly leftovers = new Map<string, Leftovers>(),
+  ) {
+    this.read = memoize((path) => snapshot.read(path));
+  }
+
+  /** Deleted files are listed too. */
+  index() {
+    this.#index ??= this.snapshot.list().then((listed) => {
+      const paths = new Set([...listed, ...this.leftovers.keys()]);
+      const byStem = groupBy(paths, (path) => posix.basename(path).replace(/\..*/, ""));
+      return { paths, byStem, byFolder: groupBy(paths, posix.dirname) };
+    });
+    return this.#index;
+  }
+
+  async file(path: string): Promise<SourceFile | undefined> {
+    const leftovers = this.leftovers.get(path);
+    return leftovers?.deleted ? leftovers.base : this.symbols.file(path);
+  }
+
+  readonly #byName = memoize(async (path) => {
+    const own = (await this.file(path))?.declarations ?? [];
+    return groupBy(new Set([...own, ...(this.leftovers.get(path)?.declarations ?? [])]), ({ name }) => name);
+  });
+
+  async declaredIn(paths: string[], name: string): Promise<Declaration[]> {
+    const each = paths.map(async (path) => {
+      const worthParsing = this.leftovers.has(path) || (await this.read(path))?.includes(name);
+      return (worthParsing && (await this.#byName(path)).get(name)) || [];
+    });
+    return (await Promise.all(each)).flat();
+  }
+
+  /** Lines of one language family that hold a word. Names asked for at about the same time share one search. */
+  mentions(name: string, family: string): Promise<Match[]> {
+    const key = `${family} ${name}`;
+    let found = this.#searched.get(key);
+    if (!found) {
+      if (!this.searches) return Promise.resolve([]);
+      const pattern = wordPattern(name);
+      const holdsName = ({ path, text }: Match) =>
+        text.includes(name) && text.search(pattern) >= 0 && familyOf(path) === family;
+      found = this.#join(name, family).then((matches) => matches.filter(holdsName));
+      this.#searched.set(key, found);
+    }
+    return found;
+  }
+
+  /** Takes in the result of a search that was made elsewhere. */
+  remember(name: string, family: string, matches: Match[]): void {
+    this.#searched.set(`${family} ${name}`, Promise.resolve(matches.filter(({ path }) => familyOf(path) === family)));
+  }
+
+  #join(name: string, family: string): Promise<Match[]> {
+    if (!this.#batch) {
+      const [names, families] = [new Set<string>(), new Set<string>()];
+      const matches = this.#running.then(pause).then(() => {
+        this.#batch = undefined;
+        return this.snapshot.search({
+          patterns: [...names],
+          wholeWord: true,
+          paths: familyGlobs(families),
+          limit: maxMatches,
+        });
+      });
+      this.#running = matches.catch(() => {});
+      this.#batch = { names, families, matches };
+    }
+    this.#batch.names.add(name);
+    this.#batch.families.add(family);
+    return this.#batch.matches;
+  }
+
+  #running: Promise<unknown> = Promise.resolve();
+
+  /** Every declaration of a name in a language family, those nearest to a file first when there are too many. */
+  async declared(name: string, near: SourceFile): Promise<Declaration[]> {
+    const { family } = near.facts;
+    let paths = this.#declaring.get(`${family} ${name}`);
+    if (!paths) {
+      const matches = await this.mentions(name, family);
+      paths = this.#declaring.get(`${family} ${name}`) ?? [
+        ...new Set(matches.filter(({ text }) => mayDeclare(text, name)).map(({ path }) => path)),
+      ];
+      this.#declaring.set(`${family} ${name}`, paths);
+    }
+    const kept = paths.length > maxDeclaringFiles ? nearestFirst(paths, near.path).slice(0, maxDeclaringFiles) : paths;
+    return this.declaredIn([...new Set([...kept, ...this.pathsWithLeftover(name, family)])], name);
+  }
+
+  readonly #declaring = new Map<string, string[]>();
+  #leftoverNames?: Map<string, Declaration[]>;
+
+  pathsWithLeftover(name: string, family: string): string[] {
+    this.#leftoverNames ??= groupBy(
+      [...this.leftovers.values()].flatMap((gone) => gone.declarations),
+      (gone) => gone.name,
+    );
+    return (this.#leftoverNames.get(name) ?? []).flatMap(({ file }) =>
+      file.facts.family === family ? [file.path] : [],
+    );
+  }
+}
+
+const pause = () => new Promise((resolve) => setTimeout(resolve, 5));
+
+/** How many leading folders two paths share. */
+export function closeness(a: string, b: string): number {
+  const [left, right] = [a.split("/"), b.split("/")];
+  const differs = left.findIndex((part, index) => part !== right[index]);
+  return differs < 0 ? left.length : differs;
+}
+
+export const nearestFirst = (paths: string[], to: string): string[] =>
+  paths.toSorted((a, b) => closeness(b, to) - closeness(a, to));

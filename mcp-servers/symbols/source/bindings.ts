@@ -1,0 +1,110 @@
+import { type Declaration, holds, type Range, rangeOf } from "./declarations.js";
+import { wordPattern } from "./expressions.js";
+import type { Binder } from "./scopes.js";
+import { select } from "./select.js";
+import type { SourceFile } from "./source-file.js";
+
+/** What the source says about a variable: its declared type, its first value, or the collection it runs over. */
+export interface Binding {
+  file: SourceFile;
+  at: number;
+  type?: string;
+  value?: Range;
+  each?: Range;
+}
+
+const mentions = (text: string, name: string) => text.includes(name) && wordPattern(name).test(text);
+
+/** The nearest parameter or local variable of that name. */
+export function localBinding(file: SourceFile, name: string, at: number): Binding | undefined {
+  const functions = file.around(at).filter(({ shape }) => shape.kind === "function");
+  const outermost = functions.at(-1)?.start ?? 0;
+  const candidates = file.scopes.binders.filter(
+    ({ start, within }) => start >= outermost && (!within || holds(within, at)),
+  );
+  for (const scope of [...functions, undefined]) {
+    const own = candidates.filter(({ within }) => (scope ? within === scope : within?.shape.kind !== "function"));
+    const found = own.flatMap((binder) => (inScope(file, binder, name, at) && bindingOf(file, binder, name, at)) || []);
+    const parameter = scope && parameterBinding(scope, name);
+    // Where any assignment declares, a declared type outlives later assignments.
+    const typed = file.facts.functionScope && [parameter, ...found].findLast((binding) => binding?.type);
+    const binding = typed || found.at(-1) || parameter;
+    if (binding) return binding;
+  }
+  return undefined;
+}
+
+function inScope(file: SourceFile, binder: Binder, name: string, at: number): boolean {
+  const { node, shape } = binder;
+  if (binder.start > at && !shape.whole) return false;
+  if (!file.code.slice(binder.start, Math.min(binder.end, binder.start + 400)).includes(name)) return false;
+  if (shape.binds && shape.whole) return select(node, shape.whole).some((whole) => holds(rangeOf(whole), at));
+  if (binder.start > at) return false;
+  if (file.facts.functionScope) return true;
+  if (shape.binds) return holds(binder, at);
+  const block = node
+    .ancestors()
+    .find((up) => /block|body|statements|statement_list|compound|^(for|if)_/.test(String(up.kind())));
+  return !block || holds(rangeOf(block), at);
+}
+
+function bindingOf(file: SourceFile, { node, shape, start }: Binder, name: string, at = -1): Binding | undefined {
+  const names = select(node, shape.name ?? "name");
+  const index = names.findIndex((candidate) => {
+    const text = candidate.text();
+    // `a.b = 1` and `a[0] = 1` bind nothing; `(a, b) = pair` does.
+    return text === name || (!/^[\w$]+(\.|->|\[)/.test(text) && mentions(text, name));
+  });
+  if (index < 0) return undefined;
+  const each = select(node, shape.each).map(rangeOf)[0];
+  const values = each ? [] : shape.value ? select(node, shape.value) : node.fieldChildren("value");
+  const value = values.map(rangeOf)[index];
+  // In `x = x.next()` the name on the right is the earlier one.
+  if ([each, ...values.map(rangeOf)].some((range) => range && holds(range, at))) return undefined;
+  const plain = names[index]?.text().replace(/^mut |^(?:Some|Ok)\((?:ref |mut )*(\w+)\)$/, "$1") === name;
+  if (!plain) return { file, at: start };
+  const type = (shape.type ? select(node, shape.type) : node.fieldChildren("type"))[0]?.text();
+  return { file, at: start, type, value, each: index === names.length - 1 ? each : undefined };
+}
+
+export function parameterBinding(scope: Declaration, name: string): Binding | undefined {
+  const { file, nameAt: at } = scope;
+  const [, receiver, type] = /^\((\w+)\s+(.*)\)$/.exec(scope.part("receiver")[0]?.text() ?? "") ?? [];
+  if (receiver === name) return { file, at, type };
+  const parameter = scope.parameters?.find((candidate) => mentions(candidate.name, name));
+  if (!parameter) return undefined;
+  if (parameter.name !== name || parameter.role === "rest" || parameter.role === "options") return { file, at };
+  return { file, at, type: parameter.type || documentedType(scope, name) };
+}
+
+/** The comment that ends just above a declaration. */
+export function commentAbove({ file, start }: Declaration): string {
+  const comment = file.comments.findLast(({ end }) => end <= start);
+  const adjoins = comment && /^[\s\w]*$/.test(file.code.slice(comment.end, start));
+  return adjoins ? file.text.slice(comment.start, comment.end) : "";
+}
+
+/** From `@param {Cart} cart` or `@param Cart $cart`. */
+function documentedType(scope: Declaration, name: string): string | undefined {
+  const tags = commentAbove(scope).matchAll(/@param\s+(?:\{(.*?)\}|(\S+))\s+\[?([\w$]+)/g);
+  const tag = [...tags].find((match) => match[3] === name);
+  return tag?.[1] ?? tag?.[2];
+}
+
+/** A field that no declaration names: a constructor's parameter, or `self.name = …` in a method. */
+export function implicitField(type: Declaration, name: string): Binding | undefined {
+  const { file } = type;
+  const spellings = name.startsWith("@") ? [name] : [`self.${name}`, `this.${name}`, `$this->${name}`];
+  const assigned = file.scopes.binders.flatMap((binder) => {
+    const spelling = holds(type, binder.start) && spellings.find((text) => file.code.startsWith(text, binder.start));
+    return (spelling && bindingOf(file, binder, spelling)) || [];
+  });
+  const isEmpty = ({ value }: Binding) =>
+    !value || /^(None|null|nil|undefined)$/.test(file.code.slice(value.start, value.end));
+  const best = assigned.find((binding) => binding.type) ?? assigned.find((binding) => !isEmpty(binding)) ?? assigned[0];
+  const promotes = file.facts.family === "javascript" || file.language === "php";
+  const holders = [type, ...(promotes ? type.members.filter((member) => member.isConstructor) : [])];
+  return (
+    best ?? holders.flatMap((holder) => parameterBinding(holder, name) ?? parameterBinding(holder, `$${name}`) ?? [])[0]
+  );
+}

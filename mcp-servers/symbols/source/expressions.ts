@@ -1,0 +1,120 @@
+import { anglePartner, partner, skipSpace, skipSpaceBack, splitList } from "./brackets.js";
+import type { Range } from "./declarations.js";
+import type { SourceFile } from "./source-file.js";
+
+/** One link of `a.b(x)[0].c`. */
+export interface Step {
+  /** Empty for a parenthesised expression, whose inside is `group`, and for anything else that is no name. */
+  name: string;
+  at: number;
+  group?: Range;
+  called?: boolean;
+  indexed?: boolean;
+  /** The separator that follows it. */
+  before?: string;
+}
+
+export interface Argument extends Range {
+  name?: string;
+  spread: boolean;
+}
+
+export interface Call {
+  arguments: Argument[];
+  /** A block follows, which may be one more argument. */
+  block: boolean;
+  end: number;
+}
+
+const wordChar = /[\p{L}\p{N}_$]/u;
+const leadingWords = /^(return|await|new|yield|throw|in|of|if|else|while|case|not|and|or|match|typeof|mut|go|defer)$/;
+
+/** The chain of members and calls that ends at an offset, read backwards. */
+export function chainEndingAt(file: SourceFile, end: number): Step[] {
+  const { code, facts } = file;
+  const steps: Step[] = [];
+  for (let at = end, before: string | undefined; ; ) {
+    const step = stepEndingAt(file, at);
+    steps.unshift({ ...step, before });
+    const gap = skipSpaceBack(code, step.at);
+    before = facts.separators.find((sign) => code.startsWith(sign, gap - sign.length));
+    if (!before || !step.name || code.startsWith("..", gap - 2)) return steps;
+    at = skipSpaceBack(code, gap - before.length);
+    // A leading `\` or `::` starts at the outermost namespace.
+    if ((before === "\\" || before === "::") && !/[\w>)\]]/.test(code[gap - before.length - 1] ?? "")) {
+      return [{ name: "", at: gap - before.length, before }, ...steps];
+    }
+  }
+}
+
+function stepEndingAt({ code, facts }: SourceFile, end: number): Step {
+  const step: Step = { name: "", at: end };
+  for (;;) {
+    const char = code[step.at - 1] ?? "";
+    const open = /[)\]}]/.test(char) ? partner(code, step.at - 1) : char === ">" ? anglePartner(code, step.at - 1) : -1;
+    if (open >= 0) {
+      step.group = char === ")" ? { start: open + 1, end: step.at - 1 } : undefined;
+      step.called ||= char === ")" || char === "}";
+      step.indexed ||= char === "]";
+      step.at = char === "}" ? skipSpaceBack(code, open) : open - (code.startsWith("::<", open - 2) ? 2 : 0);
+    } else if (/[?!]/.test(char) && /[\w)\]!]/.test(code[step.at - 2] ?? "") && !facts.bareCalls) step.at--;
+    else break;
+  }
+  let start = step.at - (facts.bareCalls && /[?!]/.test(code[step.at - 1] ?? "") ? 1 : 0);
+  while (wordChar.test(code[start - 1] ?? "")) start--;
+  if (start < step.at && /[#@]/.test(code[start - 1] ?? "")) start--;
+  const name = code.slice(start, step.at);
+  if (!name || (step.group && leadingWords.test(name))) return { ...step, called: false };
+  return { ...step, name, at: start, group: undefined };
+}
+
+/** The arguments that follow a name, when it is called. */
+export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
+  const { code, facts } = file;
+  let open = nameEnd + (/^(::(?=<)|\?\.(?=\()|!(?=\())/.exec(code.slice(nameEnd, nameEnd + 3))?.[0].length ?? 0);
+  if (code[open] === "<") open = Math.max(anglePartner(code, open) + 1, open);
+  else if (code[open] === "[" && file.language === "go" && /^\[[\w.*, ]+\]\(/.test(code.slice(open, open + 80))) {
+    open = partner(code, open) + 1;
+  }
+  if (facts.bareCalls && code[open] !== "(") return bareCall(file, open);
+  while (code[open] === " ") open++;
+  if (facts.trailingBlock && code[open] === "{") return { arguments: [], block: true, end: open };
+  const close = code[open] === "(" ? partner(code, open) : -1;
+  if (close < 0) return undefined;
+  const block = !!facts.trailingBlock && code[skipSpace(code, close + 1)] === "{";
+  return { arguments: argumentsIn(file, { start: open + 1, end: close }), block, end: close + 1 };
+}
+
+/** `pay 3, fast: true`: the arguments run to the end of the line, or on after a comma. */
+function bareCall(file: SourceFile, start: number): Call | undefined {
+  const rest = file.code.slice(start, start + 2000);
+  if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
+  const takesArguments = /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/.test(rest);
+  let end = start;
+  for (; takesArguments && end < file.code.length; end++) {
+    const here = file.code.slice(end, end + 8);
+    if (/^[([{]/.test(here)) end = Math.max(partner(file.code, end), end);
+    else if (here.startsWith(",")) end = skipSpace(file.code, end + 1) - 1;
+    else if (/^([\n;)\]}]| (if|unless|do|and|or)\b)/.test(here)) break;
+  }
+  return { arguments: argumentsIn(file, { start, end }), block: false, end };
+}
+
+function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {
+  const starSpreads = facts.dynamic || facts.trailingBlock;
+  return splitList(code, range).flatMap((item) => {
+    const text = code.slice(item.start, item.end);
+    if (facts.bareCalls && text.startsWith("&")) return [];
+    const spread = /^\.\.\.|\.\.\.$|__VA_ARGS__|^\$\(/.test(text) || (!!starSpreads && text.startsWith("*"));
+    return [{ ...item, name: facts.namedArgument?.exec(text)?.[1], spread }];
+  });
+}
+
+export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export const wordPattern = (word: string): RegExp =>
+  new RegExp(`(?<![\\p{L}\\p{N}_$])${escapeRegex(word)}(?![\\p{L}\\p{N}_$])`, "gu");
+
+/** The offsets of a word in code, outside comments and literals. */
+export const offsetsOf = ({ code }: SourceFile, word: string): number[] =>
+  Array.from(code.matchAll(wordPattern(word)), ({ index }) => index);

@@ -1,0 +1,105 @@
+import { partner, splitList } from "./brackets.js";
+import type { Declaration, Range } from "./declarations.js";
+
+export interface Parameter {
+  /** A destructuring pattern is its own name. */
+  name: string;
+  type: string;
+  optional: boolean;
+  /** `self` takes the object, `rest` all further positional arguments and `options` all further named ones. */
+  role: "plain" | "self" | "rest" | "options" | "named";
+}
+
+/** Drops annotations and attributes, which can hold any sign. */
+function withoutAnnotations(text: string, bracketed: boolean): string {
+  const mark = (bracketed ? /@[\w.:]+(\()?|^#?(\[)/ : /@[\w.:]+(\()?|^#(\[)/).exec(text);
+  if (!mark) return text;
+  const last = mark.index + mark[0].length - 1;
+  const end = mark[1] || mark[2] ? Math.max(partner(text, last), last) : last;
+  return withoutAnnotations((text.slice(0, mark.index) + text.slice(end + 1)).trim(), bracketed);
+}
+
+/** The offset of a sign outside all brackets, or the text's length. */
+function topLevel(text: string, sign: RegExp): number {
+  for (let index = 0; index < text.length; index++) {
+    if ("([{".includes(text[index] ?? "")) index = Math.max(partner(text, index), index);
+    else if (sign.test(`${text[index - 1] ?? " "}${text.slice(index, index + 2)}`)) return index;
+  }
+  return text.length;
+}
+
+function typeThenName(head: string) {
+  const pointer = /\(\s*(?:\w+\s*)?[*&^]\s*(\w*)\s*\)/.exec(head);
+  const [, type = "", name = ""] = /^(.*?)([\p{L}\p{N}_$]*)\s*(?:\[[^\]]*\]\s*)*$/su.exec(head) ?? [];
+  if (pointer) return { name: pointer[1] ?? "", type: head.replace(pointer[0], "(*)") };
+  return { name, type };
+}
+
+function nameThenType(head: string) {
+  const [, name = "", type = ""] = /^(\w+(?=\s|$))?(.*)$/s.exec(head) ?? [];
+  return { name, type };
+}
+
+function nameColonType(head: string) {
+  const colon = topLevel(head, /^[^:]:(?!:)/);
+  const name = head.slice(0, colon).trim();
+  return {
+    name: /[[{(]/.test(name) ? name : (/([\p{L}\p{N}_$]+)\??$/u.exec(name)?.[1] ?? ""),
+    type: head.slice(colon + 1),
+  };
+}
+
+const readers = { "type name": typeThenName, "name type": nameThenType, "name: type": nameColonType };
+
+export function parametersOf(declaration: Declaration, list: Range): Parameter[] {
+  const { code, facts, language } = declaration.file;
+  const open = code[list.start] === "|" ? 0 : code.slice(list.start, list.end).search(/\((?!\s*")/);
+  const enclosed = open >= 0 && /[)|]/.test(code[list.end - 1] ?? "");
+  const inside = enclosed ? { start: list.start + open + 1, end: list.end - 1 } : list;
+  const parameters: Parameter[] = [];
+  let namedOnly = false;
+  for (const item of splitList(code, inside)) {
+    const text = withoutAnnotations(code.slice(item.start, item.end), facts.parameterOrder === "type name");
+    if (text === "*") namedOnly = true;
+    if (/^(void|\*|\/)$/.test(text) || (language === "ruby" && text.startsWith("&"))) continue;
+    const equals = topLevel(text, /^[^=<]=(?![>=])/);
+    const head = text.slice(0, equals).trim();
+    const { name, type } = readers[facts.parameterOrder](head);
+    const keyword = language === "ruby" && /^\w+:/.test(head);
+    const parameter: Parameter = {
+      name,
+      type: keyword ? "" : type.replace(/\s+/g, " ").trim(),
+      optional:
+        equals < text.length ||
+        /^[\w$]+\?/.test(facts.family === "javascript" ? head : "") ||
+        (keyword && !!type.trim()),
+      role: namedOnly || keyword ? "named" : "plain",
+    };
+    if (!parameters.length && takesObject(declaration, head, name)) parameter.role = "self";
+    else if (facts.namedArgument && head.startsWith("**")) parameter.role = "options";
+    else if (isRest(head, declaration)) parameter.role = "rest";
+    namedOnly ||= parameter.role === "rest" && language !== "ruby";
+    parameters.push(parameter);
+  }
+  if (facts.parameterOrder === "name type") shareTypes(parameters);
+  return parameters;
+}
+
+const isRest = (head: string, { file }: Declaration) =>
+  /^(params|vararg)\s+\w/.test(head) || /^[^({]*\.\.\./.test(head) || (!!file.facts.dynamic && head.startsWith("*"));
+
+function takesObject({ file, owner, prefix }: Declaration, head: string, name: string): boolean {
+  if (file.language === "python") return owner !== undefined && !/@staticmethod/.test(prefix) && !head.startsWith("*");
+  return /^this\b/.test(head) || (file.language === "rust" && name === "self");
+}
+
+/** `a, b int` gives both the type; in `int, error` the words are types, not names. */
+function shareTypes(parameters: Parameter[]): void {
+  const named = parameters.some(({ name, type }) => name && type);
+  let shared = "";
+  for (const parameter of parameters.toReversed()) {
+    if (named) parameter.type ||= shared;
+    else Object.assign(parameter, { type: parameter.type || parameter.name, name: "" });
+    shared = parameter.type;
+  }
+}
