@@ -1,11 +1,11 @@
-import { type Model, ModelError, type ModelOptions } from "./types.js";
+import type { Model, ModelOptions } from "./types.js";
 
 export * from "./check.js";
 export * from "./reply.js";
 export * from "./types.js";
 
-/** Quick: nothing is downloaded, probed or loaded until the model is used. */
+/** Quick: nothing is downloaded or probed, and no weights are loaded, until the model is used. */
 export async function openModel(options: ModelOptions): Promise<Model> {
   if (options.url) return (await import("./server/index.js")).openServerModel(options.url, options);
-  throw new ModelError("unavailable", "name a model server with --model-url");
+  return (await import("./embedded/index.js")).openEmbeddedModel(options);
 }

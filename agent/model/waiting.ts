@@ -1,8 +1,5 @@
 import { ModelError } from "./types.js";
 
-export const defaultTimeoutSeconds = 900;
-export const defaultIdleSeconds = 600;
-
 /** A timer set for longer than about 24 days would fire at once. */
 export const toDelay = (seconds: number): number => Math.min(seconds * 1000, 2 ** 31 - 1);
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { defaultIdleSeconds, defaultTimeoutSeconds } from "../defaults.js";
 import { overflow } from "../failures.js";
 import { toTurns } from "../turns.js";
 import { estimateTokens, type Model, ModelError, type ModelOptions, type ModelRequest, type Reply } from "../types.js";
-import { defaultIdleSeconds, defaultTimeoutSeconds, shared, untilAborted, withDeadline } from "../waiting.js";
+import { shared, untilAborted, withDeadline } from "../waiting.js";
 import { dialects } from "./dialects.js";
 import { connect, Refusal, retrying } from "./http.js";
 import { probe, type Server } from "./probe.js";

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { defaultContextSize } from "../defaults.js";
 import { ModelError, type ModelInfo, type ModelOptions } from "../types.js";
 import { type Connection, Refusal } from "./http.js";
 
@@ -10,9 +11,6 @@ export interface Server extends ModelInfo {
   /** The name to send with each request. */
   model: string;
 }
-
-/** Where the server does not say, or lets us choose. */
-const defaultContextSize = 16_384;
 
 const size = z.int().positive().optional().catch(undefined);
 const listSchema = z.object({

@@ -1,0 +1,32 @@
+import type { HubFile } from "./download.js";
+import { startLlama } from "./llama.js";
+
+export interface CatalogModel extends HubFile {
+  name: string;
+  /** The GPU memory at which it becomes the default. Cards report a little less than their label says. */
+  gpuBytes: number;
+}
+
+/** Smallest first. */
+export const catalog: [CatalogModel, ...CatalogModel[]] = [
+  { name: "Qwen3.5-4B", repo: "unsloth/Qwen3.5-4B-GGUF", file: "Qwen3.5-4B-Q4_K_M.gguf", gpuBytes: 0 },
+  { name: "Qwen3.5-9B", repo: "unsloth/Qwen3.5-9B-GGUF", file: "Qwen3.5-9B-Q4_K_M.gguf", gpuBytes: 7.8e9 },
+  { name: "Qwen3.8-27B", repo: "ggml-org/Qwen3.8-27B-GGUF", file: "Qwen3.8-27B-Q4_K_M.gguf", gpuBytes: 23e9 },
+];
+
+export const modelThatFits = (gpuBytes: number): CatalogModel =>
+  catalog.findLast((model) => model.gpuBytes <= gpuBytes) ?? catalog[0];
+
+export interface Gpu {
+  name: string;
+  bytes: number;
+}
+
+export async function findGpu(): Promise<Gpu | undefined> {
+  const llama = await startLlama();
+  if (!llama.gpu) return undefined;
+  const { total, unifiedSize } = await llama.getVramState();
+  // An integrated GPU borrows main memory and, Apple's apart, is too slow for a larger model.
+  const bytes = llama.gpu === "metal" ? total : total - unifiedSize;
+  return { name: `${(await llama.getGpuDeviceNames()).join(", ")} (${llama.gpu})`, bytes };
+}

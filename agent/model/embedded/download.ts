@@ -1,0 +1,153 @@
+import { createHash } from "node:crypto";
+import { createWriteStream, existsSync } from "node:fs";
+import { mkdir, readdir, rename, rm, stat, statfs } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import lockfile from "proper-lockfile";
+import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import type { ModelOptions } from "../types.js";
+import { hashFiles } from "./hash-files.js";
+
+export interface HubFile {
+  /** `USER/REPO` */
+  repo: string;
+  file: string;
+}
+
+export type DownloadOptions = Pick<ModelOptions, "hubUrl" | "hubToken" | "onDownload"> & { signal?: AbortSignal };
+
+/** Trying again would not help. */
+class Hopeless extends Error {}
+
+/** Puts the whole, verified file at `target` unless it is there. A partial download is kept and resumed. */
+export async function download(source: HubFile, target: string, options: DownloadOptions): Promise<void> {
+  await makeOnce(target, options.signal, async (signal) => {
+    const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 120_000, bodyTimeout: 120_000 });
+    try {
+      await retried(signal, (progressed) => fetchFile(source, target, { ...options, signal, dispatcher, progressed }));
+    } finally {
+      await dispatcher.destroy();
+    }
+  });
+}
+
+/** Runs `make` unless the file exists. Another process that wants the same file waits for this one. */
+export async function makeOnce(
+  target: string,
+  signal: AbortSignal | undefined,
+  make: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const lost = new AbortController();
+  while (!existsSync(target)) {
+    await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+    const settings = { realpath: false, stale: 30_000, onCompromised: (error: Error) => lost.abort(error) };
+    const release = await lockfile.lock(target, settings).catch((error) => {
+      if (error.code !== "ELOCKED") throw error;
+    });
+    if (!release) {
+      await sleep(250, undefined, { signal });
+      continue;
+    }
+    try {
+      if (!existsSync(target)) await make(AbortSignal.any(signal ? [signal, lost.signal] : [lost.signal]));
+      return;
+    } finally {
+      if (!lost.signal.aborted) await release();
+    }
+  }
+}
+
+/** A line that drops now and then is no reason to give up, so only attempts that bring nothing count. */
+async function retried(signal: AbortSignal, attempt: (progressed: (bytes: number) => void) => Promise<void>) {
+  let furthest = 0;
+  for (let failures = 1; ; failures++) {
+    const before = furthest;
+    try {
+      return await attempt((bytes) => {
+        furthest = Math.max(furthest, bytes);
+      });
+    } catch (error) {
+      signal.throwIfAborted();
+      const { code, syscall } = error as NodeJS.ErrnoException;
+      if (code === "ENOSPC" || code === "EDQUOT") throw new Hopeless("the disk is full");
+      if (furthest > before) failures = 0;
+      // With no network at all, the rest of the review should not be kept waiting.
+      const neverStarted = furthest === 0 && syscall !== undefined;
+      if (error instanceof Hopeless || neverStarted || failures >= 3) throw error;
+      await sleep(500 * 2 ** failures, undefined, { signal });
+    }
+  }
+}
+
+type Transfer = DownloadOptions & { signal: AbortSignal; dispatcher: Dispatcher; progressed(bytes: number): void };
+
+async function fetchFile(source: HubFile, target: string, transfer: Transfer): Promise<void> {
+  const head = await fromHub(source, "HEAD", {}, transfer);
+  await head.response.body.dump();
+  const { sha256 } = head;
+  const totalBytes = Number(head.response.headers["content-length"]);
+  if (!(totalBytes > 0)) throw new Hopeless("the hub does not say how long the file is");
+
+  // Files on the hub get replaced, and the start of one revision must never meet the end of another.
+  const revision = createHash("sha256").update(`${sha256 ?? head.response.headers.etag} ${totalBytes}`);
+  const part = `${target}.${revision.digest("hex").slice(0, 12)}.part`;
+  const folder = dirname(target);
+  for (const name of await readdir(folder)) {
+    const stale = name.startsWith(`${basename(target)}.`) && name.endsWith(".part") && name !== basename(part);
+    if (stale) await rm(join(folder, name));
+  }
+
+  let doneBytes = (await stat(part).catch(() => undefined))?.size ?? 0;
+  if (doneBytes < totalBytes) {
+    const { bavail, bsize } = await statfs(folder);
+    if (bavail * bsize < totalBytes - doneBytes) {
+      const needed = `${gigabytes(totalBytes - doneBytes)} are needed in ${folder}`;
+      throw new Hopeless(`the disk is full: ${needed} and ${gigabytes(bavail * bsize)} are free`);
+    }
+    const { response } = await fromHub(source, "GET", doneBytes ? { range: `bytes=${doneBytes}-` } : {}, transfer);
+    if (response.statusCode !== 206) doneBytes = 0;
+    const file = createWriteStream(part, { flags: doneBytes ? "a" : "w", mode: 0o600 });
+    async function* counted(chunks: AsyncIterable<Buffer>) {
+      for await (const chunk of chunks) {
+        yield chunk;
+        doneBytes += chunk.length;
+        transfer.progressed(doneBytes);
+        transfer.onDownload?.({ name: basename(source.file), doneBytes, totalBytes });
+      }
+    }
+    await pipeline(response.body, counted, file);
+    if (doneBytes < totalBytes) throw new Error("the hub sent only part of the file");
+  }
+
+  if (doneBytes > totalBytes || (sha256 && sha256 !== (await hashFiles([part], transfer.signal)))) {
+    await rm(part);
+    throw new Hopeless("the file does not match the hub's checksum or length");
+  }
+  await rename(part, target);
+}
+
+/** Redirects are followed here, since the checksum comes with the first one and the token must stay with the hub. */
+async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?: string }, transfer: Transfer) {
+  const { hubUrl, hubToken, dispatcher, signal } = transfer;
+  const hub = (hubUrl || "https://huggingface.co").replace(/\/+$/, "");
+  if (!/^https?:\/\//i.test(hub) || !URL.canParse(hub)) throw new Hopeless("HF_ENDPOINT is not an http or https URL");
+  let url = new URL(`${hub}/${source.repo}/resolve/main/${source.file.split("/").map(encodeURIComponent).join("/")}`);
+  const { origin, host } = url;
+  let sha256: string | undefined;
+  for (let hops = 0; hops < 10; hops++) {
+    const token = hubToken && url.origin === origin && { authorization: `Bearer ${hubToken.trim()}` };
+    const response = await request(url, { method, headers: { ...range, ...token }, dispatcher, signal });
+    const { statusCode: status, headers } = response;
+    sha256 ??= /\b[0-9a-f]{64}\b/.exec(String(headers["x-linked-etag"]))?.[0];
+    if (status < 300) return { response, sha256 };
+    await response.body.dump();
+    if (status >= 400 || !headers.location) {
+      throw new (status === 429 || status >= 500 ? Error : Hopeless)(`${host} answered ${status}`);
+    }
+    url = new URL(String(headers.location), url);
+  }
+  throw new Hopeless(`${host} redirects without end`);
+}
+
+const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;

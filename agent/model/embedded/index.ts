@@ -1,0 +1,86 @@
+import type { LlamaContextSequence } from "node-llama-cpp";
+import pLimit from "p-limit";
+import { InputError } from "../../../policies/errors.js";
+import { defaultContextSize, defaultIdleSeconds, defaultTimeoutSeconds } from "../defaults.js";
+import { overflow } from "../failures.js";
+import { type Model, ModelError, type ModelInfo, type ModelOptions, type ModelRequest } from "../types.js";
+import { shared, toDelay, untilAborted, withDeadline } from "../waiting.js";
+import { hashFiles } from "./hash-files.js";
+import { causeOf } from "./llama.js";
+import { remembered } from "./notes.js";
+import { fetchSource, findSource, partsOf } from "./source.js";
+import { fileKey, loadVocabulary, type Vocabulary } from "./weights.js";
+
+export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
+  const { home, timeoutSeconds = defaultTimeoutSeconds, idleSeconds = defaultIdleSeconds } = options;
+  const source = await findSource(options);
+  const { name, path } = source;
+  const closing = new AbortController();
+  /** Loading, answering and unloading take turns. */
+  const inTurn = pLimit(1);
+  let vocabulary: Promise<Vocabulary> | undefined;
+  let sequence: LlamaContextSequence | undefined;
+  let idleTimer: NodeJS.Timeout | undefined;
+
+  const loadedVocabulary = shared(() => (vocabulary = loadVocabulary(path)));
+  const trainedSize = async () =>
+    remembered(home, `${await fileKey(path)}-context`, async () => (await loadedVocabulary()).trainedSize);
+  // The user's own file is checked at once: a wrong path is bad input, not an incomplete review.
+  if (!source.hub) await trainedSize();
+
+  const info = shared(async (): Promise<ModelInfo> => {
+    await fetchSource(source, options, closing.signal);
+    const contextSize = Math.min(options.contextSize ?? defaultContextSize, await trainedSize());
+    const id = await remembered(home, `${await fileKey(path)}-hash`, () => hashFiles(partsOf(path), closing.signal));
+    return { id, pinned: true, engine: "embedded", contextSize, slots: 1 };
+  });
+
+  async function unload() {
+    await sequence?.model.dispose();
+    sequence = undefined;
+  }
+
+  async function complete(request: ModelRequest) {
+    const { contextSize } = await info();
+    const prompt = (await loadedVocabulary()).prompter.render(request.messages);
+    if (prompt.length + request.maxTokens > contextSize) throw overflow(prompt.length, request.maxTokens, contextSize);
+    const { answer, loadSequence } = await import("./runner.js");
+    return inTurn(() =>
+      withDeadline(timeoutSeconds, [request.signal, closing.signal], async (signal) => {
+        clearTimeout(idleTimer);
+        try {
+          sequence ??= await loadSequence(path, contextSize);
+          return await answer(sequence, prompt, request, signal);
+        } catch (error) {
+          // After a failure inside llama.cpp, its cache may not hold what the sequence says it does.
+          if (!(error instanceof ModelError || signal.aborted)) await unload();
+          throw error;
+        } finally {
+          idleTimer = setTimeout(() => inTurn(unload), toDelay(idleSeconds)).unref();
+        }
+      }),
+    );
+  }
+
+  const guarded = <T>(work: Promise<T>, signal?: AbortSignal) =>
+    untilAborted(work, signal).catch((error) => {
+      if (error instanceof ModelError || signal?.aborted || closing.signal.aborted) throw error;
+      throw new ModelError(
+        "unavailable",
+        error instanceof InputError ? error.message : `${name} failed: ${causeOf(error)}`,
+      );
+    });
+
+  return {
+    name,
+    info: (signal) => guarded(info(), signal),
+    countTokens: (text) => guarded(info().then(async () => (await loadedVocabulary()).prompter.count(text))),
+    complete: (request) => guarded(complete(request), request.signal),
+    async close() {
+      closing.abort();
+      await inTurn(unload);
+      clearTimeout(idleTimer);
+      await (await vocabulary?.catch(() => undefined))?.dispose();
+    },
+  };
+}

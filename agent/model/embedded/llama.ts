@@ -1,0 +1,32 @@
+import { availableParallelism } from "node:os";
+import type { Llama } from "node-llama-cpp";
+import { messageOf } from "../../../policies/errors.js";
+import { ModelError } from "../types.js";
+import { shared } from "../waiting.js";
+
+let logged: string[] = [];
+
+/** llama.cpp, on the GPU where there is one. A process needs it once. */
+export const startLlama = shared(async (): Promise<Llama> => {
+  try {
+    const { getLlama, LlamaLogLevel } = await import("node-llama-cpp");
+    const logger = (_: unknown, message: string) => {
+      logged = [...logged.slice(-9), message.trim()];
+    };
+    const llama = await getLlama({ build: "never", progressLogs: false, logLevel: LlamaLogLevel.error, logger });
+    // The default is at least four threads, and threads that wait for a core stall all the others.
+    llama.maxThreads = Math.min(llama.cpuMathCores, availableParallelism());
+    return llama;
+  } catch (error) {
+    throw new ModelError("unavailable", `llama.cpp does not run here (${causeOf(error)}); use --model-url`);
+  }
+});
+
+/** The library's errors say only that something failed; the reason is in llama.cpp's log. */
+export function causeOf(error: unknown): string {
+  const reason = logged
+    .findLast((line) => line.includes("error loading model"))
+    ?.replace(/^.*error loading model:? /s, "");
+  logged = [];
+  return (reason ?? messageOf(error)).replace(/\s+/g, " ").slice(0, 200);
+}

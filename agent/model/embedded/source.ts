@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { InputError, messageOf } from "../../../policies/errors.js";
+import { ModelError, type ModelOptions } from "../types.js";
+import { catalog, findGpu, modelThatFits } from "./catalog.js";
+import type { HubFile } from "./download.js";
+import { remembered } from "./notes.js";
+
+export interface Source {
+  name: string;
+  path: string;
+  /** Where the file comes from, unless it is the user's own. */
+  hub?: HubFile;
+}
+
+export async function findSource({ home, name: given }: ModelOptions): Promise<Source> {
+  // Remembered, since asking the GPU takes a second and a repeat review needs none.
+  const choose = async () => modelThatFits((await findGpu().catch(() => undefined))?.bytes ?? 0).name;
+  const name = given ?? (await remembered(home, "default", choose));
+  const fromHub = (label: string, { repo, file }: HubFile): Source => ({
+    name: label,
+    path: join(home, "models", repo, file),
+    hub: { repo, file },
+  });
+
+  const listed = catalog.find((model) => model.name.toLowerCase() === name.toLowerCase());
+  if (listed) return fromHub(listed.name, listed);
+  if (/^hf:/i.test(name)) {
+    const [, repo, file] = /^hf:(\w[\w.-]*\/\w[\w.-]*)\/((?:\w[\w .+-]*\/)*\w[\w .+-]*\.gguf)$/i.exec(name) ?? [];
+    if (!repo || !file) throw new InputError(`the model "${name}" must have the form hf:USER/REPO/FILE.gguf`);
+    return fromHub(stem(file), { repo, file });
+  }
+  if (/\.gguf$|[/\\]/i.test(name) || existsSync(name)) return { name: stem(name), path: resolve(name) };
+  const choices = `${catalog.map((model) => model.name).join(", ")}, FILE.gguf or hf:USER/REPO/FILE.gguf`;
+  throw new InputError(`there is no model "${name}"; choose ${choices}, or add --model-url for a server's model`);
+}
+
+const stem = (path: string) => basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, "");
+
+/** A large model may come as `NAME-00001-of-00003.gguf` and so on. */
+export function partsOf(path: string): string[] {
+  const [, start, count] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/s.exec(path) ?? [];
+  if (!count) return [path];
+  return Array.from({ length: Number(count) }, (_, i) => `${start}-${String(i + 1).padStart(5, "0")}-of-${count}.gguf`);
+}
+
+export async function fetchSource({ name, path, hub }: Source, options: ModelOptions, signal: AbortSignal) {
+  const targets = partsOf(path);
+  if (!hub || targets.every((target) => existsSync(target))) return;
+  try {
+    const { download } = await import("./download.js");
+    for (const [index, file] of partsOf(hub.file).entries()) {
+      await download({ repo: hub.repo, file }, targets[index] as string, { ...options, signal });
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
+    const waysOut = "pass --model FILE.gguf, --model-url URL or --no-model, or set HF_ENDPOINT to a mirror";
+    throw new ModelError("unavailable", `cannot download ${name} (${cause}); ${waysOut}`);
+  }
+}

@@ -1,0 +1,121 @@
+import { LlamaGrammar, LlamaGrammarEvaluationState, type LlamaModel, type Token } from "node-llama-cpp";
+import { cutOff, emptyReply } from "../failures.js";
+import { Grammar } from "../grammar.js";
+import type { ModelRequest, Reply } from "../types.js";
+
+/**
+ * Builds one reply from the tokens that the model picks. Text that the grammar fixes is added without asking the
+ * model, which reads a run of tokens in about the time that it needs to write one.
+ */
+export class Writer {
+  done = false;
+  private count = 0;
+  private readonly pieces: NonNullable<Reply["tokens"]> = [];
+  private grammar: Grammar | undefined;
+  private state: LlamaGrammarEvaluationState | undefined;
+  /** Tokens that end in the middle of a character. */
+  private unfinished: Token[] = [];
+
+  constructor(
+    private readonly model: LlamaModel,
+    private readonly request: ModelRequest,
+  ) {
+    this.grammar = request.schema && Grammar.of(request.schema);
+  }
+
+  /** The tokens that the reply must start with. */
+  start(): Token[] {
+    return this.counted(this.withFixedText("") ?? []);
+  }
+
+  /** Takes the model's pick and returns what it must read next. */
+  accept(token: Token, probability = 1): Token[] {
+    if (this.model.isEogToken(token)) {
+      this.done = true;
+      return [];
+    }
+    const atLimit = this.count + 1 >= this.request.maxTokens && !this.grammar?.hurried;
+    if (!this.grammar && this.count >= this.request.maxTokens) throw cutOff(this.request.maxTokens);
+    this.unfinished.push(token);
+    const piece = this.textOf(this.unfinished);
+    if (piece.endsWith("\uFFFD") && !atLimit) return this.counted([token]);
+    const whole = this.unfinished.length === 1;
+    this.unfinished = [];
+
+    // llama.cpp is not told how long a string may be, so the last token of a long one is cut here.
+    const { taken, rest } = this.grammar?.take(piece.replace(/\uFFFD+$/, "")) ?? { taken: piece };
+    this.grammar = rest;
+    this.add(taken, probability);
+    if (taken !== piece) this.state = undefined;
+    const read = whole ? taken : "";
+    const tokens = this.withFixedText(read, taken !== piece) ?? [token];
+    if (this.done || !this.grammar || this.grammar.hurried || this.count + tokens.length < this.request.maxTokens) {
+      return this.counted(tokens);
+    }
+    this.grammar = this.grammar.hurry();
+    this.state = undefined;
+    return this.counted([...tokens, ...(this.withFixedText("") ?? [])]);
+  }
+
+  /** llama.cpp's view of the grammar. It sees only the tokens it picked, so it is made anew after any others. */
+  grammarState = (): LlamaGrammarEvaluationState | undefined => {
+    if (!this.grammar) return undefined;
+    const { model } = this;
+    this.state ??= new LlamaGrammarEvaluationState({
+      model,
+      grammar: new LlamaGrammar(model.llama, { grammar: this.grammar.toGbnf() }),
+    });
+    return this.state;
+  };
+
+  reply(promptTokens: number, cachedTokens: number): Reply {
+    const text = this.pieces.map((piece) => piece.text).join("");
+    if (!text.trim()) throw emptyReply();
+    return {
+      text,
+      usage: { promptTokens, cachedTokens, outputTokens: this.count },
+      ...(this.request.probabilities && { tokens: this.pieces }),
+      ...(this.grammar?.hurried && { hurried: true }),
+    };
+  }
+
+  /** Tokens for the picked text and what is fixed after it, or undefined when there is nothing to add to the pick. */
+  private withFixedText(picked: string, wasCut = false): Token[] | undefined {
+    if (!this.grammar) return undefined;
+    const fixed = this.grammar.fixedText();
+    const after = this.grammar.take(fixed).rest;
+    this.done = after.finished;
+    if (!fixed) return undefined;
+
+    const text = picked + fixed;
+    const tokens = this.model.tokenize(text, false, "trimLeadingSpace");
+    // The model may want a token that reaches past the fixed text, such as `":[]`. Then that last token is its to pick.
+    const endsAtWord =
+      /["[:]$/.test(text) && [...after.nextCharacters()].every((char) => /^[a-z\d]$/i.test(char ?? ""));
+    if (!this.done && !endsAtWord && !(wasCut && tokens.length === 1)) tokens.pop();
+    while (!this.done && !text.startsWith(this.textOf(tokens))) tokens.pop();
+
+    const added = this.done ? fixed : this.textOf(tokens).slice(picked.length);
+    if (!added) return undefined;
+    this.grammar = this.grammar.take(added).rest;
+    this.state = undefined;
+    this.add(added, 1);
+    return tokens;
+  }
+
+  private textOf(tokens: Token[]): string {
+    // Some tokenizers drop a leading space unless another token comes first.
+    return this.model.detokenize(tokens, true, this.model.tokenize("a"));
+  }
+
+  private add(text: string, probability: number): void {
+    if (!text) return;
+    this.pieces.push({ text, probability });
+    this.request.onText?.(text);
+  }
+
+  private counted(tokens: Token[]): Token[] {
+    this.count += tokens.length;
+    return tokens;
+  }
+}

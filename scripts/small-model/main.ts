@@ -1,0 +1,11 @@
+// `npm run -s model:small -- [135M|360M|1.7B]` prints the path of that SmolLM2 as a GGUF.
+import { showDownload } from "../../cli/download-bar.js";
+import { messageOf } from "../../policies/errors.js";
+import { smallModel } from "./index.js";
+
+try {
+  console.log(await smallModel(process.argv[2], { onDownload: showDownload(process.stderr) }));
+} catch (error) {
+  console.error(`Cannot make the small model: ${messageOf(error)}`);
+  process.exitCode = 1;
+}
