@@ -1,9 +1,15 @@
 import picomatch from "picomatch";
 
-/** As in `.gitignore`, a folder covers all that is under it. Dot files are ordinary files. */
+/** A glob starts at the repository's root, but `*.ext` holds at any depth. A folder covers all that is under it. */
 export function matchesGlob(path: string, globs: string[]): boolean {
-  const patterns = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "")).filter(Boolean);
-  return (
-    patterns.length > 0 && picomatch.isMatch(path, [...patterns, ...patterns.map((p) => `${p}/**`)], { dot: true })
-  );
+  const patterns = globs
+    .map((glob) =>
+      glob
+        .replace(/\\(?=\w)/g, "/")
+        .replace(/^\*[^/*]*$/, "**/$&")
+        .replace(/^\.?\/|\/$/g, ""),
+    )
+    .filter(Boolean)
+    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+  return patterns.length > 0 && picomatch.isMatch(path, patterns, { dot: true });
 }

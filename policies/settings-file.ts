@@ -1,12 +1,31 @@
 import { closest } from "fastest-levenshtein";
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { z } from "zod";
 import { InputError } from "./errors.js";
+
+const deepest = 32;
 
 /** Reads a JSON file that people write. Any fault becomes one line with the file, the line and the cause. */
 export function parseSettings<S extends z.ZodType>(schema: S, text: string, file: string): z.output<S> {
   const fail = (offset: number, cause: string) =>
     new InputError(`${file}:${text.slice(0, offset).split("\n").length}: ${cause}`);
+
+  // The parser recurses, and keeps the last of two equal keys without a word.
+  const open: Set<string>[] = [];
+  const enter = (offset: number) => {
+    if (open.push(new Set()) > deepest) throw fail(offset, `nested more than ${deepest} deep`);
+  };
+  const leave = () => void open.pop();
+  visit(text, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onObjectProperty(key, offset) {
+      if (open.at(-1)?.has(key)) throw fail(offset, `the key "${key}" is given twice`);
+      open.at(-1)?.add(key);
+    },
+  });
 
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

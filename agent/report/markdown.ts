@@ -67,5 +67,5 @@ export const reviewMarkdown = (review: Review): string =>
   [
     summaryMarkdown(review),
     ...review.findings.filter(({ severity }) => severity !== "low").map(findingMarkdown),
-    ...(review.unconfirmed.length ? [`## ${unconfirmedHeading}`, table(review.unconfirmed)] : []),
+    ...(review.unconfirmed.length ? [`## ${unconfirmedHeading(review)}`, table(review.unconfirmed)] : []),
   ].join("\n\n");

@@ -134,7 +134,7 @@ export function closingText(review: Review, options: TextOptions = {}): string {
   return [
     ...fixable.filter(inDetail).map((finding) => patchText(finding, options)),
     findings.length && table(findings, options, true),
-    unconfirmed.length && `${paint("bold", unconfirmedHeading)}\n${table(unconfirmed, options, false)}`,
+    unconfirmed.length && `${paint("bold", unconfirmedHeading(review))}\n${table(unconfirmed, options, false)}`,
     status.join("\n"),
   ]
     .filter(Boolean)

@@ -58,6 +58,9 @@ export function usageOf({ usage, provenance }: Review): string {
   return `${provenance.model}: ${usage.modelCalls} calls, ${read} tokens read, ${reused} reused, ${written} written.`;
 }
 
-export const unconfirmedHeading =
-  "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong.";
+export const unconfirmedHeading = ({ provenance }: Review): string =>
+  provenance.modelCheck === "failed"
+    ? "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong."
+    : "Unconfirmed claims: the review ended before they were checked.";
+
 export const notReanalyzed = "not re-analyzed";

@@ -36,7 +36,6 @@ export interface Assignment {
 export interface UnitResult {
   summary: string;
   asDescribed?: "yes" | "no" | "unclear";
-  claims: Claim[];
   /** The leads, each with the confidence that the model gave it. */
   leads: Finding[];
   /** The model was stopped with more to say or to read. */
@@ -48,10 +47,14 @@ const resultTokensPerStep = 3000;
 /** Kept free for the verdicts. */
 const verdictTokens = 700;
 
-/** Reads one unit, follows it outward through the tools, then has its claims judged on what turned up. */
+/**
+ * Reads one unit, follows it outward through the tools, then has its claims judged on what turned up.
+ * They are added to `claims` as they are made, so that the caller still has them if a later step fails.
+ */
 export async function investigate(
   planner: Planner,
   { unit, whole, known, leads, uses }: Assignment,
+  claims: Claim[],
 ): Promise<UnitResult> {
   const { change, policy, tools, info, signal, extraTools } = planner;
   const transcript = new Transcript(planner, planner.system);
@@ -71,7 +74,7 @@ export async function investigate(
     known,
     leads,
   });
-  const { claims } = first;
+  claims.push(...first.claims);
   /** How many claims were made before the latest evidence came. */
   let early = 0;
   let { calls } = first;
@@ -113,7 +116,7 @@ export async function investigate(
     const confidences = await askVerdicts(transcript, stated, context.novel ? context : undefined);
     for (const [index, claim] of questions.entries()) claim.confidence = confidences[index] ?? 0;
   }
-  return { summary: first.summary, asDescribed: first.asDescribed, claims, leads: judged, hurried: transcript.hurried };
+  return { summary: first.summary, asDescribed: first.asDescribed, leads: judged, hurried: transcript.hurried };
 }
 
 export const functionsAround = (spans: Span[]): Call[] =>

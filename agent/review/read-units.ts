@@ -3,6 +3,7 @@ import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding } from "../../policies/index.js";
 import { ModelError } from "../model/index.js";
 import type { Tools } from "../tools/index.js";
+import type { Claim } from "./claim.js";
 import { longestLine } from "./excerpt.js";
 import { distinct, toFinding } from "./findings.js";
 import { type Assignment, investigate, type Planner, type UnitResult } from "./investigate.js";
@@ -35,24 +36,28 @@ export async function readUnits(units: Unit[], reading: Reading): Promise<UnitRe
   let fatal: unknown;
 
   async function read(assignment: Assignment): Promise<UnitResult[]> {
+    const claims: Claim[] = [];
+    const stated = () =>
+      Promise.all(claims.map((claim) => toFinding(claim, { ...planner, tools: reading.tools, uses: assignment.uses })));
+    const keepUnchecked = async () => ledger.add(distinct(await stated(), ledger.all()), false);
     try {
-      const result = await investigate(planner, assignment);
-      await record(assignment, result, reading);
+      const result = await investigate(planner, assignment, claims);
+      record(assignment.unit, await stated(), result, reading);
       failures = 0;
       return [result];
     } catch (error) {
-      if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
       const { unit } = assignment;
       // Sizes are estimates. When the engine's own count says no, or the reply outgrew its room, halves may fit.
+      const tooLong = error instanceof ModelError && ["overflow", "cut-off"].includes(error.kind);
       const halves =
-        ["overflow", "cut-off"].includes(error.kind) && unit.tokens > smallestUnit && assignment.splits < 2
-          ? pack(unit.excerpts, unit.tokens * 0.6)
-          : [];
+        tooLong && unit.tokens > smallestUnit && assignment.splits < 2 ? pack(unit.excerpts, unit.tokens * 0.6) : [];
       if (halves.length > 1) {
         const results: UnitResult[] = [];
         for (const half of assign(halves, assignment, assignment.splits + 1)) results.push(...(await read(half)));
         return results;
       }
+      await keepUnchecked();
+      if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
       for (const path of pathsOf(unit)) ledger.cover(path, "unreviewed", error.message);
       ledger.fail(error.message);
       if (++failures >= failuresInARow) throw error;
@@ -94,10 +99,8 @@ function assign(units: Unit[], found: Pick<Assignment, "known" | "leads" | "uses
   });
 }
 
-async function record({ unit, uses }: Assignment, result: UnitResult, { planner, tools, ledger, trusted }: Reading) {
-  const { change, policy } = planner;
-  const stated = await Promise.all(result.claims.map((claim) => toFinding(claim, { change, tools, uses })));
-  const floor = confidenceFloor[policy.config.filter];
+function record(unit: Unit, stated: Finding[], result: UnitResult, { planner, ledger, trusted }: Reading): void {
+  const floor = confidenceFloor[planner.policy.config.filter];
   const passes = (finding: Finding) => finding.confidence >= floor || (!planner.filter && finding.source === "model");
   const candidates = distinct([...stated, ...result.leads], ledger.all());
   ledger.add(candidates.filter(passes), trusted);

@@ -23,7 +23,7 @@ export interface Review {
   /** Whether the change does what its description claims. Absent when no trusted model read it. */
   intent?: { matches: "yes" | "no" | "unclear"; note: string };
   findings: Finding[];
-  /** Claims of a model that failed its check. */
+  /** Claims of a model that failed its check, or that the review ended before it could check. */
   unconfirmed: Finding[];
   /** Waived by a deviation or dismissed, kept for audit. */
   suppressed: Finding[];

@@ -1,0 +1,263 @@
+import { describe, expect, test } from "vitest";
+import { changeOf } from "../../testing/change.js";
+import { emptyReply, reviewerReply, scriptedReviewer, stated } from "../../testing/reviewer.js";
+import { scriptedModel } from "../../testing/scripted-model.js";
+import { ModelError } from "../model/index.js";
+import { reviewChange } from "../run.js";
+
+const stock = (body) =>
+  `def reserve(shelf, item):\n    if item not in shelf:\n        ${body}\n    shelf.remove(item)\n`;
+const checkout = `from stock import reserve
+
+
+def place_order(shelf, item, card):
+    try:
+        reserve(shelf, item)
+    except KeyError:
+        return "sold out"
+    card.charge(item)
+`;
+const shop = (base = {}, head = {}) =>
+  changeOf(
+    { "stock.py": stock("raise KeyError(item)"), "checkout.py": checkout, ...base },
+    { "stock.py": stock("return False"), ...head },
+  );
+const onReturn = { path: "stock.py", on: "return False", title: "Callers expect an exception" };
+const duplicateKey = { "app.yaml": "port: 1\nport: 2\n" };
+const last = (request) => request.messages.at(-1).content;
+const isCheck = (request) => request.messages[0].role !== "system";
+
+describe("the planner", () => {
+  test("follows a change into another file, and the finding quotes the commit", async () => {
+    const { change, operator } = await shop();
+    const model = scriptedModel((request) => {
+      if (last(request).includes("changed names are used")) {
+        return { findings: [], calls: [{ tool: "enclosing_function", file: "checkout.py", line: 6 }] };
+      }
+      if (!last(request).includes("card.charge")) return reviewerReply(request);
+      return { findings: [stated({ file: "checkout.py", from: 7, to: 8 })], calls: [] };
+    });
+    const events = [];
+    const review = await reviewChange(change, { operator, model, onEvent: (event) => events.push(event) });
+
+    expect(review).toMatchObject({ status: "complete", verdict: "needs-human", affects: [{ paths: ["checkout.py"] }] });
+    expect(review.findings).toMatchObject([
+      { path: "checkout.py", fromLine: 7, toLine: 8, scope: "repo", symbol: "place_order" },
+    ]);
+    expect(review.findings[0].evidence[0].quote).toBe('    except KeyError:\n        return "sold out"');
+    expect(review.findings[0].evidence[1].path).toBe("stock.py");
+    expect(events).toContainEqual(
+      expect.objectContaining({ type: "tool-call", name: "enclosing_function", by: "model" }),
+    );
+
+    const steps = model.requests.filter((request) => !isCheck(request));
+    expect(last(steps[0])).not.toContain("checkout.py");
+    for (const [index, step] of steps.slice(1).entries()) {
+      expect(step.messages.slice(0, steps[index].messages.length)).toEqual(steps[index].messages);
+      expect(step.messages.at(-1).role).toBe("tool");
+    }
+  });
+
+  test("approves a clean change that does what it says, and no other", async () => {
+    const { change, operator } = await shop();
+    expect((await reviewChange(change, { operator, model: scriptedReviewer() })).verdict).toBe("approve");
+    const doubter = scriptedModel((request) => {
+      const reply = reviewerReply(request);
+      return reply.asDescribed ? { ...reply, asDescribed: "no" } : reply;
+    });
+    expect(await reviewChange(change, { operator, model: doubter })).toMatchObject({
+      verdict: "needs-human",
+      intent: { matches: "no" },
+    });
+  });
+
+  test.each([
+    ["yes", 1, "needs-human"],
+    ["maybe", 0, "needs-human"],
+    ["no", 0, "approve"],
+  ])("after new evidence, the verdict %s keeps %i and ends as %s", async (verdict, kept, outcome) => {
+    const { change, operator } = await shop();
+    const model = scriptedModel((request) =>
+      request.schema.properties.verdicts ? { verdicts: [verdict] } : reviewerReply(request, [onReturn]),
+    );
+    const review = await reviewChange(change, { operator, model });
+    expect([review.findings.length, review.verdict]).toEqual([kept, outcome]);
+  });
+
+  test("asks for no verdict when nothing new turned up", async () => {
+    const { change, operator } = await shop({ "checkout.py": "" });
+    const model = scriptedReviewer([onReturn]);
+    expect((await reviewChange(change, { operator, model, trustModel: true })).findings).toHaveLength(1);
+    expect(model.requests).toHaveLength(1);
+  });
+
+  test("a line that was never shown cannot be cited", async () => {
+    const { change, operator } = await shop({ "checkout.py": "" });
+    const model = scriptedModel((request, call) => ({
+      ...emptyReply(request.schema),
+      findings: [stated({ file: "stock.py", from: call ? 3 : 99 })],
+    }));
+    const review = await reviewChange(change, { operator, model, trustModel: true });
+    expect(last(model.requests[1])).toContain("cite only line numbers that you were shown");
+    expect(review.findings).toMatchObject([{ fromLine: 3 }]);
+  });
+
+  test("a model that keeps calling tools is stopped", async () => {
+    const { change, operator } = await shop();
+    const model = scriptedModel((request) => {
+      const reply = emptyReply(request.schema);
+      return reply.calls ? { ...reply, calls: [{ tool: "search", name: "shelf" }] } : reply;
+    });
+    await reviewChange(change, { operator, model, trustModel: true });
+    expect(model.requests).toHaveLength(4);
+  });
+
+  test("the claims of a model that fails its check stand apart, and it cannot approve", async () => {
+    const { change, operator } = await shop({}, duplicateKey);
+    const model = scriptedModel((request) =>
+      isCheck(request) ? emptyReply(request.schema) : reviewerReply(request, [onReturn]),
+    );
+    const review = await reviewChange(change, { operator, model });
+    expect(review).toMatchObject({
+      status: "unconfirmed",
+      verdict: "needs-human",
+      unconfirmed: [{ path: "stock.py" }],
+      findings: [{ path: "app.yaml" }],
+    });
+  });
+
+  test("guidelines come from the base, and scoped ones only for their paths", async () => {
+    const config = {
+      guidelines: [
+        { paths: ["*.py"], text: "SCOPED" },
+        { paths: ["web"], text: "ELSEWHERE" },
+      ],
+    };
+    const { change, operator } = await shop(
+      { "AGENTS.md": "FROM-BASE", ".proofmark/config.json": JSON.stringify(config) },
+      { ".proofmark/config.json": '{"ignore":["**"]}' },
+    );
+    const model = scriptedReviewer();
+    await reviewChange(change, { operator, model, trustModel: true, localGuidelines: "LOCAL" });
+    const [system, unit] = model.requests[0].messages.map(({ content }) => content);
+    expect(system).toMatch(/LOCAL\s+FROM-BASE/);
+    expect(unit).toContain("Guideline for these files: SCOPED");
+    expect(unit).not.toContain("files: ELSEWHERE");
+    expect(unit).toContain("return False");
+  });
+
+  test("deviations and dismissals move findings to suppressed; an expired deviation does not", async () => {
+    const { change, operator, policy } = await shop({}, duplicateKey);
+    const run = (more) =>
+      reviewChange(change, { operator, model: scriptedReviewer([onReturn]), stages: { fixes: false }, ...more });
+    const { findings } = await run({});
+    const [claim, proven] = ["model", "rule"].map((source) => findings.find((finding) => finding.source === source));
+    const deviating = (expires) => ({
+      ...policy,
+      deviations: [{ rule: proven.ruleId, path: "*.yaml", rationale: "Legacy", owner: "ops", expires }],
+    });
+
+    const waived = await run({
+      policy: deviating("2999-01-01"),
+      dismissals: [{ fingerprint: claim.fingerprint, reason: "Meant", by: "lead" }],
+    });
+    expect(waived.findings).toEqual([]);
+    expect(waived.suppressed.map(({ waiver }) => waiver.kind).sort()).toEqual(["deviation", "dismissal"]);
+    expect((await run({ policy: deviating("2020-01-01") })).findings).toHaveLength(2);
+  });
+});
+
+describe("a failure never looks like a pass", () => {
+  const failing = (kind) => () => Promise.reject(new ModelError(kind, `it was ${kind}`));
+  test.each([
+    ["prose", () => "Looks good to me!"],
+    ["half a reply", () => '{"summary":"x","findings":['],
+    ["a dead server", failing("unavailable")],
+    ["a timeout", failing("timeout")],
+    ["a cut-off reply", failing("cut-off")],
+    ["a bug of ours", () => Promise.reject(new TypeError("oops"))],
+  ])("%s", async (_, script) => {
+    const { change, operator } = await shop({}, duplicateKey);
+    for (const trustModel of [true, false]) {
+      const review = await reviewChange(change, { operator, model: scriptedModel(script), trustModel });
+      expect(review).toMatchObject({ status: "incomplete", verdict: "needs-human", findings: [{ path: "app.yaml" }] });
+      expect(review.coverage.files).toContainEqual({
+        path: "stock.py",
+        status: "unreviewed",
+        reason: review.failures[0],
+      });
+    }
+  });
+
+  test("the budget runs out", async () => {
+    const { change, operator } = await shop({ ".proofmark/config.json": '{"limits":{"tokens":10}}' });
+    const review = await reviewChange(change, { operator, model: scriptedReviewer(), trustModel: true });
+    expect(review).toMatchObject({ status: "incomplete", failures: [expect.stringContaining("limits.tokens")] });
+  });
+
+  test("what was found before a unit failed is kept", async () => {
+    const { change, operator } = await shop();
+    const model = scriptedModel((request, call) => (call ? failing("timeout")() : reviewerReply(request, [onReturn])));
+    const review = await reviewChange(change, { operator, model, trustModel: true });
+    expect(review).toMatchObject({ status: "incomplete", findings: [], unconfirmed: [{ title: onReturn.title }] });
+  });
+
+  test("a change with nothing to read is not approved", async () => {
+    const { change, operator } = await changeOf({}, { "package-lock.json": "{}\n" });
+    const review = await reviewChange(change, { operator, model: scriptedReviewer() });
+    expect(review).toMatchObject({ status: "complete", verdict: "needs-human", usage: { modelCalls: 0 } });
+  });
+});
+
+describe("size", () => {
+  const lines = (count, make) => `${Array.from({ length: count }, (_, i) => make(i)).join("\n")}\n`;
+
+  test("a hunk larger than the context is split, and its last line is read", async () => {
+    const { change, operator } = await changeOf(
+      {},
+      { "big.txt": `${lines(3000, (i) => `entry number ${i}`)}THE FAULT\n` },
+    );
+    const model = scriptedReviewer([{ path: "big.txt", on: "THE FAULT", title: "Last" }], { contextSize: 8192 });
+    const review = await reviewChange(change, { operator, model });
+    expect(review).toMatchObject({ status: "complete", findings: [{ fromLine: 3001 }] });
+    for (const { messages, maxTokens } of model.requests) {
+      expect((await model.countTokens(messages.map(({ content }) => content).join(""))) + maxTokens).toBeLessThan(8192);
+    }
+  });
+
+  test("a unit that the engine finds too long is halved", async () => {
+    const { change, operator } = await changeOf(
+      {},
+      { "big.txt": `${lines(500, (i) => `entry number ${i}`)}THE FAULT\n` },
+    );
+    const model = scriptedModel((request) =>
+      last(request).length > 7000
+        ? Promise.reject(new ModelError("overflow", "too long"))
+        : reviewerReply(request, [{ path: "big.txt", on: "THE FAULT", title: "Last" }]),
+    );
+    expect(await reviewChange(change, { operator, model })).toMatchObject({
+      status: "complete",
+      findings: [{ fromLine: 501 }],
+    });
+  });
+
+  test("a 17 MB line does not hide the file beside it", async () => {
+    const { change, operator } = await shop({}, { "data.txt": "x".repeat(17e6) });
+    const review = await reviewChange(change, { operator, model: scriptedReviewer([onReturn]) });
+    expect(review.findings).toMatchObject([{ path: "stock.py" }]);
+    expect(review.coverage.files.find(({ path }) => path === "data.txt").status).not.toBe("reviewed");
+  });
+
+  test("one rename over 320 files is read once, and the odd one out is read too", async () => {
+    const files = (call) =>
+      Object.fromEntries(Array.from({ length: 320 }, (_, i) => [`m${i}.txt`, `${call(i)}(${i})\n`]));
+    const { change, operator } = await changeOf(
+      files(() => "oldName"),
+      files((i) => (i === 200 ? "wrongName" : "newName")),
+    );
+    const model = scriptedReviewer();
+    const review = await reviewChange(change, { operator, model, trustModel: true });
+    expect(last(model.requests[0]).match(/^## .*/gm)).toEqual(["## m0.txt", "## m200.txt"]);
+    expect(review.coverage.files.filter(({ status }) => status === "reviewed")).toHaveLength(320);
+  });
+});
