@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { devNull } from "node:os";
+
 import { InputError } from "../../policies/errors.js";
 
 export interface GitOptions {
@@ -16,7 +16,7 @@ export class GitError extends Error {
 // The user's config stays in force, since it names ignored files, safe folders, proxies and certificates.
 // What in it could run a program or reshape output is overridden.
 const overrides = [
-  `core.hooksPath=${devNull}`,
+  "core.hooksPath=/dev/null",
   "core.fsmonitor=",
   "core.quotePath=false",
   "color.ui=never",

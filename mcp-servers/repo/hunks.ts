@@ -1,5 +1,5 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { causeOf, GitError, runGit } from "./git.js";
 import type { ChangedFile, DiffLine, Hunk } from "./types.js";
@@ -55,7 +55,7 @@ export async function diffTexts(pairs: { before?: string; after?: string }[]) {
       if (after !== undefined) writeFileSync(join(cwd, "b", String(index)), after);
     }
     const flags = ["--no-index", "--text", "--no-prefix", "-U3", "--inter-hunk-context=0", "--diff-algorithm=myers"];
-    const env = { GIT_DIR: devNull, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+    const env = { GIT_DIR: "/dev/null", GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
     const args = ["diff", ...flags, "--indent-heuristic", "-M", "-l2000", "a", "b"];
     const { code, stdout, stderr } = await runGit(args, { cwd, env });
     if (code !== 1 || !stdout) throw new GitError(`git diff failed: ${causeOf(stderr)}`);

@@ -28,11 +28,27 @@ export function lineMatcher(query: Query): (text: string) => Found[] {
   return query.regex ? withDeadline(scan) : scan;
 }
 
+const posixClasses: Record<string, string> = {
+  space: "\\s",
+  blank: " \\t",
+  digit: "0-9",
+  xdigit: "0-9A-Fa-f",
+  alpha: "A-Za-z",
+  alnum: "A-Za-z0-9",
+  upper: "A-Z",
+  lower: "a-z",
+  punct: "!-/:-@\\[-`{-~",
+};
+
+/** Habits from grep would otherwise match nothing, silently. */
+const withoutPosixClasses = (pattern: string) =>
+  pattern.replace(/\[:([a-z]+):\]/g, (whole, name) => posixClasses[name] ?? whole);
+
 function compile({ patterns, regex, wholeWord, ignoreCase }: Query): RegExp {
   if (regex && patterns.some((pattern) => /\(\?<?[=!]/.test(pattern.replace(/\\./g, "")))) {
     throw new InputError("look-ahead and look-behind are not supported in a search");
   }
-  const any = patterns.map((pattern) => (regex ? pattern : escapeRegex(pattern))).join("|");
+  const any = patterns.map((pattern) => (regex ? withoutPosixClasses(pattern) : escapeRegex(pattern))).join("|");
   try {
     return new RegExp(wholeWord ? `(?<!\\w)(?:${any})(?!\\w)` : any, ignoreCase ? "gi" : "g");
   } catch (error) {

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import { InputError } from "../../policies/errors.js";
 import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
@@ -14,7 +14,7 @@ const offline = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 /** Undefined when the folder is in no repository. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const name = printable(folder);
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`${name} is not a folder`);
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) throw new InputError(`${name} is not a folder`);
   const questions = ["--absolute-git-dir", "--show-object-format", "--is-shallow-repository", "--show-prefix"];
   // The last question fails where there is no working tree, after the others are answered.
   const { stdout, stderr } = await runGit(["rev-parse", ...questions, "--show-toplevel"], { cwd: folder });

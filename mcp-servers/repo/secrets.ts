@@ -44,7 +44,7 @@ const tokenShapes: [kind: string, shape: RegExp][] = [
   ["package registry token", /npm_[A-Za-z0-9]{36}\b|pypi-AgE[\w-]{50,500}|dckr_pat_[\w-]{27,255}/],
   ["SendGrid key", /SG\.[\w-]{22}\.[\w-]{43}/],
   ["Vault token", /hv[sb]\.[\w-]{24,255}/],
-  ["JSON web token", /eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/],
+  ["JSON web token", /(?<!-)eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/],
 ];
 const anyToken = new RegExp(`\\b(?:${tokenShapes.map(([, { source }]) => `(${source})`).join("|")})`, "g");
 
@@ -84,17 +84,21 @@ function* privateKeys(text: string): Generator<Secret> {
 
 function* urlPasswords(text: string): Generator<Secret> {
   for (const match of text.matchAll(/:\/\/([^\s:/@"'`]{0,100}):([^\s/"'`]{6,200})@([\w.-]{1,200})/dg)) {
-    const [, user, value = ""] = match;
+    const [, user, value = "", host = ""] = match;
     const [start = 0, end = 0] = match.indices?.[2] ?? [];
-    if (value !== user && isRealPassword(value)) yield { start, end, kind: "password in a URL" };
+    const isExample = value === user || /(?:^|\.)example\.(?:com|org|net)$/.test(host);
+    if (!isExample && isRealPassword(value.replace(/%(?:25)?[0-9A-F]{2}/g, "")))
+      yield { start, end, kind: "password in a URL" };
   }
 }
 
 const secretName =
-  /(pass(?:word|wd|phrase)|[_.]pass|pwd)|secret(?:[_-]?key(?:[_-]?base)?)?|token|credentials?|authorization|(?:api|access|account|private|auth|signing|encryption|master|license)[_-]?key/;
+  /(pass(?:word|wd|phrase)|[_.]pass|pwd)|secret(?:[_-]?key(?:[_-]?base)?)?|(?<!key|page|next|continuation|page_|next_)token|credentials?|authorization|(?:api|access|account|private|auth|signing|encryption|master|license)[_-]?key/;
 // An optional type, as in `password: string = …`, then the operator.
-const operator = /["'`]?\]?(?:(?:: ?| )&?[A-Za-z]{3,6})?([ \t]{0,40}(?::=|=>|[:=>])[ \t]{0,40}|["'], ?(?=["'])| (?="))/;
-const assigned = /(?:[bru@]?(["'`])(?:Bearer |Basic )?([^\s"'`]{8,500})\3|(?:Bearer |Basic )?([^\s"'`;,<]{8,500}))/;
+const operator =
+  /["'`]?\]?(?:(?:: ?| )&?[A-Za-z]{3,6})?([ \t]{0,40}(?::=|=>|[:=>])[ \t]{0,40}(?:\n[ \t]{0,40}(?=["']))?|["'], ?(?=["'])| (?="))/;
+const assigned =
+  /(?:[bru@]?(?<quote>["'`])(?:Bearer |Basic )?([^\s"'`]{8,500})\k<quote>|(?:Bearer |Basic )?([^\s"'`;,<]{8,500}))/;
 const assignment = new RegExp(`(?:${secretName.source})${operator.source}${assigned.source}`, "dgi");
 
 function* assignments(text: string): Generator<Secret> {
@@ -118,10 +122,11 @@ const isDummyToken = (value: string): boolean =>
 const isPlaceholder = (value: string): boolean =>
   isDummyToken(value) ||
   isMasked(value) ||
-  /test|fake|mock|demo|change[_-]?(?:me|it)|passw(?:or)?d|secret|invalid|wrong|foobar|12345|abc123|qwerty/i.test(
-    value,
-  ) ||
-  // Variables, templates, format strings, paths, addresses, hashes, versions of a text in other scripts.
+  value.replace(/p[a@]ssw(?:[o0]r)?d|secret/gi, "").length < 7 ||
+  /^(?:admin|root|user|pass|hunter|foo|bar)\W?\d*$/i.test(value) ||
+  /password|secret|test/.test(Buffer.from(value, "base64").toString("latin1")) ||
+  /test|fake|mock|demo|change[_-]?(?:me|it)|invalid|wrong|foobar|12345|abc123|qwerty/i.test(value) ||
+  // Variables, templates, format strings, paths, addresses, hashes and translated labels.
   /^[$%<{[(/~\\]|^\.{1,2}\/|[$#%]\{|\$\(|\{\{|\{\w*\}|%[sdv]\b|\.\.\.|\*\*\*|:\/\/|^(?:ENC|sha\d+|arn)\b|[^ -~]/.test(
     value,
   );

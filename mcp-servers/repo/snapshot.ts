@@ -1,4 +1,4 @@
-import { matchesGlob } from "../../policies/glob.js";
+import { inGlobs } from "./globs.js";
 import { limits } from "./limits.js";
 import { lineMatcher } from "./matcher.js";
 import { maskSecrets } from "./secrets.js";
@@ -16,6 +16,9 @@ import {
 } from "./tree.js";
 import type { Match, Snapshot } from "./types.js";
 import { writeTree } from "./write-tree.js";
+
+/** Reading this many files is quicker than asking git which of them match. */
+const fewFiles = 50;
 
 /** Unmasked. */
 export async function textOf(entry: Entry | undefined): Promise<string | undefined> {
@@ -38,14 +41,12 @@ export function snapshotOf(id: string, tree: Tree): Snapshot {
     async search(query) {
       const patterns = query.patterns.filter((pattern) => pattern && !pattern.includes("\n"));
       if (!patterns.length) return [];
-      const { paths: globs, limit = Number.POSITIVE_INFINITY } = query;
+      const { paths: globs, files, limit = Number.POSITIVE_INFINITY } = query;
       const matchingLines = lineMatcher({ ...query, patterns });
-      const [candidates, all] = await Promise.all([tree.candidates({ ...query, patterns }), sortedPaths()]);
-      const mayMatch = candidates && new Set(candidates);
-      const paths = inGlobs(
-        (query.files ?? all).filter((path) => mayMatch?.has(path) ?? true),
-        globs,
-      );
+      const scope = inGlobs(files ?? (await sortedPaths()), globs);
+      const candidates = scope.length > fewFiles ? await tree.candidates({ ...query, patterns }) : undefined;
+      const mayMatch = new Set(candidates ?? scope);
+      const paths = scope.filter((path) => mayMatch.has(path));
       const matches: Match[] = [];
       // Git only narrows down the files. Lines are matched in the masked text.
       for (const batch of inBatches(paths)) {
@@ -59,7 +60,8 @@ export function snapshotOf(id: string, tree: Tree): Snapshot {
       }
       return matches;
     },
-    withFiles(files) {
+    withFiles(given) {
+      const files = new Map(given);
       const edits: Edits = new Map();
       const patched = once(async () => {
         const entries = await tree.entries();
@@ -80,17 +82,6 @@ export function snapshotOf(id: string, tree: Tree): Snapshot {
 
 export function memorySnapshot(id: string, files: Map<string, string>): Snapshot {
   return snapshotOf(id, editedTree(emptyTree, new Map([...files].map(([path, text]) => [path, textEntry(text)]))));
-}
-
-/** A path such as `app/[id]/page.tsx` stands for itself, whatever it would mean as a glob. */
-export function inGlobs(paths: string[], globs: string[] | undefined): string[] {
-  if (!globs?.length) return paths;
-  const named = new Set(globs);
-  const folders = globs.map((glob) => glob.replace(/\/?$/, "/"));
-  const patterns = globs.filter((glob) => /[*?[{(!]|^\.?\//.test(glob));
-  return paths.filter(
-    (path) => named.has(path) || folders.some((folder) => path.startsWith(folder)) || matchesGlob(path, patterns),
-  );
 }
 
 /** Keeps the texts used most recently, up to a total size. */

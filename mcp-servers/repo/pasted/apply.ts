@@ -85,9 +85,8 @@ function applyHunks(text: string, hunks: PatchHunk[]): { text: string; fit: numb
     const start = nearest(stated + drift, lines.length, fitsAt);
     if (start === undefined) return undefined;
     drift = start - stated;
-    fit += drift
-      ? old.length / 100
-      : old.length + old.filter((_, i) => lines[start + i] === hunk.texts[i]).length / 1e3;
+    const exact = sideOf(hunk, "+").filter((line, index) => line === lines[start + index]);
+    fit += (old.length + exact.length) / (drift ? 100 : 1);
 
     let at = start;
     const replacement = hunk.kinds.flatMap((kind, index) => {

@@ -88,7 +88,9 @@ function patchesIn(text: string): FilePatch[] {
     if (!hunks.length && !patch.isGit) return [];
     if (!oldFileName || !newFileName) throw new InputError("the diff names no file: it needs its --- and +++ lines");
     const headerOnly = !hunks.length;
-    if (headerOnly && !(patch.isBinary || patch.isRename || patch.isCopy || patch.oldMode || patch.newMode)) {
+    const saysEnough = patch.isBinary || patch.isRename || patch.isCopy || patch.oldMode || patch.newMode;
+    // Git writes the --- and +++ lines only when hunks follow.
+    if (headerOnly && (!saysEnough || (patch.newHeader !== undefined && !patch.isBinary))) {
       throw new InputError(`the diff is cut short: it has no lines for ${printable(newFileName)}`);
     }
     const names = isGit

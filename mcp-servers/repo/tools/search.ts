@@ -29,7 +29,8 @@ export const search = ({ head, files, partial }: Change) =>
       const knownRoles = new Map(files.map((file) => [file.path, file.role]));
       const roles = new Map(scope.map((file) => [file, knownRoles.get(file) ?? roleOf(file)]));
       // Source is searched first, so that the limit on matches falls on the files that matter least.
-      const paths = order.flatMap((role) => scope.filter((file) => roles.get(file) === role));
+      const near = nearestFirst(scope, [...knownRoles.keys()]);
+      const paths = order.flatMap((role) => near.filter((file) => roles.get(file) === role));
       const matches = await head.search({ ...query, files: paths, ignoreCase: regex && pattern.startsWith("(?i)") });
 
       const groups = await byFile(matches, head, knownRoles);
@@ -49,6 +50,16 @@ export const search = ({ head, files, partial }: Change) =>
       return page.result();
     },
   });
+
+/** When not all matches fit, those in the folders around the change are the likeliest to matter. */
+function nearestFirst(paths: string[], changed: string[]): string[] {
+  const foldersOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const around = new Set(changed.flatMap(foldersOf));
+  return paths
+    .map((path) => ({ path, shared: foldersOf(path).filter((folder) => around.has(folder)).length }))
+    .sort((a, b) => b.shared - a.shared)
+    .map(({ path }) => path);
+}
 
 interface Group {
   path: string;
