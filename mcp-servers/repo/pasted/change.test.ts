@@ -26,6 +26,7 @@ test("every usual form gives the result of the range, applied, not yet applied, 
     windows: `\uFEFF${clean.replaceAll("\n", "\r\n")}`,
     fenced: `Please look:\n\n\`\`\`diff\n${clean}\`\`\`\n\n- thanks\n`,
     indented: clean.replace(/^(?=.)/gm, "    "),
+    oldMac: clean.replaceAll("\n", "\r"),
     trimmed: clean.trim(),
     plain: spawnSync("diff", ["-ruN", "old", "new"], { cwd: folders, encoding: "utf8" }).stdout,
   };

@@ -46,7 +46,7 @@ export function parseDiff(input: string): { patches: FilePatch[]; messages: stri
 
 /** Undoes what terminals, editors and chat windows do to a diff. */
 function tidy(input: string): string {
-  let text = input.replace(/^\uFEFF/, "").replace(/\r+\n/g, "\n");
+  let text = input.replace(/^\uFEFF/, "").replace(input.includes("\n") ? /\r{1,2}\n/g : /\r/g, "\n");
   // Content lines start with a sign, so an escape at the start of a line is colour.
   if (text.startsWith("\x1b[") || text.includes("\n\x1b["))
     text = stripVTControlCharacters(text).replaceAll("\r\n", "\n");
