@@ -1,9 +1,9 @@
 import { execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { freePort } from "../agent/model/gateway/free-port.js";
 import { findProgram, installed } from "./installed.js";
 
 export interface Service {
@@ -11,13 +11,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
+export { freePort };
 
 /** Give the port of a stopped Redis to bring it back, empty. */
 export async function startRedis(port?: number): Promise<Service> {

@@ -149,11 +149,18 @@ function suite(services: () => Partial<CacheOptions>) {
     expect(await ask()).toMatchObject({ text: JSON.stringify(answers[3]), stored: true });
   });
 
+  test("a reply that was closed at the token limit is not stored", async () => {
+    const { wrap, stats } = await empty();
+    const reply = { text: "[]", usage: { promptTokens: 1, cachedTokens: 0, outputTokens: 50 }, hurried: true };
+    expect(await wrap({ ...counting(), complete: async () => reply }).complete(question("a"))).toEqual(reply);
+    expect(await stats()).toEqual([]);
+  });
+
   test("the pending row of a killed process expires", async () => {
     const caches = await empty();
     const script = `
       import { openCaches } from ${JSON.stringify(new URL("index.ts", import.meta.url).href)};
-      const model = { info: async () => ({ id: "scripted" }), complete: () => process.kill(process.pid, "SIGKILL") };
+      const model = { info: async () => ({ id: "scripted", slots: 1 }), complete: () => process.kill(process.pid, "SIGKILL") };
       await (await openCaches(${JSON.stringify(caches.options)})).wrap(model).complete(${JSON.stringify(question("a"))});`;
     const { signal } = await execa("node", ["--import=tsx", "--input-type=module", "-e", script], { reject: false });
     expect(signal).toBe("SIGKILL");
@@ -256,7 +263,7 @@ describe("in memory and SQLite", () => {
       import { openCaches } from ${JSON.stringify(new URL("index.ts", import.meta.url).href)};
       const { store, wrap, close } = await openCaches({ home: ${JSON.stringify(home)} });
       for (let i = 0; i < 20; i++) await store.put("units", "k" + i, "x".repeat(100_000));
-      const model = wrap({ info: async () => ({ id: "m" }), complete: async () => ({ text: "y".repeat(200_000) }) });
+      const model = wrap({ info: async () => ({ id: "m", slots: 1 }), complete: async () => ({ text: "y".repeat(200_000) }) });
       const { text } = await model.complete({ messages: [] });
       console.log(text.length, (await store.get("units", "k0")).length, await store.get("units", "k19"));
       await close();`;

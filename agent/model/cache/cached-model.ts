@@ -1,11 +1,16 @@
 import { version } from "../../version.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
 import { checkAgainst } from "./check-against.js";
+import { FairQueue } from "./fair-queue.js";
 import { cacheKey, type ResponseCache } from "./responses.js";
 
+/** What no cache can answer waits its turn here, so that reviews in one process share the model fairly. */
 export function cachedModel(model: Model, responses: ResponseCache): Model {
+  const queue = new FairQueue();
+
   async function checked(request: ModelRequest): Promise<Reply> {
-    const reply = await model.complete(request);
+    queue.resize((await model.info(request.signal)).slots);
+    const reply = await queue.run([request.transcript ?? ""], request.signal, () => model.complete(request));
     if (request.schema) checkAgainst(request.schema, reply.text);
     return reply;
   }
@@ -33,6 +38,7 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
           onText?.(text);
         },
         compute: (shared, emit) => checked({ ...request, signal: shared, onText: onText && emit }),
+        flaw: ({ hurried }) => (hurried ? "the reply was ended at the token limit" : undefined),
       });
       if (!streamed) onText?.(reply.text);
       if (source === "model") return reply;

@@ -9,6 +9,7 @@ import { memoryTier } from "./hot.js";
 import { type ResponseCache, responseCache, responseKind } from "./responses.js";
 
 export { checkAgainst } from "./check-against.js";
+export { type Asker, FairQueue, QueueFull } from "./fair-queue.js";
 export { cacheKey, type ResponseCache, type Source } from "./responses.js";
 
 export interface CacheOptions extends Partial<OperatorConfig["cache"]> {

@@ -1,0 +1,86 @@
+import { cacheKey, type FairQueue, type ResponseCache, type Source } from "../cache/index.js";
+import { toDelay, untilAborted } from "../waiting.js";
+import { type Chunk, type Completion, flawIn } from "./completion.js";
+import { type Backend, fetchJson, type Props } from "./endpoint.js";
+import { GatewayError } from "./errors.js";
+import { infer, withRecovery } from "./inference.js";
+import { joinChunks } from "./join-chunks.js";
+import type { Metrics } from "./metrics.js";
+
+export interface Asking {
+  client: string;
+  /** The model itself must answer. */
+  fresh: boolean;
+  signal: AbortSignal;
+  /** Hears a streamed reply while the model writes it. */
+  onChunk(chunk: Chunk): void;
+}
+
+export type Completer = (completion: Completion, asking: Asking) => Promise<{ value: Chunk[]; source: Source }>;
+
+interface Parts {
+  backend: Backend;
+  responses: ResponseCache;
+  queue: FairQueue;
+  metrics: Metrics;
+  timeoutSeconds: number;
+}
+
+/** The way of a request: the caches, then the queue, then llama-server. */
+export function createCompleter({ backend, responses, queue, metrics, timeoutSeconds }: Parts): Completer {
+  async function onSlot(completion: Completion, left: AbortSignal, emit: Asking["onChunk"]): Promise<Chunk[]> {
+    const clock = new AbortController();
+    const late = new GatewayError(504, "timeout_error", `llama-server did not finish within ${timeoutSeconds} s`);
+    const timer = setTimeout(() => clock.abort(late), toDelay(timeoutSeconds));
+    const signal = AbortSignal.any([left, clock.signal]);
+    const stopClock = metrics.inferenceSeconds.startTimer();
+    // What a client has been sent cannot be taken back.
+    let sent = false;
+    try {
+      return await withRecovery(
+        backend,
+        signal,
+        async (at) => {
+          // Known only once it runs, and it may have been restarted with another number.
+          queue.resize((await fetchJson<Props>(at, "/props", undefined, signal)).total_slots || 1);
+          metrics.inferences.inc();
+          const chunks = await infer(at, completion, signal, (chunk) => {
+            if (!completion.stream) return;
+            sent = true;
+            emit(chunk);
+          });
+          return completion.stream ? chunks : [joinChunks(chunks)];
+        },
+        () => !sent,
+      );
+    } finally {
+      clearTimeout(timer);
+      stopClock();
+    }
+  }
+
+  return async (completion, { client, fresh, signal, onChunk }) => {
+    async function compute(wanted: AbortSignal, emit: Asking["onChunk"]): Promise<Chunk[]> {
+      const stopWaiting = metrics.waitSeconds.startTimer();
+      const chunks = await queue.run([client, completion.review], wanted, () => {
+        stopWaiting();
+        return onSlot(completion, wanted, emit);
+      });
+      const { prompt_n = 0, cache_n = 0, predicted_n = 0 } = chunks.findLast(({ timings }) => timings)?.timings ?? {};
+      const tokens = { read: prompt_n, reused: cache_n, written: predicted_n };
+      for (const [kind, count] of Object.entries(tokens)) metrics.tokens.inc({ client, kind }, count);
+      return chunks;
+    }
+
+    if (fresh || !completion.repeatable) return { value: await compute(signal, onChunk), source: "model" };
+    const { id, pinned } = await untilAborted(backend.identity(), signal);
+    return responses.answer({
+      key: cacheKey(id, completion.path, completion.body, completion.stream),
+      pinned,
+      signal,
+      onPart: onChunk,
+      compute,
+      flaw: (chunks) => flawIn(joinChunks(chunks), completion),
+    });
+  };
+}

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Agent, type Dispatcher, request } from "undici";
+import { messageOf } from "../../../policies/index.js";
+import { GatewayError, UpstreamLost } from "./errors.js";
+
+/** Where a llama-server listens. */
+export interface Endpoint {
+  url: string;
+  key?: string;
+}
+
+/** A llama-server that the gateway starts, or one that is already running. */
+export interface Backend {
+  /** Resolves once it can take requests. */
+  ready(): Promise<Endpoint>;
+  /** Changes whenever the answers might. */
+  identity(): Promise<{ id: string; pinned: boolean }>;
+  /** Starts and wakes nothing. */
+  state(): Promise<State>;
+  close(): Promise<void>;
+}
+
+export type State = "idle" | "loading" | "ready" | "down";
+
+export interface Props {
+  total_slots?: number;
+  is_sleeping?: boolean;
+  model_path?: string;
+  build_info?: string;
+  chat_template?: string;
+  default_generation_settings?: unknown;
+}
+
+// Reading a long prompt is silent for longer than the default limits allow, so the caller's signal is the only one.
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+/** Resolves only with a successful response. Nothing of a client's request is passed on but its body. */
+export async function send(
+  { url, key }: Endpoint,
+  path: string,
+  body: string | undefined,
+  signal: AbortSignal,
+): Promise<Dispatcher.ResponseData> {
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  const method = body === undefined ? "GET" : "POST";
+  const response = await request(url + path, { method, body, headers, dispatcher, signal }).catch((error) => {
+    throw lost(error, signal);
+  });
+  const status = response.statusCode;
+  if (status === 200) return response;
+  const answer = (await response.body.json().catch(() => undefined)) as { error?: object } | undefined;
+  throw refusal(status, answer?.error);
+}
+
+export async function fetchJson<T>(at: Endpoint, path: string, body: string | undefined, signal: AbortSignal) {
+  const response = await send(at, path, body, signal);
+  return (await response.body.json().catch((error) => {
+    throw lost(error, signal);
+  })) as T;
+}
+
+export const lost = (error: unknown, signal: AbortSignal): unknown =>
+  signal.aborted ? signal.reason : new UpstreamLost(`llama-server did not answer: ${messageOf(error)}`);
+
+export function refusal(status: number, error: { message?: string } = {}): GatewayError {
+  // The client's own key was right, so it must not be told otherwise.
+  if (status === 401) return new GatewayError(502, "upstream_error", "llama-server refused the gateway's key");
+  const message = error.message ?? `llama-server answered ${status}`;
+  return new GatewayError(status >= 400 && status < 600 ? status : 502, "upstream_error", message, error);
+}
+
+/** A page that llama-server answers at once, even while it is busy or asleep. */
+export const page = <T>(at: Endpoint, path: string) => fetchJson<T>(at, path, undefined, AbortSignal.timeout(10_000));
+
+export async function stateOf(at: Endpoint): Promise<State> {
+  try {
+    return (await page<Props>(at, "/props")).is_sleeping ? "idle" : "ready";
+  } catch (error) {
+    return error instanceof GatewayError && error.status === 503 ? "loading" : "down";
+  }
+}
+
+/** Waits while the model loads, and while nothing answers for as long as `mayComeUp` says. */
+export async function untilLoaded(at: Endpoint, mayComeUp: () => boolean, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    try {
+      await page(at, "/props");
+      return;
+    } catch (error) {
+      const isLoading = error instanceof GatewayError && error.status === 503;
+      const isSilent = error instanceof UpstreamLost || !(error instanceof GatewayError);
+      if (!isLoading && !(isSilent && mayComeUp())) throw isSilent ? new UpstreamLost(messageOf(error)) : error;
+    }
+    await sleep(100, undefined, { signal });
+  }
+}

@@ -1,0 +1,22 @@
+/** What a client is told, in the form of OpenAI's errors. */
+export class GatewayError extends Error {
+  readonly body: object;
+
+  constructor(
+    readonly status: number,
+    type: string,
+    message: string,
+    /** llama-server's own error, which is passed on whole. */
+    details: object = {},
+  ) {
+    super(message);
+    this.body = { error: { code: status, type, ...details, message } };
+  }
+}
+
+/** llama-server could not be reached, or stopped before the end of its answer. */
+export class UpstreamLost extends GatewayError {
+  constructor(message: string) {
+    super(502, "upstream_error", message);
+  }
+}

@@ -1,0 +1,48 @@
+import { InputError } from "../../../policies/index.js";
+import { cacheKey } from "../cache/index.js";
+import { type Backend, type Props, page, stateOf, untilLoaded } from "./endpoint.js";
+
+/** Time for whatever supervises llama-server to start it again. */
+const restartMs = 3000;
+const identityLifetimeMs = 1000;
+
+/** A llama-server that something else starts and restarts. */
+export function runningBackend(address: string, key?: string): Backend {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.password) {
+    throw new InputError("--upstream must be an http:// or https:// URL without a password");
+  }
+  const at = { url: url.origin + url.pathname.replace(/(\/v1)?\/*$/, ""), key };
+  const closing = new AbortController();
+  let starting: Promise<void> | undefined;
+  let latest: { id: Promise<string>; until: number } | undefined;
+
+  async function ready() {
+    const deadline = Date.now() + restartMs;
+    starting ??= untilLoaded(at, () => Date.now() < deadline, closing.signal).finally(() => {
+      starting = undefined;
+    });
+    await starting;
+    return at;
+  }
+
+  async function identify(): Promise<string> {
+    const props = await page<Props>(at, "/props");
+    const { data } = await page<{ data?: { meta?: unknown }[] }>(at, "/v1/models");
+    const { model_path, build_info, chat_template, default_generation_settings } = props;
+    return cacheKey(at.url, model_path, build_info, chat_template, default_generation_settings, data?.[0]?.meta);
+  }
+
+  return {
+    ready,
+    async identity() {
+      if (!latest || latest.until < Date.now()) {
+        // It may come back with another model, so an outage is never bridged with the last identity.
+        latest = { id: ready().then(identify), until: Date.now() + identityLifetimeMs };
+      }
+      return { id: await latest.id, pinned: false };
+    },
+    state: () => stateOf(at),
+    close: async () => closing.abort(),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import type { CachePart, Caches } from "../../agent/model/cache/index.js";
+
+export function register(program: Command): void {
+  const command = program
+    .command("cache")
+    .description("show the size of each cache")
+    .option("--json", "print JSON")
+    .action((flags: { json?: boolean }) =>
+      withCaches(async (caches) => {
+        const parts = await caches.stats();
+        console.log(flags.json ? JSON.stringify(parts, null, 2) : table(parts));
+      }),
+    );
+  command
+    .command("clear")
+    .description("empty the caches; models, jobs, dismissals and the audit record stay")
+    .argument("[parts...]", "only these, as `proofmark cache` names them")
+    .action((names: string[]) => withCaches((caches) => clear(caches, names)));
+}
+
+async function withCaches(action: (caches: Caches) => Promise<void>): Promise<void> {
+  const { openCaches } = await import("../../agent/model/cache/index.js");
+  const { loadOperatorConfig } = await import("../../app/session.js");
+  const { home } = await import("../environment.js");
+  const caches = await openCaches({ home: home(), ...(await loadOperatorConfig(home())).cache });
+  try {
+    await action(caches);
+  } finally {
+    await caches.close();
+  }
+}
+
+async function clear(caches: Caches, names: string[]): Promise<void> {
+  const { InputError } = await import("../../policies/index.js");
+  const parts = await caches.stats();
+  const known = [...new Set(["responses", ...parts.map(({ name }) => name)])];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) throw new InputError(`nothing is cached under "${unknown}"; choose from ${known.join(", ")}`);
+  await caches.clear(names.length ? names : undefined);
+  const { entries, bytes } = totalOf(parts.filter(({ name }) => !names.length || names.includes(name)));
+  console.log(`Cleared ${entries} ${entries === 1 ? "entry" : "entries"}, ${megabytes(bytes)}.`);
+}
+
+const megabytes = (bytes: number) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+
+const totalOf = (parts: CachePart[]): CachePart => ({
+  name: "total",
+  entries: parts.reduce((sum, { entries }) => sum + entries, 0),
+  bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),
+});
+
+function table(parts: CachePart[]): string {
+  const row = (name: string, entries: unknown, size: string) =>
+    `${name.padEnd(16)} ${String(entries).padStart(8)} ${size.padStart(12)}`;
+  const rows = [...parts, totalOf(parts)].map(({ name, entries, bytes }) => row(name, entries, megabytes(bytes)));
+  return [row("cache", "entries", "size"), ...rows].join("\n");
+}
