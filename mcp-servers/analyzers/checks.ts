@@ -1,9 +1,10 @@
 import type { Policy, Rule } from "../../policies/index.js";
 import { habitChecks } from "./habits/index.js";
+import { outsideChecks } from "./outside/index.js";
 import { structuralChecks } from "./structural/index.js";
 import type { Check } from "./types.js";
 
-export const allChecks: Check[] = [...structuralChecks, ...habitChecks];
+export const allChecks: Check[] = [...structuralChecks, ...habitChecks, ...outsideChecks];
 
 /** Every rule that is known before a run, the team's own included. */
 export function knownRules(policy: Policy): Rule[] {

@@ -7,3 +7,8 @@ export const describeRule = (rule: Rule): string =>
     `Why: ${rule.rationale}`,
     `Fix: ${rule.remedy}`,
   ].join("\n");
+
+/** Without what only its check needs, such as a pattern. */
+export function registryEntry({ id, title, category, severity, certainty, rationale, remedy, cwe }: Rule): Rule {
+  return { id, title, category, severity, certainty, rationale, remedy, cwe };
+}

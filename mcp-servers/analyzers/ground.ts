@@ -2,7 +2,7 @@ import { InputError, matchesGlob, messageOf, type Rule } from "../../policies/in
 import { allChecks } from "./checks.js";
 import { ruleSetting } from "./rule-setting.js";
 import { toFindings } from "./to-findings.js";
-import type { Check, CheckContext, CheckResult, Grounding, Hit } from "./types.js";
+import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
 
 /** All that programs can say about a change. Deviations are not applied here. */
 export const ground = async (context: CheckContext): Promise<Grounding> => (await runChecks(context)).grounding;

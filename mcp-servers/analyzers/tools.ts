@@ -2,8 +2,9 @@ import { z } from "zod";
 import { categories, type Finding, InputError, severities } from "../../policies/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules } from "./checks.js";
-import { describeRule } from "./describe-rule.js";
+import { describeRule, registryEntry } from "./describe-rule.js";
 import { runChecks } from "./ground.js";
+import { checkPatchTool } from "./outside/index.js";
 import type { CheckContext, Grounding } from "./types.js";
 
 const maxListed = 60;
@@ -21,7 +22,11 @@ export function analyzerTools(context: CheckContext): Tool[] {
     started ??= runChecks(context);
     return started;
   };
-  return [findingsTool(run), explainRuleTool(context, run)];
+  return [
+    findingsTool(run),
+    explainRuleTool(context, run),
+    checkPatchTool(context, async () => (await run()).grounding),
+  ];
 }
 
 const findingsTool = (run: () => Run) =>
@@ -93,8 +98,7 @@ const explainRuleTool = ({ policy }: CheckContext, run: () => Run) =>
       // The run's own texts come first: an imported or licensed text is fuller than our summary.
       const found = (await run()).rules.findLast(isWanted) ?? knownRules(policy).find(isWanted);
       if (!found) throw new InputError(`there is no rule "${id}"`);
-      const { title, category, severity, certainty, rationale, remedy, cwe } = found;
-      const rule = { id: found.id, title, category, severity, certainty, rationale, remedy, cwe };
+      const rule = registryEntry(found);
       return { text: describeRule(rule), data: { rule } };
     },
   });

@@ -1,0 +1,100 @@
+import type { Command } from "commander";
+import type { Policy, Rule } from "../../policies/index.js";
+import { choice } from "../options.js";
+
+interface Flags {
+  repo?: string;
+  format?: string;
+}
+
+export function register(program: Command): void {
+  const rules = program.command("rules").description("list, explain and test rules, the team's own included");
+  const add = (name: string, description: string, isDefault = false) =>
+    rules
+      .command(name, { isDefault })
+      .description(description)
+      .option("--repo <dir>", "the repository (default: the current folder)");
+  const format = () => choice("--format <format>", "how to print", ["text", "json"]);
+
+  add("list [filter]", "list the rules whose id or title holds the filter", true).addOption(format()).action(list);
+  add("explain <id>", "show why a rule exists, its remedy and its examples").addOption(format()).action(explain);
+  add("test [filter]", "run the examples of the structural rules whose id holds the filter").action(test);
+}
+
+async function list(filter: string | undefined, flags: Flags): Promise<void> {
+  const { knownRules, registryEntry, ruleSetting } = await import("../../mcp-servers/analyzers/index.js");
+  const policy = await policyOf(flags);
+  const rules = (await matching(knownRules(policy), filter)).map((rule) => ({
+    ...registryEntry(rule),
+    severity: ruleSetting(rule.id, policy.config) ?? rule.severity,
+  }));
+  if (flags.format === "json") return print([JSON.stringify(rules, null, 2)]);
+  const width = Math.max(...rules.map(({ id }) => id.length));
+  await print(
+    rules.map(({ id, severity, certainty, title }) =>
+      [id.padEnd(width), severity.padEnd(8), certainty.padEnd(7), title.replace(/\s+/g, " ")].join("  "),
+    ),
+  );
+}
+
+async function explain(id: string, flags: Flags): Promise<void> {
+  const { describeRule, knownRules, registryEntry, structuralRules } = await import(
+    "../../mcp-servers/analyzers/index.js"
+  );
+  const policy = await policyOf(flags);
+  const rules = knownRules(policy);
+  const rule = rules.find((each) => each.id.toLowerCase() === id.toLowerCase());
+  if (!rule) throw await noSuchRule(id, rules);
+  const examples = structuralRules(policy).find((each) => each.id === rule.id)?.examples;
+  if (flags.format === "json") return print([JSON.stringify({ ...registryEntry(rule), examples }, null, 2)]);
+  const section = (heading: string, codes: string[] = []) =>
+    codes.length ? ["", heading, ...codes.map((code) => code.replace(/^/gm, "  "))] : [];
+  await print([describeRule(rule), ...section("Reported:", examples?.invalid), ...section("Fine:", examples?.valid)]);
+}
+
+async function test(filter: string | undefined, flags: Flags): Promise<void> {
+  const { failedExamples, structuralRules } = await import("../../mcp-servers/analyzers/index.js");
+  const rules = await matching(structuralRules(await policyOf(flags)), filter);
+  const faults = rules.map((rule) => {
+    // A pattern that matches nothing compiles all the same, so a rule without such an example is unproven.
+    const causes = rule.examples.invalid.length ? failedExamples(rule) : ["has no example under examples.invalid"];
+    return causes.map((cause) => `FAIL ${rule.id}: ${cause}`);
+  });
+  const failed = faults.filter((lines) => lines.length).length;
+  const team = rules.filter(({ file }) => file).length;
+  await print([...faults.flat(), `${rules.length - failed} passed, ${failed} failed (${team} of the team's own)`]);
+  if (failed) process.exitCode = 1;
+}
+
+/** From the working tree, so that a rule can be tried before it is committed. Outside a repository, the defaults. */
+async function policyOf({ repo }: Flags): Promise<Policy> {
+  const { git, memorySnapshot, openSnapshotChange } = await import("../../mcp-servers/repo/index.js");
+  const { loadPolicy } = await import("../../policies/index.js");
+  const inRepository = () => git(["rev-parse", "--git-dir"], { cwd: "." }).then(Boolean, () => false);
+  if (repo === undefined && !(await inRepository())) return loadPolicy(memorySnapshot("empty", new Map()));
+  const change = await openSnapshotChange(repo ?? ".");
+  try {
+    return await loadPolicy(change.head);
+  } finally {
+    await change.close();
+  }
+}
+
+async function matching<R extends Rule>(rules: R[], filter = ""): Promise<R[]> {
+  const found = rules.filter(({ id, title }) => `${id}\n${title}`.toLowerCase().includes(filter.toLowerCase()));
+  if (!found.length) throw await noSuchRule(filter, rules);
+  return found;
+}
+
+async function noSuchRule(id: string, rules: Rule[]): Promise<Error> {
+  const { closest } = await import("fastest-levenshtein");
+  const { InputError } = await import("../../policies/index.js");
+  const ids = rules.map((rule) => rule.id);
+  const nearest = ids.find((each) => each.includes(id.toLowerCase())) ?? closest(id, ids);
+  return new InputError(`there is no rule "${id}"; the nearest is "${nearest}"`);
+}
+
+async function print(lines: string[]): Promise<void> {
+  const { inert } = await import("../../agent/report/inert.js");
+  process.stdout.write(`${inert(lines.join("\n"))}\n`);
+}

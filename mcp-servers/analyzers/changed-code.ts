@@ -1,0 +1,71 @@
+import type { SgNode } from "@ast-grep/napi";
+import { matchesGlob, type Span } from "../../policies/index.js";
+import type { ChangedFile, FileRole, Hunk } from "../repo/index.js";
+import { languageOf, type Side } from "../symbols/index.js";
+import type { CheckContext } from "./types.js";
+
+/** The changed text files with one of these roles, less those that the config ignores. Deleted ones are included. */
+export const changedFiles = ({ change, policy }: CheckContext, roles: FileRole[]): ChangedFile[] =>
+  change.files.filter(
+    (file) =>
+      file.kind === "text" &&
+      file.hunks.length > 0 &&
+      roles.includes(file.role) &&
+      !matchesGlob(file.path, policy.config.ignore),
+  );
+
+/** False when only the hunks of a file are known. A bare diff still shows all of a new file. */
+export const isWhole = ({ change }: CheckContext, file: ChangedFile): boolean =>
+  !change.partial || file.status === "added";
+
+/** The hunk that adds (in base: removes) one of these lines, or takes away (adds) a line between them. */
+export function hunkTouching(
+  file: ChangedFile,
+  { fromLine, toLine }: Omit<Span, "path">,
+  side: Side,
+): Hunk | undefined {
+  const [own, number] = side === "head" ? (["+", "newLine"] as const) : (["-", "oldLine"] as const);
+  return file.hunks.find((hunk) => {
+    const [start, length] = side === "head" ? [hunk.newStart, hunk.newLines] : [hunk.oldStart, hunk.oldLines];
+    if (toLine < start || fromLine > start + length) return false;
+    return hunk.lines.some(
+      (line) => line.kind !== " " && line[number] <= toLine && line[number] >= fromLine + (line.kind === own ? 0 : 1),
+    );
+  });
+}
+
+export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
+
+/** Rust keeps its tests in the file that they test. */
+export function inInlineTest(path: string, node: SgNode): boolean {
+  if (languageOf(path) !== "rust") return false;
+  return [node, ...node.ancestors()].some((item) => {
+    for (let before = item.prev(); before?.kind() === "attribute_item"; before = before.prev()) {
+      if (/^#\[(cfg\((all\()?test\b|(\w+::)*test\b)/.test(before.text())) return true;
+    }
+    return false;
+  });
+}
+
+const suppression =
+  /noqa|nosec|nolint|nosonar|(eslint|rubocop|pylint|resharper|phpcs)[-: ]+disable|(biome|phpstan|ts)-ignore|@Suppress|#\[(allow|expect)\(|pragma warning disable/i;
+
+/** Whether the author has already answered a linter on this line or the one above. */
+export const isAcknowledged = (lines: string[], line: number): boolean =>
+  lines.slice(Math.max(0, line - 2), line).some((text) => suppression.test(text));
+
+/** Files of the same type in the same folder, nearest by name first. They show the habits of a new file's home. */
+export async function neighboursOf({ change }: CheckContext, path: string, count: number): Promise<string[]> {
+  const kindOf = (name: string) => name.replace(/[^/.]+(?=[^/]*$)/, "");
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  const kind = kindOf(path);
+  const isTest = (name: string) => /(_test|Tests?)\.\w+$|(^|\/)test_[^/]*$/.test(name);
+  const others = (await change.base.list()).filter(
+    (other) => other.startsWith(folder) && other !== path && kindOf(other) === kind && isTest(other) === isTest(path),
+  );
+  const place = others.filter((other) => other < path).length;
+  return others
+    .sort()
+    .slice(Math.max(0, place - Math.ceil(count / 2)))
+    .slice(0, count);
+}

@@ -1,0 +1,59 @@
+import type { SgNode } from "@ast-grep/napi";
+import { parse } from "../../symbols/index.js";
+import type { StructuralRule } from "./rule-file.js";
+
+const maxNameLength = 60;
+
+/** A chain such as `a + b + c` can match at each link; only the whole of it counts. */
+export function matchesOf(rule: StructuralRule, root: SgNode): SgNode[] {
+  const byStart = new Map<number, SgNode>();
+  for (const node of root.findAll(rule.matcher)) {
+    const start = node.range().start.index;
+    if (!byStart.has(start)) byStart.set(start, node);
+  }
+  return [...byStart.values()];
+}
+
+/** Fills `$NAME` and `$$$NAME` with what the match captured. Any other dollar stays as it is. */
+function expand(template: string, node: SgNode, shape = (code: string) => code): string {
+  return template.replace(/\$(\$\$)?([A-Z][A-Z0-9_]*)/g, (whole, many, name) => {
+    if (!many) return shape(node.getTransformed(name) ?? node.getMatch(name)?.text() ?? whole);
+    const parts = node.getMultipleMatches(name).map((part) => part.range());
+    const offset = node.range().start.index;
+    const [from, to] = [parts[0]?.start.index ?? offset, parts.at(-1)?.end.index ?? offset];
+    return shape(node.text().slice(from - offset, to - offset));
+  });
+}
+
+export const titleOf = (rule: StructuralRule, node: SgNode): string =>
+  expand(rule.message, node, (code) => {
+    const line = code.replace(/\s+/g, " ");
+    return line.length > maxNameLength ? `${line.slice(0, maxNameLength)}…` : line;
+  });
+
+/** The lines of the match, with the rule's `fix` in its place. */
+export function suggestionOf(rule: StructuralRule, node: SgNode, lines: string[]): string | undefined {
+  if (rule.fix === undefined) return undefined;
+  const { start, end } = node.range();
+  const [before, after] = [lines[start.line]?.slice(0, start.column), lines[end.line]?.slice(end.column)];
+  // Columns count characters, and strings count UTF-16 units: beyond the basic plane the two part ways.
+  const old = lines.slice(start.line, end.line + 1).join("\n");
+  if (`${before}${node.text()}${after}` !== old) return undefined;
+  const fixed = `${before}${expand(rule.fix.trim(), node)}${after}`;
+  if (fixed === old) return undefined;
+  return fixed.trim() ? fixed : "";
+}
+
+/** One line for each example that the rule gets wrong. */
+export function failedExamples(rule: StructuralRule): string[] {
+  return rule.languages.flatMap((language) =>
+    (["invalid", "valid"] as const).flatMap((kind) =>
+      rule.examples[kind].flatMap((code) => {
+        const source = language === "php" && !code.includes("<?") ? `<?php\n${code}\n` : `${code}\n`;
+        const matched = matchesOf(rule, parse(language, source)).length > 0;
+        if (matched === (kind === "invalid")) return [];
+        return [`${matched ? "matches the valid" : "misses the invalid"} example (${language}): ${code}`];
+      }),
+    ),
+  );
+}

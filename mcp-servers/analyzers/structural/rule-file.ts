@@ -1,0 +1,158 @@
+import type { NapiConfig } from "@ast-grep/napi";
+import { closest } from "fastest-levenshtein";
+import { isNode, isSeq, parseAllDocuments } from "yaml";
+import { z } from "zod";
+import { categories, InputError, messageOf, oneOf, type Rule, severities } from "../../../policies/index.js";
+import { type Language, languageOf } from "../../symbols/index.js";
+
+export interface StructuralRule extends Rule {
+  languages: Language[];
+  matcher: NapiConfig;
+  /** The title of one match, with `$NAME` for what the pattern captured. */
+  message: string;
+  /** A replacement for the matched code, with `$NAME` as in `message`. */
+  fix?: string;
+  files?: string[];
+  ignores: string[];
+  /** Whether it looks at tests too. */
+  tests: boolean;
+  /** A matter of taste: silent where the surrounding code already does the same. */
+  style: boolean;
+  examples: { invalid: string[]; valid: string[] };
+  /** The team's file that holds it; absent for our own. */
+  file?: string;
+}
+
+const maxFileLength = 1_000_000;
+
+/** The other names that ast-grep knows are file extensions. */
+const extensions: Record<string, string> = {
+  "c++": "cpp",
+  "c#": "cs",
+  csharp: "cs",
+  golang: "go",
+  javascript: "js",
+  kotlin: "kt",
+  python: "py",
+  ruby: "rb",
+  rust: "rs",
+  typescript: "ts",
+};
+const astGrepSeverities = { error: "high", warning: "medium", info: "low", hint: "low" } as const;
+
+const text = z.string().trim().min(1);
+const oneOrMore = <T extends z.ZodType>(item: T) =>
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+const mapping = z.record(z.string(), z.unknown(), "expected a mapping");
+
+const language = text.transform((name, { issues }) => {
+  const known = languageOf(`file.${extensions[name.toLowerCase()] ?? name.toLowerCase()}`);
+  if (!known) issues.push({ code: "custom", input: name, message: `"${name}" is not a supported language` });
+  return known ?? z.NEVER;
+});
+
+const ruleSchema = z.strictObject({
+  id: text.regex(/^[\w./-]+$/, "use letters, digits, dashes, dots and slashes"),
+  language: oneOrMore(language).optional(),
+  title: text.optional(),
+  message: text.optional(),
+  category: oneOf(categories).default("maintainability"),
+  severity: oneOf([...severities, "error", "warning", "info", "hint"]).default("medium"),
+  certainty: oneOf(["certain", "lead"]).default("certain"),
+  cwe: z.preprocess((id) => (typeof id === "string" ? Number(id.replace(/^cwe-/i, "")) : id), z.int()).optional(),
+  rationale: text.optional(),
+  note: text.optional(),
+  remedy: text.optional(),
+  rule: mapping,
+  constraints: mapping.optional(),
+  utils: mapping.optional(),
+  transform: mapping.optional(),
+  fix: z.string().optional(),
+  files: oneOrMore(text).optional(),
+  ignores: oneOrMore(text).default([]),
+  tests: z.boolean().default(false),
+  style: z.boolean().default(false),
+  examples: z.strictObject({ invalid: oneOrMore(text).default([]), valid: oneOrMore(text).default([]) }).prefault({}),
+  url: text.optional(),
+  metadata: mapping.optional(),
+});
+
+/** Reads ast-grep YAML: one rule, a list of rules, or documents parted by `---`. A pack of ours names its languages. */
+export function parseRuleFile(path: string, source: string, packLanguages?: Language[]): StructuralRule[] {
+  const fail = (offset: number, cause: string) =>
+    new InputError(`${path}:${source.slice(0, offset).split("\n").length}: ${cause}`);
+  if (source.length > maxFileLength) throw fail(0, "a rule file may hold at most 1 MB; split it");
+
+  return parseAllDocuments(source, { prettyErrors: false }).flatMap((document) => {
+    const [error] = document.errors;
+    if (error) throw fail(error.pos[0], `not valid YAML (${error.message})`);
+    let content: unknown;
+    try {
+      content = document.toJS();
+    } catch (cause) {
+      throw fail(document.range[0], `not valid YAML (${messageOf(cause)})`);
+    }
+    if (content === null) return [];
+
+    return [content].flat().map((value, index) => {
+      const offsetOf = (keys: PropertyKey[]): number => {
+        const node = document.getIn(isSeq(document.contents) ? [index, ...keys] : keys, true);
+        if (isNode(node) && node.range) return node.range[0];
+        return keys.length ? offsetOf(keys.slice(0, -1)) : document.range[0];
+      };
+      const result = ruleSchema.safeParse(value, {
+        error: (issue) => (issue.input === undefined ? "is missing" : undefined),
+      });
+      if (!result.success) {
+        const { keys, cause } = firstFault(result.error);
+        throw fail(offsetOf(keys), cause);
+      }
+      const languages = result.data.language ?? packLanguages;
+      if (!languages?.length) throw fail(offsetOf([]), "language: is missing");
+      return { ...toRule(result.data, languages), ...(!packLanguages && { file: path }) };
+    });
+  });
+}
+
+/** A misspelled key also shows up as a missing one; the misspelling is the cause. */
+function firstFault({ issues }: z.ZodError): { keys: PropertyKey[]; cause: string } {
+  const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+  if (unknown) {
+    const key = unknown.keys[0] ?? "";
+    const known = unknown.path.length ? ["invalid", "valid"] : Object.keys(ruleSchema.shape);
+    const cause = `unknown key "${key}"; the nearest valid key is "${closest(key, known)}"`;
+    return { keys: [...unknown.path, key], cause };
+  }
+  const { path, message } = issues[0] as z.core.$ZodIssue;
+  return {
+    keys: path,
+    cause: path.length ? `${z.core.toDotPath(path)}: ${message}` : "expected a rule, with id and rule",
+  };
+}
+
+function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): StructuralRule {
+  const { id, category, certainty, cwe, rule, constraints, utils, transform, fix, files, ignores, tests, style } = data;
+  const title = data.title ?? data.message ?? id;
+  return {
+    id,
+    title,
+    category,
+    severity: { ...astGrepSeverities, critical: "critical", high: "high", medium: "medium", low: "low" }[
+      data.severity
+    ] as Rule["severity"],
+    certainty,
+    ...(cwe && { cwe }),
+    rationale: data.rationale ?? data.note ?? `The team's rule ${id} forbids this.`,
+    remedy: data.remedy ?? (fix ? `Write \`${fix.trim()}\`.` : "Rewrite the code so that the rule no longer matches."),
+    // A rule for TypeScript is meant for its components too.
+    languages: [...new Set(languages.flatMap((name): Language[] => (name === "typescript" ? [name, "tsx"] : [name])))],
+    matcher: { rule, constraints, utils, transform } as NapiConfig,
+    message: data.message ?? title,
+    fix,
+    files,
+    ignores,
+    tests,
+    style,
+    examples: data.examples,
+  };
+}

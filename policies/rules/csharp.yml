@@ -1,0 +1,221 @@
+- id: csharp/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Put a named parameter in the statement and add the value to `Parameters`.
+  rule:
+    any:
+      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]' }
+      - kind: interpolated_string_expression
+        regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\{[a-z]
+        not:
+          {
+            inside:
+              {
+                inside:
+                  {
+                    inside:
+                      { has: { field: function, regex: "(Interpolated|FromSql|ExecuteSql|SqlQuery(<.*>)?)(Async)?$" } },
+                  },
+              },
+          }
+    regex: (?is)^[$@]*"+\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    not: { regex: '(?i)escape|quote|placeholder|\{\w*param' }
+  examples:
+    invalid:
+      [
+        'var c = new SqlCommand($"SELECT * FROM users WHERE id = {id}");',
+        'var q = "DELETE FROM users WHERE id = " + id;',
+      ]
+    valid: ['db.Users.FromSql($"SELECT * FROM users WHERE id = {id}");']
+
+- id: csharp/unsafe-deserialization
+  title: This deserializer lets the data choose its types
+  category: security
+  severity: high
+  cwe: 502
+  rationale: Crafted data can build any type in the process, and so run code.
+  remedy: Use `System.Text.Json` with known types.
+  rule:
+    any:
+      - {
+          kind: object_creation_expression,
+          has: { field: type, regex: "^(Binary|Soap|Los)Formatter$|^NetDataContractSerializer$" },
+        }
+      - { kind: assignment_expression, regex: '=\s*TypeNameHandling\.(All|Auto|Objects)$' }
+  examples: { invalid: ["var f = new BinaryFormatter();"], valid: ["s.TypeNameHandling = TypeNameHandling.None;"] }
+
+- id: csharp/tls-check-disabled
+  title: TLS certificates are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the default check, and add your own authority to the trust store.
+  rule:
+    kind: assignment_expression
+    all:
+      [
+        { has: { field: left, regex: 'Certificate\w*ValidationCallback$' } },
+        { has: { field: right, regex: '=>\s*true$|DangerousAcceptAny' } },
+      ]
+  examples:
+    invalid: ["h.ServerCertificateCustomValidationCallback = (a, b, c, d) => true;"]
+    valid: ["h.ServerCertificateCustomValidationCallback = CheckPin;"]
+
+- id: csharp/weak-hash
+  title: A broken hash function is used
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or PBKDF2 for passwords.
+  rule: { kind: invocation_expression, has: { field: function, regex: '^(MD5|SHA1)\.(Create|HashData)$' } }
+  examples: { invalid: ["var h = MD5.Create();"], valid: ["var h = SHA256.Create();"] }
+
+- id: csharp/rethrow-loses-trace
+  title: Rethrowing by name loses the stack trace
+  message: "`throw $NAME` loses the stack trace"
+  category: defect
+  severity: medium
+  rationale: The trace starts again here, and no longer shows where the failure was.
+  remedy: Write `throw;`.
+  rule:
+    kind: throw_statement
+    has: { kind: identifier, pattern: $NAME }
+    inside:
+      {
+        kind: catch_clause,
+        stopBy: { any: [{ kind: catch_clause }, { kind: lambda_expression }] },
+        has: { kind: catch_declaration, has: { field: name, pattern: $NAME } },
+      }
+  fix: throw;
+  examples:
+    {
+      invalid: ["try { Run(); } catch (Exception e) { throw e; }"],
+      valid: ["try { Run(); } catch (Exception e) { throw last; }"],
+    }
+
+- id: csharp/empty-catch
+  title: Every exception is swallowed by an empty catch
+  category: defect
+  severity: medium
+  cwe: 390
+  style: true
+  rationale: Any failure in the try block, expected or not, passes without a trace.
+  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  rule: { kind: catch_clause, regex: '^catch\s*(\(\s*Exception\b[^)]*\))?\s*\{\s*\}$' }
+  examples:
+    { invalid: ["try { Save(); } catch { }"], valid: ["try { Save(); } catch (OperationCanceledException) { }"] }
+
+- id: csharp/async-void
+  title: An async void method cannot be awaited
+  message: "`$NAME` is `async void`, so an exception in it ends the process"
+  category: defect
+  severity: medium
+  cwe: 248
+  rationale: No caller can wait for it or catch what it throws.
+  remedy: Return `Task`.
+  rule:
+    kind: identifier
+    pattern: $NAME
+    not: { regex: "^[oO]n[A-Z]|_" }
+    inside:
+      kind: method_declaration
+      field: name
+      regex: ^[^({]*\basync void\b
+      not: { regex: '^[^{]*(EventArgs|\boverride\b)|\bcatch\b' }
+  examples:
+    {
+      invalid: ["class A { async void Save() { await db.Flush(); } }"],
+      valid: ["class A { async void Click(object s, EventArgs e) { await Go(); } }"],
+    }
+
+- id: csharp/blocking-in-async
+  title: A blocking call sits in an async method
+  category: performance
+  severity: medium
+  rationale: It holds a pool thread, and can deadlock where the task needs the same context.
+  remedy: Use `await`, with `Task.Delay` for a pause.
+  rule:
+    any:
+      - { kind: invocation_expression, regex: '^Thread\.Sleep\(' }
+      - { kind: member_access_expression, regex: '^[\w.]+Async\([^()]*\)\.(Result|Wait|GetAwaiter)$' }
+    inside:
+      kind: method_declaration
+      has: { kind: modifier, regex: async }
+      stopBy: { any: [{ kind: method_declaration }, { kind: lambda_expression }, { kind: local_function_statement }] }
+  examples:
+    invalid: ["class A { async Task Run() { var x = db.LoadAsync().Result; } }"]
+    valid:
+      [
+        "class A { void Run() { Thread.Sleep(5); } }",
+        "class A { async Task Run() { var x = (await db.LoadAsync()).Result; } }",
+      ]
+
+- id: csharp/task-dropped
+  title: A task is started and not awaited
+  message: "`$CALL` is not awaited"
+  category: defect
+  severity: high
+  certainty: lead
+  rationale: The method goes on before the work is done, and a failure is never seen.
+  remedy: Add `await`, or discard the task with `_ =` on purpose.
+  rule:
+    kind: invocation_expression
+    has: { field: function, pattern: $CALL, regex: '^[\w.]+Async$|^Task\.Delay$' }
+    inside:
+      {
+        kind: expression_statement,
+        inside:
+          {
+            kind: method_declaration,
+            has: { kind: modifier, regex: async },
+            stopBy: { any: [{ kind: method_declaration }, { kind: lambda_expression }] },
+          },
+      }
+  examples:
+    {
+      invalid: ["class A { async Task Run() { db.SaveAsync(); } }"],
+      valid: ["class A { async Task Run() { await db.SaveAsync(); } }"],
+    }
+
+- id: csharp/lock-on-shared-object
+  title: A lock is taken on an object that other code can lock
+  category: defect
+  severity: medium
+  cwe: 412
+  rationale: Types and string literals are shared by the whole process, so unrelated code can deadlock with this.
+  remedy: Lock a private field.
+  rule: { kind: lock_statement, regex: '^lock\s*\(\s*(typeof\(|")' }
+  examples: { invalid: ["lock (typeof(Cart)) { Add(); }"], valid: ["lock (gate) { Add(); }"] }
+
+- id: csharp/exception-not-thrown
+  title: An exception is made but not thrown
+  category: defect
+  severity: high
+  cwe: 390
+  rationale: The code carries on as if nothing were wrong.
+  remedy: Add `throw`.
+  rule:
+    {
+      kind: object_creation_expression,
+      has: { field: type, regex: Exception$ },
+      inside: { kind: expression_statement },
+    }
+  examples:
+    { invalid: ['new InvalidOperationException("closed");'], valid: ['throw new InvalidOperationException("closed");'] }
+
+- id: csharp/identical-branches
+  title: Both branches do the same
+  category: defect
+  severity: medium
+  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
+  remedy: Correct the branch that should differ, or drop the condition.
+  rule:
+    any: [{ kind: if_statement }, { kind: conditional_expression }]
+    all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }]
+  examples: { invalid: ["if (a) { Go(1); } else { Go(1); }"], valid: ["var x = wide ? 10 : 20;"] }

@@ -1,0 +1,288 @@
+- id: go/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Put a placeholder in the statement and pass the value as an argument.
+  rule:
+    any:
+      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["`]\s*\+\s*[a-z]' }
+      - {
+          kind: call_expression,
+          regex: '(?s)^fmt\.Sprintf\(.*((=|(?i:like)|\(|,)\s*''%+[sv]|(?i:where)\s+\w+\s*=\s*%[sv])',
+        }
+    regex: (?is)^(fmt\.Sprintf\(\s*)?["`]\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    not: { regex: "(?i)escape|quote|placeholder|bindvar" }
+  examples:
+    invalid:
+      ['q := fmt.Sprintf("SELECT * FROM users WHERE name = ''%s''", name)', 'q := "DELETE FROM users WHERE id = " + id']
+    valid: ['q := fmt.Sprintf("SELECT * FROM %s WHERE id = ?", table)']
+
+- id: go/shell-concatenation
+  title: A value is built into a shell command
+  category: security
+  severity: high
+  cwe: 78
+  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
+  remedy: Run the program itself, with each argument on its own.
+  rule:
+    {
+      kind: call_expression,
+      regex: '^exec\.Command(Context)?\((\w+, )?"(/bin/)?(ba)?sh", "-c", (fmt\.Sprintf\(|"[^"]*"\s*\+)',
+    }
+  examples:
+    { invalid: ['c := exec.Command("sh", "-c", "tar xf " + name)'], valid: ['c := exec.Command("tar", "xf", name)'] }
+
+- id: go/tls-check-disabled
+  title: TLS certificates are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the check, and put your own authority in `RootCAs`.
+  rule:
+    kind: keyed_element
+    regex: ^InsecureSkipVerify:\s*true$
+    not:
+      {
+        inside:
+          {
+            stopBy: end,
+            any: [{ kind: if_statement }, { kind: literal_value, regex: "Verify(Connection|PeerCertificate)" }],
+          },
+      }
+  examples:
+    {
+      invalid: ["c := &tls.Config{InsecureSkipVerify: true}"],
+      valid: ["c := &tls.Config{InsecureSkipVerify: flags.Insecure}"],
+    }
+
+- id: go/weak-hash
+  title: A broken hash function is used
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or bcrypt or Argon2 for passwords.
+  rule: { kind: selector_expression, regex: '^(md5|sha1)\.(New|Sum)$' }
+  examples: { invalid: ["sum := md5.Sum(data)"], valid: ["sum := sha256.Sum256(data)"] }
+
+- id: go/dropped-error
+  title: An error is dropped
+  message: The error of `$CALL` is dropped
+  category: defect
+  severity: medium
+  cwe: 252
+  style: true
+  rationale: On bad input the code goes on with a zero or nil value as if it were real.
+  remedy: Check the error and return it.
+  rule:
+    any: [{ kind: short_var_declaration }, { kind: assignment_statement }]
+    regex: ^\w+, _ :?=
+    has:
+      field: right
+      has:
+        kind: call_expression
+        has:
+          {
+            field: function,
+            pattern: $CALL,
+            regex: '^(os\.(Open|OpenFile|Create|ReadFile)|(io|ioutil)\.Read(All|File)|strconv\.(Atoi|Parse\w+)|(url|time)\.Parse\w*|http\.(Get|Post)|sql\.Open)$',
+          }
+  examples:
+    { invalid: ["port, _ := strconv.Atoi(text)"], valid: ["port, err := strconv.Atoi(text)", "v, _ := cache.Load(k)"] }
+
+- id: go/unchecked-result
+  title: An error is not checked
+  message: The error of `$CALL` is not checked
+  category: defect
+  severity: medium
+  cwe: 252
+  rationale: When the call fails, the code goes on as if the data had been read or written.
+  remedy: Check the error and return it.
+  rule:
+    kind: call_expression
+    has:
+      {
+        field: function,
+        pattern: $CALL,
+        regex: '^((json|yaml|xml)\.Unmarshal|(os|ioutil)\.WriteFile|os\.(MkdirAll|Rename|Chmod)|tx\.Commit|json\.NewDecoder\(.*\)\.Decode)$',
+      }
+    inside: { kind: expression_statement }
+  examples:
+    {
+      invalid: ["func f() { json.Unmarshal(body, &order) }"],
+      valid: ["func f() error { return json.Unmarshal(body, &order) }"],
+    }
+
+- id: go/error-becomes-success
+  title: An error is turned into success
+  category: defect
+  severity: high
+  certainty: lead
+  cwe: 390
+  rationale: The caller is told that all went well, and the cause is lost.
+  remedy: Return the error, or say in a comment why it is safe to drop.
+  rule:
+    kind: if_statement
+    regex: \berr != nil \{\s*return (\S+, )*nil\s*\}$
+    inside: { kind: block, stopBy: { kind: block }, inside: { has: { field: result, regex: 'error\)?$' } } }
+  examples:
+    invalid: ["func f() error {\n if err != nil {\n return nil\n }\n return nil\n}"]
+    valid: ["func f() error {\n if err != nil {\n return err\n }\n return nil\n}"]
+
+- id: go/defer-before-error-check
+  title: A resource is closed before its error is checked
+  category: defect
+  severity: high
+  cwe: 476
+  rationale: When the call fails the response is nil, and the deferred call panics.
+  remedy: Move the `defer` below the error check.
+  rule:
+    kind: defer_statement
+    regex: ^defer \w+\.Body\.Close\(\)
+    follows: { stopBy: { regex: '\w' }, regex: '^\w+, err :?=' }
+    precedes: { stopBy: { regex: '\w' }, regex: ^if err != nil }
+  examples:
+    invalid: ["func f() {\n r, err := http.Get(u)\n defer r.Body.Close()\n if err != nil {\n return\n }\n}"]
+    valid: ["func f() {\n r, err := http.Get(u)\n if err != nil {\n return\n }\n defer r.Body.Close()\n}"]
+
+- id: go/defer-in-loop
+  title: A defer in a loop waits for the function to end
+  category: defect
+  severity: medium
+  certainty: lead
+  cwe: 772
+  rationale: Every turn's file or lock stays held until the whole function returns.
+  remedy: Move the body of the loop into a function, or release at the end of each turn.
+  rule:
+    kind: defer_statement
+    regex: \.(Close|R?Unlock)\(\)$
+    inside: { kind: for_statement, stopBy: { kind: func_literal } }
+  examples:
+    {
+      invalid: ["func f() { for _, p := range all { defer p.Close() } }"],
+      valid: ["func f() { for { go func() { defer p.Close() }() } }"],
+    }
+
+- id: go/cancel-dropped
+  title: A context's cancel function is dropped
+  category: defect
+  severity: medium
+  cwe: 772
+  rationale: The context and its timer live on until the parent ends or the time runs out.
+  remedy: Keep the function and `defer cancel()`.
+  rule:
+    {
+      any: [{ kind: short_var_declaration }, { kind: assignment_statement }],
+      regex: '^\w+, _ :?= context\.With(Cancel|Timeout|Deadline)\(',
+    }
+  examples: { invalid: ["ctx, _ := context.WithCancel(parent)"], valid: ["ctx, cancel := context.WithCancel(parent)"] }
+
+- id: go/lock-copied
+  title: A lock is passed by value
+  message: "`$NAME` is a copy of the caller's `$TYPE`"
+  category: defect
+  severity: high
+  cwe: 667
+  rationale: The copy has its own state, so it guards and signals nothing.
+  remedy: Pass a pointer.
+  rule:
+    kind: parameter_declaration
+    all:
+      [
+        { has: { field: name, pattern: $NAME } },
+        { has: { field: type, pattern: $TYPE, regex: '^sync\.(Mutex|RWMutex|WaitGroup|Once)$' } },
+      ]
+  examples: { invalid: ["func work(wg sync.WaitGroup) {}"], valid: ["func work(wg *sync.WaitGroup) {}"] }
+
+- id: go/deferred-lock
+  title: A lock is deferred where an unlock was meant
+  category: defect
+  severity: high
+  cwe: 833
+  rationale: The function locks again as it returns, and waits for ever.
+  remedy: Defer the unlock.
+  rule: { kind: defer_statement, regex: '\.R?Lock\(\)$', follows: { stopBy: { regex: '\w' }, regex: '\.R?Lock\(\)$' } }
+  examples:
+    {
+      invalid: ["func f() {\n mu.Lock()\n defer mu.Lock()\n}"],
+      valid: ["func f() {\n mu.Unlock()\n defer mu.Lock()\n}"],
+    }
+
+- id: go/waitgroup-add-in-goroutine
+  title: WaitGroup.Add runs inside the goroutine
+  category: defect
+  severity: high
+  cwe: 362
+  rationale: "`Wait` can return before the goroutine has been counted."
+  remedy: Call `Add` before the `go` statement.
+  rule: { kind: go_statement, regex: '^go func\([^)]*\) \{\s*[\w.]*(wg|WG|[wW]aitGroup)\.Add\(1\)\s*defer' }
+  examples:
+    invalid: ["go func() {\n wg.Add(1)\n defer wg.Done()\n}()"]
+    valid: ["wg.Add(1)\ngo func() {\n defer wg.Done()\n}()"]
+
+- id: go/http-error-without-return
+  title: The handler goes on after sending an error
+  category: defect
+  severity: high
+  cwe: 698
+  rationale: "`http.Error` does not end the handler, so the code for success runs too."
+  remedy: Return after it.
+  rule:
+    kind: if_statement
+    regex: \bhttp\.Error\(.*\)\s*\}$
+    not: { has: { field: alternative, regex: . } }
+    precedes: { stopBy: { regex: '\w' }, regex: '^\w', not: { regex: ^return } }
+  examples:
+    invalid: ["func h() {\n if !ok {\n http.Error(w, m, 403)\n }\n serve(w)\n}"]
+    valid: ["func h() {\n if !ok {\n http.Error(w, m, 403)\n return\n }\n serve(w)\n}"]
+
+- id: go/append-to-sized-slice
+  title: A slice made with a length is appended to
+  message: "`$NAME` starts with zero values, and the appended ones come after them"
+  category: defect
+  severity: high
+  rationale: The second argument of `make` is the length, not the capacity.
+  remedy: Write `make([]T, 0, n)`.
+  rule:
+    kind: short_var_declaration
+    regex: ^\w+ := make\(\[\][^,]+, len\([\w.]+\)\)$
+    has: { field: left, has: { pattern: $NAME } }
+    precedes:
+      stopBy: { regex: '\w' }
+      kind: for_statement
+      has:
+        {
+          stopBy: end,
+          kind: call_expression,
+          regex: ^append\(,
+          has: { field: arguments, has: { nthChild: 1, pattern: $NAME } },
+        }
+  examples:
+    invalid: ["ids := make([]int, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"]
+    valid: ["ids := make([]int, 0, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"]
+
+- id: go/sleep-in-nanoseconds
+  title: A bare number is a duration in nanoseconds
+  category: defect
+  severity: medium
+  rationale: The pause is far shorter than it reads.
+  remedy: Multiply by a unit, such as `time.Millisecond`.
+  rule: { kind: call_expression, regex: '^time\.(Sleep|After|NewTicker|NewTimer)\([1-9]\d{0,3}\)$' }
+  examples: { invalid: ["func f() { time.Sleep(100) }"], valid: ["func f() { time.Sleep(100 * time.Millisecond) }"] }
+
+- id: go/identical-branches
+  title: Both branches do the same
+  category: defect
+  severity: medium
+  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
+  remedy: Correct the branch that should differ, or drop the condition.
+  rule:
+    {
+      kind: if_statement,
+      all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }],
+    }
+  examples: { invalid: ["if a { x = 1 } else { x = 1 }"], valid: ["if a { x = 1 } else { x = 2 }"] }

@@ -1,0 +1,339 @@
+- id: java/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Use a `PreparedStatement` with `?` placeholders.
+  rule:
+    any:
+      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]|[(,]\s*''"\s*\+\s*[a-z]' }
+      - { kind: method_invocation, regex: '(?s)^String\.format\(.*=\s*''%s''' }
+    regex: (?is)^(String\.format\(\s*)?"+\s*(select\s.+from\s.+where|insert\s+into|update\s.+\sset|delete\s+from)\s
+    not: { regex: "(?i)escape|quote|placeholder" }
+  examples:
+    invalid: ['db.executeQuery("SELECT * FROM users WHERE name = ''" + name + "''");']
+    valid: ['db.prepareStatement("SELECT * FROM " + TABLE + " WHERE name = ?");']
+
+- id: java/shell-concatenation
+  title: A value is built into a command line
+  category: security
+  severity: high
+  cwe: 78
+  rationale: Spaces in the value become more arguments, and a shell also runs what follows a semicolon.
+  remedy: Give `ProcessBuilder` each argument on its own, without a shell.
+  rule:
+    any:
+      - { kind: method_invocation, regex: '^Runtime\.getRuntime\(\)\s*\.exec\(\s*"[^"]*"\s*\+\s*[a-z]' }
+      - { kind: object_creation_expression, regex: '^new ProcessBuilder\(.*"(-c|/c)",\s*"[^"]*"\s*\+\s*[a-z]' }
+  examples:
+    { invalid: ['Runtime.getRuntime().exec("tar xf " + name);'], valid: ['new ProcessBuilder("tar", "xf", name);'] }
+
+- id: java/unsafe-deserialization
+  title: Java deserialization runs code from the data
+  category: security
+  severity: high
+  certainty: lead
+  cwe: 502
+  rationale: The stream chooses which classes are built, so it is safe only when nobody else can write it.
+  remedy: Use a format that holds only data, or set an `ObjectInputFilter` that allows a few classes.
+  rule: { any: [{ pattern: new ObjectInputStream($IN) }, { pattern: new XMLDecoder($IN) }] }
+  examples:
+    { invalid: ["var in = new ObjectInputStream(socket.getInputStream());"], valid: ["new ObjectOutputStream(out);"] }
+
+- id: java/tls-check-disabled
+  title: TLS certificates or host names are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the default checks, and add your own authority to the trust store.
+  rule:
+    any:
+      - {
+          kind: method_declaration,
+          all:
+            [
+              { has: { field: name, regex: ^checkServerTrusted$ } },
+              { has: { field: body, regex: '^\{\s*(//.*\s*)*\}$' } },
+            ],
+        }
+      - { kind: field_access, regex: '^(NoopHostnameVerifier|InsecureTrustManagerFactory|TrustAllStrategy)\.INSTANCE$' }
+      - {
+          kind: lambda_expression,
+          regex: '->\s*true$',
+          inside: { inside: { has: { field: name, regex: "(?i)hostnameVerifier$" } } },
+        }
+  examples:
+    invalid:
+      [
+        "class A { public void checkServerTrusted(X509Certificate[] c, String t) {} }",
+        "b.hostnameVerifier((h, s) -> true);",
+      ]
+    valid: ["rows.removeIf(row -> true);"]
+
+- id: java/weak-hash
+  title: A broken hash function is used
+  message: The hash $NAME is broken for security use
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
+  rule: { pattern: MessageDigest.getInstance($NAME) }
+  constraints: { NAME: { regex: '(?i)^"(md[25]|sha-?1?)"$' } }
+  examples: { invalid: ['MessageDigest.getInstance("MD5");'], valid: ['MessageDigest.getInstance("SHA-256");'] }
+
+- id: java/weak-cipher
+  title: A weak cipher or mode is used
+  message: The cipher $NAME is weak
+  category: security
+  severity: high
+  cwe: 327
+  rationale: DES and RC4 can be broken. ECB, the mode that plain `AES` gets, shows which blocks of the text are equal.
+  remedy: Use `AES/GCM/NoPadding` with a fresh nonce.
+  rule: { pattern: Cipher.getInstance($NAME) }
+  constraints: { NAME: { regex: '(?i)^"(DES|RC[24]|AES"|AES/ECB)' } }
+  examples: { invalid: ['Cipher.getInstance("AES");'], valid: ['Cipher.getInstance("AES/GCM/NoPadding");'] }
+
+- id: java/weak-random
+  title: A secret comes from a predictable generator
+  message: "`$NAME` comes from a generator that can be predicted"
+  category: security
+  severity: high
+  cwe: 338
+  rationale: Two outputs of `Random` give away all the others.
+  remedy: Use `SecureRandom`.
+  rule:
+    any: [{ pattern: new Random($$$) }, { pattern: Math.random() }, { pattern: ThreadLocalRandom.current() }]
+    inside:
+      any: [{ kind: variable_declarator }, { kind: method_declaration }]
+      stopBy: end
+      has: { field: name, pattern: $NAME, regex: "(?i)(token|secret|password|nonce|salt|otp|sessionid|apikey)$" }
+  examples: { invalid: ["int otp = new Random().nextInt(999999);"], valid: ["int jitter = new Random().nextInt(9);"] }
+
+- id: java/blocking-in-reactive
+  title: A blocking call sits in reactive code
+  message: "`$CALL` blocks a thread in reactive code"
+  category: performance
+  severity: high
+  rationale: Reactor runs on a few threads. Blocking one stalls every request on it, and `block` throws there.
+  remedy: Compose with `flatMap` or `delayElement`, or move the work to `Schedulers.boundedElastic()`.
+  rule:
+    kind: method_invocation
+    regex: \.block(First|Last|Optional)?\([^()]*\)$|^Thread\.sleep\(
+    has: { field: name, pattern: $CALL }
+    inside:
+      kind: method_declaration
+      stopBy: { kind: method_declaration }
+      has: { field: type, regex: ^(Mono|Flux)< }
+      not: { regex: 'boundedElastic|subscribeOn|publishOn|[eE]xecutor|Async\(|new Thread' }
+  examples:
+    invalid: ["class A { Mono<User> find() { return Mono.just(client.load().block()); } }"]
+    valid: ["class A { User find() { return client.load().block(); } }"]
+
+- id: java/field-injection
+  title: A dependency is injected into a field
+  message: "`$NAME` is injected into a field"
+  category: maintainability
+  severity: low
+  style: true
+  rationale: The field cannot be final, and the class cannot be built in a test without the container.
+  remedy: Take it as a constructor parameter.
+  rule:
+    kind: field_declaration
+    regex: ^@(Autowired|Inject)\s
+    has: { kind: variable_declarator, has: { field: name, pattern: $NAME } }
+  examples:
+    {
+      invalid: ["class A { @Autowired private Orders orders; }"],
+      valid: ["class A { @Autowired A(Orders orders) {} }"],
+    }
+
+- id: java/string-identity
+  title: Strings are compared by identity
+  message: "`$OPERATOR` compares the identity of $TEXT, not its text"
+  category: defect
+  severity: high
+  cwe: 597
+  rationale: Equal strings need not be the same object, so the result changes with where the string came from.
+  remedy: Use `equals`.
+  rule:
+    kind: binary_expression
+    all:
+      [
+        { has: { field: operator, pattern: $$OPERATOR, regex: "^[!=]=$" } },
+        { has: { kind: string_literal, pattern: $TEXT } },
+      ]
+  examples: { invalid: ['if (state == "paid") ship();'], valid: ['if ("paid".equals(state)) ship();', 'x = a + "b";'] }
+
+- id: java/empty-catch
+  title: An exception is swallowed by an empty catch
+  category: defect
+  severity: medium
+  cwe: 390
+  rationale: The failure passes without a trace.
+  remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  rule:
+    {
+      kind: catch_clause,
+      has: { field: body, regex: '^\{\s*\}$' },
+      not: { regex: '\b(ignored?|expected|unused|_)\s*\)' },
+    }
+  examples:
+    { invalid: ["try { save(); } catch (IOException e) {}"], valid: ["try { save(); } catch (IOException ignored) {}"] }
+
+- id: java/print-stack-trace
+  title: printStackTrace bypasses the log
+  category: maintainability
+  severity: low
+  style: true
+  rationale: The trace goes to standard error with no time, level or context, and the code carries on.
+  remedy: Pass the exception to the logger, or throw it on.
+  rule: { pattern: $ERROR.printStackTrace() }
+  examples: { invalid: ["e.printStackTrace();"], valid: ["e.printStackTrace(writer);"] }
+
+- id: java/interrupt-swallowed
+  title: An interrupt is caught and forgotten
+  category: defect
+  severity: medium
+  cwe: 391
+  rationale: Catching the exception clears the flag, so the thread ignores the request to stop.
+  remedy: Call `Thread.currentThread().interrupt()` or throw it on.
+  rule:
+    kind: catch_clause
+    regex: ^catch\s*\(\s*(final\s+)?InterruptedException\s
+    not: { regex: 'interrupt\(\)|\b(throw|break|return)\b|interrupted\s*=|\{\s*\}$' }
+  examples:
+    invalid: ['try { q.take(); } catch (InterruptedException e) { log.warn("x", e); }']
+    valid: ["try { q.take(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }"]
+
+- id: java/exception-not-thrown
+  title: An exception is made but not thrown
+  message: "`$TYPE` is made but not thrown"
+  category: defect
+  severity: high
+  cwe: 390
+  rationale: The code carries on as if nothing were wrong.
+  remedy: Add `throw`.
+  rule:
+    { pattern: new $TYPE($$$ARGUMENTS), inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } } }
+  constraints: { TYPE: { regex: Exception$ } }
+  fix: throw new $TYPE($$$ARGUMENTS)
+  examples: { invalid: ['new IllegalStateException("closed");'], valid: ['throw new IllegalStateException("closed");'] }
+
+- id: java/result-of-immutable-dropped
+  title: The result of a string method is dropped
+  message: The result of `$METHOD` is dropped
+  category: defect
+  severity: high
+  cwe: 252
+  rationale: A string never changes; the method returns a new one.
+  remedy: Assign the result.
+  rule: { pattern: $TEXT.$METHOD($$$), inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } } }
+  constraints: { METHOD: { regex: ^(toLowerCase|toUpperCase|substring|replaceFirst|stripTrailing|stripLeading)$ } }
+  examples: { invalid: ["name.toLowerCase();"], valid: ["name = name.toLowerCase();"] }
+
+- id: java/decimal-from-double
+  title: A BigDecimal is made from a double
+  message: "`new BigDecimal($VALUE)` is not exactly $VALUE"
+  category: defect
+  severity: medium
+  cwe: 681
+  rationale: It keeps the binary rounding error of the double.
+  remedy: Pass the number as a string.
+  rule: { pattern: new BigDecimal($VALUE) }
+  constraints:
+    { VALUE: { kind: decimal_floating_point_literal, regex: '^\d*\.\d+$', not: { regex: '\.(0|5|25|75)0*$' } } }
+  fix: new BigDecimal("$VALUE")
+  examples: { invalid: ["var rate = new BigDecimal(0.1);"], valid: ['var rate = new BigDecimal("0.1");'] }
+
+- id: java/shared-date-format
+  title: A date format is shared between threads
+  message: The static `$NAME` is not safe between threads
+  category: defect
+  severity: medium
+  cwe: 362
+  rationale: "`SimpleDateFormat` keeps state while it works, so calls at the same time give wrong dates."
+  remedy: Use `DateTimeFormatter`.
+  rule:
+    kind: field_declaration
+    regex: \bstatic\b
+    has: { kind: variable_declarator, regex: '=\s*new SimpleDateFormat\(', has: { field: name, pattern: $NAME } }
+    not: { inside: { regex: synchronized } }
+  examples:
+    invalid: ['class A { static final DateFormat DAY = new SimpleDateFormat("dd"); }']
+    valid: ['class A { static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("dd"); }']
+
+- id: java/week-year
+  title: YYYY is the year of the week, not of the date
+  category: defect
+  severity: medium
+  rationale: In the last days of December it gives the next year.
+  remedy: Use `yyyy`.
+  rule:
+    {
+      kind: string_literal,
+      regex: "YYYY.?MM|(MM|dd).?YYYY",
+      inside: { inside: { regex: '^(new SimpleDateFormat|DateTimeFormatter\.ofPattern)\(' } },
+    }
+  examples:
+    { invalid: ['DateTimeFormatter.ofPattern("YYYY-MM-dd");'], valid: ['DateTimeFormatter.ofPattern("yyyy-MM-dd");'] }
+
+- id: java/return-in-finally
+  title: A return in finally discards the exception
+  category: defect
+  severity: medium
+  cwe: 584
+  rationale: It replaces whatever the try block returned or threw.
+  remedy: Move the return after the try statement.
+  rule: { kind: return_statement, inside: { kind: block, inside: { kind: finally_clause } } }
+  examples: { invalid: ["try { run(); } finally { return 1; }"], valid: ["try { return run(); } finally { close(); }"] }
+
+- id: java/null-check-after-or
+  title: A null check lets null through
+  message: "`$X` is used exactly when it is null"
+  category: defect
+  severity: high
+  cwe: 476
+  rationale: The right side runs only when the value is null, and then throws.
+  remedy: Swap `||` and `&&`.
+  rule: { any: [{ pattern: $X != null || $USE }, { pattern: $X == null && $USE }] }
+  constraints: { USE: { any: [{ pattern: $X.$M($$$) }, { pattern: "!$X.$M($$$)" }] } }
+  examples:
+    {
+      invalid: ["if (name != null || !name.isEmpty()) go();"],
+      valid: ["if (name == null || name.isEmpty()) go();", "if (a != null || b.ok()) go();"],
+    }
+
+- id: java/transactional-private
+  title: A Spring annotation on a private method does nothing
+  message: Spring's proxy never sees the private method `$NAME`
+  category: defect
+  severity: high
+  rationale: The method runs without the transaction, cache or thread that its annotation asks for.
+  remedy: Make it public and call it from another bean.
+  rule:
+    kind: method_declaration
+    all:
+      [
+        { has: { kind: modifiers, regex: '(?s)@(Transactional|Async|Cacheable)\b.*\bprivate\b' } },
+        { has: { field: name, pattern: $NAME } },
+      ]
+  examples:
+    {
+      invalid: ["class A { @Transactional private void pay() {} }"],
+      valid: ["class A { @Transactional public void pay() {} }"],
+    }
+
+- id: java/identical-branches
+  title: Both branches do the same
+  category: defect
+  severity: medium
+  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
+  remedy: Correct the branch that should differ, or drop the condition.
+  rule:
+    any: [{ kind: if_statement }, { kind: ternary_expression }]
+    all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }]
+  examples: { invalid: ["if (a) { go(1); } else { go(1); }"], valid: ["x = wide ? 10 : 20;"] }

@@ -1,0 +1,374 @@
+- id: js/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Put a placeholder in the statement and pass the value as a parameter.
+  rule:
+    any:
+      - kind: template_string
+        regex: (=|(?i:like)|\(|,)\s*['"]%?\$\{[a-z]|=\s*\$\{[a-z]
+        not: { inside: { kind: call_expression, field: arguments } }
+      - kind: binary_expression
+        regex: (=|(?i:like))\s*['"]?%?['"]\s*\+\s*[a-z]|[(,]\s*'"\s*\+\s*[a-z]
+    regex: (?is)^.\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    not: { regex: "(?i)escape|quote|placeholder" }
+  examples:
+    invalid: ["db.query(`SELECT * FROM users WHERE id = ${id}`)", 'q = "DELETE FROM users WHERE id = " + id']
+    valid: ["sql`SELECT * FROM users WHERE id = ${id}`", "db.query(`SELECT * FROM ${table} WHERE id = ?`, [id])"]
+
+- id: js/shell-concatenation
+  title: A value is built into a shell command
+  message: A value is built into the shell command of `$CALL`
+  category: security
+  severity: high
+  cwe: 78
+  ignores: ["**/scripts", "**/*.config.*"]
+  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
+  remedy: Use `execFile` or `spawn` with an array of arguments.
+  rule:
+    kind: call_expression
+    all:
+      [
+        { has: { field: function, pattern: $CALL } },
+        { has: { field: arguments, has: { nthChild: 1, pattern: $COMMAND } } },
+      ]
+    inside: { kind: program, stopBy: end, regex: child_process }
+  constraints:
+    CALL: { regex: '^((cp|child_?[pP]rocess|require\(.(node:)?child_process.\))\.)?exec(Sync|Async)?$' }
+    COMMAND: { regex: '(?s)^(`.*\$\{[a-z]|["''].*["'']\s*\+\s*[a-z])', not: { regex: "(?i)escape|quote" } }
+  examples:
+    invalid: ['import { exec } from "node:child_process"; exec(`tar xf ${name}`)']
+    valid: ['import { exec } from "node:child_process"; exec("ls -l")', "pattern.exec(`a${name}`)"]
+
+- id: js/eval
+  title: Text is run as code
+  category: security
+  severity: high
+  cwe: 95
+  rationale: Whoever can shape the text can run any code in this process.
+  remedy: Parse the data, for instance with `JSON.parse`, or look the behaviour up in a table.
+  rule: { pattern: eval($CODE) }
+  constraints: { CODE: { not: { kind: string } } }
+  examples: { invalid: ["eval(request.body)"], valid: ["eval('1')", "redis.eval(script)", "// eval(text)"] }
+
+- id: js/html-injection
+  title: A value is written into a page as HTML
+  message: "`$VALUE` is written into the page as HTML"
+  category: security
+  severity: high
+  certainty: lead
+  cwe: 79
+  rationale: Markup in the value runs as part of the page.
+  remedy: Set `textContent`, or sanitize the value first.
+  rule:
+    any: [{ pattern: $E.innerHTML = $VALUE }, { pattern: $E.innerHTML += $VALUE }, { pattern: document.write($VALUE) }]
+  constraints: { VALUE: { not: { any: [{ kind: string }, { regex: "(?i)sanitize|escape|^`[^$]*`$" }] } } }
+  examples:
+    { invalid: ["box.innerHTML = `<b>${name}</b>`"], valid: ["box.innerHTML = ''", "a.innerHTML = sanitize(b)"] }
+
+- id: js/tls-check-disabled
+  title: TLS certificates are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the check, and pass your own authority's certificate as `ca`.
+  rule:
+    kind: pair
+    regex: '^["'']?rejectUnauthorized["'']?\s*:\s*false$'
+  examples: { invalid: ["new Agent({ rejectUnauthorized: false })"], valid: ["x = { rejectUnauthorized: true }"] }
+
+- id: js/weak-hash
+  title: A broken hash function is used
+  message: The hash $NAME is broken for security use
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or scrypt for passwords.
+  rule: { any: [{ pattern: $C.createHash($NAME) }, { pattern: createHash($NAME) }] }
+  constraints: { NAME: { regex: "(?i)^.(md5|sha-?1).$" } }
+  examples: { invalid: ["crypto.createHash('md5')"], valid: ["createHash('sha256')"] }
+
+- id: js/weak-random
+  title: A secret comes from Math.random
+  message: "`$NAME` comes from Math.random, which can be predicted"
+  category: security
+  severity: high
+  cwe: 338
+  rationale: A few outputs of `Math.random` give away all the others.
+  remedy: Use `crypto.randomUUID` or `crypto.getRandomValues`.
+  rule:
+    pattern: Math.random()
+    inside:
+      any: [{ kind: variable_declarator }, { kind: function_declaration }]
+      stopBy: end
+      has: { field: name, pattern: $NAME, regex: "(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$" }
+  examples: { invalid: ["const resetToken = Math.random().toString(36)"], valid: ["const jitter = Math.random()"] }
+
+- id: js/empty-catch
+  title: An error is swallowed by an empty catch
+  category: defect
+  severity: medium
+  cwe: 390
+  style: true
+  rationale: Any failure in the try block, expected or not, passes without a trace.
+  remedy: Handle or log the error, or say in a comment why it is safe to drop.
+  rule: { kind: catch_clause, has: { field: body, regex: '^\{\s*\}$' } }
+  examples: { invalid: ["try { save() } catch (error) {}"], valid: ["try { save() } catch { /* best effort */ }"] }
+
+- id: js/async-foreach
+  title: Nothing waits for an async forEach callback
+  message: Nothing waits for the async callback of `$LIST.forEach`
+  category: defect
+  severity: medium
+  rationale: "`forEach` drops the promises, so later code runs too early and a rejection goes unhandled."
+  remedy: Use `for...of` with `await`, or `Promise.all` over `map`.
+  rule: { pattern: $LIST.forEach($CALLBACK) }
+  constraints: { CALLBACK: { regex: '^async\b', has: { kind: await_expression, stopBy: end } } }
+  examples:
+    { invalid: ["rows.forEach(async (row) => { await save(row) })"], valid: ["rows.forEach((row) => save(row))"] }
+
+- id: js/async-predicate
+  title: An async function is used as a test
+  message: "`$METHOD` gets an async callback, whose promise is always truthy"
+  category: defect
+  severity: high
+  rationale: The array method looks at the promise and not at what it resolves to, so every element passes.
+  remedy: Await the answers with `Promise.all` first, then test them.
+  rule: { pattern: $LIST.$METHOD($CALLBACK), not: { inside: { kind: await_expression } } }
+  constraints: { METHOD: { regex: ^(filter|some|every|find|findIndex)$ }, CALLBACK: { regex: '^async\b' } }
+  examples:
+    { invalid: ["users.filter(async (user) => isActive(user))"], valid: ["users.map(async (user) => load(user))"] }
+
+- id: js/async-executor
+  title: An async promise executor can lose its error
+  category: defect
+  severity: medium
+  rationale: When the executor throws, the promise never settles and the rejection goes unhandled.
+  remedy: Drop the wrapper and use the async function itself.
+  rule: { pattern: new Promise($RUN) }
+  constraints: { RUN: { regex: '^async\b', not: { has: { kind: catch_clause, stopBy: end } } } }
+  examples:
+    { invalid: ["new Promise(async (done) => done(await load()))"], valid: ["new Promise((done) => wait(done))"] }
+
+- id: js/nan-comparison
+  title: A comparison with NaN never depends on the value
+  category: defect
+  severity: high
+  cwe: 570
+  rationale: NaN is unequal to everything, itself included.
+  remedy: Use `Number.isNaN`.
+  rule: { kind: binary_expression, all: [{ has: { field: operator, regex: "^[!=]==?$" } }, { has: { regex: ^NaN$ } }] }
+  examples: { invalid: ["if (total === NaN) stop()"], valid: ["total = value ?? NaN"] }
+
+- id: js/fresh-object-comparison
+  title: A value is compared with a new array or object
+  category: defect
+  severity: high
+  cwe: 570
+  rationale: Arrays and objects compare by identity, so nothing is ever equal to a new one.
+  remedy: Test the length or the contents.
+  rule:
+    kind: binary_expression
+    all: [{ has: { field: operator, regex: "^[!=]==$" } }, { has: { any: [{ kind: array }, { kind: object }] } }]
+  examples: { invalid: ["if (rows === []) stop()"], valid: ["rows = rows || []"] }
+
+- id: js/typeof-typo
+  title: typeof is compared with a name that it never returns
+  message: "`typeof` never returns $NAME"
+  category: defect
+  severity: high
+  cwe: 570
+  rationale: The comparison has the same result for every value.
+  remedy: Use one of the eight type names, or `Array.isArray` and `=== null`.
+  rule:
+    kind: binary_expression
+    regex: ^typeof
+    all:
+      - has: { field: left, pattern: typeof $X }
+      - has: { field: operator, regex: "^[!=]==?$" }
+      - has:
+          field: right
+          kind: string
+          pattern: $NAME
+          not: { regex: ^.(undefined|object|boolean|number|bigint|string|symbol|function).$ }
+  examples: { invalid: ["typeof rows === 'array'"], valid: ["typeof rows === 'object'"] }
+
+- id: js/constant-operand
+  title: One side of a condition is a constant
+  message: "`$CONSTANT` in this condition is a constant, not a test"
+  category: defect
+  severity: medium
+  cwe: 571
+  rationale: The condition does not test what it seems to. Often a comparison or a pair of brackets is missing.
+  remedy: Compare each value on its own, and bracket the part that was meant to go first.
+  rule:
+    kind: binary_expression
+    all:
+      - has: { field: operator, regex: '^(\|\||&&)$' }
+      - has: { field: right, pattern: $CONSTANT, any: [{ kind: string }, { kind: "true" }, { kind: "false" }] }
+    inside:
+      any:
+        [
+          { kind: ternary_expression, has: { field: condition, regex: '\|\||&&' } },
+          { kind: parenthesized_expression, inside: { kind: if_statement } },
+        ]
+    nthChild: 1
+  examples: { invalid: ["if (mode === 'a' || 'b') run()"], valid: ["name = given || 'b'", "x = a || b ? c || 'd' : e"] }
+
+- id: js/assignment-as-condition
+  title: A constant is assigned where a comparison was meant
+  category: defect
+  severity: high
+  cwe: 481
+  rationale: The variable is overwritten and the branch no longer depends on it.
+  remedy: Compare with `===`.
+  rule:
+    kind: assignment_expression
+    has:
+      { field: right, any: [{ kind: string }, { kind: number }, { kind: "true" }, { kind: "false" }, { kind: "null" }] }
+    inside: { kind: parenthesized_expression, inside: { kind: if_statement } }
+  examples: { invalid: ["if (role = 'admin') grant()"], valid: ["if ((row = next())) use(row)"] }
+
+- id: js/identical-branches
+  title: Both branches do the same
+  category: defect
+  severity: medium
+  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
+  remedy: Correct the branch that should differ, or drop the condition.
+  rule:
+    any: [{ kind: if_statement }, { kind: ternary_expression }]
+    all:
+      - has: { field: consequence, pattern: $A }
+      - has: { field: alternative, any: [{ pattern: $A }, { kind: else_clause, has: { pattern: $A } }] }
+  examples: { invalid: ["x = wide ? 10 : 10", "if (a) { go(1) } else { go(1) }"], valid: ["x = wide ? 10 : 20"] }
+
+- id: js/return-in-finally
+  title: A return in finally discards the error
+  category: defect
+  severity: medium
+  cwe: 584
+  rationale: It replaces whatever the try block returned or threw.
+  remedy: Move the return after the try statement.
+  rule: { kind: return_statement, inside: { kind: statement_block, inside: { kind: finally_clause } } }
+  examples:
+    invalid: ["function f() { try { run() } finally { return 1 } }"]
+    valid: ["function f() { try { return run() } finally { close() } }"]
+
+- id: js/error-not-thrown
+  title: An error is made but not thrown
+  message: "`$TYPE` is made but not thrown"
+  category: defect
+  severity: high
+  cwe: 390
+  rationale: The code carries on as if nothing were wrong.
+  remedy: Add `throw`.
+  rule: { pattern: new $TYPE($$$), inside: { kind: expression_statement } }
+  constraints: { TYPE: { regex: (Error|Exception)$ } }
+  fix: throw new $TYPE($$$ARGUMENTS)
+  examples: { invalid: ["if (!user) new Error('no user');"], valid: ["throw new Error('no user');"] }
+
+- id: js/unreachable-code
+  title: This statement can never run
+  category: defect
+  severity: medium
+  cwe: 561
+  rationale: The statement before it always leaves the block.
+  remedy: Move it up, or delete it.
+  rule:
+    kind: expression_statement
+    follows:
+      {
+        any:
+          [
+            { kind: return_statement },
+            { kind: throw_statement },
+            { kind: break_statement },
+            { kind: continue_statement },
+          ],
+      }
+    inside: { kind: statement_block }
+  examples: { invalid: ["function f() { return 1; close(); }"], valid: ["function f() { if (a) return 1; close(); }"] }
+
+- id: js/child-error-unhandled
+  title: A child process has no error listener
+  message: "`$CHILD` is awaited through its exit event but has no `error` listener"
+  category: defect
+  severity: medium
+  cwe: 248
+  rationale: When the program cannot be started, Node throws the unheard `error` event and ends this process.
+  remedy: Listen for `error` and report it as you do a bad exit.
+  rule:
+    kind: variable_declarator
+    all:
+      [
+        { has: { field: name, pattern: $CHILD } },
+        { has: { field: value, regex: '^((cp|child_?[pP]rocess)\.)?spawn\(' } },
+      ]
+    inside:
+      inside:
+        regex: '\.(on|once)\(\s*.(close|exit).,'
+        not: { regex: '\(\s*["''`]error["''`]' }
+  examples:
+    invalid: ["const git = spawn('git'); git.on('close', done);"]
+    valid: ["const git = spawn('git'); git.on('close', done); git.on('error', fail);"]
+
+- id: js/debugger
+  title: A debugger statement was left in
+  category: defect
+  severity: medium
+  cwe: 489
+  tests: true
+  rationale: It halts the program for anyone who has developer tools open.
+  remedy: Delete it.
+  rule: { kind: debugger_statement }
+  fix: ""
+  examples: { invalid: ["debugger;"], valid: ["log('debugger')"] }
+
+- id: js/focused-test
+  title: A focused test turns the others off
+  message: "`$RUNNER.only` turns the other tests off"
+  category: defect
+  severity: medium
+  tests: true
+  rationale: The run stays green while the other tests in the file are skipped.
+  remedy: Remove `.only`.
+  rule: { pattern: $RUNNER.only, inside: { kind: call_expression, has: { field: arguments, regex: '^\(\s*["''`]' } } }
+  constraints: { RUNNER: { regex: ^(describe|it|test|suite)$ } }
+  fix: $RUNNER
+  examples: { invalid: ["it.only('adds', run)"], valid: ["it('adds', run)", "const pick = solo ? it.only : it"] }
+
+- id: js/assertion-without-matcher
+  title: This expect checks nothing
+  category: defect
+  severity: medium
+  tests: true
+  rationale: Without a matcher that is called, the test passes for every value.
+  remedy: Call a matcher, such as `.toBe(true)`.
+  rule:
+    kind: expression_statement
+    regex: ^expect\(
+    has:
+      any:
+        - pattern: expect($VALUE)
+        - { kind: member_expression, has: { field: property, regex: "^to[A-Z]" } }
+  examples: { invalid: ["expect(sum === 3);", "expect(sum).toBeDefined;"], valid: ["expect(sum).toBe(3);"] }
+
+- id: js/var
+  title: var is used where the code around uses let and const
+  message: "`$NAME` is declared with `var` where the code around uses `let` and `const`"
+  category: maintainability
+  severity: low
+  style: true
+  rationale: A `var` is visible in the whole function and shared by every turn of a loop.
+  remedy: Use `const`, or `let` if it is assigned again.
+  rule:
+    kind: variable_declaration
+    has: { kind: variable_declarator, has: { field: name, pattern: $NAME } }
+    inside: { kind: program, stopBy: end, regex: '(?m)^\s*(let|const) ' }
+    not: { inside: { regex: '^declare\s', stopBy: end } }
+  examples: { invalid: ["const a = 1;\nvar b = 2;"], valid: ["var a = 1;\nvar b = 2;"] }

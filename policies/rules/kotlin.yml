@@ -1,0 +1,96 @@
+- id: kotlin/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Put a placeholder in the statement and pass the value as a parameter.
+  rule:
+    kind: string_literal
+    all:
+      - regex: (?is)^"+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+      - regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\$\{?[a-z]
+  examples:
+    {
+      invalid: ['db.query("SELECT * FROM users WHERE id = $id")'],
+      valid: ['db.query("SELECT * FROM $TABLE WHERE id = ?")'],
+    }
+
+- id: kotlin/shell-concatenation
+  title: A value is built into a command line
+  category: security
+  severity: high
+  cwe: 78
+  rationale: Spaces in the value become more arguments.
+  remedy: Give `ProcessBuilder` each argument on its own.
+  rule: { kind: call_expression, regex: '^Runtime\.getRuntime\(\)\.exec\(\s*"[^"]*(\$\{?[a-z]|"\s*\+\s*[a-z])' }
+  examples: { invalid: ['Runtime.getRuntime().exec("tar xf $name")'], valid: ['Runtime.getRuntime().exec("ls")'] }
+
+- id: kotlin/weak-hash
+  title: A broken hash function is used
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
+  rule: { kind: call_expression, regex: '(?i)^MessageDigest\.getInstance\("(md5|sha-?1?)"\)$' }
+  examples: { invalid: ['MessageDigest.getInstance("MD5")'], valid: ['MessageDigest.getInstance("SHA-256")'] }
+
+- id: kotlin/blocking-in-suspend
+  title: A blocking call sits in a suspend function
+  category: performance
+  severity: medium
+  rationale: It holds the dispatcher's thread, so other coroutines wait and cancellation has no effect.
+  remedy: Use `delay`, or call the suspending code directly.
+  rule:
+    kind: call_expression
+    regex: ^(Thread\.sleep\(|runBlocking\b)
+    inside:
+      {
+        kind: function_declaration,
+        has: { kind: modifiers, regex: suspend },
+        stopBy: { any: [{ kind: function_declaration }, { kind: lambda_literal }] },
+      }
+  examples: { invalid: ["suspend fun poll() { Thread.sleep(100) }"], valid: ["fun poll() { Thread.sleep(100) }"] }
+
+- id: kotlin/global-scope
+  title: A coroutine is started with no owner
+  category: defect
+  severity: medium
+  style: true
+  rationale: Nothing cancels it or sees its failure, and it keeps what it captured alive.
+  remedy: Launch it in a scope that ends with its owner.
+  rule: { kind: navigation_expression, regex: '^GlobalScope\.(launch|async)$' }
+  examples: { invalid: ["GlobalScope.launch { sync() }"], valid: ["scope.launch { sync() }"] }
+
+- id: kotlin/empty-catch
+  title: An exception is swallowed by an empty catch
+  category: defect
+  severity: medium
+  cwe: 390
+  rationale: The failure passes without a trace.
+  remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  rule: { kind: catch_block, regex: '^catch\s*\([^)]*\)\s*\{\s*\}$', not: { regex: '\((_|ignored?|expected)\s*:' } }
+  examples:
+    { invalid: ["try { save() } catch (e: IOException) {}"], valid: ["try { save() } catch (_: IOException) {}"] }
+
+- id: kotlin/print-stack-trace
+  title: printStackTrace bypasses the log
+  category: maintainability
+  severity: low
+  style: true
+  rationale: The trace goes to standard error with no time, level or context, and the code carries on.
+  remedy: Pass the exception to the logger, or throw it on.
+  rule: { pattern: $ERROR.printStackTrace() }
+  examples: { invalid: ["e.printStackTrace()"], valid: ["e.printStackTrace(writer)"] }
+
+- id: kotlin/string-identity
+  title: Strings are compared by identity
+  category: defect
+  severity: high
+  cwe: 597
+  rationale: Equal strings need not be the same object.
+  remedy: Use `==`.
+  rule: { kind: equality_expression, all: [{ has: { regex: "^[!=]==$" } }, { has: { kind: string_literal } }] }
+  examples: { invalid: ['val paid = state === "paid"'], valid: ['val paid = state == "paid"'] }

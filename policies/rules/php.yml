@@ -1,0 +1,186 @@
+- id: php/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Prepare the statement with placeholders and bind the value.
+  rule:
+    any:
+      - { kind: encapsed_string, regex: '(=\s*|(=|(?i:like)|\(|,)\s*''%?)\{?\$\w' }
+      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["'']\s*\.\s*\$\w' }
+    regex: (?is)^.\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    not: { regex: "(?i)escape|quote|placeholder|wrap|parameter" }
+  examples:
+    invalid:
+      ['$db->query("SELECT * FROM users WHERE id = $id");', '$q = "DELETE FROM users WHERE id = " . $_GET["id"];']
+    valid: ['$db->prepare("SELECT * FROM $table WHERE id = ?");']
+
+- id: php/shell-concatenation
+  title: A value is built into a shell command
+  category: security
+  severity: high
+  cwe: 78
+  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
+  remedy: Wrap the value in `escapeshellarg`.
+  rule:
+    {
+      kind: function_call_expression,
+      regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|\$_(GET|POST|REQUEST))',
+      not: { regex: (?i)escape },
+    }
+  examples: { invalid: ['exec("tar xf $name");'], valid: ['exec("tar xf " . escapeshellarg($name));'] }
+
+- id: php/eval
+  title: Text is run as code
+  category: security
+  severity: high
+  certainty: lead
+  cwe: 95
+  rationale: Whoever can shape the text can run any code in this process.
+  remedy: Parse the data, or look the behaviour up in a table.
+  rule: { kind: function_call_expression, regex: '^eval\(.*\$' }
+  examples: { invalid: ["eval($code);"], valid: ["$redis->eval($script);"] }
+
+- id: php/unserialize-request
+  title: Request data is unserialized
+  category: security
+  severity: critical
+  cwe: 502
+  rationale: The sender chooses which objects are built, and their magic methods run.
+  remedy: Use `json_decode`.
+  rule:
+    {
+      kind: function_call_expression,
+      regex: '^\\?unserialize\(.*(\$_(GET|POST|REQUEST|COOKIE)|\$request->)',
+      not: { regex: allowed_classes },
+    }
+  examples: { invalid: ["unserialize($_COOKIE['cart']);"], valid: ["unserialize($stored);"] }
+
+- id: php/request-echoed
+  title: Request data is written into the page
+  category: security
+  severity: high
+  cwe: 79
+  rationale: Markup in the request runs as part of the page.
+  remedy: Wrap the value in `htmlspecialchars`.
+  rule:
+    kind: subscript_expression
+    regex: ^\$_(GET|POST|REQUEST|COOKIE)\[
+    inside:
+      {
+        kind: echo_statement,
+        stopBy: { any: [{ kind: arguments }, { kind: cast_expression }, { kind: conditional_expression }] },
+      }
+  examples: { invalid: ["echo 'Hi ' . $_GET['name'];"], valid: ["echo htmlspecialchars($_GET['name']);"] }
+
+- id: php/request-included
+  title: The request chooses a file to run
+  category: security
+  severity: critical
+  cwe: 98
+  rationale: The sender can name any file on the machine.
+  remedy: Map the allowed names to fixed paths.
+  rule:
+    any:
+      [
+        { kind: include_expression },
+        { kind: include_once_expression },
+        { kind: require_expression },
+        { kind: require_once_expression },
+      ]
+    regex: '[^\[]\$_(GET|POST|REQUEST|COOKIE)\['
+  examples: { invalid: ["include $_GET['page'];"], valid: ["include $pages[$_GET['page']];"] }
+
+- id: php/tls-check-disabled
+  title: TLS certificates are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the check, and name your own authority in `CURLOPT_CAINFO`.
+  rule:
+    {
+      any: [{ kind: function_call_expression }, { kind: array_element_initializer }],
+      regex: '^(curl_setopt\([^,]+,\s*)?CURLOPT_SSL_VERIFY(PEER|HOST)\s*(,|=>)\s*((?i:false)|0)\b',
+    }
+  examples:
+    {
+      invalid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, false);"],
+      valid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, true);"],
+    }
+
+- id: php/weak-password-hash
+  title: A password is hashed with a fast hash
+  category: security
+  severity: high
+  cwe: 916
+  rationale: Billions of guesses a second can be tried against a leaked hash.
+  remedy: Use `password_hash` and `password_verify`.
+  rule: { kind: function_call_expression, regex: '(?i)^(md5|sha1)\([^()]*passw(or)?d\b' }
+  examples: { invalid: ["$hash = md5($password);"], valid: ["$key = md5($path);"] }
+
+- id: php/weak-random
+  title: A secret comes from a predictable generator
+  category: security
+  severity: high
+  cwe: 338
+  rationale: "`rand`, `mt_rand` and `uniqid` can be predicted."
+  remedy: Use `random_bytes` or `random_int`.
+  rule:
+    {
+      kind: assignment_expression,
+      regex: '(?i)^\$\w*(token|secret|password|nonce|salt|otp)\s*=.*\b(rand|mt_rand|uniqid)\(',
+    }
+  examples: { invalid: ["$token = md5(uniqid());"], valid: ["$delay = rand(1, 5);"] }
+
+- id: php/position-as-boolean
+  title: A match at position 0 counts as no match
+  category: defect
+  severity: medium
+  cwe: 253
+  rationale: The function returns 0 for a match at the start and false for none, and this test cannot tell them apart.
+  remedy: Compare with `=== false` or `!== false`, or use `str_contains`.
+  rule:
+    kind: function_call_expression
+    has: { field: function, regex: ^(stri?pos|array_search)$ }
+    inside:
+      {
+        any:
+          [
+            { kind: unary_op_expression, regex: ^! },
+            { kind: parenthesized_expression, inside: { kind: if_statement } },
+            { kind: binary_expression, regex: '\s[!=]=\s*false$' },
+          ],
+      }
+  examples: { invalid: ["if (strpos($url, 'http')) go();"], valid: ["if (strpos($url, 'http') !== false) go();"] }
+
+- id: php/empty-catch
+  title: Every exception is swallowed by an empty catch
+  category: defect
+  severity: medium
+  cwe: 390
+  style: true
+  rationale: Any failure in the try block, expected or not, passes without a trace.
+  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  rule: { kind: catch_clause, regex: '^catch\s*\(\\?(Exception|Throwable)\b[^)]*\)\s*\{\s*\}$' }
+  examples:
+    {
+      invalid: ["try { save(); } catch (Exception $e) {}"],
+      valid: ["try { save(); } catch (Exception $e) { report($e); }"],
+    }
+
+- id: php/dump
+  title: A dump call was left in
+  message: "`$CALL` was left in"
+  category: defect
+  severity: medium
+  cwe: 489
+  style: true
+  rationale: It writes internal data into the response, and `dd` also ends the request.
+  remedy: Delete it.
+  rule:
+    kind: function_call_expression
+    has: { field: function, pattern: $CALL, regex: ^(dd|var_dump)$ }
+    not: { inside: { kind: method_declaration, stopBy: end, has: { field: name, regex: "^(dd|dump|debug)" } } }
+  examples: { invalid: ["dd($order);"], valid: ["$query->dd();"] }

@@ -1,0 +1,407 @@
+- id: python/sql-concatenation
+  title: A value is built into SQL text
+  category: security
+  severity: high
+  cwe: 89
+  rationale: A value that holds a quote changes the meaning of the statement.
+  remedy: Put a placeholder in the statement and pass the value as a parameter.
+  rule:
+    any:
+      - { kind: string, regex: '^[rR]?[fF](?s).*(=\s*|(=|(?i:like)|\(|,)\s*[''"]%?)\{[a-z]' }
+      - {
+          kind: binary_operator,
+          regex: '(=|(?i:like))\s*[''"]?%?[''"]\s*\+\s*[a-z]|(?s)=\s*''?%[sd].*[''"]\s*%\s*[a-z(]',
+        }
+      - { kind: call, regex: '(?s)=\s*''?\{\w*\}.*[''"]\.format\(' }
+    regex: (?is)^\w?\w?['"]+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    not:
+      {
+        any:
+          [
+            { regex: '(?i)escape|quote|placeholder|\{param' },
+            { inside: { inside: { kind: call, regex: '^(\w+\.)?SQL\(' } } },
+          ],
+      }
+  examples:
+    invalid:
+      - db.execute(f"SELECT * FROM users WHERE id = {user_id}")
+      - db.execute("SELECT * FROM users WHERE name = '%s'" % name)
+      - query = "DELETE FROM users WHERE id = " + user_id
+      - db.execute("DELETE FROM users WHERE id = {}".format(user_id))
+    valid:
+      [
+        'db.execute("SELECT * FROM users WHERE id = %s", (user_id,))',
+        'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)',
+      ]
+
+- id: python/shell-concatenation
+  title: A value is built into a shell command
+  message: A value is built into the shell command of `$CALL`
+  category: security
+  severity: high
+  cwe: 78
+  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
+  remedy: Pass a list of arguments to `subprocess.run`, without `shell=True`.
+  rule:
+    kind: call
+    regex: ^os\.(system|popen)\(|(?s)^subprocess\..*shell\s*=\s*True
+    all:
+      - has: { field: function, pattern: $CALL, regex: '^\w+\.\w+$' }
+      - has:
+          {
+            field: arguments,
+            has:
+              {
+                nthChild: 1,
+                regex: '^f.*\{[a-z]|[''"]\s*(\+\s*[a-z]|%\s*[a-z(]|\.format\()',
+                not: { regex: 'quote|^\[' },
+              },
+          }
+  examples:
+    invalid: ['os.system("rm " + name)', 'subprocess.run(f"tar xf {name}", shell=True)']
+    valid: ['subprocess.run(["tar", f"xf{name}"])', 'os.system(f"rm {shlex.quote(name)}")']
+
+- id: python/eval
+  title: Text is run as code
+  message: "`$CODE` is run as code"
+  category: security
+  severity: high
+  cwe: 95
+  rationale: Whoever can shape the text can run any code in this process.
+  remedy: Use `ast.literal_eval` or `json.loads` for data.
+  rule: { pattern: eval($CODE) }
+  constraints: { CODE: { not: { kind: string, regex: '^[''"]' } } }
+  examples: { invalid: ["eval(answer)"], valid: ["model.eval()", "ast.literal_eval(answer)"] }
+
+- id: python/pickle-load
+  title: Unpickling runs code from the data
+  category: security
+  severity: high
+  certainty: lead
+  cwe: 502
+  rationale: A pickle can call any function while it loads, so it is safe only when nobody else can write it.
+  remedy: Use JSON or another format that holds only data.
+  rule: { kind: call, has: { field: function, regex: '^(c?[pP]ickle|dill|marshal)\.loads?$' } }
+  examples: { invalid: ["pickle.loads(request.data)"], valid: ["pickle.dumps(order)"] }
+
+- id: python/unsafe-yaml
+  title: YAML is loaded with a loader that can run code
+  category: security
+  severity: high
+  cwe: 502
+  rationale: Tags in the document can build any Python object.
+  remedy: Use `yaml.safe_load`.
+  rule:
+    any:
+      [
+        { pattern: yaml.load($TEXT) },
+        { pattern: yaml.unsafe_load($$$) },
+        { kind: call, regex: '^yaml\.load\(.*[=, ](yaml\.)?(Unsafe)?Loader\)$' },
+      ]
+    not: { inside: { kind: module, stopBy: end, regex: ruamel } }
+  examples:
+    {
+      invalid: ["yaml.load(text)", "yaml.load(text, Loader=yaml.Loader)"],
+      valid: ["yaml.load(text, Loader=yaml.SafeLoader)"],
+    }
+
+- id: python/tls-check-disabled
+  title: TLS certificates are not checked
+  category: security
+  severity: high
+  cwe: 295
+  rationale: Anyone on the network path can pose as the server.
+  remedy: Keep the check, and give `verify` the path of your own authority's certificate.
+  rule:
+    any:
+      - {
+          kind: keyword_argument,
+          regex: '^verify\s*=\s*False$',
+          inside: { inside: { kind: call, regex: '^[\w.]*(?i:requests|httpx|session|client)' } },
+        }
+      - pattern: ssl._create_unverified_context($$$)
+  examples:
+    {
+      invalid: ["requests.get(url, verify=False)"],
+      valid: ["requests.get(url, verify=bundle)", "load(x, verify=False)"],
+    }
+
+- id: python/weak-hash
+  title: A broken hash function is used
+  message: "`hashlib.$NAME` is broken for security use"
+  category: security
+  severity: medium
+  certainty: lead
+  cwe: 328
+  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
+  remedy: Use SHA-256, or scrypt for passwords. For a plain checksum pass `usedforsecurity=False`.
+  rule: { pattern: hashlib.$NAME($$$), not: { regex: usedforsecurity } }
+  constraints: { NAME: { regex: ^(md5|sha1)$ } }
+  examples: { invalid: ["hashlib.md5(data)"], valid: ["hashlib.md5(data, usedforsecurity=False)"] }
+
+- id: python/weak-password-hash
+  title: A password is hashed with a fast hash
+  category: security
+  severity: high
+  cwe: 916
+  rationale: Billions of guesses a second can be tried against a leaked hash.
+  remedy: Use `hashlib.scrypt`, Argon2 or bcrypt, with a salt.
+  rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*passw(or)?d\b' }
+  examples: { invalid: ["hashlib.md5(password.encode()).hexdigest()"], valid: ["hashlib.sha256(body)"] }
+
+- id: python/weak-random
+  title: A secret comes from the random module
+  message: "`$NAME` comes from `random`, which can be predicted"
+  category: security
+  severity: high
+  cwe: 338
+  rationale: Enough outputs of `random` give away all the others.
+  remedy: Use the `secrets` module.
+  rule:
+    kind: call
+    regex: ^random\.(random|randint|randrange|choices?|getrandbits|sample)\(
+    inside:
+      any: [{ kind: assignment }, { kind: function_definition }]
+      stopBy: end
+      has:
+        {
+          nthChild: 1,
+          pattern: $NAME,
+          regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|secret|password|nonce|salt|otp|session_id|api_key)$",
+        }
+  examples: { invalid: ["otp = random.randint(0, 999999)"], valid: ["delay = random.random()"] }
+
+- id: python/insecure-temp-file
+  title: tempfile.mktemp leaves a gap for another process
+  category: security
+  severity: medium
+  cwe: 377
+  rationale: Another process can create the file between the choice of the name and its use.
+  remedy: Use `tempfile.mkstemp` or `NamedTemporaryFile`.
+  rule: { pattern: tempfile.mktemp($$$) }
+  examples: { invalid: ["path = tempfile.mktemp()"], valid: ["tempfile.mkstemp()"] }
+
+- id: python/bare-except
+  title: A bare except also catches Ctrl-C and exit
+  category: defect
+  severity: medium
+  cwe: 396
+  rationale: It catches `KeyboardInterrupt`, `SystemExit` and task cancellation, so the program cannot be stopped there.
+  remedy: Name the exceptions that you expect, or at least `Exception`.
+  rule: { kind: except_clause, regex: '^except\s*:', not: { has: { kind: raise_statement, stopBy: end } } }
+  examples: { invalid: ["try:\n  run()\nexcept:\n  log()"], valid: ["try:\n  run()\nexcept:\n  undo()\n  raise"] }
+
+- id: python/swallowed-exception
+  title: Every exception is swallowed
+  category: defect
+  severity: medium
+  cwe: 390
+  style: true
+  rationale: Any failure in the try block, a typo included, passes without a trace.
+  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  rule:
+    kind: except_clause
+    regex: ^except\s+(Base)?Exception(\s+as\s+\w+)?:\s*pass$
+    not: { inside: { regex: "#" } }
+  examples:
+    { invalid: ["try:\n  run()\nexcept Exception:\n  pass"], valid: ["try:\n  run()\nexcept KeyError:\n  pass"] }
+
+- id: python/mutable-default
+  title: A mutable default is shared by all calls
+  message: The default of `$NAME` is one object, shared by all calls
+  category: defect
+  severity: medium
+  rationale: The default is made once, so whatever one call puts in it is still there for the next.
+  remedy: Default to `None` and make the value inside the function.
+  rule:
+    any: [{ kind: default_parameter }, { kind: typed_default_parameter }]
+    all:
+      - has: { field: name, pattern: $NAME }
+      - has: { field: value, regex: '^(\[\s*\]|\{\s*\}|(list|dict|set)\(\))$' }
+  examples:
+    { invalid: ["def add(item, items=[]): pass", "def f(a: dict = {}): pass"], valid: ["def add(items=()): pass"] }
+
+- id: python/default-frozen-at-import
+  title: A default is computed once, at import
+  message: The default of `$NAME` is computed once, at import
+  category: defect
+  severity: high
+  rationale: Every call gets the time or id of the moment when the module was loaded.
+  remedy: Default to `None` and compute the value inside the function.
+  rule:
+    any: [{ kind: default_parameter }, { kind: typed_default_parameter }]
+    all:
+      - has: { field: name, pattern: $NAME }
+      - has: { field: value, regex: '^[\w.]*\b(now|utcnow|today|uuid4|time\.time)\([\w.]*\)$' }
+  examples: { invalid: ["def stamp(at=datetime.now()): pass"], valid: ["def stamp(clock=datetime.now): pass"] }
+
+- id: python/identity-with-literal
+  title: is compares identity, not value
+  message: "`is` compares identity with the literal $VALUE"
+  category: defect
+  severity: high
+  cwe: 597
+  rationale: Equal strings and numbers need not be the same object.
+  remedy: Use `==` or `!=`.
+  rule: { any: [{ pattern: $X is $VALUE }, { pattern: $X is not $VALUE }] }
+  constraints:
+    { VALUE: { any: [{ kind: string }, { kind: integer }, { kind: float }, { kind: list }, { kind: dictionary }] } }
+  examples: { invalid: ["state is 'done'"], valid: ["state is None"] }
+
+- id: python/constant-operand
+  title: One side of a condition is a constant
+  message: "`or $CONSTANT` makes this condition always true"
+  category: defect
+  severity: high
+  cwe: 571
+  rationale: The string is tested on its own and not compared, and a string with text is always true.
+  remedy: Use `in` with a tuple of the values.
+  rule: { pattern: $A == $B or $CONSTANT }
+  constraints: { CONSTANT: { kind: string, regex: '\w' } }
+  examples: { invalid: ["if mode == 'a' or 'b': run()"], valid: ["name = given or 'b'"] }
+
+- id: python/assert-tuple
+  title: An assertion on a tuple always passes
+  category: defect
+  severity: high
+  cwe: 571
+  tests: true
+  rationale: The brackets make a tuple of the condition and the message, and such a tuple is always true.
+  remedy: Remove the outer brackets.
+  rule: { kind: assert_statement, has: { kind: tuple, nthChild: 1, regex: "," } }
+  examples: { invalid: ["assert (total > 0, 'empty')"], valid: ["assert (total > 0), 'empty'"] }
+
+- id: python/comparison-without-effect
+  title: The result of a comparison is dropped
+  category: defect
+  severity: medium
+  cwe: 482
+  tests: true
+  rationale: The line neither assigns nor checks anything.
+  remedy: Use `=` to assign, or put `assert` before it.
+  rule:
+    pattern: $A == $B
+    inside:
+      {
+        kind: expression_statement,
+        not: { inside: { inside: { kind: with_statement, regex: "^with.*(?i:raises|warns)" } } },
+      }
+  examples: { invalid: ["order.state == 'paid'"], valid: ["assert order.state == 'paid'"] }
+
+- id: python/blocking-in-async
+  title: A blocking call stops the event loop
+  message: "`$CALL` blocks the event loop"
+  category: performance
+  severity: medium
+  rationale: No other task runs until the call returns.
+  remedy: Await the async counterpart, or use `asyncio.to_thread`.
+  rule:
+    kind: call
+    has:
+      {
+        field: function,
+        pattern: $CALL,
+        regex: '^(time\.sleep|requests\.(get|post|put|patch|delete|request)|urllib\.request\.urlopen)$',
+      }
+    inside:
+      { kind: function_definition, regex: ^async, stopBy: { any: [{ kind: function_definition }, { kind: lambda }] } }
+  examples: { invalid: ["async def poll():\n  time.sleep(1)"], valid: ["def poll():\n  time.sleep(1)"] }
+
+- id: python/sleep-not-awaited
+  title: asyncio.sleep is not awaited
+  category: defect
+  severity: high
+  tests: true
+  rationale: The coroutine never runs, so there is no pause.
+  remedy: Add `await`.
+  rule: { pattern: asyncio.sleep($$$), inside: { kind: expression_statement } }
+  examples: { invalid: ["asyncio.sleep(1)"], valid: ["await asyncio.sleep(1)"] }
+
+- id: python/request-without-timeout
+  title: A request has no timeout
+  message: "`requests.$METHOD` has no timeout"
+  category: defect
+  severity: medium
+  cwe: 1088
+  style: true
+  rationale: By default it waits for ever on a server that stops answering.
+  remedy: Pass `timeout=`.
+  rule:
+    {
+      pattern: requests.$METHOD($$$),
+      not: { regex: 'timeout|\*\*' },
+      inside: { kind: module, stopBy: end, regex: "import requests" },
+    }
+  constraints: { METHOD: { regex: ^(get|post|put|patch|delete|head|request)$ } }
+  examples:
+    { invalid: ["import requests\nrequests.get(url)"], valid: ["import requests\nrequests.get(url, timeout=5)"] }
+
+- id: python/error-not-raised
+  title: An exception is made but not raised
+  message: "`$TYPE` is made but not raised"
+  category: defect
+  severity: high
+  cwe: 390
+  rationale: The code carries on as if nothing were wrong.
+  remedy: Add `raise`.
+  rule: { pattern: $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
+  constraints: { TYPE: { regex: '^([A-Z]\w*)?(Error|Exception)$' } }
+  fix: raise $TYPE($$$ARGUMENTS)
+  examples: { invalid: ["ValueError('no user')"], valid: ["raise ValueError('no user')"] }
+
+- id: python/none-assigned
+  title: The result of an in-place method is None
+  message: "`$METHOD` works in place, so `$LIST` becomes None"
+  category: defect
+  severity: high
+  certainty: lead
+  rationale: List methods that change the list return `None`.
+  remedy: Call the method without assigning, or use `sorted`.
+  rule: { pattern: $LIST = $LIST.$METHOD($$$) }
+  constraints: { METHOD: { regex: ^(sort|reverse|extend)$ } }
+  examples: { invalid: ["rows = rows.sort()"], valid: ["rows = sorted(rows)"] }
+
+- id: python/changed-while-iterated
+  title: A list is changed while it is iterated
+  message: "`$LIST` loses elements while it is iterated"
+  category: defect
+  severity: high
+  rationale: Each removal makes the loop skip the next element.
+  remedy: Iterate over a copy, or build a new list.
+  rule:
+    pattern: $LIST.remove($X)
+    inside:
+      { kind: for_statement, stopBy: end, has: { field: right, pattern: $LIST }, not: { regex: '\b(break|return)\b' } }
+  examples: { invalid: ["for row in rows:\n  rows.remove(row)"], valid: ["for row in list(rows):\n  rows.remove(row)"] }
+
+- id: python/unreachable-code
+  title: This statement can never run
+  category: defect
+  severity: medium
+  cwe: 561
+  rationale: The statement before it always leaves the block.
+  remedy: Move it up, or delete it.
+  rule:
+    any: [{ kind: expression_statement, not: { regex: ^yield } }, { kind: return_statement }, { kind: if_statement }]
+    follows:
+      {
+        any:
+          [
+            { kind: return_statement },
+            { kind: raise_statement },
+            { kind: break_statement },
+            { kind: continue_statement },
+          ],
+      }
+  examples: { invalid: ["def f():\n  return 1\n  close()"], valid: ["def f():\n  if a:\n    return 1\n  close()"] }
+
+- id: python/breakpoint
+  title: A breakpoint was left in
+  category: defect
+  severity: high
+  cwe: 489
+  tests: true
+  rationale: The process stops and waits for a terminal.
+  remedy: Delete it.
+  rule: { kind: call, regex: '^(breakpoint|i?pdb\.set_trace)\(\)$' }
+  examples: { invalid: ["breakpoint()", "pdb.set_trace()"], valid: ["editor.breakpoint()"] }

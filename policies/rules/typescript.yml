@@ -1,0 +1,34 @@
+- id: ts/explicit-any
+  title: The type any turns checking off
+  message: "`$NAME` is typed `any`, which turns checking off"
+  category: maintainability
+  severity: low
+  style: true
+  rationale: Mistakes in every use of the value now compile, and the `any` spreads to what is computed from it.
+  remedy: Name the real type, or use `unknown` and narrow it.
+  rule:
+    kind: type_annotation
+    regex: ^:\s*any(\[\])?$
+    inside: { has: { nthChild: 1, pattern: $NAME, any: [{ kind: identifier }, { kind: property_identifier }] } }
+    not: { inside: { any: [{ kind: catch_clause }, { kind: index_signature }] } }
+  examples: { invalid: ["function save(order: any) {}"], valid: ["function save(order: unknown) {}"] }
+
+- id: ts/asserted-optional-chain
+  title: An optional chain is asserted to have a value
+  category: defect
+  severity: medium
+  cwe: 476
+  rationale: "`?.` yields undefined by design, and `!` hides that from the compiler."
+  remedy: Handle the missing case, or drop the `?` if it cannot happen.
+  rule: { kind: non_null_expression, regex: '\?\.\w+!$', not: { inside: { kind: member_expression } } }
+  examples: { invalid: ["send(user?.email!)"], valid: ["send(user!.email)"] }
+
+- id: ts/checking-disabled
+  title: Type checking is turned off for the whole file
+  category: maintainability
+  severity: medium
+  style: true
+  rationale: Every present and future type error in the file is hidden.
+  remedy: Fix the errors, or mark each with `@ts-expect-error` and a reason.
+  rule: { kind: comment, regex: '^//\s*@ts-nocheck\s*$' }
+  examples: { invalid: ["// @ts-nocheck"], valid: ["// Never add @ts-nocheck here."] }
