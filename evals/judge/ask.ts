@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Message, type Model, ModelError, parseReply, prose, replySchema } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { type Change, numberedDiff } from "../../mcp-servers/repo/index.js";
-import { type Comment, readableFiles } from "../run/index.js";
+import type { Change } from "../../mcp-servers/repo/index.js";
+import { type Comment, headedDiff, readableFiles } from "../run/index.js";
 import { showCode, showMatches, spansAround } from "./code.js";
 import { type Judgement, ratings } from "./judgements.js";
 
@@ -54,7 +54,7 @@ export async function askJudge(model: Model, whole: Question): Promise<Map<strin
 async function opening(model: Model, { change, references, judged, entries }: Question, diffRoom: number) {
   const all = readableFiles(change);
   const commented = change.files.filter(({ path }) => entries.some(({ comment }) => comment.at?.path === path));
-  const diffOf = (files: typeof all) => files.map((file) => numberedDiff(file)).join("\n\n");
+  const diffOf = (files: typeof all) => files.map((file) => headedDiff(file)).join("\n\n");
   let shown: typeof all = [];
   for (const files of [commented, all]) if ((await model.countTokens(diffOf(files))) <= diffRoom) shown = files;
   const omitted = change.files.filter((file) => !shown.includes(file)).map(({ path }) => path);

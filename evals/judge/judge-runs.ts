@@ -23,13 +23,13 @@ export interface JudgeOptions extends WorkOptions {
  */
 export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): Promise<boolean> {
   const { judge, store, seed } = options;
+  const { id, pinned } = await judge.info();
   const saved = await loadJudged(
     runs.map(({ folder }) => folder),
     judge.name,
   );
   const known = saved?.judgements ?? new Map<string, Judgement>();
   // A server's address is left out, so that several servers of one model count as one judge.
-  const { id, pinned } = await judge.info();
   const judgeId = sha256([judge.name, pinned && id, prompt("eval-judge")]);
 
   const entriesOf = (run: Run<PullCase>, pull: PullCase): Entry[] =>

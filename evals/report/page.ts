@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { html, raw } from "hono/html";
-import { inert } from "../../agent/report/index.js";
+import { inert } from "../../agent/report/inert.js";
 import type { Summary, Table } from "./summary.js";
 
 export type Markup = ReturnType<typeof html> | string | Markup[];

@@ -1,4 +1,4 @@
-import { oneLine } from "../../agent/report/index.js";
+import { oneLine } from "../../agent/report/inert.js";
 import type { Estimate, Gap, Metric } from "../score/index.js";
 
 /** What the terminal and the page both show. */

@@ -9,12 +9,22 @@ import type { Outcome, System } from "./types.js";
 export const readableFiles = (change: Change): ChangedFile[] =>
   change.files.filter(({ role, hunks }) => hunks.length && !["lock", "generated", "vendored"].includes(role));
 
+export function headedDiff(file: ChangedFile, hunks = file.hunks): string {
+  const notes = {
+    added: " (new file)",
+    deleted: " (deleted)",
+    renamed: ` (renamed from ${file.oldPath})`,
+    modified: "",
+  };
+  return `## ${file.path}${notes[file.status]}\n${numberedDiff(file, hunks)}`;
+}
+
 interface Piece {
   path: string;
   diff: string;
 }
 
-const piece = (file: ChangedFile, hunks = file.hunks): Piece => ({ path: file.path, diff: numberedDiff(file, hunks) });
+const piece = (file: ChangedFile, hunks = file.hunks): Piece => ({ path: file.path, diff: headedDiff(file, hunks) });
 const eachHunk = (file: ChangedFile) => file.hunks.map((hunk) => piece(file, [hunk]));
 
 /** One request for the whole diff; more only when it does not fit, so that size never costs the baseline a case. */
@@ -71,15 +81,14 @@ function baseline(label: string, group: Grouping): System {
 
 async function commentsOn(model: Model, content: string, paths: string[], maxTokens: number) {
   const comment = z.strictObject({
-    // The grammar holds a small model to the diff's paths. A server without one may name a caller's file.
-    path: z.string().meta({ enum: paths }),
+    path: z.enum(paths),
     from: z.int(),
     to: z.int(),
     text: prose(700),
     category: z.enum(categories),
     severity: z.enum(severities),
   });
-  const schema = z.strictObject({ comments: z.array(comment).meta({ maxItems: 20 }) });
+  const schema = z.strictObject({ comments: z.array(comment).max(30) });
   const { answer } = await ask(model, schema, { messages: [{ role: "user", content }], maxTokens });
   return answer.comments.map(({ path, from, to, ...rest }) => ({
     at: { path, fromLine: Math.min(from, to), toLine: Math.max(from, to) },

@@ -26,6 +26,8 @@ export async function fillRun<Case extends { id: string; size?: number }>(
   options: FillOptions,
 ): Promise<boolean> {
   const { folder, system, model } = options;
+  // A server that was given no model name has one only after it is asked.
+  await model?.info();
   await startRun(folder, { suite, system: system.label, model: model?.name }, cases);
   const todo: Case[] = [];
   for (const item of inShard(cases, options.shard)) {

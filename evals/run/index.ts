@@ -1,4 +1,4 @@
-export { onePrompt, perHunk, readableFiles } from "./baselines.js";
+export { headedDiff, onePrompt, perHunk, readableFiles } from "./baselines.js";
 export { type FillOptions, fillRun } from "./fill.js";
 export { describeRun, loadExchanges, loadRun, runFiles } from "./folder.js";
 export { product } from "./product.js";

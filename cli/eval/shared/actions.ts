@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { oneLine } from "../../../agent/report/index.js";
+import { oneLine } from "../../../agent/report/inert.js";
 import { openSession, type Session } from "../../../app/session.js";
 import * as evals from "../../../evals/index.js";
 import { InputError } from "../../../policies/index.js";
