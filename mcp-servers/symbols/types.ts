@@ -40,6 +40,8 @@ export interface Use {
 /** A symbol, constant, literal or config key that the change touched, with where else it appears. */
 export interface ChangedUses {
   name: string;
+  /** What happened to it, in a few words: `removed`, `signature changed`. */
+  change: string;
   /** Where the change touched it. */
   at: Span;
   /** The most telling uses first: other files before this one, source before tests. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { memoize } from "../files.js";
+import { familyOf } from "../languages/index.js";
 import type { SourceFile } from "../source/source-file.js";
 import { type Meaning, type Module, outside, unknown } from "./meaning.js";
 import { nearestFirst, type Workspace } from "./workspace.js";
@@ -18,9 +19,9 @@ function foldersAbove(path: string): string[] {
 export class Modules {
   constructor(private readonly workspace: Workspace) {}
 
-  async locate(from: SourceFile, specifier: string): Promise<Meaning> {
-    if (from.facts.family === "javascript") return this.#script(from.path, specifier);
-    if (from.language === "python") return (await this.#python(from.path, specifier)) ?? outside;
+  async locate(from: string, specifier: string): Promise<Meaning> {
+    if (familyOf(from) === "javascript") return this.#script(from, specifier);
+    if (familyOf(from) === "python") return (await this.#python(from, specifier)) ?? outside;
     const found = [...(await this.#packages("go.mod"))]
       .filter(([name]) => `${specifier}/`.startsWith(`${name}/`))
       .sort(([a], [b]) => b.length - a.length)[0];

@@ -91,6 +91,11 @@ export class Names {
     ]);
   }
 
+  /** What an import statement brings in. */
+  imported(file: SourceFile, item: ImportAt): Promise<Meaning | undefined> {
+    return this.#follow(file, item, { name: item.local, want: "any", from: file, seen: new Set() });
+  }
+
   /** In `using A.B` only `static` makes the last part a type. */
   #mayBeType(module: string, file: SourceFile): boolean {
     return file.language === "csharp" ? file.text.includes(`static ${module};`) : /\.[A-Z]\w*$/.test(module);
@@ -205,7 +210,7 @@ export class Names {
   /** What an import's module part stands for. */
   async #module(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning> {
     const { modules } = file.facts;
-    if (modules !== "namespace" && file.language !== "rust") return this.modules.locate(file, item.module);
+    if (modules !== "namespace" && file.language !== "rust") return this.modules.locate(file.path, item.module);
     const [first = "", ...rest] = item.module.split(".");
     if (modules === "namespace") {
       const split = file.facts.family === "jvm" ? item.module.search(/\.[A-Z]/) : -1;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Match, Snapshot } from "../../repo/index.js";
 import { memoize } from "../files.js";
-import { familyOf, languages } from "../languages/index.js";
+import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { wordPattern } from "../source/expressions.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
@@ -32,13 +32,6 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
 
 export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
 
-export const familyGlobs = (families: Iterable<string | undefined>): string[] => {
-  const wanted = new Set(families);
-  return Object.values(languages).flatMap(({ family, extensions }) =>
-    wanted.has(family) ? extensions.map((end) => `**/*.${end}`) : [],
-  );
-};
-
 /** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
 export function mayDeclare(line: string, name: string): boolean {
   if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
@@ -55,9 +48,11 @@ export function mayDeclare(line: string, name: string): boolean {
 /** Head as the resolver sees it: files are found by search or by name, and only those are parsed. */
 export class Workspace {
   readonly #searched = new Map<string, Promise<Match[]>>();
-  #batch?: { names: Set<string>; families: Set<string>; matches: Promise<Match[]> };
+  #batch?: { names: Set<string>; matches: Promise<Match[]> };
+  #running: Promise<unknown> = Promise.resolve();
+  #leftoverNames?: Map<string, Declaration[]>;
   #index?: Promise<{ paths: Set<string>; byStem: Map<string, string[]>; byFolder: Map<string, string[]> }>;
-  readonly read: (path: string) => Promise<string | undefined>;
+
   /** Cleared where time is short: then only what was already searched, and what file names show, is known. */
   searches = true;
 
@@ -65,8 +60,10 @@ export class Workspace {
     readonly snapshot: Snapshot,
     readonly symbols: Symbols,
     readonly leftovers = new Map<string, Leftovers>(),
-  ) {
-    this.read = memoize((path) => snapshot.read(path));
+  ) {}
+
+  read(path: string) {
+    return this.snapshot.read(path);
   }
 
   /** Deleted files are listed too. */
@@ -97,65 +94,42 @@ export class Workspace {
     return (await Promise.all(each)).flat();
   }
 
-  /** Lines of one language family that hold a word. Names asked for at about the same time share one search. */
-  mentions(name: string, family: string): Promise<Match[]> {
-    const key = `${family} ${name}`;
-    let found = this.#searched.get(key);
+  /** The lines that hold a word. Names asked for at about the same time share one search. */
+  mentions(name: string): Promise<Match[]> {
+    let found = this.#searched.get(name);
     if (!found) {
       if (!this.searches) return Promise.resolve([]);
-      const pattern = wordPattern(name);
-      const holdsName = ({ path, text }: Match) =>
-        text.includes(name) && text.search(pattern) >= 0 && familyOf(path) === family;
-      found = this.#join(name, family).then((matches) => matches.filter(holdsName));
-      this.#searched.set(key, found);
+      found = this.#join(name).then((matches) => holding(matches, name));
+      this.#searched.set(name, found);
     }
     return found;
   }
 
-  /** Takes in the result of a search that was made elsewhere. */
-  remember(name: string, family: string, matches: Match[]): void {
-    this.#searched.set(`${family} ${name}`, Promise.resolve(matches.filter(({ path }) => familyOf(path) === family)));
-  }
-
-  #join(name: string, family: string): Promise<Match[]> {
+  #join(name: string): Promise<Match[]> {
     if (!this.#batch) {
-      const [names, families] = [new Set<string>(), new Set<string>()];
+      const names = new Set<string>();
       const matches = this.#running.then(pause).then(() => {
         this.#batch = undefined;
-        return this.snapshot.search({
-          patterns: [...names],
-          wholeWord: true,
-          paths: familyGlobs(families),
-          limit: maxMatches,
-        });
+        return this.snapshot.search({ patterns: [...names], wholeWord: true, limit: maxMatches });
       });
       this.#running = matches.catch(() => {});
-      this.#batch = { names, families, matches };
+      this.#batch = { names, matches };
     }
     this.#batch.names.add(name);
-    this.#batch.families.add(family);
     return this.#batch.matches;
   }
 
-  #running: Promise<unknown> = Promise.resolve();
+  readonly #declaring = memoize(async (name) =>
+    pathsOf((await this.mentions(name)).filter(({ path, text }) => familyOf(path) && mayDeclare(text, name))),
+  );
 
   /** Every declaration of a name in a language family, those nearest to a file first when there are too many. */
   async declared(name: string, near: SourceFile): Promise<Declaration[]> {
     const { family } = near.facts;
-    let paths = this.#declaring.get(`${family} ${name}`);
-    if (!paths) {
-      const matches = await this.mentions(name, family);
-      paths = this.#declaring.get(`${family} ${name}`) ?? [
-        ...new Set(matches.filter(({ text }) => mayDeclare(text, name)).map(({ path }) => path)),
-      ];
-      this.#declaring.set(`${family} ${name}`, paths);
-    }
+    const paths = (await this.#declaring(name)).filter((path) => familyOf(path) === family);
     const kept = paths.length > maxDeclaringFiles ? nearestFirst(paths, near.path).slice(0, maxDeclaringFiles) : paths;
     return this.declaredIn([...new Set([...kept, ...this.pathsWithLeftover(name, family)])], name);
   }
-
-  readonly #declaring = new Map<string, string[]>();
-  #leftoverNames?: Map<string, Declaration[]>;
 
   pathsWithLeftover(name: string, family: string): string[] {
     this.#leftoverNames ??= groupBy(
@@ -166,6 +140,13 @@ export class Workspace {
       file.facts.family === family ? [file.path] : [],
     );
   }
+}
+
+export const pathsOf = (matches: Match[]): string[] => [...new Set(matches.map(({ path }) => path))];
+
+function holding(matches: Match[], word: string): Match[] {
+  const pattern = wordPattern(word);
+  return matches.filter(({ text }) => text.includes(word) && text.search(pattern) >= 0);
 }
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 5));

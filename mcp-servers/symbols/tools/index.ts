@@ -1,6 +1,19 @@
 import type { Change } from "../../repo/index.js";
 import type { Tool } from "../../tool.js";
+import { Resolver } from "../resolve/resolver.js";
+import { Workspace } from "../resolve/workspace.js";
 import type { Symbols } from "../types.js";
+import { changedUsesTool } from "./changed-uses.js";
+import { enclosingTool } from "./enclosing.js";
+import { navigationTools } from "./navigation.js";
 import { outlineTool } from "./outline.js";
 
-export const symbolTools = (change: Change, symbols: Symbols): Tool[] => [outlineTool(change, symbols)];
+export function symbolTools(change: Change, symbols: Symbols): Tool[] {
+  const resolver = new Resolver(new Workspace(change.head, symbols));
+  return [
+    outlineTool(change, symbols),
+    enclosingTool(change, resolver),
+    ...navigationTools(change, resolver),
+    changedUsesTool(change, symbols),
+  ];
+}

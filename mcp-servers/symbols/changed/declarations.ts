@@ -1,0 +1,111 @@
+import type { ChangedFile, DiffLine } from "../../repo/index.js";
+import { groupBy } from "../resolve/workspace.js";
+import type { Declaration } from "../source/declarations.js";
+import type { SourceFile } from "../source/source-file.js";
+import { wordsOf } from "../source/words.js";
+import { type Subject, spanOfLine } from "./subject.js";
+
+const maxSiblings = 4;
+const squeezed = (text: string) => text.replace(/\s+|,(?=\s*[)}])/g, "");
+const headerOf = (one: Declaration) => squeezed(one.file.code.slice(one.start, one.headerEnd));
+
+/** The innermost declarations that other code can name, for each edited line that holds more than a comment. */
+function touchedIn(file: SourceFile | undefined, lines: number[]): Map<Declaration, number> {
+  const touched = new Map<Declaration, number>();
+  const visible = file?.declarations.filter(({ local }) => !local) ?? [];
+  for (const line of file ? lines : []) {
+    if (!file) break;
+    const { start, end } = file.rangeOfLine(line);
+    const inLiteral =
+      file.literals.some((range) => range.start <= start && end <= range.end) && file.language !== "python";
+    if (!file.code.slice(start, end).trim() && !inLiteral) continue;
+    const here = visible.filter((one) => one.start <= end && start < one.end);
+    for (const one of here) {
+      const holdsMore = here.some((inner) => inner.parent === one) || (one.kind === "type" && start > one.headerEnd);
+      if ((!holdsMore || one.line === line) && !touched.has(one)) touched.set(one, line);
+    }
+  }
+  return touched;
+}
+
+export function changedDeclarations(
+  changed: ChangedFile,
+  lines: DiffLine[],
+  base?: SourceFile,
+  head?: SourceFile,
+): Subject[] {
+  const added = touchedIn(
+    head,
+    lines.filter(({ kind }) => kind === "+").map(({ newLine }) => newLine),
+  );
+  const removed = touchedIn(
+    base,
+    lines.filter(({ kind }) => kind === "-").map(({ oldLine }) => oldLine),
+  );
+  const [before, after] = [base, head].map((file) => groupBy(file?.declarations ?? [], (one) => one.qualifiedName));
+  const subjects = new Map<string, Subject>();
+  for (const [one, line] of [...added, ...removed]) {
+    const { qualifiedName: name, kind, file } = one;
+    const [old = [], now = []] = [before?.get(name), after?.get(name)];
+    const ownerGone = !now.length && one.parent && !after?.has(one.parent.qualifiedName);
+    const ownerNew = !old.length && one.parent && !before?.has(one.parent.qualifiedName);
+    if (subjects.has(name) || ownerGone || ownerNew) continue;
+    const same = (read: (one: Declaration) => string) => old.map(read).join() === now.map(read).join();
+    if (same((each) => squeezed(withoutComments(each)))) continue;
+    const [change, weight] = describe(
+      kind,
+      old.length > 0,
+      now.length > 0,
+      kind === "function" || kind === "type" ? !same(headerOf) : false,
+    );
+    if (kind === "type" && change === "body changed") continue;
+    const declaration = file.side === "base" ? (now[0] ?? one) : one;
+    const edited = lines.find((each) =>
+      file.side === "base" ? each.kind === "-" && each.oldLine === line : each.kind === "+" && each.newLine === line,
+    );
+    const at =
+      declaration.file.side === "head" ? declaration.file.spanOf(declaration) : spanOfLine(changed, edited as DiffLine);
+    const spelling = one.isConstructor ? (one.owner ?? one.name) : one.name;
+    const subject: Subject = { name, change, at, kind: "symbol", weight, spellings: [spelling], declaration };
+    const siblings =
+      old.length || kind === "function" || kind === "type"
+        ? []
+        : siblingsOf(one).filter((other) => before?.has(other.qualifiedName));
+    const nearest = siblings
+      .sort((a, b) => Math.abs(a.start - one.start) - Math.abs(b.start - one.start))
+      .slice(0, maxSiblings);
+    const listed = { ...subject, siblings: nearest.map((other) => other.name), weight: kind === "constant" ? 7 : 4 };
+    subjects.set(name, nearest.length > 1 ? listed : subject);
+  }
+  return [...subjects.values()];
+}
+
+function withoutComments({ file, start, end }: Declaration): string {
+  let text = "";
+  let from = start;
+  for (const comment of file.comments.filter((range) => start <= range.start && range.start < end)) {
+    text += file.text.slice(from, comment.start);
+    from = comment.end;
+  }
+  return text + file.text.slice(from, end);
+}
+
+function describe(kind: Declaration["kind"], was: boolean, is: boolean, headerChanged: boolean): [string, number] {
+  if (!is) return ["removed", 10];
+  if (!was) return ["added", 2];
+  if (headerChanged) return kind === "type" ? ["declaration changed", 5] : ["signature changed", 8];
+  return kind === "function" || kind === "type" ? ["body changed", 6] : ["changed", 7];
+}
+
+/** The other members of its enum or type, or the constants near it whose names start as its own does. */
+function siblingsOf(one: Declaration): Declaration[] {
+  const { parent, file, kind, name } = one;
+  const isEnum = parent && /\benum\b/.test(parent.prefix);
+  const pool = (parent?.members ?? file.declarations).filter(
+    (other) => other !== one && other.kind === kind && other.parent === parent,
+  );
+  if (isEnum || (kind === "field" && !/\b(private|protected)\b/.test(one.prefix))) return pool;
+  return kind === "constant"
+    ? pool.filter((other) => wordsOf(other.name)[0] === wordsOf(name)[0] && Math.abs(other.line - one.line) < 40)
+    : [];
+}

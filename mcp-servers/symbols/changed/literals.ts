@@ -1,0 +1,103 @@
+import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
+import { isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
+import { type Subject, spanOfLine } from "./subject.js";
+
+const maxLineLength = 400;
+const quoted = /"((?:[^"\\]|\\.)*)"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`/g;
+
+/** The fixed parts of a line's string literals, without placeholders and escapes. */
+const literalsIn = (text: string): string[] =>
+  [...text.matchAll(quoted)]
+    .flatMap((match) => (match[1] ?? match[2] ?? match[3] ?? "").split(/\$?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\\[nrt"']/))
+    .map((part) => part.trim());
+
+/** Marks, keys and ids: what another piece of code would have to spell in the same way. */
+const isToken = (text: string) =>
+  /^\S{4,80}$/.test(text) &&
+  /\p{L}{2}/u.test(text) &&
+  !/^\.{0,2}\/|^\.\w+$|^https?:|^utf-?8$|^application\/|^Content-/i.test(text);
+const isMarked = (text: string) => isToken(text) && (wordsOf(text).length > 1 || /[^\w]|^[A-Z]+$/.test(text));
+const isSentence = (text: string) => text.length >= 16 && text.length <= 120 && wordsOf(text).length >= 3;
+
+const isCode = ({ text }: DiffLine) =>
+  text.length < maxLineLength && !looksLikeComment(text) && !looksLikeImport(text) && !isMasked(text);
+
+/** Literals that came, went or stand on an edited line, and the fields and constants that such lines set or start to use. */
+export function changedLiterals(file: ChangedFile, edited: DiffLine[]): Subject[] {
+  const lines = edited.filter(isCode);
+  const subjects: Subject[] = [];
+  const collect = (
+    read: (text: string) => string[],
+    add: (text: string, side: "added" | "removed" | "both", line: DiffLine) => void,
+  ) => {
+    const [added, removed] = ["+", "-"].map(
+      (kind) =>
+        new Map(
+          lines
+            .filter((line) => line.kind === kind)
+            .flatMap((line) => read(line.text).map((text) => [text, line] as const)),
+        ),
+    );
+    for (const [text, line] of added ?? []) add(text, removed?.has(text) ? "both" : "added", line);
+    for (const [text, line] of removed ?? []) if (!added?.has(text)) add(text, "removed", line);
+  };
+  collect(literalsIn, (text, side, line) => {
+    const weight = isMarked(text)
+      ? { removed: 7, added: 4, both: 3 }[side]
+      : side === "removed" && (isSentence(text) || (isToken(text) && text.length > 5))
+        ? 4
+        : 0;
+    const change = side === "both" ? "on a changed line" : `${side} here`;
+    if (weight)
+      subjects.push({
+        name: `"${text}"`,
+        change,
+        at: spanOfLine(file, line),
+        kind: "literal",
+        weight,
+        spellings: [text],
+      });
+  });
+  const symbol = (name: string, change: string, line: DiffLine, weight: number) =>
+    isDistinctive(name) &&
+    subjects.push({ name, change, at: spanOfLine(file, line), kind: "symbol", weight, spellings: [name] });
+  if (file.status !== "modified" && file.status !== "renamed") return subjects;
+  const code = (text: string) => text.replace(quoted, '""');
+  collect(
+    (text) => [...code(text).matchAll(/(?:\.|->)(\w+)\s*(?:[-+|]?=(?![=>])|\+\+|--)/g)].map((match) => match[1] ?? ""),
+    (name, side, line) =>
+      symbol(name, side === "removed" ? "no longer set here" : "set here", line, side === "added" ? 4 : 5),
+  );
+  collect(
+    (text) => code(text).match(/\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b(?!\s*\()/g) ?? [],
+    (name, side, line) =>
+      side !== "both" && symbol(name, side === "added" ? "now used here" : "no longer used here", line, 2.5),
+  );
+  return [...subjects, ...addedEntries(file)];
+}
+
+const entryPattern =
+  /^\s*(case\s+|when\s+|[{[(|]\s*)?(?:["']([\w./:-]{3,})["']|(?:\w+(?:\.|::))*([A-Z]\w{2,}))\s*(:|,|=>|->|$)/;
+
+/** A new entry among like ones: a `case`, a row of a table, an item of a list. */
+function addedEntries(file: ChangedFile): Subject[] {
+  return file.hunks.flatMap(({ lines }) => {
+    const entries = lines.flatMap((line) => {
+      const [, lead = "", literal, symbol] = entryPattern.exec(line.text) ?? [];
+      const key = literal ?? symbol;
+      return key
+        ? [{ line, key, isLiteral: !!literal, form: `${line.text.search(/\S/)} ${lead.trim()} ${!literal}` }]
+        : [];
+    });
+    return entries.flatMap(({ line, key, isLiteral, form }): Subject[] => {
+      if (line.kind !== "+" || entries.some((other) => other.key === key && other.line.kind !== "+")) return [];
+      const siblings = [
+        ...new Set(entries.filter((other) => other.line.kind === " " && other.form === form).map((other) => other.key)),
+      ].slice(0, 4);
+      const [name, kind] = isLiteral ? [`"${key}"`, "literal" as const] : [key, "symbol" as const];
+      return siblings.length > 1
+        ? [{ name, change: "added", at: spanOfLine(file, line), kind, weight: 5, spellings: [key], siblings }]
+        : [];
+    });
+  });
+}

@@ -1,0 +1,40 @@
+import type { Span } from "../../../policies/index.js";
+import type { ChangedFile, DiffLine } from "../../repo/index.js";
+import type { Declaration } from "../source/declarations.js";
+
+/** Something that the change touched and other code may depend on. */
+export interface Subject {
+  name: string;
+  change: string;
+  at: Span;
+  kind: "symbol" | "literal" | "key";
+  /** How likely a use elsewhere is to be broken by it. */
+  weight: number;
+  /** The ways in which it can be written. */
+  spellings: string[];
+  declaration?: Declaration;
+  /** For a new member of a list: the places that handle these, and not it, are what counts. */
+  siblings?: string[];
+}
+
+export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
+  kind === "-"
+    ? { path: file.oldPath, fromLine: oldLine, toLine: oldLine, side: "base" }
+    : { path: file.path, fromLine: newLine, toLine: newLine };
+
+/** The added and removed lines, without those that were only indented anew. */
+export function editedLines({ hunks }: ChangedFile): DiffLine[] {
+  return hunks.flatMap(({ lines }) => {
+    const texts = (kind: string) => new Set(lines.filter((line) => line.kind === kind).map(({ text }) => text));
+    const [added, removed] = [texts("+"), texts("-")];
+    const trimmed = {
+      "+": new Set([...removed].map((text) => text.trim())),
+      "-": new Set([...added].map((text) => text.trim())),
+    };
+    // A line that only moved keeps its indentation, and a move can change behaviour.
+    return lines.filter(
+      ({ kind, text }) =>
+        kind !== " " && text.trim() && (!trimmed[kind].has(text.trim()) || (added.has(text) && removed.has(text))),
+    );
+  });
+}

@@ -1,0 +1,29 @@
+/** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
+export const wordsOf = (name: string): string[] =>
+  (name.match(/\p{Lu}+(?!\p{Ll})\d*|\p{Lu}?\p{Ll}+\d*|\p{L}+|\d+/gu) ?? []).map((word) => word.toLowerCase());
+
+/** Names of several words that standard libraries and frameworks use all the time. */
+const everyday = new Set(
+  `to_string to_owned to_vec to_array to_list to_dict to_json to_path_buf as_str as_ref as_bytes as_path as_mut from_str
+  from_iter into_iter into_inner is_empty is_some is_none is_valid is_enabled is_file is_dir hash_code get_hash_code for_each
+  value_of index_of compare_to starts_with ends_with contains_key try_from try_get_value try_parse add_all add_range put_all
+  get_name get_id get_type get_value get_key get_message get_class get_path get_data get_text get_content get_string
+  get_instance get_status get_description get_metadata set_name set_value set_id set_type set_up tear_down file_name
+  serve_http marshal_json unmarshal_json write_string read_all read_file write_file dispose_async model_dump`.split(
+    /\s+/,
+  ),
+);
+
+/** A name that unrelated code is unlikely to share. */
+export function isDistinctive(name: string): boolean {
+  const words = wordsOf(name);
+  return words.length > 1 && name.length >= 6 && !/^__\w+__$/.test(name) && !everyday.has(words.join("_"));
+}
+
+/** For files that are not parsed. */
+export const looksLikeComment = (line: string): boolean => /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|$)|<!--|--\s)/.test(line);
+
+export const looksLikeImport = (line: string): boolean =>
+  /^\s*(import\b|from\s+\S+\s+import\b|(pub(\(\w+\))?\s+)?use\s|using\s+[\w.\s=]+;|#\s*include|export\s+(type\s+)?[{*]|package\s|namespace\s)/.test(
+    line,
+  );

@@ -1,0 +1,92 @@
+import type { Span } from "../../../policies/index.js";
+import { splitLines } from "../../repo/index.js";
+import { clipLine } from "../../tool.js";
+import type { Declaration } from "../source/declarations.js";
+import type { SourceFile } from "../source/source-file.js";
+
+export interface Excerpt {
+  text: string;
+  shown: Span[];
+}
+
+const longComment = 3;
+
+export const linesFrom = (from: number, to: number): number[] =>
+  Array.from({ length: Math.max(to - from + 1, 0) }, (_, index) => from + index);
+
+/** Numbered lines without their common indentation, with `…` for each gap that hides more than blank lines. */
+export function excerpt(source: { path: string; text: string; side?: string }, wanted: number[]): Excerpt {
+  const all = splitLines(source.text);
+  const numbers = [...new Set(wanted)].filter((line) => all[line - 1] !== undefined).sort((a, b) => a - b);
+  const filled = numbers.filter((line) => all[line - 1]?.trim());
+  const indent = Math.min(...filled.map((line) => all[line - 1]?.search(/\S/) ?? 0));
+  const out: string[] = [];
+  const shown: Span[] = [];
+  for (const line of filled) {
+    const last = shown.at(-1);
+    if (last && all.slice(last.toLine, line - 1).every((between) => !between.trim())) last.toLine = line;
+    else {
+      if (last) out.push("…");
+      shown.push({
+        path: source.path,
+        fromLine: line,
+        toLine: line,
+        ...(source.side === "base" && { side: "base" as const }),
+      });
+    }
+    out.push(`${line} ${clipLine(all[line - 1]?.slice(indent) ?? "")}`);
+  }
+  return { text: out.join("\n"), shown };
+}
+
+/** The lines of a range that are worth their tokens: a long comment or text keeps only its first lines. */
+export function tellingLines(file: SourceFile, from: number, to: number): number[] {
+  const code = file.code.split("\n");
+  const kept: number[] = [];
+  let prose: number[] = [];
+  for (const line of linesFrom(from, to + 1)) {
+    const { start, end } = file.rangeOfLine(line);
+    const isBlank = !file.text.slice(start, end).trim();
+    const isDocString = file.language === "python" && /^\s*r?("""|''')\s*("""|''')?\s*$/.test(code[line - 1] ?? "");
+    if (line <= to && (isDocString || !code[line - 1]?.trim())) {
+      if (!isBlank) prose.push(line);
+      continue;
+    }
+    kept.push(...(prose.length > longComment ? prose.slice(0, 2) : prose), ...(line <= to ? [line] : []));
+    prose = [];
+  }
+  return kept;
+}
+
+/** A declaration's code. A long type shows its members' first lines; anything else is cut, or centred on a line. */
+export function declarationExcerpt(declaration: Declaration, maxLines: number, focus?: number): Excerpt {
+  const { file, line, members, kind } = declaration;
+  const { fromLine, toLine } = file.spanOf(declaration);
+  const decorators = declaration.prefix.split("\n").length - 1;
+  const lines = tellingLines(file, Math.min(fromLine, line - decorators), toLine);
+  if (lines.length <= maxLines) return excerpt(file, lines);
+  let kept = lines.slice(0, maxLines);
+  if (focus !== undefined) {
+    const middle = lines.findLastIndex((number) => number <= focus);
+    const first = Math.max(Math.min(middle - (maxLines >> 1), lines.length - maxLines), 0);
+    kept = [line, focus, ...lines.slice(first, first + maxLines)];
+  } else if (kind === "type" && members.length)
+    kept = [line, ...members.filter(({ name }) => name).map((member) => member.line)].slice(0, maxLines);
+  const cut = excerpt(file, kept);
+  return { ...cut, text: `${cut.text}\n[cut: it spans lines ${fromLine}-${toLine}]` };
+}
+
+export const joined = (parts: (Excerpt | string)[]): Excerpt => ({
+  text: parts
+    .map((part) => (typeof part === "string" ? part : part.text))
+    .filter(Boolean)
+    .join("\n"),
+  shown: parts.flatMap((part) => (typeof part === "string" ? [] : part.shown)),
+});
+
+export const placeOf = ({ file, line }: Declaration): string => `${file.path}:${line}`;
+
+export function listOf(items: string[], max: number): string {
+  const distinct = [...new Set(items)];
+  return distinct.slice(0, max).join(", ") + (distinct.length > max ? ` and ${distinct.length - max} more` : "");
+}
