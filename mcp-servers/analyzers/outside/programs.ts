@@ -6,6 +6,9 @@ export async function findProgram(name: string): Promise<string | undefined> {
   return (await which(name, { all: true, nothrow: true }))?.find((path) => isAbsolute(path));
 }
 
-/** The analyzers that a review runs by itself. `path` is absent for one that is not installed. */
+/** The analyzers that a review runs by itself, and the files that each reads. */
+export const lintable = { cppcheck: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i, ruff: /\.py$/i, shellcheck: /\.(sh|bash)$/i };
+
+/** `path` is absent for one that is not installed. */
 export const installedAnalyzers = (): Promise<{ name: string; path?: string }[]> =>
-  Promise.all(["cppcheck", "ruff", "shellcheck"].map(async (name) => ({ name, path: await findProgram(name) })));
+  Promise.all(Object.keys(lintable).map(async (name) => ({ name, path: await findProgram(name) })));

@@ -3,8 +3,7 @@ import { promisify } from "node:util";
 import { findProgram } from "../programs.js";
 
 export type SandboxProbe =
-  | { available: true; detail: string; bwrap: string; isolation: string[] }
-  | { available: false; detail: string };
+  { available: true; detail: string; bwrap: string; isolation: string[] } | { available: false; detail: string };
 
 const namespaces = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
 

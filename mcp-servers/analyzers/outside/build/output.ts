@@ -1,0 +1,70 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Diagnostic } from "../reports/types.js";
+
+const compilerErrors = [
+  // Maven
+  /^\[ERROR\] (?<path>.+?):\[(?<line>\d+)(?:,\d+)?\] (?<message>.+)$/gm,
+  // GCC, Clang, javac, rustc
+  /^(?<path>[^:\n]+):(?<line>\d+)(?::\d+)?: (?:fatal )?error(?:\[\w+\])?: (?<message>.+)$/gm,
+  // tsc, C#
+  /^ *(?<path>[^\n]+?)\((?<line>\d+),\d+\): error (?<message>(?:TS|CS)\d+: .+?)(?: \[.*proj\])?$/gm,
+  // Kotlin
+  /^(?:e:|\[ERROR\]) (?<path>.+?\.kts?):(?: \()?(?<line>\d+)(?::\d+|, \d+\):?) (?<message>.+)$/gm,
+  // Go
+  /^(?<path>[^:\n]+\.go):(?<line>\d+):\d+: (?<message>.+)$/gm,
+  // Python
+  /^ {2}File "(?<path>.+)", line (?<line>\d+)\n(?: {4}.*\n)*(?<message>SyntaxError: .+)$/gm,
+  /^Sorry: (?<message>\w+Error: .+) \((?<path>.+), line (?<line>\d+)\)$/gm,
+];
+
+const environmentTrouble = new RegExp(
+  [
+    "in offline mode|offline mode \\(|could not resolve|could not be resolved|non-resolvable|no cached version",
+    "no matching package|failed to download|failed to load source|attempting to make an HTTP request",
+    "GOPROXY=off|missing go\\.sum entry|no required module provides|GOTOOLCHAIN=local|error NU1\\d{3}|NETSDK1045",
+    "error TS(2688|7016|258[0-2]|259[1-3])|Could NOT find|Could not find a package configuration",
+    "network is unreachable|UnknownHostException|name resolution|connection refused",
+    "(invalid (target|source) release|release version \\d+ not supported)",
+    ": (command )?not found$|^make.*: No such file or directory$|cannot find -l",
+    "no space left on device|read-only file system|cannot allocate memory|out of ?memory",
+  ].join("|"),
+  "i",
+);
+
+/** Names a header or package, which may be the change's own file or a dependency that the sandbox lacks. */
+const missingFile =
+  /fatal error: '?([^:']+)(?:: No such file|' file not found)|TS2307: Cannot find module '([^.][^']*)'/;
+
+export interface BuildOutput {
+  errors: Diagnostic[];
+  /** The first line that blames the network, a dependency or the machine. */
+  trouble?: string;
+  /** The line that best says why it failed. */
+  gist: string;
+}
+
+export function readBuildOutput(output: string, isOwnFile: (name: string) => boolean): BuildOutput {
+  // Compilers quote source lines, which may be very long or look like messages themselves.
+  const lines = stripVTControlCharacters(output)
+    .split(/\r?\n/)
+    .filter((line) => !/^\s*\d+ \|/.test(line))
+    .map((line) => line.slice(0, 1000));
+  const text = lines.join("\n");
+  const matches = compilerErrors.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match.groups ?? {}));
+  const distinct = new Map(matches.map((match) => [JSON.stringify(match), match]));
+  const isTrouble = (line: string) => {
+    const name = missingFile.exec(line)?.slice(1).find(Boolean);
+    return name ? !isOwnFile(name) : environmentTrouble.test(line);
+  };
+  return {
+    errors: [...distinct.values()].map(({ path, line, message = "" }) => ({
+      ruleId: "build-error",
+      severity: "critical",
+      message,
+      path,
+      fromLine: Number(line),
+    })),
+    trouble: lines.find(isTrouble),
+    gist: lines.find((line) => /error|undefined|fail/i.test(line)) ?? lines.findLast((line) => line.trim()) ?? "",
+  };
+}

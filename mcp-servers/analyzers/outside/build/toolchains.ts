@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import type { toolchains as names } from "../../../../policies/index.js";
+import { homeFolder } from "../sandbox/run.js";
+
+interface Toolchain {
+  /** A file at the top of the repository that gives it away. */
+  marker: RegExp;
+  /** The first must be installed; the others are made visible where they are. */
+  programs: string[];
+  /** A shell script that compiles offline and runs no tests. The configured flags arrive as "$@". */
+  script: string;
+  /** Variables that keep it offline and point it at the operator's read-only package caches. */
+  env?(cache: (ending: string) => string | undefined): Record<string, string | undefined>;
+}
+
+/** In order of detection: a Makefile often only wraps one of the others. */
+export const toolchains: Record<(typeof names)[number], Toolchain> = {
+  gradle: {
+    marker: /^(build|settings)\.gradle(\.kts)?$/,
+    programs: ["gradle", "java"],
+    script: 'gradle --offline --no-daemon --console=plain --continue testClasses "$@"',
+    env: (cache) => ({ GRADLE_USER_HOME: `${homeFolder}/.gradle`, GRADLE_RO_DEP_CACHE: cache(".gradle/caches") }),
+  },
+  maven: {
+    marker: /^pom\.xml$/,
+    programs: ["mvn", "java"],
+    // Without the tracking file, Maven accepts cached artifacts from a mirror whose settings it cannot see.
+    script:
+      'mvn -o -B -q -Dstyle.color=never "-Dmaven.repo.local=$PACKAGES" ' +
+      '-Daether.enhancedLocalRepository.trackingFilename=none "$@" test-compile',
+    env: (cache) => ({ PACKAGES: cache(".m2/repository") ?? `${homeFolder}/.m2` }),
+  },
+  cargo: {
+    marker: /^Cargo\.toml$/,
+    programs: ["cargo", "rustc"],
+    script:
+      'mkdir ~/.cargo; [ -z "$PACKAGES" ] || ln -s "$PACKAGES" ~/.cargo/registry; ' +
+      'cargo check --offline --workspace --all-targets --message-format short "$@"',
+    env: (cache) => ({ PACKAGES: cache(".cargo/registry") }),
+  },
+  go: {
+    marker: /^go\.mod$/,
+    programs: ["go"],
+    script: 'go build -buildvcs=false "$@" ./...',
+    env: (cache) => ({ GOPROXY: "off", GOTOOLCHAIN: "local", GOMODCACHE: cache("pkg/mod") }),
+  },
+  dotnet: {
+    marker: /\.(slnx?|csproj)$/,
+    programs: ["dotnet"],
+    script: 'dotnet build --nologo --source "$PACKAGES" "$@"',
+    env: (cache) => ({ PACKAGES: cache(".nuget/packages") ?? homeFolder, DOTNET_CLI_TELEMETRY_OPTOUT: "1" }),
+  },
+  tsc: {
+    marker: /^tsconfig\.json$/,
+    programs: ["tsc", "node"],
+    script: '[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ../node_modules; tsc --noEmit --pretty false "$@"',
+    env: (cache) => ({ PACKAGES: cache("node_modules") }),
+  },
+  cmake: {
+    marker: /^CMakeLists\.txt$/,
+    programs: ["cmake", "make", "cc", "c++"],
+    script: 'cmake -S . -B ../build "$@" && cmake --build ../build --parallel "$(nproc)"',
+  },
+  python: {
+    marker: /^(pyproject\.toml|setup\.(py|cfg)|requirements\.txt)$/,
+    programs: ["python3"],
+    script: 'python3 -I -m compileall -q "$@" .',
+  },
+  make: { marker: /^(GNUm|[Mm])akefile$/, programs: ["make", "cc", "c++"], script: 'make -k "$@"' },
+};
+
+/** The operator may mount a cache itself, or the folder above it. */
+export function cacheEnv(toolchain: Toolchain, mounts: string[]): Record<string, string> {
+  const cache = (ending: string) =>
+    mounts
+      .flatMap((mount) => [join(mount, "."), join(mount, ending.split("/")[1] ?? ".")])
+      .map((path) => path.replace(/\/$/, ""))
+      .find((path) => path.endsWith(`/${ending}`));
+  const entries = Object.entries(toolchain.env?.(cache) ?? {});
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

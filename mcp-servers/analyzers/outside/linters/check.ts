@@ -1,0 +1,136 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import { InputError, matchesGlob, messageOf } from "../../../../policies/index.js";
+import type { Snapshot } from "../../../repo/index.js";
+import type { CheckContext, CheckResult, Hit } from "../../types.js";
+import { compareWithBase, isTouched, touchedLines } from "../introduced.js";
+import { findProgram, lintable } from "../programs.js";
+import { type PlacedReport, placeReport } from "../reports/place.js";
+import { probeSandbox, type SandboxProbe } from "../sandbox/probe.js";
+import { inScratchFolder, runInSandbox, runProgram } from "../sandbox/run.js";
+import { hitMaker, toolText } from "../to-hit.js";
+import { type Invocation, type Linter, type LintJob, linters } from "./linters.js";
+import { reportFrom } from "./read-outcome.js";
+
+/** For all the files of a change. A linter that nobody asked for may not hold a review up; a named standard may. */
+const budgetSeconds = { unasked: 10, misra: 600 };
+
+interface Run extends LintJob {
+  linter: Linter;
+  sandbox?: SandboxProbe;
+  deadline: number;
+}
+
+/** Runs the installed linters on the changed source files, in head and, where they find something, in base. */
+export async function runLinters(context: CheckContext): Promise<CheckResult> {
+  const { change, policy, operator } = context;
+  const result = { hits: [] as Hit[], failures: [] as string[], notes: [] as string[] };
+  const isMisra = (path: string) => policy.config.standards.includes("misra-c2012") && /\.[ch]$/i.test(path);
+  const sources = change.files.filter(
+    ({ role, status, hunks, path }) =>
+      role === "source" && status !== "deleted" && hunks.length > 0 && !matchesGlob(path, policy.config.ignore),
+  );
+
+  const runs: Run[] = [];
+  for (const linter of linters) {
+    // A bare diff shows whole files only where it adds them.
+    const matching = sources.filter(({ path }) => lintable[linter.name].test(path));
+    const files = matching.filter(({ status }) => !change.partial || status === "added");
+    const program = files.length ? await findProgram(linter.name) : undefined;
+    if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
+      const cause = files.length < matching.length ? "it needs the repository" : "cppcheck is not installed";
+      // An imported report is the other way to meet the standard.
+      result[context.reports?.length ? "notes" : "failures"].push(`MISRA C:2012 was not checked: ${cause}.`);
+    }
+    if (!program) continue;
+    const sandbox = linter.confined ? await probeSandbox() : undefined;
+    for (const batch of linter.oneByOne ? files.map((file) => [file]) : [files]) {
+      const misra = batch.some(({ path }) => isMisra(path));
+      const deadline = Date.now() + budgetSeconds[misra ? "misra" : "unasked"] * 1000;
+      runs.push({ linter, program, files: batch, context, misra, sandbox, deadline });
+    }
+  }
+  if (!runs.length) return result;
+
+  const toHit = hitMaker(operator);
+  const limit = pLimit(availableParallelism());
+  const outcomes = await Promise.allSettled(runs.map((run) => limit(() => introducedBy(run))));
+  runs.forEach(({ linter, files, misra }, index) => {
+    const outcome = outcomes[index] as (typeof outcomes)[number];
+    if (outcome.status === "rejected" && outcome.reason instanceof InputError) throw outcome.reason;
+    const { introduced, failures } =
+      outcome.status === "fulfilled"
+        ? outcome.value
+        : { introduced: [], failures: [{ cause: messageOf(outcome.reason), candidates: [] }] };
+    result.hits.push(...introduced.map(toHit));
+    for (const { cause, candidates } of failures) {
+      const where = candidates[0] ?? (files.length > 1 ? `${files.length} files` : files[0]?.path);
+      result[misra ? "failures" : "notes"].push(`${linter.name} could not check ${where}: ${toolText(cause)}`);
+    }
+  });
+  return result;
+}
+
+async function introducedBy(run: Run) {
+  const { change } = run.context;
+  const head = await lint(
+    run,
+    change.head,
+    run.files.map(({ path }) => path),
+  );
+  const flagged = new Set(head.placed.map(({ path }) => path));
+  const oldPaths = run.files.filter((file) => flagged.has(file.path) && file.status !== "added");
+  const base = oldPaths.length
+    ? await lint(
+        run,
+        change.base,
+        oldPaths.map(({ oldPath }) => oldPath),
+      )
+    : undefined;
+  const { introduced } = compareWithBase(head.placed, base?.placed ?? [], change);
+  // Where base could not be parsed, only the diff can say what is new.
+  const touched = base?.failures.length ? touchedLines(change) : undefined;
+  return { introduced: introduced.filter((each) => !touched || isTouched(each, touched)), failures: head.failures };
+}
+
+/** A snapshot never changes, and checking a patch asks about base and head again. */
+const finished = new WeakMap<Snapshot, Map<string, PlacedReport>>();
+
+async function lint(run: Run, snapshot: Snapshot, paths: string[]): Promise<PlacedReport> {
+  const invocations = await run.linter.invocations(run, snapshot, paths);
+  const key = JSON.stringify([run.program, invocations]);
+  const known = finished.get(snapshot) ?? new Map<string, PlacedReport>();
+  finished.set(snapshot, known);
+  let report = known.get(key);
+  for (const invocation of report ? [] : invocations) {
+    report = await invoke(run, invocation, snapshot, paths);
+    if (!report.failures.length) break;
+  }
+  known.set(key, report as PlacedReport);
+  return report as PlacedReport;
+}
+
+function invoke(run: Run, { args, support = [] }: Invocation, snapshot: Snapshot, paths: string[]) {
+  const { linter, program, sandbox, deadline, context } = run;
+  if (Date.now() >= deadline) throw new Error("it ran out of time");
+  return inScratchFolder(async (folder) => {
+    // As the snapshot reads them: secrets masked, no links.
+    for (const path of [...paths, ...support]) {
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), (await snapshot.read(path)) ?? "");
+    }
+    const job = { folder, timeoutSeconds: (deadline - Date.now()) / 1000, signal: context.signal };
+    const outcome = sandbox?.available
+      ? await runInSandbox(
+          { ...job, command: [linter.name, ...args], programs: [linter.name] },
+          sandbox,
+          context.operator.sandbox,
+        )
+      : await runProgram({ ...job, command: [program, ...args] });
+    const files = [...paths, ...support];
+    const { placed, failures } = await placeReport(linter.refine(reportFrom(outcome)), snapshot, { files });
+    return { placed: placed.filter(({ path, code }) => paths.includes(path) && code !== undefined), failures };
+  });
+}

@@ -1,0 +1,106 @@
+import type { ChangedFile, Snapshot } from "../../../repo/index.js";
+import { addedLines } from "../../../repo/index.js";
+import type { CheckContext } from "../../types.js";
+import type { lintable } from "../programs.js";
+import type { Diagnostic, Report } from "../reports/types.js";
+import { headersOf, macrosEnabling, misraAddon, needsWholeProgram } from "./cppcheck.js";
+
+/** One run of a linter. The change's own linter settings are never among the files. */
+export interface Invocation {
+  args: string[];
+  /** More files that it reads. */
+  support?: string[];
+}
+
+export interface Linter {
+  name: keyof typeof lintable;
+  /** Whether each file gets a process of its own. */
+  oneByOne?: boolean;
+  /** Whether code can make it read other files of the host, as `#include` does. */
+  confined?: boolean;
+  /** The ways to run it on these files of a snapshot. The first that it can parse counts. */
+  invocations(job: LintJob, snapshot: Snapshot, paths: string[]): Promise<Invocation[]>;
+  refine(report: Report): Report;
+}
+
+export interface LintJob {
+  program: string;
+  files: ChangedFile[];
+  context: CheckContext;
+  /** The repository's config asks for MISRA, and these are C files. */
+  misra: boolean;
+}
+
+/** `./` keeps a name that begins with a dash from being read as a flag. */
+const operands = (paths: string[]) => paths.map((path) => `./${path}`);
+
+/** These linters call nearly everything an error, which alone should not fail a review. */
+const lowered = (each: Diagnostic): Diagnostic => ({ ...each, severity: each.severity === "high" ? "medium" : "low" });
+
+/** Each is set to look for faults only. Style is the team's own business, and other checks cover unused names. */
+export const linters: Linter[] = [
+  {
+    name: "cppcheck",
+    oneByOne: true,
+    confined: true,
+    async invocations({ program, files: [file], context, misra }, snapshot, paths) {
+      const addon = misra ? misraAddon(program) : undefined;
+      if (misra && !addon) throw new Error("its MISRA addon is not installed");
+      const text = (file && (await context.change.head.read(file.path))) ?? "";
+      const args = [
+        ["--xml", "--quiet", "--inline-suppr", "--max-configs=1", "--enable=warning,portability,information"],
+        macrosEnabling(text, file ? [...addedLines(file)] : []).map((macro) => `-D${macro}`),
+        addon ? ["--enable=style", `--addon=${addon}`] : [],
+        !misra && /\.h$/i.test(file?.path ?? "") ? ["--language=c++"] : [],
+        operands(paths),
+      ].flat();
+      const { paths: support, folders } = await headersOf(paths[0] ?? "", snapshot);
+      // A header may stop with #error for want of the real build's settings.
+      const withHeaders = { args: [...folders.map((folder) => `-I${folder}`), ...args], support };
+      return support.length ? [withHeaders, { args }] : [{ args }];
+    },
+    refine: (report) => ({
+      ...report,
+      // The MISRA addon speaks only when style checks are on; cppcheck's own style remarks were not asked for.
+      diagnostics: report.diagnostics.filter(({ ruleId, category }) =>
+        ruleId.startsWith("misra-") ? !needsWholeProgram.test(ruleId) : !category,
+      ),
+    }),
+  },
+  {
+    name: "ruff",
+    invocations: async (_job, _snapshot, paths) => [
+      {
+        args: [
+          ["check", "--isolated", "--no-cache", "--no-fix", "--exit-zero", "--output-format=sarif"],
+          ["--target-version=py313", "--select=F50,F52,F6,F7,F82,PLE", "--ignore=F722,PLE2", ...operands(paths)],
+        ].flat(),
+      },
+    ],
+    refine({ diagnostics, ...report }) {
+      const unparsed = diagnostics.filter(({ ruleId }) => !/^[A-Z]+\d+$/.test(ruleId));
+      const byFile = new Map(unparsed.toReversed().map(({ path, message }) => [path, { path, cause: message }]));
+      return {
+        ...report,
+        diagnostics: diagnostics.filter(({ path }) => !byFile.has(path)).map(lowered),
+        failures: [...report.failures, ...byFile.values()],
+      };
+    },
+  },
+  {
+    name: "shellcheck",
+    invocations: async (_job, _snapshot, paths) => [
+      {
+        // Left out: what depends on sourced files or on the choice of shell, which it is not shown.
+        args: [
+          ["--norc", "--format=checkstyle", "--severity=warning"],
+          ["--exclude=SC1008,SC1071,SC1090,SC1091,SC2034,SC2148,SC2154,SC2155", ...operands(paths)],
+        ].flat(),
+      },
+    ],
+    refine: (report) => ({
+      ...report,
+      diagnostics: report.diagnostics.map((each) => lowered({ ...each, ruleId: each.ruleId.replace(/^.*\./, "") })),
+    }),
+  },
+];

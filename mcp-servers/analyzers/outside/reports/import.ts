@@ -1,0 +1,48 @@
+import type { CheckContext, CheckResult, Hit } from "../../types.js";
+import { isTouched, touchedLines } from "../introduced.js";
+import { hitMaker, toolText } from "../to-hit.js";
+import { parseReport } from "./parse.js";
+import { type Placed, placeReport } from "./place.js";
+
+/** A report describes head alone, so the diff decides what is new. No diagnostic is dropped. */
+export async function importReports({ reports = [], change, operator }: CheckContext): Promise<CheckResult> {
+  const parsed = reports.map((file) => ({ name: file.name, report: parseReport(file) }));
+  const toHit = hitMaker(operator);
+  const touched = touchedLines(change);
+  const isChanged = (path: string) => Boolean(touched.get(path)?.length);
+  const result = { hits: [] as Hit[], preExisting: [] as Hit[], failures: [] as string[], notes: [] as string[] };
+
+  for (const { name, report } of parsed) {
+    const { placed, failures } = await placeReport(report, change.head, { root: change.root });
+    for (const { cause, path, candidates } of failures) {
+      const elsewhere = candidates.length > 0 && !candidates.some(isChanged);
+      const text = `The run behind ${name} failed${path ? ` on ${toolText(path)}` : ""}: ${toolText(cause)}`;
+      result[elsewhere ? "notes" : "failures"].push(text);
+    }
+
+    for (const each of placed) {
+      const { diagnostic, wholeFile, path } = each;
+      // A remark on a whole file goes where the author was working.
+      const line = wholeFile ? touched.get(path)?.[0] : undefined;
+      const hit = toHit({ ...each, path: path || name, ...(line && { fromLine: line, toLine: line }) });
+      const concerned = diagnostic.isNew || [hit, ...each.evidence].some((span) => isTouched(span, touched));
+      result[concerned && each.code !== undefined && !diagnostic.suppressed ? "hits" : "preExisting"].push(hit);
+    }
+
+    const tell = (list: string[], what: string, isSuch: (each: Placed) => boolean) => {
+      const [first, ...others] = placed.filter(isSuch);
+      if (!first) return;
+      const place = first.path ? `${toolText(first.path)}:${first.fromLine}` : toolText(first.diagnostic.message);
+      list.push(`${name} ${what}: ${place}${others.length ? ` and ${others.length} more` : ""}.`);
+    };
+    const lost = (each: Placed) => each.code === undefined && each.candidates.some(isChanged);
+    tell(result.failures, "names a path that fits several files", (each) => lost(each) && each.candidates.length > 1);
+    tell(result.failures, "is not about this version, which lacks a line", (each) => lost(each) && !each.candidates[1]);
+    // When nothing fits, it is another project's report. A bare diff has too few files to tell.
+    const foreign = !change.partial && placed.every(({ candidates }) => !candidates.length);
+    tell(foreign ? result.failures : result.notes, "has findings in no file here", (each) => !each.candidates.length);
+    const silenced = (each: Placed) => Boolean(each.diagnostic.suppressed) && isTouched(each, touched);
+    tell(result.notes, "has findings on changed lines that the analyzer was told to suppress", silenced);
+  }
+  return result;
+}

@@ -1,0 +1,61 @@
+import { posix } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
+
+/**
+ * Maps the paths in one report to the repository's. The tool may have run on another machine or in a subfolder,
+ * so paths are matched by their endings. The result holds several files only where the report cannot tell them apart.
+ */
+export function pathResolver(files: string[], reported: string[], root?: string): (path: string) => string[] {
+  const byName = new Map<string, string[]>();
+  for (const file of files) {
+    const name = posix.basename(file).toLowerCase();
+    byName
+      .set(name, byName.get(name) ?? [])
+      .get(name)
+      ?.push(file);
+  }
+
+  /** Each file that the path may mean, with the folder that the tool would then have run in. */
+  const readings = (path: string): Reading[] => {
+    for (const spelling of spellings(path, root)) {
+      const namesakes = byName.get(posix.basename(spelling).toLowerCase()) ?? [];
+      for (const fold of [(text: string) => text, (text: string) => text.toLowerCase()]) {
+        const found = namesakes.flatMap((file) => reading(fold(spelling), fold(file), file));
+        if (found.length) return found;
+      }
+    }
+    return [];
+  };
+  const all = new Map([...new Set(reported)].map((path) => [path, readings(path)]));
+  const votes = new Map<string, number>();
+  for (const { folder } of [...all.values()].flat()) votes.set(folder, (votes.get(folder) ?? 0) + 1);
+
+  // The folder that explains most of the report wins; after that, the longest match.
+  const rank = ({ folder, matched }: Reading) => (votes.get(folder) ?? 0) * 1e4 + matched;
+  return (path) => {
+    const found = all.get(path) ?? readings(path);
+    const best = found.reduce((top, each) => Math.max(top, rank(each)), 0);
+    return found.filter((each) => rank(each) === best).map(({ file }) => file);
+  };
+}
+
+interface Reading {
+  file: string;
+  folder: string;
+  matched: number;
+}
+
+function reading(path: string, folded: string, file: string): Reading[] {
+  if (path === folded) return [{ file, folder: "", matched: path.length + 1 }];
+  if (path.endsWith(`/${folded}`)) return [{ file, folder: `-${path.slice(0, -folded.length)}`, matched: file.length }];
+  const inner = path.replace(/^(\.\.\/|\/)+/, "");
+  return folded.endsWith(`/${inner}`) ? [{ file, folder: folded.slice(0, -inner.length), matched: inner.length }] : [];
+}
+
+/** As written first, since a file's name may really hold a percent sign or a backslash. */
+function spellings(path: string, root: string | undefined): string[] {
+  const plain = path.replace(/^file:(\/\/[^/]*)?/i, "");
+  return [plain, percentDecoded(plain)]
+    .flatMap((text) => [text, text.replaceAll("\\", "/")])
+    .map((text) => posix.normalize(root && text.startsWith(`${root}/`) ? text.slice(root.length + 1) : text));
+}

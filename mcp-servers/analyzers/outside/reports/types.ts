@@ -1,0 +1,45 @@
+import type { Category, Severity, Span } from "../../../../policies/index.js";
+
+/** What one outside tool said about one place, whatever format it said it in. */
+export interface Diagnostic {
+  ruleId: string;
+  message: string;
+  severity: Severity;
+  /** As the tool wrote it; absent when it named no file. */
+  path?: string;
+  /** Absent when it concerns the whole file. */
+  fromLine?: number;
+  toLine?: number;
+  /** UTF-16 or byte position, for a tool that gives no line. */
+  offset?: number;
+  /** Other steps on the way to the fault. */
+  related?: Span[];
+  category?: Category;
+  cwe?: number;
+  rule?: { title?: string; rationale?: string; remedy?: string };
+  /** The tool's own comparison with an earlier run calls it new. */
+  isNew?: boolean;
+  /** The tool was told to stay silent about it. */
+  suppressed?: boolean;
+}
+
+export interface Report {
+  diagnostics: Diagnostic[];
+  /** Why the run that wrote the report did not finish, for the whole of it or for one file. */
+  failures: { cause: string; path?: string }[];
+}
+
+const levels: Record<string, Severity> = { error: "high", high: "high", warning: "medium", medium: "medium" };
+
+/** Tools agree on their top two levels; every other word (note, info, style, audit) is a remark. */
+export const severityOf = (level: string | null | undefined): Severity =>
+  level ? (levels[level.toLowerCase()] ?? "low") : "medium";
+
+/** A line or a CWE number. Tools write 0, -1 or a word where there is none. */
+export const positive = (value: unknown): number | undefined =>
+  Number.isInteger(Number(value)) && Number(value) > 0 ? Number(value) : undefined;
+
+export function stepAt(path: string | null | undefined, line: unknown): Span[] {
+  const at = positive(line);
+  return path && at ? [{ path, fromLine: at, toLine: at }] : [];
+}

@@ -1,0 +1,58 @@
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { findProgram } from "../programs.js";
+
+/** `/etc` also holds credentials, so only what programs need in order to start is shown. */
+const fromEtc = /^(alternatives|ld\.so\..*|java.*|os-release|localtime|passwd|group)$/;
+const system = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/maven/m2.conf", "/etc/maven/logging"];
+
+/** Arguments for bubblewrap that show the operating system's programs, read-only. */
+export function systemMounts(): string[] {
+  const etc = readdirSync("/etc").filter((name) => fromEtc.test(name));
+  return [...system, ...etc.map((name) => join("/etc", name))]
+    .filter((path) => existsSync(path))
+    .flatMap((path) =>
+      lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
+    );
+}
+
+export interface Toolchain {
+  mounts: string[];
+  /** Folders for PATH. */
+  bins: string[];
+  env: Record<string, string>;
+}
+
+/** What must be visible for these programs to run, where they are installed outside the system's folders. */
+export async function toolchainOf(programs: string[]): Promise<Toolchain> {
+  const toolchain: Toolchain = { mounts: [], bins: [], env: {} };
+  for (const found of await Promise.all(programs.map(findProgram))) {
+    if (!found) continue;
+    const real = realpathSync(found);
+    toolchain.bins.push(dirname(basename(real) === basename(found) ? real : found));
+    if (!isSystem(found) && basename(real) !== basename(found)) toolchain.mounts.push(found);
+    if (!isSystem(real)) toolchain.mounts.push(...installationOf(real));
+    // rustup's stand-ins pick the real compiler from a folder of their own.
+    const rustup = join(homedir(), ".rustup");
+    if (existsSync(join(dirname(real), "rustup")) && existsSync(rustup)) {
+      toolchain.mounts.push(rustup);
+      toolchain.env.RUSTUP_HOME = rustup;
+    }
+  }
+  return toolchain;
+}
+
+const isSystem = (path: string) => /^\/(usr|s?bin)\//.test(path);
+
+function installationOf(program: string): string[] {
+  const folder = dirname(program);
+  const prefix = dirname(folder);
+  const entries = (root: string) => readdirSync(root).flatMap((name) => (name[0] === "." ? [] : [join(root, name)]));
+  const holdsHome = (path: string) => path === "/" || `${homedir()}/`.startsWith(`${path}/`);
+  if (basename(program) === "dotnet" && !holdsHome(folder)) return entries(folder);
+  if (!/^(bin|shims)$/.test(basename(folder))) return [program];
+  // Beside `~/.cargo/bin` and `~/.local/bin` lie tokens and data, not libraries.
+  if (holdsHome(prefix) || /^\.(cargo|local)$/.test(basename(prefix))) return [folder];
+  return entries(prefix);
+}

@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { execa } from "execa";
+import { InputError, type OperatorConfig } from "../../../../policies/index.js";
+import { exceededLimit, limitCommand } from "./limits.js";
+import { systemMounts, toolchainOf } from "./mounts.js";
+import type { SandboxProbe } from "./probe.js";
+
+/** Where the copy lies, as a sandboxed command sees it. */
+export const workFolder = "/tmp/proofmark/source";
+export const homeFolder = "/tmp/proofmark/home";
+const maxOutputMegabytes = 64;
+
+export interface Job {
+  command: string[];
+  /** The files that it works on. */
+  folder: string;
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+}
+
+export interface SandboxJob extends Job {
+  /** Installed programs that it needs beside the system's. */
+  programs: string[];
+  env?: Record<string, string>;
+}
+
+export interface Outcome {
+  exitCode?: number;
+  stdout: string;
+  stderr: string;
+  /** Why it did not end by itself, such as "ran out of time". */
+  stopped?: string;
+}
+
+export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "proofmark-"));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** The command sees a copy of the folder on a disk of its own, read-only toolchains, and nothing else of the host. */
+export async function runInSandbox(
+  job: SandboxJob,
+  { bwrap, isolation }: SandboxProbe & { available: true },
+  settings: OperatorConfig["sandbox"],
+): Promise<Outcome> {
+  const missing = settings.mounts.find((path) => !isAbsolute(path) || !existsSync(path));
+  if (missing) throw new InputError(`sandbox.mounts: ${missing} is not the full path of an existing file or folder`);
+  const toolchain = await toolchainOf(job.programs);
+  const path = [...new Set([...toolchain.bins, "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
+  const env = { PATH: path, HOME: homeFolder, LANG: "C.UTF-8", ...toolchain.env, ...job.env, ...settings.env };
+  const command = [
+    [bwrap, ...isolation, "--hostname", "localhost", ...systemMounts(), "--proc", "/proc", "--dev", "/dev"],
+    ["--size", String(settings.diskMegabytes * 2 ** 20), "--tmpfs", "/tmp", "--dir", homeFolder, "--dir", workFolder],
+    ["--size", String(64 * 2 ** 20), "--tmpfs", "/dev/shm", "--ro-bind", job.folder, "/input"],
+    [...new Set([...toolchain.mounts, ...settings.mounts])].flatMap((mount) => ["--ro-bind-try", mount, mount]),
+    ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", workFolder],
+    Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),
+    [...limitCommand(settings), "/bin/sh", "-c", '/bin/cp -RP /input/. . && exec "$@"', "sh", ...job.command],
+  ].flat();
+  // bubblewrap's own environment can be read from inside, so it gets none.
+  return runProgram({ ...job, command }, { extendEnv: false }, (pid) => exceededLimit(pid, settings));
+}
+
+/** Without a sandbox: only for a program that executes nothing of what it reads. */
+export async function runProgram(
+  { command: [program = "", ...args], folder, timeoutSeconds, signal }: Job,
+  options: { extendEnv?: boolean } = {},
+  watch?: (pid: number) => string | undefined,
+): Promise<Outcome> {
+  const child = execa(program, args, {
+    ...options,
+    cwd: folder,
+    stdin: "ignore",
+    reject: false,
+    timeout: Math.max(1, Math.round(timeoutSeconds * 1000)),
+    killSignal: "SIGKILL",
+    maxBuffer: maxOutputMegabytes * 1e6,
+    cancelSignal: signal,
+  });
+  let stopped: string | undefined;
+  const timer = setInterval(() => {
+    stopped ??= child.pid ? watch?.(child.pid) : undefined;
+    if (stopped) child.kill("SIGKILL");
+  }, 200);
+  const result = await child.finally(() => clearInterval(timer));
+  signal?.throwIfAborted();
+  if (result.timedOut) stopped = "ran out of time";
+  if (result.isMaxBuffer) stopped = `printed more than ${maxOutputMegabytes} MB`;
+  if (result.exitCode === undefined) stopped ??= result.signal ? `was ended by ${result.signal}` : "did not start";
+  return { exitCode: result.exitCode, stdout: result.stdout ?? "", stderr: result.stderr ?? "", stopped };
+}

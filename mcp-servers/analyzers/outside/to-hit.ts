@@ -1,0 +1,41 @@
+import type { OperatorConfig, Rule } from "../../../policies/index.js";
+import { maskSecrets } from "../../repo/index.js";
+import type { Hit } from "../types.js";
+import type { Placed } from "./reports/place.js";
+import { canonicalRuleId, loadRuleTexts, misraRule, misraSummaries } from "./rule-texts.js";
+
+/** A tool's words as they may be shown. They can quote the real bytes of a file, secrets included. */
+export function toolText(text: string | undefined, maxLength = 300): string {
+  const line = maskSecrets((text ?? "").slice(0, 20_000))
+    .replace(/\s+/g, " ")
+    .trim();
+  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
+}
+
+/** Gives each diagnostic its rule: MISRA's where it is one, with the operator's text where there is one. */
+export function hitMaker(operator: OperatorConfig): (placed: Placed) => Hit {
+  const summaries = misraSummaries();
+  const licensed = loadRuleTexts(operator.analyzers.ruleTexts);
+  return ({ diagnostic, path, fromLine, toLine, evidence }) => {
+    const id = canonicalRuleId(toolText(diagnostic.ruleId, 200));
+    const misra = misraRule(id, summaries, licensed);
+    // Without the licensed texts, cppcheck's MISRA message only says how to supply them.
+    const message = /^misra violation/i.test(diagnostic.message) ? "" : toolText(diagnostic.message);
+    const described = diagnostic.rule;
+    const rule: Rule = misra ?? {
+      id,
+      title: toolText(described?.title) || message || id,
+      category: diagnostic.category ?? "defect",
+      severity: diagnostic.severity,
+      certainty: "certain",
+      rationale:
+        toolText(licensed.get(id.toLowerCase())?.text, 2000) ||
+        toolText(described?.rationale, 500) ||
+        toolText(diagnostic.message, 500) ||
+        id,
+      remedy: toolText(described?.remedy, 500) || "Correct the code, or record a deviation if it is intended.",
+      cwe: diagnostic.cwe,
+    };
+    return { rule, path, fromLine, toLine, evidence, title: message || rule.title, source: "analyzer" };
+  };
+}
