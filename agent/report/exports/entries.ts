@@ -1,0 +1,37 @@
+import { type Finding, type Severity, sha256 } from "../../../policies/index.js";
+import type { Review } from "../../review/types.js";
+import { inert } from "../inert.js";
+
+export const ruleIdOf = ({ ruleId, category }: Finding): string => ruleId ?? `model-${category}`;
+
+export const messageFor = ({ title, why, fix, disputed }: Finding): string =>
+  inert(
+    [title, why, fix && `Fix: ${fix}`, disputed && `The model disputes this: ${disputed}`].filter(Boolean).join("\n"),
+  );
+
+/** SARIF's and rdjson's three levels. */
+export const levelOf = (severity: Severity): 0 | 1 | 2 => (severity === "low" ? 2 : severity === "medium" ? 1 : 0);
+
+/** Why an empty list of findings would mislead; nothing for a complete review. */
+export function gapsIn({ status, failures, coverage }: Review): { path?: string; text: string }[] {
+  if (status === "complete") return [];
+  const causes =
+    status === "unconfirmed" ? ["the model failed its first-use check, so its claims are left out"] : failures;
+  const unread = coverage.files.filter((file) => file.status === "unreviewed");
+  return [
+    { text: inert(`The review is ${status}: ${causes.join("; ") || "some files were not read"}`) },
+    ...unread.map(({ path, reason }) => ({ path, text: inert(`Not reviewed: ${reason ?? "not reached"}`) })),
+  ];
+}
+
+/** Formats without a status of their own, and viewers that ignore it, show each gap as a finding. */
+export function findingsWithGaps(review: Review): Finding[] {
+  const gaps = gapsIn(review).map(
+    ({ path = review.coverage.files[0]?.path ?? ".", text }): Finding => ({
+      ...{ path, fromLine: 1, toLine: 1, category: "defect", severity: "high", scope: "file", source: "rule" },
+      ...{ title: text, why: "", fix: "", ruleId: "review-incomplete", confidence: 1, evidence: [] },
+      fingerprint: sha256([path, text]).slice(0, 16),
+    }),
+  );
+  return [...review.findings, ...gaps];
+}
