@@ -1,0 +1,31 @@
+import { splitLines } from "../../../mcp-servers/repo/index.js";
+import type { Finding } from "../../../policies/index.js";
+
+export interface LinePatch {
+  fromLine: number;
+  toLine: number;
+  replacement: string;
+}
+
+/**
+ * A suggestion replaces exactly its finding's lines. So the patch sheds the lines that it leaves alone, and the
+ * finding grows to hold the rest.
+ */
+export function withSuggestion(finding: Finding, patch: LinePatch, lines: string[], reanalyzed: boolean): Finding {
+  const replacement = splitLines(`${patch.replacement}${patch.replacement ? "\n" : ""}`);
+  let fromLine = Math.min(finding.fromLine, patch.fromLine);
+  let toLine = Math.max(finding.toLine, patch.toLine);
+  const patched = [
+    ...lines.slice(fromLine - 1, patch.fromLine - 1),
+    ...replacement,
+    ...lines.slice(patch.toLine, toLine),
+  ];
+  for (; fromLine < finding.fromLine && patched[0] === lines[fromLine - 1]; fromLine++) patched.shift();
+  for (; toLine > finding.toLine && patched.at(-1) === lines[toLine - 1]; toLine--) patched.pop();
+
+  const quote = lines.slice(fromLine - 1, toLine).join("\n");
+  const widened = fromLine !== finding.fromLine || toLine !== finding.toLine;
+  // Once widened, the earlier quote still shows which line is at fault.
+  const evidence = [{ path: finding.path, fromLine, toLine, quote }, ...finding.evidence.slice(widened ? 0 : 1)];
+  return { ...finding, fromLine, toLine, evidence, suggestion: patched.join("\n"), reanalyzed };
+}
