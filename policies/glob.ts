@@ -1,15 +1,29 @@
 import picomatch from "picomatch";
 
-/** A glob starts at the repository's root, but `*.ext` holds at any depth. A folder covers all that is under it. */
-export function matchesGlob(path: string, globs: string[]): boolean {
-  const patterns = globs
-    .map((glob) =>
-      glob
-        .replace(/\\(?=\w)/g, "/")
-        .replace(/^\*[^/*]*$/, "**/$&")
-        .replace(/^\.?\/|\/$/g, ""),
-    )
-    .filter(Boolean)
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
-  return patterns.length > 0 && picomatch.isMatch(path, patterns, { dot: true });
+/**
+ * A glob starts at the repository's root, but `*.ext` holds at any depth. A folder covers all that is under it,
+ * and a path such as `app/[id]/page.tsx` stands for itself, whatever it would mean as a glob.
+ */
+export function globMatcher(globs: string[]): (path: string) => boolean {
+  const tidy = (glob: string) =>
+    glob
+      .replace(/\\(?=\w)/g, "/")
+      .replace(/^\*[^/*]*$/, "**/$&")
+      .replace(/^\.?\/|\/$/g, "");
+  const names = new Set([...globs, ...globs.map(tidy)]);
+  const patterns = globs.map(tidy).filter((name) => /[*?[{]/.test(name));
+  const matches = picomatch([...patterns, ...patterns.map((pattern) => `${pattern}/**`)], {
+    dot: true,
+    nonegate: true,
+  });
+  const isNamed = (path: string): boolean =>
+    names.has(path) || (path.includes("/") && isNamed(path.slice(0, path.lastIndexOf("/"))));
+  return (path) => isNamed(path) || matches(path);
 }
+
+/** For one path. To try many, compile the globs once with `globMatcher`. */
+export const matchesGlob = (path: string, globs: string[]): boolean => globMatcher(globs)(path);
+
+/** No globs means no limit. */
+export const inGlobs = (paths: string[], globs?: string[]): string[] =>
+  globs?.length ? paths.filter(globMatcher(globs)) : paths;

@@ -87,7 +87,9 @@ test("no text can add HTML, a link, a mention, a command or a table cell to Mark
       const markdown = formatReview(review(text), "markdown");
       const html = marked.parse(markdown);
       const prose = html.replace(/<code[^>]*>.*?<\/code>/gs, "");
-      expect(prose).not.toMatch(/<(img|a|!--)\b|@all|&#64;all|(^|<p>)\/merge/m);
+      expect(prose).not.toMatch(/<(img|a|!--)\b|@all|&#64;all/);
+      // GitLab reads commands from the raw text, outside fenced blocks.
+      expect(markdown.replace(/^(`{3,})\w*\n.*?^\1$/gms, "")).not.toMatch(/^\/merge/m);
       expect(html.match(/<td>defect<\/td>/g)).toHaveLength(2);
     }),
     { seed: 1, numRuns: 1500 },

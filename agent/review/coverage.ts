@@ -14,10 +14,11 @@ export function coverageWithoutReading(file: ChangedFile, config: Config): FileC
   const skipped = (reason: string): FileCoverage => ({ path, status: "skipped", reason });
   // Both names must be ignored, or a move into an ignored folder would take a file out of review.
   if ([path, file.oldPath].every((name) => matchesGlob(name, config.ignore))) return skipped("ignored by the config");
-  if (file.kind !== "text") return skipped(file.kind);
+
   const role = unreadRoles[file.role];
   if (role) return skipped(role);
   if (file.unreadable) return { path, status: "unreviewed", reason: file.unreadable };
+  if (file.kind !== "text") return skipped(file.kind);
   if (file.status === "deleted") return skipped("deleted");
   if (file.hunks.length > 0) return undefined;
   return skipped(

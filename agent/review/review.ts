@@ -16,7 +16,9 @@ export async function review(change: Change, options: ReviewOptions): Promise<Re
   const ledger = new Ledger(change, options);
   const tools = meteredTools(options.tools, ledger.review.usage, "planner", ledger.emit);
   if (change.partial)
-    ledger.review.notes.push("Only the diff was at hand: no whole file, caller or repository config was read.");
+    ledger.review.notes.push(
+      "Only the diff was at hand, with no repository that it fits: no whole file or caller was read.",
+    );
 
   const files: ChangedFile[] = [];
   for (const file of change.files) {

@@ -3,7 +3,7 @@ import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import type { Finding } from "../../policies/index.js";
 import { checkModel, estimateTokens, type Model, ModelError } from "../model/index.js";
 import type { Tools } from "../tools/index.js";
-import { explainAndFix } from "./fix/index.js";
+
 import { replyLimits, systemPrompt } from "./inspect.js";
 import { askIntent } from "./intent.js";
 import type { Planner } from "./investigate.js";
@@ -77,6 +77,7 @@ export async function readWithModel(
   const proven = review.findings.filter(({ source }) => source !== "model");
   if (!fixes || !proven.length) return;
   emit({ type: "phase", phase: "fix" });
+  const { explainAndFix } = await import("./fix/index.js");
   const explained = await explainAndFix(proven, { change, model, tools, signal });
   review.findings = [...explained, ...review.findings.filter(({ source }) => source === "model")];
 }

@@ -1,4 +1,4 @@
-import { inGlobs } from "./globs.js";
+import { inGlobs } from "../../policies/index.js";
 import { limits } from "./limits.js";
 import { lineMatcher } from "./matcher.js";
 import { maskSecrets } from "./secrets.js";
