@@ -1,19 +1,23 @@
-// Measures the gateway and the caches themselves. The model is a stand-in that takes a fixed time for each request.
+// Measures the gateway and the caches themselves. The model is scripted, and takes time by the tokens that it reads.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
 import { openCaches } from "../../agent/model/cache/index.js";
 import { runningBackend } from "../../agent/model/gateway/index.js";
 import { startFakeLlama } from "../../agent/model/gateway/testing/fake-llama.js";
 import { keys, openGateway, saying } from "../../agent/model/gateway/testing/harness.js";
-import { type Message, type Model, openModel } from "../../agent/model/index.js";
+import { type Model, openModel } from "../../agent/model/index.js";
+import { reviewChange } from "../../agent/run.js";
+import { changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
+import { operatorConfigSchema } from "../../policies/index.js";
+import { reviewerReply } from "../../testing/reviewer.js";
+import { scriptedModel } from "../../testing/scripted-model.js";
 
 type Result = { measure: string; value: string };
 
-/** Milliseconds of model time in one unit: its first reading, then questions and verdicts. */
-const unitSteps = [400, 100, 100, 50];
+/** A 27B on a GPU, sped up twentyfold: assumed to read 700 tokens a second and to write for 5 s. */
+const modelMs = (newText: string) => ((newText.length / 3 / 700) * 1000 + 5000) / 20;
 
 export async function run(): Promise<Result[]> {
   const results = await overhead();
@@ -53,48 +57,57 @@ async function overhead(): Promise<Result[]> {
   ];
 }
 
-/** Asks as a review does: as many units at once as there are slots, each a transcript that grows. */
-async function review(model: Model, name: string, units: number, signal?: AbortSignal): Promise<void> {
-  const limit = pLimit((await model.info()).slots);
-  async function unit(transcript: string) {
-    const messages: Message[] = [{ role: "system", content: transcript }];
-    for (const ms of unitSteps) {
-      messages.push({ role: "user", content: `take ${ms}` });
-      const { text } = await model.complete({ messages: [...messages], maxTokens: 10, transcript, signal });
-      messages.push({ role: "assistant", content: text });
-      await sleep(5);
-    }
-  }
-  await Promise.all(Array.from({ length: units }, (_, n) => limit(() => unit(`${name} ${n}`))));
+/** Reviews so many new files of 60 lines with the real planner. */
+async function review(model: Model, name: string, count: number, signal?: AbortSignal): Promise<void> {
+  const code = (file: number) =>
+    Array.from({ length: 20 }, (_, n) => `export function ${name}_${file}_${n}(a: number) {\n  return a * ${n};\n}\n`);
+  const files = new Map(Array.from({ length: count }, (_, file) => [`${name}${file}.ts`, code(file).join("")]));
+  const change = await changeBetween(memorySnapshot("base", new Map()), memorySnapshot(name, files), [...files.keys()]);
+  const { status } = await reviewChange(change, {
+    model,
+    trustModel: true,
+    operator: operatorConfigSchema.parse({}),
+    signal,
+  });
+  if (status !== "complete" && !signal?.aborted) throw new Error(`The review of ${name} is ${status}`);
 }
 
 async function fairness(slots: number, from: string): Promise<Result> {
   const llama = await startFakeLlama(async ({ body, finish }) => {
-    await sleep(Number(body.messages.at(-1).content.match(/take (\d+)/)[1]));
+    await sleep(modelMs(body.messages.at(-1).content));
     finish("done");
   }, slots);
   const gateway = await openGateway({ backend: runningBackend(llama.url) });
   const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
   const caches = await openCaches({ home });
-  const client = async () => caches.wrap(await openModel({ home, url: gateway.url, apiKey: keys.bot }));
+  async function client(): Promise<Model> {
+    const remote = await openModel({ home, url: gateway.url, apiKey: keys.bot });
+    const model = scriptedModel(
+      (request) => remote.complete({ ...request, schema: undefined }).then(() => reviewerReply(request)),
+      { slots },
+    );
+    return caches.wrap({ ...model, close: () => remote.close() });
+  }
   const first = await client();
   const second = from === "the same process" ? first : await client();
 
-  await review(second, "warm-up", 1);
-  const alone = await timed(() => review(second, "alone", 1));
-  const stop = new AbortController();
-  const large = review(first, "large", 120, stop.signal).catch(() => {});
+  await review(second, "warm", 2);
+  const alone = await timed(() => review(second, "alone", 2));
   const behind: number[] = [];
-  for (let n = 0; n < 5; n++) {
-    await sleep(330 + 70 * n);
-    behind.push(await timed(() => review(second, `behind ${n}`, 1)));
+  for (let n = 0; n < 3; n++) {
+    const stop = new AbortController();
+    const before = llama.calls.length;
+    const large = review(first, `large${n}`, 120, stop.signal).catch(() => {});
+    // The worst moment: the large review has just taken every slot.
+    while (llama.calls.length < before + slots) await sleep(5);
+    behind.push(await timed(() => review(second, `small${n}`, 2)));
+    stop.abort();
+    await large;
   }
-  stop.abort();
-  await large;
   await Promise.all([first, second, caches, gateway, llama].map((part) => part.close()));
   rmSync(home, { recursive: true });
   return {
-    measure: `one unit behind 120 from ${from}, ${slots} slot(s), worst of 5`,
-    value: `${(Math.max(...behind) / alone).toFixed(2)} times its time alone`,
+    measure: `2 files behind 120 from ${from}, ${slots} slot(s), worst of 3`,
+    value: `${(Math.max(...behind) / alone).toFixed(2)} times the ${alone.toFixed(0)} ms alone`,
   };
 }
