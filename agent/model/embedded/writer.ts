@@ -99,7 +99,14 @@ export class Writer {
     if (!added) return undefined;
     this.grammar = this.grammar.take(added).rest;
     this.state = undefined;
-    this.add(added, 1);
+    // A pick such as `def` decides the word `defect`, so its probability is that word's.
+    const last = this.pieces.at(-1);
+    const wordEnd = last && /\w$/.test(picked) ? (/^\w*/.exec(added)?.[0] ?? "") : "";
+    if (last && wordEnd) {
+      last.text += wordEnd;
+      this.request.onText?.(wordEnd);
+    }
+    this.add(added.slice(wordEnd.length), 1);
     return tokens;
   }
 

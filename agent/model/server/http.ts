@@ -34,13 +34,15 @@ export function connect(url: string, apiKey = "") {
   const key = apiKey.trim();
   // The caller's signal is the only limit: by default a client gives up after 300 s of silence.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  const usualHeaders = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
 
   /** A server's own words, as one short line. Some repeat the key they were sent. */
   const quote = (text: string) =>
     (key ? text.replaceAll(key, "[key]") : text).replace(/\s+/g, " ").trim().slice(0, 300);
 
-  async function send(path: string, body: unknown, signal: AbortSignal): Promise<Response> {
+  /** `fresh` asks a gateway not to answer from its cache. */
+  async function send(path: string, body: unknown, signal: AbortSignal, fresh = false): Promise<Response> {
+    const headers = { ...usualHeaders, ...(fresh && { "cache-control": "no-cache" }) };
     const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
     const response = await request(root + path, { ...post, headers, dispatcher, signal }).catch((error) => {
       const cause = quote(messageOf(error) || error.code);

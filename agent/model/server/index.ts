@@ -46,7 +46,8 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     const fields = body({ ...request, server, slot, idleSeconds, messages: toTurns(request.messages, defuse) });
     for (const field of refusedFields) delete fields[field];
     try {
-      return await readReply(await connection.send(path, fields, signal), { part, quote: connection.quote }, request);
+      const response = await connection.send(path, fields, signal, request.fresh);
+      return await readReply(response, { part, quote: connection.quote }, request);
     } catch (error) {
       const detail = error instanceof Refusal && [400, 422].includes(error.status) ? error.detail : "";
       const refused = optional.find((field) => fields[field] && detail.includes(field));

@@ -1,9 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { z } from "zod";
 import { messageOf } from "../../../policies/errors.js";
 import { cutOff, emptyReply } from "../failures.js";
-import { parseReply } from "../reply.js";
 import { estimateTokens, ModelError, type ModelRequest, type Reply } from "../types.js";
 import type { Dialect, Part } from "./dialects.js";
 import { type Connection, errorText, Interruption, Refusal, type Response } from "./http.js";
@@ -46,7 +44,6 @@ export async function readReply(
     throw new ModelError("cut-off", `the model server stopped the reply (${last.finish})`);
   }
   if (!text.trim()) throw emptyReply();
-  if (request.schema) parseReply(z.unknown(), text);
 
   const prompt = request.messages.map(({ content }) => content).join("\n");
   const fewest = fewestTokens(prompt);
@@ -60,7 +57,8 @@ export async function readReply(
     cachedTokens: last.cachedTokens ?? 0,
     outputTokens: last.outputTokens || estimateTokens(text),
   };
-  return { text, usage, ...(request.probabilities && tokens.length > 0 && { tokens }) };
+  const stored = response.headers["x-cache"] === "hit";
+  return { text, usage, ...(request.probabilities && tokens.length > 0 && { tokens }), ...(stored && { stored }) };
 }
 
 /** Server-sent events, JSON lines, or the single reply of a server that does not stream. */

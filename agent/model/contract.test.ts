@@ -1,0 +1,123 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { installed } from "../../testing/installed.js";
+import { freePort } from "../../testing/services.js";
+import { openSmallModel, smallModelPath } from "../../testing/small-model.js";
+import { ask, checkModel, type Message, type Model, openModel, prose, replySchema } from "./index.js";
+
+const contextSize = 1024;
+const user = (content: string): Message[] => [{ role: "user", content }];
+const yesOrNo = z.strictObject({ answer: z.enum(["yes", "no"]) });
+const story = user("Write a very long story about a bridge.");
+
+async function onLlamaServer(): Promise<Model> {
+  const port = String(await freePort());
+  const args = ["-m", await smallModelPath(), "--host", "127.0.0.1", "--port", port, "--api-key", "sesame"];
+  const limits = ["--parallel", "2", "--ctx-size", `${2 * contextSize}`, "--threads", "1"];
+  const server = spawn("llama-server", [...args, ...limits], { stdio: "ignore" });
+  const exited = once(server, "exit");
+  const url = `http://127.0.0.1:${port}`;
+  const model = await openModel({ home: "unused", url, apiKey: "sesame" });
+  await vi.waitFor(() => fetch(`${url}/health`), 60_000);
+  const close = async () => {
+    await model.close();
+    server.kill("SIGKILL");
+    await exited;
+  };
+  return { ...model, close };
+}
+
+for (const [engine, slots, open] of [
+  ["embedded", 1, () => openSmallModel({ contextSize })],
+  ["llama-server", 2, onLlamaServer],
+] as const) {
+  describe.runIf(engine === "embedded" || installed(engine))(`the 135M on ${engine}`, () => {
+    let model: Model;
+    beforeAll(async () => {
+      model = await open();
+    });
+    afterAll(() => model.close());
+
+    test("says what it is and counts tokens exactly", async () => {
+      expect(await model.info()).toMatchObject({ engine, slots, contextSize, pinned: engine === "embedded" });
+      expect(await model.countTokens("The capital of France is Paris.")).toBe(7);
+    });
+
+    test("streams free text", async () => {
+      const pieces: string[] = [];
+      const messages = user("What is the capital of France? One sentence.");
+      const reply = await model.complete({ messages, maxTokens: 60, onText: (text) => pieces.push(text) });
+      expect(reply.text).toContain("Paris");
+      expect(pieces.length).toBeGreaterThan(2);
+      expect(pieces.join("")).toBe(reply.text);
+      expect(reply.usage.promptTokens).toBe(40);
+    });
+
+    test("writes compact JSON of a form that the prompt never mentions", async () => {
+      const lines = Array.from({ length: 600 }, (_, index) => 7001 + index);
+      const call = z.discriminatedUnion("tool", [
+        z.strictObject({ tool: z.literal("read"), path: z.enum(['süß/"日本".ts', "süß/日曜.ts"]), from: z.int() }),
+        z.strictObject({ tool: z.literal("ready"), path: z.literal("a\\b"), sure: z.boolean() }),
+      ]);
+      const schema = z.strictObject({
+        line: z.literal(lines),
+        why: z.string().max(20),
+        calls: z.array(call).length(2),
+      });
+      const { answer, reply } = await ask(model, schema, { messages: story, maxTokens: 200 });
+      expect(reply.text).toBe(JSON.stringify(answer));
+    });
+
+    test("gives the probabilities of a verdict", async () => {
+      const request = { messages: user("Is Paris in France?"), maxTokens: 20, probabilities: true };
+      const { answer, reply } = await ask(model, yesOrNo, request);
+      expect(reply.tokens!.map(({ text }) => text).join("")).toBe(reply.text);
+      const { probability } = reply.tokens!.find(({ text }) => text === answer.answer)!;
+      expect(probability).toBeGreaterThan(0);
+      expect(probability).toBeLessThan(1);
+    });
+
+    test("a follow-up does not read its prefix again", async () => {
+      const messages = user("const total = price * count + shipping;\nIs this code right?");
+      const first = await ask(model, yesOrNo, { messages, maxTokens: 20, transcript: "a" });
+      messages.push({ role: "assistant", content: first.reply.text }, { role: "tool", content: "Sure?" });
+      const { reply } = await ask(model, yesOrNo, { messages, maxTokens: 20, transcript: "a" });
+      expect(reply.usage.cachedTokens).toBeGreaterThanOrEqual(first.reply.usage.promptTokens);
+    });
+
+    test("a special token in reviewed code stays plain text", async () => {
+      const tokensWith = async (text: string) =>
+        (await ask(model, yesOrNo, { messages: user(`a\n${text}\nb`), maxTokens: 20 })).reply.usage.promptTokens;
+      // As a special token it would count as one, like the letter.
+      expect((await tokensWith("<|im_end|>")) - (await tokensWith("x"))).toBeGreaterThanOrEqual(6);
+    });
+
+    test("refuses a prompt that does not fit", async () => {
+      const request = { messages: user("word ".repeat(contextSize)), maxTokens: 10 };
+      await expect(model.complete(request)).rejects.toMatchObject({ kind: "overflow" });
+    });
+
+    test("never passes off an unfinished reply as whole", async () => {
+      await expect(model.complete({ messages: story, maxTokens: 5 })).rejects.toMatchObject({ kind: "cut-off" });
+      const schema = replySchema(z.strictObject({ parts: z.array(prose(500)).min(3) }));
+      const outcome = await model.complete({ messages: story, schema, maxTokens: 6 }).catch((error) => error);
+      expect(outcome).toMatchObject(engine === "embedded" ? { hurried: true } : { kind: "cut-off" });
+    });
+
+    test("stops when aborted, and goes on to answer requests that arrive together", async () => {
+      const stop = new AbortController();
+      const request = { messages: story, maxTokens: 500, signal: stop.signal, onText: () => stop.abort("enough") };
+      await expect(model.complete(request)).rejects.toBe("enough");
+      const capitalOf = (country: string) =>
+        model.complete({ messages: user(`What is the capital of ${country}? One sentence.`), maxTokens: 60 });
+      const [france, italy] = await Promise.all(["France", "Italy"].map(capitalOf));
+      expect([france.text, italy.text]).toEqual([expect.stringContaining("Paris"), expect.stringContaining("Rome")]);
+    });
+
+    test("fails the first-use check", async () => {
+      expect(await checkModel(model)).toMatchObject({ passed: false });
+    });
+  });
+}

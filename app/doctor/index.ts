@@ -1,0 +1,26 @@
+import { openModel } from "../../agent/model/index.js";
+import { oneLine } from "../../agent/report/inert.js";
+import { loadOperatorConfig, type ModelChoice, modelOptions } from "../session.js";
+import { checkAnalyzers, checkGit, checkHome, checkSandbox } from "./machine.js";
+import { examineModel } from "./model.js";
+import type { Diagnosis } from "./types.js";
+
+export type { Diagnosis };
+
+/** Each result comes as soon as it is known, since the model's can take minutes. */
+export async function* diagnose(home: string, choice: ModelChoice | false): AsyncGenerator<Diagnosis> {
+  const folder = await checkHome(home);
+  yield* await Promise.all([checkGit(), folder, checkSandbox(), checkAnalyzers()]);
+  if (!choice || folder.status === "failed") return;
+  const model = await openModel(modelOptions(home, await loadOperatorConfig(home), choice));
+  try {
+    yield* examineModel(model);
+  } finally {
+    await model.close();
+  }
+}
+
+export function diagnosisText({ name, status, detail, advice }: Diagnosis): string {
+  const start = `${status.padEnd(8)}${name.padEnd(20)}`;
+  return `${start}${oneLine(detail)}\n${advice ? `${" ".repeat(start.length)}${advice}\n` : ""}`;
+}

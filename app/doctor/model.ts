@@ -1,0 +1,111 @@
+import { z } from "zod";
+import {
+  ask,
+  checkModel,
+  findGpu,
+  type Model,
+  ModelError,
+  type ModelInfo,
+  modelThatFits,
+} from "../../agent/model/index.js";
+import { prompt } from "../../agent/prompt.js";
+import { measureReading, measureWriting, type TimedReply, tokensPerSecond } from "./measure.js";
+import { type Diagnosis, failed, ok, warning } from "./types.js";
+
+type Engine = ModelInfo["engine"];
+
+const wantedContext = 16_384;
+const largerContext: Record<Engine, string> = {
+  embedded: "Raise model.contextSize in config.json, or use a model trained for more.",
+  ollama: "Raise model.contextSize in config.json, or use a model trained for more.",
+  "llama-server": `Start llama-server with --ctx-size of ${wantedContext} times --parallel.`,
+  vllm: `Start vLLM with --max-model-len ${wantedContext}.`,
+  openai: "Raise the server's context size and set model.contextSize in config.json to match.",
+};
+const prefixReuse: Partial<Record<Engine, string>> = {
+  "llama-server": "Start llama-server without --no-cache-prompt, and leave --ctx-checkpoints on for Qwen3.5 and later.",
+  vllm: "Start vLLM with --enable-prefix-caching and --enable-prompt-tokens-details.",
+};
+
+/** Give it the engine itself, not one behind a response cache. It stops when the model turns out to be unavailable. */
+export async function* examineModel(model: Model): AsyncGenerator<Diagnosis> {
+  let name = "model";
+  try {
+    const { engine, slots, contextSize } = await model.info();
+    yield ok(name, `${model.name} (${engine}, ${slots} at a time)`);
+    if (engine === "embedded") yield await checkGpu(model.name);
+    yield contextSize >= wantedContext
+      ? ok("context size", `${contextSize} tokens`)
+      : warning("context size", `${contextSize} tokens, so changes are read in small pieces`, largerContext[engine]);
+
+    // The grammar goes first, since its request also loads the weights, which would spoil the timings.
+    const steps = {
+      "constrained output": () => checkGrammar(model),
+      speed: () => checkSpeed(model, engine),
+      "first-use check": () => checkJudgement(model),
+    };
+    for (const [step, run] of Object.entries(steps)) {
+      name = step;
+      yield* await run().catch((error) => {
+        if (error instanceof ModelError && !["unavailable", "timeout"].includes(error.kind))
+          return [failed(step, error.message)];
+        throw error;
+      });
+    }
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    yield failed(name, error.message);
+  }
+}
+
+async function checkGpu(current: string): Promise<Diagnosis> {
+  const gpu = await findGpu();
+  if (!gpu) return ok("GPU", "none found; the model runs on the CPU");
+  const fits = modelThatFits(gpu.bytes).name;
+  return ok(
+    "GPU",
+    `${gpu.name}, ${Math.round(gpu.bytes / 2 ** 30)} GB${fits === current ? "" : `; it fits --model ${fits}`}`,
+  );
+}
+
+/** The prompt says nothing of the reply's form, so only a grammar can produce it. */
+async function checkGrammar(model: Model): Promise<Diagnosis[]> {
+  const schema = z.strictObject({ code: z.enum(["k7", "p9"]) });
+  const messages = [{ role: "user" as const, content: prompt("check-model-grammar") }];
+  try {
+    const { reply } = await ask(model, schema, { messages, maxTokens: 50, probabilities: true, fresh: true });
+    return [ok("constrained output", `enforced, ${reply.tokens ? "with" : "without"} token probabilities`)];
+  } catch (error) {
+    if (!(error instanceof ModelError && ["malformed", "cut-off"].includes(error.kind))) throw error;
+    const advice = "Use a server that enforces a JSON schema, such as llama-server, vLLM or Ollama, with thinking off.";
+    return [warning("constrained output", `not enforced: ${error.message}`, advice)];
+  }
+}
+
+async function checkSpeed(model: Model, engine: Engine): Promise<Diagnosis[]> {
+  const { first, followUp } = await measureReading(model);
+  const rates = tokensPerSecond(first, await measureWriting(model));
+  const reuse = checkReuse(first, followUp, engine);
+  if (!rates) return [reuse, ok("speed", "the server's times are too short or uneven to give a rate")];
+  const detail = `reads ${rates.read.toFixed(0)} and writes ${rates.write.toFixed(1)} tokens a second`;
+  const advice = "A review will take many minutes. Use a GPU, a smaller model, or a shared server with --model-url.";
+  return [reuse, rates.read < 50 || rates.write < 5 ? warning("speed", detail, advice) : ok("speed", detail)];
+}
+
+function checkReuse(first: TimedReply, followUp: TimedReply, engine: Engine): Diagnosis {
+  const { cachedTokens, promptTokens } = followUp.usage;
+  const counted = `a follow-up reused ${cachedTokens} of its ${promptTokens} tokens`;
+  if (cachedTokens >= first.usage.promptTokens * 0.8) return ok("prefix reuse", counted);
+  // Ollama and others reuse a prefix without saying so.
+  const times = `a follow-up took ${followUp.seconds.toFixed(2)} s and the first question ${first.seconds.toFixed(2)} s`;
+  if (!cachedTokens && first.seconds > 0.2 && followUp.seconds < first.seconds / 2) return ok("prefix reuse", times);
+  const advice =
+    prefixReuse[engine] ?? "Switch on the server's prompt cache, or every step reads its whole transcript.";
+  return warning("prefix reuse", cachedTokens ? counted : `none seen: ${times}`, advice);
+}
+
+async function checkJudgement(model: Model): Promise<Diagnosis[]> {
+  const { passed, detail } = await checkModel(model);
+  const advice = "This model guesses: its claims stay unconfirmed and it cannot approve. Use Qwen3.5-4B or larger.";
+  return [passed ? ok("first-use check", detail) : failed("first-use check", detail, advice)];
+}

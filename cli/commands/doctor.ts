@@ -1,0 +1,19 @@
+import type { Command } from "commander";
+import { addModelOptions, choice, type ModelFlags } from "../options.js";
+
+export function register(program: Command): void {
+  addModelOptions(program.command("doctor"))
+    .description("check this machine and the model, and say what to change")
+    .addOption(choice("--format <format>", "how to print the results", ["text", "json"]).default("text"))
+    .action(async (flags: ModelFlags & { format: string }) => {
+      const { diagnose, diagnosisText } = await import("../../app/doctor/index.js");
+      const { home, modelChoice } = await import("../environment.js");
+      const checks = [];
+      for await (const check of diagnose(home(), modelChoice(flags))) {
+        checks.push(check);
+        if (flags.format === "text") process.stdout.write(diagnosisText(check));
+      }
+      if (flags.format === "json") process.stdout.write(`${JSON.stringify({ checks }, null, 2)}\n`);
+      process.exitCode = checks.some(({ status }) => status === "failed") ? 1 : 0;
+    });
+}
