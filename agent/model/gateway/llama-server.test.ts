@@ -67,7 +67,11 @@ describe.runIf(installed("llama-server"))("in front of a real llama-server", () 
     const question = () => ask(model, z.strictObject({ even: z.boolean() }), request);
     const [{ reply }, again] = [await question(), await question()];
     expect(reply.tokens?.length).toBeGreaterThan(0);
-    expect(again.reply).toEqual({ ...reply, usage: { ...reply.usage, cachedTokens: reply.usage.promptTokens } });
+    expect(again.reply).toEqual({
+      ...reply,
+      stored: true,
+      usage: { ...reply.usage, cachedTokens: reply.usage.promptTokens },
+    });
     const rendered = await gateway.request("/apply-template", { method: "POST", body: JSON.stringify(saying("Hi")) });
     expect((await rendered.json()).prompt).toContain("<|im_start|>user\nHi");
   });
