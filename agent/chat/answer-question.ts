@@ -1,0 +1,37 @@
+import { maskSecrets } from "../../mcp-servers/repo/index.js";
+import type { Finding } from "../../policies/index.js";
+import { codeBlock, codeSpan, placeOf } from "../report/index.js";
+import { Conversation, type Topic } from "./conversation.js";
+import { findingNote, plainNote } from "./notes.js";
+
+export interface ThreadQuestion extends Omit<Topic, "places"> {
+  /** The finding that the thread is about. */
+  finding?: Finding;
+  /** The earlier comments, oldest first. */
+  thread: { author: string; text: string }[];
+  question: string;
+  signal?: AbortSignal;
+}
+
+const longestQuote = 12;
+
+/** One reply in a review thread, as Markdown that is not yet inert. */
+export async function answerQuestion({ finding, thread, question, signal, ...topic }: ThreadQuestion): Promise<string> {
+  const { contextSize } = await topic.model.info(signal);
+  const clip = (text: string, length: number) => maskSecrets(text).slice(0, length);
+  const perComment = Math.min(600, contextSize / 16);
+  const comments = thread.slice(-6).map(({ author, text }) => JSON.stringify([author, clip(text, perComment)]));
+  const notes = [
+    ...(finding ? [findingNote("The finding in question", finding)] : []),
+    ...comments.map((comment) => plainNote(`Earlier comment: ${comment}`)),
+  ];
+  const conversation = new Conversation({ ...topic, places: finding && [finding, ...finding.evidence] });
+  const { text, quotes, warnings } = await conversation.ask(clip(question, contextSize / 4), { notes, signal });
+  signal?.throwIfAborted();
+  const quoted = quotes.map(({ quote, ...span }) => {
+    const lines = quote.split("\n");
+    const code = lines.length > longestQuote ? [...lines.slice(0, longestQuote), "…"] : lines;
+    return `${codeSpan(placeOf(span))}\n${codeBlock(code.join("\n"))}`;
+  });
+  return [text, ...quoted, ...warnings].join("\n\n");
+}

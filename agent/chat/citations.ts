@@ -1,0 +1,50 @@
+import { extname } from "node:path";
+import type { Snapshot } from "../../mcp-servers/repo/index.js";
+import type { Evidence, Span } from "../../policies/index.js";
+import { quoteOf } from "../review/calls.js";
+import type { Seen } from "../review/seen.js";
+
+const mostQuotes = 6;
+const longestCitation = 400;
+const lines = String.raw`(\d{1,7})(?:[-–](\d{1,7}))?`;
+const afterFile = new RegExp(String.raw`(?:\x60?:L?|#L|\x60?,? \(?lines? )${lines}`, "g");
+const inWords = new RegExp(String.raw`\blines? ${lines}(?: (?:of|in) \x60?([^\s\x60,;:)]*[^\s\x60,;:).]))?`, "gi");
+
+/** Quotes each place that an answer cites. A place that the model was never shown is named in `unseen` instead. */
+export async function checkCitations(answer: string, seen: Seen, head: Snapshot) {
+  const known = seen.shape().map(([path]) => path);
+  const labels = known.flatMap((path) => seen.labels(path)).sort((a, b) => b.length - a.length);
+  // Tells `ghost.py:3` from `localhost:8080`.
+  const endings = new Set((await head.list()).map((path) => extname(path)).filter(Boolean));
+  const fileAtEnd = (text: string) => {
+    const word = /[^\s`'"*([]*$/.exec(text)?.[0].replace(/^\.\//, "") ?? "";
+    const label = labels.find((each) => each.length >= word.length && text.endsWith(each) && each.endsWith(word));
+    if (label && !/[\w/.-]$/.test(text.slice(0, -label.length).replace(/\.\/$/, ""))) return seen.path(label);
+    const [only, other] = known.filter((path) => path.endsWith(`/${word}`));
+    return only && !other ? only : endings.has(extname(word)) ? word : undefined;
+  };
+
+  const cited = new Map<string, Span>();
+  const unseen = new Set<string>();
+  const cite = (path: string | undefined, from = "", to = from) => {
+    const [fromLine, toLine] = [Math.min(+from, +to), Math.max(+from, +to)];
+    const numbers = fromLine === toLine ? fromLine : `${fromLine}-${toLine}`;
+    const place = path ? `${path}:${numbers}` : `line ${numbers}`;
+    const wasShown = (file: string) =>
+      toLine - fromLine < longestCitation && seen.share({ path: file, fromLine, toLine }) === 1;
+    if (!(path ? [path] : known).some(wasShown)) unseen.add(place);
+    else if (path) cited.set(place, { path, fromLine, toLine });
+  };
+  const rest = answer.replace(afterFile, (whole, from, to, at) => {
+    const path = fileAtEnd(answer.slice(Math.max(0, at - 300), at));
+    if (path) cite(path, from, to);
+    return path ? "" : whole;
+  });
+  for (const [, from, to, file] of rest.matchAll(inWords)) cite(file && fileAtEnd(file), from, to);
+
+  const spans = [...cited.values()];
+  const holds = (a: Span, b: Span) => a !== b && a.path === b.path && a.fromLine <= b.fromLine && b.toLine <= a.toLine;
+  const widest = spans.filter((span) => !spans.some((other) => holds(other, span))).slice(0, mostQuotes);
+  const quotes: Evidence[] = await Promise.all(widest.map(async (at) => ({ ...at, quote: await quoteOf(head, at) })));
+  return { quotes, unseen: [...unseen] };
+}

@@ -1,0 +1,83 @@
+import { type Change, maskSecrets } from "../../mcp-servers/repo/index.js";
+import { clipLine } from "../../mcp-servers/tool.js";
+import type { Finding, Span } from "../../policies/index.js";
+import { estimateTokens } from "../model/index.js";
+import { placeOf } from "../report/index.js";
+import { excerptsText } from "../review/excerpt.js";
+import { spansOf } from "../review/inspect.js";
+import { intentText } from "../review/intent.js";
+import { pathsOf, planUnits, touches, type Unit } from "../review/plan.js";
+import type { Tools } from "../tools/index.js";
+import type { Note } from "./types.js";
+
+const mostWidened = 20;
+const longestQuote = 15;
+
+/** A file that the model may ask for, though it has seen none of it. */
+export const named = (path: string): Span => ({ path, fromLine: 1, toLine: 0 });
+
+export const plainNote = (text: string): Note => ({ text: maskSecrets(text), shown: [] });
+
+/** The leading items whose sizes add up to `tokens` at most. One that is too large does not keep out the next. */
+export function fitting<T>(items: T[], tokens: number, sizeOf: (item: T) => number): T[] {
+  let left = tokens;
+  return items.filter((item) => {
+    const size = sizeOf(item);
+    if (size > left) return false;
+    left -= size;
+    return true;
+  });
+}
+
+/** As much of the change as fits in `tokens`: the hunks at `first`, then the riskiest. Other files are named. */
+export async function changeNote(change: Change, tools: Tools, tokens: number, first: Span[] = []): Promise<Note> {
+  const listed = (paths: string[]) => fitting(paths, tokens / 8, (path) => estimateTokens(path) + 1);
+  const list = (paths: string[]) => `${listed(paths).join("\n")}${listed(paths).length < paths.length ? "\n…" : ""}`;
+  if (!change.files.length) {
+    const paths = (await change.head.list()).toSorted((a, b) => a.split("/").length - b.split("/").length);
+    return { text: `Nothing has changed. The repository's files:\n${list(paths)}`, shown: listed(paths).map(named) };
+  }
+
+  const intent = maskSecrets(intentText(change)).slice(0, tokens / 2);
+  const room = tokens * 0.85 - estimateTokens(intent);
+  const files = change.files.filter(({ hunks, role }) => hunks.length && ["source", "test", "docs"].includes(role));
+  const units = await planUnits(change, files, { tools, budget: room / 2, widen: files.length <= mostWidened });
+  const isFirst = (unit: Unit) => Number(first.some((span) => touches(unit, span)));
+  const ranked = units.toSorted((a, b) => isFirst(b) - isFirst(a));
+  const taken = fitting(ranked, room, (unit) => unit.tokens);
+
+  const unshown = units.filter((unit) => !taken.includes(unit)).flatMap(pathsOf);
+  const rest = [...new Set([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))])];
+  const excerpts = taken
+    .flatMap((unit) => unit.excerpts)
+    .sort((a, b) => a.file.path.localeCompare(b.file.path) || (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0));
+  return {
+    text: [intent, excerptsText(excerpts), rest.length && `More changes, not shown, are in:\n${list(rest)}`]
+      .filter(Boolean)
+      .join("\n\n"),
+    shown: [...taken.flatMap(spansOf), ...listed(rest).map(named)],
+  };
+}
+
+export const findingLine = (label: string, finding: Finding): Note => ({
+  text: `${label}: ${placeOf(finding)} ${finding.severity} ${finding.category}: ${finding.title}`,
+  shown: [named(finding.path)],
+});
+
+/** All that the review said about a finding, with its evidence. */
+export function findingNote(label: string, finding: Finding): Note {
+  const quotes = finding.evidence.map(({ quote, ...span }) => {
+    const lines = quote.split("\n").slice(0, longestQuote);
+    const code = lines.map((line, index) => `${span.side ? "-" : `${span.fromLine + index} `}${clipLine(line)}`);
+    return { text: `# ${span.path}\n${code.join("\n")}`, span: { ...span, toLine: span.fromLine + lines.length - 1 } };
+  });
+  const said = `${findingLine(label, finding).text}\nWhy: ${finding.why}\nFix: ${finding.fix}`;
+  return { text: [said, ...quotes.map(({ text }) => text)].join("\n"), shown: quotes.map(({ span }) => span) };
+}
+
+/** The files that a text names, by their path or the end of it. */
+export function filesNamedIn(text: string, paths: string[]): string[] {
+  const words = new Set(text.match(/[\p{L}\d_./@+-]*[\p{L}\d]/gu)?.map((word) => word.replace(/^\.\//, "")));
+  const tails = (path: string) => path.split("/").map((_, index, steps) => steps.slice(index).join("/"));
+  return paths.filter((path) => tails(path).some((tail) => words.has(tail))).slice(0, 10);
+}

@@ -1,0 +1,30 @@
+import { estimateTokens, type Message } from "../model/index.js";
+import type { Turn } from "./types.js";
+
+/** What a chat template adds to a message. */
+const messageOverhead = 12;
+
+export const tokensOf = (messages: Message[]): number =>
+  messages.reduce((sum, { content }) => sum + estimateTokens(content) + messageOverhead, 0);
+
+export const messagesOf = (turns: Turn[]): Message[] => turns.flatMap(({ messages }) => messages);
+
+/** What was asked and answered, without the code that was read for it. */
+export const wordsOnly = ({ question, answer }: Turn): Turn => ({
+  question,
+  answer,
+  messages: [
+    { role: "tool", content: `Question: ${question}` },
+    { role: "assistant", content: answer },
+  ],
+  shown: [],
+});
+
+/** Old code goes before old words do, and the oldest of each goes first. */
+export function trimmed(turns: Turn[], tokens: number): Turn[] {
+  const kept = [...turns];
+  const isOver = () => tokensOf(messagesOf(kept)) > tokens;
+  for (const [index, turn] of turns.entries()) if (isOver()) kept[index] = wordsOnly(turn);
+  while (kept.length && isOver()) kept.shift();
+  return kept;
+}
