@@ -62,7 +62,7 @@ export interface Exchange {
 }
 
 export interface RunSettings {
-  suite: "aacr" | "breakage";
+  suite: "aacr" | "breakage" | "filter";
   system: string;
   model?: string;
 }

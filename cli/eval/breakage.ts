@@ -1,0 +1,77 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { type Kind, kinds } from "../../evals/breakage/types.js";
+import { positiveInteger, repeatable } from "../options.js";
+import {
+  addSystemOptions,
+  addTokenOptions,
+  addWorkOptions,
+  list,
+  type SystemFlags,
+  type TokenFlags,
+  type WorkFlags,
+} from "./shared/options.js";
+
+interface Flags extends SystemFlags, TokenFlags, WorkFlags {
+  repo?: string[];
+  rev?: string;
+  cases?: string;
+  kinds?: Kind[];
+  count?: number;
+  limit?: number;
+  out?: string;
+}
+
+function kindList(text: string, earlier: Kind[] = []): Kind[] {
+  const chosen = list(text.toLowerCase(), earlier) as Kind[];
+  if (!chosen.every((kind) => kinds.includes(kind))) throw new InvalidArgumentError(`Choose from ${kinds.join(", ")}.`);
+  return [...new Set(chosen)];
+}
+
+export function register(parent: Command): void {
+  const command = parent
+    .command("breakage")
+    .description("turn repositories into changes with known answers, and review those")
+    .option("--repo <dir>", "a repository to make cases from; repeatable (default: use the stored cases)", repeatable)
+    .option("--rev <rev>", "the commit to start from (default: HEAD)")
+    .option("--cases <dir>", "where generated cases are stored for later runs")
+    .option("--kinds <list>", `only these of ${kinds.join(", ")}`, kindList)
+    .option("--count <n>", "cases of each kind from each repository (default: all stored, or 10 new)", positiveInteger)
+    .option("--limit <n>", "cases of each kind in all", positiveInteger)
+    .option("--out <dir>", "the run's folder; without it, cases are only generated");
+  for (const add of [addSystemOptions, addTokenOptions, addWorkOptions]) add(command);
+
+  command.action(async (flags: Flags) => {
+    const evals = await import("../../evals/index.js");
+    const { InputError } = await import("../../policies/index.js");
+    const { sessionFor } = await import("../environment.js");
+    const { log, noteDone, show, systemFor, tokenizerFor } = await import("./shared/actions.js");
+
+    const tokenizer = await tokenizerFor(flags);
+    const { cases, failures } = await evals.breakageCases({
+      ...flags,
+      repos: flags.repo ?? [],
+      folder: flags.cases,
+      log,
+    });
+    for (const failure of failures) log(failure);
+    if (!cases.length) throw new InputError("there are no cases of these kinds; name a repository with --repo");
+    noteDone(!failures.length);
+    if (!flags.out)
+      return show(
+        flags,
+        { cases: cases.map(({ files, baseFiles, ...rest }) => rest), failures },
+        evals.casesSummary(cases),
+      );
+
+    const session = await sessionFor(flags);
+    try {
+      const { shard, concurrency, out: folder } = flags;
+      const options = { ...session, folder, system: systemFor(flags, session), shard, concurrency, log };
+      noteDone(await evals.fillRun("breakage", cases, evals.openCase, options));
+    } finally {
+      await session.close();
+    }
+    const scores = await evals.scoreBreakage(await evals.loadRun(flags.out), tokenizer);
+    await show(flags, { ...scores, failures }, evals.breakageSummary(scores));
+  });
+}

@@ -1,0 +1,50 @@
+import type { Command } from "commander";
+import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
+import { addDatasetOptions, addWorkOptions, type DatasetFlags, type WorkFlags } from "./shared/options.js";
+
+interface Flags extends DatasetFlags, ModelFlags, WorkFlags {
+  out: string;
+  claims: "all" | "dataset" | "generated";
+  cases?: string;
+  limit?: number;
+}
+
+export function register(parent: Command): void {
+  const command = parent
+    .command("filter")
+    .description("feed the precision filter right and wrong claims, and report what each setting keeps")
+    .requiredOption("--out <dir>", "the run's folder; the same command resumes it")
+    .addOption(choice("--claims <source>", "where claims come from", ["all", "dataset", "generated"]).default("all"))
+    .option("--cases <dir>", "cases stored by `eval breakage` (default: only those that ship with Proofmark)")
+    .option("--limit <n>", "generated cases of each kind", positiveInteger);
+  for (const add of [addDatasetOptions, addModelOptions, addWorkOptions]) add(command);
+
+  command.action(async (flags: Flags) => {
+    const evals = await import("../../evals/index.js");
+    const { InputError } = await import("../../policies/index.js");
+    const { sessionFor } = await import("../environment.js");
+    const { log, noteDone, pullsFor, show } = await import("./shared/actions.js");
+    const { shard, concurrency, seed, limit, out: folder } = flags;
+
+    const sets = [];
+    if (flags.claims !== "generated") {
+      if (/\.json$/i.test(flags.dataset ?? ""))
+        throw new InputError("--dataset must be the folder with both of the dataset's files");
+      const accepted = evals.select(await pullsFor(flags, "positive"), flags);
+      sets.push(...evals.datasetClaims(accepted, await pullsFor(flags, "negative"), seed));
+    }
+    if (flags.claims !== "dataset") {
+      const { cases } = await evals.breakageCases({ repos: [], folder: flags.cases, limit, seed, log });
+      sets.push(...evals.generatedClaims(cases));
+    }
+    const { model, ...session } = await sessionFor(flags);
+    try {
+      if (!model) throw new InputError("the filter needs a model");
+      const scores = await evals.runFilter(sets, { ...session, model, folder, shard, concurrency, log });
+      noteDone(scores.gaps.every(({ status }) => shard && status === "not run"));
+      await show(flags, scores, evals.filterSummary(scores));
+    } finally {
+      await session.close();
+    }
+  });
+}

@@ -1,0 +1,49 @@
+import { type Change, changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
+import { sha256 } from "../../policies/index.js";
+import { openRange } from "../aacr/clones.js";
+import { fileName } from "../files.js";
+import type { BreakageCase } from "./types.js";
+
+export function withId(item: Omit<BreakageCase, "id">): BreakageCase {
+  const content = sha256([item.base, item.head, item.baseFiles, item.files, item.sites]);
+  return { id: fileName(`${item.source}-${item.kind}-${content.slice(0, 8)}`), ...item };
+}
+
+export async function openCase({
+  repo,
+  base = "",
+  head = base,
+  baseFiles,
+  files,
+  title,
+}: BreakageCase): Promise<Change> {
+  const edits = new Map(Object.entries(files));
+  if (!repo) {
+    const before = memorySnapshot("base", new Map(Object.entries(baseFiles ?? {})));
+    return changeBetween(before, before.withFiles(edits), [...edits.keys()], { title });
+  }
+  const real = await openRange(repo, base, head);
+  if (!edits.size) return real;
+  try {
+    const edited = await changeBetween(real.base, real.head.withFiles(edits), [...edits.keys()]);
+    const others = real.files.filter(({ path }) => !edits.has(path));
+    const all = [...others, ...edited.files].sort((a, b) => (a.path < b.path ? -1 : 1));
+    return { ...real, title: title ?? real.title, head: edited.head, files: all };
+  } catch (error) {
+    await real.close();
+    throw error;
+  }
+}
+
+/** One from each group in turn, so that the first few of the result are as varied as they can be. */
+export function interleaved<T>(items: T[], groupOf: (item: T) => string): T[] {
+  const seen = new Map<string, number>();
+  return items
+    .map((item) => {
+      const turn = seen.get(groupOf(item)) ?? 0;
+      seen.set(groupOf(item), turn + 1);
+      return { item, turn };
+    })
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ item }) => item);
+}

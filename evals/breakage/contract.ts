@@ -1,0 +1,190 @@
+import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { changeBetween, type Snapshot } from "../../mcp-servers/repo/index.js";
+import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
+import type { Span } from "../../policies/index.js";
+import { type Candidate, candidateBatches } from "./candidates.js";
+import { interleaved, withId } from "./cases.js";
+import { renamed } from "./dialects.js";
+import { mentionsOf } from "./mutation.js";
+import type { Diagnostic, Oracle, Workspace } from "./oracles/index.js";
+import type { BreakageCase, Origin } from "./types.js";
+
+type Edited = Map<string, string>;
+
+export interface ContractOptions {
+  oracle: Oracle;
+  count: number;
+  seed: number;
+  log(line: string): void;
+}
+
+const mostRounds = 4;
+
+/**
+ * Contract breaks and their twins. A round costs three compiles however many cases it yields: the base, all breaks
+ * together and all twins together. No two functions of a round share a file, so each new error has one cause.
+ */
+export async function contractCases(origin: Origin, base: Snapshot, options: ContractOptions): Promise<BreakageCase[]> {
+  const { oracle, count, seed, log } = options;
+  const paths = (await base.list()).filter((path) => oracle.sources.test(path) || oracle.support?.test(path));
+  const workspace = { folder: await realpath(await mkdtemp(join(tmpdir(), "proofmark-breakage-"))), paths };
+  const found: BreakageCase[] = [];
+  const ofKind = (kind: string) =>
+    interleaved(
+      found.filter((item) => item.kind === kind),
+      ({ variant }) => variant,
+    );
+  try {
+    await base.writeTo(workspace.folder, paths);
+    let round = 0;
+    for await (const batch of candidateBatches(base, oracle, { seed, size: Math.max(24, count * 3) })) {
+      found.push(...(await compileRound(batch, { origin, base, oracle, workspace })));
+      const [breaks, twins] = [ofKind("contract").length, ofKind("contract-twin").length];
+      log(`${origin.name}: ${oracle.name} has confirmed ${breaks} breaks and ${twins} twins`);
+      if (Math.min(breaks, twins) >= count || ++round === mostRounds) break;
+    }
+  } finally {
+    await rm(workspace.folder, { recursive: true, force: true });
+  }
+  return [...ofKind("contract").slice(0, count), ...ofKind("contract-twin").slice(0, count)];
+}
+
+interface Round {
+  origin: Origin;
+  base: Snapshot;
+  oracle: Oracle;
+  workspace: Workspace;
+}
+
+async function compileRound(batch: Candidate[], round: Round): Promise<BreakageCase[]> {
+  const { base, oracle, workspace } = round;
+  const files = batch.flatMap(({ texts }) => [...texts.keys()]);
+  const before = await oracle.check(workspace, files);
+  const newErrors = async (versions: Edited[]) => {
+    const edits = new Map(versions.flatMap((version) => [...version]));
+    for (const [path, text] of edits) await writeFile(join(workspace.folder, path), text);
+    const after = edits.size ? await oracle.check(workspace, files) : before;
+    await base.writeTo(workspace.folder, [...edits.keys()]);
+    return addedDiagnostics(before, after, edits);
+  };
+
+  const cases: BreakageCase[] = [];
+  const twins = new Map<Candidate, Edited>();
+  const errors = await newErrors(batch.map(({ edited }) => edited));
+  for (const candidate of batch) {
+    const { mutation, texts, edited } = candidate;
+    const own = errors.filter(({ path }) => texts.has(path));
+    // An error in a changed file means that the mutation itself is at fault.
+    if (own.some(({ path }) => edited.has(path))) continue;
+    if (mutation.variant === "parameter-optional") {
+      if (!own.length && !candidate.isPassedOn) cases.push(await caseOf("contract-twin", candidate, edited, [], round));
+      continue;
+    }
+    const broken = brokenUses(candidate, own);
+    if (!broken.length) continue;
+    cases.push(await caseOf("contract", candidate, edited, broken, round));
+    const twin = mended(candidate, broken);
+    if (twin) twins.set(candidate, twin);
+  }
+  const twinErrors = await newErrors([...twins.values()]);
+  for (const [candidate, twin] of twins) {
+    if (twinErrors.some(({ path }) => candidate.texts.has(path))) continue;
+    cases.push(await caseOf("contract-twin", candidate, twin, [], round));
+  }
+  return cases;
+}
+
+/** Lines move in an edited file, so there only the number of errors with each message is compared. */
+function addedDiagnostics(before: Diagnostic[], after: Diagnostic[], edits: Edited): Diagnostic[] {
+  const keyOf = ({ path, line, message }: Diagnostic) => JSON.stringify([path, edits.has(path) || line, message]);
+  const known = new Map<string, number>();
+  for (const key of before.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
+  return after.filter((diagnostic) => {
+    const left = known.get(keyOf(diagnostic)) ?? 0;
+    known.set(keyOf(diagnostic), left - 1);
+    return left <= 0;
+  });
+}
+
+/**
+ * The calls and imports that the compiler faults. An error elsewhere is a mere consequence and no answer.
+ * A missing name is often reported once for a file, so all of that file's uses count.
+ */
+function brokenUses({ mutation: { name, variant }, texts }: Candidate, errors: Diagnostic[]): Span[] {
+  return [...texts].flatMap(([path, text]) => {
+    const lines = errors.filter((error) => error.path === path).map(({ line }) => line);
+    const language = languageOf(path);
+    if (!lines.length || !language) return [];
+    const uses = mentionsOf(parse(language, text), name)
+      .filter(({ isDeclaration }) => !isDeclaration)
+      .map(({ node, owner }) => {
+        const statement = node.ancestors().find((above) => above.kind() === "import_from_statement");
+        return spanOf(path, owner ?? statement ?? node);
+      });
+    const faulted = uses.filter(({ fromLine, toLine }) => lines.some((line) => fromLine <= line && line <= toLine));
+    return faulted.length && (variant === "renamed" || variant === "removed") ? uses : faulted;
+  });
+}
+
+/** The same change with every caller brought in line. There is none if a use is left that no compiler spoke for. */
+function mended(
+  { mutation, texts, edited, namedElsewhere, isPassedOn }: Candidate,
+  broken: Span[],
+): Edited | undefined {
+  // Without the function or the argument, callers cannot behave as they did.
+  if (mutation.variant.endsWith("removed") || namedElsewhere) return undefined;
+  if (isPassedOn && mutation.variant !== "renamed") return undefined;
+  const twin = new Map(edited);
+  for (const [path, text] of texts) {
+    if (twin.has(path)) continue;
+    const rewritten = broken.some((span) => span.path === path) ? mutation.rewrite(path, text) : undefined;
+    if (rewritten === undefined) return undefined;
+    twin.set(path, rewritten);
+  }
+  const leftOver = new RegExp(`\\b${mutation.name}\\b`);
+  return mutation.variant === "renamed" && [...twin.values()].some((text) => leftOver.test(text)) ? undefined : twin;
+}
+
+async function caseOf(
+  kind: "contract" | "contract-twin",
+  candidate: Candidate,
+  files: Edited,
+  broken: Span[],
+  round: Round,
+) {
+  const { origin, base, oracle } = round;
+  const { name, path, variant } = candidate.mutation;
+  const change = await changeBetween(base, base.withFiles(files), [...candidate.edited.keys()]);
+  const sites = change.files.flatMap((file) =>
+    file.hunks.flatMap(({ lines }) =>
+      lines.filter(({ kind }) => kind !== " ").map(({ newLine, text }) => ({ path: file.path, line: newLine, text })),
+    ),
+  );
+  const isDefinition = (site: (typeof sites)[number]) => site.path === path && site.text.includes(`${name}(`);
+  const distinct = new Map(
+    [...sites.filter(isDefinition), ...sites].map((site) => [`${site.path}:${site.line}`, site]),
+  );
+  const caller = broken[0]?.path ?? [...candidate.texts.keys()].find((file) => !candidate.edited.has(file));
+  const what =
+    variant === "renamed"
+      ? `is now called \`${renamed(name)}\``
+      : variant === "removed"
+        ? "is gone"
+        : "now takes other parameters";
+  return withId({
+    kind,
+    variant,
+    source: origin.name,
+    language: languageOf(path) ?? oracle.language,
+    oracle: oracle.name,
+    repo: origin.repo,
+    base: origin.commit,
+    files: Object.fromEntries(files),
+    title: `Tidy up ${path.replace(/.*\/|\.\w+$/g, "")}`,
+    sites: [...distinct.values()].map(({ path, line }) => ({ path, fromLine: line, toLine: line })),
+    broken,
+    claim: `\`${name}\` ${what}, but ${caller} still uses it the old way and will fail.`,
+  });
+}

@@ -1,0 +1,110 @@
+import { addedLines, type Change, git, isMasked, roleOf } from "../../mcp-servers/repo/index.js";
+import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
+import { openRange } from "../aacr/clones.js";
+import { shuffled } from "../random.js";
+import { sum } from "../score/index.js";
+import { interleaved, withId } from "./cases.js";
+import { applyEdits } from "./edits.js";
+import { faultsIn } from "./faults.js";
+import type { BreakageCase, Origin } from "./types.js";
+
+interface Commit {
+  head: string;
+  base: string;
+}
+
+const isCode = (path: string) => !!languageOf(path) && roleOf(path) === "source";
+
+/** Commits of the main line that change code, and are neither trivial nor more than one would read at a sitting. */
+async function* ordinaryCommits({ repo, commit }: Origin, seed: unknown) {
+  const args = [
+    "log",
+    "--first-parent",
+    "--min-parents=1",
+    "-m",
+    "-n600",
+    "--no-renames",
+    "--name-only",
+    "--format=%x00%H %P",
+  ];
+  for (const entry of shuffled((await git([...args, commit], { cwd: repo })).split("\0").slice(1), seed)) {
+    const [hashes = "", ...paths] = entry.split("\n").filter(Boolean);
+    const [head = "", base = ""] = hashes.split(" ");
+    if (paths.length > 8 || !paths.some(isCode)) continue;
+    // A partial clone may lack what a commit needs; there are others.
+    const change = await openRange(repo, base, head).catch(() => undefined);
+    try {
+      const size = sum(change?.files.map((file) => sum(file.hunks.map(({ lines }) => lines.length))) ?? []);
+      const added = sum(change?.files.filter(({ path }) => isCode(path)).map((file) => addedLines(file).size) ?? []);
+      if (change && added >= 8 && size <= 350 && !change.files.some(({ unreadable }) => unreadable))
+        yield { head, base, change };
+    } finally {
+      await change?.close();
+    }
+  }
+}
+
+const fromCommit = ({ name, repo }: Origin, { base, head }: Commit, path: string) => ({
+  source: name,
+  language: languageOf(path) ?? "",
+  repo,
+  base,
+  head,
+  broken: [],
+});
+
+export async function replayCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
+  const cases: BreakageCase[] = [];
+  for await (const commit of ordinaryCommits(origin, [seed, "replay"])) {
+    const path = commit.change.files.find((file) => isCode(file.path))?.path ?? "";
+    const common = fromCommit(origin, commit, path);
+    cases.push(withId({ ...common, kind: "replay", variant: "merged-commit", oracle: "merged", files: {}, sites: [] }));
+    if (cases.length === count) break;
+  }
+  return cases;
+}
+
+/** One fault planted in the new code of a real commit. Its twin is that commit as it was merged. */
+export async function localCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
+  const pairs: [BreakageCase, BreakageCase][] = [];
+  const planted = (variant: string) => pairs.filter(([faulty]) => faulty.variant === variant).length;
+  for await (const commit of ordinaryCommits(origin, [seed, "local"])) {
+    const [fault] = shuffled(await faultsOf(commit.change), [seed, commit.head]).sort(
+      (a, b) => planted(a.variant) - planted(b.variant),
+    );
+    if (!fault) continue;
+    const { path, variant, claim, text, site, twinSite } = fault;
+    const common = { ...fromCommit(origin, commit, path), variant, claim, oracle: "planted" };
+    pairs.push([
+      withId({ ...common, kind: "local", files: { [path]: text }, sites: site }),
+      withId({ ...common, kind: "local-twin", files: {}, sites: twinSite }),
+    ]);
+    // Conditions are everywhere; looking further finds the rarer sorts.
+    if (pairs.length === count * 3) break;
+  }
+  return interleaved(pairs, ([faulty]) => faulty.variant)
+    .slice(0, count)
+    .flat();
+}
+
+async function faultsOf(change: Change) {
+  const found = [];
+  for (const file of change.files.filter(
+    ({ path, role, status }) => isCode(path) && role === "source" && status !== "renamed",
+  )) {
+    const { path } = file;
+    const [source, language] = [await change.head.read(path), languageOf(path)];
+    if (!source || !language || isMasked(source)) continue;
+    const added = addedLines(file);
+    for (const { node, use, edit, variant, claim } of faultsIn(parse(language, source), source)) {
+      const span = spanOf(path, node);
+      const twinSite = [use ? spanOf(path, use) : span];
+      if (![span, ...twinSite].every(({ fromLine, toLine }) => added.has(fromLine) && added.has(toLine))) continue;
+      const gone = use ? span.toLine - span.fromLine + 1 : 0;
+      const site = twinSite.map((one) => ({ path, fromLine: one.fromLine - gone, toLine: one.toLine - gone }));
+      if (use) site.push({ ...span, toLine: span.fromLine });
+      found.push({ path, variant, claim, text: applyEdits(source, [edit]) as string, site, twinSite });
+    }
+  }
+  return found;
+}

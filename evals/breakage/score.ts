@@ -1,0 +1,163 @@
+import { basename } from "node:path";
+import { atLeast, type Span } from "../../policies/index.js";
+import { figure, gapNotes, type Summary, tokenNote } from "../report/index.js";
+import { type Comment, describeRun, type Result, type Run, type Tokenizer } from "../run/index.js";
+import { type Cost, costsOf, type Gap, gapsOf, proportion, samePlace, sum } from "../score/index.js";
+import { type BreakageCase, isHarmless, kinds } from "./types.js";
+
+export interface CaseScore extends Cost, Pick<BreakageCase, "id" | "kind" | "variant" | "source" | "language"> {
+  status: Result["status"];
+  /** A faulty case: the fault was found. A harmless one: there was a false alarm. */
+  hit: boolean;
+  /** An alarm at the changed lines, whether or not it names a caller. */
+  warned: boolean;
+  brokenFiles: number;
+  brokenFilesNamed: number;
+  comments: number;
+}
+
+export interface BreakageScores {
+  run: string;
+  cases: CaseScore[];
+  /** The same for the claims of a model that failed its first-use check. */
+  unconfirmed: CaseScore[];
+  gaps: Gap[];
+  tokenSource?: string;
+}
+
+/** A comment on everything would otherwise find every fault. */
+const widestComment = 20;
+
+const isAlarm = ({ category, severity }: Comment) =>
+  category !== "maintainability" && atLeast(severity ?? "medium", "medium");
+
+export function scoreCase(item: BreakageCase, comments: Comment[]) {
+  const alarms = comments.filter(isAlarm);
+  const isAt = ({ at }: Comment, spans: Span[]) =>
+    !!at && at.toLine - at.fromLine < widestComment && spans.some((span) => samePlace(at, span));
+  const names = (comment: Comment, path: string) => {
+    const uses = item.broken.filter((span) => span.path === path);
+    const cites = comment.cites?.some((at) => uses.some((span) => samePlace(at, span)));
+    const atChange = item.sites.some((site) => site.path === comment.at?.path);
+    return (
+      isAt(comment, uses) ||
+      (cites && (atChange || item.broken.some((span) => span.path === comment.at?.path))) ||
+      (atChange && mentions(comment.text, path))
+    );
+  };
+  const brokenFiles = [...new Set(item.broken.map(({ path }) => path))];
+  const named = brokenFiles.filter((path) => alarms.some((alarm) => names(alarm, path)));
+  const warned = alarms.some((alarm) => isAt(alarm, item.sites));
+  const hit = item.kind.startsWith("local") ? warned : isHarmless(item.kind) ? alarms.length > 0 : named.length > 0;
+  return { hit, warned, brokenFiles: brokenFiles.length, brokenFilesNamed: named.length, comments: comments.length };
+}
+
+const mentions = (text: string, path: string) =>
+  text.split(/[^\w.-]+/).some((word) => word.replace(/\.$/, "") === basename(path));
+
+export async function scoreBreakage(run: Run<BreakageCase>, tokenizer?: Tokenizer): Promise<BreakageScores> {
+  const { costs, tokenSource } = await costsOf(run, tokenizer);
+  const scored = (unconfirmed: boolean) =>
+    run.cases.flatMap((item): CaseScore[] => {
+      const result = run.results.get(item.id);
+      if (!result || result.status === "unbuilt") return [];
+      const { id, kind, variant, source, language } = item;
+      const comments = result.comments.filter((comment) => !!comment.unconfirmed === unconfirmed);
+      return [
+        { id, kind, variant, source, language, status: result.status, ...scoreCase(item, comments), ...costs.get(id) },
+      ];
+    });
+  const claims = scored(true);
+  const unconfirmed = claims.some(({ comments }) => comments) ? claims : [];
+  return { run: describeRun(run), cases: scored(false), unconfirmed, gaps: gapsOf(run), tokenSource };
+}
+
+function row(label: string, all: CaseScore[]): string[] {
+  // Silence counts as clean only when the review was complete.
+  const cases = all.filter(({ kind, status, hit }) => !isHarmless(kind) || status === "complete" || hit);
+  const total = (count: (score: CaseScore) => number | boolean) => sum(cases.map((score) => Number(count(score))));
+  const mean = (values: (number | undefined)[], digits: number) => {
+    const known = values.filter((value) => value !== undefined);
+    return known.length ? (sum(known) / known.length).toFixed(digits) : "-";
+  };
+  const files = total(({ brokenFiles }) => brokenFiles);
+  return [
+    label,
+    `${total(({ hit }) => hit)} of ${cases.length}`,
+    figure(
+      proportion(
+        total(({ hit }) => hit),
+        cases.length,
+      ),
+    ),
+    files ? `${total(({ brokenFilesNamed }) => brokenFilesNamed)} of ${files}` : "-",
+    all[0]?.kind === "replay" ? "-" : `${total(({ warned }) => warned)}`,
+    mean(
+      cases.map(({ comments }) => comments),
+      2,
+    ),
+    mean(
+      cases.map(({ tokens }) => tokens),
+      0,
+    ),
+    mean(
+      cases.map(({ seconds }) => seconds),
+      2,
+    ),
+  ];
+}
+
+export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: BreakageScores): Summary {
+  const outcome = (kind: BreakageCase["kind"]) => `${kind}: ${isHarmless(kind) ? "false alarms" : "found"}`;
+  const table = (title: string, scores: CaseScore[], groupOf: (score: CaseScore) => string) => ({
+    head: [title, "Cases", "Share", "Broken files named", "Alarm at the change", "Comments", "Tokens", "Seconds"],
+    rows: kinds.flatMap((kind) => {
+      const own = scores.filter((score) => score.kind === kind);
+      return [...new Set(own.map(groupOf))].sort().map((group) =>
+        row(
+          `${outcome(kind)}${group && `, ${group}`}`,
+          own.filter((score) => groupOf(score) === group),
+        ),
+      );
+    }),
+  });
+  const split = cases.filter(({ kind }) => !kind.startsWith("meaning"));
+  const tables = [
+    table("Kind", cases, () => ""),
+    table("Unconfirmed claims", unconfirmed, () => ""),
+    table(
+      "By variant",
+      cases.filter(({ kind }) => kind !== "replay"),
+      ({ variant }) => variant,
+    ),
+    table("By repository", split, ({ source }) => source),
+  ];
+  return {
+    title: `Generated cases: ${run}`,
+    tables: tables.filter(({ rows }) => rows.length),
+    notes: [
+      "Brackets hold 95% Wilson intervals. Comments, tokens and seconds are means per case.",
+      "An alarm is a comment of medium severity or above that is not about maintainability. Only its place is scored, not its words.",
+      ...(cases.some(({ kind }) => kind === "replay")
+        ? ["Merged commits can hold real faults, so their alarms are an upper bound on false ones."]
+        : []),
+      ...(split.length < cases.length ? ["The meaning cases were written by a model."] : []),
+      ...(tokenSource ? [tokenNote(tokenSource)] : []),
+      ...gapNotes("Run", gaps),
+    ],
+  };
+}
+
+/** What was generated, for a command that reviews nothing. */
+export function casesSummary(cases: BreakageCase[]): Summary {
+  const sourceOf = ({ repo, source }: BreakageCase) => (repo ? source : "written by a model");
+  const rows = [...new Set(cases.map(sourceOf))].map((source) => [
+    source,
+    ...kinds.map((kind) => `${cases.filter((item) => sourceOf(item) === source && item.kind === kind).length}`),
+  ]);
+  return {
+    title: "Generated cases",
+    tables: [{ head: ["Source", ...kinds], rows }],
+    notes: ["Add --out DIR to review them."],
+  };
+}

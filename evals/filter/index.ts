@@ -1,0 +1,2 @@
+export { datasetClaims, generatedClaims } from "./claims.js";
+export { filterSummary, runFilter } from "./score.js";
