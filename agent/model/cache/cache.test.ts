@@ -143,7 +143,9 @@ function suite(services: () => Partial<CacheOptions>) {
     const answers = [new ModelError("cut-off", "cut"), "Sure!", { line: 5, why: "" }, { line: 3, why: "runs over" }];
     const model = scriptedModel((_, call) => (call ? answers[call] : Promise.reject(answers[0])));
     const ask = () => caches.wrap(model).complete(question("a", { schema }));
-    for (const kind of ["cut-off", "malformed", "malformed"]) await expect(ask()).rejects.toMatchObject({ kind });
+    await expect(ask()).rejects.toMatchObject({ kind: "cut-off" });
+    // The asker gets a reply in the wrong form, so that it can tell the model what was wrong.
+    expect([(await ask()).text, (await ask()).text]).toEqual(["Sure!", JSON.stringify(answers[2])]);
     expect(await caches.stats()).toEqual([]);
     await ask();
     expect(await ask()).toMatchObject({ text: JSON.stringify(answers[3]), stored: true });

@@ -1,18 +1,16 @@
 import { version } from "../../version.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
-import { checkAgainst } from "./check-against.js";
 import { FairQueue } from "./fair-queue.js";
+import { misfit } from "./misfit.js";
 import { cacheKey, type ResponseCache } from "./responses.js";
 
 /** What no cache can answer waits its turn here, so that reviews in one process share the model fairly. */
 export function cachedModel(model: Model, responses: ResponseCache): Model {
   const queue = new FairQueue();
 
-  async function checked(request: ModelRequest): Promise<Reply> {
+  async function queued(request: ModelRequest): Promise<Reply> {
     queue.resize((await model.info(request.signal)).slots);
-    const reply = await queue.run([request.transcript ?? ""], request.signal, () => model.complete(request));
-    if (request.schema) checkAgainst(request.schema, reply.text);
-    return reply;
+    return queue.run([request.transcript ?? ""], request.signal, () => model.complete(request));
   }
 
   return {
@@ -23,7 +21,7 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
     countTokens: (text) => model.countTokens(text),
     close: () => model.close(),
     async complete(request) {
-      if (request.fresh) return checked(request);
+      if (request.fresh) return queued(request);
       const { messages, schema, maxTokens, probabilities = false, signal, onText } = request;
       const { id, pinned } = await model.info(signal);
       const prompt = messages.map(({ role, content }) => [role, content]);
@@ -37,8 +35,9 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
           streamed = true;
           onText?.(text);
         },
-        compute: (shared, emit) => checked({ ...request, signal: shared, onText: onText && emit }),
-        flaw: ({ hurried }) => (hurried ? "the reply was ended at the token limit" : undefined),
+        compute: (shared, emit) => queued({ ...request, signal: shared, onText: onText && emit }),
+        flaw: ({ hurried, text }) =>
+          hurried ? "the reply was ended at the token limit" : schema && misfit(schema, text),
       });
       if (!streamed) onText?.(reply.text);
       if (source === "model") return reply;

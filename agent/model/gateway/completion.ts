@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "../../../policies/index.js";
-import { cacheKey, checkAgainst } from "../cache/index.js";
+import { cacheKey, misfit } from "../cache/index.js";
 import { GatewayError } from "./errors.js";
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -98,11 +97,8 @@ export function flawIn({ choices = [] }: Chunk, { schema }: Completion): string 
     if (finish !== "stop") return `the reply was cut off (${finish})`;
     const written = text ?? message?.content ?? "";
     if (!written.trim()) return "the reply is empty";
-    try {
-      if (schema) checkAgainst(schema, written);
-    } catch (error) {
-      return messageOf(error);
-    }
+    const cause = schema && misfit(schema, written);
+    if (cause) return cause;
   }
   return undefined;
 }
