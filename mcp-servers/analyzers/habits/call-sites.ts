@@ -1,0 +1,55 @@
+import type { SourceFile } from "../../symbols/index.js";
+import { partner, splitList } from "../../symbols/source/brackets.js";
+import { escaped, lineOf } from "./habit.js";
+
+/** A call, read from the code's text so that one reader serves every language. */
+export interface CallSite {
+  source: SourceFile;
+  callee: string;
+  line: number;
+  /** The code on its line before the callee. */
+  before: string;
+  open: number;
+  close: number;
+}
+
+const keywords =
+  /^(if|for|foreach|while|switch|catch|return|func|function|sizeof|typeof|await|async|not|and|or|in|using|lock|super|assert|defined)$/;
+
+/** The names that are called on these lines, with their receivers: `db.Query`. */
+export function calleesOn(source: SourceFile, lines: Iterable<number>): string[] {
+  const found = [...lines].flatMap((line) => {
+    const code = lineOf(source, line, "code");
+    return code.length > 500 ? [] : (code.match(/(?<![\w$.>:])[\w$]+(?:(?:\.|->|::)\w+)*(?=\()/g) ?? []);
+  });
+  return [...new Set(found)].filter((name) => !keywords.test(name));
+}
+
+/** The calls inside functions. What stands in a header is a declaration. */
+export function callSites(source: SourceFile, callee: string): CallSite[] {
+  const { code } = source;
+  const sites: CallSite[] = [];
+  const isCall = new RegExp(`(?<![\\w$.>:])${escaped(callee)}\\(`, "y");
+  for (let index = code.indexOf(`${callee}(`); index >= 0; index = code.indexOf(`${callee}(`, index + 1)) {
+    isCall.lastIndex = index;
+    if (!isCall.test(code)) continue;
+    const open = index + callee.length;
+    const close = partner(code, open);
+    const before = code.slice(code.lastIndexOf("\n", index) + 1, index);
+    const declares =
+      /(?<!\b(return|await|new|defer|go|if|else|not|and|or|in|with|yield|throw))(?<=[\w>\]]) [*&]*$/.test(before) &&
+      !/=> $/.test(before);
+    if (close > 0 && !declares && !/^func /.test(before))
+      sites.push({ source, callee, line: source.lineAt(index), before, open, close });
+  }
+  return sites;
+}
+
+export const argumentsOf = ({ source, open, close }: CallSite): string[] =>
+  splitList(source.code, { start: open + 1, end: close }).map(({ start, end }) => source.text.slice(start, end));
+
+/** The code from the end of the call to the end of its function; undefined outside one. */
+export function codeAfter({ source, close, line }: CallSite): string | undefined {
+  const within = source.functionAt(line);
+  return within && source.code.slice(close + 1, within.end);
+}

@@ -1,0 +1,136 @@
+import type { ChangedFile } from "../../repo/index.js";
+import { changedFiles } from "../changed-code.js";
+import type { CheckContext } from "../types.js";
+import { correctionsOf, isEnglish } from "./dictionary.js";
+import { habit, lineSpan, type Remark } from "./habit.js";
+import { freshTokens, isOneSlipFrom, respelled, type Token, tally } from "./written-words.js";
+
+/** Shorter words are too often abbreviations. */
+const minLength = { prose: 4, name: 5, unlisted: 7 };
+/** A word on this many lines of the repository is its jargon. */
+const jargonLines = 3;
+
+interface Suspect {
+  file: ChangedFile;
+  token: Token;
+  word: string;
+  corrections: string[];
+  /** From the maintained list, and not just one slip away from a word of this file. */
+  isListed: boolean;
+}
+
+export const misspellings = habit(
+  {
+    id: "misspelling",
+    title: "A new name or message is misspelled",
+    category: "maintainability",
+    severity: "low",
+    rationale: "A search for the right spelling misses it, and a name is costly to correct once others use it.",
+    remedy: "Correct the spelling.",
+  },
+  async (context) => {
+    const files = changedFiles(context, ["source", "docs"]);
+    const written = await Promise.all(
+      files.map(async (file) => ({ file, words: wordsIn((await freshTokens(file, context)).tokens) })),
+    );
+    const listed = correctionsOf(new Set(written.flatMap(({ words }) => words.map(({ word }) => word))));
+    const suspects: Suspect[] = [];
+    for (const { file, words } of written.filter(({ words }) => words.length)) {
+      const nearest = nearMisses((await context.change.head.read(file.path)) ?? "");
+      for (const { token, word } of words) {
+        const corrections = listed.get(word) ?? nearest(word);
+        if (corrections && (token.isName || readsAsEnglish(token)))
+          suspects.push({ file, token, word, corrections, isListed: listed.has(word) });
+      }
+    }
+    return remarks(await newToRepository(suspects, context));
+  },
+);
+
+const splitWords = (text: string) =>
+  (text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+
+function wordsIn(tokens: Token[]): { token: Token; word: string }[] {
+  return tokens
+    .filter(({ isName, isProse, text }) => isName || (isProse && /^[A-Za-z][a-z]+$/.test(text)))
+    .flatMap((token) => splitWords(token.text).map((word) => ({ token, word })))
+    .filter(({ token, word }) => word.length >= (token.isName ? minLength.name : minLength.prose));
+}
+
+/** For a rare word that is not English, the English word one slip away that this file uses far more. */
+function nearMisses(text: string): (word: string) => string[] | undefined {
+  const counts = tally(splitWords(text));
+  const common = [...counts].filter(([word, count]) => count >= 3 && word.length >= minLength.unlisted);
+  const known = new Map<string, string[] | undefined>();
+  const nearest = (word: string) => {
+    const isSlip = ([other, count]: [string, number]) =>
+      other[0] === word[0] &&
+      other.at(-1) === word.at(-1) &&
+      count >= 3 * (counts.get(word) ?? 1) &&
+      isOneSlipFrom(word, other);
+    const other = common.find(isSlip)?.[0];
+    return other && !isEnglish(word) && isEnglish(other) ? [other] : undefined;
+  };
+  return (word) => {
+    if (word.length >= minLength.unlisted && !known.has(word)) known.set(word, nearest(word));
+    return known.get(word);
+  };
+}
+
+function readsAsEnglish({ lineText, text }: Token): boolean {
+  const others = (lineText.match(/(?<=^|[\s"'])[A-Za-z][a-z]{2,}(?=[\s"',]|\.\W|\.?$)/g) ?? [])
+    .filter((word) => word !== text)
+    .slice(0, 10);
+  return others.filter((word) => isEnglish(word.toLowerCase())).length >= 0.7 * others.length;
+}
+
+/** A name that exists already is not this author's to correct, and neither is one that a library declares. */
+async function newToRepository(suspects: Suspect[], { change, symbols }: CheckContext): Promise<Suspect[]> {
+  if (!suspects.length) return [];
+  const patterns = [...new Set(suspects.map(({ word }) => word))];
+  const lines = (await change.base.search({ patterns, ignoreCase: true })).map(({ text }) => text);
+  const tokens = tally(lines.flatMap((line) => line.match(/\w+/g) ?? []));
+  const words = tally(lines.flatMap((line) => [...new Set(splitWords(line))]));
+  const declared = new Set<string>();
+  for (const { file } of new Map(
+    suspects.filter(({ token }) => token.isName).map((each) => [each.file, each]),
+  ).values()) {
+    const source = await symbols.file(file.path);
+    for (const { name, parameters } of source?.declarations ?? [])
+      for (const each of [{ name }, ...(parameters ?? [])]) declared.add(each.name.replace(/^\$/, ""));
+    for (const { start, end } of source?.scopes.binders ?? []) {
+      for (const name of source?.code
+        .slice(start, end)
+        .split(/[=({]/, 1)[0]
+        ?.match(/(?<!\.)\b\w+(?=\s*(:|,|$))/g) ?? [])
+        declared.add(name);
+    }
+  }
+  return suspects.filter(({ token, word, isListed }) => {
+    if (token.isName && (tokens.has(token.text) || !declared.has(token.text))) return false;
+    return (words.get(word) ?? 0) < (isListed ? jargonLines : 1);
+  });
+}
+
+/** One for each misspelled word, at its first place. */
+function remarks(suspects: Suspect[]): Remark[] {
+  const byWord = new Map<string, Remark>();
+  for (const { file, token, word, corrections } of suspects) {
+    const span = lineSpan(file.path, token.line);
+    const known = byWord.get(word);
+    known?.evidence?.push(span);
+    if (known) continue;
+    const choices = corrections.map((each) => `\`${each}\``).join(" or ");
+    const [only = "", ...more] = corrections;
+    const cased = /^[A-Z]/.test(token.text) ? only.replace(/^./, (letter) => letter.toUpperCase()) : only;
+    byWord.set(word, {
+      ...span,
+      title: `\`${word}\`${token.text.length > word.length ? ` in \`${token.text}\`` : ""} should be ${choices}`,
+      fix: token.isName ? `Rename \`${token.text}\` wherever it is used.` : undefined,
+      // An apostrophe could end the string around it.
+      suggestion: token.isProse && !more.length && !only.includes("'") ? respelled(token, cased) : undefined,
+      evidence: [],
+    });
+  }
+  return [...byWord.values()];
+}

@@ -1,0 +1,87 @@
+import { splitLines } from "../../repo/index.js";
+import { eachFile, habit, lineSpan, type Remark } from "./habit.js";
+import { freshTokens, isOneSlipFrom, respelled, type Token, tally } from "./written-words.js";
+
+export const oddSpelling = habit(
+  {
+    id: "odd-spelling",
+    title: "A proper name is spelled unlike everywhere else in the file",
+    category: "maintainability",
+    severity: "low",
+    rationale: "One thing under two spellings reads as two things, and a search finds only one of them.",
+    remedy: "Use the spelling that the rest of the file uses.",
+  },
+  eachFile(["source", "docs"], async (file, context) => {
+    const { tokens, source } = await freshTokens(file, context);
+    const names = tokens.filter(({ isProse, text }) => isProse && /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z]{5,}$/.test(text));
+    if (!names.length) return [];
+    const text = (await context.change.head.read(file.path)) ?? "";
+    const everywhere = tally(text.match(/\w+/g) ?? []);
+    const inCode = new Set(source?.code.match(/\w+/g));
+    // Only names with a capital inside, such as GitHub: no English word can be mistaken for one.
+    const usual = [...tally(text.match(/(?<=[\s"'])[A-Z][a-z]+[A-Z][A-Za-z]*(?=[\s,"']|\.\s)/g) ?? [])].filter(
+      ([, count]) => count >= 2,
+    );
+    const seen = new Set<string>();
+    return names.flatMap((token): Remark[] => {
+      if (inCode.has(token.text) || seen.has(token.text)) return [];
+      seen.add(token.text);
+      const [right] =
+        usual.find(
+          ([other, count]) => count >= 2 * (everywhere.get(token.text) ?? 1) && isVariant(token.text, other, inCode),
+        ) ?? [];
+      if (!right) return [];
+      const lines = splitLines(text).flatMap((line, index) => (line.includes(` ${right}`) ? [index + 1] : []));
+      return [
+        {
+          ...lineSpan(file.path, token.line),
+          title: `\`${token.text}\` is written \`${right}\` elsewhere in this file`,
+          suggestion: respelled(token, right),
+          evidence: lines.slice(0, 2).map((line) => lineSpan(file.path, line)),
+        },
+      ];
+    });
+  }),
+);
+
+function isVariant(word: string, usual: string, inCode: Set<string>): boolean {
+  // A value is often named after its type, with a small first letter.
+  const isInstance = word.slice(1) === usual.slice(1) && (inCode.has(usual) || !inCode.size);
+  if (word.toLowerCase() === usual.toLowerCase()) return word !== usual && !isInstance;
+  return /.[A-Z]/.test(word) && word[0] === usual[0] && word.at(-1) === usual.at(-1) && isOneSlipFrom(word, usual);
+}
+
+/** These are doubled in good English too. */
+const mayDouble = /^(that|had|long|very|many|so|no|is|do|in|on|bla+h?|foo|test|ha|x+)$/;
+
+export const doubledWords = habit(
+  {
+    id: "doubled-word",
+    title: "A word is written twice in a row",
+    category: "maintainability",
+    severity: "low",
+    rationale: "It is a slip of editing, and can hide a word that was meant in its place.",
+    remedy: "Remove one, or write the word that was meant.",
+  },
+  eachFile(["source", "docs"], async (file, context) => {
+    const { tokens } = await freshTokens(file, context);
+    return tokens.flatMap((token, index) => {
+      const before = tokens[index - 1];
+      if (before?.text !== token.text || before.line !== token.line || !before.isProse || !isDoubled(token)) return [];
+      const suggestion = respelled({ ...token, column: token.column - 1, text: ` ${token.text}` }, "");
+      return { ...lineSpan(file.path, token.line), title: `\`${token.text}\` is written twice`, suggestion };
+    });
+  }),
+);
+
+/** In the middle of a sentence. `@param name name of…` and commands such as `npm run run` repeat a word rightly. */
+function isDoubled({ text, lineText, column, isProse }: Token): boolean {
+  const [before, after] = [lineText.slice(0, column), lineText.slice(column + text.length)];
+  const isSentence =
+    before.endsWith(` ${text} `) &&
+    /[A-Za-z,] [a-z]+ $/.test(before) &&
+    /^ \S/.test(after) &&
+    /\b(the|a|an|that|to|of|is)\b/.test(lineText);
+  const isTagged = /[@\\:]\w+\s+(\S+\s+)?\w+ $/.test(before) || before.split("`").length % 2 === 0;
+  return isProse && /^[a-z]{2,}$/.test(text) && !mayDouble.test(text) && isSentence && !isTagged;
+}

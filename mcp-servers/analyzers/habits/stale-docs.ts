@@ -1,0 +1,80 @@
+import type { Declaration } from "../../symbols/index.js";
+import { wordsOf } from "../../symbols/index.js";
+import { hunkTouching } from "../changed-code.js";
+import { habit, lineOf, lineSpan } from "./habit.js";
+import { mentions, type Named, newInHead } from "./left-unused.js";
+
+export const staleDocs = habit(
+  {
+    id: "stale-doc",
+    title: "A doc comment names something that is not there",
+    category: "maintainability",
+    severity: "low",
+    rationale: "Readers and generated docs are told of a name that the code does not have.",
+    remedy: "Bring the comment in line with the declaration.",
+  },
+  newInHead((source, file) =>
+    source.declarations
+      .filter((each) => each.kind === "function" || (each.kind === "type" && source.language === "go"))
+      .flatMap((declaration) => {
+        const fromLine = docStart(declaration);
+        if (!hunkTouching(file, { fromLine, toLine: source.lineAt(declaration.end) }, source.side)) return [];
+        return source.language === "go" ? wrongSubject(declaration, fromLine) : goneParameters(declaration, fromLine);
+      }),
+  ),
+);
+
+/** The first line of the comments and annotations that stand right above a declaration. */
+function docStart({ file, start }: Declaration): number {
+  let line = file.lineAt(start);
+  for (; line > 1 && /^\s*(\/\/|\/?\*|@|#?\[|# )/.test(lineOf(file, line - 1)); line--) {
+    if (/^\s*\/\*/.test(lineOf(file, line - 1))) return line - 1;
+  }
+  return line;
+}
+
+const parameterTag =
+  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|[^$\n]*\$(\w+)|([a-z]\w*)(?=\s|$))/;
+
+function goneParameters(declaration: Declaration, fromLine: number): Named[] {
+  const { file, name, nameAt, headerEnd } = declaration;
+  const header = file.code.slice(nameAt, headerEnd);
+  const docstring = /^\s*"""[\s\S]*?"""/.exec(file.text.slice(headerEnd, declaration.end))?.[0];
+  const [first, last] = docstring
+    ? [file.lineAt(headerEnd), file.lineAt(headerEnd + docstring.length)]
+    : [fromLine, declaration.line - 1];
+  const doc = Array.from({ length: last - first + 1 }, (_, index) => lineOf(file, first + index));
+  // Destructured and variadic parameters, and overloads, are documented under names of their own.
+  if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
+  if (/arguments|func_get_arg/.test(file.code.slice(headerEnd, declaration.end))) return [];
+  return doc.flatMap((text, index) => {
+    const tag = parameterTag.exec(text);
+    const documented = tag?.slice(1).find(Boolean);
+    // In PHP the word after the tag is a type.
+    if (!documented || (file.language === "php" && !tag?.[4]) || mentions(header, documented).length) return [];
+    return {
+      ...lineSpan(file.path, first + index),
+      name: documented,
+      title: `The doc of \`${name}\` describes \`${documented}\`, which is not a parameter`,
+      evidence: [lineSpan(file.path, declaration.line)],
+    };
+  });
+}
+
+/** A Go doc comment opens with the name that it documents. */
+function wrongSubject({ file, name, line }: Declaration, fromLine: number): Named[] {
+  const text = lineOf(file, fromLine);
+  const subject = /^\/\/ (\w*[a-z][A-Z]\w*) [a-z]+s\b/.exec(text)?.[1];
+  if (fromLine === line || !subject || subject === name || file.code.includes(subject)) return [];
+  if (!wordsOf(subject).some((word) => wordsOf(name).includes(word))) return [];
+  const title = `The doc of \`${name}\` calls it \`${subject}\``;
+  return [
+    {
+      ...lineSpan(file.path, fromLine),
+      name: subject,
+      title,
+      suggestion: text.replace(subject, name),
+      evidence: [lineSpan(file.path, line)],
+    },
+  ];
+}

@@ -1,0 +1,126 @@
+import type { SourceFile } from "../../symbols/index.js";
+import { habit, lineOf, lineSpan } from "./habit.js";
+import { mentions, type Named, newInHead, usableText } from "./left-unused.js";
+
+type Import = SourceFile["imports"][number];
+
+export const unusedImports = habit(
+  {
+    id: "unused-import",
+    title: "An import is not used",
+    category: "maintainability",
+    severity: "low",
+    rationale: "It suggests a dependency that is not there, and may be what is left of code that was meant to use it.",
+    remedy: "Remove the import.",
+  },
+  newInHead((source) => {
+    const text = usableText(source);
+    const statements = source.imports.filter((each) => !each.exported || source.language === "rust");
+    const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
+    // In Rust one import can build on the name that another brought in.
+    const isUsed = ({ local, start }: Import) =>
+      mentions(text, local).some((offset) => !inStatement(offset)) ||
+      (source.language === "rust" &&
+        statements.some((other) => other.start !== start && other.module.split(".")[0] === local));
+    const unused = statements.filter(
+      (each) => /^[A-Za-z$]/.test(each.local) && showsItsUse(each, source) && !isUsed(each),
+    );
+    return unused.map((each) => remark(each, source));
+  }),
+);
+
+/** Kotlin calls these through operators, delegation and destructuring. */
+const kotlinOperators =
+  /^(get|set|getValue|setValue|provideDelegate|invoke|iterator|contains|compareTo|range\w+|component\d|assign|(plus|minus|times|div|rem)(Assign)?|unary\w+|not|inc|dec)$/;
+
+/** A Rust trait is used without being named, and only these capitalised names are known not to be traits. */
+const rustTypes =
+  /^((Hash|BTree)(Map|Set)|VecDeque|Arc|Rc|Mutex|RwLock|Cow|Path|PathBuf|Duration|Instant|File|RefCell)$/;
+
+/** Whether every use of the import has to name it in this file. */
+function showsItsUse({ local, module, member, start, end }: Import, source: SourceFile): boolean {
+  const { text, path } = source;
+  const statement = text.slice(start, end);
+  switch (source.facts.family === "javascript" ? "javascript" : source.language) {
+    case "javascript":
+      return !(/^(React|h|jsx|Fragment)$/.test(local) && /<\/|\/>/.test(text));
+    case "python": {
+      const isExport =
+        /(^|\/)(__init__|conftest|_?compat)\.py$|\.pyi$/.test(path) || statement.includes(`${local} as ${local}`);
+      // An indented import often probes whether a package is there, and a dotted one often loads a plugin.
+      const forEffect =
+        /try:\s*$/.test(text.slice(Math.max(0, start - 40), start)) || (!member && statement.includes("."));
+      return (
+        module !== "__future__" &&
+        !isExport &&
+        !forEffect &&
+        !/noqa/.test(statement) &&
+        /^(def|class|async|if) |^\w[\w.]*\(/m.test(text)
+      );
+    }
+    case "go":
+      // Outside the standard library, a package's name need not be the end of its path.
+      return local !== "C" && (!/^[^/]*\./.test(module) || /^\w/.test(statement));
+    case "rust":
+      return (
+        statement.startsWith("use") &&
+        !/^\s*(pub(\(\w+\))? )?mod \w+;|include!/m.test(text) &&
+        (/^[a-z]/.test(local) || (module.startsWith("std") && rustTypes.test(local)))
+      );
+    case "kotlin":
+      return !kotlinOperators.test(local);
+    default:
+      return source.language === "java" || source.language === "php";
+  }
+}
+
+function remark(unused: Import, source: SourceFile): Named {
+  const { local, start, end } = unused;
+  const statement = source.spanOf({ start, end: start + source.text.slice(start, end).trimEnd().length });
+  const at =
+    start +
+    Math.max(
+      0,
+      source.code.slice(start, end).search(new RegExp(`(?<![\\w$])${local.replaceAll("$", "\\$")}(?![\\w$./])`)),
+    );
+  const line = source.lineAt(at);
+  const breaksBuild = source.language === "go" && {
+    severity: "high" as const,
+    why: "Go does not compile a file with an unused import.",
+  };
+  return {
+    ...lineSpan(source.path, line),
+    name: local,
+    title: `\`${local}\` is imported but not used`,
+    suggestion: withoutImport(unused, source, line, statement.fromLine === statement.toLine),
+    ...breaksBuild,
+  };
+}
+
+/** The line without the name, where the layout leaves no doubt. */
+function withoutImport(
+  { local, start, end }: Import,
+  source: SourceFile,
+  line: number,
+  isOneLine: boolean,
+): string | undefined {
+  const text = lineOf(source, line);
+  const names = source.imports.filter((each) => each.start === start).length;
+  const bare = (code: string) => code.trim().replace(/;$/, "");
+  if (names === 1) {
+    // Alone in an indented Python block, its removal would leave the block empty.
+    const needsBody = source.language === "python" && /^\s/.test(text);
+    const hasAttribute =
+      source.language === "rust" &&
+      lineOf(source, line - 1)
+        .trim()
+        .startsWith("#[");
+    return isOneLine && !needsBody && !hasAttribute && bare(text) === bare(source.text.slice(start, end))
+      ? ""
+      : undefined;
+  }
+  const item = `(?:type )?(?:[\\w$]+ as )?${local.replaceAll("$", "\\$")}`;
+  if (new RegExp(`^\\s*${item},?\\s*$`).test(text)) return "";
+  const shorter = text.replace(new RegExp(`(?<=(?:[{(,]|\\bimport) ?)${item}, (?![{*])|, ${item}(?= ?[})]|$)`), "");
+  return shorter === text ? undefined : shorter;
+}

@@ -1,0 +1,65 @@
+import type { ChangedFile } from "../../repo/index.js";
+import type { SourceFile } from "../../symbols/index.js";
+import type { CheckContext } from "../types.js";
+import { freshLines, lineOf } from "./habit.js";
+
+/** A run of letters, digits and underscores on a new line. */
+export interface Token {
+  text: string;
+  line: number;
+  column: number;
+  lineText: string;
+  /** In a comment, a message or a document, with a space or the line's edge on each side. */
+  isProse: boolean;
+  /** A name in code. What is neither this nor prose is a key, a path or other data. */
+  isName: boolean;
+}
+
+const maxLineLength = 1000;
+const translated =
+  /(^|\/)(i18n|l10n|locales?|lang|translations?)\/(?!en\b)|[._/-](?!en)(de|es|fr|it|nl|pl|pt|sv|tr|id)([_-][A-Z]{2})?(\/|\.mdx?$)|CHANGELOG/;
+const addressOrEscape = /\w+:\/\/\S+|\S+@\S+|\\[a-z]|%\w|[\w+/=-]{60,}/g;
+
+/** The tokens on the new lines of a source file or an English document. */
+export async function freshTokens(
+  file: ChangedFile,
+  context: CheckContext,
+): Promise<{ tokens: Token[]; source?: SourceFile }> {
+  const source = await context.symbols.file(file.path);
+  if ((!source && file.role !== "docs") || translated.test(file.path)) return { tokens: [] };
+  const tokens = [...freshLines(context.change, file)].flatMap(([line, lineText]) => {
+    // An accented letter is a sign of another language.
+    if (lineText.length > maxLineLength || /[À-ÖØ-öø-ž]/.test(lineText)) return [];
+    const code = source ? lineOf(source, line, "code") : "";
+    const text = lineText.replace(addressOrEscape, (found) => " ".repeat(found.length));
+    return Array.from(text.matchAll(/[A-Za-z_]\w*/g), ({ 0: word, index: column }) => {
+      const isName = code.startsWith(word, column);
+      const [before, after] = [text.slice(0, column), text.slice(column + word.length)];
+      const inSentence = /[A-Za-z][,:.]? $|^\W* $/.test(before.slice(-40)) || /^,? [A-Za-z]/.test(after);
+      const standsFree = /(^|[\s("'*])$/.test(before.slice(-1)) && /^([\s)"'*,;!?`]|[.:](\W|$)|$)/.test(after);
+      return { text: word, line, column, lineText, isName, isProse: !isName && inSentence && standsFree };
+    });
+  });
+  return { tokens, source };
+}
+
+/** The token's line with other text in its place. */
+export const respelled = ({ lineText, column, text }: Token, replacement: string): string =>
+  lineText.slice(0, column) + replacement + lineText.slice(column + text.length);
+
+/** One letter added, dropped or changed, or two swapped. */
+export function isOneSlipFrom(a: string, b: string): boolean {
+  if (a === b || Math.abs(a.length - b.length) > 1) return false;
+  let at = 0;
+  while (a[at] === b[at]) at++;
+  const swapped = a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2);
+  return (
+    swapped || a.slice(at + 1) === b.slice(at + 1) || a.slice(at + 1) === b.slice(at) || a.slice(at) === b.slice(at + 1)
+  );
+}
+
+export function tally(words: Iterable<string>): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
+}
