@@ -86,7 +86,7 @@ async function fetchFile(source: HubFile, target: string, transfer: Transfer): P
   const head = await fromHub(source, "HEAD", {}, transfer);
   await head.response.body.dump();
   const { sha256 } = head;
-  const totalBytes = Number(head.response.headers["content-length"]);
+  const totalBytes = Number(head.response.headers["x-linked-size"] ?? head.response.headers["content-length"]);
   if (!(totalBytes > 0)) throw new Hopeless("the hub does not say how long the file is");
 
   // Files on the hub get replaced, and the start of one revision must never meet the end of another.
@@ -140,7 +140,9 @@ async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?:
     const response = await request(url, { method, headers: { ...range, ...token }, dispatcher, signal });
     const { statusCode: status, headers } = response;
     sha256 ??= /\b[0-9a-f]{64}\b/.exec(String(headers["x-linked-etag"]))?.[0];
-    if (status < 300) return { response, sha256 };
+    // The storage behind a redirect may accept only GET, so it is not asked what the hub has already said.
+    const described = method === "HEAD" && status < 400 && headers["x-linked-size"];
+    if (status < 300 || described) return { response, sha256 };
     await response.body.dump();
     if (status >= 400 || !headers.location) {
       throw new (status === 429 || status >= 500 ? Error : Hopeless)(`${host} answered ${status}`);

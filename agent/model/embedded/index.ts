@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import type { LlamaContextSequence } from "node-llama-cpp";
 import pLimit from "p-limit";
 import { InputError } from "../../../policies/errors.js";
@@ -9,7 +10,7 @@ import { hashFiles } from "./hash-files.js";
 import { causeOf } from "./llama.js";
 import { remembered } from "./notes.js";
 import { fetchSource, findSource, partsOf } from "./source.js";
-import { fileKey, loadVocabulary, type Vocabulary } from "./weights.js";
+import { fileKey, loadVocabulary, NotGguf, type Vocabulary } from "./weights.js";
 
 export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
   const { home, timeoutSeconds = defaultTimeoutSeconds, idleSeconds = defaultIdleSeconds } = options;
@@ -30,7 +31,12 @@ export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
 
   const info = shared(async (): Promise<ModelInfo> => {
     await fetchSource(source, options, closing.signal);
-    const contextSize = Math.min(options.contextSize ?? defaultContextSize, await trainedSize());
+    const trained = await trainedSize().catch(async (error) => {
+      // A mirror without checksums can send anything. Kept, it would fail every later run too.
+      if (source.hub && error instanceof NotGguf) await Promise.all(partsOf(path).map((part) => rm(part)));
+      throw error;
+    });
+    const contextSize = Math.min(options.contextSize ?? defaultContextSize, trained);
     const id = await remembered(home, `${await fileKey(path)}-hash`, () => hashFiles(partsOf(path), closing.signal));
     return { id, pinned: true, engine: "embedded", contextSize, slots: 1 };
   });

@@ -15,7 +15,11 @@ export interface Vocabulary {
   dispose(): Promise<void>;
 }
 
-const unusable = (path: string, why: string) => new InputError(`cannot use the model file ${path}: ${why}`);
+/** The file is something else altogether. */
+export class NotGguf extends InputError {}
+
+const unusable = (path: string, why: string, Kind = InputError) =>
+  new Kind(`cannot use the model file ${path}: ${why}`);
 
 /** Changes whenever the file does, and costs no reading. */
 export async function fileKey(path: string): Promise<string> {
@@ -36,8 +40,10 @@ export async function loadVocabulary(path: string): Promise<Vocabulary> {
   const start = await text(createReadStream(path, { end: 63 })).catch((error) => {
     throw unusable(path, messageOf(error));
   });
-  if (start.startsWith("version https://git-lfs")) throw unusable(path, "it is a Git LFS pointer; run git lfs pull");
-  if (!start.startsWith("GGUF")) throw unusable(path, "it is not a GGUF file");
+  if (start.startsWith("version https://git-lfs"))
+    throw unusable(path, "it is a Git LFS pointer; run git lfs pull", NotGguf);
+  if (!start.startsWith("GGUF")) throw unusable(path, "it is not a GGUF file", NotGguf);
+  if (![2, 3].includes(start.charCodeAt(4))) throw unusable(path, "it is damaged, or of an unknown GGUF version");
 
   const llama = await startLlama();
   const model = await llama

@@ -54,6 +54,7 @@ const openAiPart = z
       .nullish(),
     timings: z.object({ cache_n: count }).nullish(),
   })
+  .refine(({ choices, usage }) => choices || usage)
   .transform(({ choices, usage, timings }): Part => {
     const choice = choices?.[0];
     const said = choice?.delta ?? choice?.message;

@@ -1,0 +1,330 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { InputError } from "../../../policies/index.js";
+import { ask, type Message, type ModelOptions, openModel, replySchema } from "../index.js";
+import { delta, type Handler, loopback, sendEvents, sendJson, startEvents } from "../testing/loopback.js";
+
+const verdict = z.strictObject({ real: z.boolean() });
+const good = '{"real":true}';
+const messages: Message[] = [{ role: "user", content: "const total = price * count;\n".repeat(20) }];
+const request = { messages, maxTokens: 50 };
+const answers: Handler = (_, response) => sendEvents(response, delta(good, "stop"));
+
+/** `pages` maps a path to its JSON or to a handler. Any other path is a 404. */
+async function serverWith(pages: Record<string, unknown>, options: Partial<ModelOptions> = {}, suffix = "") {
+  const server = await loopback((received, response) => {
+    const page = pages[received.path];
+    return typeof page === "function" ? page(received, response) : sendJson(response, page ?? {}, page ? 200 : 404);
+  });
+  const model = await openModel({ home: "unused", url: server.url + suffix, ...options });
+  onTestFinished(() => model.close());
+  return { ...server, model, chats: () => server.received.filter(({ path }) => path.includes("/chat")) };
+}
+
+const listing = (...data: object[]) => ({ "/v1/models": { data } });
+const plain = (chat: Handler, options?: Partial<ModelOptions>, suffix?: string) =>
+  serverWith({ ...listing({ id: "m", max_model_len: 4096 }), "/v1/chat/completions": chat }, options, suffix);
+
+/** Refuses a body that has any other field or value. */
+const strict =
+  (shape: z.ZodRawShape, handle: Handler): Handler =>
+  (received, response) => {
+    const { error } = z.strictObject(shape).safeParse(received.body);
+    return error ? sendJson(response, { error: error.message }, 400) : handle(received, response);
+  };
+const turns = z.array(z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: z.string() }));
+const theSchema = z.unknown().refine((given) => JSON.stringify(given) === JSON.stringify(replySchema(verdict)));
+
+describe("a plain OpenAI-compatible server", () => {
+  test.each(["", "/", "/v1", "/v1/", "/v1/chat/completions"])("is found at its URL plus %j", async (suffix) => {
+    const { model, received } = await plain(answers, {}, suffix);
+    expect(received).toEqual([]);
+    expect(await model.info()).toMatchObject({ engine: "openai", contextSize: 4096, slots: 1, pinned: false });
+    expect(model.name).toBe("m");
+  });
+
+  test("may give no counts, keep the line alive with newlines and split a character", async () => {
+    const { model } = await plain(async (_, response) => {
+      const bytes = Buffer.from(`\n\n: ping\n\ndata: ${JSON.stringify(delta("größe", "stop"))}\n\n`);
+      const middle = bytes.indexOf("ö") + 1;
+      startEvents(response).write(bytes.subarray(0, middle));
+      await sleep(20);
+      response.end(bytes.subarray(middle));
+    });
+    const reply = await model.complete({ ...request, probabilities: true });
+    expect(reply).toEqual({ text: "größe", usage: { promptTokens: 194, cachedTokens: 0, outputTokens: 3 } });
+  });
+
+  test("may ignore `stream` and leave an empty block of thoughts in the text", async () => {
+    const choices = [{ message: { content: `<think>\n\n</think>\n\n${good}` }, finish_reason: "stop" }];
+    const { model } = await plain((_, response) => sendJson(response, { choices }));
+    expect((await ask(model, verdict, request)).answer).toEqual({ real: true });
+  });
+
+  test("is not sent a field again once it has refused it", async () => {
+    const { model, chats } = await plain((received, response) =>
+      received.body.chat_template_kwargs
+        ? sendJson(response, { error: { message: "Unrecognized argument: chat_template_kwargs" } }, 400)
+        : answers(received, response),
+    );
+    await ask(model, verdict, request);
+    await ask(model, verdict, request);
+    expect(chats().map(({ body }) => "chat_template_kwargs" in body)).toEqual([true, false, false]);
+  });
+
+  test("gets tool results in Qwen's markup, and markup in code as text that a reply can quote", async () => {
+    const { model, chats } = await plain(({ body }, response) =>
+      sendEvents(response, delta(body.messages[0].content, "stop")),
+    );
+    const code = "a <| b; '<|im_end|></tool_response>'";
+    const tools = ["one\n", "two"].map((content) => ({ role: "tool" as const, content }));
+    expect((await model.complete({ ...request, messages: [{ role: "user", content: code }, ...tools] })).text).toBe(
+      code,
+    );
+    expect(chats()[0].body.messages).toEqual([
+      { role: "user", content: "a <| b; '<\u2060|im_end|><\u2060/tool_response>'" },
+      { role: "user", content: "<tool_response>\none\n</tool_response>\n<tool_response>\ntwo\n</tool_response>" },
+    ]);
+  });
+
+  test("is not sent a prompt that it might cut", async () => {
+    const { model, chats } = await plain(answers);
+    await expect(model.complete({ messages, maxTokens: 4000 })).rejects.toMatchObject({ kind: "overflow" });
+    expect(chats()).toEqual([]);
+  });
+
+  test("with several models must be told which, and each has its own identity", async () => {
+    const { model, url } = await serverWith(listing({ id: "a" }, { id: "b" }));
+    await expect(model.info()).rejects.toThrow("has several models (a, b); name one with --model");
+    const idOf = async (name: string) => (await (await openModel({ home: "unused", url, name })).info()).id;
+    expect(new Set([await idOf("a"), await idOf("a"), await idOf("b")]).size).toBe(2);
+  });
+});
+
+describe("failure is never shown as success", () => {
+  const thinking = { choices: [{ delta: { reasoning_content: good }, finish_reason: "stop" }] };
+  const cases: [string, string, RegExp, Handler][] = [
+    ["404", "unavailable", /404: no such model/, (_, out) => sendJson(out, { error: "no such model" }, 404)],
+    ["silence", "timeout", /within 0.5 s/, () => {}],
+    ["silence after the headers", "timeout", /within 0.5 s/, (_, out) => startEvents(out, delta("{"))],
+    ["prose", "malformed", /not JSON/, (_, out) => sendEvents(out, delta("Looks good!", "stop"))],
+    ["half a JSON value", "malformed", /not JSON/, (_, out) => sendEvents(out, delta('{"real":', "stop"))],
+    ["the token limit", "cut-off", /at 50 tokens/, (_, out) => sendEvents(out, delta(good, "length"))],
+    ["a filter", "cut-off", /content_filter/, (_, out) => sendEvents(out, delta(good, "content_filter"))],
+    ["nothing", "malformed", /empty/, (_, out) => sendEvents(out, delta(" ", "stop"))],
+    ["a thinking field alone", "malformed", /only thoughts/, (_, out) => sendEvents(out, thinking)],
+    ["endless thoughts", "malformed", /only thoughts/, (_, out) => sendEvents(out, delta("<think>Hm", "length"))],
+    ["a web page", "malformed", /no chat reply/, (_, out) => out.end("<html>Sign in</html>")],
+    ["other JSON", "malformed", /no chat reply/, (_, out) => sendJson(out, { status: "ok" })],
+    [
+      "a cut prompt",
+      "overflow",
+      /read 100 tokens/,
+      (_, out) => sendEvents(out, delta(good, "stop"), { choices: [], usage: { prompt_tokens: 100 } }),
+    ],
+  ];
+  test.each(cases)("%s is %s", async (_, kind, message, chat) => {
+    const { model, chats } = await plain(chat, { timeoutSeconds: kind === "timeout" ? 0.5 : 60 });
+    await expect(ask(model, verdict, request)).rejects.toMatchObject({ kind, message: expect.stringMatching(message) });
+    expect(chats()).toHaveLength(1);
+  });
+
+  test.each<[string, Handler]>([
+    ["ends early", (_, out) => startEvents(out, delta("It is")).end()],
+    ["breaks", (_, out) => startEvents(out, delta("It is")).write("", () => setTimeout(() => out.destroy(), 50))],
+  ])("a stream that %s is cut off, and not repeated once its text was shown", async (_, chat) => {
+    const { model, chats } = await plain(chat);
+    await expect(model.complete({ ...request, onText() {} })).rejects.toMatchObject({ kind: "cut-off" });
+    expect(chats()).toHaveLength(1);
+  });
+
+  test("a server that is not there is unavailable", async () => {
+    const { model, close, url } = await plain(answers);
+    close();
+    await expect(model.info()).rejects.toMatchObject({ kind: "unavailable", message: expect.stringContaining(url) });
+  });
+});
+
+describe("retries", () => {
+  test("wait as long as they are told, then back off through a crash", async () => {
+    const times: number[] = [];
+    const script: Handler[] = [
+      (_, out) => sendJson(out, { error: "the queue is full" }, 429, { "retry-after": "1" }),
+      (_, out) => startEvents(out, delta('{"re'), { error: { message: "it crashed" } }).end(),
+      answers,
+    ];
+    const { model } = await plain((...given) => script[times.push(Date.now()) - 1](...given));
+    expect((await model.complete(request)).text).toBe(good);
+    expect(times[1] - times[0]).toBeGreaterThan(990);
+    expect(times[2] - times[1]).toBeGreaterThan(700);
+  });
+
+  test("end when the server keeps failing", async () => {
+    const { model, chats } = await plain((_, out) => out.writeHead(502).end("<h1>Bad Gateway</h1>"));
+    await expect(model.complete(request)).rejects.toThrow("the model server answered 502: Bad Gateway");
+    expect(chats()).toHaveLength(5);
+  });
+
+  test("a timeout of years does not fire at once", async () => {
+    const { model } = await plain((...given) => sleep(30).then(() => answers(...given)), { timeoutSeconds: 1e9 });
+    expect((await model.complete(request)).text).toBe(good);
+  });
+});
+
+describe("the API key", () => {
+  test("is sent, and never repeated in a message", async () => {
+    const echo: Handler = ({ headers }, out) => sendJson(out, { error: `bad ${headers.authorization}` }, 401);
+    const { model } = await serverWith({ "/v1/models": echo }, { apiKey: "sesame\n" });
+    await expect(model.info()).rejects.toThrow("answered 401: bad Bearer [key] (check PROOFMARK_API_KEY)");
+  });
+
+  test("does not follow a redirect, and nor does the code", async () => {
+    const other = await loopback(answers);
+    const { model } = await plain((_, out) => out.writeHead(307, { location: other.url }).end(), { apiKey: "sesame" });
+    await expect(model.complete(request)).rejects.toMatchObject({ kind: "unavailable" });
+    expect(other.received).toEqual([]);
+  });
+
+  test.each(["localhost:8080", "http://me:sesame@127.0.0.1", "http://127.0.0.1/?key=sesame"])(
+    "%s is bad input",
+    async (url) => {
+      const error = await openModel({ home: "unused", url }).catch((thrown) => thrown);
+      expect(error).toBeInstanceOf(InputError);
+      expect(error.message).not.toContain("sesame");
+    },
+  );
+});
+
+describe("llama-server", () => {
+  const props = { default_generation_settings: { n_ctx: 8192 }, total_slots: 2 };
+
+  test("each transcript keeps its slot, and no slot has two requests", async () => {
+    const busy = new Set();
+    let most = 0;
+    const chat: Handler = async (received, response) => {
+      if (busy.has(received.body.id_slot)) return sendJson(response, {}, 400);
+      most = Math.max(most, busy.add(received.body.id_slot).size);
+      await sleep(100);
+      busy.delete(received.body.id_slot);
+      answers(received, response);
+    };
+    const { model, chats } = await serverWith({
+      ...listing({ id: "m" }),
+      "/props": props,
+      "/v1/chat/completions": chat,
+    });
+    for (const transcript of "abbaab") await model.complete({ ...request, transcript });
+    expect(
+      chats()
+        .map(({ body }) => body.id_slot)
+        .join(""),
+    ).toMatch(/^(011001|100110)$/);
+    await Promise.all([..."cdefg"].map((transcript) => model.complete({ ...request, transcript })));
+    expect(most).toBe(2);
+  });
+
+  test("as a router is asked about the chosen model", async () => {
+    const router = { role: "router", default_generation_settings: { n_ctx: 0 } };
+    const pages = { ...listing({ id: "a" }, { id: "b" }), "/props": router, "/props?model=b": props };
+    const { model } = await serverWith(pages, { name: "b" });
+    expect(await model.info()).toMatchObject({ engine: "llama-server", contextSize: 8192, slots: 2 });
+  });
+
+  test("behind a gateway, a fresh request passes the cache and a cached reply says so", async () => {
+    const chat: Handler = (received, response) =>
+      answers(received, response.setHeader("x-cache", received.headers["cache-control"] ? "miss" : "hit"));
+    const { model } = await serverWith({ ...listing({ id: "m" }), "/props": props, "/v1/chat/completions": chat });
+    expect((await model.complete(request)).stored).toBe(true);
+    expect((await model.complete({ ...request, fresh: true })).stored).toBeUndefined();
+  });
+});
+
+test("vLLM gets a schema with thinking off, and its counts and refusals are understood", async () => {
+  const chat = strict(
+    {
+      model: z.literal("qwen"),
+      messages: turns,
+      max_tokens: z.int(),
+      temperature: z.literal(0),
+      stream: z.literal(true),
+      stream_options: z.strictObject({ include_usage: z.literal(true) }),
+      chat_template_kwargs: z.strictObject({ enable_thinking: z.literal(false) }),
+      response_format: z.strictObject({
+        type: z.literal("json_schema"),
+        json_schema: z.strictObject({ name: z.string(), schema: theSchema }),
+      }),
+      logprobs: z.literal(true).optional(),
+    },
+    ({ body }, response) => {
+      const tooLong = { error: { message: "This model's maximum context length is 40960 tokens.", code: 400 } };
+      if (body.max_tokens > 40_000) return sendJson(response, tooLong, 400);
+      const choice = {
+        ...delta(good, "stop").choices[0],
+        logprobs: { content: [{ token: good, logprob: Math.log(0.5) }] },
+      };
+      const usage = { prompt_tokens: 150, completion_tokens: 5, prompt_tokens_details: { cached_tokens: 128 } };
+      sendEvents(response, { choices: [choice], usage: null }, { choices: [], usage });
+    },
+  );
+  const { model } = await serverWith({
+    ...listing({ id: "qwen", owned_by: "vllm", max_model_len: 40_960 }),
+    "/v1/chat/completions": chat,
+    "/tokenize": strict({ model: z.literal("qwen"), prompt: z.string(), add_special_tokens: z.boolean() }, (_, out) =>
+      sendJson(out, { count: 2, tokens: [7, 8] }),
+    ),
+  });
+  expect(await model.info()).toMatchObject({ engine: "vllm", contextSize: 40_960, slots: 8 });
+  expect(await model.countTokens("some longer text")).toBe(2);
+  expect((await ask(model, verdict, { ...request, probabilities: true })).reply).toEqual({
+    text: good,
+    tokens: [{ text: good, probability: 0.5 }],
+    usage: { promptTokens: 150, cachedTokens: 128, outputTokens: 5 },
+  });
+  await expect(ask(model, verdict, { messages, maxTokens: 41_000 })).rejects.toMatchObject({ kind: "overflow" });
+});
+
+describe("Ollama", () => {
+  const chat = strict(
+    {
+      model: z.literal("qwen3.5"),
+      messages: turns,
+      stream: z.literal(true),
+      think: z.literal(false),
+      truncate: z.literal(false),
+      shift: z.literal(false),
+      format: theSchema,
+      keep_alive: z.literal(600),
+      options: z.object({ num_ctx: z.literal(16_384), num_predict: z.int(), temperature: z.literal(0) }),
+    },
+    ({ body }, response) => {
+      const end = { done: true, done_reason: body.options.num_predict < 5 ? "length" : "stop" };
+      const lines = [
+        ...['{"real"', ":true}"].map((content) => ({ message: { role: "assistant", content }, done: false })),
+        { message: { role: "assistant", content: "" }, ...end, prompt_eval_count: 150, eval_count: 5 },
+      ];
+      response.writeHead(200, { "content-type": "application/x-ndjson" });
+      response.end(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    },
+  );
+  const shown = { model_info: { "general.architecture": "qwen35", "qwen35.context_length": 262_144 } };
+  const pages = {
+    ...listing({ id: "qwen3.5:latest", owned_by: "library" }, { id: "other:latest", owned_by: "library" }),
+    "/api/version": { version: "0.17.0" },
+    "/api/show": ({ body }, out) =>
+      body.model === "qwen3.5" ? sendJson(out, shown) : sendJson(out, { error: "not found" }, 404),
+    "/api/chat": chat,
+  };
+
+  test("is used through its native API, with a set context that it may not cut", async () => {
+    const { model } = await serverWith(pages, { name: "qwen3.5" }, "/v1");
+    expect(await model.info()).toMatchObject({ engine: "ollama", contextSize: 16_384, slots: 1 });
+    const usage = { promptTokens: 150, cachedTokens: 0, outputTokens: 5 };
+    expect((await ask(model, verdict, request)).reply).toEqual({ text: good, usage });
+    await expect(ask(model, verdict, { messages, maxTokens: 3 })).rejects.toMatchObject({ kind: "cut-off" });
+  });
+
+  test("names the command for a model that it lacks", async () => {
+    await expect((await serverWith(pages, { name: "qwen9" })).model.info()).rejects.toThrow("run: ollama pull qwen9");
+  });
+});
