@@ -1,5 +1,20 @@
 export { createSymbols } from "./files.js";
-export { languageOf } from "./languages/index.js";
+// For the cross-file checks.
+export { familyOf, languageOf } from "./languages/index.js";
 export { parse, spanOf } from "./parse.js";
+export { declarationsOf, type Meaning } from "./resolve/meaning.js";
+export { isExported } from "./resolve/names.js";
+export { meaningOf, moduleName, type Occurrence, occurrencesIn, occurrencesOf } from "./resolve/occurrences.js";
+export { meaningsOf, sameSymbol } from "./resolve/references.js";
+export { Resolver } from "./resolve/resolver.js";
+export { groupBy, isLeftover, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
+export { commentAbove, implicitField } from "./source/bindings.js";
+export { type Declaration, simpleTypeName } from "./source/declarations.js";
+export { type Call, callAfter, chainEndingAt, offsetsOf, wordPattern } from "./source/expressions.js";
+export type { Parameter } from "./source/parameters.js";
+export type { SourceFile } from "./source/source-file.js";
+export { isDistinctive, looksLikeComment, wordsOf } from "./source/words.js";
 export { symbolTools } from "./tools/index.js";
 export type * from "./types.js";
+export { askCompiler } from "./typescript/compiler.js";
+export { programAround } from "./typescript/index.js";

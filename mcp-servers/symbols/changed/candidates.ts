@@ -96,7 +96,7 @@ function plausible(subject: Subject, words: string[], { path, text }: Match): bo
     return false;
   const family = familyOf(path);
   const word = `(?:${words.map(escapeRegex).join("|")})`;
-  if (subject.kind === "key") return path !== subject.at.path;
+  if (subject.kind === "key") return path !== subject.at.path && (!!family || subject.change !== "key added");
   if (subject.kind === "symbol")
     return family === familyOf(subject.at.path) || (views.test(path) && words.every(isDistinctive));
   // Prose that happens to hold a word is no use of it.

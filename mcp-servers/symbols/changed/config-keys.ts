@@ -42,7 +42,7 @@ function caseStyles(key: string): string[] {
 }
 
 export async function changedKeys(change: Change, file: ChangedFile, edited: DiffLine[]): Promise<Subject[]> {
-  if (toolConfig.test(file.path)) return [];
+  if (toolConfig.test(file.path) || file.status === "added") return [];
   const [before, after] = (await Promise.all([change.base.read(file.oldPath), change.head.read(file.path)])).map(
     (text) => splitLines(text ?? ""),
   );

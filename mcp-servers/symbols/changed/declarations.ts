@@ -2,7 +2,7 @@ import type { ChangedFile, DiffLine } from "../../repo/index.js";
 import { groupBy } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
-import { wordsOf } from "../source/words.js";
+import { isDistinctive, wordsOf } from "../source/words.js";
 import { type Subject, spanOfLine } from "./subject.js";
 
 const maxSiblings = 4;
@@ -75,7 +75,7 @@ export function changedDeclarations(
       .sort((a, b) => Math.abs(a.start - one.start) - Math.abs(b.start - one.start))
       .slice(0, maxSiblings);
     const listed = { ...subject, siblings: nearest.map((other) => other.name), weight: kind === "constant" ? 7 : 4 };
-    subjects.set(name, nearest.length > 1 ? listed : subject);
+    subjects.set(name, nearest.length > (kind === "field" ? 2 : 1) ? listed : subject);
   }
   return [...subjects.values()];
 }
@@ -104,7 +104,13 @@ function siblingsOf(one: Declaration): Declaration[] {
   const pool = (parent?.members ?? file.declarations).filter(
     (other) => other !== one && other.kind === kind && other.parent === parent,
   );
-  if (isEnum || (kind === "field" && !/\b(private|protected)\b/.test(one.prefix))) return pool;
+  if (isEnum) return pool;
+  // Code that copies, compares or prints a record goes through its fields one by one.
+  if (kind === "field")
+    return [one, ...pool]
+      .filter(({ prefix }) => !/\b(static|override|new)\b/.test(prefix))
+      .slice(1)
+      .filter((other) => isDistinctive(other.name));
   return kind === "constant"
     ? pool.filter((other) => wordsOf(other.name)[0] === wordsOf(name)[0] && Math.abs(other.line - one.line) < 40)
     : [];

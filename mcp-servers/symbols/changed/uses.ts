@@ -153,6 +153,13 @@ function useJudge(resolver: Resolver, parsed: Set<string>) {
       isDistinctive(word) &&
       !!declaration?.owner &&
       pathsOf(all.filter(({ text }) => mayDeclare(text, word))).length === 0;
+    if (
+      !file &&
+      kind === "symbol" &&
+      /\b(class|def|fn|func|function|public|private|protected)\s/.test(match.text) &&
+      mayDeclare(match.text, word)
+    )
+      return undefined;
     if (!file)
       return kind !== "symbol" ||
         (isDistinctive(word) && (unique || !declaration?.owner)) ||

@@ -32,7 +32,7 @@ export class Modules {
   async #first(candidates: string[]): Promise<string | undefined> {
     const { paths } = await this.workspace.index();
     const present = candidates.filter((path) => paths.has(path));
-    return present.find((path) => !this.workspace.leftovers.get(path)?.deleted) ?? present[0];
+    return present.find((path) => !this.workspace.deleted.has(path)) ?? present[0];
   }
 
   /** The folders of the repository's own packages, by the name that their manifest gives them. */

@@ -66,7 +66,7 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
   for (const wanted of names) {
     const lines = isPrivate(target) ? [] : await workspace.mentions(wanted === "default" ? moduleName(path) : wanted);
     const inCode = lines.filter((match) => familyOf(match.path) === facts.family && !looksLikeComment(match.text));
-    let paths = [...new Set([path, ...pathsOf(inCode)])].filter((other) => !workspace.leftovers.get(other)?.deleted);
+    let paths = [...new Set([path, ...pathsOf(inCode)])].filter((other) => !workspace.deleted.has(other));
     if (paths.length > maxFiles) {
       const anchor = target.owner ?? moduleName(path);
       const texts = await Promise.all(paths.map((other) => workspace.read(other)));

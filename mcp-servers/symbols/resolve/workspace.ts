@@ -13,7 +13,7 @@ import type { Symbols } from "../types.js";
  */
 export interface Leftovers {
   base: SourceFile;
-  deleted: boolean;
+
   declarations: Declaration[];
   exports: ImportAt[];
 }
@@ -60,6 +60,7 @@ export class Workspace {
     readonly snapshot: Snapshot,
     readonly symbols: Symbols,
     readonly leftovers = new Map<string, Leftovers>(),
+    readonly deleted = new Set<string>(),
   ) {}
 
   read(path: string) {
@@ -69,7 +70,7 @@ export class Workspace {
   /** Deleted files are listed too. */
   index() {
     this.#index ??= this.snapshot.list().then((listed) => {
-      const paths = new Set([...listed, ...this.leftovers.keys()]);
+      const paths = new Set([...listed, ...this.deleted]);
       const byStem = groupBy(paths, (path) => posix.basename(path).replace(/\..*/, ""));
       return { paths, byStem, byFolder: groupBy(paths, posix.dirname) };
     });
@@ -77,8 +78,7 @@ export class Workspace {
   }
 
   async file(path: string): Promise<SourceFile | undefined> {
-    const leftovers = this.leftovers.get(path);
-    return leftovers?.deleted ? leftovers.base : this.symbols.file(path);
+    return this.symbols.file(path, this.deleted.has(path) ? "base" : "head");
   }
 
   readonly #byName = memoize(async (path) => {

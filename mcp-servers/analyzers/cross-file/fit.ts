@@ -1,0 +1,87 @@
+import {
+  type Call,
+  chainEndingAt,
+  commentAbove,
+  type Declaration,
+  type Occurrence,
+  type Parameter,
+} from "../../symbols/index.js";
+
+/** The parameters that a call has to fill: without the object, unless the call passes it as an argument. */
+export function parametersFor(declaration: Declaration, site?: Occurrence): Parameter[] {
+  const all = declaration.parameters ?? [];
+  const receiver = site && all[0]?.role === "self" ? chainEndingAt(site.file, site.end).at(-2) : undefined;
+  const onType = !!receiver && !receiver.called && /^_?[A-Z]/.test(receiver.name);
+  const explicit = {
+    python: onType && !/@classmethod/.test(declaration.prefix) && !/^[A-Z_\d]+$/.test(receiver?.name ?? ""),
+    rust: receiver?.before === "::",
+    csharp: !!site && (!receiver || receiver.name === declaration.owner),
+  }[declaration.file.language as string];
+  return all.flatMap((parameter): Parameter[] => {
+    if (parameter.role === "self") return explicit ? [{ ...parameter, role: "plain" }] : [];
+    return [{ ...parameter, optional: parameter.optional || documentation(declaration, parameter) === "optional" }];
+  });
+}
+
+/** What JSDoc says of a parameter. In JavaScript nothing else tells whether it may be left out. */
+export function documentation(declaration: Declaration, { name }: Parameter): "optional" | "required" | undefined {
+  if (declaration.file.language !== "javascript") return undefined;
+  const tags = commentAbove(declaration).matchAll(/@param\s+\{(.*?)\}\s+(\[?)([\w$]+)/gs);
+  const [, type, bracket] = [...tags].find((tag) => tag[3] === name) ?? [];
+  return type === undefined ? undefined : bracket || type.endsWith("=") ? "optional" : "required";
+}
+
+export type Misfit =
+  { is: "missing"; parameter: Parameter } | { is: "surplus"; takes: number } | { is: "unknown name"; name: string };
+
+export const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
+
+/** Why a call does not fit some parameters; undefined when it does, or when a spread leaves that open. */
+export function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash = false): Misfit | undefined {
+  const has = (role: Parameter["role"]) => parameters.some((parameter) => parameter.role === role);
+  const slots = positional(parameters);
+  const folds = keywordsFoldIntoHash && !has("named") && !has("options");
+  const names = call.arguments.flatMap(({ name }) => name ?? []);
+  const given = call.arguments.filter(({ name, spread }) => !name && !spread).length + (folds && names.length ? 1 : 0);
+  if (given > slots.length && !has("rest")) return { is: "surplus", takes: slots.length };
+  const known = new Set(parameters.map(({ name }) => name.replace(/^\$/, "")));
+  const stranger = folds || has("options") ? undefined : names.find((name) => !known.has(name));
+  if (stranger) return { is: "unknown name", name: stranger };
+  if (call.arguments.some(({ spread }) => spread)) return undefined;
+  const unfilled = [...slots.slice(given), ...parameters.filter(({ role }) => role === "named")];
+  const parameter = unfilled.find(
+    (one) =>
+      !one.optional && !names.includes(one.name.replace(/^\$/, "")) && !(call.block && one === parameters.at(-1)),
+  );
+  return parameter && { is: "missing", parameter };
+}
+
+export const misfitAt = (declaration: Declaration, site: Occurrence, call: Call): Misfit | undefined =>
+  misfit(parametersFor(declaration, site), call, site.file.language === "ruby");
+
+/** The first position whose argument was meant for one parameter and now fills another. */
+export function firstShift(before: Parameter[], after: Parameter[]): number {
+  const [old, now] = [positional(before), positional(after)];
+  const isIn = (list: Parameter[], name: string) =>
+    name !== "" && name !== "_" && list.some((one) => one.name === name);
+  return old.findIndex(({ name }, index) => {
+    const taker = now[index]?.name;
+    return taker !== undefined && taker !== name && (isIn(now, name) || isIn(old, taker));
+  });
+}
+
+/** Whether every call that suited one declaration suits the other in the same way. */
+export function accepts(successor: Declaration, gone: Declaration): boolean {
+  const [before, after] = [parametersFor(gone), parametersFor(successor)];
+  const byName = !!gone.file.facts.namedArgument;
+  const kept = before.every(({ role, optional, name }, index) => {
+    const now =
+      role === "plain"
+        ? after[index]
+        : after.find((one) => one.role === role && (role !== "named" || one.name === name));
+    return now?.role === role && (now.optional || !optional) && (!byName || role !== "plain" || now.name === name);
+  });
+  const demanded = (list: Parameter[]) =>
+    list.filter(({ role, optional }) => !optional && (role === "plain" || role === "named")).length;
+  return kept && demanded(after) <= demanded(before) && firstShift(before, after) < 0;
+}

@@ -1,0 +1,286 @@
+import type { Change } from "../../repo/index.js";
+import {
+  type Declaration,
+  declarationsOf,
+  familyOf,
+  implicitField,
+  isLeftover,
+  pathsOf,
+  type Resolver,
+  sameSymbol,
+  simpleTypeName,
+  wordPattern,
+} from "../../symbols/index.js";
+import type { Hit } from "../types.js";
+import { parametersFor } from "./fit.js";
+import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
+import { rules } from "./rules.js";
+import { overrides } from "./targets.js";
+
+const maxFiles = 400;
+
+const isInterface = (type: Declaration) =>
+  /\b(interface|trait)\s+$/.test(type.prefix)
+    ? type.file.language !== "php" || /interface/.test(type.prefix)
+    : type.node.field("type")?.kind() === "interface_type";
+
+/** A member that every concrete subtype has to supply. */
+function isRequired(member: Declaration): boolean {
+  const { file, parent, prefix, kind, nameAt, name, end, headerEnd } = member;
+  if (!parent || member.isConstructor || kind === "type" || kind === "constant") return false;
+  if (/\babstract(method)?\b/.test(prefix)) return true;
+  if (file.language === "cpp") return kind === "function" && /=\s*0\s*;$/.test(file.code.slice(nameAt, end));
+  if (!isInterface(parent) || /\b(static|default)\b/.test(prefix) || file.code[nameAt + name.length] === "?")
+    return false;
+  if (kind === "function") return headerEnd === end;
+  return (
+    file.facts.family === "javascript" ||
+    (file.language === "csharp" && /^\{\s*(\w+;\s*)+\}$/.test(file.code.slice(headerEnd, end)))
+  );
+}
+
+const arity = (one: Declaration) => parametersFor(one).length;
+
+/** Whether a method can stand for another, going by the number of parameters. */
+function standsFor(method: Declaration, wanted: Declaration): boolean {
+  const { dynamic, family } = method.file.facts;
+  if (method.kind !== "function" || wanted.kind !== "function" || (dynamic && family !== "php")) return true;
+  const demanded = parametersFor(method).filter(({ optional, role }) => !optional && role === "plain").length;
+  if (family === "javascript") return demanded <= arity(wanted);
+  return family === "php"
+    ? demanded <= arity(wanted) && (arity(method) >= arity(wanted) || demanded < arity(method))
+    : arity(method) === arity(wanted);
+}
+
+/** The types, and Rust's `impl` blocks, that inherit from a type at any remove. */
+async function subtypesOf(resolver: Resolver, root: Declaration): Promise<Declaration[]> {
+  const { workspace } = resolver;
+  const all = new Set([root]);
+  for (let level = [root]; level.length && all.size < maxFiles; ) {
+    const below = level.map(async (parent) => {
+      const paths = pathsOf(await workspace.mentions(parent.name)).filter(
+        (path) => familyOf(path) === root.file.facts.family,
+      );
+      const inherits = new RegExp(
+        `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
+      );
+      const texts = await Promise.all(paths.map((path) => workspace.read(path)));
+      const files = await Promise.all(
+        paths
+          .filter((_, index) => inherits.test(texts[index] ?? ""))
+          .slice(0, maxFiles)
+          .map((path) => workspace.file(path)),
+      );
+      const types = files.flatMap((file) => file?.scopes.declarations.filter(({ kind }) => kind === "type") ?? []);
+      const checked = types.map(async (type) => {
+        const written = type
+          .part("bases")
+          .map((base) => base.text())
+          .find((text) => simpleTypeName(text) === parent.name && !/\sby\s/.test(text));
+        const meant = written ? declarationsOf(await resolver.typeNamed(type.file, type.start - 1, written)) : [];
+        return meant.some((one) => sameSymbol(one, parent)) && !all.has(type) ? [type] : [];
+      });
+      return (await Promise.all(checked)).flat();
+    });
+    const found = [...new Set((await Promise.all(below)).flat())];
+    for (const type of found) all.add(type);
+    level = found.filter(({ name, shape }) => name && shape.kind === "type" && root.file.language !== "rust");
+  }
+  return [...all].slice(1);
+}
+
+async function membersNamed(resolver: Resolver, types: Declaration[], name: string): Promise<Declaration[]> {
+  const each = types.map((type) =>
+    type.shape.kind === "block" ? type.members.filter((one) => one.name === name) : resolver.members.own(type, name),
+  );
+  return (await Promise.all(each)).flat().filter((one) => !isLeftover(one));
+}
+
+async function missingIn(
+  resolver: Resolver,
+  type: Declaration,
+  wanted: Declaration,
+  formerly: Declaration[],
+): Promise<Hit[]> {
+  const { file } = type;
+  if (
+    isInterface(type) ||
+    /\b(abstract|sealed(?= class)|type)\s/.test(type.prefix.replace(file.language === "kotlin" ? "" : "sealed", "")) ||
+    (type.members.some(isRequired) && file.language !== "go")
+  )
+    return [];
+  const { parents, partial } =
+    type.shape.kind === "block"
+      ? { parents: [type], partial: false }
+      : await resolver.members.lineage(await resolver.members.partsOf(type));
+  const supplied = async ({ name }: Declaration) =>
+    (await membersNamed(resolver, parents, name)).filter((one) => !isRequired(one));
+  const own = await supplied(wanted);
+  if (
+    own.some((one) => standsFor(one, wanted)) ||
+    parents.some((one) => one.shape.kind === "type" && implicitField(one, wanted.name))
+  )
+    return [];
+  // Python and C++ have no word for an abstract class: one that lacked a method before was never made.
+  if (/python|cpp/.test(file.language) && (await Promise.all(formerly.map(supplied))).some((found) => !found.length))
+    return [];
+  const stale = own.find((one) => one.parent === type || file.language === "go");
+  const generates =
+    /^import lombok\./m.test(file.text) ||
+    (file.language === "java" && parents.some((one) => one.file.language === "kotlin"));
+  const hasLibraryParent =
+    partial && (!!file.facts.dynamic || file.language === "go" || (await extendsLibrary(resolver, parents)));
+  const label = type.name ? `\`${type.name}\`` : "This anonymous class";
+  const title = stale
+    ? `${labelOf(stale)} no longer matches ${labelOf(wanted)}`
+    : `${label} does not implement ${labelOf(wanted)}, which the change adds`;
+  return [
+    {
+      ...lineOf(stale ?? type),
+      rule: rules.missingMethod,
+      title,
+      certainty: certainty(!!stale || !(hasLibraryParent || generates)),
+      evidence: [headerOf(wanted)],
+    },
+  ];
+}
+
+/** A parent class from a library may supply the method; an interface from one does not. */
+async function extendsLibrary(resolver: Resolver, lineage: Declaration[]): Promise<boolean> {
+  const each = lineage
+    .filter((type) => !isInterface(type))
+    .map(async (type) => {
+      const [first] = type.part("bases");
+      const text = first?.text() ?? "";
+      const isClass =
+        { csharp: !/^I[A-Z]/.test(simpleTypeName(text)), kotlin: text.includes("("), cpp: true }[
+          type.file.language as string
+        ] ?? /\bextends\b/.test(type.file.code.slice(type.nameAt, type.headerEnd));
+      return !!first && isClass && !declarationsOf(await resolver.typeNamed(type.file, type.start - 1, text)).length;
+    });
+  return (await Promise.all(each)).includes(true);
+}
+
+/** Go never declares an implementation: it is any type that had all the old methods. `used` when code treats it as one. */
+async function goImplementers(resolver: Resolver, contract: Declaration, formerly: Declaration[]) {
+  const [rarest] = formerly.toSorted((a, b) => b.name.length - a.name.length);
+  const methods = rarest ? await resolver.workspace.declared(rarest.name, contract.file) : [];
+  const mentions = await resolver.workspace.mentions(contract.name);
+  const each = methods
+    .filter((method) => !method.parent && method.owner && !isLeftover(method))
+    .map(async (method) => {
+      const [type] = declarationsOf(await resolver.typeNamed(method.file, method.start - 1, method.owner ?? ""));
+      if (!type) return [];
+      const had = await Promise.all(
+        formerly.map(async (old) =>
+          declarationsOf(await resolver.members.find([type], old.name, "call")).some(
+            (one) => arity(one) === arity(old),
+          ),
+        ),
+      );
+      if (had.includes(false)) return [];
+      const made = new RegExp(`(?:return\\s+|=\\s*)(?:&|\\(\\*|new\\()?(?:\\w+\\.)?${type.name}[{)]`);
+      const proofs = mentions
+        .filter(({ path }) => familyOf(path) === "go")
+        .map(async ({ path, line, text }) => {
+          if (!made.test((await resolver.workspace.read(path)) ?? "")) return false;
+          const file = await resolver.workspace.file(path);
+          const maker = file?.functionAt(line);
+          const returned = maker?.line === line ? maker.part("type")[0]?.text() : undefined;
+          const [written, code] = returned
+            ? [
+                returned,
+                file?.code
+                  .slice(maker?.headerEnd, maker?.end)
+                  ?.match(/return\s.*/g)
+                  ?.join("\n"),
+              ]
+            : [/\w\s+([\w.]+)\s*=/.exec(text)?.[1], text];
+          if (!file || !written || !made.test(code ?? "") || !wordPattern(contract.name).test(written)) return false;
+          return declarationsOf(await resolver.typeNamed(file, 0, written)).includes(contract);
+        });
+      return [{ type, used: (await Promise.all(proofs)).includes(true) }];
+    });
+  return (await Promise.all(each)).flat();
+}
+
+/** Types that lack a method which the change made their interface or abstract parent require. */
+export async function missingMethods(change: Change, resolver: Resolver): Promise<Hit[]> {
+  const { symbols } = resolver.workspace;
+  const each = change.files
+    .filter(({ status }) => status === "modified" || status === "renamed")
+    .map(async ({ path, oldPath }) => {
+      const [base, head] = await Promise.all([symbols.file(oldPath, "base"), symbols.file(path)]);
+      const hits = (head?.declarations ?? [])
+        .filter(({ kind }) => kind === "type")
+        .map(async (contract) => {
+          const old =
+            base?.declarations.filter(
+              ({ kind, qualifiedName }) => kind === "type" && qualifiedName === contract.qualifiedName,
+            ) ?? [];
+          const formerly = old.flatMap(({ members }) => members).filter(isRequired);
+          const added = contract.members.filter(
+            (one) => isRequired(one) && !formerly.some((was) => was.name === one.name && arity(was) === arity(one)),
+          );
+          if (!old.length || !added.length) return [];
+          const kept = formerly.filter(({ name }) => contract.members.some((one) => one.name === name));
+          const types =
+            contract.file.language === "go"
+              ? await goImplementers(resolver, contract, kept)
+              : (await subtypesOf(resolver, contract)).map((type) => ({ type, used: true }));
+          const found = types
+            .filter(({ used }) => used || kept.length > 1)
+            .flatMap(({ type, used }) =>
+              added.map(async (wanted) =>
+                (await missingIn(resolver, type, wanted, kept)).map((hit) =>
+                  used ? hit : { ...hit, certainty: certainty(false) },
+                ),
+              ),
+            );
+          return (await Promise.all(found)).flat();
+        });
+      return (await Promise.all(hits)).flat();
+    });
+  return (await Promise.all(each)).flat();
+}
+
+/** Methods marked as overrides of one that the change removed or gave other parameters. */
+export async function staleOverrides(resolver: Resolver, gone: Declaration): Promise<Hit[]> {
+  const { parent, file, prefix } = gone;
+  if (
+    gone.kind !== "function" ||
+    gone.isConstructor ||
+    !parent ||
+    file.facts.dynamic ||
+    file.language === "go" ||
+    /\b(private|static)\b/.test(prefix)
+  )
+    return [];
+  const namesakes = (await resolver.workspace.declared(gone.name, file)).filter(
+    (one) => !isLeftover(one) && overrides(one) && !sameSymbol(one, gone) && arity(one) === arity(gone),
+  );
+  const each = namesakes.map(async (method): Promise<Hit[]> => {
+    const holder = method.parent as Declaration;
+    const direct =
+      holder.shape.kind === "block"
+        ? declarationsOf(await resolver.typeNamed(method.file, holder.start - 1, holder.part("bases")[0]?.text() ?? ""))
+        : (await resolver.members.parentsOf(await resolver.members.partsOf(holder))).parents;
+    const { parents, partial } = await resolver.members.lineage(direct);
+    if (!parents.some((type) => sameSymbol(type, parent) && !isLeftover(type))) return [];
+    const above = await membersNamed(resolver, parents, gone.name);
+    if (above.some((one) => standsFor(method, one))) return [];
+    const title = above[0]
+      ? `${labelOf(method)} no longer matches ${labelOf(above[0])}`
+      : `${labelOf(method)} overrides ${labelOf(gone)}, which the change removes`;
+    return [
+      {
+        ...lineOf(method),
+        rule: rules.staleOverride,
+        title,
+        certainty: certainty(!partial || !overrides(gone)),
+        evidence: [...above.slice(0, 1), gone].map(headerOf),
+      },
+    ];
+  });
+  return (await Promise.all(each)).flat();
+}

@@ -1,0 +1,68 @@
+import { addedLines } from "../../repo/index.js";
+import { familyOf } from "../../symbols/index.js";
+import type { Check, CheckContext, CheckResult, Hit } from "../types.js";
+import { brokenImports } from "./files.js";
+import { missingMethods, staleOverrides } from "./implementers.js";
+import { resolverWithLeftovers } from "./leftovers.js";
+import { brokenUses, type Scene, withdrawnImports } from "./references.js";
+import { rules } from "./rules.js";
+import { breakingLeftovers } from "./targets.js";
+import { newTypeErrors } from "./type-errors.js";
+
+const maxLeftovers = 500;
+const maxLeadsPerTitle = 3;
+
+async function brokenContracts({ change, symbols, signal }: CheckContext): Promise<CheckResult> {
+  // A bare diff shows parts of files, and a declaration that is not shown would look removed.
+  if (change.partial) return { hits: [] };
+  const resolver = await resolverWithLeftovers(change, symbols);
+  const added = new Map(change.files.map((file) => [file.path, [...addedLines(file)]]));
+  const isEdited = (path: string, from: number, to: number) =>
+    added.get(path)?.some((line) => from <= line && line <= to) ?? false;
+  const scene: Scene = { resolver, isEdited, notes: [], signal };
+  const breaking = await breakingLeftovers(resolver);
+  if (breaking.length > maxLeftovers) {
+    scene.notes.push(
+      `The change removes or alters ${breaking.length} declarations; the uses of the first ${maxLeftovers} were checked.`,
+    );
+  }
+  const [files, ...others] = await Promise.all([
+    brokenImports(change, resolver),
+    missingMethods(change, resolver),
+    withdrawnImports(scene),
+    ...breaking.slice(0, maxLeftovers).flatMap((gone) => [brokenUses(scene, gone), staleOverrides(resolver, gone)]),
+  ]);
+  // Where a file's import is broken, so is each name that came through it.
+  const follows = (hit: Hit) =>
+    files.some(({ path, evidence }) => path === hit.path && evidence?.[0]?.path === hit.evidence?.[0]?.path);
+  return { hits: [...files, ...others.flat().filter((hit) => !follows(hit))], notes: scene.notes };
+}
+
+/** One hit for a line and its cause, a certain one if there is any. A model's time is spent on a few leads of a kind. */
+function distinct(hits: Hit[]): Hit[] {
+  const places = new Set<string>();
+  const leads = new Map<string | undefined, number>();
+  return hits
+    .toSorted((a, b) => Number(a.certainty === "lead") - Number(b.certainty === "lead"))
+    .filter(({ path, fromLine, rule, title, certainty }) => {
+      const place = `${path} ${fromLine}`;
+      const key = `${place} ${/`[^`]+`/.exec(title ?? "")?.[0]} ${rule === rules.missingMethod && !title?.includes("no longer") ? title : ""}`;
+      if (places.has(key) || (rule === rules.typeError && places.has(place))) return false;
+      places.add(key).add(place);
+      if (certainty === "lead") leads.set(title, (leads.get(title) ?? 0) + 1);
+      return certainty !== "lead" || (leads.get(title) ?? 0) <= maxLeadsPerTitle;
+    });
+}
+
+export const crossFileChecks: Check[] = [
+  {
+    name: "cross-file",
+    rules: () => Object.values(rules),
+    async run(context) {
+      const { build, change } = context;
+      const compiles = build && !change.partial && change.files.some(({ path }) => familyOf(path) === "javascript");
+      const results = await Promise.all([brokenContracts(context), ...(compiles ? [newTypeErrors(context)] : [])]);
+      return { hits: distinct(results.flatMap(({ hits }) => hits)), notes: results.flatMap(({ notes = [] }) => notes) };
+    },
+  },
+];

@@ -1,0 +1,78 @@
+import {
+  type Declaration,
+  declarationsOf,
+  isExported,
+  isLeftover,
+  type Leftovers,
+  type Resolver,
+} from "../../symbols/index.js";
+import { accepts } from "./fit.js";
+
+/** Every type has these, from the language or from a derive, whether it declares them or not. */
+const universal =
+  /^(toString|ToString|equals|Equals|hashCode|GetHashCode|clone|default|fmt|from|eq|cmp|partial_cmp|hash|to_s|inspect|__(?!init__)\w+__|main|init|_|~.*|operator.*)$/;
+
+/** Head's declarations of the same name in the same file. */
+export async function successorsOf({ workspace }: Resolver, gone: Declaration): Promise<Declaration[]> {
+  const named = await workspace.declaredIn([gone.file.path], gone.name);
+  return named.filter(
+    (one) => !isLeftover(one) && one.qualifiedName === gone.qualifiedName && one.namespace === gone.namespace,
+  );
+}
+
+export const overrides = ({ prefix, parent, file, headerEnd, nameAt }: Declaration): boolean =>
+  /@[Oo]verride\b|\boverride\b|#\[\\?Override\]/.test(prefix) ||
+  (file.language === "cpp" && /\boverride\b/.test(file.code.slice(nameAt, headerEnd))) ||
+  (parent?.shape.kind === "block" && parent.part("bases").length > 0);
+
+/** The leftovers whose users may be broken. A change that every old use survives needs no search. */
+export async function breakingLeftovers(resolver: Resolver): Promise<Declaration[]> {
+  const each = [...resolver.workspace.leftovers.values()].map(async (leftovers) => {
+    const found = await Promise.all(
+      leftovers.declarations.map(async (gone) => ((await breaks(resolver, gone, leftovers)) ? [gone] : [])),
+    );
+    return found.flat();
+  });
+  return (await Promise.all(each)).flat();
+}
+
+async function breaks(resolver: Resolver, gone: Declaration, { declarations }: Leftovers): Promise<boolean> {
+  if (universal.test(gone.name)) return false;
+  const successors = await successorsOf(resolver, gone);
+  if (!successors.length) {
+    // The uses of a type that is gone are reported; those of its members would only repeat them.
+    const ownerGone =
+      gone.parent && declarations.includes(gone.parent) && !(await successorsOf(resolver, gone.parent)).length;
+    const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || /^import lombok\./m.test(gone.file.text);
+    return !ownerGone && !lent;
+  }
+  const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
+  const isPrototype = (one: Declaration) => gone.file.facts.family === "c" && one.headerEnd === one.end;
+  const peers = successors.filter((one) => isPrototype(one) === isPrototype(gone));
+  return !peers.some((one) => !hidden(one) && (!one.parameters || !gone.parameters || accepts(one, gone)));
+}
+
+/** Names that a file no longer passes on from other modules, as the declarations that they led to. */
+export async function withdrawnNames(resolver: Resolver): Promise<{ name: string; from: Leftovers }[]> {
+  const each = [...resolver.workspace.leftovers.values()].flatMap((from) =>
+    from.exports.map(async (item) => {
+      const { base } = from;
+      // Python and Rust can pass on any import, but only packages and `pub use` mean to.
+      const meant =
+        base.facts.family === "javascript" ||
+        /(^|\/)__init__\.py$/.test(base.path) ||
+        base.text.startsWith("pub", item.start);
+      if (
+        !meant ||
+        (!item.module && base.declarations.some((one) => one.name === item.member && from.declarations.includes(one)))
+      )
+        return [];
+      const source = item.local === "*" ? await resolver.names.imported(base, item) : undefined;
+      if (!source) return [{ name: item.local, from }];
+      const file = source.is === "module" && source.path ? await resolver.workspace.file(source.path) : undefined;
+      const passed = file?.declarations.filter((one) => !one.parent && isExported(one)) ?? declarationsOf(source);
+      return passed.map(({ name }) => ({ name, from }));
+    }),
+  );
+  return (await Promise.all(each)).flat();
+}
