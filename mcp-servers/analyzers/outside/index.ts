@@ -3,6 +3,7 @@ import { buildRule } from "./build/rule.js";
 import { lintable } from "./programs.js";
 import { misraRule, misraSummaries } from "./rule-texts.js";
 
+export { headersOf } from "./linters/cppcheck.js";
 export { checkPatchTool, type PatchVerdict } from "./patch/tool.js";
 export { installedAnalyzers } from "./programs.js";
 export { parseReport } from "./reports/parse.js";

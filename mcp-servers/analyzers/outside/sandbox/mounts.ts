@@ -19,19 +19,18 @@ export function systemMounts(): string[] {
 
 export interface Toolchain {
   mounts: string[];
-  /** Folders for PATH. */
-  bins: string[];
+  /** Where each program really is, by name. */
+  programs: Map<string, string>;
   env: Record<string, string>;
 }
 
 /** What must be visible for these programs to run, where they are installed outside the system's folders. */
 export async function toolchainOf(programs: string[]): Promise<Toolchain> {
-  const toolchain: Toolchain = { mounts: [], bins: [], env: {} };
+  const toolchain: Toolchain = { mounts: [], programs: new Map(), env: {} };
   for (const found of await Promise.all(programs.map(findProgram))) {
     if (!found) continue;
     const real = realpathSync(found);
-    toolchain.bins.push(dirname(basename(real) === basename(found) ? real : found));
-    if (!isSystem(found) && basename(real) !== basename(found)) toolchain.mounts.push(found);
+    toolchain.programs.set(basename(found), real);
     if (!isSystem(real)) toolchain.mounts.push(...installationOf(real));
     // rustup's stand-ins pick the real compiler from a folder of their own.
     const rustup = join(homedir(), ".rustup");

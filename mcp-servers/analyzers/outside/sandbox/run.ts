@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { execa } from "execa";
 import { InputError, type OperatorConfig } from "../../../../policies/index.js";
 import { exceededLimit, limitCommand } from "./limits.js";
@@ -11,6 +11,7 @@ import type { SandboxProbe } from "./probe.js";
 /** Where the copy lies, as a sandboxed command sees it. */
 export const workFolder = "/tmp/proofmark/source";
 export const homeFolder = "/tmp/proofmark/home";
+const linksFolder = "/tmp/proofmark/bin";
 const maxOutputMegabytes = 64;
 
 export interface Job {
@@ -53,25 +54,30 @@ export async function runInSandbox(
   const missing = settings.mounts.find((path) => !isAbsolute(path) || !existsSync(path));
   if (missing) throw new InputError(`sandbox.mounts: ${missing} is not the full path of an existing file or folder`);
   const toolchain = await toolchainOf(job.programs);
-  const path = [...new Set([...toolchain.bins, "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
+  const beside = [...toolchain.programs.values()].map(dirname);
+  const path = [...new Set([linksFolder, ...beside, "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
   const env = { PATH: path, HOME: homeFolder, LANG: "C.UTF-8", ...toolchain.env, ...job.env, ...settings.env };
   const command = [
     [bwrap, ...isolation, "--hostname", "localhost", ...systemMounts(), "--proc", "/proc", "--dev", "/dev"],
     ["--size", String(settings.diskMegabytes * 2 ** 20), "--tmpfs", "/tmp", "--dir", homeFolder, "--dir", workFolder],
     ["--size", String(64 * 2 ** 20), "--tmpfs", "/dev/shm", "--ro-bind", job.folder, "/input"],
     [...new Set([...toolchain.mounts, ...settings.mounts])].flatMap((mount) => ["--ro-bind-try", mount, mount]),
+    [...toolchain.programs].flatMap(([name, real]) => ["--symlink", real, join(linksFolder, name)]),
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", workFolder],
     Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),
     [...limitCommand(settings), "/bin/sh", "-c", '/bin/cp -RP /input/. . && exec "$@"', "sh", ...job.command],
   ].flat();
   // bubblewrap's own environment can be read from inside, so it gets none.
-  return runProgram({ ...job, command }, { extendEnv: false }, (pid) => exceededLimit(pid, settings));
+  const noEnv = { extendEnv: false, env: {} };
+  const outcome = await runProgram({ ...job, command }, noEnv, (pid) => exceededLimit(pid, settings));
+  const refusal = outcome.exitCode === 0 ? undefined : /^bwrap: .*/.exec(outcome.stderr)?.[0];
+  return refusal ? { ...outcome, stopped: `did not start (${refusal})` } : outcome;
 }
 
 /** Without a sandbox: only for a program that executes nothing of what it reads. */
 export async function runProgram(
   { command: [program = "", ...args], folder, timeoutSeconds, signal }: Job,
-  options: { extendEnv?: boolean } = {},
+  options: { extendEnv?: boolean; env?: Record<string, string> } = {},
   watch?: (pid: number) => string | undefined,
 ): Promise<Outcome> {
   const child = execa(program, args, {

@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { installed } from "../../../../testing/installed.js";
+import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
+import { runChecks } from "../../ground.js";
+import { outsideChecks } from "../index.js";
+import { contextOf, groundOutside, places, sandboxed } from "../testing/context.js";
+
+const overrun = (name: string) => `int ${name}(void) {\n  int a[2] = {0, 0};\n  return a[2];\n}\n`;
+const misra = { config: { standards: ["misra-c2012"] } };
+
+describe.runIf(installed("cppcheck"))("cppcheck", () => {
+  it("reports the new one of two identical faults, across a rename", async () => {
+    const old = `${overrun("f")}${"// A line that keeps the files alike.\n".repeat(4)}`;
+    const { findings } = await groundOutside({ "a.c": old }, { "a.c": null, "-b c.c": old + overrun("g") });
+    expect(places(findings)).toEqual(["-b c.c:11 arrayIndexOutOfBounds"]);
+  });
+
+  it("reports an untouched line that the change made faulty, using the repository's headers", async () => {
+    const source = (size: string) => `#include "n.h"\nint f(void) {\n  int a[${size}] = {0};\n  return a[2];\n}\n`;
+    const { findings } = await groundOutside(
+      { "inc/n.h": "#define N 2\n", "a.c": source("3") },
+      { "a.c": source("N") },
+    );
+    expect(places(findings)).toEqual(["a.c:4 arrayIndexOutOfBounds"]);
+  });
+
+  it("reads changed code inside #ifdef, even past a header's #error", async () => {
+    const { findings, notes } = await groundOutside(
+      { "config.h": "#error configure first\n" },
+      { "a.c": `#include "config.h"\n#if defined(X) && !defined(Y)\n${overrun("f")}#endif\n` },
+    );
+    expect([places(findings), notes]).toEqual([["a.c:5 arrayIndexOutOfBounds"], []]);
+  });
+
+  it("checks MISRA only where the config names it, and never with the change's own addon", async () => {
+    const marker = `${scratchFolder()}/ran`;
+    const head = {
+      "a.c": "static int f(int n) {\n  if (n) {\n    return 1;\n  }\n  return 0;\n}\n",
+      "misra.py": `open(${JSON.stringify(marker)}, "w")\n`,
+    };
+    expect((await groundOutside({}, head)).findings).toEqual([]);
+    const { findings, failures } = await groundOutside({}, head, misra);
+    expect(findings.map(({ ruleId, fromLine, severity }) => [ruleId, fromLine, severity])).toEqual([
+      ["misra-c2012-14.4", 2, "high"],
+      ["misra-c2012-15.5", 3, "low"],
+    ]);
+    expect([failures, existsSync(marker)]).toEqual([[], false]);
+  });
+
+  it("says when it cannot parse a file, which fails the review only under a standard", async () => {
+    const head = { "a.c": "int f( {\n" };
+    const said = [expect.stringContaining("cppcheck could not check a.c")];
+    expect(await groundOutside({}, head)).toMatchObject({ notes: said, failures: [] });
+    expect(await groundOutside({}, head, misra)).toMatchObject({ failures: said });
+  });
+
+  it.runIf(sandboxed())("cannot include a file of the host", async () => {
+    const folder = scratchFolder();
+    writeFiles(folder, { "canary.h": "#define N 77\n" });
+    const source = `#include "${folder}/canary.h"\nint f(void) {\n  int a[2] = {0};\n  return a[N];\n}\n`;
+    expect(await groundOutside({}, { "a.c": source })).toMatchObject({ findings: [], notes: [] });
+  });
+});
+
+it("fails a MISRA review when cppcheck is missing, and is silent otherwise", async () => {
+  const [strict, plain] = [
+    await contextOf({}, { "a.c": "int a;\n" }, misra),
+    await contextOf({}, { "a.c": "int a;\n" }),
+  ];
+  vi.stubEnv("PATH", scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await runChecks(strict, outsideChecks)).grounding.failures).toEqual([
+    "MISRA C:2012 was not checked: cppcheck is not installed.",
+  ]);
+  expect((await runChecks(plain, outsideChecks)).grounding).toMatchObject({ failures: [], notes: [] });
+});
+
+it.runIf(installed("ruff", "shellcheck"))(
+  "ruff and shellcheck report what is new, whatever the change's settings",
+  async () => {
+    const { findings, notes } = await groundOutside(
+      { "a.py": "print(old)\n", "a.sh": "#!/bin/sh\ncd old\n" },
+      {
+        "a.py": "print(new)\nprint(old)\n",
+        "a.sh": "#!/bin/sh\ncd old\ncd new\n",
+        "tests/test_a.py": "print(nope)\n",
+        "ruff.toml": 'exclude = ["*"]\nforce-exclude = true\n',
+        ".shellcheckrc": "disable=all\n",
+      },
+    );
+    expect([places(findings), notes]).toEqual([["a.py:1 F821", "a.sh:3 SC2164"], []]);
+    expect(findings[0]?.why).toContain("NameError");
+  },
+);
+
+describe.runIf(sandboxed("shellcheck"))("an operator's command", () => {
+  const run = (command: string[], head = {}) =>
+    groundOutside(
+      { tool: "#!/bin/sh\necho $1\n" },
+      { tool: "#!/bin/sh\necho $1\necho $2\n", ...head },
+      { operator: { analyzers: { commands: [{ name: "lint", command, paths: ["tool"] }] } } },
+    );
+
+  it("is compared with base", async () => {
+    const { findings, preExisting } = await run(["shellcheck", "-f", "checkstyle", "{files}"]);
+    expect([places(findings), places(preExisting)]).toEqual([
+      ["tool:3 ShellCheck.SC2086"],
+      ["tool:2 ShellCheck.SC2086"],
+    ]);
+  });
+
+  it("cannot be used by the change to write to the host", async () => {
+    const marker = `${scratchFolder()}/ran`;
+    const { failures } = await run(["sh", "config.sh"], { "config.sh": `touch ${marker}\n` });
+    expect(failures).toEqual([expect.stringContaining("No such file")]);
+    expect(existsSync(marker)).toBe(false);
+  });
+
+  it.each([["exit 2"], ["echo all good"], ["echo '<checkstyle/>'; exit 1"], ["no-such-program"]])(
+    "that runs `%s` is a failure",
+    async (script) =>
+      expect((await run(["sh", "-c", script])).failures).toEqual([expect.stringMatching(/^lint failed/)]),
+  );
+});
