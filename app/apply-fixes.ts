@@ -92,6 +92,9 @@ function objection(finding: Finding, lines: string[]): string | undefined {
   if (own?.path !== finding.path || own.fromLine !== fromLine || own.quote !== current) {
     return "the review does not quote all of its lines";
   }
+  // A fix that only adds lines leaves its quote standing.
+  const onwards = `${lines.slice(fromLine - 1).join("\n")}\n`;
+  if (suggestion.length > current.length && onwards.startsWith(`${suggestion}\n`)) return "it is applied already";
   return isMasked(current + suggestion) ? "its lines hold a secret" : undefined;
 }
 

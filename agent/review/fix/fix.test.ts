@@ -1,0 +1,96 @@
+import { expect, it, onTestFinished } from "vitest";
+import { changeOf } from "../../../testing/change.js";
+import { scriptedModel } from "../../../testing/scripted-model.js";
+import { estimateTokens, ModelError } from "../../model/index.js";
+import { connectTools } from "../../tools/index.js";
+import { explainAndFix } from "./index.js";
+
+const source =
+  "def load(path):\n    file = open(path)\n    text = file.read()\n    return text\n\n\ndef other():\n    return 1\n";
+const said = { why: "The file stays open.", cites: [2], fix: "Close it.", dispute: "", from: 0, to: 0, code: "" };
+const patch = {
+  from: 1,
+  to: 4,
+  code: "def load(path):\n    with open(path) as file:\n        text = file.read()\n    return text",
+};
+
+async function fix(script, flagged: [rule: string, line: number, severity?: string][] = [["R1", 2]], options = {}) {
+  const { change, policy, operator } = await changeOf({}, { "a.py": source });
+  const diagnostics = flagged.map(([value, line, severity = "ERROR"]) => ({
+    ...{ message: `Leak ${value}`, code: { value }, severity },
+    location: { path: "a.py", range: { start: { line } } },
+  }));
+  const reports = [{ name: "r", text: JSON.stringify({ diagnostics }) }];
+  const tools = await connectTools(change, policy, { operator, reports });
+  onTestFinished(() => tools.close());
+  const before = (await tools.call<any>("findings")).data.findings.filter(({ source }) => source === "analyzer");
+  const model = scriptedModel(script);
+  const run = (findings) => explainAndFix(findings, { change, model, tools, ...options });
+  const after = await run(before);
+  return { before, after, run, model, prompts: model.requests.map(({ messages }) => messages.at(-1)!.content) };
+}
+
+it("explains, and widens the finding to just the lines that its patch changes", async () => {
+  const { before, after, prompts, run, model } = await fix(() => ({ ...said, ...patch }));
+  expect(after).toMatchObject([
+    {
+      ...{ fromLine: 2, toLine: 3, fingerprint: before[0].fingerprint, fix: "Close it.", reanalyzed: false },
+      why: "Leak R1 The file stays open (line 2).",
+      suggestion: "    with open(path) as file:\n        text = file.read()",
+      evidence: [{ quote: "    file = open(path)\n    text = file.read()" }, before[0].evidence[0]],
+    },
+  ]);
+  expect(prompts[0]).toContain("1 def load(path):");
+  expect(prompts[0]).not.toContain("other");
+  expect(estimateTokens(prompts[0]!)).toBeLessThan(260);
+  expect(await run(after)).toEqual(after);
+  expect(model.requests).toHaveLength(1);
+});
+
+it("tells the model once why its patch was refused", async () => {
+  const broken = { from: 2, to: 2, code: "    file = open(path" };
+  const { after, prompts } = await fix((_, call) => (call ? patch : { ...said, ...broken }));
+  expect(prompts[1]).toContain("it does not parse");
+  expect(after[0]?.suggestion).toContain("with open");
+
+  const stubborn = await fix((_, call) => (call ? { from: 8, to: 8, code: "    return 2" } : { ...said, ...broken }));
+  expect(stubborn.prompts).toHaveLength(2);
+  expect(stubborn.after[0]).toMatchObject({ fix: "Close it.", toLine: 2 });
+  expect(stubborn.after[0]).not.toHaveProperty("suggestion");
+});
+
+it("records a dispute and changes nothing else", async () => {
+  const { before, after } = await fix(() => ({ ...said, dispute: "It is closed on return." }));
+  expect(after).toEqual([{ ...before[0], disputed: "It is closed on return." }]);
+});
+
+it.each([{ cites: [8] }, { cites: [] }, { why: "See line 40." }])("drops an explanation with %j", async (slip) => {
+  const { before, after } = await fix(() => ({ ...said, ...slip }));
+  expect(after).toEqual(before);
+});
+
+it("asks once for a rule in a function, and only for the three most severe groups", async () => {
+  const flagged: any = [
+    ["R0", 2, "INFO"],
+    ["R1", 2],
+    ["R1", 3],
+    ["R1", 8],
+    ["R2", 3, "WARNING"],
+  ];
+  const { before, after, prompts } = await fix(() => said, flagged);
+  expect(prompts.map((text) => /^Line .*\n.*?R\d/m.exec(text)?.[0])).toEqual([
+    "Line 2, 3\nLeak R1",
+    "Line 8\nLeak R1",
+    "Line 3\nLeak R2",
+  ]);
+  expect(after.map((each) => each.fingerprint)).toEqual(before.map((each) => each.fingerprint));
+});
+
+it("can leave out the context and the rule's text", async () => {
+  const { prompts } = await fix(() => said, undefined, { withContext: false, withRuleText: false });
+  expect(prompts[0]).toMatch(/\n\nLine 2: R1\n\na\.py\n2 {5}file = open\(path\)$/);
+});
+
+it("lets a model's failure through", async () => {
+  await expect(fix(() => "prose")).rejects.toThrow(ModelError);
+});
