@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { Variant } from "../../evals/hunks/index.js";
+import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
+
+const variants: Variant[] = ["full", "no-context", "no-rule-text", "bare"];
+
+interface Flags extends ModelFlags {
+  repo?: string[];
+  out: string;
+  hunks: number;
+  seed: number;
+  variant: Variant | "all";
+  concurrency: number;
+}
+
+export function register(parent: Command): void {
+  const command = parent
+    .command("hunks")
+    .description("patch MISRA violations in real C functions and analyze them again; --no-model only seeds them")
+    .option("--repo <dir[@rev]>", "a C repository, pinned to a revision (repeatable)", repeatable)
+    .requiredOption("--out <dir>", "where hunks and results are kept; a second run resumes")
+    .option("--hunks <count>", "how many hunks", positiveInteger, 30)
+    .option("--seed <number>", "chooses the hunks", positiveInteger, 1)
+    .addOption(choice("--variant <name>", "what the model is shown", [...variants, "all"]).default("all"))
+    .option("--concurrency <count>", "hunks worked on at once", positiveInteger, 1);
+  addModelOptions(command).action(async (flags: Flags) => {
+    const { evaluateHunks, loadHunks, scoresTable } = await import("../../evals/hunks/index.js");
+    const { sessionFor } = await import("../environment.js");
+    const onProgress = (step: string, done: number, total: number) => console.error(`${step} ${done} of ${total}`);
+    const { out: folder, repo: sources = [], hunks: count, seed, variant, concurrency } = flags;
+    const hunks = await loadHunks(folder, { sources, count, seed }, onProgress);
+    const { model, operator, close } = await sessionFor(flags);
+    try {
+      if (!model) return console.log(`${hunks.length} hunks are ready in ${folder}.`);
+      const chosen = variant === "all" ? variants : [variant];
+      const run = { folder, model, variants: chosen, concurrency, ruleTexts: operator.analyzers.ruleTexts, onProgress };
+      console.log(scoresTable(await evaluateHunks(hunks, run)));
+    } finally {
+      await close();
+    }
+  });
+}

@@ -1,0 +1,101 @@
+import { type Model, ModelError } from "../../agent/model/index.js";
+import { explainAndFix } from "../../agent/review/fix/index.js";
+import { changeBetween, splitLines } from "../../mcp-servers/repo/index.js";
+import { type Finding, overlaps } from "../../policies/index.js";
+import { type Analysis, analyzing } from "./analyze.js";
+import { type SeededHunk, versionsOf } from "./seed.js";
+
+export const variants = {
+  full: { withContext: true, withRuleText: true },
+  "no-context": { withContext: false, withRuleText: true },
+  "no-rule-text": { withContext: true, withRuleText: false },
+  bare: { withContext: false, withRuleText: false },
+};
+export type Variant = keyof typeof variants;
+
+export interface HunkResult {
+  /** The rule of each violation. */
+  before: string[];
+  after: string[];
+  linesChanged: number;
+  /** From the start of the analysis to the model's first reply. Absent when that came from a cache, or never. */
+  firstFeedbackSeconds?: number;
+  requests: number;
+  tokens: number;
+  /** Replies that were cut off or had the wrong form. Their violations stay. */
+  badReplies: number;
+  /** The function once patched, for people to read. */
+  code: string;
+}
+
+/** As an author would: take one rule's checked patches, analyze again, go on to the next rule. */
+export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model, ruleTexts: string[]) {
+  const started = performance.now();
+  const result: HunkResult = {
+    before: [],
+    after: [],
+    linesChanged: 0,
+    requests: 0,
+    tokens: 0,
+    badReplies: 0,
+    code: "",
+  };
+  const counted: Model = {
+    ...{ name: model.name, info: (signal) => model.info(signal), close: async () => {} },
+    countTokens: (text) => model.countTokens(text),
+    async complete(request) {
+      const isFirst = result.requests++ === 0;
+      const reply = await model.complete(request);
+      if (isFirst && !reply.stored) result.firstFeedbackSeconds = (performance.now() - started) / 1000;
+      result.tokens += reply.usage.promptTokens + reply.usage.outputTokens;
+      return reply;
+    },
+  };
+
+  const tried = new Set<string | undefined>();
+  /** The findings of the next rule, with their patches; undefined when every rule has had its turn. */
+  const nextRule = async ({ change, tools, violations, failures }: Analysis) => {
+    if (failures.length) throw new Error(`${hunk.path}: ${failures[0]}`);
+    result.after = violations.map(({ ruleId }) => ruleId ?? "");
+    if (!tried.size) result.before = result.after;
+    const next = violations.find(({ ruleId }) => !tried.has(ruleId));
+    if (!next) return undefined;
+    tried.add(next.ruleId);
+    const findings = violations.filter(({ ruleId }) => ruleId === next.ruleId);
+    try {
+      return await explainAndFix(findings, { change, tools, model: counted, ...variants[variant] });
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.kind === "unavailable" || error.kind === "timeout") throw error;
+      result.badReplies++;
+      return [];
+    }
+  };
+
+  const { path, base, head: original } = versionsOf(hunk);
+  let lines = splitLines(hunk.files[path] ?? "");
+  const linesAfter = lines.length - hunk.toLine;
+  let head = original;
+  for (;;) {
+    const findings = await analyzing({ path, base, head }, ruleTexts, nextRule);
+    if (!findings) break;
+    const patched = withPatches(lines, findings);
+    if (patched !== lines) head = original.withFiles(new Map([[path, `${patched.join("\n")}\n`]]));
+    lines = patched;
+  }
+  const diff = (await changeBetween(original, head, [path])).files.flatMap(({ hunks }) => hunks);
+  result.linesChanged = diff.flatMap((each) => each.lines).filter(({ kind }) => kind !== " ").length;
+  result.code = lines.slice(hunk.fromLine - 1, lines.length - linesAfter).join("\n");
+  return result;
+}
+
+function withPatches(lines: string[], findings: Finding[]): string[] {
+  const offered = findings.filter(({ suggestion }) => suggestion !== undefined);
+  return offered
+    .filter((each, index) => !offered.slice(0, index).some((other) => overlaps(each, other)))
+    .sort((a, b) => b.fromLine - a.fromLine)
+    .reduce(
+      (text, { fromLine, toLine, suggestion = "" }) =>
+        text.toSpliced(fromLine - 1, toLine - fromLine + 1, ...splitLines(suggestion && `${suggestion}\n`)),
+      lines,
+    );
+}
