@@ -110,10 +110,8 @@
         pattern: $CALL,
         regex: '^((json|yaml|xml)\.Unmarshal|(os|ioutil)\.WriteFile|os\.(MkdirAll|Rename|Chmod)|tx\.Commit|json\.NewDecoder\(.*\)\.Decode)$',
       }
-    inside: { kind: expression_statement }
-  examples:
-    {
-      invalid: ["func f() { json.Unmarshal(body, &order) }"],
+        inside: { kind: expression_statement, not: { inside: { regex: '(?i)//.*(ignor|best.effort)' } } }
+  examples: { invalid: ["func f() { json.Unmarshal(body, &order) }"],
       valid: ["func f() error { return json.Unmarshal(body, &order) }"],
     }
 

@@ -1,5 +1,4 @@
-import type { SourceFile } from "../../symbols/index.js";
-import { partner, splitList } from "../../symbols/source/brackets.js";
+import { type Call, callAfter, type SourceFile } from "../../symbols/index.js";
 import { escaped, lineOf } from "./habit.js";
 
 /** A call, read from the code's text so that one reader serves every language. */
@@ -9,10 +8,13 @@ export interface CallSite {
   line: number;
   /** The code on its line before the callee. */
   before: string;
-  open: number;
+  /** The offsets of the callee and of the closing bracket. */
+  start: number;
   close: number;
+  call: Call;
 }
 
+const maxLineLength = 300;
 const keywords =
   /^(if|for|foreach|while|switch|catch|return|func|function|sizeof|typeof|await|async|not|and|or|in|using|lock|super|assert|defined)$/;
 
@@ -20,7 +22,7 @@ const keywords =
 export function calleesOn(source: SourceFile, lines: Iterable<number>): string[] {
   const found = [...lines].flatMap((line) => {
     const code = lineOf(source, line, "code");
-    return code.length > 500 ? [] : (code.match(/(?<![\w$.>:])[\w$]+(?:(?:\.|->|::)\w+)*(?=\()/g) ?? []);
+    return code.length > maxLineLength ? [] : (code.match(/(?<![\w$.>:])[\w$]+(?:(?:\.|->|::)\w+)*(?=\()/g) ?? []);
   });
   return [...new Set(found)].filter((name) => !keywords.test(name));
 }
@@ -33,20 +35,23 @@ export function callSites(source: SourceFile, callee: string): CallSite[] {
   for (let index = code.indexOf(`${callee}(`); index >= 0; index = code.indexOf(`${callee}(`, index + 1)) {
     isCall.lastIndex = index;
     if (!isCall.test(code)) continue;
-    const open = index + callee.length;
-    const close = partner(code, open);
-    const before = code.slice(code.lastIndexOf("\n", index) + 1, index);
+    const call = callAfter(source, index + callee.length);
+    const before =
+      code
+        .slice(Math.max(0, index - maxLineLength), index)
+        .split("\n")
+        .at(-1) ?? "";
     const declares =
       /(?<!\b(return|await|new|defer|go|if|else|not|and|or|in|with|yield|throw))(?<=[\w>\]]) [*&]*$/.test(before) &&
       !/=> $/.test(before);
-    if (close > 0 && !declares && !/^func /.test(before))
-      sites.push({ source, callee, line: source.lineAt(index), before, open, close });
+    if (call && !declares && !/^func /.test(before))
+      sites.push({ source, callee, line: source.lineAt(index), before, start: index, close: call.end - 1, call });
   }
   return sites;
 }
 
-export const argumentsOf = ({ source, open, close }: CallSite): string[] =>
-  splitList(source.code, { start: open + 1, end: close }).map(({ start, end }) => source.text.slice(start, end));
+export const argumentsOf = ({ source, call }: CallSite): string[] =>
+  call.arguments.map(({ start, end }) => source.text.slice(start, end));
 
 /** The code from the end of the call to the end of its function; undefined outside one. */
 export function codeAfter({ source, close, line }: CallSite): string | undefined {

@@ -2,10 +2,14 @@ import { addedLines, type ChangedFile, splitLines } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { changedFiles, isAcknowledged } from "../changed-code.js";
 import type { CheckContext } from "../types.js";
-import { eachSource, escaped, freshLines, type Remark } from "./habit.js";
+import { eachSource, freshLines, type Remark } from "./habit.js";
 
 /** A fault that belongs to a name, wherever the lines are. */
-export type Named = Remark & { name: string };
+export interface Named extends Remark {
+  name: string;
+  /** A costlier test, made only once the fault is known to be new. */
+  confirm?(context: CheckContext): Promise<boolean>;
+}
 type Finder = (source: SourceFile, file: ChangedFile) => Named[];
 
 /**
@@ -21,9 +25,13 @@ export const newInHead = (find: Finder) =>
     const here = await namesInBase(find, [file], context);
     const anywhere = found.some(isMoved) ? await namesInBase(find, changedFiles(context, ["source"]), context) : here;
     const lines = splitLines(source.text);
-    return found
-      .filter((each) => !(isMoved(each) ? anywhere : here).has(each.name) && !isAcknowledged(lines, each.fromLine))
-      .map(({ name: _, ...remark }) => ({ ...remark, scope: "file" as const }));
+    const remarks: Remark[] = [];
+    for (const each of found) {
+      const { name, confirm, ...remark } = each;
+      if ((isMoved(each) ? anywhere : here).has(name) || isAcknowledged(lines, remark.fromLine)) continue;
+      if (!confirm || (await confirm(context))) remarks.push({ ...remark, scope: "file" });
+    }
+    return remarks;
   });
 
 const baseNames = new WeakMap<SourceFile, Map<Finder, string[]>>();
@@ -57,7 +65,12 @@ export function usableText(source: SourceFile): string {
 }
 
 /** Where a name stands as a whole word, other than as a member of something else. */
-export function mentions(text: string, name: string): number[] {
-  const word = new RegExp(`(?<![\\w])(?<![\\w)\\]]\\.)${escaped(name)}(?!\\w)`, "g");
-  return Array.from(text.matchAll(word), ({ index }) => index);
+export function mentions(text: string, name: string, { language }: SourceFile): number[] {
+  const found: number[] = [];
+  // In PHP a dot joins strings.
+  const joined = language === "php" ? /\w$/ : /(\w|[\w)\]]\.)$/;
+  for (let at = text.indexOf(name); name && at >= 0; at = text.indexOf(name, at + 1)) {
+    if (!joined.test(text.slice(Math.max(0, at - 2), at)) && !/\w/.test(text[at + name.length] ?? "")) found.push(at);
+  }
+  return found;
 }

@@ -50,9 +50,8 @@ const skipping = (steps: Step[]) =>
   });
 
 /** The call is a statement of its own, and not the last expression of a block, which some languages return. */
-function isDiscarded({ source, before, open, close, callee }: CallSite): boolean {
+function isDiscarded({ source, before, start, close }: CallSite): boolean {
   if (before.trim()) return false;
-  const start = open - callee.length;
   const previous = source.code.slice(Math.max(0, start - 400), start).trimEnd();
   const next = source.code.slice(close + 1, close + 200);
   if (/([,([=?&|+>\\]|\b(and|or|return))$/.test(previous)) return false;

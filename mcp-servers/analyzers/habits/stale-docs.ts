@@ -51,7 +51,7 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
     const tag = parameterTag.exec(text);
     const documented = tag?.slice(1).find(Boolean);
     // In PHP the word after the tag is a type.
-    if (!documented || (file.language === "php" && !tag?.[4]) || mentions(header, documented).length) return [];
+    if (!documented || (file.language === "php" && !tag?.[4]) || mentions(header, documented, file).length) return [];
     return {
       ...lineSpan(file.path, first + index),
       name: documented,

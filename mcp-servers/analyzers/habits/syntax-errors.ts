@@ -69,14 +69,13 @@ function yamlFault(text: string) {
 
 async function codeFault(source: SourceFile, file: ChangedFile): Promise<Fault | undefined> {
   // A token that the parser had to make up is an empty leaf.
-  const broken = source.root.findAll({ rule: { kind: "ERROR" } });
-  const missing = source.root
-    .findAll({ rule: { pattern: "$$TOKEN", regex: "^$" } })
-    .filter((node) => !node.isNamed() || /identifier|block/.test(String(node.kind())));
-  const [node] = [...broken, ...missing].sort((a, b) => a.range().start.index - b.range().start.index);
+  const faults = source.root
+    .findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } })
+    .filter((node) => node.is("ERROR") || !node.isNamed() || (source.language !== "csharp" && node.is("identifier")));
+  const [node] = faults;
   if (!node) return undefined;
   if (source.facts.family === "javascript") {
-    const isNear = [...broken, ...missing].some((each) =>
+    const isNear = faults.some((each) =>
       hunkTouching(file, { fromLine: each.range().start.line, toLine: each.range().end.line + 2 }, source.side),
     );
     return isNear || unmatchedBracket(source) ? compilerFault(source) : undefined;
@@ -85,14 +84,19 @@ async function codeFault(source: SourceFile, file: ChangedFile): Promise<Fault |
     /^\s*#\s*(else|elif)/m.test(source.code) || source.language === "ruby" ? undefined : unmatchedBracket(source);
   if (bracket) return bracket;
   // Macros defeat the grammar in much valid C.
-  if (source.facts.family === "c") return undefined;
+  if (source.facts.family === "c" || /^\s*#if/m.test(source.code)) return undefined;
   const line = node.range().start.line + 1;
   const text = lineOf(source, line).trim();
   const cause = node.is("ERROR") ? `\`${text.slice(0, 50)}\` is not valid here` : `\`${node.kind()}\` is missing`;
   const lacksColon =
     source.language === "python" && /^(def|class|if|elif|else|for|while|try|except|with)\b[^:]*[^:,([{\\]$/.test(text);
-  const lacksSemicolon = node.kind() === ";" && ["java", "php"].includes(source.language);
-  return { line, cause: lacksColon ? "`:` is missing" : cause, isSure: lacksColon || lacksSemicolon };
+  const lacksSemicolon =
+    (node.kind() === ";" || /^[\w.]+\(.*\)$/.test(node.text())) && ["java", "php"].includes(source.language);
+  return {
+    line,
+    cause: lacksColon || lacksSemicolon ? `\`${lacksColon ? ":" : ";"}\` is missing` : cause,
+    isSure: lacksColon || lacksSemicolon,
+  };
 }
 
 function unmatchedBracket(source: SourceFile): Fault | undefined {

@@ -15,11 +15,11 @@ export const unusedImports = habit(
   },
   newInHead((source) => {
     const text = usableText(source);
-    const statements = source.imports.filter((each) => !each.exported || source.language === "rust");
+    const statements = source.imports.filter((each) => !each.exported || source.facts.family !== "javascript");
     const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
     // In Rust one import can build on the name that another brought in.
     const isUsed = ({ local, start }: Import) =>
-      mentions(text, local).some((offset) => !inStatement(offset)) ||
+      mentions(text, local, source).some((offset) => !inStatement(offset)) ||
       (source.language === "rust" &&
         statements.some((other) => other.start !== start && other.module.split(".")[0] === local));
     const unused = statements.filter(

@@ -1,6 +1,7 @@
-import type { Declaration } from "../../symbols/index.js";
+import { type Declaration, familyOf, offsetsOf } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
-import { escaped, habit, lineSpan } from "./habit.js";
+import type { CheckContext } from "../types.js";
+import { habit, lineSpan } from "./habit.js";
 import { mentions, type Named, newInHead } from "./left-unused.js";
 import { inMacro, isBroken, isPrivate, readsByReflection } from "./unused-variables.js";
 
@@ -27,52 +28,54 @@ function unusedIn(declaration: Declaration): Named[] {
   if (isStub || readsByReflection(code) || (file.language === "ruby" && /\bsuper\b/.test(code))) return [];
   // Strings can use a name; a Python docstring only describes it.
   const text = file.text.slice(nameAt + name.length, end).replace(/(?<=:\n\s*)"""[\s\S]*?"""/, "");
-  const unused = (declaration.parameters ?? []).filter(
-    (each) =>
-      each.role !== "self" &&
-      /^(?!_|unused|ignore)\w+$/i.test(each.name.replace(/^\$/, "")) &&
-      mentions(text, each.name).length === 1,
-  );
-  if (!unused.length || !ownsItsSignature(declaration) || isBroken(declaration.node)) return [];
-  return (
-    unused
-      // In Go, an unused context is kept on purpose; in C, a lone type can be taken for a name.
-      .filter(
-        (each) =>
-          !/context\.Context/.test(each.type) && (each.type || file.facts.family !== "c") && !inMacro(file, each.name),
-      )
-      .map((each) => ({
-        ...lineSpan(file.path, file.lineAt(nameAt + name.length + (mentions(text, each.name)[0] ?? 0))),
-        name: each.name,
-        title: `The parameter \`${each.name}\` of \`${name}\` is never used`,
-      }))
-  );
+  return (declaration.parameters ?? []).flatMap(({ name: own, type, role }) => {
+    const [at = 0, ...uses] = mentions(text, own, file);
+    if (uses.length || role === "self" || !/^\$?(?!_|unused|ignore)\w+$/i.test(own)) return [];
+    // In Go, an unused context is kept on purpose; in C, a lone type can be taken for a name.
+    if (type.includes("context.Context") || (file.facts.family === "c" && (!type || inMacro(file, own)))) return [];
+    if (!mayOwnItsSignature(declaration) || isBroken(declaration.node)) return [];
+    return {
+      ...lineSpan(file.path, file.lineAt(nameAt + name.length + at)),
+      name: own,
+      title: `The parameter \`${own}\` of \`${name}\` is never used`,
+      confirm: (context) => isOnlyCalled(declaration, context),
+    };
+  });
 }
 
-/**
- * An override, a callback or a handler takes what its contract says. So the function must be free or private,
- * be called in this file, and never be passed as a value.
- */
-function ownsItsSignature(declaration: Declaration): boolean {
-  const { file, name, owner, prefix, isConstructor } = declaration;
-  if (
-    isConstructor ||
-    /@|#\[|\boverride\b|\bextern\b/.test(prefix) ||
-    file.declarations.some((other) => other !== declaration && other.name === name)
-  )
-    return false;
-  const isFree =
-    owner === undefined &&
-    !declaration.parent &&
-    !/:\s*[\w.<>]+\s*=/.test(
-      file.code.slice(declaration.nameAt, declaration.nameAt + name.length + 40).split("(")[0] ?? "",
-    );
-  if (!(isPrivate(declaration) || (isFree && file.facts.family !== "c"))) return false;
-  // A file for one platform, or a conditional block, has a twin that may need the parameter.
-  if (/_(windows|darwin|linux|unix|other)\.go$/.test(file.path) || /^\/\/go:build|#\[cfg\((?!test)/m.test(file.text))
-    return false;
-  const uses = [...file.code.matchAll(new RegExp(`(?<![\\w$])${escaped(name)}(?![\\w$])(\\s*[(<])?`, "g"))].filter(
-    ({ index }) => index !== declaration.nameAt,
+/** An override or a typed handler takes what its contract says, so the function must be free or private. */
+function mayOwnItsSignature(declaration: Declaration): boolean {
+  const { file, name, nameAt, owner, parent, prefix, isConstructor } = declaration;
+  const isOverloaded = file.declarations.some((other) => other !== declaration && other.name === name);
+  const isTyped = file.code[nameAt + name.length] === ":";
+  // A file for one platform has a twin that may need the parameter.
+  const hasTwin = /_(windows|darwin|linux|unix|other)\.go$/.test(file.path) || /^\/\/go:build/m.test(file.text);
+  if (isConstructor || isOverloaded || isTyped || hasTwin || /@|#\[|\b(override|extern)\b/.test(prefix)) return false;
+  return isPrivate(declaration) || (owner === undefined && !parent && file.facts.family !== "c");
+}
+
+const maxCallerFiles = 10;
+
+/** A function that is passed as a value, or that only a framework calls, is a callback. */
+async function isOnlyCalled(declaration: Declaration, { change, symbols }: CheckContext): Promise<boolean> {
+  const { file, name, nameAt } = declaration;
+  const matches = isPrivate(declaration)
+    ? []
+    : await change.head.search({ patterns: [name], wholeWord: true, limit: 200 });
+  const paths = new Set([
+    file.path,
+    ...matches.map(({ path }) => path).filter((path) => familyOf(path) === file.facts.family),
+  ]);
+  if (paths.size > maxCallerFiles) return false;
+  const sources = (await Promise.all([...paths].map((path) => symbols.file(path)))).filter(
+    (each) => each !== undefined,
   );
-  return uses.length > 0 && uses.every((use) => use[1]);
+  // Functions of one name in several files usually serve one caller's contract.
+  if (sources.some((each) => each !== file && each.declarations.some((other) => other.name === name))) return false;
+  const followers = sources.flatMap((source) =>
+    offsetsOf(source, name)
+      .filter((at) => !(source === file && at === nameAt) && !source.inImport(at))
+      .map((at) => source.code[at + name.length]),
+  );
+  return followers.length > 0 && followers.every((sign) => sign === "(" || sign === "<");
 }

@@ -22,9 +22,9 @@ const only = (node: SgNode | null | undefined, kind: string) => (node?.kind() ==
 const upKind = (node: SgNode) => node.parent()?.kind();
 
 function scriptNames(node: SgNode): SgNode[] {
-  const name =
-    node.is("variable_declarator") && !/^(await )?using/.test(node.parent()?.text() ?? "") && node.field("name");
-  if (!name || !name.is("object_pattern")) return only(name || undefined, "identifier");
+  if (!node.is("variable_declarator") || /^(await )?using/.test(node.parent()?.text() ?? "")) return [];
+  const name = node.field("name");
+  if (!name?.is("object_pattern")) return only(name, "identifier");
   // Beside a rest element, a name serves to leave its property out.
   return name.text().includes("...")
     ? []
@@ -78,7 +78,7 @@ export const readsByReflection = (code: string): boolean =>
 /** A C macro can read a variable of the function that uses it. */
 export const inMacro = (source: SourceFile, name: string): boolean =>
   source.facts.family === "c" &&
-  mentions((source.text.match(/^\s*#\s*define(?:.*\\\n)*.*/gm) ?? []).join("\n"), name).length > 0;
+  mentions((source.text.match(/^\s*#\s*define(?:.*\\\n)*.*/gm) ?? []).join("\n"), name, source).length > 0;
 
 export const isBroken = (node: SgNode): boolean => node.find({ rule: { kind: "ERROR" } }) !== null;
 
@@ -96,7 +96,7 @@ function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
     return localNames[source.language](node).flatMap((nameNode) => {
       const name = nameNode.text();
       const word = name.replace(/^\$(?=.)/, "");
-      if (/^_|unused|ignored?|dummy/i.test(word) || mentions(body, word).length !== 1) return [];
+      if (/^_|unused|ignored?|dummy/i.test(word) || mentions(body, word, source).length !== 1) return [];
       if (readsByReflection(source.code.slice(scope.start, scope.end)) || inMacro(source, name) || isBroken(scope.node))
         return [];
       const breaksBuild = source.language === "go" && {

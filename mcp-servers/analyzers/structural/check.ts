@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { matchesGlob } from "../../../policies/index.js";
 import { type ChangedFile, type Hunk, isMasked, splitLines } from "../../repo/index.js";
-import { languageOf, type Side, spanOf } from "../../symbols/index.js";
+import { groupBy, languageOf, type Side, spanOf } from "../../symbols/index.js";
 import {
   changedFiles,
   hunkTouching,
@@ -48,7 +48,10 @@ export const structuralCheck: Check = {
         (file, index) => rule.languages.some((name) => name === languages[index]) && applies(rule, file, context),
       );
       try {
-        for (const match of await introduced(rule, own, context)) hits.push(...(await toHit(rule, match, context)));
+        const found = await Promise.all(
+          (await introduced(rule, own, context)).map((each) => toHit(rule, each, context)),
+        );
+        hits.push(...(rule.style ? onePerFile(found.flat()) : found.flat()));
       } catch (error) {
         if (!(error instanceof SlowRule)) throw error;
         failures.push(error.message);
@@ -57,6 +60,12 @@ export const structuralCheck: Check = {
     return { hits, failures };
   },
 };
+
+/** A matter of taste is said once in a file; the other places are its evidence. */
+const onePerFile = (hits: Hit[]): Hit[] =>
+  [...groupBy(hits, ({ path }) => path).values()].flatMap(([first, ...others]) =>
+    first ? { ...first, evidence: others.map(({ path, fromLine, toLine }) => ({ path, fromLine, toLine })) } : [],
+  );
 
 const textOf = (file: ChangedFile, { change }: CheckContext) =>
   file.status === "deleted" ? change.base.read(file.oldPath) : change.head.read(file.path);
@@ -95,9 +104,8 @@ async function introduced(rule: StructuralRule, files: ChangedFile[], context: C
   const added = await touched("head");
   if (!added.length) return [];
   const removed = new Set(await touched("base"));
-  const unpaired = (matches: Match[], keyOf: (match: Match) => unknown) => {
-    const byKey = new Map<unknown, Match[]>();
-    for (const old of removed) byKey.set(keyOf(old), [...(byKey.get(keyOf(old)) ?? []), old]);
+  const unpaired = (matches: Match[], keyOf: (match: Match) => string) => {
+    const byKey = groupBy([...removed], keyOf);
     return matches.filter((match) => {
       const old = byKey.get(keyOf(match))?.pop();
       return !(old && removed.delete(old));
@@ -105,7 +113,7 @@ async function introduced(rule: StructuralRule, files: ChangedFile[], context: C
   };
   return unpaired(
     unpaired(added, ({ node }) => withoutSpace(node.text())),
-    ({ hunk }) => hunk,
+    ({ file, hunk }) => `${hunk.newStart}:${file.path}`,
   );
 }
 

@@ -1,0 +1,113 @@
+import { expect, it } from "vitest";
+import { InputError, type Rule } from "../../policies/index.js";
+import { runChecks } from "./ground.js";
+import { analyzerTools } from "./index.js";
+import { contextOf } from "./testing/hits.js";
+import type { Check, Hit } from "./types.js";
+
+const rule: Rule = {
+  id: "team/a",
+  title: "A",
+  category: "defect",
+  severity: "medium",
+  certainty: "certain",
+  rationale: "Why.",
+  remedy: "Fix.",
+};
+const hit = (line: number, more: Partial<Hit> = {}): Hit => ({
+  rule,
+  path: "a.js",
+  fromLine: line,
+  toLine: line,
+  ...more,
+});
+const checkOf = (run: Check["run"]): Check => ({ name: "trial", rules: () => [], run });
+const code = "function pay() {\n  send(1);\n  send(1);\n}\n";
+
+async function grounded(hits: Hit[], config = {}, text = code) {
+  const base = { ".proofmark/config.json": JSON.stringify(config), "b.js": "other();\n" };
+  return (await runChecks(await contextOf(base, { "a.js": text }), [checkOf(async () => ({ hits }))])).grounding;
+}
+
+it("quotes a finding's own lines first and names its function and scope", async () => {
+  const { findings } = await grounded([hit(2, { evidence: [{ path: "b.js", fromLine: 1, toLine: 1 }] }), hit(3)]);
+  expect(findings.map(({ symbol, scope, evidence }) => [symbol, scope, evidence.map(({ quote }) => quote)])).toEqual([
+    ["pay", "repo", ["  send(1);", "other();"]],
+    ["pay", "diff", ["  send(1);"]],
+  ]);
+});
+
+it("caps a long quote but keeps the finding's range", async () => {
+  const [finding] = (await grounded([hit(1, { toLine: 40 })], {}, "go();\n".repeat(40))).findings;
+  expect([finding.toLine, finding.evidence[0].toLine, finding.evidence[0].quote.split("\n").length]).toEqual([
+    40, 12, 12,
+  ]);
+});
+
+it("tells identical lines apart, and keeps their fingerprints when the code shifts", async () => {
+  const prints = async (hits: Hit[], text: string) =>
+    (await grounded(hits, {}, text)).findings.map((f) => f.fingerprint);
+  const first = await prints([hit(3), hit(2)], code);
+  expect(new Set(first).size).toBe(2);
+  expect(await prints([hit(4), hit(5)], `\n\n${code}`)).toEqual(first);
+});
+
+it("merges duplicates, the certain one winning, and keeps leads apart", async () => {
+  const { findings, leads } = await grounded([
+    hit(2, { certainty: "lead" }),
+    hit(2),
+    hit(2),
+    hit(3, { certainty: "lead" }),
+  ]);
+  expect([findings.map((f) => f.fromLine), leads.map((f) => f.fromLine)]).toEqual([[2], [3]]);
+});
+
+it.each([
+  [{ rules: { "team/*": "off" } }, []],
+  [{ rules: { "TEAM/A": "critical", "team/**": "off" } }, ["critical"]],
+  [{ ignore: ["*.js"] }, []],
+  [{ rules: { other: "off" } }, ["medium"]],
+])("applies the config %j", async (config, severities) => {
+  expect((await grounded([hit(2)], config)).findings.map((f) => f.severity)).toEqual(severities);
+});
+
+it("turns a crash into a failure and keeps the other checks' findings", async () => {
+  const checks = [
+    checkOf(() => {
+      throw new Error("boom");
+    }),
+    checkOf(async () => ({ hits: [hit(2)] })),
+  ];
+  const { grounding } = await runChecks(await contextOf({}, { "a.js": code }), checks);
+  expect(grounding).toMatchObject({ failures: ["The trial check failed: boom"], findings: [{ fromLine: 2 }] });
+});
+
+it("lets bad input through", async () => {
+  const check = checkOf(() => Promise.reject(new InputError("bad")));
+  await expect(runChecks(await contextOf({}, { "a.js": code }), [check])).rejects.toThrow(InputError);
+});
+
+async function toolsOf(base: Record<string, string>, head: Record<string, string>) {
+  const tools = analyzerTools(await contextOf(base, head));
+  return async (name: string, args = {}) => {
+    const tool = tools.find((each) => each.name === name)!;
+    const { text, data } = await tool.run(args, new AbortController().signal);
+    return { text, data: tool.output.parse(data) as any };
+  };
+}
+
+it("serves findings by path and explains their rules", async () => {
+  const call = await toolsOf({}, { "a.js": "debugger;\n", "b.js": "go();\ndebugger;\n" });
+  expect((await call("findings")).data.findings).toHaveLength(2);
+  expect((await call("findings", { path: "b.js" })).text).toBe(
+    "b.js:2 proven js/debugger: A debugger statement was left in",
+  );
+  expect((await call("explain_rule", { id: "python/eval" })).data.rule).toMatchObject({ cwe: 95 });
+  await expect(call("explain_rule", { id: "nope" })).rejects.toThrow('there is no rule "nope"');
+});
+
+it("reports a broken team rule as an input error and as a failure", async () => {
+  const { data } = await (await toolsOf({ ".proofmark/rules/a.yml": "id: [" }, { "a.js": code }))("findings");
+  expect(data.inputError).toMatch(/^\.proofmark\/rules\/a\.yml:1: not valid YAML/);
+  expect(data.failures).toEqual([data.inputError]);
+});
