@@ -5,7 +5,6 @@ import { quoteOf } from "../review/calls.js";
 import type { Seen } from "../review/seen.js";
 
 const mostQuotes = 6;
-const longestCitation = 400;
 const lines = String.raw`(\d{1,7})(?:[-–](\d{1,7}))?`;
 const afterFile = new RegExp(String.raw`(?:\x60?:L?|#L|\x60?,? \(?lines? )${lines}`, "g");
 const inWords = new RegExp(String.raw`\blines? ${lines}(?: (?:of|in) \x60?([^\s\x60,;:)]*[^\s\x60,;:).]))?`, "gi");
@@ -30,8 +29,8 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
     const [fromLine, toLine] = [Math.min(+from, +to), Math.max(+from, +to)];
     const numbers = fromLine === toLine ? fromLine : `${fromLine}-${toLine}`;
     const place = path ? `${path}:${numbers}` : `line ${numbers}`;
-    const wasShown = (file: string) =>
-      toLine - fromLine < longestCitation && seen.share({ path: file, fromLine, toLine }) === 1;
+    // As in a review, both ends must have been shown: tools leave out blank lines and comments between them.
+    const wasShown = (file: string) => [fromLine, toLine].every((line) => seen.lines(file).includes(line));
     if (!(path ? [path] : known).some(wasShown)) unseen.add(place);
     else if (path) cited.set(place, { path, fromLine, toLine });
   };

@@ -1,0 +1,17 @@
+import { type Change, type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
+import { InputError, sha256 } from "../../policies/index.js";
+
+/** The change as it is now. Where none was named and no default branch is known, it is a change of nothing at HEAD. */
+export async function openCurrent(source: ChangeSource): Promise<Change> {
+  try {
+    return await openChange(source);
+  } catch (error) {
+    const isNamed = source.staged || (source.base ?? source.head ?? source.diff) !== undefined;
+    if (isNamed || !(error instanceof InputError)) throw error;
+    return openChange({ ...source, base: "HEAD" });
+  }
+}
+
+/** Equal for two changes exactly when tools would say the same of both: uncommitted work is its base and its hunks. */
+export const identityOf = ({ base, head, policyFiles, title, description, files }: Change): string =>
+  sha256([base.id, head.id, policyFiles.id, title, description, files]);

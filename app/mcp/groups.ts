@@ -1,0 +1,2 @@
+export const toolGroups = ["repo", "symbols", "analyzers", "review"] as const;
+export type ToolGroup = (typeof toolGroups)[number];

@@ -1,0 +1,88 @@
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+import { formatReview } from "../../agent/report/index.js";
+import type { ReviewEvent } from "../../agent/review/index.js";
+import { reviewChange } from "../../agent/run.js";
+import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
+import { spanSchema } from "../../mcp-servers/tool.js";
+import { categories, severities } from "../../policies/index.js";
+import type { Session } from "../session.js";
+
+const text = z.string();
+const inputSchema = z.strictObject({
+  base: text.optional().describe("Review from the merge base with this revision."),
+  head: text.optional().describe("Review up to this revision."),
+  staged: z.boolean().optional().describe("Review staged work."),
+  diff: text.optional().describe("The text of a diff to review."),
+  model: z.boolean().optional().describe("False runs only what needs no model, in about a second."),
+});
+const findings = z.array(
+  z.looseObject({
+    ...spanSchema.shape,
+    ...{ category: z.enum(categories), severity: z.enum(severities), title: text, why: text, fix: text },
+    suggestion: text.optional().describe("A checked replacement for the lines."),
+    fingerprint: text,
+    evidence: z.array(spanSchema.extend({ quote: text }).loose()),
+  }),
+);
+const outputSchema = z.looseObject({
+  status: z.enum(["complete", "incomplete", "unconfirmed"]),
+  verdict: z.enum(["approve", "needs-human"]),
+  summary: text,
+  findings,
+  unconfirmed: findings.describe("Claims that were not checked, or came from a model that failed its check."),
+  failures: z.array(text),
+  coverage: z.object({ files: z.array(z.looseObject({ path: text, status: text, reason: text.optional() })) }),
+});
+
+/** Clients give up on a silent call, and one model request can take minutes. */
+const heartbeatMs = 5000;
+
+function statusAfter(event: ReviewEvent): string | undefined {
+  if (event.type === "phase") return `Step: ${event.phase}`;
+  if (event.type === "finding" && event.confirmed) return `Found: ${event.finding.title}`;
+  if (event.type !== "progress" || !event.paths.length) return undefined;
+  return `Reading ${event.paths[0]} (${Math.round((100 * event.done) / event.total)}% done)`;
+}
+
+export function addReviewTool(server: McpServer, served: ChangeSource, session: Session): void {
+  const description =
+    "Reviews a change and returns findings with evidence. With no revision: uncommitted work, else the branch.";
+  const annotations = { readOnlyHint: true, openWorldHint: false };
+  server.registerTool(
+    "review_change",
+    { description, inputSchema, outputSchema, annotations },
+    async ({ model = true, ...asked }, { signal, sendNotification, _meta }) => {
+      const progressToken = _meta?.progressToken;
+      let [progress, message] = [0, "Opening the change"];
+      const report = (status = message) => {
+        message = status;
+        if (progressToken === undefined) return;
+        const params = { progressToken, progress: ++progress, message };
+        // A client that has gone needs no progress.
+        sendNotification({ method: "notifications/progress", params }).catch(() => {});
+      };
+      const onEvent = (event: ReviewEvent) => {
+        const status = statusAfter(event);
+        if (status) report(status);
+      };
+
+      // Agents often fill every field, with "" or false for those they do not mean.
+      const named = Object.fromEntries(Object.entries(asked).filter(([, value]) => value));
+      const change = await openChange(Object.keys(named).length ? { repo: served.repo, ...named } : served);
+      const heartbeat = setInterval(report, heartbeatMs);
+      try {
+        const options = { ...session, model: model ? session.model : undefined, signal, onEvent };
+        const review = await reviewChange(change, options);
+        return {
+          content: [{ type: "text", text: formatReview(review, "text") }],
+          structuredContent: { ...review },
+          isError: review.status === "incomplete",
+        };
+      } finally {
+        clearInterval(heartbeat);
+        await change.close();
+      }
+    },
+  );
+}

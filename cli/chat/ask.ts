@@ -1,0 +1,83 @@
+import { type ChatEvent, findingLine, findingNote, type Note, plainNote } from "../../agent/chat/index.js";
+import { inert, oneLine, placeOf } from "../../agent/report/index.js";
+import type { Usage } from "../../agent/review/index.js";
+import { clipLine } from "../../mcp-servers/tool.js";
+import type { Evidence } from "../../policies/index.js";
+import type { Chat } from "./chat.js";
+import type { Screen } from "./screen.js";
+
+const longestQuote = 8;
+
+export function usageLine({ promptTokens, cachedTokens, outputTokens }: Usage): string {
+  const figure = (tokens: number) => tokens.toLocaleString("en");
+  return `${figure(promptTokens - cachedTokens)} tokens read, ${figure(cachedTokens)} reused, ${figure(outputTokens)} written`;
+}
+
+export async function runQuestion(chat: Chat, question: string, signal: AbortSignal): Promise<void> {
+  const { screen } = chat;
+  const subject = await chat.current();
+  const { model, doubt } = await chat.model(signal);
+  if (doubt) screen.say(`Unconfirmed: ${doubt}. Expect it to be wrong.`, "yellow");
+
+  const stream = screen.stream();
+  const onEvent = (event: ChatEvent) => {
+    if (event.type === "text") return stream.write(event.text);
+    if (event.type === "tool-call") {
+      const args = Object.values(event.args).map((value) =>
+        typeof value === "object" ? JSON.stringify(value) : value,
+      );
+      screen.say(`  → ${oneLine([event.name, ...args].join(" "))}`, "dim");
+    } else {
+      const gone = event.dropped ? `, and the oldest ${event.dropped} of them` : "";
+      screen.say(`The context is full: the model forgets the code it read for earlier questions${gone}.`, "dim");
+    }
+    screen.wait("Thinking");
+  };
+  const conversation = chat.conversation(subject, model);
+  const started = performance.now();
+  screen.wait("Thinking");
+  const answer = await conversation.ask(question, { notes: notesFor(chat, question), signal, onEvent }).finally(() => {
+    stream.end();
+    chat.state.turns = conversation.turns;
+  });
+  for (const quote of answer.quotes) screen.print(quoteText(quote, screen));
+  for (const warning of answer.warnings) screen.say(warning, "yellow");
+  chat.count(answer.usage);
+  if (signal.aborted) return;
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  screen.say(`${answer.usage.modelCalls ? usageLine(answer.usage) : "From the cache"}; ${seconds} s`, "dim");
+}
+
+/** Findings that the question names come whole, with their evidence; the others take a line each. */
+function notesFor(chat: Chat, question: string): Note[] {
+  const { review, focus, dismissals } = chat.state;
+  const lookFor = focus ? [plainNote(`For now the developer cares only about ${focus}.`)] : [];
+  if (!review) return lookFor;
+  const { findings } = review;
+  const numbers = question.match(/(?<![\w.:]|lines? )\d+(?!\w|\.\d)/g)?.map(Number) ?? [];
+  const all = findings.map((finding, index) => ({ finding, label: `Finding ${index + 1}`, number: index + 1 }));
+  const named = all.filter(({ number }) => numbers.includes(number) || findings.length === 1);
+  return [
+    ...lookFor,
+    plainNote(`The review is ${review.status}. Findings: ${findings.length}.`),
+    ...named.map(({ label, finding }) => findingNote(label, finding)),
+    ...all.flatMap(({ label, finding }) => {
+      const fate = chat.fateOf(finding);
+      const reason = dismissals.find(({ fingerprint }) => fingerprint === finding.fingerprint)?.reason ?? "";
+      return fate ? plainNote(`${label} has been ${fate} since. ${reason}`.trim()) : [];
+    }),
+    ...all.filter((each) => !named.includes(each)).map(({ label, finding }) => findingLine(label, finding)),
+  ];
+}
+
+function quoteText({ quote, ...span }: Evidence, { paint }: Screen): string {
+  const lines = quote.split("\n");
+  const row = (label: number | string, code = "") =>
+    `${paint("dim", `${String(label).padStart(6)} │`)} ${clipLine(inert(code))}`;
+  const rows = lines.slice(0, longestQuote).map((line, index) => row(span.fromLine + index, line));
+  return [
+    `  ${paint("bold", oneLine(placeOf(span)))}`,
+    ...rows,
+    ...(lines.length > longestQuote ? [row("…")] : []),
+  ].join("\n");
+}

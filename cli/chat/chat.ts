@@ -1,0 +1,113 @@
+import { Conversation, wordsOnly } from "../../agent/chat/index.js";
+import { checkModel, type Model } from "../../agent/model/index.js";
+import type { Usage } from "../../agent/review/index.js";
+import { noUsage } from "../../agent/review/meter.js";
+import type { Session } from "../../app/session.js";
+import { type Finding, InputError } from "../../policies/index.js";
+import type { Input } from "./input.js";
+import { newState, type State } from "./saved.js";
+import type { Screen } from "./screen.js";
+import { identityNow, isLocal, openSubject, type Subject } from "./subject.js";
+
+/** What the requests of one chat share: the saved state, and what is open for it. */
+export class Chat {
+  state = newState();
+  readonly usage = noUsage();
+  private subject: Subject | undefined;
+  private talk: Conversation | undefined;
+  private lastWarnedOf: string | undefined;
+  private check: { passed: boolean; detail: string } | undefined;
+
+  constructor(
+    readonly repo: string,
+    readonly session: Session,
+    readonly screen: Screen,
+    readonly input: Input,
+  ) {}
+
+  /** The change that questions are about. It follows the files until it is reviewed, and then stays as reviewed. */
+  async current({ quiet = false } = {}): Promise<Subject> {
+    const { target, review } = this.state;
+    if (this.subject && review && quiet) return this.subject;
+    if (this.subject) {
+      const now = isLocal(target) ? await identityNow(target, this.repo).catch(() => "unknown") : undefined;
+      if (!now || now === this.subject.identity) return this.subject;
+      if (review) {
+        if (now !== this.lastWarnedOf) {
+          this.screen.say(
+            'Files have changed. Answers are about the reviewed version until you say "review".',
+            "yellow",
+          );
+        }
+        this.lastWarnedOf = now;
+        return this.subject;
+      }
+    }
+    const subject = await openSubject(target, this.repo, this.session);
+    if (review && subject.identity !== this.state.identity) {
+      this.screen.say('The change is no longer what was reviewed, so its findings are gone. Say "review".', "yellow");
+    }
+    await this.moveTo(this.state, subject);
+    return subject;
+  }
+
+  /** What was read from another version of the code is forgotten; what was said is kept. */
+  async moveTo(state: State, subject?: Subject): Promise<void> {
+    await this.close();
+    [this.state, this.subject, this.talk] = [state, subject, undefined];
+    if (!subject || subject.identity === state.identity) return;
+    Object.assign(state, {
+      identity: subject.identity,
+      review: undefined,
+      applied: [],
+      turns: state.turns.map(wordsOnly),
+    });
+  }
+
+  conversation({ change, tools }: Subject, model: Model): Conversation {
+    this.talk ??= new Conversation({ change, tools, model, places: this.state.review?.findings }, this.state.turns);
+    return this.talk;
+  }
+
+  /** The model, and why it is not to be trusted if it failed its first-use check. */
+  async model(signal: AbortSignal): Promise<{ model: Model; doubt?: string }> {
+    const { model, store, trustModel } = this.session;
+    if (!model) throw new InputError("that needs a model, and this chat was started with --no-model");
+    if (trustModel) return { model };
+    if (!this.check) {
+      await model.info(signal);
+      this.screen.wait("Preparing the model");
+      this.check = await checkModel(model, store, signal);
+    }
+    const { passed, detail } = this.check;
+    return { model, doubt: passed ? undefined : `${model.name} failed its first-use check (${detail})` };
+  }
+
+  findings(): Finding[] {
+    if (!this.state.review) throw new InputError('nothing has been reviewed yet; say "review"');
+    return this.state.review.findings;
+  }
+
+  finding(number: number): Finding {
+    const all = this.findings();
+    const found = all[number - 1];
+    if (found) return found;
+    throw new InputError(
+      `there is no finding ${number}; ${all.length ? `the last is ${all.length}` : "there are none"}`,
+    );
+  }
+
+  /** What has become of a finding. Its number stays the same. */
+  fateOf({ fingerprint }: Finding): "dismissed" | "fixed" | undefined {
+    const holds = (list: { fingerprint: string }[]) => list.some((each) => each.fingerprint === fingerprint);
+    return holds(this.state.applied) ? "fixed" : holds(this.state.dismissals) ? "dismissed" : undefined;
+  }
+
+  count(usage: Usage): void {
+    for (const key of Object.keys(this.usage) as (keyof Usage)[]) this.usage[key] += usage[key];
+  }
+
+  async close(): Promise<void> {
+    await this.subject?.close();
+  }
+}

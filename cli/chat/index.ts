@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { oneLine } from "../../agent/report/index.js";
+import { git } from "../../mcp-servers/repo/index.js";
+import { InputError, messageOf } from "../../policies/index.js";
+import { home, sessionFor } from "../environment.js";
+import type { ModelFlags } from "../options.js";
+import { runQuestion, usageLine } from "./ask.js";
+import { Chat } from "./chat.js";
+import { dismiss, listFindings, restore, showFinding } from "./findings.js";
+import { runFix } from "./fix.js";
+import { pipedInput } from "./piped.js";
+import { help, type Request, requestsIn } from "./requests.js";
+import { resume } from "./resume.js";
+import { runReview } from "./review.js";
+import { newState, type SavedChats, savedChats } from "./saved.js";
+import { createScreen } from "./screen.js";
+import { terminalInput } from "./terminal.js";
+
+type ChatFlags = ModelFlags & { repo?: string; resume?: boolean };
+
+/** Runs `proofmark chat`. For piped input the exit code is that of the worst thing that happened. */
+export async function runChat(flags: ChatFlags): Promise<number> {
+  const { stdin, stdout, stderr } = process;
+  const repo = resolve(flags.repo ?? ".");
+  if (!existsSync(repo)) throw new InputError(`${repo} is not a folder`);
+  const top = await git(["rev-parse", "--show-toplevel"], { cwd: repo }).catch(() => repo);
+  const saved = savedChats(home(), top.trim());
+  const session = await sessionFor(flags);
+  const input =
+    stdin.isTTY && stdout.isTTY
+      ? terminalInput(stdin, stdout, saved.history(), [...new Set(help.match(/\/[a-z]+/g))])
+      : pipedInput(stdin, stdout);
+  const screen = createScreen(stdout);
+  const chat = new Chat(repo, session, screen, input);
+  let exitCode = 0;
+
+  /** Whether to go on. A request that fails is reported, and the conversation stays. */
+  async function respond(message: string): Promise<boolean> {
+    const controller = new AbortController();
+    // A second Ctrl-C is for work that does not heed the first.
+    input.onInterrupt = () => (controller.signal.aborted ? process.exit(3) : controller.abort());
+    const before = JSON.stringify(chat.state);
+    try {
+      for (const request of requestsIn(message)) {
+        if (request.kind === "quit") return false;
+        await perform(request, chat, saved, controller.signal);
+        if (request.kind === "review" && chat.state.review?.status !== "complete") exitCode = 3;
+        if (controller.signal.aborted) break;
+      }
+    } catch (error) {
+      exitCode = Math.max(exitCode, error instanceof InputError ? 2 : 3);
+      if (controller.signal.aborted) screen.say("Stopped.", "yellow");
+      else if (input.interactive) screen.say(oneLine(messageOf(error)), "red");
+      else stderr.write(`proofmark: ${oneLine(messageOf(error))}\n`);
+    } finally {
+      const { review, turns } = chat.state;
+      if ((review || turns.length) && JSON.stringify(chat.state) !== before) {
+        await saved.save(chat.state).catch((error) => screen.say(`Not saved: ${messageOf(error)}`, "red"));
+      }
+    }
+    screen.print("");
+    return true;
+  }
+
+  try {
+    if (input.interactive) screen.say(`${help.split("\n")[0]}\n/help lists the commands.\n`, "dim");
+    if (flags.resume) await respond("/resume 1");
+    for (let message = await input.next(); message !== undefined; message = await input.next()) {
+      if (message.trim() && !(await respond(message))) break;
+    }
+    return input.interactive ? 0 : exitCode;
+  } finally {
+    input.close();
+    await chat.close();
+    await session.close();
+  }
+}
+
+async function perform(request: Request, chat: Chat, saved: SavedChats, signal: AbortSignal): Promise<unknown> {
+  const { screen } = chat;
+  switch (request.kind) {
+    case "review":
+      return runReview(chat, request, signal);
+    case "ask":
+      return runQuestion(chat, request.question, signal);
+    case "fix":
+      for (const number of request.numbers) await runFix(chat, number, signal);
+      return;
+    case "show":
+      return request.numbers.map((number) => showFinding(chat, number));
+    case "dismiss":
+      return request.numbers.map((number) => dismiss(chat, number, request.reason));
+    case "restore":
+      return request.numbers.map((number) => restore(chat, number));
+    case "findings":
+      return listFindings(chat);
+    case "focus":
+      chat.state.focus = request.category;
+      if (chat.state.review) listFindings(chat);
+      return screen.say(`Answers will cover ${request.category ? `only ${request.category}` : "everything"}.`, "dim");
+    case "tool": {
+      const { text, isError } = await (await chat.current()).tools.call(request.name, request.args, signal);
+      if (isError) throw new InputError(text);
+      return screen.say(text);
+    }
+    case "resume":
+      return resume(chat, saved, request.number);
+    case "new":
+      await chat.moveTo(newState());
+      return screen.say("A new conversation.", "dim");
+    case "usage":
+      return screen.say(`${chat.usage.modelCalls} model calls: ${usageLine(chat.usage)}.`);
+    case "paste":
+      return screen.say("Paste the diff.");
+    default:
+      return screen.say(help);
+  }
+}

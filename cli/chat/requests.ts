@@ -1,0 +1,121 @@
+import type { ChangeSource } from "../../mcp-servers/repo/index.js";
+import { type Category, InputError } from "../../policies/index.js";
+import { splitDiff } from "./diff-lines.js";
+
+/** What to review: local revisions, a pasted diff, or a pull request. */
+export type Target = Omit<ChangeSource, "repo"> & { url?: string };
+
+export type Request =
+  /** Without a target, the change in hand is reviewed. */
+  | { kind: "review"; target?: Target; file?: string }
+  | { kind: "ask"; question: string }
+  | { kind: "show" | "fix" | "restore"; numbers: number[] }
+  | { kind: "dismiss"; numbers: number[]; reason: string }
+  | { kind: "focus"; category?: Category }
+  | { kind: "tool"; name: string; args: Record<string, unknown> }
+  | { kind: "resume"; number?: number }
+  | { kind: "findings" | "usage" | "new" | "help" | "quit" | "paste" };
+
+export const help = `Paste a diff or a pull request's URL, say "review my staged changes", or ask a question.
+  /review [WHAT]      staged, branch, uncommitted, last commit, BASE..HEAD, FILE.diff or a URL
+  /findings           list the findings
+  /show N             one finding, with its evidence
+  /why N              have the model weigh a finding
+  /fix N              show a checked fix, and apply it on a yes
+  /dismiss N [WHY]    set a finding aside; /restore N brings it back
+  /focus CATEGORY     security, performance, defect, maintainability or all
+  /callers NAME       also /definition NAME and /search TEXT; these need no model
+  /ask TEXT           send the text to the model as it is
+  /usage              tokens so far
+  /resume [N]         list saved conversations, or continue one; /new starts afresh
+  /quit               or Ctrl-D. Ctrl-C stops an answer; a \\ at the end continues a line`;
+
+const pullUrl = /https?:\/\/[^\s<>]+\/(?:pulls?|merge_requests)\/\d+[^\s<>]*(?<![.,?!)])/;
+const numbered =
+  /^(?:findings? |number )?(#?\d+(?:(?:,? and |,\s*|\s+)#?\d+(?=$|[,:.]| and | #?\d+\b))*)(?![\w-])[\s,:.-]*(.*)$/is;
+const topics: [RegExp, Category | undefined][] = [
+  [/^security/, "security"],
+  [/^perf(ormance)?/, "performance"],
+  [/^(defects?|bugs?|correctness)/, "defect"],
+  [/^(maintainability|style)/, "maintainability"],
+  [/^(all|everything)/, undefined],
+];
+
+/** What a message asks for. Only `ask` needs a model to understand it. */
+export function requestsIn(message: string): Request[] {
+  const text = message.trim();
+  if (!text) return [];
+  const pasted = splitDiff(message);
+  if (pasted) return [{ kind: "review", target: { diff: pasted.diff } }, ...questionBeside(pasted.words)];
+  const url = !/^\/(ask|search|dismiss) |^dismiss /i.test(text) && pullUrl.exec(text)?.[0];
+  if (url) return [{ kind: "review", target: { url } }, ...questionBeside(text.replace(url, "this change"))];
+
+  const [, name, rest = ""] = /^\/([a-z?]+)(?:\s+(.*))?$/is.exec(text) ?? [];
+  if (name) return [command(name.toLowerCase(), rest)];
+  return [phrase(text.replace(/^((please|can you|could you|now|ok),? )+|,? please\W*$|[.!?]+$/gi, "")) ?? ask(text)];
+}
+
+const ask = (question: string): Request => ({ kind: "ask", question });
+
+/** Words such as "please review this diff:" ask for no more than the diff does. */
+function questionBeside(words: string): Request[] {
+  const filler =
+    /\b(please|can|could|you|review|check|take|look|at|here|is|it|a|this|the|my|following|diff|patch|pr|mr|pull|request|changes?|for|me|thanks)\b|'s\b/gi;
+  return /[\p{L}\d]/u.test(words.replace(filler, "")) ? [ask(words)] : [];
+}
+
+function command(name: string, rest: string): Request {
+  if (name === "ask" && rest) return ask(rest);
+  if (name === "why" && /^#?\d+$/.test(rest)) return ask(`Why is finding ${rest.replace("#", "")} a problem?`);
+  if (name === "search" && rest) return { kind: "tool", name, args: { text: rest } };
+  if (/^(callers|definition)$/.test(name) && rest) return { kind: "tool", name: `find_${name}`, args: { name: rest } };
+  const found = phrase(`${name} ${rest}`.trim());
+  if (found) return found;
+  if (name === "review" && /^\S+$/.test(rest)) return { kind: "review", target: { head: rest } };
+  const usage = help.split("\n").find((line) => new RegExp(`/${name}\\b`).test(line));
+  throw new InputError(usage ? `usage: ${usage.trim().replace(/ {2,}/, " - ")}` : `there is no /${name}; try /help`);
+}
+
+function phrase(text: string): Request | undefined {
+  const [, first = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(text) ?? [];
+  const [verb, lower] = [first.toLowerCase(), text.toLowerCase()];
+  if (verb === "review") return reviewOf(rest);
+  if (/^(quit|exit|bye)$/.test(lower)) return { kind: "quit" };
+  if (/^(help|\?)$/.test(lower)) return { kind: "help" };
+  if (lower === "usage" || lower === "new") return { kind: lower };
+  if (/^(list|((list|show)( me)?( the)? )?findings)$/.test(lower)) return { kind: "findings" };
+  if (verb === "resume" && /^\d*$/.test(rest)) return { kind: "resume", number: rest ? Number(rest) : undefined };
+
+  const subject =
+    /^(?:look only at|only look at|look at|focus on|focus|show only|only|show) (\w+)( issues| findings| problems| again)?$/;
+  const word = subject.exec(lower)?.[1];
+  const topic = word && topics.find(([pattern]) => pattern.exec(word)?.[0] === word);
+  if (topic) return { kind: "focus", category: topic[1] };
+
+  const [, list, reason = ""] = numbered.exec(rest) ?? [];
+  const numbers = [...new Set(list?.match(/\d+/g)?.map(Number))];
+  if (!numbers.length) return undefined;
+  if (verb === "dismiss") return { kind: verb, numbers, reason };
+  return !reason && (verb === "fix" || verb === "show" || verb === "restore") ? { kind: verb, numbers } : undefined;
+}
+
+function reviewOf(what: string): Request | undefined {
+  const words = what.replace(/^(my|the|this|these|our) (current )?/i, "");
+  const is = (pattern: string) => new RegExp(`^(${pattern})$`, "i").exec(words);
+  const review = (target?: Target): Request => ({ kind: "review", target });
+  if (is("|it|this|again|it again|change")) return review();
+  if (is("(following )?(diff|patch):?")) return { kind: "paste" };
+  if (is("(--)?staged( changes| work| files)?|what is staged|index")) return review({ staged: true });
+  if (is("(uncommitted|unstaged|local)( changes| work)?|changes|work|working tree")) return review({});
+  if (is("branch")) return review({ head: "HEAD" });
+  if (is("(last|latest) commit")) return review({ base: "HEAD~1", head: "HEAD" });
+  const commit = is("commit (\\S+)")?.[2];
+  if (commit) return review({ base: `${commit}~1`, head: commit });
+  const against = is("(?:branch )?(?:(\\S+) )?(?:against|since|vs\\.?) (\\S+)");
+  if (against) return review({ head: against[2], base: against[3] });
+  if (is(".+\\.(diff|patch)")) return { kind: "review", file: words };
+  const branch = is("branch (\\S+)")?.[2];
+  if (branch) return review({ head: branch });
+  const range = is("(\\S+?)\\.{2,3}(\\S*)");
+  return range ? review({ base: range[2], head: range[3] || undefined }) : undefined;
+}

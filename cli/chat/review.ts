@@ -1,0 +1,51 @@
+import { homedir } from "node:os";
+import { closingText, findingText, inDetail } from "../../agent/report/index.js";
+import { type Review, type ReviewEvent, review } from "../../agent/review/index.js";
+import { InputError } from "../../policies/index.js";
+import { readInput } from "../environment.js";
+import { showProgress } from "../progress.js";
+import type { Chat } from "./chat.js";
+import type { Request } from "./requests.js";
+import { newState } from "./saved.js";
+import { nameOf, openSubject } from "./subject.js";
+
+/** Another target starts another conversation. The same one again keeps what was said and dismissed. */
+export async function runReview(
+  chat: Chat,
+  request: Request & { kind: "review" },
+  signal: AbortSignal,
+): Promise<Review> {
+  const { screen, session } = chat;
+  const diff = request.file && (await readInput(request.file.replace(/^~(?=\/)/, homedir())));
+  const target = diff === undefined ? (request.target ?? chat.state.target) : { diff };
+  screen.wait("Opening the change");
+  const subject = await openSubject(target, chat.repo, session, true);
+  const { change, tools, policy } = subject;
+  if (!change.files.length) {
+    await subject.close();
+    throw new InputError(`there is nothing to review in ${nameOf(target)}`);
+  }
+  const isSame = JSON.stringify(target) === JSON.stringify(chat.state.target);
+  await chat.moveTo(isSame ? chat.state : { ...newState(target), dismissals: chat.state.dismissals }, subject);
+  screen.say(`Reviewing ${nameOf(target)}: ${change.files.length} file${change.files.length > 1 ? "s" : ""}.\n`, "dim");
+
+  const progress = showProgress(process.stderr);
+  const onEvent = (event: ReviewEvent) => {
+    if (event.type === "finding" && event.confirmed && inDetail(event.finding)) {
+      progress.clear();
+      screen.print(`${findingText(event.finding, screen.options())}\n`);
+    }
+    progress.onEvent(event);
+  };
+  const dismissals = [...subject.dismissals, ...chat.state.dismissals];
+  const result = await review(change, { ...session, tools, policy, dismissals, signal, onEvent }).finally(
+    progress.stop,
+  );
+  Object.assign(chat.state, { review: result, applied: [], focus: undefined });
+  chat.count(result.usage);
+  screen.print(closingText(result, screen.options()));
+  if (result.findings.length && chat.input.interactive) {
+    screen.say('Next: "why is 1 a problem?", "fix 1", "dismiss 1", or any question.', "dim");
+  }
+  return result;
+}

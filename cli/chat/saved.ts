@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdir, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Turn } from "../../agent/chat/index.js";
+import { oneLine } from "../../agent/report/index.js";
+import type { Dismissal, Review } from "../../agent/review/index.js";
+import { maskSecrets } from "../../mcp-servers/repo/index.js";
+import { type Category, type Finding, InputError, sha256 } from "../../policies/index.js";
+import type { Target } from "./requests.js";
+import type { History } from "./terminal.js";
+
+const format = 1;
+const longestHistory = 500;
+
+/** All that a conversation needs in order to go on. */
+export interface State {
+  id: string;
+  savedAt?: number;
+  target: Target;
+  /** Of the change that the review and the turns are about. */
+  identity?: string;
+  review?: Review;
+  dismissals: Dismissal[];
+  /** The fixes that were written, each at its reviewed lines. */
+  applied: Finding[];
+  focus?: Category;
+  turns: Turn[];
+}
+
+export const newState = (target: Target = {}): State => ({
+  id: randomUUID(),
+  target,
+  dismissals: [],
+  applied: [],
+  turns: [],
+});
+
+const list = z.array(z.looseObject({}));
+const savedShape = z.looseObject({ target: z.looseObject({}), dismissals: list, applied: list, turns: list });
+
+export type SavedChats = ReturnType<typeof savedChats>;
+
+/** The conversations held in one folder. They are records, not a cache: nothing evicts them. */
+export function savedChats(home: string, repo: string) {
+  const folder = join(home, "chats", sha256(repo).slice(0, 16));
+  const historyFile = join(folder, "history");
+  const makeFolder = () => mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  return {
+    async save(state: State): Promise<void> {
+      makeFolder();
+      // Turns and reviews hold masked text already.
+      const target = Object.entries(state.target).map(([key, value]) => [
+        key,
+        typeof value === "string" ? maskSecrets(value) : value,
+      ]);
+      const file = join(folder, `${state.id}.json`);
+      const draft = `${file}.${process.pid}`;
+      await writeFile(
+        draft,
+        JSON.stringify({ format, ...state, savedAt: Date.now(), target: Object.fromEntries(target) }),
+        { mode: 0o600 },
+      );
+      await rename(draft, file);
+    },
+
+    /** The latest to be used comes first. */
+    async ids(): Promise<string[]> {
+      const names = existsSync(folder) ? await readdir(folder) : [];
+      return names
+        .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
+        .map((id) => ({ id, time: statSync(join(folder, `${id}.json`)).mtimeMs }))
+        .sort((a, b) => b.time - a.time)
+        .map(({ id }) => id);
+    },
+
+    async load(id: string): Promise<State> {
+      const file = join(folder, `${id}.json`);
+      const saved = await readFile(file, "utf8")
+        .then(JSON.parse)
+        .catch(() => undefined);
+      if (saved?.format > format) throw new InputError(`${file} was saved by a newer version of Proofmark`);
+      if (saved?.format !== format || !savedShape.safeParse(saved).success) throw new InputError(`${file} is damaged`);
+      return { ...saved, id };
+    },
+
+    history(): History {
+      makeFolder();
+      const all = existsSync(historyFile) ? readFileSync(historyFile, "utf8").split("\n").filter(Boolean) : [];
+      const kept = all.slice(-longestHistory);
+      if (all.length > 2 * longestHistory) writeFileSync(historyFile, `${kept.join("\n")}\n`);
+      const lines = kept.reverse();
+      return {
+        lines,
+        add(line) {
+          if (line === lines[0]) return;
+          lines.unshift(line);
+          appendFileSync(historyFile, `${oneLine(maskSecrets(line))}\n`, { mode: 0o600 });
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { styleText } from "node:util";
+import { inert } from "../../agent/report/index.js";
+import { textOptions } from "../environment.js";
+import { duration } from "../progress.js";
+
+type Style = Parameters<typeof styleText>[0];
+
+/** The start of an escape sequence, a line end or a character, whose rest may come with the next chunk. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: escapes are what it looks for
+const unfinished = /(?:\x1b\][^\x07\x1b\n]{0,500}\x1b?|(?:\x1b\[|\x9b)[0-?]{0,40}|\x1b|\r|[\ud800-\udbff])$/;
+
+/** Makes text inert as it streams. Every piece is inert by itself; holding back only keeps scraps of escapes out. */
+export function inertStream(write: (text: string) => void) {
+  let held = "";
+  return {
+    write(chunk: string) {
+      const text = held + chunk;
+      held = unfinished.exec(text)?.[0] ?? "";
+      write(inert(text.slice(0, text.length - held.length)));
+    },
+    end: () => write(inert(held)),
+  };
+}
+
+export type Screen = ReturnType<typeof createScreen>;
+
+export function createScreen(out: NodeJS.WriteStream) {
+  let midLine = false;
+  let timer: NodeJS.Timeout | undefined;
+  const stopWaiting = () => {
+    if (timer) out.write("\r\x1b[K");
+    clearInterval(timer);
+    timer = undefined;
+  };
+  const options = () => textOptions(out);
+  const paint = (style: Style, text: string) =>
+    options().color ? styleText(style, text, { validateStream: false }) : text;
+  /** For text that is inert already. */
+  const print = (text: string) => {
+    stopWaiting();
+    out.write(`${midLine ? "\n" : ""}${text}\n`);
+    midLine = false;
+  };
+
+  return {
+    options,
+    paint,
+    print,
+    stopWaiting,
+    say: (text: string, style?: Style) => print(style ? paint(style, inert(text)) : inert(text)),
+    stream: () =>
+      inertStream((text) => {
+        if (!text) return;
+        stopWaiting();
+        out.write(text);
+        midLine = !text.endsWith("\n");
+      }),
+    /** Counts seconds on one line until anything is printed. */
+    wait(label: string) {
+      stopWaiting();
+      if (!out.isTTY) return;
+      const started = performance.now();
+      const draw = () =>
+        out.write(`\r\x1b[K${paint("dim", `${label}, ${duration((performance.now() - started) / 1000)}`)}`);
+      timer = setInterval(draw, 500).unref();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { Dismissal } from "../../agent/review/index.js";
+import { connectTools, type Tools } from "../../agent/tools/index.js";
+import { identityOf, openCurrent } from "../../app/mcp/current-change.js";
+import type { Session } from "../../app/session.js";
+import { type Change, openChange } from "../../mcp-servers/repo/index.js";
+import { loadPolicy, type Policy } from "../../policies/index.js";
+import type { Target } from "./requests.js";
+
+/** An open change with its tools. */
+export interface Subject {
+  change: Change;
+  identity: string;
+  policy: Policy;
+  tools: Tools;
+  /** Those made on the pull request. */
+  dismissals: Dismissal[];
+  close(): Promise<void>;
+}
+
+/** Files and revisions can move on while we talk; a pasted diff or a fetched pull request cannot. */
+export const isLocal = ({ url, diff }: Target): boolean => url === undefined && diff === undefined;
+
+export function nameOf({ url, diff, staged, base, head }: Target): string {
+  if (url) return url;
+  if (diff !== undefined) return "a pasted diff";
+  if (staged) return "the staged changes";
+  if (base) return `${base}..${head ?? "HEAD"}`;
+  return head ? `the branch ${head === "HEAD" ? "that is checked out" : head}` : "your current work";
+}
+
+/** Only a review needs a default branch to compare with: questions can do without. */
+export async function openSubject(target: Target, repo: string, session: Session, forReview = false): Promise<Subject> {
+  const request = target.url ? await (await import("../pull-request.js")).openPullRequest(target.url) : undefined;
+  const change = request?.change ?? (await (forReview ? openChange : openCurrent)({ ...target, repo }));
+  const closeChange = () => (request ?? change).close();
+  try {
+    const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
+    const tools = await connectTools(change, policy, {
+      operator: session.operator,
+      build: policy.config.build.enabled,
+    });
+    return {
+      change,
+      identity: identityOf(change),
+      policy,
+      tools,
+      dismissals: request?.dismissals ?? [],
+      close: () => tools.close().finally(closeChange),
+    };
+  } catch (error) {
+    await closeChange();
+    throw error;
+  }
+}
+
+export async function identityNow(target: Target, repo: string): Promise<string> {
+  const change = await openCurrent({ ...target, repo });
+  await change.close();
+  return identityOf(change);
+}

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
+import { InputError } from "../../policies/errors.js";
+import { addModelOptions, type ChangeFlags, type ModelFlags } from "../options.js";
+
+interface McpFlags extends ChangeFlags, ModelFlags {
+  port?: number;
+  host?: string;
+}
+
+function group(text: string, before: ToolGroup[] = []): ToolGroup[] {
+  const found = toolGroups.find((name) => name === text.toLowerCase());
+  if (!found) throw new InvalidArgumentError(`Choose from ${toolGroups.join(", ")}.`);
+  return [...before, found];
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("It must be from 0 to 65535.");
+  return Number(text);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("mcp")
+    .description("serve the repository's tools and review_change to an editor or agent")
+    .argument("[groups...]", `any of ${toolGroups.join(", ")} (default: all)`, group)
+    .option("--repo <dir>", "the repository (default: the current folder)")
+    .option("--base <rev>", "serve the commits since the merge base with this revision")
+    .option("--head <rev>", "serve the commits up to this revision")
+    .addOption(new Option("--staged", "serve staged work").conflicts(["base", "head"]))
+    .option("--port <port>", "serve HTTP in place of stdio; the key is read from PROOFMARK_MCP_KEY", port)
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)");
+  addModelOptions(command).action((groups, flags) => serve(groups.length ? groups : toolGroups, flags));
+}
+
+async function serve(groups: readonly ToolGroup[], flags: McpFlags): Promise<void> {
+  const { port, host = "127.0.0.1" } = flags;
+  const key = process.env.PROOFMARK_MCP_KEY?.trim() ?? "";
+  if (port === undefined && flags.host) throw new InputError("--host needs --port");
+  if (port !== undefined && !/^[!-~]{16,}$/.test(key)) {
+    throw new InputError("set PROOFMARK_MCP_KEY to 16 or more ASCII characters without spaces; clients must send it");
+  }
+  const [{ changeSource, sessionFor }, { openService }] = await Promise.all([
+    import("../environment.js"),
+    import("../../app/mcp/index.js"),
+  ]);
+  const session = await sessionFor(groups.includes("review") ? flags : { model: false });
+  try {
+    const service = await openService(await changeSource(flags), session, groups);
+    if (port === undefined) {
+      const { serveStdio } = await import("../../app/mcp/stdio.js");
+      await serveStdio(service.newServer(), process.stdin, process.stdout);
+    } else {
+      const { serveHttp } = await import("../../app/mcp/http.js");
+      const server = await serveHttp(service.newServer, { host, port, key });
+      process.stderr.write(`Serving MCP at ${server.url}\n`);
+      await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+      await server.close();
+    }
+    await service.close();
+  } finally {
+    await session.close();
+  }
+  // A build that a cancelled call started must not keep the process.
+  setTimeout(() => process.exit(), 1000).unref();
+}
