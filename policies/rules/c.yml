@@ -6,7 +6,9 @@
   rationale: It writes as much as the input holds, whatever the size of the buffer.
   remedy: Use `fgets` with the size of the buffer.
   rule: { kind: call_expression, has: { field: function, regex: "^(std::)?gets$" } }
-  examples: { invalid: ["void f() { gets(line); }"], valid: ["void f() { fgets(line, 8, stdin); }"] }
+  examples:
+    invalid: ["void f() { gets(line); }"]
+    valid: ["void f() { fgets(line, 8, stdin); }"]
 
 - id: c/unbounded-copy
   title: A string is copied with no bound
@@ -23,7 +25,9 @@
     not: { inside: { kind: function_definition, stopBy: end, regex: 'strlen\(' } }
   examples:
     invalid: ["void f() { strcpy(name, input); }", 'void f() { sprintf(path, "%s/x", home); }']
-    valid: ['void f() { strcpy(name, "none"); }', "void f() { char *n = malloc(strlen(s) + 1); strcpy(n, s); }"]
+    valid:
+      - 'void f() { strcpy(name, "none"); }'
+      - "void f() { char *n = malloc(strlen(s) + 1); strcpy(n, s); }"
 
 - id: c/unbounded-scan
   title: scanf reads a string with no bound
@@ -33,7 +37,9 @@
   rationale: A word that is longer than the buffer overwrites the memory after it.
   remedy: Give the conversion a width, as in `%63s`.
   rule: { kind: call_expression, regex: '^(std::)?[fs]?scanf\([^"]*"[^"]*%s' }
-  examples: { invalid: ['void f() { scanf("%s", name); }'], valid: ['void f() { scanf("%63s", name); }'] }
+  examples:
+    invalid: ['void f() { scanf("%s", name); }']
+    valid: ['void f() { scanf("%63s", name); }']
 
 - id: c/format-from-variable
   title: A variable is used as a format string
@@ -42,9 +48,12 @@
   cwe: 134
   rationale: A percent sign in the text makes the call read or write memory that it was not given.
   remedy: Pass `"%s"` as the format, and the text after it.
-  rule: { kind: call_expression, regex: '^(std::)?(printf\(|(fprintf|syslog)\(\w+,\s*)[a-z][\w.>\[\]-]*\)$' }
+  rule:
+    kind: call_expression
+    regex: '^(std::)?(printf\(|(fprintf|syslog)\(\w+,\s*)[a-z][\w.>\[\]-]*\)$'
   examples:
-    { invalid: ["void f() { printf(message); }"], valid: ['void f() { printf("%s", message); printf(USAGE); }'] }
+    invalid: ["void f() { printf(message); }"]
+    valid: ['void f() { printf("%s", message); printf(USAGE); }']
 
 - id: c/shell-command
   title: A variable is run as a shell command
@@ -55,7 +64,9 @@
   rationale: The shell reads spaces, quotes and semicolons in any value built into the command as syntax.
   remedy: Use `posix_spawn` or `execv` with an array of arguments.
   rule: { kind: call_expression, regex: '^(std::)?(system|popen)\(\s*[a-z(]' }
-  examples: { invalid: ["void f() { system(command); }"], valid: ['void f() { system("clear"); }'] }
+  examples:
+    invalid: ["void f() { system(command); }"]
+    valid: ['void f() { system("clear"); }']
 
 - id: c/insecure-temp-file
   title: A temporary name leaves a gap for another process
@@ -64,7 +75,9 @@
   cwe: 377
   rationale: Another process can create the file between the choice of the name and its use.
   remedy: Use `mkstemp`.
-  rule: { kind: call_expression, has: { field: function, regex: "^(std::)?(tmpnam|tempnam|mktemp)$" } }
+  rule:
+    kind: call_expression
+    has: { field: function, regex: "^(std::)?(tmpnam|tempnam|mktemp)$" }
   examples: { invalid: ["void f() { p = tmpnam(0); }"], valid: ["void f() { fd = mkstemp(p); }"] }
 
 - id: c/realloc-overwrites-pointer
@@ -80,8 +93,15 @@
     regex: =\s*(\([^()]*\)\s*)?realloc\(
     all:
       - has: { field: left, pattern: $POINTER }
-      - has: { field: right, has: { stopBy: end, kind: argument_list, has: { nthChild: 1, pattern: $POINTER } } }
-  examples: { invalid: ["void f() { rows = realloc(rows, n); }"], valid: ["void f() { grown = realloc(rows, n); }"] }
+      - has:
+          field: right
+          has:
+            stopBy: end
+            kind: argument_list
+            has: { nthChild: 1, pattern: $POINTER }
+  examples:
+    invalid: ["void f() { rows = realloc(rows, n); }"]
+    valid: ["void f() { grown = realloc(rows, n); }"]
 
 - id: c/use-after-free
   title: Memory is used just after it is freed
@@ -95,19 +115,23 @@
     any: [{ kind: expression_statement }, { kind: return_statement }, { kind: declaration }]
     all:
       - follows:
-          {
-            kind: expression_statement,
-            regex: '^\w*free\(\w+\);$',
-            has: { has: { field: arguments, has: { kind: identifier, pattern: $POINTER } } },
-          }
+          kind: expression_statement
+          regex: '^\w*free\(\w+\);$'
+          has: { has: { field: arguments, has: { kind: identifier, pattern: $POINTER } } }
       - has:
           stopBy: end
           any:
             - { kind: field_expression, has: { field: argument, pattern: $POINTER } }
-            - { kind: call_expression, regex: '^free\(', has: { field: arguments, has: { pattern: $POINTER } } }
-    not: { any: [{ regex: sizeof }, { follows: { regex: '^\w+_free\(', not: { regex: '^([A-Z]+|g)_free\(' } } }] }
+            - kind: call_expression
+              regex: '^free\('
+              has: { field: arguments, has: { pattern: $POINTER } }
+    not:
+      any:
+        - { regex: sizeof }
+        - { follows: { regex: '^\w+_free\(', not: { regex: '^([A-Z]+|g)_free\(' } } }
   examples:
-    { invalid: ["void f() { free(node); next = node->next; }"], valid: ["void f() { free(node); node = NULL; }"] }
+    invalid: ["void f() { free(node); next = node->next; }"]
+    valid: ["void f() { free(node); node = NULL; }"]
 
 - id: c/null-check-after-use
   title: A pointer is checked for null after it was used
@@ -121,26 +145,38 @@
     kind: if_statement
     regex: ^if\s*\((!\w+|\w+ == (NULL|nullptr))\)
     all:
-      - has: { field: condition, has: { has: { kind: identifier, pattern: $POINTER, not: { regex: ^NULL$ } } } }
+      - has:
+          field: condition
+          has: { has: { kind: identifier, pattern: $POINTER, not: { regex: ^NULL$ } } }
       - follows:
           stopBy:
             any:
-              - not: { any: [{ kind: declaration }, { kind: expression_statement }, { kind: comment }] }
+              - not:
+                  any:
+                    - { kind: declaration }
+                    - { kind: expression_statement }
+                    - { kind: comment }
               - has:
-                  {
-                    stopBy: end,
-                    any: [{ kind: assignment_expression }, { kind: pointer_expression }],
-                    has: { nthChild: 1, pattern: $POINTER },
-                  }
+                  stopBy: end
+                  any: [{ kind: assignment_expression }, { kind: pointer_expression }]
+                  has: { nthChild: 1, pattern: $POINTER }
           any: [{ kind: declaration }, { kind: expression_statement }]
-          has: { stopBy: end, kind: field_expression, has: { field: argument, pattern: $POINTER } }
+          has:
+            stopBy: end
+            kind: field_expression
+            has: { field: argument, pattern: $POINTER }
           not:
             any:
               - regex: '\?|&&|\|\||sizeof|&\w+->'
-              - has: { stopBy: end, kind: assignment_expression, has: { field: left, pattern: $POINTER } }
+              - has:
+                  stopBy: end
+                  kind: assignment_expression
+                  has: { field: left, pattern: $POINTER }
   examples:
     invalid: ["void f() { int n = list->size; if (!list) return; }"]
-    valid: ["void f() { node = node->next; if (!node) return; }", "void f() { use(p->a); p = load(); if (!p) return; }"]
+    valid:
+      - "void f() { node = node->next; if (!node) return; }"
+      - "void f() { use(p->a); p = load(); if (!p) return; }"
 
 - id: c/string-pointer-comparison
   title: A string is compared by address
@@ -151,12 +187,11 @@
   rationale: The operator compares two pointers and not the text.
   remedy: Use `strcmp`.
   rule:
-    {
-      kind: binary_expression,
-      all: [{ has: { field: operator, regex: "^[!=]=$" } }, { has: { kind: string_literal } }],
-    }
+    kind: binary_expression
+    all: [{ has: { field: operator, regex: "^[!=]=$" } }, { has: { kind: string_literal } }]
   examples:
-    { invalid: ['void f() { if (mode == "r") go(); }'], valid: ['void f() { if (strcmp(mode, "r") == 0) go(); }'] }
+    invalid: ['void f() { if (mode == "r") go(); }']
+    valid: ['void f() { if (strcmp(mode, "r") == 0) go(); }']
 
 - id: c/assignment-as-condition
   title: A constant is assigned where a comparison was meant
@@ -166,12 +201,12 @@
   rationale: The variable is overwritten and the branch no longer depends on it.
   remedy: Compare with `==`.
   rule:
-    {
-      kind: assignment_expression,
-      regex: '^[\w.>-]+\s*=\s*(-?\d+|[A-Z_][A-Z0-9_]+|true|false|nullptr)$',
-      inside: { inside: { kind: if_statement, field: condition } },
-    }
-  examples: { invalid: ["void f() { if (state = 0) go(); }"], valid: ["void f() { if ((p = next())) go(); }"] }
+    kind: assignment_expression
+    regex: '^[\w.>-]+\s*=\s*(-?\d+|[A-Z_][A-Z0-9_]+|true|false|nullptr)$'
+    inside: { inside: { kind: if_statement, field: condition } }
+  examples:
+    invalid: ["void f() { if (state = 0) go(); }"]
+    valid: ["void f() { if ((p = next())) go(); }"]
 
 - id: c/empty-if
   title: A semicolon ends the if before its block
@@ -180,8 +215,13 @@
   cwe: 483
   rationale: The block runs whatever the condition.
   remedy: Delete the semicolon.
-  rule: { kind: if_statement, has: { field: consequence, regex: ^;$ }, precedes: { kind: compound_statement } }
-  examples: { invalid: ["void f() { if (ok); { go(); } }"], valid: ["void f() { if (ok) { go(); } }"] }
+  rule:
+    kind: if_statement
+    has: { field: consequence, regex: ^;$ }
+    precedes: { kind: compound_statement }
+  examples:
+    invalid: ["void f() { if (ok); { go(); } }"]
+    valid: ["void f() { if (ok) { go(); } }"]
 
 - id: c/mask-precedence
   title: A comparison binds tighter than the bit mask
@@ -193,13 +233,15 @@
   rule:
     kind: binary_expression
     all:
-      [
-        { has: { field: operator, regex: "^[&|]$" } },
-        { has: { field: right, kind: binary_expression, has: { field: operator, regex: "^[!=]=$" } } },
-      ]
+      - { has: { field: operator, regex: "^[&|]$" } }
+      - has:
+          field: right
+          kind: binary_expression
+          has: { field: operator, regex: "^[!=]=$" }
     not: { has: { field: left, regex: "[=<>]" } }
   examples:
-    { invalid: ["void f() { if (flags & DIRTY == 0) go(); }"], valid: ["void f() { if ((flags & DIRTY) == 0) go(); }"] }
+    invalid: ["void f() { if (flags & DIRTY == 0) go(); }"]
+    valid: ["void f() { if ((flags & DIRTY) == 0) go(); }"]
 
 - id: c/memset-arguments-swapped
   title: memset is given a length of zero
@@ -209,7 +251,9 @@
   rationale: Nothing is written. The value comes before the length.
   remedy: Swap the last two arguments.
   rule: { kind: call_expression, regex: '^(\w+_|std::)?memset\(.*,\s*0\)$' }
-  examples: { invalid: ["void f() { memset(p, sizeof *p, 0); }"], valid: ["void f() { memset(p, 0, sizeof *p); }"] }
+  examples:
+    invalid: ["void f() { memset(p, sizeof *p, 0); }"]
+    valid: ["void f() { memset(p, 0, sizeof *p); }"]
 
 - id: c/no-room-for-terminator
   title: A string buffer has no room for its terminator
@@ -219,16 +263,12 @@
   rationale: "`strlen` does not count the final zero, which is then written past the end."
   remedy: Allocate `strlen(s) + 1`.
   rule:
-    {
-      kind: call_expression,
-      regex: '^(\w+_)?malloc\((\w+_)?strlen\([^()]*\)\)$',
-      inside: { kind: function_definition, stopBy: end, regex: "strcpy|sprintf|strcat" },
-    }
+    kind: call_expression
+    regex: '^(\w+_)?malloc\((\w+_)?strlen\([^()]*\)\)$'
+    inside: { kind: function_definition, stopBy: end, regex: "strcpy|sprintf|strcat" }
   examples:
-    {
-      invalid: ["void f() { p = malloc(strlen(s)); strcpy(p, s); }"],
-      valid: ["void f() { p = malloc(strlen(s) + 1); strcpy(p, s); }"],
-    }
+    invalid: ["void f() { p = malloc(strlen(s)); strcpy(p, s); }"]
+    valid: ["void f() { p = malloc(strlen(s) + 1); strcpy(p, s); }"]
 
 - id: c/identical-branches
   title: Both branches do the same
@@ -240,5 +280,9 @@
     any: [{ kind: if_statement }, { kind: conditional_expression }]
     all:
       - has: { field: consequence, pattern: $A }
-      - has: { field: alternative, any: [{ pattern: $A }, { kind: else_clause, has: { pattern: $A } }] }
-  examples: { invalid: ["void f() { if (a) { go(1); } else { go(1); } }"], valid: ["void f() { x = wide ? 10 : 20; }"] }
+      - has:
+          field: alternative
+          any: [{ pattern: $A }, { kind: else_clause, has: { pattern: $A } }]
+  examples:
+    invalid: ["void f() { if (a) { go(1); } else { go(1); } }"]
+    valid: ["void f() { x = wide ? 10 : 20; }"]

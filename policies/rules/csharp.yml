@@ -11,24 +11,18 @@
       - kind: interpolated_string_expression
         regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\{[a-z]
         not:
-          {
+          inside:
             inside:
-              {
-                inside:
-                  {
-                    inside:
-                      { has: { field: function, regex: "(Interpolated|FromSql|ExecuteSql|SqlQuery(<.*>)?)(Async)?$" } },
-                  },
-              },
-          }
+              inside:
+                has:
+                  field: function
+                  regex: "(Interpolated|FromSql|ExecuteSql|SqlQuery(<.*>)?)(Async)?$"
     regex: (?is)^[$@]*"+\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
     not: { regex: '(?i)escape|quote|placeholder|\{\w*param' }
   examples:
     invalid:
-      [
-        'var c = new SqlCommand($"SELECT * FROM users WHERE id = {id}");',
-        'var q = "DELETE FROM users WHERE id = " + id;',
-      ]
+      - 'var c = new SqlCommand($"SELECT * FROM users WHERE id = {id}");'
+      - 'var q = "DELETE FROM users WHERE id = " + id;'
     valid: ['db.Users.FromSql($"SELECT * FROM users WHERE id = {id}");']
 
 - id: csharp/unsafe-deserialization
@@ -40,12 +34,15 @@
   remedy: Use `System.Text.Json` with known types.
   rule:
     any:
-      - {
-          kind: object_creation_expression,
-          has: { field: type, regex: "^(Binary|Soap|Los)Formatter$|^NetDataContractSerializer$" },
-        }
-      - { kind: assignment_expression, regex: '=\s*TypeNameHandling\.(All|Auto|Objects)$' }
-  examples: { invalid: ["var f = new BinaryFormatter();"], valid: ["s.TypeNameHandling = TypeNameHandling.None;"] }
+      - kind: object_creation_expression
+        has:
+          field: type
+          regex: "^(Binary|Soap|Los)Formatter$|^NetDataContractSerializer$"
+      - kind: assignment_expression
+        regex: '=\s*TypeNameHandling\.(All|Auto|Objects)$'
+  examples:
+    invalid: ["var f = new BinaryFormatter();"]
+    valid: ["s.TypeNameHandling = TypeNameHandling.None;"]
 
 - id: csharp/tls-check-disabled
   title: TLS certificates are not checked
@@ -57,10 +54,8 @@
   rule:
     kind: assignment_expression
     all:
-      [
-        { has: { field: left, regex: 'Certificate\w*ValidationCallback$' } },
-        { has: { field: right, regex: '=>\s*true$|DangerousAcceptAny' } },
-      ]
+      - { has: { field: left, regex: 'Certificate\w*ValidationCallback$' } }
+      - { has: { field: right, regex: '=>\s*true$|DangerousAcceptAny' } }
   examples:
     invalid: ["h.ServerCertificateCustomValidationCallback = (a, b, c, d) => true;"]
     valid: ["h.ServerCertificateCustomValidationCallback = CheckPin;"]
@@ -73,7 +68,9 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2 for passwords.
-  rule: { kind: invocation_expression, has: { field: function, regex: '^(MD5|SHA1)\.(Create|HashData)$' } }
+  rule:
+    kind: invocation_expression
+    has: { field: function, regex: '^(MD5|SHA1)\.(Create|HashData)$' }
   examples: { invalid: ["var h = MD5.Create();"], valid: ["var h = SHA256.Create();"] }
 
 - id: csharp/rethrow-loses-trace
@@ -87,17 +84,13 @@
     kind: throw_statement
     has: { kind: identifier, pattern: $NAME }
     inside:
-      {
-        kind: catch_clause,
-        stopBy: { any: [{ kind: catch_clause }, { kind: lambda_expression }] },
-        has: { kind: catch_declaration, has: { field: name, pattern: $NAME } },
-      }
+      kind: catch_clause
+      stopBy: { any: [{ kind: catch_clause }, { kind: lambda_expression }] }
+      has: { kind: catch_declaration, has: { field: name, pattern: $NAME } }
   fix: throw;
   examples:
-    {
-      invalid: ["try { Run(); } catch (Exception e) { throw e; }"],
-      valid: ["try { Run(); } catch (Exception e) { throw last; }"],
-    }
+    invalid: ["try { Run(); } catch (Exception e) { throw e; }"]
+    valid: ["try { Run(); } catch (Exception e) { throw last; }"]
 
 - id: csharp/empty-catch
   title: Every exception is swallowed by an empty catch
@@ -107,9 +100,12 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
-  rule: { kind: catch_clause, regex: '^catch\s*(\(\s*Exception\b[^)]*\))?\s*\{\s*\}$' }
+  rule:
+    kind: catch_clause
+    regex: '^catch\s*(\(\s*Exception\b[^)]*\))?\s*\{\s*\}$'
   examples:
-    { invalid: ["try { Save(); } catch { }"], valid: ["try { Save(); } catch (OperationCanceledException) { }"] }
+    invalid: ["try { Save(); } catch { }"]
+    valid: ["try { Save(); } catch (OperationCanceledException) { }"]
 
 - id: csharp/async-void
   title: An async void method cannot be awaited
@@ -129,10 +125,8 @@
       regex: ^[^({]*\basync void\b
       not: { regex: '^[^{]*(EventArgs|\boverride\b)|\bcatch\b' }
   examples:
-    {
-      invalid: ["class A { async void Save() { await db.Flush(); } }"],
-      valid: ["class A { async void Click(object s, EventArgs e) { await Go(); } }"],
-    }
+    invalid: ["class A { async void Save() { await db.Flush(); } }"]
+    valid: ["class A { async void Click(object s, EventArgs e) { await Go(); } }"]
 
 - id: csharp/blocking-in-async
   title: A blocking call sits in an async method
@@ -143,18 +137,21 @@
   rule:
     any:
       - { kind: invocation_expression, regex: '^Thread\.Sleep\(' }
-      - { kind: member_access_expression, regex: '^[\w.]+Async\([^()]*\)\.(Result|Wait|GetAwaiter)$' }
+      - kind: member_access_expression
+        regex: '^[\w.]+Async\([^()]*\)\.(Result|Wait|GetAwaiter)$'
     inside:
       kind: method_declaration
       has: { kind: modifier, regex: async }
-      stopBy: { any: [{ kind: method_declaration }, { kind: lambda_expression }, { kind: local_function_statement }] }
+      stopBy:
+        any:
+          - { kind: method_declaration }
+          - { kind: lambda_expression }
+          - { kind: local_function_statement }
   examples:
     invalid: ["class A { async Task Run() { var x = db.LoadAsync().Result; } }"]
     valid:
-      [
-        "class A { void Run() { Thread.Sleep(5); } }",
-        "class A { async Task Run() { var x = (await db.LoadAsync()).Result; } }",
-      ]
+      - "class A { void Run() { Thread.Sleep(5); } }"
+      - "class A { async Task Run() { var x = (await db.LoadAsync()).Result; } }"
 
 - id: csharp/task-dropped
   title: A task is started and not awaited
@@ -168,20 +165,14 @@
     kind: invocation_expression
     has: { field: function, pattern: $CALL, regex: '^[\w.]+Async$|^Task\.Delay$' }
     inside:
-      {
-        kind: expression_statement,
-        inside:
-          {
-            kind: method_declaration,
-            has: { kind: modifier, regex: async },
-            stopBy: { any: [{ kind: method_declaration }, { kind: lambda_expression }] },
-          },
-      }
+      kind: expression_statement
+      inside:
+        kind: method_declaration
+        has: { kind: modifier, regex: async }
+        stopBy: { any: [{ kind: method_declaration }, { kind: lambda_expression }] }
   examples:
-    {
-      invalid: ["class A { async Task Run() { db.SaveAsync(); } }"],
-      valid: ["class A { async Task Run() { await db.SaveAsync(); } }"],
-    }
+    invalid: ["class A { async Task Run() { db.SaveAsync(); } }"]
+    valid: ["class A { async Task Run() { await db.SaveAsync(); } }"]
 
 - id: csharp/lock-on-shared-object
   title: A lock is taken on an object that other code can lock
@@ -201,13 +192,12 @@
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `throw`.
   rule:
-    {
-      kind: object_creation_expression,
-      has: { field: type, regex: Exception$ },
-      inside: { kind: expression_statement },
-    }
+    kind: object_creation_expression
+    has: { field: type, regex: Exception$ }
+    inside: { kind: expression_statement }
   examples:
-    { invalid: ['new InvalidOperationException("closed");'], valid: ['throw new InvalidOperationException("closed");'] }
+    invalid: ['new InvalidOperationException("closed");']
+    valid: ['throw new InvalidOperationException("closed");']
 
 - id: csharp/identical-branches
   title: Both branches do the same
@@ -217,5 +207,7 @@
   remedy: Correct the branch that should differ, or drop the condition.
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]
-    all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }]
+    all:
+      - { has: { field: consequence, pattern: $A } }
+      - { has: { field: alternative, pattern: $A } }
   examples: { invalid: ["if (a) { Go(1); } else { Go(1); }"], valid: ["var x = wide ? 10 : 20;"] }

@@ -8,15 +8,14 @@
   rule:
     any:
       - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["`]\s*\+\s*[a-z]' }
-      - {
-          kind: call_expression,
-          regex: '(?s)^fmt\.Sprintf\(.*((=|(?i:like)|\(|,)\s*''%+[sv]|(?i:where)\s+\w+\s*=\s*%[sv])',
-        }
+      - kind: call_expression
+        regex: '(?s)^fmt\.Sprintf\(.*((=|(?i:like)|\(|,)\s*''%+[sv]|(?i:where)\s+\w+\s*=\s*%[sv])'
     regex: (?is)^(fmt\.Sprintf\(\s*)?["`]\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
     not: { regex: "(?i)escape|quote|placeholder|bindvar" }
   examples:
     invalid:
-      ['q := fmt.Sprintf("SELECT * FROM users WHERE name = ''%s''", name)', 'q := "DELETE FROM users WHERE id = " + id']
+      - 'q := fmt.Sprintf("SELECT * FROM users WHERE name = ''%s''", name)'
+      - 'q := "DELETE FROM users WHERE id = " + id'
     valid: ['q := fmt.Sprintf("SELECT * FROM %s WHERE id = ?", table)']
 
 - id: go/shell-concatenation
@@ -27,12 +26,11 @@
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Run the program itself, with each argument on its own.
   rule:
-    {
-      kind: call_expression,
-      regex: '^exec\.Command(Context)?\((\w+, )?"(/bin/)?(ba)?sh", "-c", (fmt\.Sprintf\(|"[^"]*"\s*\+)',
-    }
+    kind: call_expression
+    regex: '^exec\.Command(Context)?\((\w+, )?"(/bin/)?(ba)?sh", "-c", (fmt\.Sprintf\(|"[^"]*"\s*\+)'
   examples:
-    { invalid: ['c := exec.Command("sh", "-c", "tar xf " + name)'], valid: ['c := exec.Command("tar", "xf", name)'] }
+    invalid: ['c := exec.Command("sh", "-c", "tar xf " + name)']
+    valid: ['c := exec.Command("tar", "xf", name)']
 
 - id: go/tls-check-disabled
   title: TLS certificates are not checked
@@ -45,18 +43,14 @@
     kind: keyed_element
     regex: ^InsecureSkipVerify:\s*true$
     not:
-      {
-        inside:
-          {
-            stopBy: end,
-            any: [{ kind: if_statement }, { kind: literal_value, regex: "Verify(Connection|PeerCertificate)" }],
-          },
-      }
+      inside:
+        stopBy: end
+        any:
+          - { kind: if_statement }
+          - { kind: literal_value, regex: "Verify(Connection|PeerCertificate)" }
   examples:
-    {
-      invalid: ["c := &tls.Config{InsecureSkipVerify: true}"],
-      valid: ["c := &tls.Config{InsecureSkipVerify: flags.Insecure}"],
-    }
+    invalid: ["c := &tls.Config{InsecureSkipVerify: true}"]
+    valid: ["c := &tls.Config{InsecureSkipVerify: flags.Insecure}"]
 
 - id: go/weak-hash
   title: A broken hash function is used
@@ -86,13 +80,12 @@
       has:
         kind: call_expression
         has:
-          {
-            field: function,
-            pattern: $CALL,
-            regex: '^(os\.(Open|OpenFile|Create|ReadFile)|(io|ioutil)\.Read(All|File)|strconv\.(Atoi|Parse\w+)|(url|time)\.Parse\w*|http\.(Get|Post)|sql\.Open)$',
-          }
+          field: function
+          pattern: $CALL
+          regex: '^(os\.(Open|OpenFile|Create|ReadFile)|(io|ioutil)\.Read(All|File)|strconv\.(Atoi|Parse\w+)|(url|time)\.Parse\w*|http\.(Get|Post)|sql\.Open)$'
   examples:
-    { invalid: ["port, _ := strconv.Atoi(text)"], valid: ["port, err := strconv.Atoi(text)", "v, _ := cache.Load(k)"] }
+    invalid: ["port, _ := strconv.Atoi(text)"]
+    valid: ["port, err := strconv.Atoi(text)", "v, _ := cache.Load(k)"]
 
 - id: go/unchecked-result
   title: An error is not checked
@@ -105,15 +98,15 @@
   rule:
     kind: call_expression
     has:
-      {
-        field: function,
-        pattern: $CALL,
-        regex: '^((json|yaml|xml)\.Unmarshal|(os|ioutil)\.WriteFile|os\.(MkdirAll|Rename|Chmod)|tx\.Commit|json\.NewDecoder\(.*\)\.Decode)$',
-      }
-        inside: { kind: expression_statement, not: { inside: { regex: '(?i)//.*(ignor|best.effort)' } } }
-  examples: { invalid: ["func f() { json.Unmarshal(body, &order) }"],
-      valid: ["func f() error { return json.Unmarshal(body, &order) }"],
-    }
+      field: function
+      pattern: $CALL
+      regex: '^((json|yaml|xml)\.Unmarshal|(os|ioutil)\.WriteFile|os\.(MkdirAll|Rename|Chmod)|tx\.Commit|json\.NewDecoder\(.*\)\.Decode)$'
+    inside:
+      kind: expression_statement
+      not: { inside: { regex: "(?i)//.*(ignor|best.effort)" } }
+  examples:
+    invalid: ["func f() { json.Unmarshal(body, &order) }"]
+    valid: ["func f() error { return json.Unmarshal(body, &order) }"]
 
 - id: go/error-becomes-success
   title: An error is turned into success
@@ -126,7 +119,10 @@
   rule:
     kind: if_statement
     regex: \berr != nil \{\s*return (\S+, )*nil\s*\}$
-    inside: { kind: block, stopBy: { kind: block }, inside: { has: { field: result, regex: 'error\)?$' } } }
+    inside:
+      kind: block
+      stopBy: { kind: block }
+      inside: { has: { field: result, regex: 'error\)?$' } }
   examples:
     invalid: ["func f() error {\n if err != nil {\n return nil\n }\n return nil\n}"]
     valid: ["func f() error {\n if err != nil {\n return err\n }\n return nil\n}"]
@@ -144,8 +140,10 @@
     follows: { stopBy: { regex: '\w' }, regex: '^\w+, err :?=' }
     precedes: { stopBy: { regex: '\w' }, regex: ^if err != nil }
   examples:
-    invalid: ["func f() {\n r, err := http.Get(u)\n defer r.Body.Close()\n if err != nil {\n return\n }\n}"]
-    valid: ["func f() {\n r, err := http.Get(u)\n if err != nil {\n return\n }\n defer r.Body.Close()\n}"]
+    invalid:
+      - "func f() {\n r, err := http.Get(u)\n defer r.Body.Close()\n if err != nil {\n return\n }\n}"
+    valid:
+      - "func f() {\n r, err := http.Get(u)\n if err != nil {\n return\n }\n defer r.Body.Close()\n}"
 
 - id: go/defer-in-loop
   title: A defer in a loop waits for the function to end
@@ -160,10 +158,8 @@
     regex: \.(Close|R?Unlock)\(\)$
     inside: { kind: for_statement, stopBy: { kind: func_literal } }
   examples:
-    {
-      invalid: ["func f() { for _, p := range all { defer p.Close() } }"],
-      valid: ["func f() { for { go func() { defer p.Close() }() } }"],
-    }
+    invalid: ["func f() { for _, p := range all { defer p.Close() } }"]
+    valid: ["func f() { for { go func() { defer p.Close() }() } }"]
 
 - id: go/cancel-dropped
   title: A context's cancel function is dropped
@@ -173,11 +169,11 @@
   rationale: The context and its timer live on until the parent ends or the time runs out.
   remedy: Keep the function and `defer cancel()`.
   rule:
-    {
-      any: [{ kind: short_var_declaration }, { kind: assignment_statement }],
-      regex: '^\w+, _ :?= context\.With(Cancel|Timeout|Deadline)\(',
-    }
-  examples: { invalid: ["ctx, _ := context.WithCancel(parent)"], valid: ["ctx, cancel := context.WithCancel(parent)"] }
+    any: [{ kind: short_var_declaration }, { kind: assignment_statement }]
+    regex: '^\w+, _ :?= context\.With(Cancel|Timeout|Deadline)\('
+  examples:
+    invalid: ["ctx, _ := context.WithCancel(parent)"]
+    valid: ["ctx, cancel := context.WithCancel(parent)"]
 
 - id: go/lock-copied
   title: A lock is passed by value
@@ -190,11 +186,14 @@
   rule:
     kind: parameter_declaration
     all:
-      [
-        { has: { field: name, pattern: $NAME } },
-        { has: { field: type, pattern: $TYPE, regex: '^sync\.(Mutex|RWMutex|WaitGroup|Once)$' } },
-      ]
-  examples: { invalid: ["func work(wg sync.WaitGroup) {}"], valid: ["func work(wg *sync.WaitGroup) {}"] }
+      - { has: { field: name, pattern: $NAME } }
+      - has:
+          field: type
+          pattern: $TYPE
+          regex: '^sync\.(Mutex|RWMutex|WaitGroup|Once)$'
+  examples:
+    invalid: ["func work(wg sync.WaitGroup) {}"]
+    valid: ["func work(wg *sync.WaitGroup) {}"]
 
 - id: go/deferred-lock
   title: A lock is deferred where an unlock was meant
@@ -203,12 +202,13 @@
   cwe: 833
   rationale: The function locks again as it returns, and waits for ever.
   remedy: Defer the unlock.
-  rule: { kind: defer_statement, regex: '\.R?Lock\(\)$', follows: { stopBy: { regex: '\w' }, regex: '\.R?Lock\(\)$' } }
+  rule:
+    kind: defer_statement
+    regex: '\.R?Lock\(\)$'
+    follows: { stopBy: { regex: '\w' }, regex: '\.R?Lock\(\)$' }
   examples:
-    {
-      invalid: ["func f() {\n mu.Lock()\n defer mu.Lock()\n}"],
-      valid: ["func f() {\n mu.Unlock()\n defer mu.Lock()\n}"],
-    }
+    invalid: ["func f() {\n mu.Lock()\n defer mu.Lock()\n}"]
+    valid: ["func f() {\n mu.Unlock()\n defer mu.Lock()\n}"]
 
 - id: go/waitgroup-add-in-goroutine
   title: WaitGroup.Add runs inside the goroutine
@@ -217,7 +217,9 @@
   cwe: 362
   rationale: "`Wait` can return before the goroutine has been counted."
   remedy: Call `Add` before the `go` statement.
-  rule: { kind: go_statement, regex: '^go func\([^)]*\) \{\s*[\w.]*(wg|WG|[wW]aitGroup)\.Add\(1\)\s*defer' }
+  rule:
+    kind: go_statement
+    regex: '^go func\([^)]*\) \{\s*[\w.]*(wg|WG|[wW]aitGroup)\.Add\(1\)\s*defer'
   examples:
     invalid: ["go func() {\n wg.Add(1)\n defer wg.Done()\n}()"]
     valid: ["wg.Add(1)\ngo func() {\n defer wg.Done()\n}()"]
@@ -253,15 +255,15 @@
       stopBy: { regex: '\w' }
       kind: for_statement
       has:
-        {
-          stopBy: end,
-          kind: call_expression,
-          regex: ^append\(,
-          has: { field: arguments, has: { nthChild: 1, pattern: $NAME } },
-        }
+        stopBy: end
+        kind: call_expression
+        regex: ^append\(
+        has: { field: arguments, has: { nthChild: 1, pattern: $NAME } }
   examples:
-    invalid: ["ids := make([]int, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"]
-    valid: ["ids := make([]int, 0, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"]
+    invalid:
+      - "ids := make([]int, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"
+    valid:
+      - "ids := make([]int, 0, len(rows))\nfor _, r := range rows {\n ids = append(ids, r.ID)\n}"
 
 - id: go/sleep-in-nanoseconds
   title: A bare number is a duration in nanoseconds
@@ -269,8 +271,12 @@
   severity: medium
   rationale: The pause is far shorter than it reads.
   remedy: Multiply by a unit, such as `time.Millisecond`.
-  rule: { kind: call_expression, regex: '^time\.(Sleep|After|NewTicker|NewTimer)\([1-9]\d{0,3}\)$' }
-  examples: { invalid: ["func f() { time.Sleep(100) }"], valid: ["func f() { time.Sleep(100 * time.Millisecond) }"] }
+  rule:
+    kind: call_expression
+    regex: '^time\.(Sleep|After|NewTicker|NewTimer)\([1-9]\d{0,3}\)$'
+  examples:
+    invalid: ["func f() { time.Sleep(100) }"]
+    valid: ["func f() { time.Sleep(100 * time.Millisecond) }"]
 
 - id: go/identical-branches
   title: Both branches do the same
@@ -279,8 +285,8 @@
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
   rule:
-    {
-      kind: if_statement,
-      all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }],
-    }
+    kind: if_statement
+    all:
+      - { has: { field: consequence, pattern: $A } }
+      - { has: { field: alternative, pattern: $A } }
   examples: { invalid: ["if a { x = 1 } else { x = 1 }"], valid: ["if a { x = 1 } else { x = 2 }"] }

@@ -7,7 +7,8 @@
   remedy: Use a `PreparedStatement` with `?` placeholders.
   rule:
     any:
-      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]|[(,]\s*''"\s*\+\s*[a-z]' }
+      - kind: binary_expression
+        regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]|[(,]\s*''"\s*\+\s*[a-z]'
       - { kind: method_invocation, regex: '(?s)^String\.format\(.*=\s*''%s''' }
     regex: (?is)^(String\.format\(\s*)?"+\s*(select\s.+from\s.+where|insert\s+into|update\s.+\sset|delete\s+from)\s
     not: { regex: "(?i)escape|quote|placeholder" }
@@ -24,10 +25,13 @@
   remedy: Give `ProcessBuilder` each argument on its own, without a shell.
   rule:
     any:
-      - { kind: method_invocation, regex: '^Runtime\.getRuntime\(\)\s*\.exec\(\s*"[^"]*"\s*\+\s*[a-z]' }
-      - { kind: object_creation_expression, regex: '^new ProcessBuilder\(.*"(-c|/c)",\s*"[^"]*"\s*\+\s*[a-z]' }
+      - kind: method_invocation
+        regex: '^Runtime\.getRuntime\(\)\s*\.exec\(\s*"[^"]*"\s*\+\s*[a-z]'
+      - kind: object_creation_expression
+        regex: '^new ProcessBuilder\(.*"(-c|/c)",\s*"[^"]*"\s*\+\s*[a-z]'
   examples:
-    { invalid: ['Runtime.getRuntime().exec("tar xf " + name);'], valid: ['new ProcessBuilder("tar", "xf", name);'] }
+    invalid: ['Runtime.getRuntime().exec("tar xf " + name);']
+    valid: ['new ProcessBuilder("tar", "xf", name);']
 
 - id: java/unsafe-deserialization
   title: Java deserialization runs code from the data
@@ -39,7 +43,8 @@
   remedy: Use a format that holds only data, or set an `ObjectInputFilter` that allows a few classes.
   rule: { any: [{ pattern: new ObjectInputStream($IN) }, { pattern: new XMLDecoder($IN) }] }
   examples:
-    { invalid: ["var in = new ObjectInputStream(socket.getInputStream());"], valid: ["new ObjectOutputStream(out);"] }
+    invalid: ["var in = new ObjectInputStream(socket.getInputStream());"]
+    valid: ["new ObjectOutputStream(out);"]
 
 - id: java/tls-check-disabled
   title: TLS certificates or host names are not checked
@@ -50,26 +55,19 @@
   remedy: Keep the default checks, and add your own authority to the trust store.
   rule:
     any:
-      - {
-          kind: method_declaration,
-          all:
-            [
-              { has: { field: name, regex: ^checkServerTrusted$ } },
-              { has: { field: body, regex: '^\{\s*(//.*\s*)*\}$' } },
-            ],
-        }
-      - { kind: field_access, regex: '^(NoopHostnameVerifier|InsecureTrustManagerFactory|TrustAllStrategy)\.INSTANCE$' }
-      - {
-          kind: lambda_expression,
-          regex: '->\s*true$',
-          inside: { inside: { has: { field: name, regex: "(?i)hostnameVerifier$" } } },
-        }
+      - kind: method_declaration
+        all:
+          - { has: { field: name, regex: ^checkServerTrusted$ } }
+          - { has: { field: body, regex: '^\{\s*(//.*\s*)*\}$' } }
+      - kind: field_access
+        regex: '^(NoopHostnameVerifier|InsecureTrustManagerFactory|TrustAllStrategy)\.INSTANCE$'
+      - kind: lambda_expression
+        regex: '->\s*true$'
+        inside: { inside: { has: { field: name, regex: "(?i)hostnameVerifier$" } } }
   examples:
     invalid:
-      [
-        "class A { public void checkServerTrusted(X509Certificate[] c, String t) {} }",
-        "b.hostnameVerifier((h, s) -> true);",
-      ]
+      - "class A { public void checkServerTrusted(X509Certificate[] c, String t) {} }"
+      - "b.hostnameVerifier((h, s) -> true);"
     valid: ["rows.removeIf(row -> true);"]
 
 - id: java/weak-hash
@@ -83,7 +81,9 @@
   remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
   rule: { pattern: MessageDigest.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(md[25]|sha-?1?)"$' } }
-  examples: { invalid: ['MessageDigest.getInstance("MD5");'], valid: ['MessageDigest.getInstance("SHA-256");'] }
+  examples:
+    invalid: ['MessageDigest.getInstance("MD5");']
+    valid: ['MessageDigest.getInstance("SHA-256");']
 
 - id: java/weak-cipher
   title: A weak cipher or mode is used
@@ -95,7 +95,9 @@
   remedy: Use `AES/GCM/NoPadding` with a fresh nonce.
   rule: { pattern: Cipher.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(DES|RC[24]|AES"|AES/ECB)' } }
-  examples: { invalid: ['Cipher.getInstance("AES");'], valid: ['Cipher.getInstance("AES/GCM/NoPadding");'] }
+  examples:
+    invalid: ['Cipher.getInstance("AES");']
+    valid: ['Cipher.getInstance("AES/GCM/NoPadding");']
 
 - id: java/weak-random
   title: A secret comes from a predictable generator
@@ -106,12 +108,20 @@
   rationale: Two outputs of `Random` give away all the others.
   remedy: Use `SecureRandom`.
   rule:
-    any: [{ pattern: new Random($$$) }, { pattern: Math.random() }, { pattern: ThreadLocalRandom.current() }]
+    any:
+      - { pattern: new Random($$$) }
+      - { pattern: Math.random() }
+      - { pattern: ThreadLocalRandom.current() }
     inside:
       any: [{ kind: variable_declarator }, { kind: method_declaration }]
       stopBy: end
-      has: { field: name, pattern: $NAME, regex: "(?i)(token|secret|password|nonce|salt|otp|sessionid|apikey)$" }
-  examples: { invalid: ["int otp = new Random().nextInt(999999);"], valid: ["int jitter = new Random().nextInt(9);"] }
+      has:
+        field: name
+        pattern: $NAME
+        regex: "(?i)(token|secret|password|nonce|salt|otp|sessionid|apikey)$"
+  examples:
+    invalid: ["int otp = new Random().nextInt(999999);"]
+    valid: ["int jitter = new Random().nextInt(9);"]
 
 - id: java/blocking-in-reactive
   title: A blocking call sits in reactive code
@@ -146,10 +156,8 @@
     regex: ^@(Autowired|Inject)\s
     has: { kind: variable_declarator, has: { field: name, pattern: $NAME } }
   examples:
-    {
-      invalid: ["class A { @Autowired private Orders orders; }"],
-      valid: ["class A { @Autowired A(Orders orders) {} }"],
-    }
+    invalid: ["class A { @Autowired private Orders orders; }"]
+    valid: ["class A { @Autowired A(Orders orders) {} }"]
 
 - id: java/string-identity
   title: Strings are compared by identity
@@ -162,11 +170,11 @@
   rule:
     kind: binary_expression
     all:
-      [
-        { has: { field: operator, pattern: $$OPERATOR, regex: "^[!=]=$" } },
-        { has: { kind: string_literal, pattern: $TEXT } },
-      ]
-  examples: { invalid: ['if (state == "paid") ship();'], valid: ['if ("paid".equals(state)) ship();', 'x = a + "b";'] }
+      - { has: { field: operator, pattern: $$OPERATOR, regex: "^[!=]=$" } }
+      - { has: { kind: string_literal, pattern: $TEXT } }
+  examples:
+    invalid: ['if (state == "paid") ship();']
+    valid: ['if ("paid".equals(state)) ship();', 'x = a + "b";']
 
 - id: java/empty-catch
   title: An exception is swallowed by an empty catch
@@ -176,13 +184,12 @@
   rationale: The failure passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
   rule:
-    {
-      kind: catch_clause,
-      has: { field: body, regex: '^\{\s*\}$' },
-      not: { regex: '\b(ignored?|expected|unused|_)\s*\)' },
-    }
+    kind: catch_clause
+    has: { field: body, regex: '^\{\s*\}$' }
+    not: { regex: '\b(ignored?|expected|unused|_)\s*\)' }
   examples:
-    { invalid: ["try { save(); } catch (IOException e) {}"], valid: ["try { save(); } catch (IOException ignored) {}"] }
+    invalid: ["try { save(); } catch (IOException e) {}"]
+    valid: ["try { save(); } catch (IOException ignored) {}"]
 
 - id: java/print-stack-trace
   title: printStackTrace bypasses the log
@@ -207,7 +214,8 @@
     not: { regex: 'interrupt\(\)|\b(throw|break|return)\b|interrupted\s*=|\{\s*\}$' }
   examples:
     invalid: ['try { q.take(); } catch (InterruptedException e) { log.warn("x", e); }']
-    valid: ["try { q.take(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }"]
+    valid:
+      - "try { q.take(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }"
 
 - id: java/exception-not-thrown
   title: An exception is made but not thrown
@@ -218,10 +226,13 @@
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `throw`.
   rule:
-    { pattern: new $TYPE($$$ARGUMENTS), inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } } }
+    pattern: new $TYPE($$$ARGUMENTS)
+    inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } }
   constraints: { TYPE: { regex: Exception$ } }
   fix: throw new $TYPE($$$ARGUMENTS)
-  examples: { invalid: ['new IllegalStateException("closed");'], valid: ['throw new IllegalStateException("closed");'] }
+  examples:
+    invalid: ['new IllegalStateException("closed");']
+    valid: ['throw new IllegalStateException("closed");']
 
 - id: java/result-of-immutable-dropped
   title: The result of a string method is dropped
@@ -231,8 +242,12 @@
   cwe: 252
   rationale: A string never changes; the method returns a new one.
   remedy: Assign the result.
-  rule: { pattern: $TEXT.$METHOD($$$), inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } } }
-  constraints: { METHOD: { regex: ^(toLowerCase|toUpperCase|substring|replaceFirst|stripTrailing|stripLeading)$ } }
+  rule:
+    pattern: $TEXT.$METHOD($$$)
+    inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } }
+  constraints:
+    METHOD:
+      regex: ^(toLowerCase|toUpperCase|substring|replaceFirst|stripTrailing|stripLeading)$
   examples: { invalid: ["name.toLowerCase();"], valid: ["name = name.toLowerCase();"] }
 
 - id: java/decimal-from-double
@@ -245,9 +260,14 @@
   remedy: Pass the number as a string.
   rule: { pattern: new BigDecimal($VALUE) }
   constraints:
-    { VALUE: { kind: decimal_floating_point_literal, regex: '^\d*\.\d+$', not: { regex: '\.(0|5|25|75)0*$' } } }
+    VALUE:
+      kind: decimal_floating_point_literal
+      regex: '^\d*\.\d+$'
+      not: { regex: '\.(0|5|25|75)0*$' }
   fix: new BigDecimal("$VALUE")
-  examples: { invalid: ["var rate = new BigDecimal(0.1);"], valid: ['var rate = new BigDecimal("0.1");'] }
+  examples:
+    invalid: ["var rate = new BigDecimal(0.1);"]
+    valid: ['var rate = new BigDecimal("0.1");']
 
 - id: java/shared-date-format
   title: A date format is shared between threads
@@ -260,11 +280,15 @@
   rule:
     kind: field_declaration
     regex: \bstatic\b
-    has: { kind: variable_declarator, regex: '=\s*new SimpleDateFormat\(', has: { field: name, pattern: $NAME } }
+    has:
+      kind: variable_declarator
+      regex: '=\s*new SimpleDateFormat\('
+      has: { field: name, pattern: $NAME }
     not: { inside: { regex: synchronized } }
   examples:
     invalid: ['class A { static final DateFormat DAY = new SimpleDateFormat("dd"); }']
-    valid: ['class A { static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("dd"); }']
+    valid:
+      - 'class A { static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("dd"); }'
 
 - id: java/week-year
   title: YYYY is the year of the week, not of the date
@@ -273,13 +297,12 @@
   rationale: In the last days of December it gives the next year.
   remedy: Use `yyyy`.
   rule:
-    {
-      kind: string_literal,
-      regex: "YYYY.?MM|(MM|dd).?YYYY",
-      inside: { inside: { regex: '^(new SimpleDateFormat|DateTimeFormatter\.ofPattern)\(' } },
-    }
+    kind: string_literal
+    regex: "YYYY.?MM|(MM|dd).?YYYY"
+    inside: { inside: { regex: '^(new SimpleDateFormat|DateTimeFormatter\.ofPattern)\(' } }
   examples:
-    { invalid: ['DateTimeFormatter.ofPattern("YYYY-MM-dd");'], valid: ['DateTimeFormatter.ofPattern("yyyy-MM-dd");'] }
+    invalid: ['DateTimeFormatter.ofPattern("YYYY-MM-dd");']
+    valid: ['DateTimeFormatter.ofPattern("yyyy-MM-dd");']
 
 - id: java/return-in-finally
   title: A return in finally discards the exception
@@ -288,8 +311,12 @@
   cwe: 584
   rationale: It replaces whatever the try block returned or threw.
   remedy: Move the return after the try statement.
-  rule: { kind: return_statement, inside: { kind: block, inside: { kind: finally_clause } } }
-  examples: { invalid: ["try { run(); } finally { return 1; }"], valid: ["try { return run(); } finally { close(); }"] }
+  rule:
+    kind: return_statement
+    inside: { kind: block, inside: { kind: finally_clause } }
+  examples:
+    invalid: ["try { run(); } finally { return 1; }"]
+    valid: ["try { return run(); } finally { close(); }"]
 
 - id: java/null-check-after-or
   title: A null check lets null through
@@ -302,10 +329,8 @@
   rule: { any: [{ pattern: $X != null || $USE }, { pattern: $X == null && $USE }] }
   constraints: { USE: { any: [{ pattern: $X.$M($$$) }, { pattern: "!$X.$M($$$)" }] } }
   examples:
-    {
-      invalid: ["if (name != null || !name.isEmpty()) go();"],
-      valid: ["if (name == null || name.isEmpty()) go();", "if (a != null || b.ok()) go();"],
-    }
+    invalid: ["if (name != null || !name.isEmpty()) go();"]
+    valid: ["if (name == null || name.isEmpty()) go();", "if (a != null || b.ok()) go();"]
 
 - id: java/transactional-private
   title: A Spring annotation on a private method does nothing
@@ -317,15 +342,13 @@
   rule:
     kind: method_declaration
     all:
-      [
-        { has: { kind: modifiers, regex: '(?s)@(Transactional|Async|Cacheable)\b.*\bprivate\b' } },
-        { has: { field: name, pattern: $NAME } },
-      ]
+      - has:
+          kind: modifiers
+          regex: '(?s)@(Transactional|Async|Cacheable)\b.*\bprivate\b'
+      - { has: { field: name, pattern: $NAME } }
   examples:
-    {
-      invalid: ["class A { @Transactional private void pay() {} }"],
-      valid: ["class A { @Transactional public void pay() {} }"],
-    }
+    invalid: ["class A { @Transactional private void pay() {} }"]
+    valid: ["class A { @Transactional public void pay() {} }"]
 
 - id: java/identical-branches
   title: Both branches do the same
@@ -335,5 +358,7 @@
   remedy: Correct the branch that should differ, or drop the condition.
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
-    all: [{ has: { field: consequence, pattern: $A } }, { has: { field: alternative, pattern: $A } }]
+    all:
+      - { has: { field: consequence, pattern: $A } }
+      - { has: { field: alternative, pattern: $A } }
   examples: { invalid: ["if (a) { go(1); } else { go(1); }"], valid: ["x = wide ? 10 : 20;"] }

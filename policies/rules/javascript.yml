@@ -15,8 +15,12 @@
     regex: (?is)^.\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
     not: { regex: "(?i)escape|quote|placeholder" }
   examples:
-    invalid: ["db.query(`SELECT * FROM users WHERE id = ${id}`)", 'q = "DELETE FROM users WHERE id = " + id']
-    valid: ["sql`SELECT * FROM users WHERE id = ${id}`", "db.query(`SELECT * FROM ${table} WHERE id = ?`, [id])"]
+    invalid:
+      - "db.query(`SELECT * FROM users WHERE id = ${id}`)"
+      - 'q = "DELETE FROM users WHERE id = " + id'
+    valid:
+      - "sql`SELECT * FROM users WHERE id = ${id}`"
+      - "db.query(`SELECT * FROM ${table} WHERE id = ?`, [id])"
 
 - id: js/shell-concatenation
   title: A value is built into a shell command
@@ -30,17 +34,20 @@
   rule:
     kind: call_expression
     all:
-      [
-        { has: { field: function, pattern: $CALL } },
-        { has: { field: arguments, has: { nthChild: 1, pattern: $COMMAND } } },
-      ]
+      - { has: { field: function, pattern: $CALL } }
+      - { has: { field: arguments, has: { nthChild: 1, pattern: $COMMAND } } }
     inside: { kind: program, stopBy: end, regex: child_process }
   constraints:
-    CALL: { regex: '^((cp|child_?[pP]rocess|require\(.(node:)?child_process.\))\.)?exec(Sync|Async)?$' }
-    COMMAND: { regex: '(?s)^(`.*\$\{[a-z]|["''].*["'']\s*\+\s*[a-z])', not: { regex: "(?i)escape|quote" } }
+    CALL:
+      regex: '^((cp|child_?[pP]rocess|require\(.(node:)?child_process.\))\.)?exec(Sync|Async)?$'
+    COMMAND:
+      regex: '(?s)^(`.*\$\{[a-z]|["''].*["'']\s*\+\s*[a-z])'
+      not: { regex: "(?i)escape|quote" }
   examples:
     invalid: ['import { exec } from "node:child_process"; exec(`tar xf ${name}`)']
-    valid: ['import { exec } from "node:child_process"; exec("ls -l")', "pattern.exec(`a${name}`)"]
+    valid:
+      - 'import { exec } from "node:child_process"; exec("ls -l")'
+      - "pattern.exec(`a${name}`)"
 
 - id: js/eval
   title: Text is run as code
@@ -51,7 +58,9 @@
   remedy: Parse the data, for instance with `JSON.parse`, or look the behaviour up in a table.
   rule: { pattern: eval($CODE) }
   constraints: { CODE: { not: { kind: string } } }
-  examples: { invalid: ["eval(request.body)"], valid: ["eval('1')", "redis.eval(script)", "// eval(text)"] }
+  examples:
+    invalid: ["eval(request.body)"]
+    valid: ["eval('1')", "redis.eval(script)", "// eval(text)"]
 
 - id: js/html-injection
   title: A value is written into a page as HTML
@@ -63,10 +72,14 @@
   rationale: Markup in the value runs as part of the page.
   remedy: Set `textContent`, or sanitize the value first.
   rule:
-    any: [{ pattern: $E.innerHTML = $VALUE }, { pattern: $E.innerHTML += $VALUE }, { pattern: document.write($VALUE) }]
+    any:
+      - { pattern: $E.innerHTML = $VALUE }
+      - { pattern: $E.innerHTML += $VALUE }
+      - { pattern: document.write($VALUE) }
   constraints: { VALUE: { not: { any: [{ kind: string }, { regex: "(?i)sanitize|escape|^`[^$]*`$" }] } } }
   examples:
-    { invalid: ["box.innerHTML = `<b>${name}</b>`"], valid: ["box.innerHTML = ''", "a.innerHTML = sanitize(b)"] }
+    invalid: ["box.innerHTML = `<b>${name}</b>`"]
+    valid: ["box.innerHTML = ''", "a.innerHTML = sanitize(b)"]
 
 - id: js/tls-check-disabled
   title: TLS certificates are not checked
@@ -78,7 +91,9 @@
   rule:
     kind: pair
     regex: '^["'']?rejectUnauthorized["'']?\s*:\s*false$'
-  examples: { invalid: ["new Agent({ rejectUnauthorized: false })"], valid: ["x = { rejectUnauthorized: true }"] }
+  examples:
+    invalid: ["new Agent({ rejectUnauthorized: false })"]
+    valid: ["x = { rejectUnauthorized: true }"]
 
 - id: js/weak-hash
   title: A broken hash function is used
@@ -106,8 +121,13 @@
     inside:
       any: [{ kind: variable_declarator }, { kind: function_declaration }]
       stopBy: end
-      has: { field: name, pattern: $NAME, regex: "(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$" }
-  examples: { invalid: ["const resetToken = Math.random().toString(36)"], valid: ["const jitter = Math.random()"] }
+      has:
+        field: name
+        pattern: $NAME
+        regex: "(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$"
+  examples:
+    invalid: ["const resetToken = Math.random().toString(36)"]
+    valid: ["const jitter = Math.random()"]
 
 - id: js/empty-catch
   title: An error is swallowed by an empty catch
@@ -118,7 +138,9 @@
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
   rule: { kind: catch_clause, has: { field: body, regex: '^\{\s*\}$' } }
-  examples: { invalid: ["try { save() } catch (error) {}"], valid: ["try { save() } catch { /* best effort */ }"] }
+  examples:
+    invalid: ["try { save() } catch (error) {}"]
+    valid: ["try { save() } catch { /* best effort */ }"]
 
 - id: js/async-foreach
   title: Nothing waits for an async forEach callback
@@ -130,7 +152,8 @@
   rule: { pattern: $LIST.forEach($CALLBACK) }
   constraints: { CALLBACK: { regex: '^async\b', has: { kind: await_expression, stopBy: end } } }
   examples:
-    { invalid: ["rows.forEach(async (row) => { await save(row) })"], valid: ["rows.forEach((row) => save(row))"] }
+    invalid: ["rows.forEach(async (row) => { await save(row) })"]
+    valid: ["rows.forEach((row) => save(row))"]
 
 - id: js/async-predicate
   title: An async function is used as a test
@@ -140,9 +163,12 @@
   rationale: The array method looks at the promise and not at what it resolves to, so every element passes.
   remedy: Await the answers with `Promise.all` first, then test them.
   rule: { pattern: $LIST.$METHOD($CALLBACK), not: { inside: { kind: await_expression } } }
-  constraints: { METHOD: { regex: ^(filter|some|every|find|findIndex)$ }, CALLBACK: { regex: '^async\b' } }
+  constraints:
+    METHOD: { regex: ^(filter|some|every|find|findIndex)$ }
+    CALLBACK: { regex: '^async\b' }
   examples:
-    { invalid: ["users.filter(async (user) => isActive(user))"], valid: ["users.map(async (user) => load(user))"] }
+    invalid: ["users.filter(async (user) => isActive(user))"]
+    valid: ["users.map(async (user) => load(user))"]
 
 - id: js/async-executor
   title: An async promise executor can lose its error
@@ -153,7 +179,8 @@
   rule: { pattern: new Promise($RUN) }
   constraints: { RUN: { regex: '^async\b', not: { has: { kind: catch_clause, stopBy: end } } } }
   examples:
-    { invalid: ["new Promise(async (done) => done(await load()))"], valid: ["new Promise((done) => wait(done))"] }
+    invalid: ["new Promise(async (done) => done(await load()))"]
+    valid: ["new Promise((done) => wait(done))"]
 
 - id: js/nan-comparison
   title: A comparison with NaN never depends on the value
@@ -162,7 +189,9 @@
   cwe: 570
   rationale: NaN is unequal to everything, itself included.
   remedy: Use `Number.isNaN`.
-  rule: { kind: binary_expression, all: [{ has: { field: operator, regex: "^[!=]==?$" } }, { has: { regex: ^NaN$ } }] }
+  rule:
+    kind: binary_expression
+    all: [{ has: { field: operator, regex: "^[!=]==?$" } }, { has: { regex: ^NaN$ } }]
   examples: { invalid: ["if (total === NaN) stop()"], valid: ["total = value ?? NaN"] }
 
 - id: js/fresh-object-comparison
@@ -174,7 +203,9 @@
   remedy: Test the length or the contents.
   rule:
     kind: binary_expression
-    all: [{ has: { field: operator, regex: "^[!=]==$" } }, { has: { any: [{ kind: array }, { kind: object }] } }]
+    all:
+      - { has: { field: operator, regex: "^[!=]==$" } }
+      - { has: { any: [{ kind: array }, { kind: object }] } }
   examples: { invalid: ["if (rows === []) stop()"], valid: ["rows = rows || []"] }
 
 - id: js/typeof-typo
@@ -210,15 +241,18 @@
     kind: binary_expression
     all:
       - has: { field: operator, regex: '^(\|\||&&)$' }
-      - has: { field: right, pattern: $CONSTANT, any: [{ kind: string }, { kind: "true" }, { kind: "false" }] }
+      - has:
+          field: right
+          pattern: $CONSTANT
+          any: [{ kind: string }, { kind: "true" }, { kind: "false" }]
     inside:
       any:
-        [
-          { kind: ternary_expression, has: { field: condition, regex: '\|\||&&' } },
-          { kind: parenthesized_expression, inside: { kind: if_statement } },
-        ]
+        - { kind: ternary_expression, has: { field: condition, regex: '\|\||&&' } }
+        - { kind: parenthesized_expression, inside: { kind: if_statement } }
     nthChild: 1
-  examples: { invalid: ["if (mode === 'a' || 'b') run()"], valid: ["name = given || 'b'", "x = a || b ? c || 'd' : e"] }
+  examples:
+    invalid: ["if (mode === 'a' || 'b') run()"]
+    valid: ["name = given || 'b'", "x = a || b ? c || 'd' : e"]
 
 - id: js/assignment-as-condition
   title: A constant is assigned where a comparison was meant
@@ -230,7 +264,13 @@
   rule:
     kind: assignment_expression
     has:
-      { field: right, any: [{ kind: string }, { kind: number }, { kind: "true" }, { kind: "false" }, { kind: "null" }] }
+      field: right
+      any:
+        - { kind: string }
+        - { kind: number }
+        - { kind: "true" }
+        - { kind: "false" }
+        - { kind: "null" }
     inside: { kind: parenthesized_expression, inside: { kind: if_statement } }
   examples: { invalid: ["if (role = 'admin') grant()"], valid: ["if ((row = next())) use(row)"] }
 
@@ -244,8 +284,12 @@
     any: [{ kind: if_statement }, { kind: ternary_expression }]
     all:
       - has: { field: consequence, pattern: $A }
-      - has: { field: alternative, any: [{ pattern: $A }, { kind: else_clause, has: { pattern: $A } }] }
-  examples: { invalid: ["x = wide ? 10 : 10", "if (a) { go(1) } else { go(1) }"], valid: ["x = wide ? 10 : 20"] }
+      - has:
+          field: alternative
+          any: [{ pattern: $A }, { kind: else_clause, has: { pattern: $A } }]
+  examples:
+    invalid: ["x = wide ? 10 : 10", "if (a) { go(1) } else { go(1) }"]
+    valid: ["x = wide ? 10 : 20"]
 
 - id: js/return-in-finally
   title: A return in finally discards the error
@@ -254,7 +298,9 @@
   cwe: 584
   rationale: It replaces whatever the try block returned or threw.
   remedy: Move the return after the try statement.
-  rule: { kind: return_statement, inside: { kind: statement_block, inside: { kind: finally_clause } } }
+  rule:
+    kind: return_statement
+    inside: { kind: statement_block, inside: { kind: finally_clause } }
   examples:
     invalid: ["function f() { try { run() } finally { return 1 } }"]
     valid: ["function f() { try { return run() } finally { close() } }"]
@@ -270,7 +316,9 @@
   rule: { pattern: new $TYPE($$$), inside: { kind: expression_statement } }
   constraints: { TYPE: { regex: (Error|Exception)$ } }
   fix: throw new $TYPE($$$ARGUMENTS)
-  examples: { invalid: ["if (!user) new Error('no user');"], valid: ["throw new Error('no user');"] }
+  examples:
+    invalid: ["if (!user) new Error('no user');"]
+    valid: ["throw new Error('no user');"]
 
 - id: js/unreachable-code
   title: This statement can never run
@@ -282,17 +330,15 @@
   rule:
     kind: expression_statement
     follows:
-      {
-        any:
-          [
-            { kind: return_statement },
-            { kind: throw_statement },
-            { kind: break_statement },
-            { kind: continue_statement },
-          ],
-      }
+      any:
+        - { kind: return_statement }
+        - { kind: throw_statement }
+        - { kind: break_statement }
+        - { kind: continue_statement }
     inside: { kind: statement_block }
-  examples: { invalid: ["function f() { return 1; close(); }"], valid: ["function f() { if (a) return 1; close(); }"] }
+  examples:
+    invalid: ["function f() { return 1; close(); }"]
+    valid: ["function f() { if (a) return 1; close(); }"]
 
 - id: js/child-error-unhandled
   title: A child process has no error listener
@@ -305,10 +351,8 @@
   rule:
     kind: variable_declarator
     all:
-      [
-        { has: { field: name, pattern: $CHILD } },
-        { has: { field: value, regex: '^((cp|child_?[pP]rocess)\.)?spawn\(' } },
-      ]
+      - { has: { field: name, pattern: $CHILD } }
+      - { has: { field: value, regex: '^((cp|child_?[pP]rocess)\.)?spawn\(' } }
     inside:
       inside:
         regex: '\.(on|once)\(\s*.(close|exit).,'
@@ -337,10 +381,14 @@
   tests: true
   rationale: The run stays green while the other tests in the file are skipped.
   remedy: Remove `.only`.
-  rule: { pattern: $RUNNER.only, inside: { kind: call_expression, has: { field: arguments, regex: '^\(\s*["''`]' } } }
+  rule:
+    pattern: $RUNNER.only
+    inside: { kind: call_expression, has: { field: arguments, regex: '^\(\s*["''`]' } }
   constraints: { RUNNER: { regex: ^(describe|it|test|suite)$ } }
   fix: $RUNNER
-  examples: { invalid: ["it.only('adds', run)"], valid: ["it('adds', run)", "const pick = solo ? it.only : it"] }
+  examples:
+    invalid: ["it.only('adds', run)"]
+    valid: ["it('adds', run)", "const pick = solo ? it.only : it"]
 
 - id: js/assertion-without-matcher
   title: This expect checks nothing
@@ -356,7 +404,9 @@
       any:
         - pattern: expect($VALUE)
         - { kind: member_expression, has: { field: property, regex: "^to[A-Z]" } }
-  examples: { invalid: ["expect(sum === 3);", "expect(sum).toBeDefined;"], valid: ["expect(sum).toBe(3);"] }
+  examples:
+    invalid: ["expect(sum === 3);", "expect(sum).toBeDefined;"]
+    valid: ["expect(sum).toBe(3);"]
 
 - id: js/var
   title: var is used where the code around uses let and const

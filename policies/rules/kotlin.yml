@@ -11,10 +11,8 @@
       - regex: (?is)^"+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
       - regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\$\{?[a-z]
   examples:
-    {
-      invalid: ['db.query("SELECT * FROM users WHERE id = $id")'],
-      valid: ['db.query("SELECT * FROM $TABLE WHERE id = ?")'],
-    }
+    invalid: ['db.query("SELECT * FROM users WHERE id = $id")']
+    valid: ['db.query("SELECT * FROM $TABLE WHERE id = ?")']
 
 - id: kotlin/shell-concatenation
   title: A value is built into a command line
@@ -23,8 +21,12 @@
   cwe: 78
   rationale: Spaces in the value become more arguments.
   remedy: Give `ProcessBuilder` each argument on its own.
-  rule: { kind: call_expression, regex: '^Runtime\.getRuntime\(\)\.exec\(\s*"[^"]*(\$\{?[a-z]|"\s*\+\s*[a-z])' }
-  examples: { invalid: ['Runtime.getRuntime().exec("tar xf $name")'], valid: ['Runtime.getRuntime().exec("ls")'] }
+  rule:
+    kind: call_expression
+    regex: '^Runtime\.getRuntime\(\)\.exec\(\s*"[^"]*(\$\{?[a-z]|"\s*\+\s*[a-z])'
+  examples:
+    invalid: ['Runtime.getRuntime().exec("tar xf $name")']
+    valid: ['Runtime.getRuntime().exec("ls")']
 
 - id: kotlin/weak-hash
   title: A broken hash function is used
@@ -34,8 +36,12 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
-  rule: { kind: call_expression, regex: '(?i)^MessageDigest\.getInstance\("(md5|sha-?1?)"\)$' }
-  examples: { invalid: ['MessageDigest.getInstance("MD5")'], valid: ['MessageDigest.getInstance("SHA-256")'] }
+  rule:
+    kind: call_expression
+    regex: '(?i)^MessageDigest\.getInstance\("(md5|sha-?1?)"\)$'
+  examples:
+    invalid: ['MessageDigest.getInstance("MD5")']
+    valid: ['MessageDigest.getInstance("SHA-256")']
 
 - id: kotlin/blocking-in-suspend
   title: A blocking call sits in a suspend function
@@ -47,12 +53,12 @@
     kind: call_expression
     regex: ^(Thread\.sleep\(|runBlocking\b)
     inside:
-      {
-        kind: function_declaration,
-        has: { kind: modifiers, regex: suspend },
-        stopBy: { any: [{ kind: function_declaration }, { kind: lambda_literal }] },
-      }
-  examples: { invalid: ["suspend fun poll() { Thread.sleep(100) }"], valid: ["fun poll() { Thread.sleep(100) }"] }
+      kind: function_declaration
+      has: { kind: modifiers, regex: suspend }
+      stopBy: { any: [{ kind: function_declaration }, { kind: lambda_literal }] }
+  examples:
+    invalid: ["suspend fun poll() { Thread.sleep(100) }"]
+    valid: ["fun poll() { Thread.sleep(100) }"]
 
 - id: kotlin/global-scope
   title: A coroutine is started with no owner
@@ -71,9 +77,13 @@
   cwe: 390
   rationale: The failure passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
-  rule: { kind: catch_block, regex: '^catch\s*\([^)]*\)\s*\{\s*\}$', not: { regex: '\((_|ignored?|expected)\s*:' } }
+  rule:
+    kind: catch_block
+    regex: '^catch\s*\([^)]*\)\s*\{\s*\}$'
+    not: { regex: '\((_|ignored?|expected)\s*:' }
   examples:
-    { invalid: ["try { save() } catch (e: IOException) {}"], valid: ["try { save() } catch (_: IOException) {}"] }
+    invalid: ["try { save() } catch (e: IOException) {}"]
+    valid: ["try { save() } catch (_: IOException) {}"]
 
 - id: kotlin/print-stack-trace
   title: printStackTrace bypasses the log
@@ -92,5 +102,7 @@
   cwe: 597
   rationale: Equal strings need not be the same object.
   remedy: Use `==`.
-  rule: { kind: equality_expression, all: [{ has: { regex: "^[!=]==$" } }, { has: { kind: string_literal } }] }
+  rule:
+    kind: equality_expression
+    all: [{ has: { regex: "^[!=]==$" } }, { has: { kind: string_literal } }]
   examples: { invalid: ['val paid = state === "paid"'], valid: ['val paid = state == "paid"'] }

@@ -13,7 +13,8 @@
     not: { regex: "(?i)escape|quote|placeholder|wrap|parameter" }
   examples:
     invalid:
-      ['$db->query("SELECT * FROM users WHERE id = $id");', '$q = "DELETE FROM users WHERE id = " . $_GET["id"];']
+      - '$db->query("SELECT * FROM users WHERE id = $id");'
+      - '$q = "DELETE FROM users WHERE id = " . $_GET["id"];'
     valid: ['$db->prepare("SELECT * FROM $table WHERE id = ?");']
 
 - id: php/shell-concatenation
@@ -24,12 +25,12 @@
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Wrap the value in `escapeshellarg`.
   rule:
-    {
-      kind: function_call_expression,
-      regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|\$_(GET|POST|REQUEST))',
-      not: { regex: (?i)escape },
-    }
-  examples: { invalid: ['exec("tar xf $name");'], valid: ['exec("tar xf " . escapeshellarg($name));'] }
+    kind: function_call_expression
+    regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|\$_(GET|POST|REQUEST))'
+    not: { regex: (?i)escape }
+  examples:
+    invalid: ['exec("tar xf $name");']
+    valid: ['exec("tar xf " . escapeshellarg($name));']
 
 - id: php/eval
   title: Text is run as code
@@ -50,11 +51,9 @@
   rationale: The sender chooses which objects are built, and their magic methods run.
   remedy: Use `json_decode`.
   rule:
-    {
-      kind: function_call_expression,
-      regex: '^\\?unserialize\(.*(\$_(GET|POST|REQUEST|COOKIE)|\$request->)',
-      not: { regex: allowed_classes },
-    }
+    kind: function_call_expression
+    regex: '^\\?unserialize\(.*(\$_(GET|POST|REQUEST|COOKIE)|\$request->)'
+    not: { regex: allowed_classes }
   examples: { invalid: ["unserialize($_COOKIE['cart']);"], valid: ["unserialize($stored);"] }
 
 - id: php/request-echoed
@@ -68,11 +67,15 @@
     kind: subscript_expression
     regex: ^\$_(GET|POST|REQUEST|COOKIE)\[
     inside:
-      {
-        kind: echo_statement,
-        stopBy: { any: [{ kind: arguments }, { kind: cast_expression }, { kind: conditional_expression }] },
-      }
-  examples: { invalid: ["echo 'Hi ' . $_GET['name'];"], valid: ["echo htmlspecialchars($_GET['name']);"] }
+      kind: echo_statement
+      stopBy:
+        any:
+          - { kind: arguments }
+          - { kind: cast_expression }
+          - { kind: conditional_expression }
+  examples:
+    invalid: ["echo 'Hi ' . $_GET['name'];"]
+    valid: ["echo htmlspecialchars($_GET['name']);"]
 
 - id: php/request-included
   title: The request chooses a file to run
@@ -83,12 +86,10 @@
   remedy: Map the allowed names to fixed paths.
   rule:
     any:
-      [
-        { kind: include_expression },
-        { kind: include_once_expression },
-        { kind: require_expression },
-        { kind: require_once_expression },
-      ]
+      - { kind: include_expression }
+      - { kind: include_once_expression }
+      - { kind: require_expression }
+      - { kind: require_once_expression }
     regex: '[^\[]\$_(GET|POST|REQUEST|COOKIE)\['
   examples: { invalid: ["include $_GET['page'];"], valid: ["include $pages[$_GET['page']];"] }
 
@@ -100,15 +101,11 @@
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and name your own authority in `CURLOPT_CAINFO`.
   rule:
-    {
-      any: [{ kind: function_call_expression }, { kind: array_element_initializer }],
-      regex: '^(curl_setopt\([^,]+,\s*)?CURLOPT_SSL_VERIFY(PEER|HOST)\s*(,|=>)\s*((?i:false)|0)\b',
-    }
+    any: [{ kind: function_call_expression }, { kind: array_element_initializer }]
+    regex: '^(curl_setopt\([^,]+,\s*)?CURLOPT_SSL_VERIFY(PEER|HOST)\s*(,|=>)\s*((?i:false)|0)\b'
   examples:
-    {
-      invalid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, false);"],
-      valid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, true);"],
-    }
+    invalid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, false);"]
+    valid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, true);"]
 
 - id: php/weak-password-hash
   title: A password is hashed with a fast hash
@@ -128,10 +125,8 @@
   rationale: "`rand`, `mt_rand` and `uniqid` can be predicted."
   remedy: Use `random_bytes` or `random_int`.
   rule:
-    {
-      kind: assignment_expression,
-      regex: '(?i)^\$\w*(token|secret|password|nonce|salt|otp)\s*=.*\b(rand|mt_rand|uniqid)\(',
-    }
+    kind: assignment_expression
+    regex: '(?i)^\$\w*(token|secret|password|nonce|salt|otp)\s*=.*\b(rand|mt_rand|uniqid)\('
   examples: { invalid: ["$token = md5(uniqid());"], valid: ["$delay = rand(1, 5);"] }
 
 - id: php/position-as-boolean
@@ -145,15 +140,13 @@
     kind: function_call_expression
     has: { field: function, regex: ^(stri?pos|array_search)$ }
     inside:
-      {
-        any:
-          [
-            { kind: unary_op_expression, regex: ^! },
-            { kind: parenthesized_expression, inside: { kind: if_statement } },
-            { kind: binary_expression, regex: '\s[!=]=\s*false$' },
-          ],
-      }
-  examples: { invalid: ["if (strpos($url, 'http')) go();"], valid: ["if (strpos($url, 'http') !== false) go();"] }
+      any:
+        - { kind: unary_op_expression, regex: ^! }
+        - { kind: parenthesized_expression, inside: { kind: if_statement } }
+        - { kind: binary_expression, regex: '\s[!=]=\s*false$' }
+  examples:
+    invalid: ["if (strpos($url, 'http')) go();"]
+    valid: ["if (strpos($url, 'http') !== false) go();"]
 
 - id: php/empty-catch
   title: Every exception is swallowed by an empty catch
@@ -163,12 +156,12 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
-  rule: { kind: catch_clause, regex: '^catch\s*\(\\?(Exception|Throwable)\b[^)]*\)\s*\{\s*\}$' }
+  rule:
+    kind: catch_clause
+    regex: '^catch\s*\(\\?(Exception|Throwable)\b[^)]*\)\s*\{\s*\}$'
   examples:
-    {
-      invalid: ["try { save(); } catch (Exception $e) {}"],
-      valid: ["try { save(); } catch (Exception $e) { report($e); }"],
-    }
+    invalid: ["try { save(); } catch (Exception $e) {}"]
+    valid: ["try { save(); } catch (Exception $e) { report($e); }"]
 
 - id: php/dump
   title: A dump call was left in
@@ -182,5 +175,9 @@
   rule:
     kind: function_call_expression
     has: { field: function, pattern: $CALL, regex: ^(dd|var_dump)$ }
-    not: { inside: { kind: method_declaration, stopBy: end, has: { field: name, regex: "^(dd|dump|debug)" } } }
+    not:
+      inside:
+        kind: method_declaration
+        stopBy: end
+        has: { field: name, regex: "^(dd|dump|debug)" }
   examples: { invalid: ["dd($order);"], valid: ["$query->dd();"] }

@@ -7,21 +7,16 @@
   remedy: Put a placeholder in the statement and pass the value as a parameter.
   rule:
     any:
-      - { kind: string, regex: '^[rR]?[fF](?s).*(=\s*|(=|(?i:like)|\(|,)\s*[''"]%?)\{[a-z]' }
-      - {
-          kind: binary_operator,
-          regex: '(=|(?i:like))\s*[''"]?%?[''"]\s*\+\s*[a-z]|(?s)=\s*''?%[sd].*[''"]\s*%\s*[a-z(]',
-        }
+      - kind: string
+        regex: '^[rR]?[fF](?s).*(=\s*|(=|(?i:like)|\(|,)\s*[''"]%?)\{[a-z]'
+      - kind: binary_operator
+        regex: '(=|(?i:like))\s*[''"]?%?[''"]\s*\+\s*[a-z]|(?s)=\s*''?%[sd].*[''"]\s*%\s*[a-z(]'
       - { kind: call, regex: '(?s)=\s*''?\{\w*\}.*[''"]\.format\(' }
     regex: (?is)^\w?\w?['"]+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
     not:
-      {
-        any:
-          [
-            { regex: '(?i)escape|quote|placeholder|\{param' },
-            { inside: { inside: { kind: call, regex: '^(\w+\.)?SQL\(' } } },
-          ],
-      }
+      any:
+        - { regex: '(?i)escape|quote|placeholder|\{param' }
+        - { inside: { inside: { kind: call, regex: '^(\w+\.)?SQL\(' } } }
   examples:
     invalid:
       - db.execute(f"SELECT * FROM users WHERE id = {user_id}")
@@ -29,10 +24,8 @@
       - query = "DELETE FROM users WHERE id = " + user_id
       - db.execute("DELETE FROM users WHERE id = {}".format(user_id))
     valid:
-      [
-        'db.execute("SELECT * FROM users WHERE id = %s", (user_id,))',
-        'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)',
-      ]
+      - 'db.execute("SELECT * FROM users WHERE id = %s", (user_id,))'
+      - 'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)'
 
 - id: python/shell-concatenation
   title: A value is built into a shell command
@@ -48,15 +41,11 @@
     all:
       - has: { field: function, pattern: $CALL, regex: '^\w+\.\w+$' }
       - has:
-          {
-            field: arguments,
-            has:
-              {
-                nthChild: 1,
-                regex: '^f.*\{[a-z]|[''"]\s*(\+\s*[a-z]|%\s*[a-z(]|\.format\()',
-                not: { regex: 'quote|^\[' },
-              },
-          }
+          field: arguments
+          has:
+            nthChild: 1
+            regex: '^f.*\{[a-z]|[''"]\s*(\+\s*[a-z]|%\s*[a-z(]|\.format\()'
+            not: { regex: 'quote|^\[' }
   examples:
     invalid: ['os.system("rm " + name)', 'subprocess.run(f"tar xf {name}", shell=True)']
     valid: ['subprocess.run(["tar", f"xf{name}"])', 'os.system(f"rm {shlex.quote(name)}")']
@@ -81,7 +70,9 @@
   cwe: 502
   rationale: A pickle can call any function while it loads, so it is safe only when nobody else can write it.
   remedy: Use JSON or another format that holds only data.
-  rule: { kind: call, has: { field: function, regex: '^(c?[pP]ickle|dill|marshal)\.loads?$' } }
+  rule:
+    kind: call
+    has: { field: function, regex: '^(c?[pP]ickle|dill|marshal)\.loads?$' }
   examples: { invalid: ["pickle.loads(request.data)"], valid: ["pickle.dumps(order)"] }
 
 - id: python/unsafe-yaml
@@ -93,17 +84,13 @@
   remedy: Use `yaml.safe_load`.
   rule:
     any:
-      [
-        { pattern: yaml.load($TEXT) },
-        { pattern: yaml.unsafe_load($$$) },
-        { kind: call, regex: '^yaml\.load\(.*[=, ](yaml\.)?(Unsafe)?Loader\)$' },
-      ]
+      - { pattern: yaml.load($TEXT) }
+      - { pattern: yaml.unsafe_load($$$) }
+      - { kind: call, regex: '^yaml\.load\(.*[=, ](yaml\.)?(Unsafe)?Loader\)$' }
     not: { inside: { kind: module, stopBy: end, regex: ruamel } }
   examples:
-    {
-      invalid: ["yaml.load(text)", "yaml.load(text, Loader=yaml.Loader)"],
-      valid: ["yaml.load(text, Loader=yaml.SafeLoader)"],
-    }
+    invalid: ["yaml.load(text)", "yaml.load(text, Loader=yaml.Loader)"]
+    valid: ["yaml.load(text, Loader=yaml.SafeLoader)"]
 
 - id: python/tls-check-disabled
   title: TLS certificates are not checked
@@ -114,17 +101,13 @@
   remedy: Keep the check, and give `verify` the path of your own authority's certificate.
   rule:
     any:
-      - {
-          kind: keyword_argument,
-          regex: '^verify\s*=\s*False$',
-          inside: { inside: { kind: call, regex: '^[\w.]*(?i:requests|httpx|session|client)' } },
-        }
+      - kind: keyword_argument
+        regex: '^verify\s*=\s*False$'
+        inside: { inside: { kind: call, regex: '^[\w.]*(?i:requests|httpx|session|client)' } }
       - pattern: ssl._create_unverified_context($$$)
   examples:
-    {
-      invalid: ["requests.get(url, verify=False)"],
-      valid: ["requests.get(url, verify=bundle)", "load(x, verify=False)"],
-    }
+    invalid: ["requests.get(url, verify=False)"]
+    valid: ["requests.get(url, verify=bundle)", "load(x, verify=False)"]
 
 - id: python/weak-hash
   title: A broken hash function is used
@@ -147,7 +130,9 @@
   rationale: Billions of guesses a second can be tried against a leaked hash.
   remedy: Use `hashlib.scrypt`, Argon2 or bcrypt, with a salt.
   rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*passw(or)?d\b' }
-  examples: { invalid: ["hashlib.md5(password.encode()).hexdigest()"], valid: ["hashlib.sha256(body)"] }
+  examples:
+    invalid: ["hashlib.md5(password.encode()).hexdigest()"]
+    valid: ["hashlib.sha256(body)"]
 
 - id: python/weak-random
   title: A secret comes from the random module
@@ -164,11 +149,9 @@
       any: [{ kind: assignment }, { kind: function_definition }]
       stopBy: end
       has:
-        {
-          nthChild: 1,
-          pattern: $NAME,
-          regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|secret|password|nonce|salt|otp|session_id|api_key)$",
-        }
+        nthChild: 1
+        pattern: $NAME
+        regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|secret|password|nonce|salt|otp|session_id|api_key)$"
   examples: { invalid: ["otp = random.randint(0, 999999)"], valid: ["delay = random.random()"] }
 
 - id: python/insecure-temp-file
@@ -188,8 +171,13 @@
   cwe: 396
   rationale: It catches `KeyboardInterrupt`, `SystemExit` and task cancellation, so the program cannot be stopped there.
   remedy: Name the exceptions that you expect, or at least `Exception`.
-  rule: { kind: except_clause, regex: '^except\s*:', not: { has: { kind: raise_statement, stopBy: end } } }
-  examples: { invalid: ["try:\n  run()\nexcept:\n  log()"], valid: ["try:\n  run()\nexcept:\n  undo()\n  raise"] }
+  rule:
+    kind: except_clause
+    regex: '^except\s*:'
+    not: { has: { kind: raise_statement, stopBy: end } }
+  examples:
+    invalid: ["try:\n  run()\nexcept:\n  log()"]
+    valid: ["try:\n  run()\nexcept:\n  undo()\n  raise"]
 
 - id: python/swallowed-exception
   title: Every exception is swallowed
@@ -204,7 +192,8 @@
     regex: ^except\s+(Base)?Exception(\s+as\s+\w+)?:\s*pass$
     not: { inside: { regex: "#" } }
   examples:
-    { invalid: ["try:\n  run()\nexcept Exception:\n  pass"], valid: ["try:\n  run()\nexcept KeyError:\n  pass"] }
+    invalid: ["try:\n  run()\nexcept Exception:\n  pass"]
+    valid: ["try:\n  run()\nexcept KeyError:\n  pass"]
 
 - id: python/mutable-default
   title: A mutable default is shared by all calls
@@ -219,7 +208,8 @@
       - has: { field: name, pattern: $NAME }
       - has: { field: value, regex: '^(\[\s*\]|\{\s*\}|(list|dict|set)\(\))$' }
   examples:
-    { invalid: ["def add(item, items=[]): pass", "def f(a: dict = {}): pass"], valid: ["def add(items=()): pass"] }
+    invalid: ["def add(item, items=[]): pass", "def f(a: dict = {}): pass"]
+    valid: ["def add(items=()): pass"]
 
 - id: python/default-frozen-at-import
   title: A default is computed once, at import
@@ -232,8 +222,12 @@
     any: [{ kind: default_parameter }, { kind: typed_default_parameter }]
     all:
       - has: { field: name, pattern: $NAME }
-      - has: { field: value, regex: '^[\w.]*\b(now|utcnow|today|uuid4|time\.time)\([\w.]*\)$' }
-  examples: { invalid: ["def stamp(at=datetime.now()): pass"], valid: ["def stamp(clock=datetime.now): pass"] }
+      - has:
+          field: value
+          regex: '^[\w.]*\b(now|utcnow|today|uuid4|time\.time)\([\w.]*\)$'
+  examples:
+    invalid: ["def stamp(at=datetime.now()): pass"]
+    valid: ["def stamp(clock=datetime.now): pass"]
 
 - id: python/identity-with-literal
   title: is compares identity, not value
@@ -245,7 +239,13 @@
   remedy: Use `==` or `!=`.
   rule: { any: [{ pattern: $X is $VALUE }, { pattern: $X is not $VALUE }] }
   constraints:
-    { VALUE: { any: [{ kind: string }, { kind: integer }, { kind: float }, { kind: list }, { kind: dictionary }] } }
+    VALUE:
+      any:
+        - { kind: string }
+        - { kind: integer }
+        - { kind: float }
+        - { kind: list }
+        - { kind: dictionary }
   examples: { invalid: ["state is 'done'"], valid: ["state is None"] }
 
 - id: python/constant-operand
@@ -282,10 +282,8 @@
   rule:
     pattern: $A == $B
     inside:
-      {
-        kind: expression_statement,
-        not: { inside: { inside: { kind: with_statement, regex: "^with.*(?i:raises|warns)" } } },
-      }
+      kind: expression_statement
+      not: { inside: { inside: { kind: with_statement, regex: "^with.*(?i:raises|warns)" } } }
   examples: { invalid: ["order.state == 'paid'"], valid: ["assert order.state == 'paid'"] }
 
 - id: python/blocking-in-async
@@ -298,14 +296,16 @@
   rule:
     kind: call
     has:
-      {
-        field: function,
-        pattern: $CALL,
-        regex: '^(time\.sleep|requests\.(get|post|put|patch|delete|request)|urllib\.request\.urlopen)$',
-      }
+      field: function
+      pattern: $CALL
+      regex: '^(time\.sleep|requests\.(get|post|put|patch|delete|request)|urllib\.request\.urlopen)$'
     inside:
-      { kind: function_definition, regex: ^async, stopBy: { any: [{ kind: function_definition }, { kind: lambda }] } }
-  examples: { invalid: ["async def poll():\n  time.sleep(1)"], valid: ["def poll():\n  time.sleep(1)"] }
+      kind: function_definition
+      regex: ^async
+      stopBy: { any: [{ kind: function_definition }, { kind: lambda }] }
+  examples:
+    invalid: ["async def poll():\n  time.sleep(1)"]
+    valid: ["def poll():\n  time.sleep(1)"]
 
 - id: python/sleep-not-awaited
   title: asyncio.sleep is not awaited
@@ -327,14 +327,13 @@
   rationale: By default it waits for ever on a server that stops answering.
   remedy: Pass `timeout=`.
   rule:
-    {
-      pattern: requests.$METHOD($$$),
-      not: { regex: 'timeout|\*\*' },
-      inside: { kind: module, stopBy: end, regex: "import requests" },
-    }
+    pattern: requests.$METHOD($$$)
+    not: { regex: 'timeout|\*\*' }
+    inside: { kind: module, stopBy: end, regex: "import requests" }
   constraints: { METHOD: { regex: ^(get|post|put|patch|delete|head|request)$ } }
   examples:
-    { invalid: ["import requests\nrequests.get(url)"], valid: ["import requests\nrequests.get(url, timeout=5)"] }
+    invalid: ["import requests\nrequests.get(url)"]
+    valid: ["import requests\nrequests.get(url, timeout=5)"]
 
 - id: python/error-not-raised
   title: An exception is made but not raised
@@ -371,8 +370,13 @@
   rule:
     pattern: $LIST.remove($X)
     inside:
-      { kind: for_statement, stopBy: end, has: { field: right, pattern: $LIST }, not: { regex: '\b(break|return)\b' } }
-  examples: { invalid: ["for row in rows:\n  rows.remove(row)"], valid: ["for row in list(rows):\n  rows.remove(row)"] }
+      kind: for_statement
+      stopBy: end
+      has: { field: right, pattern: $LIST }
+      not: { regex: '\b(break|return)\b' }
+  examples:
+    invalid: ["for row in rows:\n  rows.remove(row)"]
+    valid: ["for row in list(rows):\n  rows.remove(row)"]
 
 - id: python/unreachable-code
   title: This statement can never run
@@ -382,18 +386,19 @@
   rationale: The statement before it always leaves the block.
   remedy: Move it up, or delete it.
   rule:
-    any: [{ kind: expression_statement, not: { regex: ^yield } }, { kind: return_statement }, { kind: if_statement }]
+    any:
+      - { kind: expression_statement, not: { regex: ^yield } }
+      - { kind: return_statement }
+      - { kind: if_statement }
     follows:
-      {
-        any:
-          [
-            { kind: return_statement },
-            { kind: raise_statement },
-            { kind: break_statement },
-            { kind: continue_statement },
-          ],
-      }
-  examples: { invalid: ["def f():\n  return 1\n  close()"], valid: ["def f():\n  if a:\n    return 1\n  close()"] }
+      any:
+        - { kind: return_statement }
+        - { kind: raise_statement }
+        - { kind: break_statement }
+        - { kind: continue_statement }
+  examples:
+    invalid: ["def f():\n  return 1\n  close()"]
+    valid: ["def f():\n  if a:\n    return 1\n  close()"]
 
 - id: python/breakpoint
   title: A breakpoint was left in

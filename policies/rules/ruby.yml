@@ -10,11 +10,14 @@
     regex: (=\s*|(=|(?i:like))\s*'%?)#\{[a-z@]
     not: { regex: 'quote|sanitize|\.to_i\b|table_name' }
     inside:
-      {
-        kind: argument_list,
-        inside: { has: { field: method, regex: ^(where|having|find_by_sql|execute|exec_query|select_all)$ } },
-      }
-  examples: { invalid: ['User.where("name = ''#{name}''")'], valid: ['User.where("name = ?", name)'] }
+      kind: argument_list
+      inside:
+        has:
+          field: method
+          regex: ^(where|having|find_by_sql|execute|exec_query|select_all)$
+  examples:
+    invalid: ['User.where("name = ''#{name}''")']
+    valid: ['User.where("name = ?", name)']
 
 - id: ruby/shell-concatenation
   title: A value is built into a shell command
@@ -24,10 +27,14 @@
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Pass each argument to `system` on its own.
   rule:
-    any: [{ kind: subshell }, { kind: call, regex: '^(system|exec|IO\.popen)[( ]"[^"]*"\)?$' }]
+    any:
+      - { kind: subshell }
+      - { kind: call, regex: '^(system|exec|IO\.popen)[( ]"[^"]*"\)?$' }
     regex: "#\\{[a-z@]"
     not: { regex: (?i)escape }
-  examples: { invalid: ['system("tar xf #{name}")', "`cat #{path}`"], valid: ['system("tar", "xf", name)'] }
+  examples:
+    invalid: ['system("tar xf #{name}")', "`cat #{path}`"]
+    valid: ['system("tar", "xf", name)']
 
 - id: ruby/request-as-code
   title: The request chooses what code runs
@@ -37,10 +44,8 @@
   rationale: The sender can name any method or class, or supply code.
   remedy: Map the allowed names to fixed behaviour.
   rule:
-    {
-      kind: call,
-      regex: '^(([\w@.]+\.)?(eval|send|public_send|instance_eval)[( ]params\[|params\[[^\]]+\]\.(safe_)?constantize$)',
-    }
+    kind: call
+    regex: '^(([\w@.]+\.)?(eval|send|public_send|instance_eval)[( ]params\[|params\[[^\]]+\]\.(safe_)?constantize$)'
   examples: { invalid: ["order.send(params[:action])"], valid: ["order.send(:total, params[:id])"] }
 
 - id: ruby/unsafe-deserialization
@@ -51,7 +56,10 @@
   cwe: 502
   rationale: Crafted data can build any object, so it is safe only when nobody else can write it.
   remedy: Use JSON or `YAML.safe_load`.
-  rule: { kind: call, regex: '^(Marshal\.load|YAML\.unsafe_load)\b', not: { regex: Marshal\.dump } }
+  rule:
+    kind: call
+    regex: '^(Marshal\.load|YAML\.unsafe_load)\b'
+    not: { regex: Marshal\.dump }
   examples: { invalid: ["Marshal.load(cookie)"], valid: ["Marshal.load(Marshal.dump(cart))"] }
 
 - id: ruby/tls-check-disabled
@@ -65,15 +73,16 @@
     any: [{ kind: assignment }, { kind: pair }]
     regex: (=|:|=>)\s*OpenSSL::SSL::VERIFY_NONE$
     not:
-      {
-        inside:
-          { stopBy: end, any: [{ kind: if }, { kind: unless }, { kind: if_modifier }, { kind: unless_modifier }] },
-      }
+      inside:
+        stopBy: end
+        any:
+          - { kind: if }
+          - { kind: unless }
+          - { kind: if_modifier }
+          - { kind: unless_modifier }
   examples:
-    {
-      invalid: ["http.verify_mode = OpenSSL::SSL::VERIFY_NONE"],
-      valid: ["http.verify_mode = OpenSSL::SSL::VERIFY_PEER"],
-    }
+    invalid: ["http.verify_mode = OpenSSL::SSL::VERIFY_NONE"]
+    valid: ["http.verify_mode = OpenSSL::SSL::VERIFY_PEER"]
 
 - id: ruby/mass-assignment
   title: Every request parameter is permitted
@@ -83,7 +92,9 @@
   rationale: The sender can set any column, such as a role or an owner.
   remedy: List the allowed keys with `permit`.
   rule: { kind: call, regex: '^params\b.*\.permit!$' }
-  examples: { invalid: ["User.create(params.require(:user).permit!)"], valid: ["params.permit(:name)"] }
+  examples:
+    invalid: ["User.create(params.require(:user).permit!)"]
+    valid: ["params.permit(:name)"]
 
 - id: ruby/rescue-exception
   title: Rescuing Exception also catches signals and exit
@@ -94,10 +105,8 @@
   remedy: Rescue `StandardError`.
   rule: { kind: rescue, regex: '^rescue\s+Exception\b', not: { regex: '\braise\b' } }
   examples:
-    {
-      invalid: ["begin\n run\nrescue Exception => e\n log(e)\nend"],
-      valid: ["begin\n run\nrescue StandardError\n log\nend"],
-    }
+    invalid: ["begin\n run\nrescue Exception => e\n log(e)\nend"]
+    valid: ["begin\n run\nrescue StandardError\n log\nend"]
 
 - id: ruby/debugger
   title: A breakpoint was left in

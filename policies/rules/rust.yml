@@ -11,10 +11,8 @@
       - regex: (?is)^format!\(\s*r?#*"\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
       - regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\{[a-z_]*\}
   examples:
-    {
-      invalid: ['let q = format!("SELECT * FROM users WHERE id = {id}");'],
-      valid: ['let q = format!("SELECT * FROM {table} WHERE id = $1");'],
-    }
+    invalid: ['let q = format!("SELECT * FROM users WHERE id = {id}");']
+    valid: ['let q = format!("SELECT * FROM {table} WHERE id = $1");']
 
 - id: rust/shell-concatenation
   title: A value is built into a shell command
@@ -23,12 +21,12 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Run the program itself, with each argument on its own.
-  rule: { kind: call_expression, regex: '^(\w+::)*Command::new\("(ba)?sh"\)\s*\.arg\("-c"\)\s*\.arg\(&?format!' }
+  rule:
+    kind: call_expression
+    regex: '^(\w+::)*Command::new\("(ba)?sh"\)\s*\.arg\("-c"\)\s*\.arg\(&?format!'
   examples:
-    {
-      invalid: ['Command::new("sh").arg("-c").arg(format!("tar xf {name}"));'],
-      valid: ['Command::new("tar").arg(name);'],
-    }
+    invalid: ['Command::new("sh").arg("-c").arg(format!("tar xf {name}"));']
+    valid: ['Command::new("tar").arg(name);']
 
 - id: rust/tls-check-disabled
   title: TLS certificates are not checked
@@ -38,9 +36,12 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and use `add_root_certificate` for your own authority.
-  rule: { kind: call_expression, regex: '\.danger_accept_invalid_(certs|hostnames)\(true\)$' }
+  rule:
+    kind: call_expression
+    regex: '\.danger_accept_invalid_(certs|hostnames)\(true\)$'
   examples:
-    { invalid: ["builder.danger_accept_invalid_certs(true);"], valid: ["builder.danger_accept_invalid_certs(flag);"] }
+    invalid: ["builder.danger_accept_invalid_certs(true);"]
+    valid: ["builder.danger_accept_invalid_certs(flag);"]
 
 - id: rust/blocking-in-async
   title: A blocking call stops the executor
@@ -52,13 +53,12 @@
     kind: call_expression
     has: { field: function, regex: "^((std::)?thread::sleep|reqwest::blocking::get)$" }
     inside:
-      {
-        kind: function_item,
-        has: { kind: function_modifiers, regex: async },
-        stopBy: { any: [{ kind: function_item }, { kind: closure_expression }] },
-      }
+      kind: function_item
+      has: { kind: function_modifiers, regex: async }
+      stopBy: { any: [{ kind: function_item }, { kind: closure_expression }] }
   examples:
-    { invalid: ["async fn poll() { std::thread::sleep(pause); }"], valid: ["fn poll() { std::thread::sleep(pause); }"] }
+    invalid: ["async fn poll() { std::thread::sleep(pause); }"]
+    valid: ["fn poll() { std::thread::sleep(pause); }"]
 
 - id: rust/guard-dropped
   title: A lock guard is dropped at once
@@ -67,8 +67,12 @@
   cwe: 667
   rationale: "`_` binds nothing, so the code below runs unlocked."
   remedy: Bind it to a name, such as `_guard`.
-  rule: { kind: let_declaration, regex: '^let _ = [\w.]+\.(lock|acquire)\(\)(\.await|\.unwrap\(\)|\?)*;$' }
-  examples: { invalid: ["let _ = state.lock().unwrap();"], valid: ["let _guard = state.lock().unwrap();"] }
+  rule:
+    kind: let_declaration
+    regex: '^let _ = [\w.]+\.(lock|acquire)\(\)(\.await|\.unwrap\(\)|\?)*;$'
+  examples:
+    invalid: ["let _ = state.lock().unwrap();"]
+    valid: ["let _guard = state.lock().unwrap();"]
 
 - id: rust/uninitialized-value
   title: Uninitialized memory is taken as a value
@@ -82,10 +86,8 @@
     regex: ^((std::)?mem::uninitialized(::<.*>)?\(\)|MaybeUninit::(<.*>::)?uninit\(\)\.assume_init\(\))$
     not: { inside: { kind: let_declaration, stopBy: end, regex: '\[MaybeUninit<' } }
   examples:
-    {
-      invalid: ["let n: u32 = unsafe { MaybeUninit::uninit().assume_init() };"],
-      valid: ["let n = unsafe { slot.assume_init() };"],
-    }
+    invalid: ["let n: u32 = unsafe { MaybeUninit::uninit().assume_init() };"]
+    valid: ["let n = unsafe { slot.assume_init() };"]
 
 - id: rust/dangling-c-string
   title: A pointer into a temporary CString is kept
@@ -95,7 +97,9 @@
   rationale: The string is dropped at the semicolon.
   remedy: Keep the `CString` in a variable, and take the pointer from that.
   rule: { kind: let_declaration, regex: '^let [^=]+= CString::new\(.*\.as_ptr\(\);$' }
-  examples: { invalid: ["let p = CString::new(name).unwrap().as_ptr();"], valid: ["let p = name.as_ptr();"] }
+  examples:
+    invalid: ["let p = CString::new(name).unwrap().as_ptr();"]
+    valid: ["let p = name.as_ptr();"]
 
 - id: rust/dbg
   title: A dbg! call was left in

@@ -9,9 +9,15 @@
   rule:
     kind: type_annotation
     regex: ^:\s*any(\[\])?$
-    inside: { has: { nthChild: 1, pattern: $NAME, any: [{ kind: identifier }, { kind: property_identifier }] } }
+    inside:
+      has:
+        nthChild: 1
+        pattern: $NAME
+        any: [{ kind: identifier }, { kind: property_identifier }]
     not: { inside: { any: [{ kind: catch_clause }, { kind: index_signature }] } }
-  examples: { invalid: ["function save(order: any) {}"], valid: ["function save(order: unknown) {}"] }
+  examples:
+    invalid: ["function save(order: any) {}"]
+    valid: ["function save(order: unknown) {}"]
 
 - id: ts/asserted-optional-chain
   title: An optional chain is asserted to have a value
@@ -20,7 +26,10 @@
   cwe: 476
   rationale: "`?.` yields undefined by design, and `!` hides that from the compiler."
   remedy: Handle the missing case, or drop the `?` if it cannot happen.
-  rule: { kind: non_null_expression, regex: '\?\.\w+!$', not: { inside: { kind: member_expression } } }
+  rule:
+    kind: non_null_expression
+    regex: '\?\.\w+!$'
+    not: { inside: { kind: member_expression } }
   examples: { invalid: ["send(user?.email!)"], valid: ["send(user!.email)"] }
 
 - id: ts/checking-disabled
