@@ -5,6 +5,7 @@
   cwe: 242
   rationale: It writes as much as the input holds, whatever the size of the buffer.
   remedy: Use `fgets` with the size of the buffer.
+  keywords: [gets]
   rule: { kind: call_expression, has: { field: function, regex: "^(std::)?gets$" } }
   examples:
     invalid: ["void f() { gets(line); }"]
@@ -18,6 +19,7 @@
   cwe: 120
   rationale: A source that is longer than the buffer overwrites the memory after it.
   remedy: Use `snprintf` with the size of the buffer.
+  keywords: [strcpy, strcat, sprintf]
   rule:
     kind: call_expression
     regex: ^(std::)?(str(cpy|cat)\([^"]*\)$|v?sprintf\([^"]*"[^"]*%s)
@@ -36,6 +38,7 @@
   cwe: 120
   rationale: A word that is longer than the buffer overwrites the memory after it.
   remedy: Give the conversion a width, as in `%63s`.
+  keywords: [scanf]
   rule: { kind: call_expression, regex: '^(std::)?[fs]?scanf\([^"]*"[^"]*%s' }
   examples:
     invalid: ['void f() { scanf("%s", name); }']
@@ -48,6 +51,7 @@
   cwe: 134
   rationale: A percent sign in the text makes the call read or write memory that it was not given.
   remedy: Pass `"%s"` as the format, and the text after it.
+  keywords: [printf, syslog]
   rule:
     kind: call_expression
     regex: '^(std::)?(printf\(|(fprintf|syslog)\(\w+,\s*)[a-z][\w.>\[\]-]*\)$'
@@ -63,6 +67,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in any value built into the command as syntax.
   remedy: Use `posix_spawn` or `execv` with an array of arguments.
+  keywords: ["system(", "popen("]
   rule: { kind: call_expression, regex: '^(std::)?(system|popen)\(\s*[a-z(]' }
   examples:
     invalid: ["void f() { system(command); }"]
@@ -75,6 +80,7 @@
   cwe: 377
   rationale: Another process can create the file between the choice of the name and its use.
   remedy: Use `mkstemp`.
+  keywords: [mktemp, tmpnam, tempnam]
   rule:
     kind: call_expression
     has: { field: function, regex: "^(std::)?(tmpnam|tempnam|mktemp)$" }
@@ -88,6 +94,7 @@
   cwe: 401
   rationale: On failure the old block is still allocated, and its only pointer has been overwritten.
   remedy: Assign to a temporary, and check it first.
+  keywords: [realloc]
   rule:
     kind: assignment_expression
     regex: =\s*(\([^()]*\)\s*)?realloc\(
@@ -111,6 +118,7 @@
   cwe: 416
   rationale: The block may already belong to other data.
   remedy: Free it after its last use.
+  keywords: ["free("]
   rule:
     any: [{ kind: expression_statement }, { kind: return_statement }, { kind: declaration }]
     all:
@@ -141,6 +149,7 @@
   cwe: 476
   rationale: If it can be null, the earlier statement has crashed already.
   remedy: Move the check above the first use.
+  keywords: ["(!", "NULL", nullptr]
   rule:
     kind: if_statement
     regex: ^if\s*\((!\w+|\w+ == (NULL|nullptr))\)
@@ -186,6 +195,7 @@
   language: c
   rationale: The operator compares two pointers and not the text.
   remedy: Use `strcmp`.
+  keywords: ['= "', '" ==', '" !=', '=="']
   rule:
     kind: binary_expression
     all: [{ has: { field: operator, regex: "^[!=]=$" } }, { has: { kind: string_literal } }]
@@ -200,6 +210,7 @@
   cwe: 481
   rationale: The variable is overwritten and the branch no longer depends on it.
   remedy: Compare with `==`.
+  keywords: ["if (", "if("]
   rule:
     kind: assignment_expression
     regex: '^[\w.>-]+\s*=\s*(-?\d+|[A-Z_][A-Z0-9_]+|true|false|nullptr)$'
@@ -215,6 +226,7 @@
   cwe: 483
   rationale: The block runs whatever the condition.
   remedy: Delete the semicolon.
+  keywords: ["if (", "if("]
   rule:
     kind: if_statement
     has: { field: consequence, regex: ^;$ }
@@ -230,6 +242,7 @@
   cwe: 783
   rationale: "`a & B == 0` means `a & (B == 0)`."
   remedy: Put brackets around the mask.
+  keywords: [" & ", " | "]
   rule:
     kind: binary_expression
     all:
@@ -250,6 +263,7 @@
   cwe: 683
   rationale: Nothing is written. The value comes before the length.
   remedy: Swap the last two arguments.
+  keywords: [memset]
   rule: { kind: call_expression, regex: '^(\w+_|std::)?memset\(.*,\s*0\)$' }
   examples:
     invalid: ["void f() { memset(p, sizeof *p, 0); }"]
@@ -262,6 +276,7 @@
   cwe: 193
   rationale: "`strlen` does not count the final zero, which is then written past the end."
   remedy: Allocate `strlen(s) + 1`.
+  keywords: [strlen]
   rule:
     kind: call_expression
     regex: '^(\w+_)?malloc\((\w+_)?strlen\([^()]*\)\)$'
@@ -276,6 +291,7 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]
     all:

@@ -5,6 +5,7 @@
   cwe: 667
   rationale: The temporary is destroyed at the semicolon, so the code below runs unlocked.
   remedy: Give the guard a name.
+  keywords: [lock]
   rule:
     any: [{ kind: expression_statement }, { kind: declaration }]
     regex: '^std::(lock_guard|unique_lock|scoped_lock|shared_lock)(<[^<>]*>)?\s*[({][^()]*[)}];$'
@@ -19,6 +20,7 @@
   cwe: 416
   rationale: The string is destroyed at the semicolon.
   remedy: Keep the string in a variable, and take `c_str()` from that.
+  keywords: [c_str]
   rule:
     kind: init_declarator
     regex: '^\*\s*\w+\s*=\s*(std::(to_)?string\(.*\)|[\w.>-]+\.(str|substr|string)\([^()]*\))\.c_str\(\)$'
@@ -32,6 +34,7 @@
   severity: medium
   rationale: The copy loses the derived type, and with it the real message.
   remedy: Catch by `const` reference.
+  keywords: [catch]
   rule:
     kind: parameter_list
     regex: '^\(\s*(const\s+)?std::(exception|\w+_error)(\s+\w+)?\s*\)$'
@@ -46,6 +49,7 @@
   severity: medium
   rationale: Handlers that catch by reference miss it, and it leaks.
   remedy: Drop the `new`.
+  keywords: [throw]
   rule: { kind: throw_statement, regex: '^throw\s+new\s+std::' }
   examples:
     invalid: ['void f() { throw new std::runtime_error("x"); }']
@@ -58,6 +62,7 @@
   cwe: 252
   rationale: It only moves elements. The container keeps its size, with stale values at the end.
   remedy: Pass the result to `erase`, or use `std::erase_if`.
+  keywords: ["std::remove", "std::unique"]
   rule:
     kind: expression_statement
     regex: '^std::(remove|remove_if|unique)\([\w.>-]*begin\('
@@ -73,6 +78,7 @@
   cwe: 762
   rationale: The behaviour is undefined, and at best only the first element is destroyed.
   remedy: Use `delete[]`, or a `std::vector`.
+  keywords: [delete]
   rule:
     kind: expression_statement
     regex: ^delete\s+\w+;$
@@ -95,6 +101,7 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*\(\.\.\.\)\s*\{\s*\}$'

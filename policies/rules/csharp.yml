@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a named parameter in the statement and add the value to `Parameters`.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]' }
@@ -32,6 +33,7 @@
   cwe: 502
   rationale: Crafted data can build any type in the process, and so run code.
   remedy: Use `System.Text.Json` with known types.
+  keywords: [Formatter, NetDataContract, TypeNameHandling]
   rule:
     any:
       - kind: object_creation_expression
@@ -51,6 +53,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the default check, and add your own authority to the trust store.
+  keywords: [ValidationCallback]
   rule:
     kind: assignment_expression
     all:
@@ -68,6 +71,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2 for passwords.
+  keywords: [md2, md5, sha]
   rule:
     kind: invocation_expression
     has: { field: function, regex: '^(MD5|SHA1)\.(Create|HashData)$' }
@@ -80,6 +84,7 @@
   severity: medium
   rationale: The trace starts again here, and no longer shows where the failure was.
   remedy: Write `throw;`.
+  keywords: [throw]
   rule:
     kind: throw_statement
     has: { kind: identifier, pattern: $NAME }
@@ -100,6 +105,7 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*(\(\s*Exception\b[^)]*\))?\s*\{\s*\}$'
@@ -115,6 +121,7 @@
   cwe: 248
   rationale: No caller can wait for it or catch what it throws.
   remedy: Return `Task`.
+  keywords: ["async void"]
   rule:
     kind: identifier
     pattern: $NAME
@@ -134,6 +141,7 @@
   severity: medium
   rationale: It holds a pool thread, and can deadlock where the task needs the same context.
   remedy: Use `await`, with `Task.Delay` for a pause.
+  keywords: [Thread.Sleep, ".Result", ".Wait", GetAwaiter]
   rule:
     any:
       - { kind: invocation_expression, regex: '^Thread\.Sleep\(' }
@@ -161,6 +169,7 @@
   certainty: lead
   rationale: The method goes on before the work is done, and a failure is never seen.
   remedy: Add `await`, or discard the task with `_ =` on purpose.
+  keywords: ["Async(", Task.Delay]
   rule:
     kind: invocation_expression
     has: { field: function, pattern: $CALL, regex: '^[\w.]+Async$|^Task\.Delay$' }
@@ -181,6 +190,7 @@
   cwe: 412
   rationale: Types and string literals are shared by the whole process, so unrelated code can deadlock with this.
   remedy: Lock a private field.
+  keywords: ["lock (", "lock("]
   rule: { kind: lock_statement, regex: '^lock\s*\(\s*(typeof\(|")' }
   examples: { invalid: ["lock (typeof(Cart)) { Add(); }"], valid: ["lock (gate) { Add(); }"] }
 
@@ -191,6 +201,7 @@
   cwe: 390
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `throw`.
+  keywords: ["Exception("]
   rule:
     kind: object_creation_expression
     has: { field: type, regex: Exception$ }
@@ -205,6 +216,7 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]
     all:

@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as an argument.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["`]\s*\+\s*[a-z]' }
@@ -25,6 +26,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Run the program itself, with each argument on its own.
+  keywords: [exec.Command]
   rule:
     kind: call_expression
     regex: '^exec\.Command(Context)?\((\w+, )?"(/bin/)?(ba)?sh", "-c", (fmt\.Sprintf\(|"[^"]*"\s*\+)'
@@ -39,6 +41,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and put your own authority in `RootCAs`.
+  keywords: [InsecureSkipVerify]
   rule:
     kind: keyed_element
     regex: ^InsecureSkipVerify:\s*true$
@@ -60,6 +63,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or bcrypt or Argon2 for passwords.
+  keywords: [md2, md5, sha]
   rule: { kind: selector_expression, regex: '^(md5|sha1)\.(New|Sum)$' }
   examples: { invalid: ["sum := md5.Sum(data)"], valid: ["sum := sha256.Sum256(data)"] }
 
@@ -72,6 +76,7 @@
   style: true
   rationale: On bad input the code goes on with a zero or nil value as if it were real.
   remedy: Check the error and return it.
+  keywords: [", _"]
   rule:
     any: [{ kind: short_var_declaration }, { kind: assignment_statement }]
     regex: ^\w+, _ :?=
@@ -95,6 +100,7 @@
   cwe: 252
   rationale: When the call fails, the code goes on as if the data had been read or written.
   remedy: Check the error and return it.
+  keywords: [Unmarshal, WriteFile, MkdirAll, Rename, Chmod, Commit, Decode]
   rule:
     kind: call_expression
     has:
@@ -116,6 +122,7 @@
   cwe: 390
   rationale: The caller is told that all went well, and the cause is lost.
   remedy: Return the error, or say in a comment why it is safe to drop.
+  keywords: ["err != nil"]
   rule:
     kind: if_statement
     regex: \berr != nil \{\s*return (\S+, )*nil\s*\}$
@@ -134,6 +141,7 @@
   cwe: 476
   rationale: When the call fails the response is nil, and the deferred call panics.
   remedy: Move the `defer` below the error check.
+  keywords: [Body.Close]
   rule:
     kind: defer_statement
     regex: ^defer \w+\.Body\.Close\(\)
@@ -153,6 +161,7 @@
   cwe: 772
   rationale: Every turn's file or lock stays held until the whole function returns.
   remedy: Move the body of the loop into a function, or release at the end of each turn.
+  keywords: [defer]
   rule:
     kind: defer_statement
     regex: \.(Close|R?Unlock)\(\)$
@@ -168,6 +177,7 @@
   cwe: 772
   rationale: The context and its timer live on until the parent ends or the time runs out.
   remedy: Keep the function and `defer cancel()`.
+  keywords: [context.With]
   rule:
     any: [{ kind: short_var_declaration }, { kind: assignment_statement }]
     regex: '^\w+, _ :?= context\.With(Cancel|Timeout|Deadline)\('
@@ -183,6 +193,7 @@
   cwe: 667
   rationale: The copy has its own state, so it guards and signals nothing.
   remedy: Pass a pointer.
+  keywords: [sync.]
   rule:
     kind: parameter_declaration
     all:
@@ -202,6 +213,7 @@
   cwe: 833
   rationale: The function locks again as it returns, and waits for ever.
   remedy: Defer the unlock.
+  keywords: ["Lock()"]
   rule:
     kind: defer_statement
     regex: '\.R?Lock\(\)$'
@@ -217,6 +229,7 @@
   cwe: 362
   rationale: "`Wait` can return before the goroutine has been counted."
   remedy: Call `Add` before the `go` statement.
+  keywords: [".Add(1)"]
   rule:
     kind: go_statement
     regex: '^go func\([^)]*\) \{\s*[\w.]*(wg|WG|[wW]aitGroup)\.Add\(1\)\s*defer'
@@ -231,6 +244,7 @@
   cwe: 698
   rationale: "`http.Error` does not end the handler, so the code for success runs too."
   remedy: Return after it.
+  keywords: [http.Error]
   rule:
     kind: if_statement
     regex: \bhttp\.Error\(.*\)\s*\}$
@@ -247,6 +261,7 @@
   severity: high
   rationale: The second argument of `make` is the length, not the capacity.
   remedy: Write `make([]T, 0, n)`.
+  keywords: ["make([]"]
   rule:
     kind: short_var_declaration
     regex: ^\w+ := make\(\[\][^,]+, len\([\w.]+\)\)$
@@ -271,6 +286,7 @@
   severity: medium
   rationale: The pause is far shorter than it reads.
   remedy: Multiply by a unit, such as `time.Millisecond`.
+  keywords: [time.Sleep, time.After, time.NewT]
   rule:
     kind: call_expression
     regex: '^time\.(Sleep|After|NewTicker|NewTimer)\([1-9]\d{0,3}\)$'
@@ -284,6 +300,7 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
   rule:
     kind: if_statement
     all:

@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Use a `PreparedStatement` with `?` placeholders.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: binary_expression
@@ -23,6 +24,7 @@
   cwe: 78
   rationale: Spaces in the value become more arguments, and a shell also runs what follows a semicolon.
   remedy: Give `ProcessBuilder` each argument on its own, without a shell.
+  keywords: ["exec(", ProcessBuilder]
   rule:
     any:
       - kind: method_invocation
@@ -41,6 +43,7 @@
   cwe: 502
   rationale: The stream chooses which classes are built, so it is safe only when nobody else can write it.
   remedy: Use a format that holds only data, or set an `ObjectInputFilter` that allows a few classes.
+  keywords: [ObjectInputStream, XMLDecoder]
   rule: { any: [{ pattern: new ObjectInputStream($IN) }, { pattern: new XMLDecoder($IN) }] }
   examples:
     invalid: ["var in = new ObjectInputStream(socket.getInputStream());"]
@@ -53,6 +56,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the default checks, and add your own authority to the trust store.
+  keywords: [trust, verifier]
   rule:
     any:
       - kind: method_declaration
@@ -79,6 +83,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
+  keywords: [md2, md5, sha]
   rule: { pattern: MessageDigest.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(md[25]|sha-?1?)"$' } }
   examples:
@@ -93,6 +98,7 @@
   cwe: 327
   rationale: DES and RC4 can be broken. ECB, the mode that plain `AES` gets, shows which blocks of the text are equal.
   remedy: Use `AES/GCM/NoPadding` with a fresh nonce.
+  keywords: [Cipher]
   rule: { pattern: Cipher.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(DES|RC[24]|AES"|AES/ECB)' } }
   examples:
@@ -107,6 +113,7 @@
   cwe: 338
   rationale: Two outputs of `Random` give away all the others.
   remedy: Use `SecureRandom`.
+  keywords: [rand, uniqid]
   rule:
     any:
       - { pattern: new Random($$$) }
@@ -130,6 +137,7 @@
   severity: high
   rationale: Reactor runs on a few threads. Blocking one stalls every request on it, and `block` throws there.
   remedy: Compose with `flatMap` or `delayElement`, or move the work to `Schedulers.boundedElastic()`.
+  keywords: [".block", Thread.sleep]
   rule:
     kind: method_invocation
     regex: \.block(First|Last|Optional)?\([^()]*\)$|^Thread\.sleep\(
@@ -151,6 +159,7 @@
   style: true
   rationale: The field cannot be final, and the class cannot be built in a test without the container.
   remedy: Take it as a constructor parameter.
+  keywords: ["@Autowired", "@Inject"]
   rule:
     kind: field_declaration
     regex: ^@(Autowired|Inject)\s
@@ -167,6 +176,7 @@
   cwe: 597
   rationale: Equal strings need not be the same object, so the result changes with where the string came from.
   remedy: Use `equals`.
+  keywords: ["==", "!="]
   rule:
     kind: binary_expression
     all:
@@ -183,6 +193,7 @@
   cwe: 390
   rationale: The failure passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule:
     kind: catch_clause
     has: { field: body, regex: '^\{\s*\}$' }
@@ -198,6 +209,7 @@
   style: true
   rationale: The trace goes to standard error with no time, level or context, and the code carries on.
   remedy: Pass the exception to the logger, or throw it on.
+  keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace();"], valid: ["e.printStackTrace(writer);"] }
 
@@ -208,6 +220,7 @@
   cwe: 391
   rationale: Catching the exception clears the flag, so the thread ignores the request to stop.
   remedy: Call `Thread.currentThread().interrupt()` or throw it on.
+  keywords: [InterruptedException]
   rule:
     kind: catch_clause
     regex: ^catch\s*\(\s*(final\s+)?InterruptedException\s
@@ -225,6 +238,7 @@
   cwe: 390
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `throw`.
+  keywords: ["Exception("]
   rule:
     pattern: new $TYPE($$$ARGUMENTS)
     inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } }
@@ -242,6 +256,7 @@
   cwe: 252
   rationale: A string never changes; the method returns a new one.
   remedy: Assign the result.
+  keywords: ["Case(", substring, replaceFirst, ".strip"]
   rule:
     pattern: $TEXT.$METHOD($$$)
     inside: { kind: expression_statement, not: { inside: { kind: switch_rule } } }
@@ -258,6 +273,7 @@
   cwe: 681
   rationale: It keeps the binary rounding error of the double.
   remedy: Pass the number as a string.
+  keywords: [BigDecimal]
   rule: { pattern: new BigDecimal($VALUE) }
   constraints:
     VALUE:
@@ -277,6 +293,7 @@
   cwe: 362
   rationale: "`SimpleDateFormat` keeps state while it works, so calls at the same time give wrong dates."
   remedy: Use `DateTimeFormatter`.
+  keywords: [SimpleDateFormat]
   rule:
     kind: field_declaration
     regex: \bstatic\b
@@ -296,6 +313,7 @@
   severity: medium
   rationale: In the last days of December it gives the next year.
   remedy: Use `yyyy`.
+  keywords: [YYYY]
   rule:
     kind: string_literal
     regex: "YYYY.?MM|(MM|dd).?YYYY"
@@ -311,6 +329,7 @@
   cwe: 584
   rationale: It replaces whatever the try block returned or threw.
   remedy: Move the return after the try statement.
+  keywords: [finally]
   rule:
     kind: return_statement
     inside: { kind: block, inside: { kind: finally_clause } }
@@ -326,6 +345,7 @@
   cwe: 476
   rationale: The right side runs only when the value is null, and then throws.
   remedy: Swap `||` and `&&`.
+  keywords: ["null"]
   rule: { any: [{ pattern: $X != null || $USE }, { pattern: $X == null && $USE }] }
   constraints: { USE: { any: [{ pattern: $X.$M($$$) }, { pattern: "!$X.$M($$$)" }] } }
   examples:
@@ -339,6 +359,7 @@
   severity: high
   rationale: The method runs without the transaction, cache or thread that its annotation asks for.
   remedy: Make it public and call it from another bean.
+  keywords: ["@Transactional", "@Async", "@Cacheable"]
   rule:
     kind: method_declaration
     all:
@@ -356,6 +377,7 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
     all:

@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as a parameter.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: template_string
@@ -31,6 +32,7 @@
   ignores: ["**/scripts", "**/*.config.*"]
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Use `execFile` or `spawn` with an array of arguments.
+  keywords: [exec]
   rule:
     kind: call_expression
     all:
@@ -56,6 +58,7 @@
   cwe: 95
   rationale: Whoever can shape the text can run any code in this process.
   remedy: Parse the data, for instance with `JSON.parse`, or look the behaviour up in a table.
+  keywords: [eval]
   rule: { pattern: eval($CODE) }
   constraints: { CODE: { not: { kind: string } } }
   examples:
@@ -71,6 +74,7 @@
   cwe: 79
   rationale: Markup in the value runs as part of the page.
   remedy: Set `textContent`, or sanitize the value first.
+  keywords: [innerHTML, document.write]
   rule:
     any:
       - { pattern: $E.innerHTML = $VALUE }
@@ -88,6 +92,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and pass your own authority's certificate as `ca`.
+  keywords: [rejectUnauthorized]
   rule:
     kind: pair
     regex: '^["'']?rejectUnauthorized["'']?\s*:\s*false$'
@@ -104,6 +109,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or scrypt for passwords.
+  keywords: [md2, md5, sha]
   rule: { any: [{ pattern: $C.createHash($NAME) }, { pattern: createHash($NAME) }] }
   constraints: { NAME: { regex: "(?i)^.(md5|sha-?1).$" } }
   examples: { invalid: ["crypto.createHash('md5')"], valid: ["createHash('sha256')"] }
@@ -116,6 +122,7 @@
   cwe: 338
   rationale: A few outputs of `Math.random` give away all the others.
   remedy: Use `crypto.randomUUID` or `crypto.getRandomValues`.
+  keywords: [rand, uniqid]
   rule:
     pattern: Math.random()
     inside:
@@ -137,6 +144,7 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule: { kind: catch_clause, has: { field: body, regex: '^\{\s*\}$' } }
   examples:
     invalid: ["try { save() } catch (error) {}"]
@@ -149,6 +157,7 @@
   severity: medium
   rationale: "`forEach` drops the promises, so later code runs too early and a rejection goes unhandled."
   remedy: Use `for...of` with `await`, or `Promise.all` over `map`.
+  keywords: [forEach]
   rule: { pattern: $LIST.forEach($CALLBACK) }
   constraints: { CALLBACK: { regex: '^async\b', has: { kind: await_expression, stopBy: end } } }
   examples:
@@ -162,6 +171,7 @@
   severity: high
   rationale: The array method looks at the promise and not at what it resolves to, so every element passes.
   remedy: Await the answers with `Promise.all` first, then test them.
+  keywords: ["(async"]
   rule: { pattern: $LIST.$METHOD($CALLBACK), not: { inside: { kind: await_expression } } }
   constraints:
     METHOD: { regex: ^(filter|some|every|find|findIndex)$ }
@@ -176,6 +186,7 @@
   severity: medium
   rationale: When the executor throws, the promise never settles and the rejection goes unhandled.
   remedy: Drop the wrapper and use the async function itself.
+  keywords: ["new Promise"]
   rule: { pattern: new Promise($RUN) }
   constraints: { RUN: { regex: '^async\b', not: { has: { kind: catch_clause, stopBy: end } } } }
   examples:
@@ -189,6 +200,7 @@
   cwe: 570
   rationale: NaN is unequal to everything, itself included.
   remedy: Use `Number.isNaN`.
+  keywords: ["NaN"]
   rule:
     kind: binary_expression
     all: [{ has: { field: operator, regex: "^[!=]==?$" } }, { has: { regex: ^NaN$ } }]
@@ -201,6 +213,7 @@
   cwe: 570
   rationale: Arrays and objects compare by identity, so nothing is ever equal to a new one.
   remedy: Test the length or the contents.
+  keywords: ["== [", "== {", "] ===", "] !==", "} ==="]
   rule:
     kind: binary_expression
     all:
@@ -216,6 +229,7 @@
   cwe: 570
   rationale: The comparison has the same result for every value.
   remedy: Use one of the eight type names, or `Array.isArray` and `=== null`.
+  keywords: [typeof]
   rule:
     kind: binary_expression
     regex: ^typeof
@@ -237,6 +251,7 @@
   cwe: 571
   rationale: The condition does not test what it seems to. Often a comparison or a pair of brackets is missing.
   remedy: Compare each value on its own, and bracket the part that was meant to go first.
+  keywords: ["|| '", '|| "', "&& '", '&& "', "|| true", "|| false", "&& true", "&& false"]
   rule:
     kind: binary_expression
     all:
@@ -261,6 +276,7 @@
   cwe: 481
   rationale: The variable is overwritten and the branch no longer depends on it.
   remedy: Compare with `===`.
+  keywords: ["if (", "if("]
   rule:
     kind: assignment_expression
     has:
@@ -280,6 +296,7 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
     all:
@@ -298,6 +315,7 @@
   cwe: 584
   rationale: It replaces whatever the try block returned or threw.
   remedy: Move the return after the try statement.
+  keywords: [finally]
   rule:
     kind: return_statement
     inside: { kind: statement_block, inside: { kind: finally_clause } }
@@ -313,6 +331,7 @@
   cwe: 390
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `throw`.
+  keywords: [Error, Exception]
   rule: { pattern: new $TYPE($$$), inside: { kind: expression_statement } }
   constraints: { TYPE: { regex: (Error|Exception)$ } }
   fix: throw new $TYPE($$$ARGUMENTS)
@@ -327,6 +346,7 @@
   cwe: 561
   rationale: The statement before it always leaves the block.
   remedy: Move it up, or delete it.
+  keywords: [return, throw, break, continue]
   rule:
     kind: expression_statement
     follows:
@@ -348,6 +368,7 @@
   cwe: 248
   rationale: When the program cannot be started, Node throws the unheard `error` event and ends this process.
   remedy: Listen for `error` and report it as you do a bad exit.
+  keywords: ["spawn("]
   rule:
     kind: variable_declarator
     all:
@@ -369,6 +390,7 @@
   tests: true
   rationale: It halts the program for anyone who has developer tools open.
   remedy: Delete it.
+  keywords: [debugger]
   rule: { kind: debugger_statement }
   fix: ""
   examples: { invalid: ["debugger;"], valid: ["log('debugger')"] }
@@ -381,6 +403,7 @@
   tests: true
   rationale: The run stays green while the other tests in the file are skipped.
   remedy: Remove `.only`.
+  keywords: [".only"]
   rule:
     pattern: $RUNNER.only
     inside: { kind: call_expression, has: { field: arguments, regex: '^\(\s*["''`]' } }
@@ -397,6 +420,7 @@
   tests: true
   rationale: Without a matcher that is called, the test passes for every value.
   remedy: Call a matcher, such as `.toBe(true)`.
+  keywords: ["expect("]
   rule:
     kind: expression_statement
     regex: ^expect\(
@@ -416,6 +440,7 @@
   style: true
   rationale: A `var` is visible in the whole function and shared by every turn of a loop.
   remedy: Use `const`, or `let` if it is assigned again.
+  keywords: ["var "]
   rule:
     kind: variable_declaration
     has: { kind: variable_declarator, has: { field: name, pattern: $NAME } }

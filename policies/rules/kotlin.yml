@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as a parameter.
+  keywords: [select, insert, update, delete, where]
   rule:
     kind: string_literal
     all:
@@ -21,6 +22,7 @@
   cwe: 78
   rationale: Spaces in the value become more arguments.
   remedy: Give `ProcessBuilder` each argument on its own.
+  keywords: ["exec("]
   rule:
     kind: call_expression
     regex: '^Runtime\.getRuntime\(\)\.exec\(\s*"[^"]*(\$\{?[a-z]|"\s*\+\s*[a-z])'
@@ -36,6 +38,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
+  keywords: [md2, md5, sha]
   rule:
     kind: call_expression
     regex: '(?i)^MessageDigest\.getInstance\("(md5|sha-?1?)"\)$'
@@ -49,6 +52,7 @@
   severity: medium
   rationale: It holds the dispatcher's thread, so other coroutines wait and cancellation has no effect.
   remedy: Use `delay`, or call the suspending code directly.
+  keywords: [Thread.sleep, runBlocking]
   rule:
     kind: call_expression
     regex: ^(Thread\.sleep\(|runBlocking\b)
@@ -67,6 +71,7 @@
   style: true
   rationale: Nothing cancels it or sees its failure, and it keeps what it captured alive.
   remedy: Launch it in a scope that ends with its owner.
+  keywords: [GlobalScope]
   rule: { kind: navigation_expression, regex: '^GlobalScope\.(launch|async)$' }
   examples: { invalid: ["GlobalScope.launch { sync() }"], valid: ["scope.launch { sync() }"] }
 
@@ -77,6 +82,7 @@
   cwe: 390
   rationale: The failure passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule:
     kind: catch_block
     regex: '^catch\s*\([^)]*\)\s*\{\s*\}$'
@@ -92,6 +98,7 @@
   style: true
   rationale: The trace goes to standard error with no time, level or context, and the code carries on.
   remedy: Pass the exception to the logger, or throw it on.
+  keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace()"], valid: ["e.printStackTrace(writer)"] }
 
@@ -102,6 +109,7 @@
   cwe: 597
   rationale: Equal strings need not be the same object.
   remedy: Use `==`.
+  keywords: ["===", "!=="]
   rule:
     kind: equality_expression
     all: [{ has: { regex: "^[!=]==$" } }, { has: { kind: string_literal } }]

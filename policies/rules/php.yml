@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Prepare the statement with placeholders and bind the value.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - { kind: encapsed_string, regex: '(=\s*|(=|(?i:like)|\(|,)\s*''%?)\{?\$\w' }
@@ -24,6 +25,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Wrap the value in `escapeshellarg`.
+  keywords: [exec, system, passthru, popen]
   rule:
     kind: function_call_expression
     regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|\$_(GET|POST|REQUEST))'
@@ -40,6 +42,7 @@
   cwe: 95
   rationale: Whoever can shape the text can run any code in this process.
   remedy: Parse the data, or look the behaviour up in a table.
+  keywords: [eval]
   rule: { kind: function_call_expression, regex: '^eval\(.*\$' }
   examples: { invalid: ["eval($code);"], valid: ["$redis->eval($script);"] }
 
@@ -50,6 +53,7 @@
   cwe: 502
   rationale: The sender chooses which objects are built, and their magic methods run.
   remedy: Use `json_decode`.
+  keywords: [unserialize]
   rule:
     kind: function_call_expression
     regex: '^\\?unserialize\(.*(\$_(GET|POST|REQUEST|COOKIE)|\$request->)'
@@ -63,6 +67,7 @@
   cwe: 79
   rationale: Markup in the request runs as part of the page.
   remedy: Wrap the value in `htmlspecialchars`.
+  keywords: ["$_"]
   rule:
     kind: subscript_expression
     regex: ^\$_(GET|POST|REQUEST|COOKIE)\[
@@ -84,6 +89,7 @@
   cwe: 98
   rationale: The sender can name any file on the machine.
   remedy: Map the allowed names to fixed paths.
+  keywords: ["$_"]
   rule:
     any:
       - { kind: include_expression }
@@ -100,6 +106,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and name your own authority in `CURLOPT_CAINFO`.
+  keywords: [CURLOPT_SSL]
   rule:
     any: [{ kind: function_call_expression }, { kind: array_element_initializer }]
     regex: '^(curl_setopt\([^,]+,\s*)?CURLOPT_SSL_VERIFY(PEER|HOST)\s*(,|=>)\s*((?i:false)|0)\b'
@@ -114,6 +121,7 @@
   cwe: 916
   rationale: Billions of guesses a second can be tried against a leaked hash.
   remedy: Use `password_hash` and `password_verify`.
+  keywords: [passw]
   rule: { kind: function_call_expression, regex: '(?i)^(md5|sha1)\([^()]*passw(or)?d\b' }
   examples: { invalid: ["$hash = md5($password);"], valid: ["$key = md5($path);"] }
 
@@ -124,6 +132,7 @@
   cwe: 338
   rationale: "`rand`, `mt_rand` and `uniqid` can be predicted."
   remedy: Use `random_bytes` or `random_int`.
+  keywords: [rand, uniqid]
   rule:
     kind: assignment_expression
     regex: '(?i)^\$\w*(token|secret|password|nonce|salt|otp)\s*=.*\b(rand|mt_rand|uniqid)\('
@@ -136,6 +145,7 @@
   cwe: 253
   rationale: The function returns 0 for a match at the start and false for none, and this test cannot tell them apart.
   remedy: Compare with `=== false` or `!== false`, or use `str_contains`.
+  keywords: ["pos(", array_search]
   rule:
     kind: function_call_expression
     has: { field: function, regex: ^(stri?pos|array_search)$ }
@@ -156,6 +166,7 @@
   style: true
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*\(\\?(Exception|Throwable)\b[^)]*\)\s*\{\s*\}$'
@@ -172,6 +183,7 @@
   style: true
   rationale: It writes internal data into the response, and `dd` also ends the request.
   remedy: Delete it.
+  keywords: ["dd(", var_dump]
   rule:
     kind: function_call_expression
     has: { field: function, pattern: $CALL, regex: ^(dd|var_dump)$ }

@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as a parameter.
+  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: string
@@ -35,6 +36,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Pass a list of arguments to `subprocess.run`, without `shell=True`.
+  keywords: [os.system, os.popen, subprocess, "shell="]
   rule:
     kind: call
     regex: ^os\.(system|popen)\(|(?s)^subprocess\..*shell\s*=\s*True
@@ -58,6 +60,7 @@
   cwe: 95
   rationale: Whoever can shape the text can run any code in this process.
   remedy: Use `ast.literal_eval` or `json.loads` for data.
+  keywords: [eval]
   rule: { pattern: eval($CODE) }
   constraints: { CODE: { not: { kind: string, regex: '^[''"]' } } }
   examples: { invalid: ["eval(answer)"], valid: ["model.eval()", "ast.literal_eval(answer)"] }
@@ -70,6 +73,7 @@
   cwe: 502
   rationale: A pickle can call any function while it loads, so it is safe only when nobody else can write it.
   remedy: Use JSON or another format that holds only data.
+  keywords: [".load"]
   rule:
     kind: call
     has: { field: function, regex: '^(c?[pP]ickle|dill|marshal)\.loads?$' }
@@ -82,6 +86,7 @@
   cwe: 502
   rationale: Tags in the document can build any Python object.
   remedy: Use `yaml.safe_load`.
+  keywords: [yaml.]
   rule:
     any:
       - { pattern: yaml.load($TEXT) }
@@ -99,6 +104,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and give `verify` the path of your own authority's certificate.
+  keywords: [verif]
   rule:
     any:
       - kind: keyword_argument
@@ -118,6 +124,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or scrypt for passwords. For a plain checksum pass `usedforsecurity=False`.
+  keywords: [md2, md5, sha]
   rule: { pattern: hashlib.$NAME($$$), not: { regex: usedforsecurity } }
   constraints: { NAME: { regex: ^(md5|sha1)$ } }
   examples: { invalid: ["hashlib.md5(data)"], valid: ["hashlib.md5(data, usedforsecurity=False)"] }
@@ -129,6 +136,7 @@
   cwe: 916
   rationale: Billions of guesses a second can be tried against a leaked hash.
   remedy: Use `hashlib.scrypt`, Argon2 or bcrypt, with a salt.
+  keywords: [passw]
   rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*passw(or)?d\b' }
   examples:
     invalid: ["hashlib.md5(password.encode()).hexdigest()"]
@@ -142,6 +150,7 @@
   cwe: 338
   rationale: Enough outputs of `random` give away all the others.
   remedy: Use the `secrets` module.
+  keywords: [rand, uniqid]
   rule:
     kind: call
     regex: ^random\.(random|randint|randrange|choices?|getrandbits|sample)\(
@@ -161,6 +170,7 @@
   cwe: 377
   rationale: Another process can create the file between the choice of the name and its use.
   remedy: Use `tempfile.mkstemp` or `NamedTemporaryFile`.
+  keywords: [mktemp, tmpnam, tempnam]
   rule: { pattern: tempfile.mktemp($$$) }
   examples: { invalid: ["path = tempfile.mktemp()"], valid: ["tempfile.mkstemp()"] }
 
@@ -171,6 +181,7 @@
   cwe: 396
   rationale: It catches `KeyboardInterrupt`, `SystemExit` and task cancellation, so the program cannot be stopped there.
   remedy: Name the exceptions that you expect, or at least `Exception`.
+  keywords: [except]
   rule:
     kind: except_clause
     regex: '^except\s*:'
@@ -187,6 +198,7 @@
   style: true
   rationale: Any failure in the try block, a typo included, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+  keywords: [except]
   rule:
     kind: except_clause
     regex: ^except\s+(Base)?Exception(\s+as\s+\w+)?:\s*pass$
@@ -202,6 +214,7 @@
   severity: medium
   rationale: The default is made once, so whatever one call puts in it is still there for the next.
   remedy: Default to `None` and make the value inside the function.
+  keywords: ["[]", "{}", "list()", "dict()", "set()"]
   rule:
     any: [{ kind: default_parameter }, { kind: typed_default_parameter }]
     all:
@@ -218,6 +231,7 @@
   severity: high
   rationale: Every call gets the time or id of the moment when the module was loaded.
   remedy: Default to `None` and compute the value inside the function.
+  keywords: ["now(", "today(", "uuid4(", "time("]
   rule:
     any: [{ kind: default_parameter }, { kind: typed_default_parameter }]
     all:
@@ -237,6 +251,7 @@
   cwe: 597
   rationale: Equal strings and numbers need not be the same object.
   remedy: Use `==` or `!=`.
+  keywords: [" is "]
   rule: { any: [{ pattern: $X is $VALUE }, { pattern: $X is not $VALUE }] }
   constraints:
     VALUE:
@@ -256,6 +271,7 @@
   cwe: 571
   rationale: The string is tested on its own and not compared, and a string with text is always true.
   remedy: Use `in` with a tuple of the values.
+  keywords: [" or '", ' or "']
   rule: { pattern: $A == $B or $CONSTANT }
   constraints: { CONSTANT: { kind: string, regex: '\w' } }
   examples: { invalid: ["if mode == 'a' or 'b': run()"], valid: ["name = given or 'b'"] }
@@ -268,6 +284,7 @@
   tests: true
   rationale: The brackets make a tuple of the condition and the message, and such a tuple is always true.
   remedy: Remove the outer brackets.
+  keywords: [assert]
   rule: { kind: assert_statement, has: { kind: tuple, nthChild: 1, regex: "," } }
   examples: { invalid: ["assert (total > 0, 'empty')"], valid: ["assert (total > 0), 'empty'"] }
 
@@ -279,6 +296,7 @@
   tests: true
   rationale: The line neither assigns nor checks anything.
   remedy: Use `=` to assign, or put `assert` before it.
+  keywords: ["=="]
   rule:
     pattern: $A == $B
     inside:
@@ -293,6 +311,7 @@
   severity: medium
   rationale: No other task runs until the call returns.
   remedy: Await the async counterpart, or use `asyncio.to_thread`.
+  keywords: [sleep, request]
   rule:
     kind: call
     has:
@@ -314,6 +333,7 @@
   tests: true
   rationale: The coroutine never runs, so there is no pause.
   remedy: Add `await`.
+  keywords: [asyncio.sleep]
   rule: { pattern: asyncio.sleep($$$), inside: { kind: expression_statement } }
   examples: { invalid: ["asyncio.sleep(1)"], valid: ["await asyncio.sleep(1)"] }
 
@@ -326,6 +346,7 @@
   style: true
   rationale: By default it waits for ever on a server that stops answering.
   remedy: Pass `timeout=`.
+  keywords: [requests.]
   rule:
     pattern: requests.$METHOD($$$)
     not: { regex: 'timeout|\*\*' }
@@ -343,6 +364,7 @@
   cwe: 390
   rationale: The code carries on as if nothing were wrong.
   remedy: Add `raise`.
+  keywords: ["Error(", "Exception("]
   rule: { pattern: $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
   constraints: { TYPE: { regex: '^([A-Z]\w*)?(Error|Exception)$' } }
   fix: raise $TYPE($$$ARGUMENTS)
@@ -356,6 +378,7 @@
   certainty: lead
   rationale: List methods that change the list return `None`.
   remedy: Call the method without assigning, or use `sorted`.
+  keywords: [".sort(", ".reverse(", ".extend("]
   rule: { pattern: $LIST = $LIST.$METHOD($$$) }
   constraints: { METHOD: { regex: ^(sort|reverse|extend)$ } }
   examples: { invalid: ["rows = rows.sort()"], valid: ["rows = sorted(rows)"] }
@@ -367,6 +390,7 @@
   severity: high
   rationale: Each removal makes the loop skip the next element.
   remedy: Iterate over a copy, or build a new list.
+  keywords: [".remove("]
   rule:
     pattern: $LIST.remove($X)
     inside:
@@ -385,6 +409,7 @@
   cwe: 561
   rationale: The statement before it always leaves the block.
   remedy: Move it up, or delete it.
+  keywords: [return, raise, break, continue]
   rule:
     any:
       - { kind: expression_statement, not: { regex: ^yield } }
@@ -408,5 +433,6 @@
   tests: true
   rationale: The process stops and waits for a terminal.
   remedy: Delete it.
+  keywords: [breakpoint, set_trace]
   rule: { kind: call, regex: '^(breakpoint|i?pdb\.set_trace)\(\)$' }
   examples: { invalid: ["breakpoint()", "pdb.set_trace()"], valid: ["editor.breakpoint()"] }

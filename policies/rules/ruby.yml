@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Use a `?` placeholder or a hash of conditions.
+  keywords: ["#{"]
   rule:
     kind: string
     regex: (=\s*|(=|(?i:like))\s*'%?)#\{[a-z@]
@@ -26,6 +27,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Pass each argument to `system` on its own.
+  keywords: ["#{"]
   rule:
     any:
       - { kind: subshell }
@@ -43,6 +45,7 @@
   cwe: 470
   rationale: The sender can name any method or class, or supply code.
   remedy: Map the allowed names to fixed behaviour.
+  keywords: ["params["]
   rule:
     kind: call
     regex: '^(([\w@.]+\.)?(eval|send|public_send|instance_eval)[( ]params\[|params\[[^\]]+\]\.(safe_)?constantize$)'
@@ -56,6 +59,7 @@
   cwe: 502
   rationale: Crafted data can build any object, so it is safe only when nobody else can write it.
   remedy: Use JSON or `YAML.safe_load`.
+  keywords: [load]
   rule:
     kind: call
     regex: '^(Marshal\.load|YAML\.unsafe_load)\b'
@@ -69,6 +73,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep `VERIFY_PEER`, and set `ca_file` for your own authority.
+  keywords: [VERIFY_NONE]
   rule:
     any: [{ kind: assignment }, { kind: pair }]
     regex: (=|:|=>)\s*OpenSSL::SSL::VERIFY_NONE$
@@ -91,6 +96,7 @@
   cwe: 915
   rationale: The sender can set any column, such as a role or an owner.
   remedy: List the allowed keys with `permit`.
+  keywords: ["permit!"]
   rule: { kind: call, regex: '^params\b.*\.permit!$' }
   examples:
     invalid: ["User.create(params.require(:user).permit!)"]
@@ -103,6 +109,7 @@
   cwe: 396
   rationale: The process can no longer be stopped there.
   remedy: Rescue `StandardError`.
+  keywords: [rescue]
   rule: { kind: rescue, regex: '^rescue\s+Exception\b', not: { regex: '\braise\b' } }
   examples:
     invalid: ["begin\n run\nrescue Exception => e\n log(e)\nend"]
@@ -116,5 +123,6 @@
   tests: true
   rationale: The process stops and waits for a terminal.
   remedy: Delete it.
+  keywords: [binding.]
   rule: { kind: call, regex: '^binding\.(pry|irb|break)$' }
   examples: { invalid: ["binding.pry"], valid: ["binding.local_variables"] }

@@ -5,6 +5,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and bind the value.
+  keywords: [select, insert, update, delete, where]
   rule:
     kind: macro_invocation
     all:
@@ -21,6 +22,7 @@
   cwe: 78
   rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Run the program itself, with each argument on its own.
+  keywords: ["Command::new"]
   rule:
     kind: call_expression
     regex: '^(\w+::)*Command::new\("(ba)?sh"\)\s*\.arg\("-c"\)\s*\.arg\(&?format!'
@@ -36,6 +38,7 @@
   cwe: 295
   rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and use `add_root_certificate` for your own authority.
+  keywords: [danger_accept]
   rule:
     kind: call_expression
     regex: '\.danger_accept_invalid_(certs|hostnames)\(true\)$'
@@ -49,6 +52,7 @@
   severity: medium
   rationale: The other tasks on this thread wait until the call returns.
   remedy: Await the async counterpart, or use `spawn_blocking`.
+  keywords: [sleep, "blocking::"]
   rule:
     kind: call_expression
     has: { field: function, regex: "^((std::)?thread::sleep|reqwest::blocking::get)$" }
@@ -67,6 +71,7 @@
   cwe: 667
   rationale: "`_` binds nothing, so the code below runs unlocked."
   remedy: Bind it to a name, such as `_guard`.
+  keywords: ["let _ "]
   rule:
     kind: let_declaration
     regex: '^let _ = [\w.]+\.(lock|acquire)\(\)(\.await|\.unwrap\(\)|\?)*;$'
@@ -81,6 +86,7 @@
   cwe: 908
   rationale: The behaviour is undefined even when the value is never read.
   remedy: Keep it in `MaybeUninit` until it has been written.
+  keywords: [uninit]
   rule:
     kind: call_expression
     regex: ^((std::)?mem::uninitialized(::<.*>)?\(\)|MaybeUninit::(<.*>::)?uninit\(\)\.assume_init\(\))$
@@ -96,6 +102,7 @@
   cwe: 416
   rationale: The string is dropped at the semicolon.
   remedy: Keep the `CString` in a variable, and take the pointer from that.
+  keywords: [CString]
   rule: { kind: let_declaration, regex: '^let [^=]+= CString::new\(.*\.as_ptr\(\);$' }
   examples:
     invalid: ["let p = CString::new(name).unwrap().as_ptr();"]
@@ -108,6 +115,7 @@
   cwe: 489
   rationale: It prints to standard error in release builds too.
   remedy: Delete it, or use the logger.
+  keywords: ["dbg!"]
   rule: { kind: macro_invocation, has: { field: macro, regex: ^dbg$ } }
   examples: { invalid: ["dbg!(&order);"], valid: ['debug!("saved");'] }
 
@@ -118,5 +126,6 @@
   certainty: lead
   rationale: The path compiles, and ends the thread at run time.
   remedy: Finish the path, or return an error.
+  keywords: ["todo!"]
   rule: { kind: macro_invocation, has: { field: macro, regex: ^todo$ } }
   examples: { invalid: ["fn refund() { todo!() }"], valid: ["fn refund() { unreachable!() }"] }

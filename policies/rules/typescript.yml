@@ -6,6 +6,7 @@
   style: true
   rationale: Mistakes in every use of the value now compile, and the `any` spreads to what is computed from it.
   remedy: Name the real type, or use `unknown` and narrow it.
+  keywords: [any]
   rule:
     kind: type_annotation
     regex: ^:\s*any(\[\])?$
@@ -26,6 +27,7 @@
   cwe: 476
   rationale: "`?.` yields undefined by design, and `!` hides that from the compiler."
   remedy: Handle the missing case, or drop the `?` if it cannot happen.
+  keywords: ["?."]
   rule:
     kind: non_null_expression
     regex: '\?\.\w+!$'
@@ -39,5 +41,6 @@
   style: true
   rationale: Every present and future type error in the file is hidden.
   remedy: Fix the errors, or mark each with `@ts-expect-error` and a reason.
+  keywords: ["@ts-nocheck"]
   rule: { kind: comment, regex: '^//\s*@ts-nocheck\s*$' }
   examples: { invalid: ["// @ts-nocheck"], valid: ["// Never add @ts-nocheck here."] }

@@ -91,7 +91,7 @@ describe("syntax errors", () => {
 });
 
 describe("conflict markers", () => {
-  const conflict = ["<".repeat(7) + " HEAD", "a();", "=".repeat(7), "b();", ">".repeat(7) + " topic", ""].join("\n");
+  const conflict = ["<<<<<<< HEAD", "a();", "=======", "b();", ">>>>>>> topic", ""].join("\n");
 
   it("reports a conflict once, and not as a syntax error", async () => {
     const { findings } = await groundingOf(await contextOf({}, { "a.js": `go();\n${conflict}` }));

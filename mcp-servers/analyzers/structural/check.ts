@@ -14,7 +14,7 @@ import {
 import { ruleSetting } from "../rule-setting.js";
 import type { Check, CheckContext, Hit } from "../types.js";
 import { structuralRules } from "./load.js";
-import { matchesOf, suggestionOf, titleOf } from "./match.js";
+import { matchesOf, mayMatch, suggestionOf, titleOf } from "./match.js";
 import type { StructuralRule } from "./rule-file.js";
 
 /** A rule that takes longer than this on one file is stopped, and the review is incomplete. */
@@ -39,13 +39,22 @@ export const structuralCheck: Check = {
     const languageOfFile = async (file: ChangedFile) =>
       languageOf(file.path, languageOf(file.path) === "c" ? await textOf(file, context) : undefined);
     const languages = await Promise.all(files.map(languageOfFile));
+    const shown = files.map(({ hunks }) =>
+      hunks
+        .flatMap(({ lines }) => lines.map(({ text }) => text))
+        .join("\n")
+        .toLowerCase(),
+    );
     const hits: Hit[] = [];
     const failures: string[] = [];
     for (const rule of structuralRules(context.policy, new Set(languages.flatMap((name) => name ?? [])))) {
       if (ruleSetting(rule.id, context.policy.config) === "off") continue;
       context.signal?.throwIfAborted();
       const own = files.filter(
-        (file, index) => rule.languages.some((name) => name === languages[index]) && applies(rule, file, context),
+        (file, index) =>
+          rule.languages.some((name) => name === languages[index]) &&
+          mayMatch(rule, shown[index] ?? "") &&
+          applies(rule, file, context),
       );
       try {
         const found = await Promise.all(

@@ -4,6 +4,9 @@ import type { StructuralRule } from "./rule-file.js";
 
 const maxNameLength = 60;
 
+export const mayMatch = ({ keywords }: StructuralRule, lowerCaseCode: string): boolean =>
+  keywords?.some((word) => lowerCaseCode.includes(word)) ?? true;
+
 /** A chain such as `a + b + c` can match at each link; only the whole of it counts. */
 export function matchesOf(rule: StructuralRule, root: SgNode): SgNode[] {
   const byStart = new Map<number, SgNode>();
@@ -50,7 +53,9 @@ export function failedExamples(rule: StructuralRule): string[] {
     (["invalid", "valid"] as const).flatMap((kind) =>
       rule.examples[kind].flatMap((code) => {
         const source = language === "php" && !code.includes("<?") ? `<?php\n${code}\n` : `${code}\n`;
-        const matched = matchesOf(rule, parse(language, source)).length > 0;
+        const matched =
+          (kind === "valid" || mayMatch(rule, code.toLowerCase())) &&
+          matchesOf(rule, parse(language, source)).length > 0;
         if (matched === (kind === "invalid")) return [];
         return [`${matched ? "matches the valid" : "misses the invalid"} example (${language}): ${code}`];
       }),

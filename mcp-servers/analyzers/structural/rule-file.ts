@@ -12,6 +12,8 @@ export interface StructuralRule extends Rule {
   message: string;
   /** A replacement for the matched code, with `$NAME` as in `message`. */
   fix?: string;
+  /** In lower case. Compiling a rule costs more than running it, so it runs only where a hunk holds one of these. */
+  keywords?: string[];
   files?: string[];
   ignores: string[];
   /** Whether it looks at tests too. */
@@ -63,6 +65,7 @@ const ruleSchema = z.strictObject({
   rationale: text.optional(),
   note: text.optional(),
   remedy: text.optional(),
+  keywords: oneOrMore(z.string().min(1)).optional(),
   rule: mapping,
   constraints: mapping.optional(),
   utils: mapping.optional(),
@@ -149,6 +152,7 @@ function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): Struc
     matcher: { rule, constraints, utils, transform } as NapiConfig,
     message: data.message ?? title,
     fix,
+    keywords: data.keywords?.map((word) => word.toLowerCase()),
     files,
     ignores,
     tests,
