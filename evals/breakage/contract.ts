@@ -23,8 +23,8 @@ export interface ContractOptions {
 const mostRounds = 4;
 
 /**
- * Contract breaks and their twins. A round costs three compiles however many cases it yields: the base, all breaks
- * together and all twins together. No two functions of a round share a file, so each new error has one cause.
+ * Contract breaks and their twins. A round costs three compiles however many cases it yields: all breaks together,
+ * the base, and all twins together. No two functions of a round share a file, so each new error has one cause.
  */
 export async function contractCases(origin: Origin, base: Snapshot, options: ContractOptions): Promise<BreakageCase[]> {
   const { oracle, count, seed, log } = options;
@@ -39,7 +39,7 @@ export async function contractCases(origin: Origin, base: Snapshot, options: Con
   try {
     await base.writeTo(workspace.folder, paths);
     let round = 0;
-    for await (const batch of candidateBatches(base, oracle, { seed, size: Math.max(24, count * 3) })) {
+    for await (const batch of candidateBatches(base, oracle, { seed, size: Math.max(12, Math.ceil(count * 2.5)) })) {
       found.push(...(await compileRound(batch, { origin, base, oracle, workspace })));
       const [breaks, twins] = [ofKind("contract").length, ofKind("contract-twin").length];
       log(`${origin.name}: ${oracle.name} has confirmed ${breaks} breaks and ${twins} twins`);
@@ -60,19 +60,20 @@ interface Round {
 
 async function compileRound(batch: Candidate[], round: Round): Promise<BreakageCase[]> {
   const { base, oracle, workspace } = round;
-  const files = batch.flatMap(({ texts }) => [...texts.keys()]);
-  const before = await oracle.check(workspace, files);
-  const newErrors = async (versions: Edited[]) => {
-    const edits = new Map(versions.flatMap((version) => [...version]));
+  const compile = async (files: string[], edits: Edited = new Map()) => {
     for (const [path, text] of edits) await writeFile(join(workspace.folder, path), text);
-    const after = edits.size ? await oracle.check(workspace, files) : before;
+    const diagnostics = files.length ? await oracle.check(workspace, files) : [];
     await base.writeTo(workspace.folder, [...edits.keys()]);
-    return addedDiagnostics(before, after, edits);
+    return diagnostics;
   };
+  const filesOf = (candidates: Candidate[]) => candidates.flatMap(({ texts }) => [...texts.keys()]);
 
+  const breaks = new Map(batch.flatMap(({ edited }) => [...edited]));
+  const after = await compile(filesOf(batch), breaks);
+  const before = await compile(filesOf(batch).filter((file) => after.some(({ path }) => path === file)));
+  const errors = addedDiagnostics(before, after, breaks);
   const cases: BreakageCase[] = [];
   const twins = new Map<Candidate, Edited>();
-  const errors = await newErrors(batch.map(({ edited }) => edited));
   for (const candidate of batch) {
     const { mutation, texts, edited } = candidate;
     const own = errors.filter(({ path }) => texts.has(path));
@@ -88,7 +89,8 @@ async function compileRound(batch: Candidate[], round: Round): Promise<BreakageC
     const twin = mended(candidate, broken);
     if (twin) twins.set(candidate, twin);
   }
-  const twinErrors = await newErrors([...twins.values()]);
+  const mends = new Map([...twins.values()].flatMap((twin) => [...twin]));
+  const twinErrors = addedDiagnostics(before, await compile(filesOf([...twins.keys()]), mends), mends);
   for (const [candidate, twin] of twins) {
     if (twinErrors.some(({ path }) => candidate.texts.has(path))) continue;
     cases.push(await caseOf("contract-twin", candidate, twin, [], round));

@@ -66,7 +66,7 @@ const gcc: Oracle = {
   language: "c",
   program: "gcc",
   sources: /\.[ch]$/,
-  check({ folder, paths }, files) {
+  async check({ folder, paths }, files) {
     const shallow = foldersOf(paths, /^([^/]+\/){0,2}[^/]+\.h$/);
     const includes = [...new Set([".", ...shallow.map(dirname), ...shallow])].flatMap((one) => [
       "-idirafter",
@@ -75,7 +75,7 @@ const gcc: Oracle = {
     const errors = ["implicit-function-declaration", "int-conversion", "incompatible-pointer-types"];
     const flags = ["-fsyntax-only", "-ftrack-macro-expansion=0", ...errors.map((name) => `-Werror=${name}`)];
     const units = files.filter((file) => file.endsWith(".c"));
-    return diagnosticsOf("gcc", [...flags, ...includes, ...asArguments(units)], folder);
+    return units.length ? diagnosticsOf("gcc", [...flags, ...includes, ...asArguments(units)], folder) : [];
   },
 };
 
