@@ -72,7 +72,7 @@ const forgeSchema = z
 const organisationSchema = z.strictObject({
   failOn: oneOf(severities).optional().describe("A repository may fail on less severe findings too, never on fewer."),
   filter: oneOf(filterSettings).optional().describe("A repository may show more findings, never fewer."),
-  rules: z.record(text, oneOf(severities)).default({}).describe("A rule id or glob, mapped to its lowest severity."),
+  rules: z.record(text, oneOf(severities)).default({}).describe("A rule id or glob, mapped to its severity."),
   deviable: z.array(text).default([]).describe("Those of the rules above that a repository's deviations may waive."),
   ignore: z.array(text).optional().describe("When set, it replaces each repository's own list."),
   standards: configSchema.shape.standards,
@@ -80,8 +80,10 @@ const organisationSchema = z.strictObject({
 });
 export type Organisation = z.output<typeof organisationSchema>;
 
-const cacheLimits = (megabytes: number, days: number) =>
-  z.strictObject({ maxMegabytes: count.default(megabytes), maxDays: count.default(days) }).prefault({});
+export const defaultCloneLimits = { maxMegabytes: 20_480, maxDays: 14 };
+
+const cacheLimits = ({ maxMegabytes, maxDays }: typeof defaultCloneLimits) =>
+  z.strictObject({ maxMegabytes: count.default(maxMegabytes), maxDays: count.default(maxDays) }).prefault({});
 
 /** `bot.json` in `PROOFMARK_HOME`. */
 export const botConfigSchema = z
@@ -107,8 +109,8 @@ export const botConfigSchema = z
         repeatMinutes: z.number().positive().default(60).describe("The time between repeats of an alert."),
       })
       .prefault({}),
-    clones: cacheLimits(20_480, 14),
-    traces: cacheLimits(512, 30),
+    clones: cacheLimits(defaultCloneLimits),
+    traces: cacheLimits({ maxMegabytes: 512, maxDays: 30 }),
     organisation: organisationSchema.prefault({}),
     forges: z.record(plainName, forgeSchema).refine((forges) => Object.keys(forges).length, "name at least one forge"),
   })

@@ -1,0 +1,125 @@
+import type { Review } from "../../agent/review/index.js";
+import type { Finding } from "../../policies/index.js";
+import type { Database } from "../database.js";
+
+/** What one review cost. */
+export interface Effort {
+  /** Milliseconds, by phase. */
+  phases: Record<string, number>;
+  modelMs: number;
+  /** Requests to the model, and those of them that a response cache answered. */
+  replies: { asked: number; reused: number };
+  /** Look-ups of finished steps, and those that were found. */
+  steps: { asked: number; reused: number };
+}
+
+type CommentEvent = { url: string };
+
+/** What each kind of event records. */
+export interface EventData {
+  review: Omit<Review, "findings" | "unconfirmed" | "suppressed" | "preExisting"> & {
+    title: string;
+    url: string;
+    mode: string;
+    findings: number;
+    /** Ended early by a newer push or a shutdown. */
+    cancelled: boolean;
+    settingsHash: string;
+    reportHashes: Record<string, string>;
+    effort: Effort;
+  };
+  finding: Finding;
+  unconfirmed: Finding;
+  /** By a deviation or a dismissal: see `waiver`. */
+  waived: Finding;
+  "tool-call": { name: string; args: object; by: string; result: string; resultHash: string };
+  posted: CommentEvent;
+  addressed: CommentEvent;
+  dismissed: CommentEvent;
+  reopened: CommentEvent;
+  withheld: { reason: string };
+  /** The first comments on a commit. Times run from the webhook, in milliseconds. */
+  feedback: { head: string; total: number; phases: Record<string, number> };
+  command: { by: string; text: string; url: string; reply: string };
+  report: { commit: string; name: string; failed: boolean; hash: string };
+  gate: { action: string; reasons: string[]; head: string; target: string; tip: string };
+  alert: { reasons: string[] };
+  closed: { merged: boolean; head: string };
+  error: { message: string };
+}
+export type EventKind = keyof EventData;
+
+export const eventKinds = [
+  ...["review", "finding", "unconfirmed", "waived", "tool-call", "posted", "addressed", "dismissed", "reopened"],
+  ...["withheld", "feedback", "command", "report", "gate", "alert", "closed", "error"],
+] as EventKind[];
+
+export type NewEvent<Kind extends EventKind = EventKind> = {
+  [K in Kind]: { kind: K; review?: string; finding?: string; rule?: string; data: EventData[K] };
+}[Kind];
+
+export interface Where {
+  repo: string;
+  number?: number;
+}
+
+export type AuditEvent<Kind extends EventKind = EventKind> = NewEvent<Kind> & Where & { id: number; at: string };
+
+/** Keeps one statement under the databases' limits on parameters. */
+const rowsPerInsert = 500;
+
+export async function append(db: Database, { repo, number }: Where, events: NewEvent[]): Promise<void> {
+  const at = Date.now();
+  const rows = events.map(({ kind, review = null, finding = null, rule = null, data }) => ({
+    ...{ at, kind, repo, review, finding, rule },
+    number: number ?? null,
+    data: JSON.stringify(data),
+  }));
+  for (let from = 0; from < rows.length; from += rowsPerInsert) {
+    await db
+      .insertInto("audit")
+      .values(rows.slice(from, from + rowsPerInsert))
+      .execute();
+  }
+}
+
+export interface Query<Kind extends EventKind = EventKind> extends Partial<Where> {
+  kinds?: Kind[];
+  review?: string;
+  finding?: string;
+  since?: number;
+  /** Not included. */
+  until?: number;
+}
+
+/** Oldest first, read a page at a time. */
+export async function* eventsOf<Kind extends EventKind>(
+  db: Database,
+  query: Query<Kind>,
+): AsyncGenerator<AuditEvent<Kind>> {
+  let select = db.selectFrom("audit").selectAll().orderBy("id").limit(1000);
+  for (const column of ["repo", "number", "review", "finding"] as const) {
+    const value = query[column];
+    if (value !== undefined) select = select.where(column, "=", value);
+  }
+  if (query.kinds?.length) select = select.where("kind", "in", query.kinds);
+  if (query.since !== undefined) select = select.where("at", ">=", query.since);
+  if (query.until !== undefined) select = select.where("at", "<", query.until);
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: { id: number; at: number; data: string }[] = await select.where("id", ">", after).execute();
+    for (const { id, at, data, ...columns } of rows) {
+      const present = Object.fromEntries(Object.entries(columns).filter(([, value]) => value !== null));
+      yield { id, at: new Date(at).toISOString(), ...present, data: JSON.parse(data) } as AuditEvent<Kind>;
+    }
+    after = rows.at(-1)?.id;
+  }
+}
+
+export async function listEvents<Kind extends EventKind>(
+  db: Database,
+  query: Query<Kind>,
+): Promise<AuditEvent<Kind>[]> {
+  const events: AuditEvent<Kind>[] = [];
+  for await (const event of eventsOf(db, query)) events.push(event);
+  return events;
+}

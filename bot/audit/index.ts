@@ -1,0 +1,3 @@
+export * from "./events.js";
+export * from "./explain.js";
+export * from "./traces.js";

@@ -1,0 +1,80 @@
+import { sql } from "kysely";
+import { type AuditEvent, eventsOf, listEvents } from "../audit/index.js";
+import type { Database } from "../database.js";
+import { unfinishedJobs } from "../jobs/index.js";
+
+export const windowDays = 7;
+const phaseOrder = ["queue", "fetch", "ground", "check-model", "inspect", "fix", "publish"];
+const recent = 30;
+
+export interface Rate {
+  hits: number;
+  of: number;
+}
+
+/** Everything on the dashboard and in the metrics. It comes from the database, so all processes agree. */
+export async function figuresOf(db: Database) {
+  const since = Date.now() - windowDays * 86_400_000;
+  const statuses: Record<string, number> = { complete: 0, incomplete: 0, unconfirmed: 0, cancelled: 0 };
+  const caches = { steps: { hits: 0, of: 0 }, responses: { hits: 0, of: 0 }, prefix: { hits: 0, of: 0 } };
+  const tally = (rate: Rate, hits: number, of: number) =>
+    Object.assign(rate, { hits: rate.hits + hits, of: rate.of + of });
+  let reviews: AuditEvent<"review">[] = [];
+  let modelMs = 0;
+  for await (const event of eventsOf(db, { kinds: ["review"], since })) {
+    const { status, cancelled, effort, usage } = event.data;
+    const outcome = cancelled ? "cancelled" : status;
+    statuses[outcome] = (statuses[outcome] ?? 0) + 1;
+    tally(caches.steps, effort.steps.reused, effort.steps.asked);
+    tally(caches.responses, effort.replies.reused, effort.replies.asked);
+    tally(caches.prefix, usage.cachedTokens, usage.promptTokens);
+    modelMs += effort.modelMs;
+    reviews = [event, ...reviews.slice(0, recent - 1)];
+  }
+
+  const feedback = (await listEvents(db, { kinds: ["feedback"], since })).map(({ data }) => data);
+  const errors = await listEvents(db, { kinds: ["error"], since });
+  return {
+    ...{ statuses, caches, modelMs, reviews },
+    jobs: await unfinishedJobs(db),
+    feedback: {
+      count: feedback.length,
+      total: spread(feedback.map(({ total }) => total)),
+      phases: phaseOrder.map((name) => ({ name, ...spread(feedback.map(({ phases }) => phases[name] ?? 0)) })),
+    },
+    errorCount: errors.length,
+    errors: errors.slice(-10).reverse(),
+    rules: await outcomesByRule(db),
+  };
+}
+export type Figures = Awaited<ReturnType<typeof figuresOf>>;
+
+function spread(values: number[]): { median: number; p95: number } {
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
+  return { median: at(0.5), p95: at(0.95) };
+}
+
+/** Over all time. Each posted finding counts once, by the last thing that happened to it. */
+async function outcomesByRule(db: Database) {
+  const lasts = db
+    .selectFrom("audit")
+    .select(sql<number>`max(id)`.as("id"))
+    .where("kind", "in", ["posted", "addressed", "dismissed", "reopened"])
+    .groupBy(["repo", "number", "finding"]);
+  const count = (...kinds: string[]) => sql<number>`sum(case when kind in (${sql.join(kinds)}) then 1 else 0 end)`;
+  const rows = await db
+    .selectFrom("audit")
+    .select(["rule", count("addressed").as("accepted"), count("dismissed").as("dismissed")])
+    .select(count("posted", "reopened").as("open"))
+    .where("id", "in", lasts)
+    .groupBy("rule")
+    .execute();
+  return rows
+    .map(({ rule, ...counts }) => ({
+      rule: rule ?? "model",
+      ...counts,
+      posted: counts.accepted + counts.dismissed + counts.open,
+    }))
+    .sort((a, b) => b.posted - a.posted || a.rule.localeCompare(b.rule));
+}

@@ -1,0 +1,91 @@
+import { html } from "hono/html";
+import { placeOf } from "../../agent/report/index.js";
+import type { Rule } from "../../policies/index.js";
+import { type AuditEvent, gistOf, type Trace } from "../audit/index.js";
+import { badge, duration, type Markup, moment, page, requestName, section, table } from "./layout.js";
+
+const facts = (entries: Record<string, Markup | string | undefined>) =>
+  html`<dl>${Object.entries(entries).map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+
+const code = (text?: string) => text && html`<code>${text}</code>`;
+
+/** One review: its outcome, findings and trace. Once the trace has expired, the audit record's tool calls stand in. */
+export function reviewPage(review: AuditEvent<"review">, events: AuditEvent[], trace: Trace | undefined): Markup {
+  const { title, url, status, cancelled, verdict, summary, failures, notes, build, provenance, ...data } = review.data;
+  const outcome = facts({
+    Request: /^https?:/.test(url) ? html`<a href="${url}" rel="noreferrer">${title}</a>` : title,
+    Outcome: html`${badge(cancelled ? "cancelled" : status)} ${badge(verdict)} ${badge(data.mode)} ${moment(review.at)}`,
+    Summary: summary,
+    Failures: failures.join("; "),
+    Notes: notes.join(" "),
+    Build: build && [build.status, build.detail].filter(Boolean).join(": "),
+    Commits: code(`${provenance.base.slice(0, 12)} to ${provenance.head.slice(0, 12)}`),
+    Model:
+      provenance.model &&
+      html`${provenance.model} ${code(provenance.modelId)} first-use check ${provenance.modelCheck}`,
+    Prompts: code(provenance.promptsHash),
+    Policy: code(provenance.policyHash),
+    ...Object.fromEntries(Object.entries(data.reportHashes).map(([name, hash]) => [`Report ${name}`, code(hash)])),
+  });
+  const files = data.coverage.files
+    .slice(0, 500)
+    .map((file) => [html`<code>${file.path}</code>`, file.status, file.reason ?? ""]);
+  const history = events
+    .filter(({ kind }) => !["review", "tool-call", "finding", "waived", "unconfirmed"].includes(kind))
+    .map((event) => [moment(event.at), badge(event.kind), gistOf(event)]);
+  const findings = events.flatMap(finding);
+  return page(
+    requestName(review),
+    "../",
+    html`${section("Review", outcome)}
+    ${section("Findings", findings.length ? findings : html`<p class="quiet">None.</p>`)}
+    ${trace ? section("Trace", trace.map(step)) : section("Trace", events.flatMap(auditedCall), "expired; these are its tool calls")}
+    <div class="pair">
+      ${section("Coverage", table(["File", "Status", "Reason"], files, "No files changed."))}
+      ${section("Afterwards", table(["When", "What", ""], history, "Nothing was posted."))}
+    </div>`,
+  );
+}
+
+function finding(event: AuditEvent): Markup[] {
+  if (event.kind !== "finding" && event.kind !== "waived" && event.kind !== "unconfirmed") return [];
+  const { severity, title, why, fix, ruleId, fingerprint, evidence, waiver } = event.data;
+  const waived = waiver && `${waiver.kind} by ${waiver.owner}: ${waiver.rationale}`;
+  return [
+    html`<details>
+      <summary>${badge(severity)} ${event.kind === "finding" ? "" : badge(event.kind)} ${title} <small>${placeOf(event.data)}</small></summary>
+      ${facts({ Why: why, Fix: fix, Rule: code(ruleId), Id: code(fingerprint), Waived: waived })}
+      ${evidence.map((quoted) => html`<small>${placeOf(quoted)}</small><pre>${quoted.quote}</pre>`)}
+    </details>`,
+  ];
+}
+
+const toolCall = (call: { name: string; args: object; result: string }, when = "") =>
+  html`<details>
+    <summary>${badge("tool")} <code>${call.name} ${JSON.stringify(call.args).slice(0, 200)}</code> <small>${when}</small></summary>
+    <pre>${call.result}</pre>
+  </details>`;
+
+const auditedCall = (event: AuditEvent) => (event.kind === "tool-call" ? [toolCall(event.data)] : []);
+
+function step(event: Trace[number]): Markup {
+  const when = `at ${duration(event.afterMs)}`;
+  if (event.type === "phase") return html`<p><b>${event.phase}</b> <small>${when}</small></p>`;
+  if (event.type === "tool-call") return toolCall(event, when);
+  const { promptTokens, cachedTokens, outputTokens } = event.usage;
+  return html`<details>
+    <summary>${badge("model")} ${promptTokens - cachedTokens} tokens read, ${cachedTokens} reused, ${outputTokens} written
+      in ${duration(event.milliseconds)} <small>${when}</small></summary>
+    <pre>${event.question}</pre><pre>${event.reply}</pre>
+  </details>`;
+}
+
+export const rulePage = ({ id, title, category, severity, rationale, remedy, cwe }: Rule): Markup =>
+  page(
+    id,
+    "../".repeat(id.split("/").length),
+    section(
+      title,
+      facts({ Kind: html`${badge(severity)} ${category}`, Why: rationale, Fix: remedy, CWE: cwe?.toString() }),
+    ),
+  );

@@ -1,0 +1,221 @@
+import { readMarker } from "../marker.js";
+import { askingForChanges, ForgeError, filePart, refused, remembered, restClient } from "./http.js";
+import { type Comment, type Forge, type ForgeAddress, lineOf, type PullRequest, statusName } from "./types.js";
+
+interface User {
+  id: number;
+  login: string;
+}
+
+interface Pull {
+  id: number;
+  number: number;
+  html_url: string;
+  title: string;
+  body: string | null;
+  user: User;
+  requested_reviewers: (User | null)[] | null;
+  state: "open" | "closed";
+  merged: boolean;
+  draft?: boolean;
+  mergeable: boolean;
+  updated_at: string;
+  head: { sha: string; repo_id: number };
+  base: { ref: string; repo_id: number };
+}
+
+interface Review {
+  id: number;
+  user: User | null;
+  state: string;
+  dismissed: boolean;
+  comments_count: number;
+}
+
+interface Note {
+  id: number;
+  html_url: string;
+  body: string;
+  user: User;
+}
+
+interface CodeNote extends Note {
+  pull_request_review_id: number;
+  path: string;
+  position: number;
+  original_position: number;
+  resolver: User | null;
+}
+
+/** Also serves Forgejo, which has the same API. */
+export function gitea({ url, repository, token }: ForgeAddress): Forge {
+  const api = restClient(`${url}/api/v1`, token);
+  const repo = `/repos/${repository}`;
+  const reviewsOf = ({ number }: PullRequest) => `${repo}/pulls/${number}/reviews`;
+  const login = remembered(async () => (await api.get<User>("/user")).login);
+  const notesOf = (pull: PullRequest, { id }: Review) => api.get<CodeNote[]>(`${reviewsOf(pull)}/${id}/comments`);
+
+  async function published(pull: PullRequest) {
+    const reviews = (await api.all<Review>(reviewsOf(pull))).filter(({ state }) => state !== "PENDING");
+    const notes: CodeNote[] = [];
+    for (const review of reviews) if (review.comments_count) notes.push(...(await notesOf(pull, review)));
+    return { reviews: reviews.sort(byId), notes: notes.sort(byId) };
+  }
+
+  /** Gitea stores a review's comments one by one, and those left by a failed attempt would join the next review. */
+  async function submit(pull: PullRequest, comments: object[]) {
+    const self = await login();
+    for (const review of await api.all<Review>(reviewsOf(pull))) {
+      if (review.state !== "PENDING" || review.user?.login !== self) continue;
+      if (!(await notesOf(pull, review)).every(({ body }) => readMarker(body))) {
+        throw new ForgeError(`${self} has an unfinished review here, which a post would publish`);
+      }
+      await api.write("DELETE", `${reviewsOf(pull)}/${review.id}`);
+    }
+    await api.write("POST", reviewsOf(pull), { event: "COMMENT", commit_id: pull.head, comments });
+  }
+
+  return {
+    login,
+    batches: true,
+
+    async access(user) {
+      if (repository.toLowerCase().startsWith(`${user.toLowerCase()}/`)) return "maintain";
+      try {
+        const path = `${repo}/collaborators/${encodeURIComponent(user)}/permission`;
+        const { permission } = await api.get<{ permission: string }>(path);
+        return ["admin", "owner"].includes(permission) ? "maintain" : permission === "write" ? "write" : "read";
+      } catch (error) {
+        // Only an administrator of the repository may ask about others.
+        if (refused(error, 403, 404)) return error.status === 404 ? "read" : "unknown";
+        throw error;
+      }
+    },
+
+    remote: async (number) => ({
+      url: `${url}/${repository}.git`,
+      headRef: `refs/pull/${number}/head`,
+      credentials: token && `oauth2:${token}`,
+    }),
+
+    listOpen: async () =>
+      (await api.all<Pull>(`${repo}/pulls?state=open`)).map((data) => ({
+        number: data.number,
+        head: data.head.sha,
+        updatedAt: Date.parse(data.updated_at),
+        reviewers: data.requested_reviewers?.flatMap((user) => user?.login ?? []) ?? [],
+      })),
+
+    async pull(number) {
+      const data = await api.get<Pull>(`${repo}/pulls/${number}`);
+      return {
+        number,
+        url: data.html_url,
+        title: data.title,
+        description: data.body ?? "",
+        author: data.user.login,
+        state: data.merged ? "merged" : data.state,
+        draft: data.draft ?? /^(WIP:|\[WIP\])/i.test(data.title),
+        head: data.head.sha,
+        target: data.base.ref,
+        fork: data.head.repo_id !== data.base.repo_id,
+        mergeable: data.mergeable ? "yes" : "conflict",
+      };
+    },
+
+    async threads(pull) {
+      const general = await api.all<Note>(`${repo}/issues/${pull.number}/comments`);
+      const inline = conversations((await published(pull)).notes);
+      return [
+        ...general.map((note) => ({ comments: [toComment(note)] })),
+        ...inline.map(({ handle, notes }) => ({ handle, comments: notes.map(toComment) })),
+      ];
+    },
+
+    async objectors(pull) {
+      const { reviews, notes } = await published(pull);
+      const self = await login();
+      // The page has one Resolve button for each line of each review. It marks the first comment there.
+      const firsts = new Map(notes.toReversed().map((note) => [note.pull_request_review_id + placeOf(note), note]));
+      const isAnswer = ({ user, body }: CodeNote) => user.login === self && readMarker(body)?.kind === "reply";
+      const verdicts = reviews
+        .filter(({ state }) => state === "APPROVED" || state === "REQUEST_CHANGES")
+        .map(({ user, state, dismissed }) => ({ user: user?.login ?? "", blocks: state !== "APPROVED" && !dismissed }));
+      return [
+        ...askingForChanges(verdicts),
+        ...[...firsts.values()].filter((note) => !note.resolver && !isAnswer(note)).map(({ user }) => user.login),
+      ];
+    },
+
+    async checks(commit) {
+      const all = await api.all<{ id: number; context: string; status: string }>(`${repo}/statuses/${commit}`);
+      const latest = new Map(all.sort(byId).map(({ context, status }) => [context, status]));
+      return [...latest].map(([name, status]) => ({ name, succeeded: status === "success" }));
+    },
+
+    postReview: (pull, comments) =>
+      submit(
+        pull,
+        comments.map(({ anchor, body }) => ({
+          path: anchor.path,
+          [anchor.side === "head" ? "new_position" : "old_position"]: lineOf(anchor, anchor.last),
+          body,
+        })),
+      ),
+
+    comment: (pull, body, thread) =>
+      thread?.handle
+        ? submit(pull, [{ ...JSON.parse(thread.handle), body }])
+        : api.write("POST", `${repo}/issues/${pull.number}/comments`, { body }),
+
+    edit: (_pull, _thread, { id }, body) => api.write("PATCH", `${repo}/issues/comments/${id}`, { body }),
+
+    setStatus: (commit, { state, description, url: target_url }) =>
+      api.write("POST", `${repo}/statuses/${commit}`, { context: statusName, state, description, target_url }),
+
+    merge: (pull, method) =>
+      api.write("POST", `${repo}/pulls/${pull.number}/merge`, {
+        Do: method,
+        head_commit_id: pull.head,
+        delete_branch_after_merge: false,
+      }),
+
+    linkTo: (commit, span) => `${url}/${repository}/src/commit/${commit}/${filePart(span)}`,
+    suggestionFence: () => undefined,
+  };
+}
+
+const byId = (a: { id: number }, b: { id: number }) => a.id - b.id;
+
+const placeOf = ({ path, position, original_position }: CodeNote) =>
+  JSON.stringify(original_position ? { path, old_position: original_position } : { path, new_position: position });
+
+/**
+ * Gitea has no threads, only comments on one line. A reply from its page joins the review that it answers; one from
+ * the API makes a review of its own. Each of our findings starts a thread.
+ */
+function conversations(notes: CodeNote[]) {
+  const threads: { handle: string; notes: CodeNote[] }[] = [];
+  for (const note of notes) {
+    const handle = placeOf(note);
+    const marker = readMarker(note.body);
+    const onLine = marker?.kind === "finding" ? [] : threads.filter((thread) => thread.handle === handle);
+    const answers = (other: CodeNote) =>
+      marker?.kind === "reply"
+        ? other.html_url === marker.to
+        : other.pull_request_review_id === note.pull_request_review_id;
+    const thread = onLine.findLast(({ notes }) => notes.some(answers)) ?? onLine.at(-1);
+    if (thread) thread.notes.push(note);
+    else threads.push({ handle, notes: [note] });
+  }
+  return threads;
+}
+
+/** The users that Gitea itself plays, such as Actions, have ids below zero. */
+const toComment = ({ id, html_url, body, user }: Note): Comment => ({
+  id,
+  url: html_url,
+  author: user.login,
+  body,
+  byBot: user.id < 0,
+});

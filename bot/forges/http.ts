@@ -1,0 +1,103 @@
+import { messageOf, type Span } from "../../policies/index.js";
+
+const timeoutMs = 60_000;
+const defaultDelayMs = 60_000;
+
+export class ForgeError extends Error {
+  override name = "ForgeError";
+  constructor(
+    message: string,
+    /** Absent when there was no answer. */
+    readonly status?: number,
+    /** Set when the forge asks for a pause. */
+    readonly retryAt?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** The forge understood the request, and turned it down with one of these statuses. */
+export const refused = (error: unknown, ...statuses: number[]): error is ForgeError =>
+  error instanceof ForgeError && !error.retryAt && statuses.includes(error.status ?? 0);
+
+export function forgeError(what: string, status: number, headers: Headers, detail: string): ForgeError {
+  const message = `the forge answered ${status} to ${what}: ${detail.replace(/\s+/g, " ").slice(0, 300)}`;
+  return new ForgeError(message, status, retryTime(status, headers, detail));
+}
+
+function retryTime(status: number, headers: Headers, detail: string): number | undefined {
+  const after = headers.get("retry-after");
+  if (after) return /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after) || undefined;
+  if (status !== 403 && status !== 429) return undefined;
+  const reset = headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset"));
+  if (reset) return reset * 1000;
+  return status === 429 || /rate limit/i.test(detail) ? Date.now() + defaultDelayMs : undefined;
+}
+
+/** A redirect would turn a POST into a GET that seems to succeed, so it is not followed. */
+export const boundedFetch: typeof fetch = (url, init) =>
+  fetch(url, { ...init, redirect: "manual", signal: AbortSignal.timeout(timeoutMs) });
+
+export function restClient(root: string, token?: string) {
+  async function send(method: string, path: string, body?: object) {
+    const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+    let response: Response;
+    let text: string;
+    try {
+      response = await boundedFetch(root + path, { method, headers, body: body && JSON.stringify(body) });
+      text = await response.text();
+    } catch (error) {
+      throw new ForgeError(`cannot reach ${root}: ${messageOf((error as Error).cause ?? error)}`);
+    }
+    if (!response.ok) throw forgeError(`${method} ${path}`, response.status, response.headers, text);
+    try {
+      return { data: text ? JSON.parse(text) : undefined, headers: response.headers };
+    } catch {
+      throw new ForgeError(`the answer to ${method} ${root}${path} is not JSON`);
+    }
+  }
+
+  return {
+    get: async <T>(path: string): Promise<T> => (await send("GET", path)).data,
+    write: async (method: string, path: string, body?: object): Promise<void> => void (await send(method, path, body)),
+
+    /** Counts pages itself: a server may cap their size, ignore paging, or link to a name that we cannot reach. */
+    async all<T extends { id: number | string }>(path: string): Promise<T[]> {
+      const items = new Map<T["id"], T>();
+      for (let page = 1; ; page++) {
+        const query = `${path.includes("?") ? "&" : "?"}page=${page}&per_page=100&limit=100`;
+        const { data, headers } = await send("GET", path + query);
+        const before = items.size;
+        for (const item of (data ?? []) as T[]) items.set(item.id, item);
+        const total = Number(headers.get("x-total-count") ?? Number.POSITIVE_INFINITY);
+        if (items.size === before || items.size >= total || headers.get("x-next-page") === "") {
+          return [...items.values()];
+        }
+      }
+    },
+  };
+}
+
+/** Asks until it has an answer, then keeps it. */
+export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
+  let answer: Promise<T> | undefined;
+  return () => {
+    answer ??= ask().catch((error) => {
+      answer = undefined;
+      throw error;
+    });
+    return answer;
+  };
+}
+
+/** A path with its lines, as the end of a URL that is safe inside a Markdown link. */
+export function filePart({ path, fromLine, toLine }: Span, beforeLastLine = "L"): string {
+  const encoded = encodeURIComponent(path)
+    .replaceAll("%2F", "/")
+    .replace(/[()*!'~]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return `${encoded}#L${fromLine}${toLine > fromLine ? `-${beforeLastLine}${toLine}` : ""}`;
+}
+
+/** Of each person's verdicts, oldest first, the last one counts. */
+export const askingForChanges = (verdicts: { user: string; blocks: boolean }[]): string[] =>
+  [...new Map(verdicts.map(({ user, blocks }) => [user, blocks]))].flatMap(([user, blocks]) => (blocks ? user : []));

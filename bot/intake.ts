@@ -1,0 +1,72 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { plainName } from "./config.js";
+import type { Database } from "./database.js";
+import { hintIn, isAuthentic, sameSecret } from "./forges/index.js";
+import { hint, hintWaiting } from "./jobs/index.js";
+import { storeReport } from "./reports.js";
+import { type Repository, repoKey } from "./repositories.js";
+
+/** GitHub sends no webhook above 25 MB. */
+const megabytes = { webhook: 25, report: 64 };
+
+const atMost = (limit: number) =>
+  bodyLimit({ maxSize: limit * 2 ** 20, onError: (c) => c.text(`The body is over the limit of ${limit} MB.\n`, 413) });
+
+const bytesOf = async (c: Context) => Buffer.from(await c.req.arrayBuffer());
+
+/** The routes that forges and CI call. */
+export function intakeRoutes(db: Database, repositories: Map<string, Repository>): Hono {
+  const sites = new Map([...repositories.values()].map((one) => [one.forgeName.toLowerCase(), one]));
+  const app = new Hono();
+
+  app.post("/webhooks/:forge", atMost(megabytes.webhook), async (c) => {
+    const site = sites.get(c.req.param("forge").toLowerCase());
+    if (!site) return c.text("No forge has that name.\n", 404);
+    const body = await bytesOf(c);
+    if (!site.webhookSecret || !isAuthentic(site.type, site.webhookSecret, c.req.raw.headers, body)) {
+      return c.text("The signature is missing or wrong.\n", 401);
+    }
+    let payload: unknown;
+    try {
+      const isForm = c.req.header("content-type")?.startsWith("application/x-www-form-urlencoded");
+      payload = JSON.parse((isForm && new URLSearchParams(body.toString()).get("payload")) || body.toString());
+    } catch {
+      return c.text("The body is not JSON.\n", 400);
+    }
+    const about = hintIn(payload);
+    if (!about) return c.text("Ignored: not about a pull request.\n");
+    const repository = repositories.get(repoKey(site.forgeName, about.repository));
+    if (!repository) return c.text("Ignored: the repository is not listed.\n");
+    if (about.number) await hint(db, { repo: repository.key, number: about.number });
+    else if (repository.settings.merge) await hintWaiting(db, repository.key);
+    else return c.text("Ignored: not about a pull request.\n");
+    return c.text("Stored.\n", 202);
+  });
+
+  const uploadIn = (c: Context) => {
+    const [, repo = "", commit = "", name = ""] = /^\/reports\/(.+)\/(.+)\/(.+)$/.exec(c.req.path.toLowerCase()) ?? [];
+    return { repo, commit, name };
+  };
+  app.on(
+    ["PUT", "POST"],
+    "/reports/*",
+    async (c, next) => {
+      const key = repositories.get(uploadIn(c).repo)?.reportKey;
+      if (key && sameSecret(c.req.header("authorization"), `Bearer ${key}`)) return next();
+      return c.text("That is not the report key of a repository at /reports/FORGE/REPOSITORY/COMMIT/NAME.\n", 401);
+    },
+    atMost(megabytes.report),
+    async (c) => {
+      const upload = uploadIn(c);
+      if (!/^([\da-f]{40}|[\da-f]{64})$/.test(upload.commit)) return c.text("Give the commit's full hash.\n", 400);
+      if (!plainName.safeParse(upload.name).success) return c.text("Give the report a plain name.\n", 400);
+      const bytes = await bytesOf(c);
+      const failed = !["0", "false", undefined].includes(c.req.query("failed"));
+      if (!bytes.length && !failed) return c.text("The report is empty. Add ?failed if the analyzer failed.\n", 400);
+      await storeReport(db, { ...upload, bytes, failed });
+      return c.text("Stored.\n", 201);
+    },
+  );
+  return app;
+}

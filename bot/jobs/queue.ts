@@ -1,0 +1,124 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import type { Database, RequestKey } from "../database.js";
+
+/** The right to work on one request, until it runs out or is given back. */
+export interface Lease extends RequestKey {
+  token: string;
+  hints: number;
+  /** How many attempts in a row have failed before this one. */
+  failures: number;
+  /** When the oldest hint that it serves arrived. */
+  hintedAt?: number;
+}
+
+export class LeaseLost extends Error {
+  override name = "LeaseLost";
+  override message = "another worker has taken over this job";
+}
+
+const fresh = { hints: 1, claims: 0, failures: 0, not_before: 0, lease_until: 0 };
+
+const hinted = (now: number) => ({
+  hints: sql<number>`jobs.hints + 1`,
+  run_at: sql<number>`case when jobs.run_at < ${now} then jobs.run_at else ${now} end`,
+  hinted_at: sql<number>`coalesce(jobs.hinted_at, ${now})`,
+});
+
+/** Stores that a request needs a look. Hints pile onto one job. With a `stamp`, one that repeats the last is dropped. */
+export async function hint(db: Database, key: RequestKey, stamp?: string): Promise<void> {
+  const now = Date.now();
+  await db
+    .insertInto("jobs")
+    .values({ repo: key.repo, number: key.number, ...fresh, run_at: now, hinted_at: now, stamp })
+    .onConflict((conflict) => {
+      const update = conflict.columns(["repo", "number"]).doUpdateSet({ ...hinted(now), stamp });
+      return stamp ? update.where(sql`coalesce(jobs.stamp, '')`, "<>", stamp) : update;
+    })
+    .execute();
+}
+
+/** Brings forward every job of the repository that is waiting for something. */
+export async function hintWaiting(db: Database, repo: string): Promise<void> {
+  await db
+    .updateTable("jobs")
+    .set(hinted(Date.now()))
+    .where("repo", "=", repo)
+    .where("run_at", "is not", null)
+    .execute();
+}
+
+const isDue = (now: number) => sql<boolean>`run_at <= ${now} and not_before <= ${now} and lease_until <= ${now}`;
+
+/** Oldest first. A job whose worker died is due again once its lease has run out. */
+export const dueJobs = (db: Database, repos: string[], limit: number) =>
+  db
+    .selectFrom("jobs")
+    .select(["repo", "number", "claims"])
+    .where(isDue(Date.now()))
+    .where("repo", "in", repos)
+    .orderBy("run_at")
+    .limit(limit)
+    .execute();
+
+/** Of any number of workers that try at once, one gets the lease. */
+export async function claim(db: Database, { repo, number }: RequestKey, leaseMs: number): Promise<Lease | undefined> {
+  const token = randomUUID();
+  const row = await db
+    .updateTable("jobs")
+    .set({ lease: token, lease_until: Date.now() + leaseMs, claims: sql`claims + 1` })
+    .where("repo", "=", repo)
+    .where("number", "=", number)
+    .where(isDue(Date.now()))
+    .returning(["hints", "failures", "hinted_at"])
+    .executeTakeFirst();
+  return row && { repo, number, token, hints: row.hints, failures: row.failures, hintedAt: row.hinted_at ?? undefined };
+}
+
+const leased = (db: Database, { repo, number, token }: Lease) =>
+  db.updateTable("jobs").where("repo", "=", repo).where("number", "=", number).where("lease", "=", token);
+
+/** Extends the lease, or throws if it is lost. Returns the count of hints. */
+export async function renew(db: Database, lease: Lease, leaseMs: number): Promise<number> {
+  const row = await leased(db, lease)
+    .set({ lease_until: Date.now() + leaseMs })
+    .returning("hints")
+    .executeTakeFirst();
+  if (!row) throw new LeaseLost();
+  return row.hints;
+}
+
+export interface Ending {
+  /** When to run again, if no hint comes first. */
+  runAt?: number;
+  notBefore?: number;
+  error?: string;
+}
+
+/** A hint that came during the job leaves it due. */
+export async function release(db: Database, lease: Lease, { runAt, notBefore = 0, error }: Ending): Promise<void> {
+  const now = Date.now();
+  const unlessHinted = (value: number | null) =>
+    sql<number>`case when hints = ${lease.hints} then cast(${value} as bigint) else ${now} end`;
+  await leased(db, lease)
+    .set({
+      lease: null,
+      lease_until: 0,
+      not_before: notBefore,
+      error: error ?? null,
+      failures: error ? lease.failures + 1 : 0,
+      run_at: unlessHinted(runAt ?? null),
+      ...(!error && { hinted_at: unlessHinted(null) }),
+    })
+    .execute();
+}
+
+export async function unfinishedJobs(db: Database) {
+  const now = Date.now();
+  const rows = await db.selectFrom("jobs").selectAll().where("run_at", "is not", null).orderBy("run_at").execute();
+  return rows.map(({ repo, number, run_at, not_before, lease_until, error }) => {
+    const runAt = Math.max(run_at ?? 0, not_before);
+    const state = lease_until > now ? "running" : runAt <= now ? "queued" : error ? "retrying" : "scheduled";
+    return { repo, number, runAt, error, state };
+  });
+}

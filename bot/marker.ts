@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { categories, type Finding, sha256 } from "../policies/index.js";
+
+const markSchema = z.object({
+  fingerprint: z.string(),
+  path: z.string(),
+  ruleId: z.string().optional(),
+  category: z.enum(categories),
+  symbol: z.string().optional(),
+  /** A hash of each flagged line. */
+  lines: z.array(z.string()),
+});
+/** What stays the same about a finding when its wording, its range or its line numbers change. */
+export type Mark = z.output<typeof markSchema>;
+
+const markerSchema = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("finding"),
+    marks: z.array(markSchema),
+    /** Hashes of the hunks that the findings rest on. */
+    hunks: z.array(z.string()),
+    settled: z.enum(["addressed", "dismissed"]).optional(),
+  }),
+  z.object({
+    kind: z.literal("summary"),
+    /** Hashes of the hunks that the last complete review read. */
+    read: z.array(z.string()),
+  }),
+  z.object({ kind: z.literal("reply"), to: z.string() }),
+]);
+/** The hidden first line of each of our comments. With it, the forge alone tells what has been posted. */
+export type Marker = z.output<typeof markerSchema>;
+
+export const withMarker = (marker: Marker, text: string): string =>
+  `<!-- proofmark ${Buffer.from(JSON.stringify(marker)).toString("base64")} -->\n${text}`;
+
+/** Only the very start counts, where quoted code and model text can never stand. */
+const markerLine = /^<!-- proofmark ([\w+/=]+) -->\s*/;
+
+export const withoutMarker = (body: string): string => body.replace(markerLine, "");
+
+/** Anyone can copy a marker: trust it only in a comment by the bot's own user. */
+export function readMarker(body: string): Marker | undefined {
+  const encoded = markerLine.exec(body)?.[1];
+  try {
+    return encoded ? markerSchema.parse(JSON.parse(Buffer.from(encoded, "base64").toString())) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
+
+export function markOf({ fingerprint, path, ruleId, category, symbol, evidence }: Finding): Mark {
+  const code = (evidence[0]?.quote ?? "").split("\n").map((line) => line.replace(/\s+/g, ""));
+  // A brace or an `else` says nothing about which code is meant.
+  const lines = code.filter((line) => line.length > 6).slice(0, 10);
+  return { fingerprint, path, ruleId, category, symbol, lines: lines.map(shortHash) };
+}
+
+/**
+ * Finds the mark of each finding that has one: by fingerprint, or else among the marks left over, by shared code.
+ * `paths` are those of the change, so that a mark follows its file through a rename.
+ */
+export function pairMarks<M extends Mark>(findings: Finding[], marks: M[], paths: string[]): Map<Finding, M> {
+  const pairs = new Map<Finding, M>();
+  const free = new Set(marks);
+  const alike = (now: Mark, then: Mark) =>
+    now.ruleId === then.ruleId &&
+    now.category === then.category &&
+    (now.path === then.path ? now.symbol === then.symbol : !paths.includes(then.path)) &&
+    now.lines.some((line) => then.lines.includes(line));
+  for (const matches of [(now: Mark, then: Mark) => now.fingerprint === then.fingerprint, alike]) {
+    for (const finding of findings.filter((one) => !pairs.has(one))) {
+      const now = markOf(finding);
+      const mark = [...free].find((then) => matches(now, then));
+      if (mark && free.delete(mark)) pairs.set(finding, mark);
+    }
+  }
+  return pairs;
+}

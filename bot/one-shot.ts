@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dismissal, Review } from "../agent/review/index.js";
+import type { Change } from "../mcp-servers/repo/index.js";
+import { InputError, loadPolicy, messageOf, type Severity } from "../policies/index.js";
+import { checkOut, pruneClones } from "./clones.js";
+import { defaultCloneLimits, defaultCommentLimits } from "./config.js";
+import { commandsOn, isProtected, marksMeant } from "./conversation/index.js";
+import {
+  canWrite,
+  type Forge,
+  type ForgeAddress,
+  ForgeError,
+  openForge,
+  type PullRequest,
+  refused,
+} from "./forges/index.js";
+import { readPage, ruleUrls, statusOf, summaryOf, syncInline, syncSummary } from "./publish/index.js";
+
+export interface OpenRequest {
+  change: Change;
+  /** Those that people with write access have asked for in the request's comments. */
+  dismissals: Dismissal[];
+  /** Posts nothing twice, however often it runs. */
+  post(review: Review, failOn: Severity): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** A pull request without the service: the forge is the only memory. */
+export async function openRequest(home: string, address: ForgeAddress, number: number): Promise<OpenRequest> {
+  const forge = await openForge(address);
+  const { pull, change, tip } = await patiently(async () => {
+    const pull = await forge.pull(number);
+    return { pull, ...(await checkOut(home, forge, pull)) };
+  }).catch((error) => {
+    throw new InputError(`cannot read the pull request: ${messageOf(error)}`, { cause: error });
+  });
+  const close = async () => {
+    await change.close();
+    await pruneClones(home, defaultCloneLimits);
+  };
+  const dismissals = await patiently(async () => (address.token ? dismissalsOn(forge, pull) : [])).catch(
+    async (error) => {
+      await close();
+      throw error;
+    },
+  );
+
+  async function post(given: Review, failOn: Severity): Promise<void> {
+    const review = withoutAuthorsOverreach(given, pull.author);
+    const { ruleFiles } = await loadPolicy(change.policyFiles);
+    const links = ruleUrls(review.findings, { forge, tip, ruleFiles });
+    const publication = { forge, pull, review, files: change.files, limits: defaultCommentLimits, ruleUrls: links };
+    await patiently(async () => {
+      // After a newer push, that push's own run has the say on the page.
+      if ((await forge.pull(number)).head === pull.head) {
+        const { page, ...placement } = await syncInline(publication, await readPage(forge, pull));
+        await syncSummary(forge, pull, page, summaryOf(publication, placement));
+      }
+      await forge.setStatus(pull.head, statusOf(review, failOn));
+    }).catch((error) => {
+      const advice = refused(error, 401, 403) ? "; the token may be read-only, as it is in CI for a fork" : "";
+      throw new Error(`the review was not posted in full: ${messageOf(error)}${advice}`);
+    });
+  }
+  return { change, dismissals, post, close };
+}
+
+async function dismissalsOn(forge: Forge, pull: PullRequest): Promise<Dismissal[]> {
+  const page = await readPage(forge, pull);
+  const dismissals: Dismissal[] = [];
+  for (const said of commandsOn(page)) {
+    const { command } = said;
+    const by = said.comment.author;
+    if (command.verb !== "dismiss" || !command.reason || !canWrite(await forge.access(by))) continue;
+    const marks = marksMeant(said, command.id, page);
+    const isAuthor = by === pull.author;
+    if (isAuthor && marks.some(isProtected)) continue;
+    // Of a finding that has no comment, nothing tells whether its author may dismiss it.
+    const ids = marks.length || isAuthor || !command.id ? marks.map(({ fingerprint }) => fingerprint) : [command.id];
+    dismissals.push(...ids.map((fingerprint) => ({ fingerprint, by, reason: command.reason })));
+  }
+  return dismissals;
+}
+
+/** A finding that the author dismissed may since have become a security finding. */
+function withoutAuthorsOverreach(review: Review, author: string): Review {
+  const back = review.suppressed.filter(
+    (finding) => finding.waiver?.kind === "dismissal" && finding.waiver.owner === author && isProtected(finding),
+  );
+  if (!back.length) return review;
+  const findings = [...back.map((finding) => ({ ...finding, waiver: undefined })), ...review.findings];
+  return {
+    ...review,
+    findings,
+    verdict: "needs-human",
+    suppressed: review.suppressed.filter((f) => !back.includes(f)),
+  };
+}
+
+const tries = 4;
+const longestWaitMs = 120_000;
+
+/** Starts the whole step again after a passing fault, so that it sees what an unanswered write has stored. */
+async function patiently<T>(step: () => Promise<T>): Promise<T> {
+  for (let tried = 1; ; tried++) {
+    try {
+      return await step();
+    } catch (error) {
+      const passing = error instanceof ForgeError && (error.retryAt || (error.status ?? 500) >= 500);
+      const wait = passing && error.retryAt ? error.retryAt - Date.now() : 250 * 2 ** tried;
+      if (!passing || tried === tries || wait > longestWaitMs) throw error;
+      await sleep(wait);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import picomatch from "picomatch";
+import { atLeast, type Config, filterSettings, matchesGlob, type Policy } from "../policies/index.js";
+import type { Organisation } from "./config.js";
+
+/** The repository's policy, made at least as strict as the organisation's. */
+export function underOrganisation(policy: Policy, organisation: Organisation): Policy {
+  const { config } = policy;
+  const { failOn = config.failOn, filter = config.filter, ignore = config.ignore } = organisation;
+  const isLocked = (rule: string) =>
+    names(Object.keys(organisation.rules), rule) && !names(organisation.deviable, rule);
+  return {
+    ...policy,
+    config: {
+      ...config,
+      ignore,
+      failOn: atLeast(failOn, config.failOn) ? config.failOn : failOn,
+      filter: filterSettings.indexOf(config.filter) > filterSettings.indexOf(filter) ? config.filter : filter,
+      rules: mergeRules(config.rules, organisation.rules),
+      standards: [...new Set([...organisation.standards, ...config.standards])],
+    },
+    deviations: policy.deviations.filter(({ rule }) => !isLocked(rule)),
+    guidelines: [...organisation.guidelines, ...policy.guidelines],
+  };
+}
+
+const names = (globs: string[], rule: string) =>
+  matchesGlob(
+    rule.toLowerCase(),
+    globs.map((glob) => glob.toLowerCase()),
+  );
+
+/** An id beats a glob, and a longer glob a shorter one. A repository's entry goes if it would win with less. */
+function mergeRules(own: Config["rules"], required: Organisation["rules"]): Config["rules"] {
+  const start = (glob: string) => glob.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*/g, "");
+  const mayWin = (key: string, over: string) =>
+    picomatch.scan(key).isGlob
+      ? key.length >= over.length && (start(key).startsWith(start(over)) || start(over).startsWith(start(key)))
+      : names([over], key) || (key.length >= over.length && names([key], over));
+  const kept = Object.entries(own).filter(([key, setting]) =>
+    Object.entries(required).every(
+      ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),
+    ),
+  );
+  return { ...required, ...Object.fromEntries(kept) };
+}

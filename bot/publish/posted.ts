@@ -1,0 +1,27 @@
+import type { Comment, Forge, PullRequest, Thread } from "../forges/index.js";
+import { type Marker, readMarker } from "../marker.js";
+
+export interface OwnComment<Kind extends Marker["kind"]> {
+  thread: Thread;
+  comment: Comment;
+  marker: Extract<Marker, { kind: Kind }>;
+}
+
+/** A request's comments at one moment, and which of them are ours. */
+export interface Page {
+  login: string;
+  threads: Thread[];
+  own<Kind extends Marker["kind"]>(kind: Kind): OwnComment<Kind>[];
+}
+
+export async function readPage(forge: Forge, pull: PullRequest): Promise<Page> {
+  const [login, threads] = await Promise.all([forge.login(), forge.threads(pull)]);
+  const ours = threads.flatMap((thread) =>
+    thread.comments
+      .filter(({ author }) => author === login)
+      .map((comment) => ({ thread, comment, marker: readMarker(comment.body) })),
+  );
+  const own = <Kind extends Marker["kind"]>(kind: Kind) =>
+    ours.filter(({ marker }) => marker?.kind === kind) as OwnComment<Kind>[];
+  return { login, threads, own };
+}

@@ -1,0 +1,34 @@
+import { knownRules } from "../../mcp-servers/analyzers/index.js";
+import { configSchema, type Finding, type Policy, type Rule } from "../../policies/index.js";
+import type { Forge } from "../forges/index.js";
+
+/** The rules that Proofmark ships, which anyone may read. A team's own stay in its repository. */
+export const shippedRules = (): Rule[] =>
+  knownRules({
+    config: configSchema.parse({ standards: ["misra-c2012"] }),
+    deviations: [],
+    guidelines: [],
+    ruleFiles: [],
+  });
+
+/** A team's rule links to its file on the target branch; one of ours to its page on the service, if there is one. */
+export function ruleUrls(
+  findings: Finding[],
+  {
+    forge,
+    ruleFiles,
+    tip,
+    publicUrl,
+  }: { forge: Forge; ruleFiles: Policy["ruleFiles"]; tip: string; publicUrl?: string },
+): Record<string, string> {
+  const shipped = new Set(publicUrl ? shippedRules().map(({ id }) => id) : []);
+  const urlOf = (id: string) => {
+    for (const { path, text } of ruleFiles) {
+      const line = text.split("\n").findIndex((one) => /^[\s-]*id:\s*["']?([^\s"']+)/.exec(one)?.[1] === id) + 1;
+      if (line) return forge.linkTo(tip, { path, fromLine: line, toLine: line });
+    }
+    return shipped.has(id) ? `${publicUrl}/rules/${encodeURI(id)}` : undefined;
+  };
+  const ids = new Set(findings.flatMap(({ ruleId }) => ruleId ?? []));
+  return Object.fromEntries([...ids].map((id) => [id, urlOf(id)]).filter(([, url]) => url));
+}

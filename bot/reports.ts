@@ -1,0 +1,69 @@
+import { createHash } from "node:crypto";
+import { append } from "./audit/index.js";
+import type { Database } from "./database.js";
+import { hint } from "./jobs/index.js";
+
+export interface Upload {
+  repo: string;
+  commit: string;
+  name: string;
+  bytes: Buffer;
+  /** The analyzer did not finish. */
+  failed: boolean;
+}
+
+/** Stores an analyzer's report, in place of an earlier one of that name, and wakes the requests at that commit. */
+export async function storeReport(db: Database, { repo, commit, name, bytes, failed }: Upload): Promise<void> {
+  const hash = createHash("sha256").update(bytes).digest("hex");
+  const content = { text: new TextDecoder().decode(bytes), failed: Number(failed), hash, at: Date.now() };
+  await db.transaction().execute(async (transaction) => {
+    await transaction
+      .insertInto("reports")
+      .values({ repo, commit, name, ...content })
+      .onConflict((conflict) =>
+        conflict
+          .columns(["repo", "commit", "name"])
+          .doUpdateSet(({ ref }) => ({ ...content, text: ref("excluded.text") })),
+      )
+      .execute();
+    await append(transaction, { repo }, [{ kind: "report", data: { commit, name, failed, hash } }]);
+  });
+  const requests = db
+    .selectFrom("requests")
+    .select(["repo", "number"])
+    .where("repo", "=", repo)
+    .where("head", "=", commit);
+  for (const request of await requests.execute()) await hint(db, request);
+}
+
+const reportsOn = (db: Database, repo: string, commit: string) =>
+  db.selectFrom("reports").where("repo", "=", repo).where("commit", "=", commit).orderBy("name");
+
+/** Changes whenever the commit's reports do. */
+export const reportVersions = (db: Database, repo: string, commit: string) =>
+  reportsOn(db, repo, commit).select(["name", "hash", "failed"]).execute();
+
+export async function loadReports(db: Database, repo: string, commit: string, required: string[]) {
+  const rows = await reportsOn(db, repo, commit).selectAll().execute();
+  const missing = required.filter((wanted) => !rows.some(({ name }) => name === wanted.toLowerCase()));
+  return {
+    reports: rows.filter(({ failed }) => !failed).map(({ name, text }) => ({ name, text })),
+    hashes: Object.fromEntries(rows.map(({ name, hash }) => [name, hash])),
+    failures: [
+      ...missing.map((name) => `the required report "${name}" has not been uploaded for this commit`),
+      ...rows.filter(({ failed }) => failed).map(({ name }) => `the analyzer behind the report "${name}" failed`),
+    ],
+  };
+}
+
+const keptMs = 7 * 86_400_000;
+
+/** A report stays for as long as an open request is at its commit, and for a week in any case. */
+export async function pruneReports(db: Database): Promise<void> {
+  const heads = db.selectFrom("requests").select("head").where("head", "is not", null).$castTo<{ head: string }>();
+  await db
+    .deleteFrom("reports")
+    .where("at", "<", Date.now() - keptMs)
+    .where("commit", "not in", heads)
+    .execute();
+}

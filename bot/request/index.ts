@@ -1,0 +1,2 @@
+export { syncRequest } from "./sync.js";
+export type { AnswerQuestion, Shared } from "./visit.js";

@@ -1,0 +1,77 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { choice, positiveInteger, repeatable } from "../options.js";
+
+interface Flags {
+  config?: string;
+  repo?: string;
+  pr?: number;
+  kind?: string[];
+  review?: string;
+  since?: string;
+  until?: string;
+  format: "text" | "jsonl";
+}
+
+export function register(program: Command): void {
+  program
+    .command("audit")
+    .description("query and export the bot's audit record, or explain one comment")
+    .argument("[finding]", "a finding's id or a comment's URL, to explain")
+    .option("--config <file>", "the bot's settings, if they name a database (default: bot.json in PROOFMARK_HOME)")
+    .option("--repo <name>", "as FORGE/OWNER/NAME, with the forge's name in the settings")
+    .option("--pr <number>", "one pull request", positiveInteger)
+    .option("--kind <kind>", "one kind of event; can be repeated", repeatable)
+    .option("--review <id>", "one review")
+    .option("--since <date>", "from this day on (UTC)", day)
+    .option("--until <date>", "up to and including this day (UTC)", day)
+    .addOption(choice("--format <format>", "jsonl holds every field", ["text", "jsonl"]).default("text"))
+    .action(audit);
+}
+
+function day(text: string): string {
+  if (new Date(text).toJSON()?.slice(0, 10) !== text) throw new InvalidArgumentError("Give a day such as 2030-12-31.");
+  return text;
+}
+
+async function audit(subject: string | undefined, flags: Flags): Promise<void> {
+  const { existsSync } = await import("node:fs");
+  const { pipeline } = await import("node:stream/promises");
+  const { eventKinds, eventLine, eventsOf, explain } = await import("../../bot/audit/index.js");
+  const { openRecords, recordsLocation } = await import("../../bot/database.js");
+  const { InputError } = await import("../../policies/index.js");
+  const { defaultBotConfig, loadBotConfig } = await import("../bot-config.js");
+  const { home } = await import("../environment.js");
+
+  const kinds = flags.kind?.map((given) => {
+    const kind = eventKinds.find((known) => known === given.toLowerCase());
+    if (!kind) throw new InputError(`there is no kind "${given}"; choose from ${eventKinds.join(", ")}`);
+    return kind;
+  });
+  const settings = flags.config || existsSync(defaultBotConfig()) ? await loadBotConfig(flags.config) : undefined;
+  const databaseUrl = settings?.config.databaseUrl && settings.reveal(settings.config.databaseUrl);
+  const location = recordsLocation(home(), databaseUrl);
+  if (!databaseUrl && !existsSync(location)) throw new InputError(`there is no audit record at ${location}`);
+
+  const db = await openRecords(location);
+  try {
+    const repo = flags.repo?.toLowerCase();
+    const served = (await db.selectFrom("repositories").select("repo").execute()).map((row) => row.repo);
+    if (repo && !served.includes(repo))
+      throw new InputError(`no repository ${repo} was served; try ${served.join(", ")}`);
+    const scope = { repo, number: flags.pr };
+    if (subject) return void process.stdout.write(`${await explain(db, subject, scope)}\n`);
+
+    const since = flags.since ? Date.parse(flags.since) : undefined;
+    const until = flags.until ? Date.parse(flags.until) + 86_400_000 : undefined;
+    const lines = async function* () {
+      for await (const event of eventsOf(db, { ...scope, kinds, review: flags.review, since, until })) {
+        yield `${flags.format === "jsonl" ? JSON.stringify(event) : eventLine(event)}\n`;
+      }
+    };
+    await pipeline(lines, process.stdout, { end: false }).catch((error) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+  } finally {
+    await db.destroy();
+  }
+}

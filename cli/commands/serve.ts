@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
+
+interface Flags extends ModelFlags {
+  config?: string;
+  role: "all" | "web" | "worker";
+  port?: number;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("serve")
+    .description("review pull requests on GitHub, GitLab and Gitea")
+    .option("--config <file>", "the bot's settings (default: bot.json in PROOFMARK_HOME)")
+    .addOption(choice("--role <role>", "web takes webhooks; worker reviews", ["all", "web", "worker"]).default("all"))
+    .option("--port <number>", "listen here, whatever the settings say", positiveInteger);
+  addModelOptions(command).action(serve);
+}
+
+async function serve(flags: Flags): Promise<void> {
+  const { loadBotConfig } = await import("../bot-config.js");
+  const { config, ...sources } = await loadBotConfig(flags.config);
+  const [{ pino }, { answerQuestion }, { openWorkspace, startService }, { sessionFor }] = await Promise.all([
+    import("pino"),
+    import("../../agent/chat/index.js"),
+    import("../../bot/index.js"),
+    import("../environment.js"),
+  ]);
+  const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
+  const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+
+  const session = await sessionFor(flags.role === "web" ? { model: false } : flags);
+  const workspace = await openWorkspace();
+  // Every scratch folder of a review, build or analyzer then lies inside it.
+  process.env.TMPDIR = workspace.folder;
+  try {
+    const service = await startService({
+      ...{ ...sources, session, workspace, log, answerQuestion, role: flags.role },
+      config: { ...config, port: flags.port ?? config.port },
+    });
+    await stopped;
+    log.info("stopping");
+    await service.close();
+  } finally {
+    await session.close();
+    await workspace.close();
+  }
+}
