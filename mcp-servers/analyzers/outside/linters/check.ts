@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import { InputError, matchesGlob, messageOf } from "../../../../policies/index.js";
+import { InputError, matchesGlob, messageOf, sha256 } from "../../../../policies/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import type { CheckContext, CheckResult, Hit } from "../../types.js";
 import { compareWithBase, isTouched, touchedLines } from "../introduced.js";
@@ -15,7 +15,7 @@ import { type Invocation, type Linter, type LintJob, linters } from "./linters.j
 import { reportFrom } from "./read-outcome.js";
 
 /** For all the files of a change. A linter that nobody asked for may not hold a review up; a named standard may. */
-const budgetSeconds = { unasked: 10, misra: 600 };
+const budgetSeconds = { unasked: 6, misra: 600 };
 
 interface Run extends LintJob {
   linter: Linter;
@@ -100,7 +100,7 @@ const finished = new WeakMap<Snapshot, Map<string, PlacedReport>>();
 
 async function lint(run: Run, snapshot: Snapshot, paths: string[]): Promise<PlacedReport> {
   const invocations = await run.linter.invocations(run, snapshot, paths);
-  const key = JSON.stringify([run.program, invocations]);
+  const key = sha256([run.program, invocations]);
   const known = finished.get(snapshot) ?? new Map<string, PlacedReport>();
   finished.set(snapshot, known);
   let report = known.get(key);
@@ -112,14 +112,14 @@ async function lint(run: Run, snapshot: Snapshot, paths: string[]): Promise<Plac
   return report as PlacedReport;
 }
 
-function invoke(run: Run, { args, support = [] }: Invocation, snapshot: Snapshot, paths: string[]) {
+function invoke(run: Run, { args, support = [], text }: Invocation, snapshot: Snapshot, paths: string[]) {
   const { linter, program, sandbox, deadline, context } = run;
   if (Date.now() >= deadline) throw new Error("it ran out of time");
   return inScratchFolder(async (folder) => {
     // As the snapshot reads them: secrets masked, no links.
     for (const path of [...paths, ...support]) {
       await mkdir(dirname(join(folder, path)), { recursive: true });
-      await writeFile(join(folder, path), (await snapshot.read(path)) ?? "");
+      await writeFile(join(folder, path), (path === paths[0] && text) || ((await snapshot.read(path)) ?? ""));
     }
     const job = { folder, timeoutSeconds: (deadline - Date.now()) / 1000, signal: context.signal };
     const outcome = sandbox?.available

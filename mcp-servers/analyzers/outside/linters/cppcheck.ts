@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { type Snapshot, splitLines } from "../../../repo/index.js";
+import { type ChangedFile, type Snapshot, splitLines } from "../../../repo/index.js";
+import type { CheckContext } from "../../types.js";
+import { isTouched, touchedLines } from "../introduced.js";
 import { pathResolver } from "../reports/paths.js";
 
 /** Headers give cppcheck the types; past this size they cost more seconds than they earn findings. */
@@ -40,6 +42,30 @@ export async function headersOf(path: string, snapshot: Snapshot): Promise<{ pat
     }
   }
   return { paths: [...paths].slice(1), folders: [...folders] };
+}
+
+const longFileLines = 1000;
+
+/**
+ * A long C file with the functions that the change left alone blanked out. They would cost seconds, and one macro
+ * that cppcheck does not know would end its analysis of the whole file.
+ */
+export async function changedFunctionsOnly(file: ChangedFile, snapshot: Snapshot, { change, symbols }: CheckContext) {
+  const isLong = splitLines((await change.head.read(file.path)) ?? "").length > longFileLines;
+  if (!isLong || !/\.c$/i.test(file.path)) return undefined;
+  const touched = touchedLines(change);
+  const changed = (await symbols.outline(file.path)).filter((each) => isTouched(each, touched)).map(({ name }) => name);
+  const [path, side] = snapshot === change.head ? ([file.path, "head"] as const) : ([file.oldPath, "base"] as const);
+  const lines = splitLines((await snapshot.read(path)) ?? "");
+  for (const { kind, name, fromLine, toLine } of await symbols.outline(path, side)) {
+    const body = lines.slice(fromLine - 1, toLine).join("\n");
+    const tally = (pattern: RegExp) => body.match(pattern)?.length ?? 0;
+    const standsAlone = tally(/\{/g) === tally(/\}/g) && tally(/^\s*#\s*if/gm) === tally(/^\s*#\s*endif/gm);
+    if (kind === "function" && !changed.includes(name) && standsAlone && body.endsWith("\n}")) {
+      lines.fill("", fromLine - 1, toLine);
+    }
+  }
+  return `${lines.join("\n")}\n`;
 }
 
 /** cppcheck is run on one configuration. These macros make it the one in which the given lines are compiled. */

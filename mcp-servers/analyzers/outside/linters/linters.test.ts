@@ -33,6 +33,15 @@ describe.runIf(installed("cppcheck"))("cppcheck", () => {
     expect([places(findings), notes]).toEqual([["a.c:5 arrayIndexOutOfBounds"], []]);
   });
 
+  it("reads only the changed functions of a long file, so that an unknown macro elsewhere does not stop it", async () => {
+    const rest = `void odd(int n) {\n  printf("%" PRI_OWN "\\n", n);\n}\n${"\n".repeat(1000)}`;
+    const { findings, notes } = await groundOutside(
+      { "a.c": overrun("f") + rest },
+      { "a.c": overrun("f") + rest + overrun("g") },
+    );
+    expect([places(findings), notes]).toEqual([["a.c:1010 arrayIndexOutOfBounds"], []]);
+  });
+
   it("checks MISRA only where the config names it, and never with the change's own addon", async () => {
     const marker = `${scratchFolder()}/ran`;
     const head = {

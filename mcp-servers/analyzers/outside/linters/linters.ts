@@ -3,13 +3,15 @@ import { addedLines } from "../../../repo/index.js";
 import type { CheckContext } from "../../types.js";
 import type { lintable } from "../programs.js";
 import type { Diagnostic, Report } from "../reports/types.js";
-import { headersOf, macrosEnabling, misraAddon, needsWholeProgram } from "./cppcheck.js";
+import { changedFunctionsOnly, headersOf, macrosEnabling, misraAddon, needsWholeProgram } from "./cppcheck.js";
 
 /** One run of a linter. The change's own linter settings are never among the files. */
 export interface Invocation {
   args: string[];
   /** More files that it reads. */
   support?: string[];
+  /** Stands in for the text of its one file. */
+  text?: string;
 }
 
 export interface Linter {
@@ -46,18 +48,19 @@ export const linters: Linter[] = [
     async invocations({ program, files: [file], context, misra }, snapshot, paths) {
       const addon = misra ? misraAddon(program) : undefined;
       if (misra && !addon) throw new Error("its MISRA addon is not installed");
-      const text = (file && (await context.change.head.read(file.path))) ?? "";
+      const head = (file && (await context.change.head.read(file.path))) ?? "";
       const args = [
         ["--xml", "--quiet", "--inline-suppr", "--max-configs=1", "--enable=warning,portability,information"],
-        macrosEnabling(text, file ? [...addedLines(file)] : []).map((macro) => `-D${macro}`),
+        macrosEnabling(head, file ? [...addedLines(file)] : []).map((macro) => `-D${macro}`),
         addon ? ["--enable=style", `--addon=${addon}`] : [],
         !misra && /\.h$/i.test(file?.path ?? "") ? ["--language=c++"] : [],
         operands(paths),
       ].flat();
       const { paths: support, folders } = await headersOf(paths[0] ?? "", snapshot);
+      const text = file && !misra ? await changedFunctionsOnly(file, snapshot, context) : undefined;
       // A header may stop with #error for want of the real build's settings.
-      const withHeaders = { args: [...folders.map((folder) => `-I${folder}`), ...args], support };
-      return support.length ? [withHeaders, { args }] : [{ args }];
+      const withHeaders = { args: [...folders.map((folder) => `-I${folder}`), ...args], support, text };
+      return support.length ? [withHeaders, { args, text }] : [withHeaders];
     },
     refine: (report) => ({
       ...report,
