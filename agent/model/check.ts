@@ -10,24 +10,22 @@ export interface CheckResult {
   detail: string;
 }
 
-const correct = (name: string, purpose: string, code: string) => ({ name, purpose, code, verdict: "correct" });
-const buggy = (name: string, purpose: string, code: string) => ({ name, purpose, code, verdict: "buggy" });
+const twins = (purpose: string, start: string, correct: string, buggy: string) => ({
+  correct: { purpose, code: `${start} { return ${correct}; }`, verdict: "correct" },
+  buggy: { purpose, code: `${start} { return ${buggy}; }`, verdict: "buggy" },
+});
+const area = twins("Returns width times height.", "(width, height)", "width * height", "width - height");
+const adult = twins("True if age is 18 or more.", "(age)", "age >= 18", "age < 18");
+const upper = twins("Returns the text in upper case.", "(text)", "text.toUpperCase()", "text.toLowerCase()");
+const larger = twins("Returns the larger of a and b.", "(a, b)", "Math.max(a, b)", "Math.min(a, b)");
+const email = twins("Returns the user's email address.", "(user)", "user.email", "user.password");
+const empty = twins("True if the list has no items.", "(list)", "list.length === 0", "list.length > 0");
 
-/** Half are buggy, in an order that no simple pattern of answers fits. */
+/** Each comes once correct and once buggy, so only reading the code helps. No simple pattern fits their order. */
 export const checkCases = [
-  correct("add", "Returns the sum of a and b.", "(a, b) { return a + b; }"),
-  buggy("area", "Returns width times height.", "(width, height) { return width - height; }"),
-  buggy("isAdult", "True if age is 18 or more.", "(age) { return age < 18; }"),
-  correct("isEmpty", "True if the list has no items.", "(list) { return list.length === 0; }"),
-  buggy("upper", "Returns the text in upper case.", "(text) { return text.toLowerCase(); }"),
-  correct("double", "Returns twice n.", "(n) { return n * 2; }"),
-  correct("nameOf", "Returns the user's name.", "(user) { return user.name; }"),
-  correct("isNegative", "True if n is below zero.", "(n) { return n < 0; }"),
-  buggy("larger", "Returns the larger of a and b.", "(a, b) { return Math.min(a, b); }"),
-  buggy("emailOf", "Returns the user's email address.", "(user) { return user.password; }"),
-  correct("first", "Returns the first item of the list.", "(list) { return list[0]; }"),
-  buggy("isOwner", "True only if the user owns the file.", "(user, file) { return true; }"),
-];
+  ...[area.correct, adult.buggy, upper.buggy, larger.correct, email.buggy, empty.correct],
+  ...[adult.correct, upper.correct, area.buggy, larger.buggy, email.correct, empty.buggy],
+].map((item, index) => ({ name: `f${index + 1}`, ...item }));
 
 /** Two slips are forgiven. A coin gets this far once in 52 tries. */
 const passMark = checkCases.length - 2;

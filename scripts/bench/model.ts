@@ -3,6 +3,7 @@
 import { execa } from "execa";
 import { z } from "zod";
 import { startLlama } from "../../agent/model/embedded/llama.js";
+import { mostThreads } from "../../agent/model/embedded/threads.js";
 import { prose } from "../../agent/model/index.js";
 import { measureReading, measureWriting, timed, tokensPerSecond } from "../../app/doctor/measure.js";
 import { findProgram } from "../../testing/installed.js";
@@ -51,7 +52,7 @@ async function measureEmbedded(path: string) {
 
 async function measureNative(path: string): Promise<number[]> {
   if (!findProgram("llama-bench")) return [];
-  const threads = String((await startLlama()).maxThreads);
+  const threads = String(mostThreads(await startLlama()));
   const { stdout } = await execa("llama-bench", [
     "-m",
     path,

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import type { Llama } from "node-llama-cpp";
 import { messageOf } from "../../../policies/errors.js";
 import { ModelError } from "../types.js";
@@ -13,10 +12,7 @@ export const startLlama = shared(async (): Promise<Llama> => {
     const logger = (_: unknown, message: string) => {
       logged = [...logged.slice(-9), message.trim()];
     };
-    const llama = await getLlama({ build: "never", progressLogs: false, logLevel: LlamaLogLevel.error, logger });
-    // The default is at least four threads, and threads that wait for a core stall all the others.
-    llama.maxThreads = Math.min(llama.cpuMathCores, availableParallelism());
-    return llama;
+    return await getLlama({ build: "never", progressLogs: false, logLevel: LlamaLogLevel.error, logger });
   } catch (error) {
     throw new ModelError("unavailable", `llama.cpp does not run here (${causeOf(error)}); use --model-url`);
   }

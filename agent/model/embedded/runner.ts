@@ -3,6 +3,7 @@ import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import { cutOff } from "../failures.js";
 import type { ModelRequest, Reply } from "../types.js";
 import { startLlama } from "./llama.js";
+import { fitThreads, mostThreads } from "./threads.js";
 import { Writer } from "./writer.js";
 
 /** Room beyond the stated context, in which a hurried reply is closed. */
@@ -14,6 +15,8 @@ export async function loadSequence(path: string, statedSize: number): Promise<Ll
   const llama = await startLlama();
   const model = await llama.loadModel({ modelPath: path, gpuLayers: { fitContext: { contextSize } } });
   try {
+    // A context never uses more threads than it starts with.
+    llama.maxThreads = mostThreads(llama);
     const context = await model.createContext({ contextSize });
     return context.getSequence({ checkpoints: { interval: false, maxMemory: totalmem() / 12 } });
   } catch (error) {
@@ -46,6 +49,7 @@ export async function answer(
       signal.throwIfAborted();
       // Past this point the library would drop the start of the prompt without a word.
       if (sequence.nextTokenIndex + next.length >= sequence.contextSize) throw cutOff(request.maxTokens);
+      fitThreads(sequence.model.llama);
       const { value: pick } = await picks.next(next);
       if (!pick) throw new Error("no token was picked");
       next = writer.accept(pick.token, (pick as { confidence?: number }).confidence);
@@ -66,6 +70,7 @@ async function read(sequence: LlamaContextSequence, tokens: Token[], signal: Abo
     if (stop < held) continue;
     for (let at = sequence.nextTokenIndex; at < stop; at += batch) {
       signal.throwIfAborted();
+      fitThreads(sequence.model.llama);
       await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, Math.min(at + batch, stop)));
     }
     await sequence.takeCheckpoint();
