@@ -39,6 +39,13 @@ function isRequired(member: Declaration): boolean {
   );
 }
 
+function isAbstract(type: Declaration): boolean {
+  const keyword = { kotlin: /\b(abstract|sealed)\s/, typescript: /\b(abstract|type)\s/, tsx: /\b(abstract|type)\s/ }[
+    type.file.language as string
+  ];
+  return isInterface(type) || (keyword ?? /\babstract\s/).test(type.prefix) || type.members.some(isRequired);
+}
+
 const arity = (one: Declaration) => parametersFor(one).length;
 
 /** Whether a method can stand for another, going by the number of parameters. */
@@ -103,12 +110,7 @@ async function missingIn(
   formerly: Declaration[],
 ): Promise<Hit[]> {
   const { file } = type;
-  if (
-    isInterface(type) ||
-    /\b(abstract|sealed(?= class)|type)\s/.test(type.prefix.replace(file.language === "kotlin" ? "" : "sealed", "")) ||
-    (type.members.some(isRequired) && file.language !== "go")
-  )
-    return [];
+  if (isAbstract(type)) return [];
   const { parents, partial } =
     type.shape.kind === "block"
       ? { parents: [type], partial: false }

@@ -46,7 +46,8 @@ function distinct(hits: Hit[]): Hit[] {
     .toSorted((a, b) => Number(a.certainty === "lead") - Number(b.certainty === "lead"))
     .filter(({ path, fromLine, rule, title, certainty }) => {
       const place = `${path} ${fromLine}`;
-      const key = `${place} ${/`[^`]+`/.exec(title ?? "")?.[0]} ${rule === rules.missingMethod && !title?.includes("no longer") ? title : ""}`;
+      // A method and the one that it overrides can both lead to the same line.
+      const key = `${place} ${/(\w+)`[^`]*$/.exec(title ?? "")?.[1] ?? title}`;
       if (places.has(key) || (rule === rules.typeError && places.has(place))) return false;
       places.add(key).add(place);
       if (certainty === "lead") leads.set(title, (leads.get(title) ?? 0) + 1);

@@ -1,6 +1,7 @@
 import type { Change, ChangedFile } from "../../repo/index.js";
 import {
   type Declaration,
+  groupBy,
   isExported,
   type Leftovers,
   Resolver,
@@ -20,8 +21,25 @@ async function leftoversOf(file: ChangedFile, symbols: Symbols): Promise<Leftove
   const moved = file.status === "deleted" || file.path !== file.oldPath;
   const head = moved ? undefined : await symbols.file(file.path);
   if (!base || (!moved && !head)) return undefined;
-  const kept = new Set(head?.declarations.map(contractOf));
-  const declarations = base.declarations.filter((one) => !one.local && one.owner !== "" && !kept.has(contractOf(one)));
+  const now = groupBy(head?.declarations ?? [], ({ name }) => name);
+  const edited = file.hunks.flatMap(({ lines }) =>
+    lines.filter(({ kind }) => kind !== " ").map(({ oldLine }) => oldLine),
+  );
+  const namespaces = new Set(head?.declarations.map(({ namespace }) => namespace));
+  // What a grammar loses after a syntax error is not gone: the change must have touched it, or what holds it.
+  const isTouched = (one: Declaration) => {
+    const [from, to] = [base.lineAt(one.start), base.lineAt(one.headerEnd)];
+    return (
+      !namespaces.has(one.namespace) ||
+      edited.some((line) => from <= line && line <= to) ||
+      (!!one.parent && declarations.includes(one.parent))
+    );
+  };
+  const declarations: Declaration[] = [];
+  for (const one of base.declarations) {
+    if (one.local || one.owner === "" || !isTouched(one)) continue;
+    if (!now.get(one.name)?.some((other) => contractOf(other) === contractOf(one))) declarations.push(one);
+  }
   const stillExported = new Set(
     head?.imports.filter(({ exported }) => exported).map(({ local, module }) => (local === "*" ? module : local)),
   );

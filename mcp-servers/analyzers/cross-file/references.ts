@@ -44,7 +44,14 @@ const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(textBefore(si
 function isMention(site: Occurrence): boolean {
   const { file, end, call } = site;
   const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
-  if (file.facts.family === "c" && /#\s*(if|elif|undef)[^\n]*$/.test(before)) return true;
+  const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
+  // The grammar does not look inside a directive, so its texts and comments are still there.
+  if (
+    file.facts.family === "c" &&
+    /^\s*#\s*(if|elif|undef|pragma|error|warning)|\/[/*]|^([^"]*"[^"]*")*[^"]*"[^"]*$/.test(lead)
+  )
+    return true;
+  if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
   if (call || file.inImport(site.at)) return false;
   if (/^\s*(=(?![=>])|:=)/.test(after))
     return !isMemberAccess(site) || !!file.facts.dynamic || /[{,]\s*\.$/.test(before);

@@ -12,6 +12,8 @@ import { accepts } from "./fit.js";
 const universal =
   /^(toString|ToString|equals|Equals|hashCode|GetHashCode|clone|default|fmt|from|eq|cmp|partial_cmp|hash|to_s|inspect|__(?!init__)\w+__|main|init|_|~.*|operator.*)$/;
 
+const calledByFramework = /^(set_?up|tear_?down)(Class|BeforeClass|AfterClass)?$/i;
+
 /** Head's declarations of the same name in the same file. */
 export async function successorsOf({ workspace }: Resolver, gone: Declaration): Promise<Declaration[]> {
   const named = await workspace.declaredIn([gone.file.path], gone.name);
@@ -37,19 +39,39 @@ export async function breakingLeftovers(resolver: Resolver): Promise<Declaration
 }
 
 async function breaks(resolver: Resolver, gone: Declaration, { declarations }: Leftovers): Promise<boolean> {
-  if (universal.test(gone.name)) return false;
+  if (universal.test(gone.name) || calledByFramework.test(gone.name)) return false;
   const successors = await successorsOf(resolver, gone);
   if (!successors.length) {
     // The uses of a type that is gone are reported; those of its members would only repeat them.
-    const ownerGone =
-      gone.parent && declarations.includes(gone.parent) && !(await successorsOf(resolver, gone.parent)).length;
+    const owner = declarations.find((one) => one.kind === "type" && one.name === gone.owner);
+    const ownerGone = owner && !(await successorsOf(resolver, owner)).length;
     const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || /^import lombok\./m.test(gone.file.text);
-    return !ownerGone && !lent;
+    return !ownerGone && !lent && !(await hasMoved(resolver, gone));
   }
   const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
   const isPrototype = (one: Declaration) => gone.file.facts.family === "c" && one.headerEnd === one.end;
   const peers = successors.filter((one) => isPrototype(one) === isPrototype(gone));
   return !peers.some((one) => !hidden(one) && (!one.parameters || !gone.parameters || accepts(one, gone)));
+}
+
+/** Whether its old place still leads to something that suits every old use: a parent's member, or a neighbouring file's. */
+async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean> {
+  const { file, name, owner, nameAt } = gone;
+  if (gone.isConstructor || file.facts.family === "c" || (owner === undefined && file.facts.modules === "file"))
+    return false;
+  const types =
+    owner === undefined
+      ? []
+      : declarationsOf((await resolver.enclosingTypes(file, gone.kind === "type" ? gone.start - 1 : nameAt))[0]);
+  const current = (
+    await Promise.all(types.map((type) => (isLeftover(type) ? successorsOf(resolver, type) : [type])))
+  ).flat();
+  const found =
+    owner === undefined
+      ? await resolver.names.member({ is: "namespace", name: gone.namespace }, name, "any", file)
+      : await resolver.members.find(current, name, "any");
+  const suits = (one: Declaration) => !one.parameters || !gone.parameters || accepts(one, gone);
+  return found?.is === "variable" || declarationsOf(found).some((one) => !isLeftover(one) && suits(one));
 }
 
 /** Names that a file no longer passes on from other modules, as the declarations that they led to. */

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
-import { familyOf, languageOf } from "../languages/index.js";
-import { isExported } from "../resolve/names.js";
-import { isPrivate, moduleName } from "../resolve/occurrences.js";
+import { familyOf } from "../languages/index.js";
+
+import { moduleName, reachOf } from "../resolve/occurrences.js";
 import { closeness, groupBy, pathsOf, type Workspace } from "../resolve/workspace.js";
 import { escapeRegex, wordPattern } from "../source/expressions.js";
 import { isDistinctive, looksLikeComment, looksLikeImport } from "../source/words.js";
@@ -12,18 +12,7 @@ import type { Subject } from "./subject.js";
 const maxFilesRead = 60;
 const siblingReach = 40;
 
-/** Only its own file, or its own folder, can name it; then no search is needed. */
-function reach({ declaration }: Subject): "file" | "folder" | "repository" {
-  if (!declaration) return "repository";
-  const { file, name, owner, prefix } = declaration;
-  if (file.language === "go") return /^\p{Lu}/u.test(name) ? "repository" : "folder";
-  const unexported =
-    owner === undefined &&
-    !isExported(declaration) &&
-    !/\bdefault\b/.test(prefix) &&
-    !file.imports.some(({ member, module }) => member === name && !module);
-  return isPrivate(declaration) || /\bprivate\b/.test(prefix) || unexported ? "file" : "repository";
-}
+const reach = ({ declaration }: Subject) => (declaration ? reachOf(declaration) : "repository");
 
 /** A search for `get` would read the whole repository, so a common name is looked for where its type or module is named. */
 function anchorOf(subject: Subject): string | undefined {
@@ -53,7 +42,7 @@ async function linesWith(workspace: Workspace, subject: Subject, words: string[]
   const found = (await Promise.all(searchWords(subject).map((word) => workspace.mentions(word)))).flat();
   if (reach(subject) === "repository" && !anchorOf(subject)) return found;
   const inFolder =
-    reach(subject) !== "file" && languageOf(home) === "go"
+    reach(subject) === "folder" || (reach(subject) !== "file" && familyOf(home) === "go")
       ? (await workspace.index()).byFolder.get(posix.dirname(home))
       : [];
   const paths = [...new Set([home, ...(inFolder ?? []), ...pathsOf(found)])].filter(

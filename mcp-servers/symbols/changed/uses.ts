@@ -4,8 +4,9 @@ import { refersTo } from "../resolve/references.js";
 import { Resolver } from "../resolve/resolver.js";
 import { mayDeclare, pathsOf, Workspace } from "../resolve/workspace.js";
 import { holds } from "../source/declarations.js";
+import { chainEndingAt } from "../source/expressions.js";
 import type { SourceFile } from "../source/source-file.js";
-import { isDistinctive } from "../source/words.js";
+import { isDistinctive, wordsOf } from "../source/words.js";
 import type { ChangedUses, Symbols, Use } from "../types.js";
 import { candidatesFor, placeCost, searchWords } from "./candidates.js";
 import { changedKeys, isConfig } from "./config-keys.js";
@@ -182,10 +183,9 @@ function useJudge(resolver: Resolver, parsed: Set<string>) {
       // Without further searches, a name that resolves to nothing may still be ours.
       const open =
         verdict === undefined || (meaning.is !== "declared" && meaning.is !== "variable" && isDistinctive(word));
-      const isMember = /(\.|->|::)\s*$/.test(file.code.slice(Math.max(occurrence.at - 20, 0), occurrence.at));
-      const fits =
-        isDistinctive(word) ||
-        (isMember && !!target.owner && (target.kind === "function") === !!occurrence.call && !!siblings);
+      // `cart.total()` is taken for `Cart.total` when nothing says otherwise.
+      const receiver = wordsOf(chainEndingAt(file, occurrence.end).at(-2)?.name ?? "").at(-1);
+      const fits = isDistinctive(word) || (!!receiver && receiver === wordsOf(target.owner ?? "").at(-1));
       if (verdict || (open && fits)) return use;
     }
     return undefined;

@@ -18,10 +18,12 @@ interface Search {
 const isHeader = (path: string) => /\.(h|hh|hpp|hxx|h\+\+|inl|ipp)$/i.test(path);
 
 /** Whether other files can name a top-level declaration without help from an export list. */
-export function isExported({ file, prefix, kind, shape, node }: Declaration): boolean {
+export function isExported({ file, prefix, kind, shape, node, start, owner }: Declaration): boolean {
   if (file.facts.family === "javascript") return /\bexport\b(?!\s+default)|\bexports\./.test(prefix);
-  if (file.facts.family !== "c" || isHeader(file.path)) return true;
-  const linked = (kind === "function" || shape.kind === "variable") && !String(node.kind()).startsWith("preproc");
+  if (file.facts.family !== "c" || isHeader(file.path) || owner !== undefined) return true;
+  // An indented variable is a local whose function the grammar lost in a conditional.
+  const isGlobal = shape.kind === "variable" && (start === 0 || file.text[start - 1] === "\n");
+  const linked = (kind === "function" || isGlobal) && !String(node.kind()).startsWith("preproc");
   return linked && !/\bstatic\b/.test(prefix);
 }
 
@@ -123,7 +125,7 @@ export class Names {
     const inView = (found: Declaration) =>
       isTopLevel(found, want) &&
       namespaces.includes(found.namespace) &&
-      (found.file.path === from.path || isExported(found));
+      (found.file.path === from.path || isExported(found.owner !== undefined && found.parent ? found.parent : found));
     if (modules === "folder" || typeFiles) {
       const likely =
         modules === "folder" ? namespaces.flatMap((folder) => byFolder.get(folder) ?? []) : (byStem.get(name) ?? []);

@@ -3,10 +3,11 @@ import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
 import type { SourceFile } from "../source/source-file.js";
-import { looksLikeComment } from "../source/words.js";
+import { isDistinctive, looksLikeComment } from "../source/words.js";
 import { type Meaning, unknown } from "./meaning.js";
+import { isExported } from "./names.js";
 import type { Resolver } from "./resolver.js";
-import { closeness, pathsOf, type Workspace } from "./workspace.js";
+import { nearestFirst, pathsOf, type Workspace } from "./workspace.js";
 
 /** A name in code that does not declare it. */
 export interface Occurrence {
@@ -39,22 +40,51 @@ export function moduleName(path: string): string {
   return /^(index|__init__|mod|lib)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
 }
 
-/** Whether only its own file can name it. */
-export const isPrivate = ({ prefix, local, file, name, owner }: Declaration): boolean =>
-  local ||
-  name.startsWith("#") ||
-  (/\bprivate\b(?!\s+protected)/.test(prefix) &&
-    file.language !== "csharp" &&
-    file.language !== "php" &&
-    file.language !== "ruby") ||
-  (file.language === "c" && file.path.endsWith(".c") && owner === undefined && /\bstatic\b/.test(prefix));
+/** From where a declaration can be named. */
+export function reachOf(declaration: Declaration): "file" | "folder" | "repository" {
+  const { prefix, local, file, name, owner, parent } = declaration;
+  if (local || name.startsWith("#")) return "file";
+  if (file.language === "go") return /^\p{Lu}/u.test(name) && !file.path.endsWith("_test.go") ? "repository" : "folder";
+  if (/\bprivate\b(?!\s+protected)/.test(prefix)) {
+    return /\btrait\b/.test(parent?.prefix ?? "")
+      ? "repository"
+      : /\bpartial\b/.test(parent?.prefix ?? "")
+        ? "folder"
+        : "file";
+  }
+  const listed = /\bdefault\b/.test(prefix) || file.imports.some(({ member, module }) => member === name && !module);
+  return owner === undefined && !isExported(declaration) && !listed ? "file" : "repository";
+}
 
-/**
- * Where a declaration's name, or an alias of it, stands in code. When more than `maxFiles` files hold the name, those
- * that also name its type or module are read, and `unread` counts the rest.
- */
-export async function occurrencesOf(workspace: Workspace, target: Declaration, maxFiles: number) {
+const maxUnrelatedFiles = 40;
+
+/** The files that hold a name. For a common one, those that name its type or module too, and the nearest few others. */
+async function filesWith(workspace: Workspace, target: Declaration, name: string, maxFiles: number) {
   const { path, facts } = target.file;
+  const reach = reachOf(target);
+  const lines = reach === "repository" ? await workspace.mentions(name === "default" ? moduleName(path) : name) : [];
+  const beside = reach === "folder" ? ((await workspace.index()).byFolder.get(posix.dirname(path)) ?? []) : [];
+  const all = [...new Set([path, ...beside, ...pathsOf(lines.filter(({ text }) => !looksLikeComment(text)))])].filter(
+    (other) => familyOf(other) === facts.family && !workspace.deleted.has(other),
+  );
+  const texts = new Map(
+    await Promise.all(all.map(async (other) => [other, (await workspace.read(other)) ?? ""] as const)),
+  );
+  const holding = nearestFirst(all, path).filter((other) => name === "default" || texts.get(other)?.includes(name));
+  const anchor =
+    target.owner ?? (facts.modules === "folder" ? `${posix.basename(posix.dirname(path))}.${name}` : moduleName(path));
+  const related = holding.filter((other) => texts.get(other)?.includes(anchor));
+  const isOwnAnchor = isDistinctive(name) || target.kind === "type" || target.isConstructor;
+  const others = holding
+    .filter((other) => !related.includes(other))
+    .slice(0, isOwnAnchor ? maxFiles : maxUnrelatedFiles);
+  const paths = [...related, ...others].slice(0, maxFiles);
+  return { paths, unread: (isOwnAnchor ? holding : related).filter((other) => !paths.includes(other)).length };
+}
+
+/** Where a declaration's name, or an alias of it, stands in code. `unread` counts the likely files beyond `maxFiles`. */
+export async function occurrencesOf(workspace: Workspace, target: Declaration, maxFiles: number) {
+  const { path } = target.file;
   const name = target.isConstructor ? (target.owner ?? target.name) : target.name;
   const home = await workspace.file(path);
   const exportedAs = [home, target.file]
@@ -64,18 +94,8 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
   const occurrences: Occurrence[] = [];
   let unread = 0;
   for (const wanted of names) {
-    const lines = isPrivate(target) ? [] : await workspace.mentions(wanted === "default" ? moduleName(path) : wanted);
-    const inCode = lines.filter((match) => familyOf(match.path) === facts.family && !looksLikeComment(match.text));
-    let paths = [...new Set([path, ...pathsOf(inCode)])].filter((other) => !workspace.deleted.has(other));
-    if (paths.length > maxFiles) {
-      const anchor = target.owner ?? moduleName(path);
-      const texts = await Promise.all(paths.map((other) => workspace.read(other)));
-      const scores = new Map(
-        paths.map((other, index) => [other, closeness(other, path) + (texts[index]?.includes(anchor) ? 100 : 0)]),
-      );
-      unread += paths.length - maxFiles;
-      paths = paths.sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0)).slice(0, maxFiles);
-    }
+    const { paths, unread: left } = await filesWith(workspace, target, wanted, maxFiles);
+    unread += left;
     for (const file of await Promise.all(paths.map((other) => workspace.file(other)))) {
       if (!file) continue;
       const renames =

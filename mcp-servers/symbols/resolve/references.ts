@@ -1,6 +1,7 @@
 import type { Declaration } from "../source/declarations.js";
 import { exactMeanings } from "../typescript/index.js";
 import { declarationsOf, type Meaning } from "./meaning.js";
+import { isExported } from "./names.js";
 import { meaningOf, type Occurrence, occurrencesOf } from "./occurrences.js";
 import type { Resolver } from "./resolver.js";
 
@@ -16,7 +17,7 @@ const maxOccurrences = 600;
 export const sameSymbol = (a: Declaration, b: Declaration): boolean =>
   a.qualifiedName === b.qualifiedName &&
   a.namespace === b.namespace &&
-  (a.file.path === b.file.path || a.file.facts.modules !== "file");
+  (a.file.path === b.file.path || (a.file.facts.modules !== "file" && isExported(a) && isExported(b)));
 
 /** A call through a parent type or an interface can reach the target. */
 async function reaches(resolver: Resolver, found: Declaration, target: Declaration): Promise<boolean> {

@@ -3,7 +3,7 @@ import type { Match, Snapshot } from "../../repo/index.js";
 import { memoize } from "../files.js";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
-import { wordPattern } from "../source/expressions.js";
+import { escapeRegex, wordPattern } from "../source/expressions.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
 import type { Symbols } from "../types.js";
 
@@ -145,7 +145,7 @@ export class Workspace {
 export const pathsOf = (matches: Match[]): string[] => [...new Set(matches.map(({ path }) => path))];
 
 function holding(matches: Match[], word: string): Match[] {
-  const pattern = wordPattern(word);
+  const pattern = new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`);
   return matches.filter(({ text }) => text.includes(word) && text.search(pattern) >= 0);
 }
 
@@ -159,4 +159,7 @@ export function closeness(a: string, b: string): number {
 }
 
 export const nearestFirst = (paths: string[], to: string): string[] =>
-  paths.toSorted((a, b) => closeness(b, to) - closeness(a, to));
+  paths
+    .map((path) => ({ path, shared: closeness(path, to) }))
+    .sort((a, b) => b.shared - a.shared)
+    .map(({ path }) => path);

@@ -101,9 +101,9 @@ export class Declaration implements Range {
 
   /** Undefined for what has no parameter list, such as a field or most types. */
   get parameters(): Parameter[] | undefined {
+    if (this.#parameters) return this.#parameters;
     const [list] = this.part("parameters");
-    if (!list) return this.shape.kind === "function" ? [] : undefined;
-    this.#parameters ??= parametersOf(this, rangeOf(list));
+    if (list || this.shape.kind === "function") this.#parameters = list ? parametersOf(this, rangeOf(list)) : [];
     return this.#parameters;
   }
 

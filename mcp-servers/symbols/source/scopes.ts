@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Shape } from "../languages/index.js";
-import { findKinds } from "../parse.js";
+
 import { Declaration, holds, nameText, type Range, rangeOf } from "./declarations.js";
 import { select } from "./select.js";
 import type { SourceFile } from "./source-file.js";
@@ -26,7 +26,7 @@ export function readScopes(file: SourceFile): Scopes {
   const shapes = file.facts.declarations;
   const found: Scopes = { declarations: [], binders: [], namespaces: [] };
   const open: Declaration[] = [];
-  for (const node of findKinds(file.root, Object.keys(shapes))) {
+  for (const node of file.nodesOf(Object.keys(shapes))) {
     const shape = shapes[node.kind()];
     if (!shape) continue;
     const own = rangeOf(node);

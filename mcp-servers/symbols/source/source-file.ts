@@ -15,7 +15,9 @@ const blank = (text: string) => text.replace(/[^\n]/g, " ");
 export class SourceFile {
   readonly facts: Facts;
   readonly root: SgNode;
+  #nodes?: [string, SgNode][];
   #scopes?: Scopes;
+  #named?: Declaration[];
   #prose?: { code: string; comments: Range[]; literals: Range[] };
   #imports?: { statements: Range[]; names: ImportAt[] };
   #lineStarts?: number[];
@@ -37,7 +39,8 @@ export class SourceFile {
 
   /** The named ones, in source order. */
   get declarations(): Declaration[] {
-    return this.scopes.declarations.filter(({ name, shape }) => name && shape.kind !== "block");
+    this.#named ??= this.scopes.declarations.filter(({ name, shape }) => name && shape.kind !== "block");
+    return this.#named;
   }
 
   get defaultNamespace(): string {
@@ -103,6 +106,17 @@ export class SourceFile {
     return this.side === "base" ? { ...lines, side: "base" } : lines;
   }
 
+  /** The nodes of some kinds that the language's facts name. One walk of the tree finds them all. */
+  nodesOf(kinds: string[]): SgNode[] {
+    const { declarations, comments, literals, imports } = this.facts;
+    this.#nodes ??= findKinds(this.root, [
+      ...Object.keys({ ...declarations, ...imports }),
+      ...comments,
+      ...literals,
+    ]).map((node) => [String(node.kind()), node]);
+    return this.#nodes.filter(([kind]) => kinds.includes(kind)).map(([, node]) => node);
+  }
+
   #starts(): number[] {
     this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)];
     return this.#lineStarts;
@@ -113,7 +127,7 @@ export class SourceFile {
     const comments: Range[] = [];
     const literals: Range[] = [];
     let code = "";
-    for (const node of findKinds(this.root, [...this.facts.comments, ...this.facts.literals])) {
+    for (const node of this.nodesOf([...this.facts.comments, ...this.facts.literals])) {
       const range = rangeOf(node);
       if (range.start < code.length || range.start === range.end) continue;
       const isComment = this.facts.comments.includes(String(node.kind()));
@@ -130,7 +144,7 @@ export class SourceFile {
   #readImports() {
     if (this.#imports) return this.#imports;
     this.#imports = { statements: [], names: [] };
-    for (const node of findKinds(this.root, Object.keys(this.facts.imports))) {
+    for (const node of this.nodesOf(Object.keys(this.facts.imports))) {
       const range = rangeOf(node);
       const kind = String(node.kind());
       const text = this.text.slice(range.start, range.end);

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createRequire } from "node:module";
+
 import { Worker } from "node:worker_threads";
 import type { Program, Requests } from "./protocol.js";
 
@@ -13,11 +13,8 @@ function start(): Worker {
   if (import.meta.url.endsWith(".js"))
     return new Worker(new URL("worker.js", import.meta.url), { resourceLimits, execArgv: [] });
   // Run from the source, a worker does not inherit the loader that reads TypeScript.
-  const [loader, entry] = [
-    createRequire(import.meta.url).resolve("tsx/esm/api"),
-    new URL("worker.ts", import.meta.url).href,
-  ];
-  const code = `require(${JSON.stringify(loader)}).tsImport(${JSON.stringify(entry)}, ${JSON.stringify(entry)})`;
+  const entry = JSON.stringify(new URL("worker.ts", import.meta.url).href);
+  const code = `import("tsx/esm/api").then(({ tsImport }) => tsImport(${entry}, ${entry}))`;
   return new Worker(code, { eval: true, resourceLimits, execArgv: [] });
 }
 

@@ -1,0 +1,167 @@
+import { describe, expect, test } from "vitest";
+import { placesOf, shops } from "../../symbols/testing/shops.js";
+import { found, hitsOf } from "./testing/check.js";
+
+describe.each(Object.entries(shops))("%s", (_, { files, cart, header }) => {
+  const [caller] = placesOf(files, /\b7\b/);
+
+  test("a new parameter breaks the method's callers and not its namesake's", async () => {
+    expect(await found(files, { [cart]: header })).toEqual([`${caller} broken-call`]);
+  });
+
+  test("so does a new name", async () => {
+    expect(await found(files, { [cart]: [header[0], header[0].replace(/total/i, "sum")] })).toEqual([
+      `${caller} missing-symbol`,
+    ]);
+  });
+
+  test("a new body breaks nothing", async () => {
+    expect(await found(files, { [cart]: [files[cart]!.match(/round\(\$?tax\)/)![0], "0"] })).toEqual([]);
+  });
+});
+
+test("the finding names the argument and cites the definition on both sides", async () => {
+  const { files, cart, header } = shops.typescript!;
+  expect(await hitsOf(files, { [cart]: header })).toMatchObject([
+    {
+      title: "This call lacks the argument `fee` that `Cart.total` now needs",
+      evidence: [
+        { path: cart, fromLine: 2 },
+        { path: cart, fromLine: 2, side: "base" },
+      ],
+    },
+  ]);
+});
+
+test.each([
+  ["typescript", "total(tax: number, fee?: number, ...more: number[])"],
+  ["python", "total(self, tax, fee=lambda a, b: 0, *more, **options)"],
+  ["java", "total(int tax, int... fees)"],
+  ["java", "total(int tax, int fee) { return 0; }\n  public int total(long tax)"],
+  ["csharp", "total(int tax, int fee = 0, params int[] more)"],
+  ["kotlin", "total(tax: Int, fee: Int = 0, vararg more: Int)"],
+  ["go", "Total(tax int, fees ...int)"],
+  ["php", "total($tax, array $fee = [1, 2], ...$more)"],
+  ["ruby", "total(tax, fee = 0, *more, late: false, &block)"],
+  ["cpp", "total(int tax, std::map<int, int> fee = {})"],
+  ["c", "total(int tax, ...)"],
+])("%s: %s suits the old callers", async (language, replacement) => {
+  const { files, cart, header } = shops[language]!;
+  expect(await found(files, { [cart]: [header[0], replacement] })).toEqual([]);
+});
+
+test("named arguments, spreads and calls through the class", async () => {
+  const files = {
+    "a.py": "class A:\n    def go(self, x, fast=False):\n        pass\n",
+    "b.py": "from a import A\na = A()\na.go(1, fast=True)\na.go(*xs, **kw)\nA.go(a, 1)\na.go(1)\n",
+  };
+  expect(await found(files, { "a.py": ["fast", "quick"] })).toEqual(["b.py:3 broken-call"]);
+});
+
+test("commas in closures and type arguments do not count", async () => {
+  const files = {
+    "src/lib.rs": "mod b;\npub fn run(f: F) {}\n",
+    "src/b.rs": "fn x() {\n    crate::run(|a, b| a < b);\n    super::run(make::<A, B>());\n}\n",
+  };
+  expect(await found(files, { "src/lib.rs": ["f: F", "f: F, n: u8"] })).toEqual([
+    "src/b.rs:2 broken-call",
+    "src/b.rs:3 broken-call",
+  ]);
+});
+
+test("reordered parameters: certain when names or types prove it, silent once the caller follows", async () => {
+  const files = {
+    "a.py": "def copy(source, target):\n    pass\n",
+    "b.py": "from a import copy\ncopy(source, target)\ncopy(x, y)\ncopy(source=x, target=y)\ncopy(p, q)\n",
+    "A.java": "class A {\n  static void put(String key, int size) {}\n}\n",
+    "B.java": 'class B {\n  void f() { A.put("k", 1); }\n}\n',
+  };
+  expect(
+    await found(files, {
+      "a.py": ["source, target", "target, source"],
+      "b.py": ["p, q", "q, p"],
+      "A.java": ["String key, int size", "int size, String key"],
+    }),
+  ).toEqual(["B.java:2 shifted-arguments", "b.py:2 shifted-arguments", "b.py:3 shifted-arguments?"]);
+});
+
+test.each([
+  [
+    "A.java",
+    "class A {\n  A(int x) {}\n}\n",
+    ["int x", "int x, int y"],
+    "B.java",
+    "class B extends A {\n  B() { super(1); }\n  A a = new A(1);\n}\n",
+    [2, 3],
+  ],
+  [
+    "A.cs",
+    "class A {\n  public A(int x) {}\n}\n",
+    ["int x", "int x, int y"],
+    "B.cs",
+    "class B : A {\n  B() : base(1) {}\n  A a = new(1);\n}\n",
+    [2, 3],
+  ],
+  ["A.kt", "class A(val x: Int)\n", ["x: Int", "x: Int, y: Int"], "B.kt", "fun f() {\n  A(1)\n}\n", [2]],
+  [
+    "a.ts",
+    "export class A {\n  constructor(x: number) {}\n}\n",
+    ["x: number", "x: number, y: number"],
+    "b.ts",
+    'import { A } from "./a";\nclass B extends A { constructor() { super(1); } }\nnew A(1);\nnew B();\n',
+    [2, 3],
+  ],
+  [
+    "a.py",
+    "class A:\n    def __init__(self, x): pass\n",
+    ["self, x", "self, x, y"],
+    "b.py",
+    "from a import A\nclass B(A):\n    def __init__(self): super().__init__(1)\nA(1)\nB()\n",
+    [3, 4],
+  ],
+  [
+    "A.php",
+    "<?php\nclass A {\n  function __construct($x) {}\n}\n",
+    ["$x", "$x, $y"],
+    "B.php",
+    "<?php\nclass B extends A {\n  function __construct() { parent::__construct(1); }\n}\nnew A(1);\n",
+    [3, 5],
+  ],
+  ["a.rb", "class A\n  def initialize(x)\n  end\nend\n", ["(x)", "(x, y)"], "b.rb", "A.new(1)\n", [1]],
+])("constructor in %s", async (path, text, edit, user, use, lines) => {
+  expect(await found({ [path]: text, [user]: use }, { [path]: edit as [string, string] })).toEqual(
+    lines.map((line) => `${user}:${line} broken-call`),
+  );
+});
+
+test("an unknown receiver is certain only when nothing else answers to a distinctive name", async () => {
+  const files = {
+    "a.py": "class Cart:\n    def apply_coupon_code(self, code): pass\n    def add(self, item): pass\n",
+    "b.py": "def f(cart):\n    cart.apply_coupon_code(1)\n    cart.add(1)\n",
+    "c.py": "from a import Cart\ndef f(thing):\n    thing.add(1)\n",
+  };
+  expect(await found(files, { "a.py": files["a.py"].replaceAll("): pass", ", n): pass") })).toEqual([
+    "b.py:2 broken-call",
+    "c.py:3 broken-call?",
+  ]);
+});
+
+test("plain JavaScript may leave an argument out, so that is a lead", async () => {
+  const files = {
+    "a.js": "function f(x) {}\nmodule.exports = { f };\n",
+    "b.js": 'const { f } = require("./a");\nf(1);\n',
+  };
+  expect(await found(files, { "a.js": ["f(x)", "f(x, y)"] })).toEqual(["b.js:2 broken-call?"]);
+});
+
+test("with build, TypeScript errors that are new in head are reported at the callers", async () => {
+  const files = {
+    "tsconfig.json": '{ "compilerOptions": { "strict": true } }',
+    "a.ts": "export function find(id: string): string {\n  return id;\n}\n",
+    "b.ts":
+      'import { find } from "./a";\nimport lib from "absent";\nconst old: number = "wrong already";\nfind("x").trim();\n',
+  };
+  const edits = { "a.ts": ["): string", "): string | undefined"] as [string, string] };
+  expect(await found(files, edits)).toEqual([]);
+  expect(await found(files, edits, true)).toEqual(["b.ts:4 type-error"]);
+});

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { type Edits, edited } from "../testing/edited.js";
+import { placesOf, shops } from "../testing/shops.js";
+
+async function usesOf(files: Record<string, string>, edits: Edits) {
+  const { call, change } = await edited(files, edits);
+  const search = change.head.search;
+  let searches = 0;
+  change.head.search = (query) => {
+    searches++;
+    return search(query);
+  };
+  const { data } = await call("find_changed_uses");
+  expect(searches).toBeLessThanOrEqual(1);
+  return data.changed.map(
+    ({ name, change, uses }: any) =>
+      `${name} (${change}) ${uses.map((use: any) => `${use.path}:${use.line}`).join(" ")}`,
+  );
+}
+
+test.each(["c", "csharp", "kotlin", "php", "python", "ruby", "rust"])(
+  "%s: a common name gets only the uses that resolve to it",
+  async (language) => {
+    const { files, cart, header } = shops[language]!;
+    const [entry, ...others] = await usesOf(files, { [cart]: header });
+    expect(entry.split(" (signature changed) ")[1]).toBe(placesOf(files, /\b7\b/).join(" "));
+    expect(others).toEqual([]);
+  },
+);
+
+test("removed things come first, source before tests; comments, imports and documents do not count", async () => {
+  const files = {
+    "limits.py": "MAX_ITEMS = 5\n\ndef load_items():\n    return []\n",
+    "tests/test_a.py": "from limits import load_items\nassert load_items() == []\n",
+    "use.py":
+      "from limits import MAX_ITEMS, load_items\n# load_items is slow\nprint(load_items()[:MAX_ITEMS])\nprint(MAX_ITEMS)\n",
+    "README.md": "Call load_items.\n",
+  };
+  expect(await usesOf(files, { "limits.py": "def load_items():\n    return None\n" })).toEqual([
+    "MAX_ITEMS (removed) use.py:3 use.py:4",
+    "load_items (body changed) use.py:3 tests/test_a.py:2",
+  ]);
+  expect(await usesOf(files, { "limits.py": ["    return", "    # Nothing yet.\n    return"] })).toEqual([]);
+});
+
+test("a marker string is followed into another language", async () => {
+  const files = {
+    "emit.go": 'package a\nfunc emit() string {\n\treturn "<tool_call>"\n}\n',
+    "read.ts": 'if (text.startsWith("<tool_call>")) run();\n',
+  };
+  expect(await usesOf(files, { "emit.go": ["<tool_call>", "<call>"] })).toEqual([
+    '"<tool_call>" (removed here) read.ts:1',
+  ]);
+});
+
+test("a config key is found in the case style of the code that reads it", async () => {
+  const files = {
+    "app.yaml": "mail:\n  max-retries: 3\n  port: 25\n",
+    "Mail.java": 'class Mail {\n  int maxRetries;\n  int port;\n  @Value("${mail.port}") int other;\n}\n',
+    "run.sh": "echo $MAIL_MAX_RETRIES\n",
+  };
+  expect(await usesOf(files, { "app.yaml": "mail:\n  port: 26\n" })).toEqual([
+    "mail.max-retries (key removed) Mail.java:2 run.sh:1",
+    "mail.port (value changed) Mail.java:4",
+  ]);
+});
+
+test("a new member is missing where its siblings are handled", async () => {
+  const handler = (name: string, more = "") =>
+    `int ${name}(int k) {\n  switch (k) {\n  case PAD_XBOX: return 1;\n  case PAD_SONY: return 2;\n${more}  }\n}\n`;
+  const files = {
+    "pad.h": "enum Pad {\n  PAD_XBOX,\n  PAD_SONY,\n};\n",
+    "name.c": handler("name"),
+    "rumble.c": handler("rumble"),
+    "one.c": "int k = PAD_XBOX;\n",
+  };
+  const edits: Edits = { "pad.h": ["};", "  PAD_WII,\n};"], "name.c": handler("name", "  case PAD_WII: return 3;\n") };
+  expect(await usesOf(files, edits)).toEqual([
+    "Pad.PAD_WII (added; missing where PAD_SONY and PAD_XBOX are handled) rumble.c:3",
+  ]);
+});
