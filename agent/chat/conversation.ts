@@ -177,7 +177,8 @@ export class Conversation {
   }
 
   private async write(draft: Draft, unread: string): Promise<string> {
-    draft.messages.push({ role: "tool", content: `${unread}\n\n${prompt("chat-answer")}`.trimStart() });
+    const content = `${unread}\n\n${prompt("chat-answer")}`.trimStart();
+    draft.messages.push({ role: "tool", content });
     let written = "";
     const onText = (text: string) => {
       written += text;
@@ -190,6 +191,11 @@ export class Conversation {
       const wasCut = error instanceof ModelError && error.kind === "cut-off";
       if (!written.trim() || !(wasCut || draft.signal?.aborted)) throw error;
       draft.warnings.push(wasCut ? "The answer was cut off at its length limit." : "Stopped.");
+      // A request that ends early reports no usage, so its new text is counted here.
+      const { model } = this.topic;
+      draft.usage.modelCalls++;
+      draft.usage.promptTokens += await model.countTokens(content);
+      draft.usage.outputTokens += await model.countTokens(written);
       return written;
     }
   }

@@ -31,6 +31,7 @@ export const help = `Paste a diff or a pull request's URL, say "review my staged
   /quit               or Ctrl-D. Ctrl-C stops an answer; a \\ at the end continues a line`;
 
 const pullUrl = /https?:\/\/[^\s<>]+\/(?:pulls?|merge_requests)\/\d+[^\s<>]*(?<![.,?!)])/;
+/** "1, 2 and 3", then words. In "3, 2 callers check it", the words start at the 2. */
 const numbered =
   /^(?:findings? |number )?(#?\d+(?:(?:,? and |,\s*|\s+)#?\d+(?=$|[,:.]| and | #?\d+\b))*)(?![\w-])[\s,:.-]*(.*)$/is;
 const topics: [RegExp, Category | undefined][] = [
@@ -52,6 +53,8 @@ export function requestsIn(message: string): Request[] {
 
   const [, name, rest = ""] = /^\/([a-z?]+)(?:\s+(.*))?$/is.exec(text) ?? [];
   if (name) return [command(name.toLowerCase(), rest)];
+  // It asks whether to, which is no order.
+  if (/^dismiss .*\?$/is.test(text)) return [ask(text)];
   return [phrase(text.replace(/^((please|can you|could you|now|ok),? )+|,? please\W*$|[.!?]+$/gi, "")) ?? ask(text)];
 }
 
@@ -113,7 +116,7 @@ function reviewOf(what: string): Request | undefined {
   if (commit) return review({ base: `${commit}~1`, head: commit });
   const against = is("(?:branch )?(?:(\\S+) )?(?:against|since|vs\\.?) (\\S+)");
   if (against) return review({ head: against[2], base: against[3] });
-  if (is(".+\\.(diff|patch)")) return { kind: "review", file: words };
+  if (is(".+\\.(diff|patch)")) return { kind: "review", file: what };
   const branch = is("branch (\\S+)")?.[2];
   if (branch) return review({ head: branch });
   const range = is("(\\S+?)\\.{2,3}(\\S*)");

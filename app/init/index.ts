@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { configSchema, InputError, messageOf } from "../../policies/index.js";
+import type { Forge } from "./choices.js";
+import { type HookOptions, hookFile } from "./hooks.js";
+import type { Stack } from "./stack.js";
+
+export { detectStack } from "./stack.js";
+
+interface NewFile {
+  path: string;
+  text: string;
+  mode?: number;
+  /** What is left for the user to do. */
+  ifWritten?: string;
+  ifKept?: string;
+}
+
+export interface Outcome {
+  path: string;
+  written: boolean;
+  advice?: string;
+}
+
+/** Writes the files that are missing. One that exists, even as a broken link, is left as it is. */
+export async function init(stack: Stack, { hook, ci }: { hook?: HookOptions; ci?: Forge }): Promise<Outcome[]> {
+  const files: NewFile[] = [
+    ...configFiles(stack),
+    ...(hook ? [await hookFile(stack.root, hook)] : []),
+    ...(ci ? [await ciFile(stack.root, ci)] : []),
+  ];
+  const outcomes: Outcome[] = [];
+  for (const { path, text, mode, ifWritten, ifKept } of files) {
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, text, { flag: "wx", mode });
+      outcomes.push({ path, written: true, advice: ifWritten });
+    } catch (error) {
+      const { code, syscall } = error as NodeJS.ErrnoException;
+      if (code !== "EEXIST" || syscall !== "open") throw new InputError(`cannot write ${path}: ${messageOf(error)}`);
+      const isOurs = (await readFile(path, "utf8").catch(() => "")) === text;
+      outcomes.push({ path, written: false, advice: isOurs ? undefined : ifKept });
+    }
+  }
+  return outcomes;
+}
+
+function configFiles({ root, toolchain }: Stack): NewFile[] {
+  const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+  const { failOn, filter, ignore, rules } = configSchema.parse({});
+  const build = toolchain && { enabled: false, toolchain };
+  return [
+    {
+      path: join(root, ".proofmark/config.json"),
+      text: json({ $schema: "./config.schema.json", failOn, filter, ignore, rules, build }),
+    },
+    {
+      path: join(root, ".proofmark/config.schema.json"),
+      text: json(z.toJSONSchema(configSchema, { io: "input", target: "draft-7" })),
+      ifKept: "it differs from this version's; delete it and run init again to renew it",
+    },
+  ];
+}
+
+async function ciFile(root: string, forge: Forge): Promise<NewFile> {
+  const ownFolder = dirname(createRequire(import.meta.url).resolve("proofmark/package.json"));
+  const text = await readFile(join(ownFolder, "examples/ci", `${forge}.yml`), "utf8");
+  const ifWritten = "read its comments before you commit it";
+  if (forge === "github") return { path: join(root, ".github/workflows/proofmark.yml"), text, ifWritten };
+  const [pipeline, own] = [join(root, ".gitlab-ci.yml"), ".gitlab/proofmark.yml"];
+  if (!existsSync(pipeline) || (await readFile(pipeline, "utf8")) === text) return { path: pipeline, text, ifWritten };
+  return { path: join(root, own), text, ifWritten: `${ifWritten}, and add to .gitlab-ci.yml: include: [${own}]` };
+}

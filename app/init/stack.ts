@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { toolchains } from "../../mcp-servers/analyzers/outside/build/toolchains.js";
+import { git, openSnapshotChange, roleOf } from "../../mcp-servers/repo/index.js";
+import { languageOf } from "../../mcp-servers/symbols/index.js";
+import { InputError } from "../../policies/index.js";
+import { type Forge, forges } from "./choices.js";
+
+export interface Stack {
+  root: string;
+  /** The commonest first. */
+  languages: string[];
+  toolchain?: string;
+  forge?: Forge;
+}
+
+export async function detectStack(repo: string): Promise<Stack> {
+  const tree = await openSnapshotChange(repo);
+  const paths = await tree.head.list().finally(tree.close);
+  const { root } = tree;
+  if (!root) throw new InputError("a bare repository has no working tree to set up");
+
+  const counts = new Map<string, number>();
+  for (const language of paths.flatMap((path) => (roleOf(path) === "source" && languageOf(path)) || [])) {
+    counts.set(language, (counts.get(language) ?? 0) + 1);
+  }
+  const top = paths.filter((path) => !path.includes("/"));
+  const remotes = await git(["remote", "-v"], { cwd: root });
+  const signs = { github: ".github/workflows", gitlab: ".gitlab-ci.yml" };
+  return {
+    root,
+    languages: [...counts].sort((a, b) => b[1] - a[1]).map(([language]) => language),
+    toolchain: Object.entries(toolchains).find(([, { marker }]) => top.some((path) => marker.test(path)))?.[0],
+    forge: forges.find((name) => existsSync(join(root, signs[name]))) ?? forges.find((name) => remotes.includes(name)),
+  };
+}

@@ -1,0 +1,60 @@
+import { relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Command } from "commander";
+import { type Forge, forges, type HookName, hookNames } from "../../app/init/choices.js";
+import { InputError } from "../../policies/errors.js";
+import { choice } from "../options.js";
+
+interface InitFlags {
+  repo?: string;
+  hook?: HookName | "none";
+  ci?: Forge | "none";
+  withModel?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command("init")
+    .description("write a config, and offer a git hook and a CI job; never overwrites a file")
+    .option("--repo <dir>", "the repository (default: the current folder)")
+    .addOption(choice("--hook <name>", "the git hook to write", [...hookNames, "none"]))
+    .option("--with-model", "let the hook use the model, which can take minutes")
+    .addOption(choice("--ci <forge>", "the CI job to write", [...forges, "none"]))
+    .action(runInit);
+}
+
+async function runInit(flags: InitFlags): Promise<void> {
+  const [{ detectStack, init }, { oneLine }] = await Promise.all([
+    import("../../app/init/index.js"),
+    import("../../agent/report/inert.js"),
+  ]);
+  const print = (line: string) => process.stdout.write(`${oneLine(line)}\n`);
+  const stack = await detectStack(flags.repo ?? ".");
+  print(
+    `Languages: ${stack.languages.join(", ") || "none with a grammar"}. Build: ${stack.toolchain ?? "none found"}.`,
+  );
+
+  const hook = flags.hook ?? (await pick("Review in a git hook?", hookNames));
+  const ci = flags.ci ?? (await pick("Add a CI job?", forges, stack.forge));
+  const command = [process.execPath, fileURLToPath(new URL("../main.js", import.meta.url))];
+  const outcomes = await init(stack, {
+    hook: hook && hook !== "none" ? { name: hook, withModel: flags.withModel, command } : undefined,
+    ci: ci === "none" ? undefined : ci,
+  });
+  for (const { path, written, advice } of outcomes) {
+    print(`${written ? "Wrote" : "Kept the existing"} ${relative(".", path)}${advice ? `; ${advice}` : ""}`);
+  }
+  if (!hook) print("For a git hook, run: proofmark init --hook pre-commit (or pre-push)");
+  if (!ci) print(`For a CI job, run: proofmark init --ci ${stack.forge ?? "github (or gitlab)"}`);
+  print("The config applies once it is committed, and to a branch once it is on the base branch.");
+}
+
+/** Undefined where nobody can be asked. */
+async function pick<T extends string>(message: string, values: readonly T[], likely?: T) {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
+  const { isCancel, select } = await import("@clack/prompts");
+  const options = [...values, "none"].map((value) => ({ value, hint: value === likely ? "detected" : undefined }));
+  const picked = await select<string>({ message, options, initialValue: "none" });
+  if (isCancel(picked)) throw new InputError("cancelled; nothing was written");
+  return picked as T | "none";
+}
