@@ -25,8 +25,9 @@ export interface BreakageScores {
   tokenSource?: string;
 }
 
-/** A comment on everything would otherwise find every fault. */
-const widestComment = 20;
+/** How many lines a comment may be longer than its target. One on everything would otherwise find every fault. */
+const slack = 20;
+const lengthOf = ({ fromLine, toLine }: Span) => toLine - fromLine;
 
 const isAlarm = ({ category, severity }: Comment) =>
   category !== "maintainability" && atLeast(severity ?? "medium", "medium");
@@ -34,7 +35,7 @@ const isAlarm = ({ category, severity }: Comment) =>
 export function scoreCase(item: BreakageCase, comments: Comment[]) {
   const alarms = comments.filter(isAlarm);
   const isAt = ({ at }: Comment, spans: Span[]) =>
-    !!at && at.toLine - at.fromLine < widestComment && spans.some((span) => samePlace(at, span));
+    !!at && spans.some((span) => samePlace(at, span) && lengthOf(at) - lengthOf(span) < slack);
   const names = (comment: Comment, path: string) => {
     const uses = item.broken.filter((span) => span.path === path);
     const cites = comment.cites?.some((at) => uses.some((span) => samePlace(at, span)));

@@ -55,9 +55,12 @@ function referenceBeside({ comments }: PullCase, comment: ScoredComment): Markup
 function commentMarkup(author: string, { at, text, category, judgement, match }: ScoredComment): Markup {
   return html`<b>${author}</b> ${judgement && html`<span class="tag ${judgement.rating}">${judgement.rating}</span>`}
 ${match === undefined ? "" : html`<span class="tag match">match</span>`} <small>${category}</small>
-<div class="place">${at ? `${at.path}:${at.fromLine}-${at.toLine}` : "no place"}</div><p>${text}</p>
+<div class="place">${at ? `${at.path}:${at.fromLine}-${at.toLine}` : "no place"}</div><p>${withCodeSpans(text)}</p>
 ${judgement && html`<p><small>Judge: ${judgement.reason}</small></p>`}`;
 }
+
+const withCodeSpans = (text: string): Markup =>
+  text.split(/(?<!`)`([^`\n]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 async function excerpt(change?: Change, at?: Span): Promise<Markup> {
   const text = at && (await change?.[at.side ?? "head"].read(at.path).catch(() => undefined));

@@ -57,7 +57,7 @@ function splitTables(scores: Score[]): Table[] {
 
 function notesOn({ judge, scores, difference }: Scores): string[] {
   const notes = [
-    `Brackets hold 95% ${difference ? "paired " : ""}bootstrap intervals over pull requests.`,
+    `Brackets hold 95% ${difference ? "paired " : ""}bootstrap intervals over pull requests, where there is a spread to resample.`,
     judge
       ? `Matches and ratings are model-labelled, by ${judge}. A problem raised twice is counted once among the ratings.`
       : "No judge was given, so there is no precision, recall, F1 or rating. Line precision is easy to game and is no measure of quality.",

@@ -22,7 +22,9 @@ export function figure(estimate: Estimate | undefined, unit: Metric["unit"] = "s
     signDisplay: signed ? "exceptZero" : "auto",
   });
   const show = (value: number) => format.format(unit === "share" ? value * 100 : value);
-  return `${show(estimate.value)}${unit === "share" && !signed ? "%" : ""} (${show(estimate.low)} to ${show(estimate.high)})`;
+  const value = `${show(estimate.value)}${unit === "share" && !signed ? "%" : ""}`;
+  // Resampling one case, or cases that all agree, gives an interval of no width, which would pass for certainty.
+  return estimate.low === estimate.high ? value : `${value} (${show(estimate.low)} to ${show(estimate.high)})`;
 }
 
 export function gapNotes(name: string, gaps: Gap[]): string[] {

@@ -90,11 +90,16 @@ const javac: Oracle = {
       const declared = /^package\s+([\w.]+)/m.exec(readFileSync(join(folder, path), "utf8"))?.[1];
       return join(within, ...(declared?.split(".").map(() => "..") ?? []));
     });
-    const flags = ["-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8", "-J-Duser.language=en"];
+    const flags = ["-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8"];
+    const machine = ["-J-Duser.language=en", "-J-XX:TieredStopAtLevel=1"];
     // Missing dependencies would otherwise stop it before it checks any call.
     const persist = ["-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW", "-XDshould-stop.ifNoError=FLOW"];
     const sourcePath = [...new Set(roots)].filter((root) => !root.startsWith("..")).join(delimiter);
-    return diagnosticsOf("javac", [...flags, ...persist, "-sourcepath", sourcePath, ...asArguments(files)], folder);
+    return diagnosticsOf(
+      "javac",
+      [...machine, ...flags, ...persist, "-sourcepath", sourcePath, ...asArguments(files)],
+      folder,
+    );
   },
 };
 
