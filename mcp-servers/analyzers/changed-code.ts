@@ -1,6 +1,7 @@
+import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { matchesGlob, type Span } from "../../policies/index.js";
-import type { ChangedFile, FileRole, Hunk } from "../repo/index.js";
+import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
 import { languageOf, type Side } from "../symbols/index.js";
 import type { CheckContext } from "./types.js";
 
@@ -64,18 +65,16 @@ const suppression =
 export const isAcknowledged = (lines: string[], line: number): boolean =>
   lines.slice(Math.max(0, line - 2), line).some((text) => suppression.test(text));
 
-/** Files of the same type in the same folder, nearest by name first. They show the habits of a new file's home. */
+/** The source files of the same type that stand nearest to a path in base. They show the habits of its home. */
 export async function neighboursOf({ change }: CheckContext, path: string, count: number): Promise<string[]> {
-  const kindOf = (name: string) => name.replace(/[^/.]+(?=[^/]*$)/, "");
-  const folder = path.slice(0, path.lastIndexOf("/") + 1);
-  const kind = kindOf(path);
-  const isTest = (name: string) => /(_test|Tests?)\.\w+$|(^|\/)test_[^/]*$/.test(name);
-  const others = (await change.base.list()).filter(
-    (other) => other.startsWith(folder) && other !== path && kindOf(other) === kind && isTest(other) === isTest(path),
-  );
+  const others = (await change.base.list()).filter((other) => other !== path && other.endsWith(posix.extname(path)));
   const place = others.filter((other) => other < path).length;
+  const isBeside = (other: string) => posix.dirname(other) === posix.dirname(path);
   return others
-    .sort()
-    .slice(Math.max(0, place - Math.ceil(count / 2)))
+    .map((other, index) => ({ other, distance: Math.abs(index + 0.5 - place) + (isBeside(other) ? 0 : others.length) }))
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, 3 * count)
+    .map(({ other }) => other)
+    .filter((other) => roleOf(other) === "source")
     .slice(0, count);
 }

@@ -269,6 +269,37 @@
     invalid: ["if (mode === 'a' || 'b') run()"]
     valid: ["name = given || 'b'", "x = a || b ? c || 'd' : e"]
 
+- id: js/array-as-condition
+  title: An array is tested for truth
+  message: "`$LIST` is an array, which is true even when it is empty"
+  category: defect
+  severity: medium
+  cwe: 571
+  rationale: The branch is taken whatever the array holds.
+  remedy: Test its `length`.
+  keywords: [".filter(", ".map(", ".split(", "Object.keys("]
+  rule:
+    kind: parenthesized_expression
+    regex: ^\(!?\w+\)$
+    has: { stopBy: end, kind: identifier, pattern: $LIST }
+    inside:
+      kind: if_statement
+      follows:
+        stopBy: end
+        kind: lexical_declaration
+        regex: ^const
+        has:
+          all:
+            - has: { field: name, pattern: $LIST }
+            - has:
+                field: value
+                kind: call_expression
+                has: { field: function, regex: '\.(filter|map|split)$|^Object\.keys$', not: { regex: '\?\.' } }
+  examples:
+    invalid: ["const late = orders.filter(isLate); if (late) warn();"]
+    valid:
+      ["const late = orders?.filter(isLate); if (late) warn();", "const late = orders.find(isLate); if (late) warn();"]
+
 - id: js/assignment-as-condition
   title: A constant is assigned where a comparison was meant
   category: defect

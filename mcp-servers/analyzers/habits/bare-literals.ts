@@ -60,7 +60,7 @@ function namedAlready(source: SourceFile, fresh: Map<number, string>): Remark[] 
       // A number or a plain word can be equal by chance, so the line must also speak of the same thing.
       const isDistinctive = !isNumber(value) && /\w[\W_]+\w/.test(value);
       const rest = wordsOf(lineOf(source, line, "code"));
-      const isRelated = isDistinctive || nameWords.some((word) => rest.includes(word));
+      const isRelated = isDistinctive || (nameWords.length > 0 && nameWords.every((word) => rest.includes(word)));
       const within = source.functionAt(line);
       return isWhole && isRelated && within !== undefined && (!declaration.owner || declaration.owner === within.owner);
     });

@@ -82,6 +82,8 @@ function isOwnChoice(declaration: Declaration): boolean {
     parent?.kind === "constant"
   )
     return false;
+  // In JavaScript, a capital marks a component or a handler that is named after something else.
+  if (file.facts.family === "javascript" && /^[A-Z]/.test(name)) return false;
   // In C, a function's prefix is the name of its module.
   if (file.facts.family === "c" && groupOf(declaration) !== "macro") return false;
   return (

@@ -105,7 +105,7 @@ function remark(copy: Line[], original: Line[]): Remark[] {
   const sameFile = own.source === other.source;
   if (copy.length < (sameFile ? minLines.sameFile : minLines.otherFile)) return [];
   if (copy.filter(({ decides }) => decides).length < minDecisions) return [];
-  const within = own.source.functionAt(copy[copy.length >> 1]?.number ?? 0);
+  const within = own.source.functionAt(copy.find(({ decides }) => decides)?.number ?? 0);
   if (!within || inInlineTest(own.source.path, within.node)) return [];
   const spanOf = (lines: Line[], { source, number }: Line) => ({
     path: source.path,

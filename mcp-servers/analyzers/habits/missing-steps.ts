@@ -81,21 +81,24 @@ const awaited: Step = {
 };
 
 const nullChecked: Step = {
+  // The value may be known to exist here, which only a reader of the logic can tell.
+  certainty: "lead",
   minOthers: 3,
   title: (site) => `\`${resultOf(site)}\` from \`${site.callee}\` is used without a check`,
   isTaken(site) {
     const name = resultOf(site);
     const after = name && codeAfter(site);
     if (!name || !after) return undefined;
-    const first = new RegExp(`.*${word(name)}.*`).exec(after)?.[0] ?? "";
-    if (
-      new RegExp(
-        `(!|\\bnot )${word(name)}(?![.-])|${word(name)} ([!=]==?|is( not)?) (NULL|nullptr|null|nil|None|undefined)|\\bif \\(?${word(name)}[):]`,
-      ).test(first)
-    )
-      return true;
+    const at = after.search(new RegExp(word(name)));
     // Go reports a failure through the error beside the result.
-    return /, \w+ :?= /.test(site.before) || !new RegExp(`${word(name)}(\\.|->|\\[)`).test(first) ? undefined : false;
+    if (at < 0 || /, \w+ :?= /.test(site.before)) return undefined;
+    const [lead, rest] = [after.slice(Math.max(0, at - 10), at), after.slice(at + name.length)];
+    if (/^(\.|->|\[)/.test(rest)) return false;
+    return (
+      /(!|\bnot |\bif \(?)$/.test(lead) ||
+      /^ ([!=]==?|is( not)?) (NULL|nullptr|null|nil|None|undefined)/.test(rest) ||
+      undefined
+    );
   },
 };
 

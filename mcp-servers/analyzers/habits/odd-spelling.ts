@@ -44,11 +44,22 @@ export const oddSpelling = habit(
   }),
 );
 
+const capitalsIn = (word: string) => word.replace(/[^A-Z]/g, "");
+
 function isVariant(word: string, usual: string, inCode: Set<string>): boolean {
-  // A value is often named after its type, with a small first letter.
-  const isInstance = word.slice(1) === usual.slice(1) && (inCode.has(usual) || !inCode.size);
-  if (word.toLowerCase() === usual.toLowerCase()) return word !== usual && !isInstance;
-  return /.[A-Z]/.test(word) && word[0] === usual[0] && word.at(-1) === usual.at(-1) && isOneSlipFrom(word, usual);
+  if (word.toLowerCase() === usual.toLowerCase()) {
+    // A value is often named after its type with a small first letter, and code may write `DynamoDB` as `DynamoDb`.
+    const isInstance = word.slice(1) === usual.slice(1) && (inCode.has(usual) || !inCode.size);
+    return !isInstance && capitalsIn(word).length < capitalsIn(usual).length;
+  }
+  // `OpenAPI` is no slip for `OpenAI`: acronyms one letter apart are usually different things.
+  return (
+    /.[A-Z]/.test(word) &&
+    word.at(-1) === usual.at(-1) &&
+    /[a-z]$/.test(word) &&
+    word[0] === usual[0] &&
+    isOneSlipFrom(word, usual)
+  );
 }
 
 /** These are doubled in good English too. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { findingsOf, said } from "../testing/hits.js";
+import { contextOf, findingsOf, groundingOf, said } from "../testing/hits.js";
 
 const times = (count: number, text: (n: number) => string) => Array.from({ length: count }, (_, n) => text(n)).join("");
 const appended = (rule: string, path: string, base: string, more: string) =>
@@ -68,11 +68,19 @@ describe("steps that other callers take", () => {
   );
   const careless = "int g() {\n  Row *r = find(9);\n  r->n = 1;\n  save(r);\n}\n";
 
-  it("finds a missing null check and an ignored result", async () => {
+  it("finds an ignored result", async () => {
     expect(await appended("missing-check", "a.c", checked, careless)).toEqual([
-      "17: `r` from `find` is used without a check, unlike at its 3 other calls",
       "19: The result of `save` is ignored, unlike at its 3 other calls",
     ]);
+  });
+
+  it("hands the null check to the model as a lead", async () => {
+    const { leads } = await groundingOf(await contextOf({ "a.c": checked }, { "a.c": checked + careless }));
+    expect(leads.map(({ title }) => title)).toEqual([
+      "`r` from `find` is used without a check, unlike at its 3 other calls",
+    ]);
+    const guarded = checked + careless.replace("r->n = 1;", "if (r && r->n) go();");
+    expect((await groundingOf(await contextOf({ "a.c": checked }, { "a.c": guarded }))).leads).toEqual([]);
   });
 
   it("is silent when an old caller skips them too", async () => {

@@ -80,13 +80,18 @@ async function codeFault(source: SourceFile, file: ChangedFile): Promise<Fault |
     );
     return isNear || unmatchedBracket(source) ? compilerFault(source) : undefined;
   }
-  const bracket =
-    /^\s*#\s*(else|elif)/m.test(source.code) || source.language === "ruby" ? undefined : unmatchedBracket(source);
+  const line = node.range().start.line + 1;
+  const text = lineOf(source, line).trim();
+  // Brackets need not pair across conditional code, and those in a string that the grammar misread are not real.
+  const conditional = file.status === "added" ? /^\s*#\s*if(?!ndef \w+\n#define)/m : /^\s*#\s*(else|elif)/m;
+  const hasOddStrings =
+    source.language === "ruby" || (source.language === "csharp" && /\$@"|@\$"|\$"""/.test(source.text));
+  const bracket = conditional.test(source.code) || hasOddStrings ? undefined : unmatchedBracket(source);
   if (bracket) return bracket;
   // Macros defeat the grammar in much valid C.
   if (source.facts.family === "c" || /^\s*#if/m.test(source.code)) return undefined;
-  const line = node.range().start.line + 1;
-  const text = lineOf(source, line).trim();
+  // These grammars lack syntax that is in daily use, such as Rust's async closures.
+  if (node.is("ERROR") && ["rust", "csharp", "kotlin"].includes(source.language)) return undefined;
   const cause = node.is("ERROR") ? `\`${text.slice(0, 50)}\` is not valid here` : `\`${node.kind()}\` is missing`;
   const lacksColon =
     source.language === "python" && /^(def|class|if|elif|else|for|while|try|except|with)\b[^:]*[^:,([{\\]$/.test(text);

@@ -1,5 +1,5 @@
-import type { SourceFile } from "../../symbols/index.js";
-import { habit, lineOf, lineSpan } from "./habit.js";
+import { groupBy, type SourceFile } from "../../symbols/index.js";
+import { habit, lineOf, lineSpan, type Remark } from "./habit.js";
 import { mentions, type Named, newInHead, usableText } from "./left-unused.js";
 
 type Import = SourceFile["imports"][number];
@@ -13,21 +13,33 @@ export const unusedImports = habit(
     rationale: "It suggests a dependency that is not there, and may be what is left of code that was meant to use it.",
     remedy: "Remove the import.",
   },
-  newInHead((source) => {
-    const text = usableText(source);
-    const statements = source.imports.filter((each) => !each.exported || source.facts.family !== "javascript");
-    const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
-    // In Rust one import can build on the name that another brought in.
-    const isUsed = ({ local, start }: Import) =>
-      mentions(text, local, source).some((offset) => !inStatement(offset)) ||
-      (source.language === "rust" &&
-        statements.some((other) => other.start !== start && other.module.split(".")[0] === local));
-    const unused = statements.filter(
-      (each) => /^[A-Za-z$]/.test(each.local) && showsItsUse(each, source) && !isUsed(each),
-    );
-    return unused.map((each) => remark(each, source));
-  }),
+  async (context) => onePerLine(await newInHead(unusedIn)(context)),
 );
+
+function unusedIn(source: SourceFile): Named[] {
+  const text = usableText(source);
+  const statements = source.imports.filter((each) => !each.exported || source.facts.family !== "javascript");
+  const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
+  // In Rust one import can build on the name that another brought in.
+  const isUsed = ({ local, start }: Import) =>
+    mentions(text, local, source).some((offset) => !inStatement(offset)) ||
+    (source.language === "rust" &&
+      statements.some((other) => other.start !== start && other.module.split(".")[0] === local));
+  const unused = statements.filter(
+    (each) => /^[A-Za-z$]/.test(each.local) && showsItsUse(each, source) && !isUsed(each),
+  );
+  return unused.map((each) => remark(each, source));
+}
+
+/** Two patches for one line would undo each other. */
+const onePerLine = (remarks: Remark[]): Remark[] =>
+  [...groupBy(remarks, ({ path, fromLine }) => `${fromLine}:${path}`).values()].flatMap((group) => {
+    if (group.length === 1) return group;
+    const names = new Intl.ListFormat("en").format(group.map(({ title }) => title.replace(/ .*/, "")));
+    return group
+      .slice(0, 1)
+      .map((first) => ({ ...first, title: `${names} are imported but not used`, suggestion: undefined }));
+  });
 
 /** Kotlin calls these through operators, delegation and destructuring. */
 const kotlinOperators =

@@ -39,6 +39,12 @@ describe("unused imports", () => {
     expect(await said("unused-import", {}, { [path]: text })).toEqual([]);
   });
 
+  it("says once what one line imports in vain", async () => {
+    expect(await said("unused-import", {}, { "a.js": 'import { a, b, c } from "x";\nc();\n' })).toEqual([
+      "1: `a` and `b` are imported but not used",
+    ]);
+  });
+
   it("reports an old import whose last use went, and not one that was unused before", async () => {
     const imports = 'import { a } from "x";\nimport { b } from "x";\n';
     expect(await said("unused-import", { "a.js": `${imports}b();\n` }, { "a.js": `${imports}c();\n` })).toEqual([
@@ -116,6 +122,11 @@ describe("stale docs", () => {
       "3: The doc of `pay` describes `cost`, which is not a parameter",
     ]);
     expect(await said("stale-doc", {}, { "A.java": code("cost") })).toEqual([]);
+  });
+
+  it("is not misled by a PHP callable type", async () => {
+    const code = "<?php\n/**\n * @param  (callable($this): int)  $run\n */\nfunction when($run) {}\n";
+    expect(await said("stale-doc", {}, { "a.php": code })).toEqual([]);
   });
 
   it("finds a Go comment that opens with an old name", async () => {

@@ -34,13 +34,17 @@ it.each([
   expect(await said("misspelling", base, head)).toEqual([]);
 });
 
-it.each(["Postgresql", "PostgreSLQL"])("holds %s against the file's own spelling", async (word) => {
-  const base = 'log("Opened PostgreSQL now");\nlog("Closed PostgreSQL now");\n';
+it.each(["Javascript", "JavaScirpt"])("holds %s against the file's own spelling", async (word) => {
+  const base = 'log("Opened JavaScript now");\nlog("Closed JavaScript now");\n';
   expect(
     await findingsOf("odd-spelling", { "a.js": base }, { "a.js": `${base}log("Lost ${word} now");\n` }),
   ).toMatchObject([
-    { fromLine: 3, suggestion: 'log("Lost PostgreSQL now");', evidence: [{}, { fromLine: 1 }, { fromLine: 2 }] },
+    { fromLine: 3, suggestion: 'log("Lost JavaScript now");', evidence: [{}, { fromLine: 1 }, { fromLine: 2 }] },
   ]);
+});
+
+it("takes two acronyms for two things", async () => {
+  expect(await said("odd-spelling", {}, { "a.md": "Use OpenAI or Azure OpenAI with an OpenAPI file.\n" })).toEqual([]);
 });
 
 it("finds a doubled word, but not a parameter and its description", async () => {

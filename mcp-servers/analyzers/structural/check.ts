@@ -21,6 +21,7 @@ import type { StructuralRule } from "./rule-file.js";
 const maxRuleSeconds = 10;
 /** So many earlier matches make a habit. */
 const habitCount = 2;
+const habitFiles = { read: 40, parsed: 10 };
 
 interface Match {
   file: ChangedFile;
@@ -154,8 +155,12 @@ async function toHit(rule: StructuralRule, { file, node, hunk }: Match, context:
 }
 
 async function isHabit(rule: StructuralRule, file: ChangedFile, context: CheckContext): Promise<boolean> {
+  const paths = [file.oldPath, ...(await neighboursOf(context, file.path, habitFiles.read))];
+  const texts = await Promise.all(paths.map((path) => context.change.base.read(path)));
   let count = 0;
-  for (const path of [file.oldPath, ...(await neighboursOf(context, file.path, 4))]) {
+  for (const path of paths
+    .filter((_, index) => mayMatch(rule, texts[index]?.toLowerCase() ?? ""))
+    .slice(0, habitFiles.parsed)) {
     count += (await matchesIn(rule, path, "base", context)).length;
     if (count >= habitCount) return true;
   }
