@@ -35,7 +35,7 @@ it("explains, and widens the finding to just the lines that its patch changes", 
   expect(after).toMatchObject([
     {
       ...{ fromLine: 2, toLine: 3, fingerprint: before[0].fingerprint, fix: "Close it.", reanalyzed: false },
-      why: "Leak R1 The file stays open (line 2).",
+      why: "An analyzer reports this as R1. The file stays open (line 2).",
       suggestion: "    with open(path) as file:\n        text = file.read()",
       evidence: [{ quote: "    file = open(path)\n    text = file.read()" }, before[0].evidence[0]],
     },
@@ -78,10 +78,10 @@ it("asks once for a rule in a function, and only for the three most severe group
     ["R2", 3, "WARNING"],
   ];
   const { before, after, prompts } = await fix(() => said, flagged);
-  expect(prompts.map((text) => /^Line .*\n.*?R\d/m.exec(text)?.[0])).toEqual([
-    "Line 2, 3\nLeak R1",
-    "Line 8\nLeak R1",
-    "Line 3\nLeak R2",
+  expect(prompts.map((text) => /^Line .*/m.exec(text)?.[0])).toEqual([
+    "Line 2, 3: Leak R1",
+    "Line 8: Leak R1",
+    "Line 3: Leak R2",
   ]);
   expect(after.map((each) => each.fingerprint)).toEqual(before.map((each) => each.fingerprint));
 });

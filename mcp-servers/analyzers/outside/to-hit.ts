@@ -31,8 +31,7 @@ export function hitMaker(operator: OperatorConfig): (placed: Placed) => Hit {
       rationale:
         toolText(licensed.get(id.toLowerCase())?.text, 2000) ||
         toolText(described?.rationale, 500) ||
-        toolText(diagnostic.message, 500) ||
-        id,
+        (message.endsWith("…") ? toolText(diagnostic.message, 1000) : `An analyzer reports this as ${id}.`),
       remedy: toolText(described?.remedy, 500) || "Correct the code, or record a deviation if it is intended.",
       cwe: diagnostic.cwe,
     };

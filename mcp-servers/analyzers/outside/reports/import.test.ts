@@ -184,6 +184,15 @@ describe("an imported report", () => {
     });
   });
 
+  it("never takes an unusual level for a remark", () => {
+    const errors = ["FATAL", " Error ", "severe", "info"].map((level) => `<error severity="${level}"/>`);
+    const { diagnostics } = parseReport({
+      name: "r",
+      text: `<checkstyle><file>${errors.join("")}</file></checkstyle>`,
+    });
+    expect(diagnostics.map(({ severity }) => severity)).toEqual(["critical", "high", "medium", "low"]);
+  });
+
   it("has secrets masked in its messages", async () => {
     const token = `ghp_${"aB3xK9mQ2wZ7".repeat(3)}`;
     const grounding = await imported({ ...rdjson(3), message: `Found ${token}` });

@@ -29,11 +29,15 @@ export interface Report {
   failures: { cause: string; path?: string }[];
 }
 
-const levels: Record<string, Severity> = { error: "high", high: "high", warning: "medium", medium: "medium" };
+const levels: [Severity, RegExp][] = [
+  ["critical", /^(critical|blocker|fatal)$/i],
+  ["high", /^(error|high)$/i],
+  ["low", /^(note|none|info|ignore|hint|low|minor|audit|style|performance|portability)$/i],
+];
 
-/** Tools agree on their top two levels; every other word (note, info, style, audit) is a remark. */
+/** A level that we do not know counts as a warning, which still needs a person. */
 export const severityOf = (level: string | null | undefined): Severity =>
-  level ? (levels[level.toLowerCase()] ?? "low") : "medium";
+  levels.find(([, words]) => words.test(level?.trim() ?? ""))?.[0] ?? "medium";
 
 /** A line or a CWE number. Tools write 0, -1 or a word where there is none. */
 export const positive = (value: unknown): number | undefined =>
