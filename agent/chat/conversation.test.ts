@@ -72,13 +72,15 @@ test("only lines that were shown are quoted; other citations are named", async (
 test("each request extends the one before, with one user turn, and a note is sent once", async () => {
   const model = answering("Yes.", [callers]);
   const chat = new Conversation(await topic(model));
-  for (const question of ["One?", "Two?", "Three?"]) await chat.ask(question, { notes: [plainNote("A fact.")] });
+  for (const question of ["One?", "Two?", "Three?"]) await chat.ask(question, { notes: [plainNote("Note: A fact.")] });
   for (const [index, { messages }] of model.requests.slice(0, -1).entries()) {
     expect(model.requests[index + 1]!.messages.slice(0, messages.length)).toEqual(messages);
   }
   const last = model.requests.at(-1)!;
   expect(last.messages.filter(({ role }) => role === "user")).toHaveLength(1);
   expect(sent(last).match(/A fact\./g)).toHaveLength(1);
+  for (const text of ["Note: No longer.", "Note: A fact."]) await chat.ask("Now?", { notes: [plainNote(text)] });
+  expect(sent(model.requests.at(-1)!).match(/A fact\./g)).toHaveLength(2);
 });
 
 test("a full context is trimmed: nothing overflows, notes come back, and forgotten lines cannot be cited", async () => {
@@ -88,7 +90,7 @@ test("a full context is trimmed: nothing overflows, notes come back, and forgott
   });
   const chat = new Conversation(await topic(model));
   const events = [];
-  const options = { notes: [plainNote("A fact.")], onEvent: ({ type }) => events.push(type) };
+  const options = { notes: [plainNote("Note: A fact.")], onEvent: ({ type }) => events.push(type) };
   expect((await chat.ask("Read use.py", options)).quotes).toHaveLength(1);
   calls = [];
   for (let turn = 0; turn < 12; turn++) await chat.ask(`Question ${turn}?`, options);

@@ -12,7 +12,7 @@ import { Seen } from "../review/seen.js";
 import type { Tools } from "../tools/index.js";
 import { checkCitations } from "./citations.js";
 import { changeNote, filesNamedIn, fitting, named } from "./notes.js";
-import { messagesOf, tokensOf, trimmed } from "./turns.js";
+import { messagesOf, tokensOf, trimmed, unsent } from "./turns.js";
 import type { Answer, AskOptions, Note, Turn } from "./types.js";
 
 export interface Topic {
@@ -112,9 +112,7 @@ export class Conversation {
     // Trimming costs the cached prefix, so it frees enough for several turns.
     if (this.turns.length && tokensOf(messagesOf(this.turns)) > forPast) this.trim(forPast / 2, options);
 
-    const past = messagesOf(this.turns);
-    const unsent = options.notes?.filter(({ text }) => !past.some(({ content }) => content.includes(`${text}\n`)));
-    const notes = fitting(unsent ?? [], budgets.notes, ({ text }) => estimateTokens(text));
+    const notes = fitting(unsent(options.notes ?? [], this.turns), budgets.notes, ({ text }) => estimateTokens(text));
     const seen = new SeenInTurn([opening.change, ...this.turns].flatMap(({ shown }) => shown));
     seen.add([...notes.flatMap(({ shown }) => shown), ...filesNamedIn(question, await head.list()).map(named)]);
 

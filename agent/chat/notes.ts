@@ -10,6 +10,7 @@ import { pathsOf, planUnits, touches, type Unit } from "../review/plan.js";
 import type { Tools } from "../tools/index.js";
 import type { Note } from "./types.js";
 
+const roles = ["source", "test", "docs"];
 const mostWidened = 20;
 const longestQuote = 15;
 
@@ -40,7 +41,7 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
 
   const intent = maskSecrets(intentText(change)).slice(0, tokens / 2);
   const room = tokens * 0.85 - estimateTokens(intent);
-  const files = change.files.filter(({ hunks, role }) => hunks.length && ["source", "test", "docs"].includes(role));
+  const files = change.files.filter(({ hunks, role }) => hunks.length && roles.includes(role));
   const units = await planUnits(change, files, { tools, budget: room / 2, widen: files.length <= mostWidened });
   const isFirst = (unit: Unit) => Number(first.some((span) => touches(unit, span)));
   const ranked = units.toSorted((a, b) => isFirst(b) - isFirst(a));
@@ -50,7 +51,8 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
   const rest = [...new Set([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))])];
   const excerpts = taken
     .flatMap((unit) => unit.excerpts)
-    .sort((a, b) => a.file.path.localeCompare(b.file.path) || (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0));
+    .sort((a, b) => (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0))
+    .sort((a, b) => roles.indexOf(a.file.role) - roles.indexOf(b.file.role) || a.file.path.localeCompare(b.file.path));
   return {
     text: [intent, excerptsText(excerpts), rest.length && `More changes, not shown, are in:\n${list(rest)}`]
       .filter(Boolean)

@@ -1,5 +1,5 @@
 import { estimateTokens, type Message } from "../model/index.js";
-import type { Turn } from "./types.js";
+import type { Note, Turn } from "./types.js";
 
 /** What a chat template adds to a message. */
 const messageOverhead = 12;
@@ -27,4 +27,10 @@ export function trimmed(turns: Turn[], tokens: number): Turn[] {
   for (const [index, turn] of turns.entries()) if (isOver()) kept[index] = wordsOnly(turn);
   while (kept.length && isOver()) kept.shift();
   return kept;
+}
+
+/** A note starts with `Heading:`. It has been sent if it is the latest thing said under that heading. */
+export function unsent(notes: Note[], turns: Turn[]): Note[] {
+  const past = turns.map(({ messages }) => `\n${messages[0]?.content}`).join("");
+  return notes.filter(({ text }) => !past.startsWith(`\n${text}\n`, past.lastIndexOf(`\n${text.split(":")[0]}:`)));
 }

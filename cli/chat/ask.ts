@@ -51,21 +51,23 @@ export async function runQuestion(chat: Chat, question: string, signal: AbortSig
 /** Findings that the question names come whole, with their evidence; the others take a line each. */
 function notesFor(chat: Chat, question: string): Note[] {
   const { review, focus, dismissals } = chat.state;
-  const lookFor = focus ? [plainNote(`For now the developer cares only about ${focus}.`)] : [];
-  if (!review) return lookFor;
-  const { findings } = review;
+  const findings = review?.findings ?? [];
   const numbers = question.match(/(?<![\w.:]|lines? )\d+(?!\w|\.\d)/g)?.map(Number) ?? [];
   const all = findings.map((finding, index) => ({ finding, label: `Finding ${index + 1}`, number: index + 1 }));
   const named = all.filter(({ number }) => numbers.includes(number) || findings.length === 1);
+  const fates = all.flatMap(({ label, finding }) => {
+    const fate = chat.fateOf(finding);
+    const reason = dismissals.find(({ fingerprint }) => fingerprint === finding.fingerprint)?.reason;
+    return fate ? `${label} has been ${fate}${reason ? ` (${reason})` : ""}.` : [];
+  });
+  const status = [
+    review ? `The review is ${review.status}, with ${findings.length} findings.` : "No review has run.",
+    ...(fates.length || !findings.length ? fates : ["All are open."]),
+    focus ? `Speak only of ${focus}.` : "Any topic is welcome.",
+  ];
   return [
-    ...lookFor,
-    plainNote(`The review is ${review.status}. Findings: ${findings.length}.`),
+    plainNote(`Status: ${status.join(" ")}`),
     ...named.map(({ label, finding }) => findingNote(label, finding)),
-    ...all.flatMap(({ label, finding }) => {
-      const fate = chat.fateOf(finding);
-      const reason = dismissals.find(({ fingerprint }) => fingerprint === finding.fingerprint)?.reason ?? "";
-      return fate ? plainNote(`${label} has been ${fate} since. ${reason}`.trim()) : [];
-    }),
     ...all.filter((each) => !named.includes(each)).map(({ label, finding }) => findingLine(label, finding)),
   ];
 }

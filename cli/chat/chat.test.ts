@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { startFakeForge } from "../../bot/testing/fake-forge.js";
 import { proofmark } from "../../testing/cli.js";
 import { installed } from "../../testing/installed.js";
 import { startModelServer } from "../../testing/model-server.js";
@@ -106,7 +107,7 @@ test("commands ask no model, and a conversation resumes until its code changes",
   expect((await piped("and now?\n", "--resume")).stdout).toContain("high gives the smaller (dismissed)");
   const before = server.requests[asked - 1]!.messages;
   expect(server.requests[asked]!.messages.slice(0, before.length)).toEqual(before);
-  expect(server.requests[asked]!.messages.at(-1)!.content).toContain("Finding 2 has been dismissed since. as meant");
+  expect(server.requests[asked]!.messages.at(-1)!.content).toContain("Finding 2 has been dismissed (as meant).");
 
   repo.commit({ "m.py": "x = 1\ny = 2\n" });
   const { stdout } = await piped("still?\n", "--resume");
@@ -133,4 +134,15 @@ test("a model that failed its check is labelled, and a dead server is no pass", 
   expect((await piped("is it fine?\n")).stdout).toMatch(/Unconfirmed: .*failed its first-use check.*\nAll fine\./);
   server.close();
   expect((await piped("is it really?\n")).exitCode).toBe(3);
+});
+
+test("a pull request is reviewed and discussed; nothing is posted, and its fix is only shown", async () => {
+  const { piped, file } = await setUp();
+  const forge = await startFakeForge("github");
+  onTestFinished(forge.stop);
+  forge.world.isPublic = true;
+  const number = await forge.open({ "m.py": code });
+  const { stdout, stderr } = await piped(`${forge.urlOf(number)} who calls low?\nfix 1\n`);
+  expect(stderr + stdout).toMatch(/low gives the larger.*→ find_callers low.*return least.*only shown/s);
+  expect([forge.at(number).notes, file()]).toEqual([[], code]);
 });

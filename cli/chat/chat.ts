@@ -73,9 +73,10 @@ export class Chat {
   async model(signal: AbortSignal): Promise<{ model: Model; doubt?: string }> {
     const { model, store, trustModel } = this.session;
     if (!model) throw new InputError("that needs a model, and this chat was started with --no-model");
+    // A download draws its own bar, so it comes before any line of ours.
+    await model.info(signal);
     if (trustModel) return { model };
     if (!this.check) {
-      await model.info(signal);
       this.screen.wait("Preparing the model");
       this.check = await checkModel(model, store, signal);
     }

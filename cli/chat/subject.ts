@@ -31,7 +31,8 @@ export function nameOf({ url, diff, staged, base, head }: Target): string {
 /** Only a review needs a default branch to compare with: questions can do without. */
 export async function openSubject(target: Target, repo: string, session: Session, forReview = false): Promise<Subject> {
   const request = target.url ? await (await import("../pull-request.js")).openPullRequest(target.url) : undefined;
-  const change = request?.change ?? (await (forReview ? openChange : openCurrent)({ ...target, repo }));
+  const change =
+    request?.change ?? (await (forReview ? openChange : openCurrent)({ ...target, repo }).catch(inChatTerms));
   const closeChange = () => (request ?? change).close();
   try {
     const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
@@ -57,4 +58,12 @@ export async function identityNow(target: Target, repo: string): Promise<string>
   const change = await openCurrent({ ...target, repo });
   await change.close();
   return identityOf(change);
+}
+
+/** Git's troubles are worded for the flags of `proofmark review`. */
+function inChatTerms(error: Error): never {
+  error.message = error.message
+    .replace("use --diff", "paste a diff")
+    .replace("with --base", 'as in "review against main"');
+  throw error;
 }
