@@ -4,6 +4,7 @@ import type { Span } from "../../policies/index.js";
 import { estimateTokens, prose } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { ToolInfo, Tools } from "../tools/index.js";
+import { range } from "./excerpt.js";
 import type { Seen } from "./seen.js";
 
 const byName = ["find_definition", "find_callers", "find_callees", "search"] as const;
@@ -69,10 +70,13 @@ export interface Results {
   novel: boolean;
 }
 
-/** Runs calls for a transcript, within `room` tokens, and notes the lines that they show. */
+/**
+ * Runs calls for a transcript, within `room` tokens, and notes the lines that they show.
+ * Calls that the model did not make are `unasked`: those that show nothing new are passed over in silence.
+ */
 export async function runCalls(
   calls: Call[],
-  context: { tools: Tools; head: Snapshot; seen: Seen; room: number; signal?: AbortSignal },
+  context: { tools: Tools; head: Snapshot; seen: Seen; room: number; unasked?: boolean; signal?: AbortSignal },
 ): Promise<Results> {
   const { tools, head, seen, signal } = context;
   const parts: string[] = [];
@@ -82,22 +86,40 @@ export async function runCalls(
   // Labels are resolved first, since a result can bring a second file of the same name.
   for (const [tool, args] of calls.map((call) => [call.tool, argumentsFor(call, seen)] as const)) {
     const result = await tools.call<{ shown?: Span[] }>(tool, args, signal);
-    const shown = result.data?.shown;
-    const repeated = shown?.length && tool !== "search" && shown.every((span) => seen.share(span) === 1);
-    const fits = estimateTokens(result.text) <= room;
-    const body = repeated ? "Shown above." : fits ? result.text : "[cut: too long for the room left; ask for less]";
-    const text = `> ${[tool, ...(args.path ? [] : Object.values(args))].join(" ")}\n${body}`;
-    parts.push(text);
-    room -= estimateTokens(text);
-    if (repeated || !fits) {
-      essence.push(text);
+    const heading = `> ${[tool, ...(args.path ? [] : Object.values(args))].join(" ")}`;
+    const all = result.data?.shown;
+    if (all?.length && tool !== "search" && all.every((span) => seen.share(span) === 1)) {
+      if (!context.unasked) parts.push(`${heading}\nShown above.`);
+      essence.push(heading);
       continue;
     }
+    const { text, shown } = within(room, `${heading}\n${result.text}`, all);
+    parts.push(text);
+    room -= estimateTokens(text);
     essence.push(shown ? [text.replace(/\d+/g, ""), await codeOf(head, shown)] : text);
     seen.add(shown ?? []);
     novel ||= !result.isError;
   }
   return { text: parts.join("\n\n"), essence, novel };
+}
+
+/** Cuts a result after its last whole line that fits, and forgets the lines that went with the rest. */
+function within(room: number, whole: string, shown?: Span[]): { text: string; shown?: Span[] } {
+  if (estimateTokens(whole) <= room) return { text: whole, shown };
+  let left = room;
+  const kept = whole.split("\n").filter((line, index) => {
+    left -= estimateTokens(`${line}\n`);
+    return index === 0 || left > 0;
+  });
+  const numbers = new Set(kept.map((line) => Number.parseInt(line, 10)));
+  return {
+    text: `${kept.join("\n")}\n[cut: no room for the rest]`,
+    shown: shown?.flatMap((span) =>
+      range(span.fromLine, span.toLine).flatMap((line) =>
+        numbers.has(line) ? { ...span, fromLine: line, toLine: line } : [],
+      ),
+    ),
+  };
 }
 
 export async function quoteOf(snapshot: Snapshot, { path, fromLine, toLine }: Span): Promise<string> {

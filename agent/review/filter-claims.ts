@@ -36,6 +36,7 @@ export async function filterClaims(
       head: change.head,
       seen,
       room: info.contextSize / 8,
+      unasked: true,
       signal,
     });
     const text = [intentText(change), excerptsText(unit.excerpts), context.novel ? context.text : ""]

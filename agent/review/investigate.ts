@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding, type Policy, type Span } from "../../policies/index.js";
+import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { ToolInfo, Tools } from "../tools/index.js";
 import { type Call, callSchema, type Results, runCalls } from "./calls.js";
@@ -16,6 +17,8 @@ export interface Planner extends Reader {
   change: Change;
   policy: Policy;
   tools: Tools;
+  /** The same tools, for the calls that the model chooses. */
+  modelTools: Tools;
   system: string;
   /** Absent when the model may call no tools. */
   extraTools?: ToolInfo[];
@@ -43,7 +46,9 @@ export interface UnitResult {
 }
 
 const usesTokens = 700;
-const resultTokensPerStep = 3000;
+const resultTokensPerStep = 3500;
+/** For the functions around grave claims and leads. */
+const contextTokens = 1500;
 /** Kept free for the verdicts. */
 const verdictTokens = 700;
 
@@ -62,8 +67,7 @@ export async function investigate(
   const offer = extraTools && { extraTools, ruleIds: [...new Set(leads.flatMap(({ ruleId }) => ruleId ?? []))] };
   const { maxTokens, mostFindings } = replyLimits(info.contextSize / 2);
   const room = () => Math.min(resultTokensPerStep, transcript.room() - maxTokens - verdictTokens);
-  const run = (calls: Call[], tokens = room()) =>
-    runCalls(calls, { tools, head: change.head, seen, room: tokens, signal });
+  const reach = { head: change.head, seen, signal };
 
   const first = await inspect(transcript, unit, {
     change,
@@ -75,15 +79,19 @@ export async function investigate(
     leads,
   });
   claims.push(...first.claims);
-  /** How many claims were made before the latest evidence came. */
-  let early = 0;
+  /** Whether new code turned up after a claim was made. */
+  let overtaken = false;
   let { calls } = first;
   const { steps } = policy.config.limits;
   for (let step = 1; offer && step <= steps && room() > 100; step++) {
     const listed = step === 1 ? listUses(uses, seen, Math.min(usesTokens, room() / 2)) : undefined;
     if (!listed && !calls.length) break;
-    const results = join(await run(calls.slice(0, callsPerStep), room() - (listed ? usesTokens : 0)), listed);
-    if (results.novel) early = claims.length;
+    const left = room() - estimateTokens(listed?.text ?? "");
+    const results = join(
+      await runCalls(calls.slice(0, callsPerStep), { ...reach, tools: planner.modelTools, room: left }),
+      listed,
+    );
+    overtaken ||= results.novel && claims.length > 0;
 
     const more = step < steps;
     const ask = { calls: more ? ',"calls":[…]' : "" };
@@ -100,15 +108,15 @@ export async function investigate(
     calls = (answer.calls ?? []) as Call[];
   }
 
-  // A second opinion with no new evidence removes nothing, so only these are asked about.
+  // A second opinion with no new evidence removes nothing, so it is asked only when some has come.
   const grave = planner.filter ? claims.filter(({ severity }) => atLeast(severity, "high")) : [];
-  const context = await run(
-    offer ? functionsAround([...leads, ...grave]) : [],
-    Math.min(resultTokensPerStep, transcript.room() - verdictTokens),
-  );
-  const doubted = !planner.filter
-    ? []
-    : claims.filter((claim, i) => i < early || (context.novel && grave.includes(claim)));
+  const context = await runCalls(offer ? functionsAround([...leads, ...grave]) : [], {
+    ...reach,
+    tools,
+    room: Math.min(contextTokens, transcript.room() - verdictTokens),
+    unasked: true,
+  });
+  const doubted = planner.filter && (overtaken || context.novel) ? claims : [];
   const judged = leads.map((lead) => ({ ...lead }));
   const questions = [...doubted, ...judged];
   if (questions.length) {

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding } from "../../policies/index.js";
 import { ModelError } from "../model/index.js";
-import type { Tools } from "../tools/index.js";
+
 import type { Claim } from "./claim.js";
 import { longestLine } from "./excerpt.js";
 import { distinct, toFinding } from "./findings.js";
@@ -13,8 +13,7 @@ import { confidenceFloor } from "./verdicts.js";
 
 export interface Reading {
   planner: Planner;
-  /** For the planner's own look-ups, as against the model's. */
-  tools: Tools;
+
   ledger: Ledger;
   leads: Finding[];
   uses: ChangedUses[];
@@ -37,8 +36,7 @@ export async function readUnits(units: Unit[], reading: Reading): Promise<UnitRe
 
   async function read(assignment: Assignment): Promise<UnitResult[]> {
     const claims: Claim[] = [];
-    const stated = () =>
-      Promise.all(claims.map((claim) => toFinding(claim, { ...planner, tools: reading.tools, uses: assignment.uses })));
+    const stated = () => Promise.all(claims.map((claim) => toFinding(claim, { ...planner, uses: assignment.uses })));
     const keepUnchecked = async () => ledger.add(distinct(await stated(), ledger.all()), false);
     try {
       const result = await investigate(planner, assignment, claims);

@@ -62,9 +62,10 @@ export async function readWithModel(
   const planner: Planner = {
     ...{ change, policy, model, info, store, signal, extraTools, filter },
     system: system.text,
-    tools: meteredTools(options.tools, review.usage, "model", emit),
+    tools,
+    modelTools: meteredTools(options.tools, review.usage, "model", emit),
   };
-  const results = await readUnits(units, { planner, tools, ledger, leads, uses, trusted });
+  const results = await readUnits(units, { planner, ledger, leads, uses, trusted });
   coverRepeats(repeats, ledger);
   if (!trusted || review.failures.length) return;
 
