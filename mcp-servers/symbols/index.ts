@@ -8,7 +8,7 @@ export { meaningOf, moduleName, type Occurrence, occurrencesIn, occurrencesOf } 
 export { meaningsOf, sameSymbol } from "./resolve/references.js";
 export { Resolver } from "./resolve/resolver.js";
 export { groupBy, isLeftover, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
-export { commentAbove, implicitField } from "./source/bindings.js";
+export { documentedParameter, implicitField } from "./source/bindings.js";
 export { type Declaration, simpleTypeName } from "./source/declarations.js";
 export { type Call, callAfter, chainEndingAt, offsetsOf, wordPattern } from "./source/expressions.js";
 export type { Parameter } from "./source/parameters.js";

@@ -1,8 +1,8 @@
 import {
   type Call,
   chainEndingAt,
-  commentAbove,
   type Declaration,
+  documentedParameter,
   type Occurrence,
   type Parameter,
 } from "../../symbols/index.js";
@@ -19,17 +19,20 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
   }[declaration.file.language as string];
   return all.flatMap((parameter): Parameter[] => {
     if (parameter.role === "self") return explicit ? [{ ...parameter, role: "plain" }] : [];
-    return [{ ...parameter, optional: parameter.optional || documentation(declaration, parameter) === "optional" }];
+    const documented = documentation(declaration, parameter);
+    return [
+      {
+        ...parameter,
+        type: documented?.type ?? parameter.type,
+        optional: parameter.optional || !!documented?.optional,
+      },
+    ];
   });
 }
 
 /** What JSDoc says of a parameter. In JavaScript nothing else tells whether it may be left out. */
-export function documentation(declaration: Declaration, { name }: Parameter): "optional" | "required" | undefined {
-  if (declaration.file.language !== "javascript") return undefined;
-  const tags = commentAbove(declaration).matchAll(/@param\s+\{(.*?)\}\s+(\[?)([\w$]+)/gs);
-  const [, type, bracket] = [...tags].find((tag) => tag[3] === name) ?? [];
-  return type === undefined ? undefined : bracket || type.endsWith("=") ? "optional" : "required";
-}
+export const documentation = (declaration: Declaration, { name }: Parameter) =>
+  declaration.file.language === "javascript" ? documentedParameter(declaration, name) : undefined;
 
 export type Misfit =
   { is: "missing"; parameter: Parameter } | { is: "surplus"; takes: number } | { is: "unknown name"; name: string };

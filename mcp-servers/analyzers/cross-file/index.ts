@@ -1,4 +1,3 @@
-import { addedLines } from "../../repo/index.js";
 import { familyOf } from "../../symbols/index.js";
 import type { Check, CheckContext, CheckResult, Hit } from "../types.js";
 import { brokenImports } from "./files.js";
@@ -16,9 +15,15 @@ async function brokenContracts({ change, symbols, signal }: CheckContext): Promi
   // A bare diff shows parts of files, and a declaration that is not shown would look removed.
   if (change.partial) return { hits: [] };
   const resolver = await resolverWithLeftovers(change, symbols);
-  const added = new Map(change.files.map((file) => [file.path, [...addedLines(file)]]));
+  const edits = new Map(
+    change.files.map(({ path, hunks }) => [
+      path,
+      hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind !== " ")),
+    ]),
+  );
   const isEdited = (path: string, from: number, to: number) =>
-    added.get(path)?.some((line) => from <= line && line <= to) ?? false;
+    edits.get(path)?.some(({ kind, newLine }) => (kind === "+" ? from <= newLine : from < newLine) && newLine <= to) ??
+    false;
   const scene: Scene = { resolver, isEdited, notes: [], signal };
   const breaking = await breakingLeftovers(resolver);
   if (breaking.length > maxLeftovers) {

@@ -96,8 +96,7 @@ const decorators = ({ prefix }: Declaration) => prefix.match(/@[\w.]+/g)?.join()
 function fails(problem: Misfit, gone: Declaration, successor: Declaration, site: Occurrence): boolean {
   const { language, facts } = successor.file;
   if (language === "python" && decorators(gone) !== decorators(successor)) return false;
-  if (problem.is === "missing")
-    return language !== "javascript" || documentation(successor, problem.parameter) === "required";
+  if (problem.is === "missing") return language !== "javascript" || !!documentation(successor, problem.parameter);
   if (!facts.ignoresSurplus) return true;
   const [before, after] = [parametersFor(gone, site), parametersFor(successor, site)];
   const readsAll = /\barguments\b|func_get_arg/.test(successor.file.code.slice(successor.start, successor.end));
@@ -153,7 +152,7 @@ function shifted({ site, gone, sure, edited }: Case, fitting: Declaration[], cal
     after.every((one) => one.name !== name || plainType(one.type) === plainType(type)),
   );
   // Names alone can be swapped to correct them; then the callers were right all along.
-  const proven = forOld > forNew || (typesClash && followed);
+  const proven = forOld > forNew || (followed && (typesClash || before.length !== after.length));
   return {
     ...lineOf(site),
     rule: rules.shiftedArguments,

@@ -29,7 +29,7 @@ import { successorsOf, withdrawnNames } from "./targets.js";
 
 export interface Scene {
   resolver: Resolver;
-  /** Whether the change added one of these lines. */
+  /** Whether the change added one of these lines, or removed one between them. */
   isEdited(path: string, fromLine: number, toLine: number): boolean;
   notes: string[];
   signal: AbortSignal | undefined;
@@ -156,13 +156,15 @@ async function byElimination(
   const { file, call } = site;
   if (!isMemberAccess(site) || gone.owner === undefined || gone.isConstructor || (gone.kind === "function" && !call))
     return undefined;
+  const knowsOwner = wordPattern(gone.owner).test(file.code);
+  const distinctive = isDistinctive(gone.name);
+  if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
   const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
     (one) => one.owner !== undefined && !isLeftover(one),
   );
   const live = members.filter((one) => sameSymbol(one, gone));
   const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));
-  const knowsOwner = wordPattern(gone.owner).test(file.code);
-  const distinctive = isDistinctive(gone.name);
+
   // A method that hands on to one of its own name wraps a library's.
   const wraps = gone.file.code.slice(gone.headerEnd, gone.end).search(wordPattern(gone.name)) >= 0;
   const alone = !rivals.length && !isShared && !wraps && gone.kind === "function";
@@ -183,10 +185,10 @@ async function byElimination(
 /** Where the import itself is broken, the uses that follow from it are its evidence. */
 function foldIntoImports(found: { site: Occurrence; hit: Hit }[]): Hit[] {
   return [...groupBy(found, ({ site }) => site.file.path).values()].flatMap((group) => {
-    const atImport = group.find(({ site }) => site.file.inImport(site.at));
-    if (!atImport) return group.map(({ hit }) => hit);
-    const uses = group.filter(({ site }) => !site.file.inImport(site.at)).map(({ site }) => lineOf(site));
-    return [{ ...atImport.hit, evidence: [...(atImport.hit.evidence ?? []), ...uses] }];
+    const imports = group.filter(({ site }) => site.file.inImport(site.at));
+    if (!imports.length) return group.map(({ hit }) => hit);
+    const uses = group.filter((one) => !imports.includes(one)).map(({ site }) => lineOf(site));
+    return imports.map(({ hit }) => ({ ...hit, evidence: [...(hit.evidence ?? []), ...uses] }));
   });
 }
 

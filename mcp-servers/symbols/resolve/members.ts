@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { familyOf } from "../languages/index.js";
+
 import { implicitField } from "../source/bindings.js";
 import { type Declaration, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -76,13 +76,13 @@ export class Members {
     const ancestry: Ancestry = { parents: [], partial: false };
     for (const text of written) {
       // The parents are named from outside the type, or a lookup of them would need them already.
-      const found = declarationsOf(await this.typeNamed(type.file, type.start - 1, text, depth + 1)).filter(
+      const found = declarationsOf(await this.typeNamed(type.file, type.start - 1, text, depth + 4)).filter(
         (parent) => parent !== type,
       );
       ancestry.parents.push(...(await Promise.all(found.map((parent) => this.partsOf(parent)))).flat());
       ancestry.partial ||= !found.length && !emptyParents.test(simpleTypeName(text));
     }
-    if (depth < 4 || !ancestry.partial) this.#parents.set(type, ancestry);
+    if (depth < 14 || !ancestry.partial) this.#parents.set(type, ancestry);
     return ancestry;
   }
 
@@ -135,21 +135,15 @@ export class Members {
         belongs(member) && (member.parent?.shape.kind !== "type" || member.parent.qualifiedName === type.qualifiedName),
     );
     const settled = inFile.some((member) => !isLeftover(member) && suits(member, want)) && file.language !== "cpp";
-    if (!file.facts.openTypes || file.language === "ruby" || settled || want === "type") return inFile;
-    if (file.facts.modules === "folder") {
-      const paths = (await workspace.index()).byFolder.get(type.namespace) ?? [];
-      return (
-        await workspace.declaredIn(
-          paths.filter((path) => familyOf(path) === file.facts.family),
-          name,
-        )
-      ).filter(belongs);
-    }
+    if (!file.facts.openTypes || file.language === "ruby" || settled || want === "type" || want === "scope")
+      return inFile;
+    if (file.facts.modules === "folder")
+      return (await workspace.declaredInPackage(type.namespace, name)).filter(belongs);
     const elsewhere = (await workspace.declared(name, file)).filter(
       (member) => member.owner === type.name && member.file.path !== file.path && member.parent?.shape.kind !== "type",
     );
     const owners = await Promise.all(
-      elsewhere.map((member) => this.typeNamed(member.file, (member.parent ?? member).start - 1, type.name, 5)),
+      elsewhere.map((member) => this.typeNamed(member.file, (member.parent ?? member).start - 1, type.name, 0)),
     );
     return [
       ...inFile,

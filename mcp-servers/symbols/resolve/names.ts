@@ -121,20 +121,22 @@ export class Names {
   async #inNamespaces(namespaces: string[], { name, want, from }: Search): Promise<Meaning | undefined> {
     const { workspace } = this;
     const { family, modules, typeFiles } = from.facts;
-    const { byStem, byFolder } = await workspace.index();
+
     const inView = (found: Declaration) =>
       isTopLevel(found, want) &&
       namespaces.includes(found.namespace) &&
       (found.file.path === from.path || isExported(found.owner !== undefined && found.parent ? found.parent : found));
-    if (modules === "folder" || typeFiles) {
-      const likely =
-        modules === "folder" ? namespaces.flatMap((folder) => byFolder.get(folder) ?? []) : (byStem.get(name) ?? []);
-      const paths = [
-        ...likely.filter((path) => familyOf(path) === family),
-        ...workspace.pathsWithLeftover(name, family),
-      ];
-      const found = declared((await workspace.declaredIn([...new Set(paths)], name)).filter(inView));
-      if (modules === "folder" || isLive(found) || (typeFiles === "always" && !found)) return found;
+    if (modules === "folder")
+      return declared(
+        (await Promise.all(namespaces.map((folder) => workspace.declaredInPackage(folder, name))))
+          .flat()
+          .filter(inView),
+      );
+    if (typeFiles) {
+      const likely = (await workspace.index()).byStem.get(name)?.filter((path) => familyOf(path) === family) ?? [];
+      const paths = new Set([...likely, ...workspace.pathsWithLeftover(name, family)]);
+      const found = declared((await workspace.declaredIn([...paths], name)).filter(inView));
+      if (isLive(found) || (typeFiles === "always" && !found)) return found;
     }
     const all = (await workspace.declared(name, from)).filter(inView);
     return declared(all);
@@ -196,12 +198,13 @@ export class Names {
   }
 
   async #follow(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning | undefined> {
-    const { want, seen } = search;
+    const { want } = search;
+    const seen = new Set(search.seen);
     if (item.member === undefined) return this.#module(file, item, search);
     if (!item.module && file.facts.modules === "file") {
       const itself = this.modules.own(file, item.start);
       const crate = file.language === "rust" && (await this.modules.rustRoot(itself, item.member));
-      return crate || this.#inModule(itself, { ...search, name: item.member }, "inside");
+      return crate || this.#inModule(itself, { ...search, name: item.member, seen }, "inside");
     }
     const source = await this.#module(file, item, search);
     const found = await this.member(source, item.member, want, file, seen);

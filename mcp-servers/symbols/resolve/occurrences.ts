@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
-import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
+import { type Call, callAfter, escapeRegex, offsetsOf } from "../source/expressions.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, looksLikeComment } from "../source/words.js";
 import { type Meaning, unknown } from "./meaning.js";
 import { isExported } from "./names.js";
 import type { Resolver } from "./resolver.js";
-import { nearestFirst, pathsOf, type Workspace } from "./workspace.js";
+import { mayDeclare, nearestFirst, pathsOf, type Workspace } from "./workspace.js";
 
 /** A name in code that does not declare it. */
 export interface Occurrence {
@@ -71,15 +71,27 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
     await Promise.all(all.map(async (other) => [other, (await workspace.read(other)) ?? ""] as const)),
   );
   const holding = nearestFirst(all, path).filter((other) => name === "default" || texts.get(other)?.includes(name));
-  const anchor =
-    target.owner ?? (facts.modules === "folder" ? `${posix.basename(posix.dirname(path))}.${name}` : moduleName(path));
-  const related = holding.filter((other) => texts.get(other)?.includes(anchor));
-  const isOwnAnchor = isDistinctive(name) || target.kind === "type" || target.isConstructor;
-  const others = holding
-    .filter((other) => !related.includes(other))
-    .slice(0, isOwnAnchor ? maxFiles : maxUnrelatedFiles);
-  const paths = [...related, ...others].slice(0, maxFiles);
-  return { paths, unread: (isOwnAnchor ? holding : related).filter((other) => !paths.includes(other)).length };
+  const inPackage = facts.modules === "folder" && target.owner === undefined;
+  const folder = posix.dirname(path);
+  // Outside its package, a Go name is seen only by files that import the package.
+  const anchor = inPackage ? `${folder === "." ? "" : posix.basename(folder)}"` : (target.owner ?? moduleName(path));
+  const related = new Set(
+    holding.filter(
+      (other) => texts.get(other)?.includes(anchor) || (facts.modules === "folder" && posix.dirname(other) === folder),
+    ),
+  );
+  const hasNamesakes =
+    target.owner !== undefined &&
+    pathsOf(lines.filter((match) => match.path !== path && mayDeclare(match.text, name))).length > 0;
+  const isOwnAnchor = (isDistinctive(name) && !hasNamesakes) || target.kind === "type" || target.isConstructor;
+  const asMember = new RegExp(`(\\.|->|::)\\s*${escapeRegex(name)}`);
+  const isConfined = inPackage || (!isOwnAnchor && /\bprotected\b/.test(target.prefix));
+  const mayUse = (other: string) =>
+    isOwnAnchor || target.owner === undefined || facts.implicitSelf || asMember.test(texts.get(other) ?? "");
+  const others = isConfined ? [] : holding.filter((other) => !related.has(other) && mayUse(other));
+  const likely = [...related, ...(isOwnAnchor ? others : [])];
+  const paths = [...likely, ...(isOwnAnchor ? [] : others.slice(0, maxUnrelatedFiles))].slice(0, maxFiles);
+  return { paths, unread: Math.max(likely.length - maxFiles, 0) };
 }
 
 /** Where a declaration's name, or an alias of it, stands in code. `unread` counts the likely files beyond `maxFiles`. */

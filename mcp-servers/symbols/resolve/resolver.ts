@@ -8,7 +8,7 @@ import { firstLive, Names } from "./names.js";
 import { givesElement, givesSame, inferred, readType, saysNothing, transparent } from "./type-text.js";
 import { isLeftover, type Workspace } from "./workspace.js";
 
-const maxDepth = 10;
+const maxDepth = 22;
 const primitive =
   /^(void|bool(ean)?|u?int\d*|[ui]\d+|[ui]size|long|short|byte|char|float\d*|double|str|[Ss]tring|number|error|array)$/;
 
@@ -16,15 +16,24 @@ const primitive =
 export class Resolver {
   readonly names: Names;
   readonly members: Members;
+  readonly #meanings = new Map<string, Promise<Meaning>>();
 
   constructor(readonly workspace: Workspace) {
     this.members = new Members(workspace, (file, at, text, depth) => this.typeNamed(file, at, text, depth));
-    this.names = new Names(workspace, (types, name, want) => this.members.find(types, name, want));
+    this.names = new Names(workspace, async (types, name, want) =>
+      // Finding a type's parents needs these lookups, so they must not need its parents.
+      want === "type" || want === "scope"
+        ? declared((await Promise.all(types.map((type) => this.members.own(type, name, want)))).flat())
+        : this.members.find(types, name, want),
+    );
   }
 
   /** The meaning of the name that ends at an offset. */
   meaningAt(file: SourceFile, end: number, want: Want): Promise<Meaning> {
-    return this.#chain(file, chainEndingAt(file, end), want, 0);
+    const key = `${file.side} ${file.path} ${end} ${want}`;
+    const meaning = this.#meanings.get(key) ?? this.#chain(file, chainEndingAt(file, end), want, 0);
+    this.#meanings.set(key, meaning);
+    return meaning;
   }
 
   async #chain(file: SourceFile, steps: Step[], lastWant: Want, depth: number): Promise<Meaning> {
@@ -178,7 +187,8 @@ export class Resolver {
         text,
       );
     if (cast) return this.typeNamed(file, start, cast.slice(1).find(Boolean) ?? "", depth + 1);
-    const fallback = /^([\w$.>-]+(?:\(\))?)\s+(?:or|\?\?|\|\|)\s/.exec(text)?.[1];
+    // Of `a or b` and `a if c else b`, the first says enough.
+    const fallback = /^((?:await )?[\w$.>?-]+(?:\([^()]*\))?)\s+(?:or|if|\?\?|\|\|)\s/.exec(text)?.[1];
     const steps = chainEndingAt(file, start + (fallback ?? text).length);
     const [first, last] = [steps[0], steps.at(-1)];
     if (!first || !last || !/^(\s|[&*]|(await|new|mut|try)\b)*$/.test(file.code.slice(start, first.at))) return unknown;

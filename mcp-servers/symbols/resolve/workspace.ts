@@ -39,8 +39,12 @@ export function mayDeclare(line: string, name: string): boolean {
     const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
     if (/(\b(return|new|await|throw|yield|else|case|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before))
       return false;
-    if (/^(\.|->|::)/.test(after)) return false;
-    if (/,\s*$/.test(before)) return /^\s*[,;=]|^\s*$/.test(after) && !before.includes("(");
+    if (
+      /^(\.|->|::)/.test(after) ||
+      (/:\s*$/.test(before) && !before.endsWith("::") && !/\b(public|private|protected):/.test(before))
+    )
+      return false;
+    if (/,\s*$/.test(before)) return !/[(=]/.test(before) || /^\s*=[^=]/.test(after);
     return before.trim() !== "" || !/^\(.*\);\s*$/.test(after);
   });
 }
@@ -93,6 +97,24 @@ export class Workspace {
     });
     return (await Promise.all(each)).flat();
   }
+
+  /** Among the Go files of a folder. */
+  declaredInPackage(folder: string, name: string): Promise<Declaration[]> {
+    return this.#inPackage(folder)(name);
+  }
+
+  readonly #inPackage = memoize((folder) =>
+    memoize(async (name) => {
+      const paths = (await this.index()).byFolder.get(folder)?.filter((path) => familyOf(path) === "go") ?? [];
+      const texts = await Promise.all(paths.map((path) => this.read(path)));
+      const declares = (text = "") =>
+        text.includes(name) && text.split("\n").some((line) => line.includes(name) && mayDeclare(line, name));
+      return this.declaredIn(
+        paths.filter((path, index) => this.leftovers.has(path) || declares(texts[index])),
+        name,
+      );
+    }),
+  );
 
   /** The lines that hold a word. Names asked for at about the same time share one search. */
   mentions(name: string): Promise<Match[]> {

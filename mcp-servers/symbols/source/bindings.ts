@@ -74,7 +74,7 @@ export function parameterBinding(scope: Declaration, name: string): Binding | un
   const parameter = scope.parameters?.find((candidate) => mentions(candidate.name, name));
   if (!parameter) return undefined;
   if (parameter.name !== name || parameter.role === "rest" || parameter.role === "options") return { file, at };
-  return { file, at, type: parameter.type || documentedType(scope, name) };
+  return { file, at, type: parameter.type || (file.facts.dynamic && documentedParameter(scope, name)?.type) };
 }
 
 /** The comment that ends just above a declaration. */
@@ -85,10 +85,11 @@ export function commentAbove({ file, start }: Declaration): string {
 }
 
 /** From `@param {Cart} cart` or `@param Cart $cart`. */
-function documentedType(scope: Declaration, name: string): string | undefined {
-  const tags = commentAbove(scope).matchAll(/@param\s+(?:\{(.*?)\}|(\S+))\s+\[?([\w$]+)/g);
-  const tag = [...tags].find((match) => match[3] === name);
-  return tag?.[1] ?? tag?.[2];
+export function documentedParameter(scope: Declaration, name: string): { type: string; optional: boolean } | undefined {
+  const tags = commentAbove(scope).matchAll(/@param\s+(?:\{([^@]*?)\}|([^\s{]\S*))\s+(\[?)([\w$]+)/g);
+  const [, braced, bare, bracket] = [...tags].find((tag) => tag[4] === name) ?? [];
+  const type = braced ?? bare;
+  return type === undefined ? undefined : { type, optional: !!bracket || type.endsWith("=") };
 }
 
 /** A field that no declaration names: a constructor's parameter, or `self.name = …` in a method. */

@@ -65,10 +65,15 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
     const equals = topLevel(text, /^[^=<]=(?![>=])/);
     const head = text.slice(0, equals).trim();
     const { name, type } = readers[facts.parameterOrder](head);
+    // A quoted Python annotation is blank in the code.
+    const written =
+      language === "python" && type
+        ? declaration.file.text.slice(item.start + head.indexOf(":") + 1, item.start + head.length)
+        : type;
     const keyword = language === "ruby" && /^\w+:/.test(head);
     const parameter: Parameter = {
       name,
-      type: keyword ? "" : type.replace(/\s+/g, " ").trim(),
+      type: keyword ? "" : written.replace(/\s+/g, " ").trim(),
       optional:
         equals < text.length ||
         /^[\w$]+\?/.test(facts.family === "javascript" ? head : "") ||
