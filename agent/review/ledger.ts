@@ -96,7 +96,7 @@ export class Ledger {
       modelCheck !== undefined &&
       (review.intent?.matches ?? "yes") === "yes" &&
       !review.findings.some(({ severity }) => atLeast(severity, "medium")) &&
-      review.build?.status !== "code-error" &&
+      !review.build?.status.endsWith("-error") &&
       this.doubts === 0 &&
       files.some(({ status }) => status === "reviewed");
     review.verdict = approved ? "approve" : "needs-human";

@@ -1,0 +1,55 @@
+// A review with no model, from process start and through the library, as the change and the repository grow.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { builtCommand } from "../../testing/cli.js";
+import { generateRepo } from "./support/generated-repo.js";
+import { medianMs } from "./support/median.js";
+
+const printPeak = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+const sizes = [
+  [4_000, 5],
+  [4_000, 50],
+  [40_000, 5],
+] as const;
+
+export async function run() {
+  const { review } = await import(new URL("../../dist/app/index.js", import.meta.url).href);
+  const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
+  const node = (...args: string[]) => execa(process.execPath, args, { env: { PROOFMARK_HOME: home }, reject: false });
+  const empty = await medianMs(15, () => node("-e", ""));
+  const rows = [{ measure: "An empty Node process", value: `${empty} ms` }];
+  for (const flag of ["--version", "--help"]) {
+    const taken = await medianMs(15, () => node(builtCommand, flag));
+    rows.push({ measure: flag, value: `${taken} ms, ${(taken / empty).toFixed(1)} times as long` });
+  }
+
+  for (const [size, changed] of sizes) {
+    const repo = join(home, `${size}-${changed}`);
+    generateRepo(repo, size, changed);
+    const source = { repo, base: "main", head: "topic" };
+    const flags = Object.entries(source).flatMap(([key, value]) => [`--${key}`, value]);
+    let peak = 0;
+    const command = await medianMs(5, async () => {
+      const { stdout, stderr } = await node(
+        "--import",
+        printPeak,
+        builtCommand,
+        "review",
+        "--no-model",
+        "--format=json",
+        ...flags,
+      );
+      if (JSON.parse(stdout).findings.length < changed) throw new Error("The broken callers were not found");
+      peak = Math.round(Number(stderr.split("\n").at(-1)) / 1024);
+    });
+    const library = await medianMs(5, () => review(source, { model: false, home }));
+    rows.push({
+      measure: `${changed} files changed of ${size}`,
+      value: `command ${command} ms and ${peak} MB; library ${library} ms`,
+    });
+  }
+  rmSync(home, { recursive: true });
+  return rows;
+}
