@@ -94,6 +94,11 @@ for (const [engine, slots, open] of [
       expect((await tokensWith("<|im_end|>")) - (await tokensWith("x"))).toBeGreaterThanOrEqual(6);
     });
 
+    test("reads on past a NUL and half an emoji", async () => {
+      const messages = user(`a\0b ${"🙂".slice(0, 1)} ${"word ".repeat(30)}`);
+      expect((await ask(model, yesOrNo, { messages, maxTokens: 20 })).reply.usage.promptTokens).toBeGreaterThan(60);
+    });
+
     test("refuses a prompt that does not fit", async () => {
       const request = { messages: user("word ".repeat(contextSize)), maxTokens: 10 };
       await expect(model.complete(request)).rejects.toMatchObject({ kind: "overflow" });

@@ -8,13 +8,17 @@ import type { Diagnosis } from "./types.js";
 export type { Diagnosis };
 
 /** Each result comes as soon as it is known, since the model's can take minutes. */
-export async function* diagnose(home: string, choice: ModelChoice | false): AsyncGenerator<Diagnosis> {
+export async function* diagnose(
+  home: string,
+  choice: ModelChoice | false,
+  trustModel?: boolean,
+): AsyncGenerator<Diagnosis> {
   const folder = await checkHome(home);
   yield* await Promise.all([checkGit(), folder, checkSandbox(), checkAnalyzers()]);
   if (!choice || folder.status === "failed") return;
   const model = await openModel(modelOptions(home, await loadOperatorConfig(home), choice));
   try {
-    yield* examineModel(model);
+    yield* examineModel(model, trustModel);
   } finally {
     await model.close();
   }

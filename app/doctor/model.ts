@@ -28,7 +28,7 @@ const prefixReuse: Partial<Record<Engine, string>> = {
 };
 
 /** Give it the engine itself, not one behind a response cache. It stops when the model turns out to be unavailable. */
-export async function* examineModel(model: Model): AsyncGenerator<Diagnosis> {
+export async function* examineModel(model: Model, trustModel = false): AsyncGenerator<Diagnosis> {
   let name = "model";
   try {
     const { engine, slots, contextSize } = await model.info();
@@ -42,7 +42,7 @@ export async function* examineModel(model: Model): AsyncGenerator<Diagnosis> {
     const steps = {
       "constrained output": () => checkGrammar(model),
       speed: () => checkSpeed(model, engine),
-      "first-use check": () => checkJudgement(model),
+      ...(!trustModel && { "first-use check": () => checkJudgement(model) }),
     };
     for (const [step, run] of Object.entries(steps)) {
       name = step;

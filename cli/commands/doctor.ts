@@ -9,7 +9,7 @@ export function register(program: Command): void {
       const { diagnose, diagnosisText } = await import("../../app/doctor/index.js");
       const { home, modelChoice } = await import("../environment.js");
       const checks = [];
-      for await (const check of diagnose(home(), modelChoice(flags))) {
+      for await (const check of diagnose(home(), modelChoice(flags), flags.trustModel)) {
         checks.push(check);
         if (flags.format === "text") process.stdout.write(diagnosisText(check));
       }

@@ -47,8 +47,10 @@ export class Writer {
     this.grammar = rest;
     this.add(taken, probability);
     if (taken !== piece) this.state = undefined;
-    const read = whole ? taken : "";
-    const tokens = this.withFixedText(read, taken !== piece) ?? [token];
+    // A whole pick is tokenized again together with the fixed text, as the next prompt will have it.
+    const tokens = whole
+      ? (this.withFixedText(taken, taken !== piece) ?? [token])
+      : [token, ...(this.withFixedText("") ?? [])];
     if (this.done || !this.grammar || this.grammar.hurried || this.count + tokens.length < this.request.maxTokens) {
       return this.counted(tokens);
     }

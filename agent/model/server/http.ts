@@ -6,6 +6,12 @@ import { toDelay } from "../waiting.js";
 
 export type Response = Dispatcher.ResponseData;
 
+const hints: Record<number, string> = {
+  401: "PROOFMARK_API_KEY",
+  403: "PROOFMARK_API_KEY",
+  404: "--model-url and --model",
+};
+
 /** The server answered with an error status. */
 export class Refusal extends ModelError {
   constructor(
@@ -13,7 +19,7 @@ export class Refusal extends ModelError {
     readonly detail: string,
     readonly retryAfterSeconds?: number,
   ) {
-    const hint = status === 401 || status === 403 ? " (check PROOFMARK_API_KEY)" : "";
+    const hint = hints[status] ? ` (check ${hints[status]})` : "";
     super(kindOf(status, detail), `the model server answered ${status}${detail && `: ${detail}`}${hint}`);
   }
 }

@@ -47,8 +47,10 @@ export async function probe(connection: Connection, options: ModelOptions, signa
     }
   }
 
-  const listed = (await page(listSchema, "/v1/models"))?.data ?? [];
-  const model = options.name ?? onlyModel(listed, connection);
+  const list = await page(listSchema, "/v1/models");
+  const listed = list?.data ?? [];
+  // A server with no list usually has one model and ignores the name.
+  const model = options.name ?? (list ? onlyModel(listed, connection) : "default");
   const entry = listed.find(({ id }) => id === model) ?? (listed.length === 1 ? listed[0] : undefined);
   const found = (engine: ServerEngine, slots: number, reported: number | undefined, metadata: unknown): Server => ({
     id: createHash("sha256")

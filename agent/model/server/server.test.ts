@@ -94,6 +94,11 @@ describe("a plain OpenAI-compatible server", () => {
     expect(chats()).toEqual([]);
   });
 
+  test("needs no list of models", async () => {
+    const { model } = await serverWith({ "/v1/chat/completions": answers });
+    expect((await model.complete(request)).text).toBe(good);
+  });
+
   test("with several models must be told which, and each has its own identity", async () => {
     const { model, url } = await serverWith(listing({ id: "a" }, { id: "b" }));
     await expect(model.info()).rejects.toThrow("has several models (a, b); name one with --model");

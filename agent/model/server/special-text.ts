@@ -5,7 +5,9 @@
 const joiner = "\u2060";
 const special = /<[|｜][^\s<>]{1,40}>|<\/?(think|tool_call|tool_response|start_of_turn|end_of_turn)>|\[\/?INST\]/g;
 
-export const defuse = (text: string): string => text.replace(special, (found) => found[0] + joiner + found.slice(1));
+/** Going through UTF-8 also replaces half of a surrogate pair, for which a server would refuse the whole request. */
+export const defuse = (text: string): string =>
+  String(Buffer.from(text)).replace(special, (found) => found[0] + joiner + found.slice(1));
 
 /** So that a reply which quotes such code matches the file. */
 export const restore = (text: string): string => text.replace(/(?<=^|[<[])\u2060/g, "");
