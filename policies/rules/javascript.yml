@@ -145,7 +145,7 @@
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
   keywords: [catch]
-  rule: { kind: catch_clause, has: { field: body, regex: '^\{\s*\}$' } }
+  rule: { kind: catch_clause, regex: '^catch\s*\(\s*[a-z]', has: { field: body, regex: '^\{\s*\}$' } }
   examples:
     invalid: ["try { save() } catch (error) {}"]
     valid: ["try { save() } catch { /* best effort */ }"]

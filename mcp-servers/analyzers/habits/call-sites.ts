@@ -15,6 +15,7 @@ export interface CallSite {
 }
 
 const maxLineLength = 300;
+const maxFunctionLength = 50_000;
 const keywords =
   /^(if|for|foreach|while|switch|catch|return|func|function|sizeof|typeof|await|async|not|and|or|in|using|lock|super|assert|defined)$/;
 
@@ -53,8 +54,8 @@ export function callSites(source: SourceFile, callee: string): CallSite[] {
 export const argumentsOf = ({ source, call }: CallSite): string[] =>
   call.arguments.map(({ start, end }) => source.text.slice(start, end));
 
-/** The code from the end of the call to the end of its function; undefined outside one. */
+/** The code from the end of the call to the end of its function; undefined outside one, or in a huge one. */
 export function codeAfter({ source, close, line }: CallSite): string | undefined {
   const within = source.functionAt(line);
-  return within && source.code.slice(close + 1, within.end);
+  return within && within.end - close < maxFunctionLength ? source.code.slice(close + 1, within.end) : undefined;
 }

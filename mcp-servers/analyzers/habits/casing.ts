@@ -84,6 +84,8 @@ function isOwnChoice(declaration: Declaration): boolean {
     return false;
   // In JavaScript, a capital marks a component or a handler that is named after something else.
   if (file.facts.family === "javascript" && /^[A-Z]/.test(name)) return false;
+  // A function in capitals is named after an acronym or an outside operation.
+  if (kind === "function" && styleOf(name) === "UPPER_SNAKE_CASE") return false;
   // In C, a function's prefix is the name of its module.
   if (file.facts.family === "c" && groupOf(declaration) !== "macro") return false;
   return (

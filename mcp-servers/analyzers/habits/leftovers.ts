@@ -121,8 +121,9 @@ function disabledRuns(source: SourceFile, file: ChangedFile, fresh: Map<number, 
       const run: string[] = [];
       for (let text = commentAt(fromLine); text !== undefined; text = commentAt(fromLine + run.length)) run.push(text);
       const code = run.filter((text) => text.trim() && !/^\s*(\/\/|#)/.test(text));
-      if (!code.some((text) => /[(=]/.test(text)) || !code.every((text) => removed.has(withoutSpace(text)))) return [];
-      const title = `\`${code[0]?.trim().slice(0, 50)}\` was commented out with no reason given`;
+      const telling = code.find((text) => /^\s*\w.*[(=;]/.test(text));
+      if (!telling || !code.every((text) => removed.has(withoutSpace(text)))) return [];
+      const title = `\`${telling.trim().slice(0, 50)}\` was commented out with no reason given`;
       return { path: file.path, fromLine, toLine: fromLine + run.length - 1, title };
     });
   });

@@ -12,6 +12,8 @@ interface Step {
 }
 
 const maxCited = 3;
+/** More calls of one function than this are a table or generated code. */
+const maxSites = 300;
 
 /** New calls that skip a step which every other call of the same function takes. */
 const skipping = (steps: Step[]) =>
@@ -20,6 +22,7 @@ const skipping = (steps: Step[]) =>
     const found: Remark[] = [];
     for (const callee of calleesOn(source, fresh.keys())) {
       const sites = callSites(source, callee);
+      if (sites.length > maxSites) continue;
       for (const step of steps) {
         const skips = sites.filter(({ line }) => fresh.has(line)).filter((site) => step.isTaken(site) === false);
         const [site] = skips;
@@ -102,7 +105,7 @@ const nullChecked: Step = {
   },
 };
 
-const releases = "\\w*(?:close|free|release|destroy|dispose|cancel|stop|shutdown|unref|end\\b)\\w*";
+const releases = "\\w*(?:close|free|release|destroy|dispose|cancel|stop|shutdown|unref)\\w*";
 
 const released: Step = {
   minOthers: 2,

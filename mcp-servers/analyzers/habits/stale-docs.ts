@@ -34,7 +34,7 @@ function docStart({ file, start }: Declaration): number {
 }
 
 const parameterTag =
-  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|[^$(\n]*\$(\w+)|([a-z]\w*)(?=\s|$))/;
+  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|[^$(\n]*\$(?!this\b)(\w+)|([a-z]\w*)(?=\s|$))/;
 
 function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const { file, name, nameAt, headerEnd } = declaration;

@@ -110,6 +110,18 @@ describe("steps that other callers take", () => {
     expect(await appended("missing-cleanup", "a.go", base, use("return all, err"))).toEqual([]);
   });
 
+  it("does not take append for a release", async () => {
+    const fn = (n: number, last: string) => `def f${n}():\n    row${n} = load(${n})\n    ${last}\n`;
+    expect(
+      await appended(
+        "missing-cleanup",
+        "a.py",
+        times(2, (n) => fn(n, `rows.append(row${n})`)),
+        fn(5, "row5.show()"),
+      ),
+    ).toEqual([]);
+  });
+
   it("finds a missing unlock", async () => {
     const base = `package a\n${times(2, (n) => `func f${n}() {\n\ts.mu.Lock()\n\tdefer s.mu.Unlock()\n}\n`)}`;
     expect(await appended("missing-cleanup", "a.go", base, "func g() {\n\ts.mu.Lock()\n\ts.n++\n}\n")).toHaveLength(1);

@@ -47,6 +47,11 @@ function unusedIn(declaration: Declaration): Named[] {
 function mayOwnItsSignature(declaration: Declaration): boolean {
   const { file, name, nameAt, owner, parent, prefix, isConstructor } = declaration;
   const isOverloaded = file.declarations.some((other) => other !== declaration && other.name === name);
+  // Functions with one parameter list are a family, kept alike on purpose.
+  const listOf = ({ parameters = [] }: Declaration) => parameters.map((each) => `${each.type} ${each.name}`).join();
+  const own = listOf(declaration);
+  if (own.includes(",") && file.declarations.some((other) => other !== declaration && listOf(other) === own))
+    return false;
   const isTyped = file.code[nameAt + name.length] === ":";
   // A file for one platform has a twin that may need the parameter.
   const hasTwin = /_(windows|darwin|linux|unix|other)\.go$/.test(file.path) || /^\/\/go:build/m.test(file.text);
