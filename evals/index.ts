@@ -1,4 +1,4 @@
-export type { Clones, PullCase } from "./aacr/clones.js";
+export type { PullCase } from "./aacr/clones.js";
 export { openPull } from "./aacr/clones.js";
 export { exportComments, importedComments } from "./aacr/comment-files.js";
 export { loadDataset, publicDataset, select } from "./aacr/dataset.js";

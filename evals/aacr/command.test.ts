@@ -129,3 +129,13 @@ it("lists incomplete and unbuilt pull requests, and scores a guessing model's cl
     [true, 4, 1],
   ]);
 });
+
+it("scores another tool's comments as their file now stands", async () => {
+  const { folder, entries, save, flags } = shopDataset();
+  for (const count of [2, 1]) {
+    save("tool", [{ ...entries[0], comments: entries[0]!.comments.slice(0, count) }]);
+    const comments = join(folder, "tool_samples.json");
+    const { exitCode, scores } = await evaluate("aacr", ...flags, "--out", join(folder, "run"), "--comments", comments);
+    expect([exitCode, scores[0].counts.comments, scores[0].figures.seconds]).toEqual([0, count, undefined]);
+  }
+});

@@ -31,7 +31,9 @@ export async function fillRun<Case extends { id: string; size?: number }>(
   await startRun(folder, { suite, system: system.label, model: model?.name }, cases);
   const todo: Case[] = [];
   for (const item of inShard(cases, options.shard)) {
-    if ((await loadJson<Result>(runFiles(folder, item.id).result))?.status !== "complete") todo.push(item);
+    const earlier = await loadJson<Result>(runFiles(folder, item.id).result);
+    // Imported comments cost nothing to read again, and their file may have changed.
+    if (earlier?.status !== "complete" || system.imported) todo.push(item);
   }
 
   const inTurn = pLimit(1);

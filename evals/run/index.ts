@@ -1,5 +1,5 @@
 export { headedDiff, onePrompt, perHunk, readableFiles } from "./baselines.js";
-export { type FillOptions, fillRun } from "./fill.js";
+export { fillRun } from "./fill.js";
 export { describeRun, loadExchanges, loadRun, runFiles, startRun } from "./folder.js";
 export { product } from "./product.js";
 export { readableTranscript, record } from "./recorder.js";

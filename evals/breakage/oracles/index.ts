@@ -90,7 +90,7 @@ const javac: Oracle = {
       const declared = /^package\s+([\w.]+)/m.exec(readFileSync(join(folder, path), "utf8"))?.[1];
       return join(within, ...(declared?.split(".").map(() => "..") ?? []));
     });
-    const flags = ["-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8"];
+    const flags = ["-proc:none", "-implicit:none", "-Xprefer:source", "-nowarn", "-encoding", "UTF-8"];
     const machine = ["-J-Duser.language=en", "-J-XX:TieredStopAtLevel=1"];
     // Missing dependencies would otherwise stop it before it checks any call.
     const persist = ["-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW", "-XDshould-stop.ifNoError=FLOW"];
