@@ -25,6 +25,9 @@ export interface Topic {
 
 const steps = 3;
 const callTokens = 250;
+const longestReminder = 150;
+/** Our own words around a question and its results. */
+const promptTokens = 220;
 const unlimited = { steps, unitTokens: Infinity, tokens: Infinity, seconds: Infinity };
 
 const budgetsFor = (context: number) => ({
@@ -118,7 +121,7 @@ export class Conversation {
 
     const draft: Draft = { ...options, opening, messages: [], seen, usage, warnings: [] };
     const unread = await this.lookAround(draft, [...notes.map(({ text }) => text), `Question: ${question}`].join("\n"));
-    const text = await this.write(draft, unread);
+    const text = await this.write(draft, unread, question);
     const answer = options.signal?.aborted ? `${text} [stopped]` : text;
     draft.messages.push({ role: "assistant", content: answer });
     this.turns = [...this.turns, { question, answer, messages: draft.messages, shown: seen.fresh }];
@@ -143,7 +146,11 @@ export class Conversation {
     };
     let unread = first;
     const room = () =>
-      budgets.context - tokensOf(this.transcript(opening, messages)) - estimateTokens(unread) - budgets.answer - 100;
+      budgets.context -
+      tokensOf(this.transcript(opening, messages)) -
+      estimateTokens(unread) -
+      budgets.answer -
+      promptTokens;
     const made = new Set<string>();
     for (let step = 0; offer && step < steps && room() > callTokens; step++) {
       messages.push({ role: "tool", content: `${unread}\n\n${prompt("chat-calls")}` });
@@ -174,8 +181,10 @@ export class Conversation {
     }
   }
 
-  private async write(draft: Draft, unread: string): Promise<string> {
-    const content = `${unread}\n\n${prompt("chat-answer")}`.trimStart();
+  private async write(draft: Draft, unread: string, question: string): Promise<string> {
+    // A small model answers whatever it read last.
+    const again = question.length > longestReminder ? `${question.slice(0, longestReminder)}…` : question;
+    const content = `${unread}\n\n${prompt("chat-answer", { question: again })}`.trimStart();
     draft.messages.push({ role: "tool", content });
     let written = "";
     const onText = (text: string) => {
