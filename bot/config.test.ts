@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { z } from "zod";
+import { ruleSetting } from "../mcp-servers/analyzers/index.js";
+import { configSchema, parseSettings } from "../policies/index.js";
+import { botConfigSchema } from "./config.js";
+import { underOrganisation } from "./organisation.js";
+
+const manual = ["bot", "merge-gate"].map((page) =>
+  readFileSync(new URL(`../docs/${page}.md`, import.meta.url), "utf8"),
+);
+const parse = (site: object, top = {}) => {
+  const work = { type: "Forgejo", url: "https://git.example.com/", token: { env: "T" }, repositories: {}, ...site };
+  return parseSettings(botConfigSchema, JSON.stringify({ forges: { work }, ...top }), "bot.json");
+};
+
+it("takes the manual's example, and the manual names every key", () => {
+  const example = parseSettings(botConfigSchema, /```json([\s\S]*?)```/.exec(manual[0]!)![1]!, "bot.md");
+  expect(example.forges.work!.repositories["team/app"]).toMatchObject({ mode: "advisory" });
+  expect(parse({}).forges.work).toMatchObject({ type: "gitea", url: "https://git.example.com" });
+  const keys = (shape: any): string[] =>
+    shape
+      ? [
+          ...Object.keys(shape.properties ?? {}),
+          ...[...Object.values(shape.properties ?? {}), shape.additionalProperties].flatMap(keys),
+        ]
+      : [];
+  const all = keys(z.toJSONSchema(botConfigSchema, { io: "input", unrepresentable: "any" }));
+  expect(all).toContain("unreadPaths");
+  expect(all.filter((key) => key !== "$schema" && !RegExp(`[\`.]${key}[\`.]`).test(manual.join("")))).toEqual([]);
+});
+
+it.each([
+  [{ token: "abc" }, /token: expected \{"env"/],
+  [{ token: undefined }, /either "token" or "app"/],
+  [{ url: "https://me:pw@git.example.com" }, /may not hold credentials/],
+  [{ pollSeconds: 0 }, /nothing is reviewed/],
+  [{ repositories: { app: {} } }, /"team\/app"/],
+  [{ repositories: { "a/..": {} } }, /"team\/app"/],
+  [{ repositories: { "a/b": {}, "A/B": {} } }, /listed twice/],
+  [{ repositories: { "a/b": { mdoe: "shadow" } } }, /nearest valid key is "mode"/],
+  [{ repositories: { "a/b": { requiredReports: ["x"] } } }, /needs a reportKey/],
+  [{ repositories: { "a/b": { merge: { checks: [] } } } }, /needs alerts/],
+  [{ repositories: { "a/b": { mode: "shadow", merge: { checks: [] } } } }, /shadow mode/],
+])("refuses %j", (site, message) => expect(() => parse(site)).toThrow(message));
+
+it("lets a repository tighten the organisation's defaults and never weaken them", () => {
+  const required = {
+    failOn: "high",
+    filter: "balanced",
+    ignore: [],
+    rules: { "sec/*": "high", exact: "high" },
+    deviable: ["exact"],
+  };
+  const { organisation } = parse({}, { organisation: required });
+  const under = (config: object) => {
+    const deviations = ["SEC/a", "exact", "other"].map((rule) => ({ rule, path: "**", rationale: "r", owner: "o" }));
+    return underOrganisation(
+      { config: configSchema.parse(config), deviations, guidelines: [], ruleFiles: [] },
+      organisation,
+    );
+  };
+  const weak = under({ failOn: "critical", filter: "strict", ignore: ["**"] });
+  expect(weak.config).toMatchObject({ failOn: "high", filter: "balanced", ignore: [] });
+  expect(weak.deviations.map(({ rule }) => rule)).toEqual(["exact", "other"]);
+  for (const key of [
+    "**",
+    "sec",
+    "sec/*",
+    "SEC/a",
+    "sec/a*",
+    "**/[a-z]",
+    "{sec,x}/a",
+    "./sec/a",
+    "/sec/a/",
+    "EXACT",
+    "!nothing",
+  ]) {
+    const { config } = under({ rules: { [key]: "off" } });
+    expect([key, ruleSetting("sec/a", config), ruleSetting("exact", config)]).toEqual([key, "high", "high"]);
+  }
+  const { config } = under({ failOn: "low", filter: "thorough", rules: { "sec/a": "critical", "style/*": "off" } });
+  expect([config.failOn, config.filter, ruleSetting("sec/a", config), ruleSetting("style/b", config)]).toEqual([
+    "low",
+    "thorough",
+    "critical",
+    "off",
+  ]);
+});

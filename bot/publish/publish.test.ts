@@ -1,0 +1,195 @@
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished } from "vitest";
+import type { Review } from "../../agent/review/index.js";
+import { changeBetween, memorySnapshot, openChange } from "../../mcp-servers/repo/index.js";
+import type { Finding } from "../../policies/index.js";
+import type { Files } from "../../testing/repo.js";
+import { defaultCommentLimits } from "../config.js";
+import { lineOf, openForge } from "../forges/index.js";
+import { ownNotes } from "../testing/bot.js";
+import { startFakeForge } from "../testing/fake-forge.js";
+import { findingAt, numbered, reviewOf } from "../testing/samples.js";
+import { anchorOf } from "./anchor.js";
+import { readPage, statusOf, summaryOf, syncInline, syncSummary } from "./index.js";
+
+const at = (fromLine: number, toLine = fromLine, more = {}, path = "a.txt") =>
+  findingAt({ path, fromLine, toLine }, more);
+/** Its hunks cover lines 2 to 9 and 27 to 33. */
+const edited = numbered(60).replace("line 5\nline 6\n", "same\nsame\n").replace("line 30\n", "thirty\n");
+
+async function begin(type: "github" | "gitlab", head: Files = { "a.txt": edited }) {
+  const stage = await startFakeForge(type);
+  onTestFinished(stage.stop);
+  await stage.land({ "a.txt": numbered(60), "caller.txt": numbered(9, "call") });
+  const number = await stage.open(head);
+  const forge = await openForge(stage.address);
+  async function publish(findings: Finding[], more: Partial<Review> = {}, limits = defaultCommentLimits) {
+    const pull = await forge.pull(number);
+    const change = await openChange({ repo: stage.world.repo.dir, base: "main", head: pull.head });
+    await change.close();
+    const review = reviewOf(
+      pull.head,
+      change.files.map(({ path }) => path),
+      { findings, ...more },
+    );
+    const publication = { forge, pull, review, limits, files: change.files };
+    const { page, ...placement } = await syncInline(publication, await readPage(forge, pull));
+    await syncSummary(forge, pull, page, summaryOf(publication, placement));
+    expect(ownNotes(stage, number, "summary")).toHaveLength(1);
+    return { ...placement, withheld: Object.values(placement.withheld) };
+  }
+  const threads = () => ownNotes(stage, number, "finding");
+  const lines = () => threads().map(({ place }) => place.line ?? place.new_line);
+  return { stage, number, publish, threads, lines, summary: () => ownNotes(stage, number, "summary")[0]!.body };
+}
+
+describe.each(["github", "gitlab"] as const)("anchoring on %s", (type) => {
+  it("lands each finding in place or in the summary", async () => {
+    const { publish, lines, threads, summary } = await begin(type);
+    const caller = at(3, 3, {}, "caller.txt");
+    caller.evidence.push({ path: "a.txt", fromLine: 30, toLine: 30, quote: "thirty" });
+    const { withheld } = await publish([
+      at(50, 50, { title: "Far from any hunk" }),
+      at(6, 30, { suggestion: "both" }),
+      at(3),
+      at(6, 6, { quote: "same", suggestion: "a ``` b" }),
+      caller,
+    ]);
+    expect([lines(), withheld]).toEqual([[9, 3, 6, 30], ["outside the diff"]]);
+    expect(summary()).toMatch(/Far from any hunk.*outside the diff/);
+    const [across, , exact, moved] = threads().map(({ body }) => body);
+    expect(across).not.toContain("```suggestion");
+    expect(exact).toContain(`\`\`\`\`suggestion${type === "gitlab" ? ":-0+0" : ""}\na \`\`\` b\n\`\`\`\``);
+    expect(moved).toContain("caller.txt#L3)");
+  });
+
+  it("loses no other comment to one refusal", async () => {
+    const { stage, publish, lines } = await begin(type, { "a.txt": edited, "b.txt": "b\n" });
+    stage.world.refusedPath = "b.txt";
+    const { withheld } = await publish([at(5), at(1, 1, {}, "b.txt"), at(30)]);
+    expect([lines(), withheld]).toEqual([[5, 30], ["refused by the forge"]]);
+  });
+});
+
+describe("repeats", () => {
+  it("keeps one thread through rewording, a new range, a rebase, a rename and a long page", async () => {
+    const { stage, number, publish, threads } = await begin("github");
+    for (let count = 0; count < 120; count++)
+      stage.world.add(stage.at(number), { author: "rex", body: "Hm", place: {} });
+    await publish([at(5, 6, { quote: "first statement\nsecond statement" })]);
+    await publish([at(6, 6, { quote: "second statement", title: "Put another way" })]);
+
+    await stage.land({ "a.txt": `top\n${numbered(60)}` });
+    stage.world.repo.git("rebase", "-q", "main", "topic-1");
+    await stage.push(number, { "a.txt": null, "b.txt": `top\n${edited}` });
+    const { posted } = await publish([at(6, 7, { quote: "first statement\nsecond statement" }, "b.txt")]);
+    expect([threads().length, posted]).toMatchObject([1, [{ state: "open" }]]);
+  });
+
+  it("does not take a copied marker for its own", async () => {
+    const { stage, number, publish, threads } = await begin("github");
+    await publish([at(5)]);
+    threads()[0]!.author = "guy";
+    await publish([at(5, 5, { source: "rule" })]);
+    expect([threads().length, stage.at(number).notes.length]).toEqual([1, 3]);
+  });
+
+  it("opens no thread for a new claim about code that it has read before", async () => {
+    const { stage, number, publish, lines } = await begin("github");
+    await publish([]);
+    await stage.push(number, { "a.txt": edited.replace("thirty", "30") });
+    const { withheld } = await publish([at(5), at(30)]);
+    expect([lines(), withheld]).toEqual([[30], ["on code that was reviewed before"]]);
+  });
+
+  it("calls a finding addressed only when its code changed and the review was complete", async () => {
+    const { stage, number, publish, threads } = await begin("github");
+    const state = async (...args: Parameters<typeof publish>) => (await publish(...args)).posted[0]!.state;
+    await publish([at(5)]);
+    expect(await state([])).toBe("open");
+    await stage.push(number, { "a.txt": edited.replace("same", "other") });
+    expect(await state([], { status: "incomplete" })).toBe("open");
+    expect(await state([], { status: "unconfirmed" })).toBe("open");
+    expect(await state([])).toBe("addressed");
+    expect([await state([at(5)]), threads()[0]!.body.includes("Addressed")]).toEqual(["open", false]);
+  });
+
+  it("groups a rule, and holds to the floor and the cap on every run", async () => {
+    const { publish, lines, threads } = await begin("github");
+    const findings = [
+      at(5, 5, { ruleId: "r" }),
+      at(6, 6, { ruleId: "r" }),
+      at(7),
+      at(8),
+      at(9, 9, { severity: "low" }),
+    ];
+    for (const _run of [1, 2]) {
+      const { withheld } = await publish(findings, { status: "incomplete" }, { max: 2, floor: "medium" });
+      expect([lines(), withheld]).toEqual([
+        [5, 7],
+        ["over the cap", "below the severity floor"],
+      ]);
+    }
+    expect(threads()[0]!.body).toMatch(/also applies at[\s\S]*a\.txt:6/);
+  });
+});
+
+it("keeps a huge review within the forge's limits", async () => {
+  const { publish, summary, threads } = await begin("github");
+  const long = "<".repeat(20_000);
+  const findings = Array.from({ length: 500 }, (_, n) =>
+    at(5, 5, {
+      quote: `${n}${long}`,
+      title: long,
+      why: long,
+      fix: long,
+      disputed: long,
+      ruleId: n % 2 ? "r" : undefined,
+    }),
+  );
+  const files = Array.from({ length: 3000 }, (_, n) => ({
+    path: `src/file-${n}.ts`,
+    status: "unreviewed" as const,
+    reason: "down",
+  }));
+  await publish(findings, { coverage: { files }, status: "incomplete", failures: ["down"] });
+  expect(threads()).toHaveLength(15);
+  expect(summary()).toMatch(/INCOMPLETE[\s\S]*more lines do not fit[\s\S]*0 of 3000 files/);
+});
+
+it("passes only a complete review", () => {
+  const states = (more: Partial<Review>) =>
+    [undefined, "high" as const].map((failOn) => statusOf(reviewOf("h", [], more), failOn).state);
+  expect(states({ findings: [at(1, 1, { severity: "medium" })] })).toEqual(["success", "success"]);
+  expect(states({ findings: [at(1)] })).toEqual(["success", "failure"]);
+  expect(states({ status: "incomplete" })).toEqual(["error", "error"]);
+  expect(states({ status: "unconfirmed" })).toEqual(["error", "error"]);
+});
+
+it("puts every anchor inside one hunk and inside the finding, and finds one for every added line", async () => {
+  const edits = fc.array(fc.constantFrom(..."kkkkkkkkkkkkard"), { minLength: 1, maxLength: 60 });
+  const line = fc.integer({ min: 1, max: 70 });
+  const property = fc.asyncProperty(edits, line, fc.nat(25), fc.boolean(), async (steps, fromLine, more, onBase) => {
+    const base = steps.flatMap((step, n) => (step === "a" ? [] : `old ${n}\n`));
+    const head = steps.flatMap((step, n) => (step === "d" ? [] : `${step === "k" ? "old" : "new"} ${n}\n`));
+    const snapshot = (id: string, lines: string[]) => memorySnapshot(id, new Map([["a", lines.join("")]]));
+    const { files } = await changeBetween(snapshot("base", base), snapshot("head", head), ["a"]);
+    const span = { path: "a", fromLine, toLine: fromLine + more, side: onBase ? ("base" as const) : undefined };
+    const anchor = anchorOf(findingAt(span), files);
+    const [own, other] = onBase ? [base, head] : [head, base];
+    if (own.slice(fromLine - 1, span.toLine).some((text) => !other.includes(text))) expect(anchor).toBeDefined();
+    if (!anchor) return;
+    const [from, to] = [lineOf(anchor, anchor.first), lineOf(anchor, anchor.last)];
+    const ranges = files[0]!.hunks.map((hunk) =>
+      onBase ? [hunk.oldStart, hunk.oldLines] : [hunk.newStart, hunk.newLines],
+    );
+    expect(ranges.some(([start, count]) => start! <= from && to < start! + count!)).toBe(true);
+    expect([fromLine <= from, from <= to, to <= span.toLine, own[to - 1]]).toEqual([
+      true,
+      true,
+      true,
+      `${anchor.last.text}\n`,
+    ]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 400 });
+});

@@ -1,0 +1,216 @@
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import type { Server } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { serve } from "@hono/node-server";
+import { parsePatch } from "diff";
+import { execa } from "execa";
+import { type Context, Hono } from "hono";
+import { createRepo, type Files } from "../../testing/repo.js";
+import { githubFace } from "./fake-github.js";
+import { gitlabFace } from "./fake-gitlab.js";
+import type { Stage } from "./stage.js";
+
+export interface Note {
+  id: number;
+  author: string;
+  body: string;
+  /** The id of its thread's first note. */
+  root: number;
+  /** Set on the first note of an inline thread. */
+  place?: any;
+  resolved?: boolean;
+}
+
+export interface Request {
+  number: number;
+  title: string;
+  author: string;
+  head: string;
+  target: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  fork: boolean;
+  conflict: boolean;
+  reviewers: string[];
+  updatedAt: number;
+  notes: Note[];
+}
+
+/** `stored`: the write takes effect although the answer is an error. */
+export type Fault = (
+  call: string,
+) => { status: number; headers?: Record<string, string>; stored?: boolean } | undefined;
+
+/** What both fakes hold: a real git repository, its requests and their comments. */
+export class World {
+  readonly repo = createRepo(mkdtempSync(join(tmpdir(), "proofmark-forge-")));
+  readonly requests = new Map<number, Request>();
+  readonly statuses: { id: number; commit: string; name: string; state: string }[] = [];
+  /** Each API call, as `METHOD path`. */
+  readonly calls: string[] = [];
+  /** Calls that the fake does not know. */
+  readonly unexpected: string[] = [];
+  readonly tokens = new Set(["bot-token-0123456789"]);
+  url = "";
+  isPublic = false;
+  deletesBranches = false;
+  appKey?: string;
+  fault?: Fault;
+  /** Stands for a diff that the forge sees differently. */
+  refusedPath?: string;
+  private lastId = 1000;
+
+  nextId = () => ++this.lastId;
+  request = (c: Context) => this.requests.get(Number(c.req.param("number")));
+
+  add(request: Request, note: Omit<Note, "id" | "root"> & { root?: number }): Note {
+    const id = this.nextId();
+    request.updatedAt = Date.now();
+    request.notes.push({ ...note, id, root: note.root ?? id });
+    return request.notes.at(-1)!;
+  }
+
+  mergeBase = (request: Request) => this.repo.git("merge-base", request.target, request.head).trim();
+
+  /** The lines on which a comment can stand, by git's own diff. */
+  diff(request: Request) {
+    const text = this.repo.git("-c", "core.quotePath=false", "diff", "-M", this.mergeBase(request), request.head);
+    return parsePatch(text).flatMap((file) => {
+      const [before, after] = [file.oldFileName, file.newFileName].map((name) => name?.match(/^[ab]\/(.*)/s)?.[1]);
+      if ((after ?? before) === this.refusedPath) return [];
+      return file.hunks.flatMap(({ lines, oldStart, newStart }, hunk) => {
+        let [oldLine, newLine] = [oldStart, newStart];
+        return lines
+          .filter((line) => line[0] !== "\\")
+          .map((line) => ({
+            ...{ path: after ?? before, oldPath: before ?? after, hunk, kind: line[0] },
+            oldLine: line[0] === "+" ? undefined : oldLine++,
+            newLine: line[0] === "-" ? undefined : newLine++,
+          }));
+      });
+    });
+  }
+
+  merge(request: Request, deleteBranch: boolean) {
+    this.repo.git("checkout", "-q", request.target);
+    this.repo.git("merge", "-q", "--no-ff", "-m", "Merge", request.head);
+    if (deleteBranch) this.repo.git("branch", "-qD", `topic-${request.number}`);
+    request.state = "merged";
+  }
+
+  /** Makes the request's head whatever is checked out. */
+  moveHead(request: Request) {
+    request.head = this.repo.git("rev-parse", "HEAD").trim();
+    request.updatedAt = Date.now();
+    for (const kind of ["pull", "merge-requests"]) {
+      this.repo.git("update-ref", `refs/${kind}/${request.number}/head`, request.head);
+    }
+  }
+
+  /** Pages as both forges cut them. */
+  paged(c: Context, items: unknown[], defaultSize: number) {
+    const page = Number(c.req.query("page") ?? 1);
+    const size = Math.min(100, Number(c.req.query("per_page") ?? defaultSize));
+    const more = items.length > page * size;
+    const next = new URL(c.req.url);
+    next.searchParams.set("page", String(page + 1));
+    c.header("x-next-page", more ? String(page + 1) : "");
+    if (more) c.header("link", `<${next}>; rel="next"`);
+    return items.slice((page - 1) * size, page * size);
+  }
+}
+
+/** A strict GitHub Enterprise Server or GitLab on loopback. */
+export async function startFakeForge(type: "github" | "gitlab") {
+  const world = new World();
+  const { repo } = world;
+  repo.commit({ "README.md": "An app.\n" }, "Start");
+
+  const app = new Hono();
+  app.all("/team/app.git/*", (c) => uploadPack(c, world));
+  app.use("/api/*", async (c, next) => {
+    const call = `${c.req.method} ${c.req.path}`;
+    world.calls.push(call);
+    const fault = world.fault?.(call);
+    if (!fault || fault.stored) await next();
+    if (fault) c.res = Response.json({ message: "An injected fault" }, fault);
+  });
+  app.route("/api", (type === "github" ? githubFace : gitlabFace)(world));
+  app.notFound((c) => {
+    world.unexpected.push(`${c.req.method} ${c.req.path}`);
+    return c.json({ message: "Not Found" }, 404);
+  });
+  const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false }) as Server;
+  await once(server, "listening");
+  world.url = `http://127.0.0.1:${(server.address() as any).port}`;
+
+  const at = (number: number) => world.requests.get(number)!;
+  const stage: Stage = {
+    address: { type, url: world.url, repository: "team/app", token: [...world.tokens][0]! },
+    async land(files) {
+      repo.git("checkout", "-q", "main");
+      repo.commit(files);
+    },
+    async open(files: Files) {
+      const number = world.requests.size + 1;
+      const facts = { title: `Change ${number}`, author: "ada", target: "main", reviewers: ["reviewer-bot"] };
+      const flags = { draft: false, fork: false, conflict: false };
+      const request: Request = { number, ...facts, ...flags, state: "open", head: "", updatedAt: 0, notes: [] };
+      repo.git("checkout", "-q", "-b", `topic-${number}`, "main");
+      repo.commit(files);
+      world.moveHead(request);
+      world.requests.set(number, request);
+      return number;
+    },
+    async push(number, files) {
+      repo.git("checkout", "-q", `topic-${number}`);
+      repo.commit(files);
+      world.moveHead(at(number));
+    },
+    async say(number, author, body, to) {
+      world.add(at(number), { author, body, root: at(number).notes.find(({ id }) => id === to?.id)?.root });
+    },
+    async resolveAll(number) {
+      for (const note of at(number).notes) note.resolved = true;
+    },
+    async setCheck(commit, name, succeeded) {
+      world.statuses.push({ id: world.nextId(), commit, name, state: succeeded ? "success" : "failed" });
+    },
+    statusOf: async (commit) =>
+      world.statuses.findLast((one) => one.commit === commit && one.name === "proofmark")?.state,
+    hasBranchOf: async (number) => repo.git("branch", "--list", `topic-${number}`) !== "",
+  };
+  return {
+    ...stage,
+    world,
+    at,
+    urlOf: (number: number) => `${world.url}/team/app/${type === "github" ? "pull" : "-/merge_requests"}/${number}`,
+    async stop() {
+      server.closeAllConnections();
+      server.close();
+      rmSync(repo.dir, { recursive: true, force: true });
+      if (world.unexpected.length) throw new Error(`The forge got calls that it does not know: ${world.unexpected}`);
+    },
+  };
+}
+export type FakeForge = Awaited<ReturnType<typeof startFakeForge>>;
+
+/** Git's smart protocol, version 2. */
+async function uploadPack(c: Context, world: World) {
+  const password = atob(c.req.header("authorization")?.replace("Basic ", "") ?? "").split(":")[1];
+  if (!world.isPublic && !world.tokens.has(password!)) return c.text("", 401, { "www-authenticate": "Basic" });
+  const advertise = c.req.method === "GET";
+  const body = Buffer.from(await c.req.arrayBuffer());
+  const args = ["upload-pack", "--stateless-rpc", ...(advertise ? ["--advertise-refs"] : []), world.repo.dir];
+  const { stdout } = await execa("git", args, {
+    input: c.req.header("content-encoding") === "gzip" ? gunzipSync(body) : body,
+    env: { GIT_PROTOCOL: "version=2" },
+    encoding: "buffer",
+    stripFinalNewline: false,
+  });
+  const type = `application/x-git-upload-pack-${advertise ? "advertisement" : "result"}`;
+  return new Response(Buffer.from(stdout), { headers: { "content-type": type } });
+}

@@ -1,0 +1,82 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { ownNotes } from "../bot/testing/bot.js";
+import { startFakeForge } from "../bot/testing/fake-forge.js";
+import { claims, faulty, unguarded } from "../bot/testing/shop.js";
+import { proofmark } from "../testing/cli.js";
+import { startModelServer } from "../testing/model-server.js";
+import { reviewerReply } from "../testing/reviewer.js";
+import { locate } from "./pull-request.js";
+
+const tokens = { GITHUB_TOKEN: "hub", GITLAB_TOKEN: "lab", GITEA_TOKEN: "tea" };
+
+it.each([
+  ["https://github.com/a/b/pull/1/files#x", {}, "github https://github.com a/b hub"],
+  ["https://github.com.example.com/a/b/pull/1", {}, "github https://github.com.example.com a/b undefined"],
+  ["http://github.com/a/b/pull/1", {}, "github http://github.com a/b undefined"],
+  ["https://github.com@x.test/a/b/pull/1", {}, "github https://x.test a/b undefined"],
+  ["https://github.com/a/b/pull/1", { GITHUB_SERVER_URL: "https://x.test" }, "github https://github.com a/b undefined"],
+  ["https://X.test/a/b/pull/1", { GITHUB_SERVER_URL: "https://x.test/" }, "github https://x.test a/b hub"],
+  ["https://gitlab.com/a/b/c/-/merge_requests/1/diffs", {}, "gitlab https://gitlab.com a/b/c lab"],
+  [
+    "https://x.test/git/a/b/-/merge_requests/1",
+    { CI_SERVER_URL: "https://x.test/git" },
+    "gitlab https://x.test/git a/b lab",
+  ],
+  ["https://x.test/a/b/pulls/1", {}, "gitea https://x.test a/b undefined"],
+  ["https://x.test/git/a/b/pulls/1", { GITEA_URL: "https://x.test/git" }, "gitea https://x.test/git a/b tea"],
+  ["https://x.test/other/a/b/pulls/1", { GITEA_URL: "https://x.test" }, "gitea https://x.test/other a/b undefined"],
+])("locates %s with %j", (url, env, expected) => {
+  const { type, url: site, repository, token } = locate(url, { ...tokens, ...env }).address;
+  expect(`${type} ${site} ${repository} ${token}`).toBe(expected);
+});
+
+it.each(["main", "https://x.test/a/b", "file:///a/b/pull/1"])("refuses %s", (url) =>
+  expect(() => locate(url, {})).toThrow(/URL of a pull request/),
+);
+
+describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
+  async function begin() {
+    const forge = await startFakeForge(type);
+    const model = await startModelServer((request) => reviewerReply(request, [claims.discount, claims.refund]));
+    onTestFinished(() => forge.stop().finally(model.close));
+    const number = await forge.open({ ...faulty, ...unguarded });
+    const { url, token } = forge.address;
+    const named = { GITHUB_SERVER_URL: url, GITLAB_URL: url, GITHUB_TOKEN: token, GITLAB_TOKEN: token };
+    const run = (env = {}) =>
+      proofmark(["review", forge.urlOf(number), "--post", "--model-url", model.url, "--format", "json"], {
+        env: { ...named, ...env },
+      });
+    return { forge, number, run };
+  }
+
+  it("finds its earlier comments and the dismissals on the forge", async () => {
+    const { forge, number, run } = await begin();
+    let failures = 0;
+    forge.world.fault = (call) =>
+      /^POST.*(reviews|discussions)$/.test(call) && !failures++ ? { status: 502, stored: true } : undefined;
+    expect((await run()).exitCode).toBe(1);
+    const threads = ownNotes(forge, number, "finding");
+    for (const thread of threads) await forge.say(number, "ada", "@proofmark dismiss it is fine", thread as any);
+    for (const thread of threads) await forge.say(number, "guy", "@proofmark dismiss I agree", thread as any);
+    const review = JSON.parse(String((await run()).stdout));
+    expect([review.findings, review.suppressed]).toMatchObject([[{ category: "security" }], [{ category: "defect" }]]);
+    expect(["finding", "summary"].map((kind) => ownNotes(forge, number, kind).length)).toEqual([2, 1]);
+    expect(await forge.statusOf(forge.at(number).head)).toMatch(/^fail/);
+  });
+
+  it("reads anonymously where the token is for another site, and prints a review that it cannot post", async () => {
+    const { forge, run } = await begin();
+    const elsewhere = { GITHUB_SERVER_URL: "https://x.test", GITLAB_URL: "https://x.test" };
+    expect(await run(elsewhere)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("if it is private") });
+    forge.world.isPublic = true;
+    forge.world.fault = (call) => (/^GET|graphql/.test(call) ? undefined : { status: 403 });
+    const printed = expect.stringContaining(claims.discount.title);
+    expect(await run(elsewhere)).toMatchObject({
+      exitCode: 2,
+      stdout: printed,
+      stderr: expect.stringContaining("to post"),
+    });
+    expect(await run()).toMatchObject({ exitCode: 3, stdout: printed, stderr: expect.stringContaining("read-only") });
+    expect(forge.world.statuses).toEqual([]);
+  });
+});

@@ -1,0 +1,23 @@
+# Save as .github/workflows/proofmark.yml. The runner needs Node.js 20.19 or later, and a way to the model server.
+name: Proofmark
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review]
+permissions:
+  contents: read
+  pull-requests: write
+  statuses: write
+# One review at a time for each request, so that two runs never post the same comment.
+concurrency:
+  group: proofmark-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+jobs:
+  review:
+    if: ${{ !github.event.pull_request.draft }}
+    runs-on: self-hosted
+    steps:
+      # Name your own copy of this repository, at a tag or commit. The action fetches the change itself.
+      - uses: your-org/proofmark@v0.1.0
+        with:
+          model-url: ${{ vars.PROOFMARK_MODEL_URL }}
+          api-key: ${{ secrets.PROOFMARK_API_KEY }}
