@@ -71,6 +71,15 @@ it.each([
   expect((await grounded([hit(2)], config)).findings.map((f) => f.severity)).toEqual(severities);
 });
 
+it("keeps only the analyzer's finding when both say the same, unless ours is graver", async () => {
+  const own = hit(2, { rule: { ...rule, cwe: 89 } });
+  const outside = (severity: Rule["severity"]) =>
+    hit(2, { source: "analyzer", rule: { ...rule, id: "S608", cwe: 89, severity } });
+  const ids = async (hits: Hit[]) => (await grounded(hits)).findings.map(({ ruleId }) => ruleId);
+  expect(await ids([own, outside("high")])).toEqual(["S608"]);
+  expect(await ids([own, outside("low")])).toEqual(["team/a", "S608"]);
+});
+
 it("turns a crash into a failure and keeps the other checks' findings", async () => {
   const checks = [
     checkOf(() => {

@@ -1,5 +1,6 @@
 import { InputError, matchesGlob, messageOf, type Rule } from "../../policies/index.js";
 import { allChecks } from "./checks.js";
+import { withoutEchoes } from "./echoes.js";
 import { ruleSetting } from "./rule-setting.js";
 import { toFindings } from "./to-findings.js";
 import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
@@ -29,7 +30,7 @@ export async function runChecks(
   };
   const hits = results.flatMap((result) => result.hits);
   const oldHits = results.flatMap((result) => result.preExisting ?? []);
-  const found = await toFindings(hits.flatMap(configured), context);
+  const found = await toFindings(withoutEchoes(hits.flatMap(configured)), context);
   const build = results.find((result) => result.build)?.build;
   return {
     grounding: {

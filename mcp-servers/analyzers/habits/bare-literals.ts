@@ -3,6 +3,8 @@ import { wordsOf } from "../../symbols/index.js";
 import { argumentsOf, calleesOn, callSites } from "./call-sites.js";
 import { eachSource, freshLines, habit, lineOf, lineSpan, type Remark } from "./habit.js";
 
+import { tally } from "./written-words.js";
+
 const maxPerFile = 2;
 const isNumber = (code: string) =>
   /^(0x[\da-f]+|\d[\d_]*(\.\d+)?)[ulf]*$/i.test(code) && !/^(0x)?0*[012](\.0)?[ulf]*$/i.test(code);
@@ -25,9 +27,7 @@ export const bareLiterals = habit(
       ...amongNamedArguments(source, fresh),
       ...amongNamedCases(source, fresh),
     ];
-    return found
-      .filter((each, index) => found.findIndex(({ fromLine }) => fromLine === each.fromLine) === index)
-      .slice(0, maxPerFile);
+    return [...new Map(found.map((each) => [each.fromLine, each])).values()].slice(0, maxPerFile);
   }),
 );
 
@@ -44,14 +44,17 @@ function namedAlready(source: SourceFile, fresh: Map<number, string>): Remark[] 
     const value = /^(?:[^=\n]*= ?|\s+)("[^"\s\\]{6,}"|'[^'\s\\]{6,}'|\w+);?\s*$/.exec(text)?.[1];
     return value && (isNumber(value) || /^["']/.test(value)) ? [{ declaration, value }] : [];
   });
+  const counts = tally(constants.map(({ value }) => value));
+  const declaredOn = new Set(constants.map(({ declaration }) => declaration.line));
+  const lines = [...fresh].filter(([line]) => !declaredOn.has(line));
   return constants.flatMap(({ declaration, value }) => {
-    if (constants.some((other) => other.value === value && other.declaration !== declaration)) return [];
+    if (counts.get(value) !== 1) return [];
     const nameWords = wordsOf(declaration.name).filter(
       (word) => word.length > 2 && !/^(default|max|min|size)$/.test(word),
     );
-    const use = [...fresh].find(([line, text]) => {
+    const use = lines.find(([line, text]) => {
       const column = text.indexOf(value);
-      if (column < 0 || line === declaration.line || text.includes(declaration.name)) return false;
+      if (column < 0 || text.includes(declaration.name)) return false;
       const offset = source.rangeOfLine(line).start + column;
       const isWhole = isNumber(value)
         ? source.code.startsWith(value, offset) &&

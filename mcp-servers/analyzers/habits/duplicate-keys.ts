@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { visit as visitJson } from "jsonc-parser";
-import { isScalar, LineCounter, parseAllDocuments, visit } from "yaml";
 import { splitLines } from "../../repo/index.js";
 import type { Language, Side } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import type { CheckContext } from "../types.js";
+import { yamlLibrary } from "../yaml.js";
 import { eachFile, freshLines, habit, lineSpan } from "./habit.js";
 
 interface Key {
@@ -75,6 +75,7 @@ async function mappingsOf(path: string, side: Side, { change, symbols }: CheckCo
 function yamlMappings(text: string): Mapping[] {
   // In a template, two branches may rightly set the same key.
   if (/^\s*(\{\{|\{%|<%)/m.test(text)) return [];
+  const { isScalar, LineCounter, parseAllDocuments, visit } = yamlLibrary();
   const lineCounter = new LineCounter();
   const mappings: Mapping[] = [];
   for (const document of parseAllDocuments(text, { lineCounter, uniqueKeys: false, prettyErrors: false })) {

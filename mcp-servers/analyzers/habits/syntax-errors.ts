@@ -1,9 +1,9 @@
 import { type ParseError, parse as parseJson, printParseErrorCode } from "jsonc-parser";
-import { parseAllDocuments } from "yaml";
 import type { ChangedFile } from "../../repo/index.js";
 import type { Side, SourceFile } from "../../symbols/index.js";
 import { hunkTouching, isWhole } from "../changed-code.js";
 import type { CheckContext } from "../types.js";
+import { yamlLibrary } from "../yaml.js";
 import { eachFile, habit, lineOf, lineSpan } from "./habit.js";
 
 interface Fault {
@@ -60,7 +60,9 @@ function jsonFault(text: string) {
 
 function yamlFault(text: string) {
   if (/(?<!\$)\{\{|\{%|<%|: @[\w.-]+@/.test(text)) return undefined;
-  const errors = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false }).flatMap((each) => each.errors);
+  const errors = yamlLibrary()
+    .parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false })
+    .flatMap((each) => each.errors);
   // Most parsers accept a bracket or quote whose later lines are not indented, though the standard does not.
   if (!errors[0] || /sufficiently indented|Missing closing|Comments must be separated/.test(errors[0].message))
     return undefined;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { InputError, messageOf, type Policy } from "../../../policies/index.js";
 import { type Language, parse } from "../../symbols/index.js";
-import { parseRuleFile, type StructuralRule } from "./rule-file.js";
+import { parsePack, parseRuleFile, type StructuralRule } from "./rule-file.js";
 
 /** The files of policies/rules/, and the languages that each is run on. */
 const packs: Record<string, Language[]> = {
@@ -22,10 +22,8 @@ const packs: Record<string, Language[]> = {
 const loaded = new Map<string, StructuralRule[]>();
 
 function pack(name: string, languages: Language[]): StructuralRule[] {
-  const path = `policies/rules/${name}.yml`;
-  const rules =
-    loaded.get(name) ??
-    parseRuleFile(path, readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8"), languages);
+  const file = new URL(`../../../policies/rules/${name}.yml`, import.meta.url);
+  const rules = loaded.get(name) ?? parsePack(readFileSync(file, "utf8"), languages);
   loaded.set(name, rules);
   return rules;
 }

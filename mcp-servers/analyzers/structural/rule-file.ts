@@ -1,9 +1,10 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { closest } from "fastest-levenshtein";
-import { isNode, isSeq, parseAllDocuments } from "yaml";
+import { load } from "js-yaml";
 import { z } from "zod";
 import { categories, InputError, messageOf, oneOf, type Rule, severities } from "../../../policies/index.js";
 import { type Language, languageOf } from "../../symbols/index.js";
+import { yamlLibrary } from "../yaml.js";
 
 export interface StructuralRule extends Rule {
   languages: Language[];
@@ -80,8 +81,16 @@ const ruleSchema = z.strictObject({
   metadata: mapping.optional(),
 });
 
-/** Reads ast-grep YAML: one rule, a list of rules, or documents parted by `---`. A pack of ours names its languages. */
-export function parseRuleFile(path: string, source: string, packLanguages?: Language[]): StructuralRule[] {
+/** A pack of ours is tested, so it needs no line numbers for errors and can take the quick parser. */
+export const parsePack = (source: string, languages: Language[]): StructuralRule[] =>
+  z
+    .array(ruleSchema)
+    .parse(load(source))
+    .map((data) => toRule(data, data.language ?? languages));
+
+/** Reads a team's ast-grep YAML: one rule, a list of rules, or documents parted by `---`. */
+export function parseRuleFile(path: string, source: string): StructuralRule[] {
+  const { isNode, isSeq, parseAllDocuments } = yamlLibrary();
   const fail = (offset: number, cause: string) =>
     new InputError(`${path}:${source.slice(0, offset).split("\n").length}: ${cause}`);
   if (source.length > maxFileLength) throw fail(0, "a rule file may hold at most 1 MB; split it");
@@ -110,9 +119,9 @@ export function parseRuleFile(path: string, source: string, packLanguages?: Lang
         const { keys, cause } = firstFault(result.error);
         throw fail(offsetOf(keys), cause);
       }
-      const languages = result.data.language ?? packLanguages;
+      const languages = result.data.language;
       if (!languages?.length) throw fail(offsetOf([]), "language: is missing");
-      return { ...toRule(result.data, languages), ...(!packLanguages && { file: path }) };
+      return { ...toRule(result.data, languages), file: path };
     });
   });
 }
