@@ -1,8 +1,8 @@
 export { createSymbols } from "./files.js";
-// For the cross-file checks.
 export { familyOf, languageOf } from "./languages/index.js";
 export { parse, spanOf } from "./parse.js";
 export { declarationsOf, type Meaning } from "./resolve/meaning.js";
+export { hasCatchAll } from "./resolve/members.js";
 export { isExported } from "./resolve/names.js";
 export { meaningOf, moduleName, type Occurrence, occurrencesIn, occurrencesOf } from "./resolve/occurrences.js";
 export { meaningsOf, sameSymbol } from "./resolve/references.js";

@@ -88,3 +88,5 @@ export function accepts(successor: Declaration, gone: Declaration): boolean {
     list.filter(({ role, optional }) => !optional && (role === "plain" || role === "named")).length;
   return kept && demanded(after) <= demanded(before) && firstShift(before, after) < 0;
 }
+
+export const arity = (declaration: Declaration): number => parametersFor(declaration).length;

@@ -1,12 +1,9 @@
 import { roleOf } from "../../repo/index.js";
 import {
   type Declaration,
-  declarationsOf,
   familyOf,
   groupBy,
-  isDistinctive,
   isExported,
-  isLeftover,
   type Meaning,
   meaningOf,
   meaningsOf,
@@ -16,13 +13,10 @@ import {
   occurrencesOf,
   pathsOf,
   type Resolver,
-  sameSymbol,
-  wordPattern,
-  wordsOf,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
-import { constructorCalls, constructorsOf } from "./constructors.js";
-import { misfitAt } from "./fit.js";
+import { byElimination, byMeaning, isMemberAccess, isMention } from "./attribution.js";
+import { constructorCalls } from "./constructors.js";
 import { type Case, judge, labelOf, lineOf } from "./judge.js";
 import { rules } from "./rules.js";
 import { successorsOf, withdrawnNames } from "./targets.js";
@@ -36,28 +30,6 @@ export interface Scene {
 }
 
 const maxFiles = 400;
-
-const textBefore = ({ file, at }: Occurrence) => file.code.slice(Math.max(at - 60, 0), at);
-const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(textBefore(site));
-
-/** A key, label, named argument or new variable that only shares the name. */
-function isMention(site: Occurrence): boolean {
-  const { file, end, call } = site;
-  const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
-  const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
-  // The grammar does not look inside a directive, so its texts and comments are still there.
-  if (
-    file.facts.family === "c" &&
-    /^\s*#\s*(if|elif|undef|pragma|error|warning)|\/[/*]|^([^"]*"[^"]*")*[^"]*"[^"]*$/.test(lead)
-  )
-    return true;
-  if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
-  if (call || file.inImport(site.at)) return false;
-  if (/^\s*(=(?![=>])|:=)/.test(after))
-    return !isMemberAccess(site) || !!file.facts.dynamic || /[{,]\s*\.$/.test(before);
-  if (isMemberAccess(site)) return false;
-  return /^\??\s*:(?!:)/.test(after) && /(^|[\n{(,;]|\b(readonly|mut|let|pub))\s*$/.test(before);
-}
 
 /** The users of one leftover that it leaves broken. */
 export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]> {
@@ -92,94 +64,6 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
     return hit ? [{ site, hit }] : [];
   });
   return foldIntoImports((await Promise.all(hits)).flat());
-}
-
-type Resolved = Pick<Case, "live" | "sure"> | undefined;
-
-async function byMeaning(
-  resolver: Resolver,
-  site: Occurrence,
-  gone: Declaration,
-  meaning: Meaning,
-  constructs: boolean,
-): Promise<Resolved> {
-  const named = declarationsOf(meaning);
-  const found = constructs && named.some(({ kind }) => kind === "type") ? await constructorsOf(resolver, named) : named;
-  const live = found.filter((one) => !isLeftover(one));
-  // The compiler knows only head, so its answer names the successor.
-  if (!found.includes(gone) && !(gone.file.facts.family === "javascript" && live.some((one) => sameSymbol(one, gone))))
-    return undefined;
-  if (constructs && !live.length) return undefined;
-  if (live.length) return { live: declaredForCallers(live, gone), sure: true };
-  const partial = meaning.is === "declared" && meaning.partial;
-  const { dynamic, family, modules } = gone.file.facts;
-  const inherits =
-    partial &&
-    (dynamic || modules === "folder" || family === "c") &&
-    !(isDistinctive(gone.name) && !(await answersAnything(resolver, gone)));
-  const isFallback = family === "c" && new RegExp(`#\\s*if.*\\b${gone.name}\\b`).test(gone.file.code);
-  // In a dynamic language the object may be of a subclass that has the member.
-  const namesakes = dynamic && gone.owner !== undefined ? await resolver.workspace.declared(gone.name, gone.file) : [];
-  const lineages = await Promise.all(
-    namesakes.flatMap((one) => (one.parent && !isLeftover(one) ? [resolver.members.lineage([one.parent])] : [])),
-  );
-  const movedDown = lineages.some(({ parents }) => parents.some(({ name }) => name === gone.owner));
-  const parsesBadly =
-    site.file.facts.family === "c" &&
-    (await resolver.workspace.read(gone.file.path))?.match(wordPattern(gone.name)) &&
-    site.file.path !== gone.file.path &&
-    gone.kind !== "function";
-  return { live, sure: !inherits && !isFallback && !movedDown && !parsesBadly };
-}
-
-/** A C caller sees the header's prototype, whatever the definitions say. */
-function declaredForCallers(live: Declaration[], gone: Declaration): Declaration[] {
-  const inHeader = live.filter(({ file }) => file.path === gone.file.path);
-  return gone.file.language === "c" && inHeader.length ? inHeader : live;
-}
-
-async function answersAnything(resolver: Resolver, gone: Declaration): Promise<boolean> {
-  const [owner] = await resolver.enclosingTypes(gone.file, gone.nameAt);
-  const { parents } = await resolver.members.lineage(declarationsOf(owner));
-  return parents.some(({ members }) =>
-    members.some(({ name }) => /^(__getattr__|__call|__callStatic|__get|method_missing)$/.test(name)),
-  );
-}
-
-/** The receiver's type is unknown. If nothing else in the repository answers to the name, it was this member. */
-async function byElimination(
-  resolver: Resolver,
-  site: Occurrence,
-  gone: Declaration,
-  isShared: boolean,
-): Promise<Resolved> {
-  const { file, call } = site;
-  if (!isMemberAccess(site) || gone.owner === undefined || gone.isConstructor || (gone.kind === "function" && !call))
-    return undefined;
-  const knowsOwner = wordPattern(gone.owner).test(file.code);
-  const distinctive = isDistinctive(gone.name);
-  if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
-  const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
-    (one) => one.owner !== undefined && !isLeftover(one),
-  );
-  const live = members.filter((one) => sameSymbol(one, gone));
-  const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));
-
-  // A method that hands on to one of its own name wraps a library's.
-  const wraps = gone.file.code.slice(gone.headerEnd, gone.end).search(wordPattern(gone.name)) >= 0;
-  const alone = !rivals.length && !isShared && !wraps && gone.kind === "function";
-  const near =
-    knowsOwner ||
-    file.path === gone.file.path ||
-    file.imports.some(({ module }) => module.includes(moduleName(gone.file.path)));
-  const sure =
-    alone &&
-    distinctive &&
-    (near || !file.facts.dynamic || wordsOf(gone.name).length > 2) &&
-    (live.length > 0 || !(await answersAnything(resolver, gone)));
-  return sure || (distinctive && (near || alone) && !rivals.length) || (alone && knowsOwner)
-    ? { live, sure }
-    : undefined;
 }
 
 /** Where the import itself is broken, the uses that follow from it are its evidence. */

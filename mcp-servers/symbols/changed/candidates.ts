@@ -90,7 +90,8 @@ function plausible(subject: Subject, words: string[], { path, text }: Match): bo
     return family === familyOf(subject.at.path) || (views.test(path) && words.every(isDistinctive));
   // Prose that happens to hold a word is no use of it.
   const isPlain = words.some((one) => /^[\w-]+$/.test(one));
-  if (!family) return !isPlain || (isConfig(path) && words.every(isDistinctive)) || /^[A-Z_\d]+$/.test(words.join(""));
+  if (!family)
+    return !isPlain || words.every((one) => isDistinctive(one) && (isConfig(path) || one === one.toUpperCase()));
   return !isPlain || new RegExp(`["'\`]${word}["'\`,]`).test(text);
 }
 
@@ -129,12 +130,13 @@ export async function candidatesFor(
 const decides = /\b(if|case|switch|match|when|while)\b|[=!]=|=>/;
 
 /** One line for each cluster that names several of the siblings, with no mention of the new member nearby. */
-function withoutMember(matches: Match[], { siblings = [], spellings }: Subject, text: string): Match[] {
+function withoutMember(matches: Match[], { siblings = [], spellings, declaration }: Subject, text: string): Match[] {
   const lines = splitLines(text);
   const clusters: Match[][] = [];
   for (const match of matches) {
     const last = clusters.at(-1);
-    if (last && match.line - (last.at(-1)?.line ?? 0) <= siblingReach / 2) last.push(match);
+    if (last && match.line - (last.at(-1)?.line ?? 0) <= (declaration?.kind === "field" ? 4 : siblingReach / 2))
+      last.push(match);
     else clusters.push([match]);
   }
   return clusters.flatMap((cluster) => {

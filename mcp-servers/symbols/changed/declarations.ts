@@ -106,11 +106,8 @@ function siblingsOf(one: Declaration): Declaration[] {
   );
   if (isEnum) return pool;
   // Code that copies, compares or prints a record goes through its fields one by one.
-  if (kind === "field")
-    return [one, ...pool]
-      .filter(({ prefix }) => !/\b(static|override|new)\b/.test(prefix))
-      .slice(1)
-      .filter((other) => isDistinctive(other.name));
+  const isData = (field: Declaration) => !/\b(static|override|new)\b/.test(field.prefix);
+  if (kind === "field") return isData(one) ? pool.filter((other) => isData(other) && isDistinctive(other.name)) : [];
   return kind === "constant"
     ? pool.filter((other) => wordsOf(other.name)[0] === wordsOf(name)[0] && Math.abs(other.line - one.line) < 40)
     : [];

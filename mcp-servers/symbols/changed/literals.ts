@@ -5,18 +5,22 @@ import { type Subject, spanOfLine } from "./subject.js";
 const maxLineLength = 400;
 const quoted = /"((?:[^"\\]|\\.)*)"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`/g;
 
-/** The fixed parts of a line's string literals, without placeholders and escapes. */
+const placeholder = /\$?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\\[nrt"']/;
+
+/** The fixed parts of a line's string literals. Of a Go field's tag, the name that it gives. */
 const literalsIn = (text: string): string[] =>
-  [...text.matchAll(quoted)]
-    .flatMap((match) => (match[1] ?? match[2] ?? match[3] ?? "").split(/\$?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\\[nrt"']/))
-    .map((part) => part.trim());
+  [...text.matchAll(quoted)].flatMap((match) => {
+    const whole = match[1] ?? match[2] ?? match[3] ?? "";
+    const parts = (/^\w+:"([\w.-]+)/.exec(whole)?.[1] ?? whole).split(placeholder).map((part) => part.trim());
+    return parts.length > 1 ? parts.filter((part) => wordsOf(part).length > 1 || /^<.*>$/.test(part)) : parts;
+  });
 
 /** Marks, keys and ids: what another piece of code would have to spell in the same way. */
 const isToken = (text: string) =>
   /^\S{4,80}$/.test(text) &&
   /\p{L}{2}/u.test(text) &&
-  !/^\.{0,2}\/|^\.\w+$|^https?:|^utf-?8$|^application\/|^Content-/i.test(text);
-const isMarked = (text: string) => isToken(text) && (wordsOf(text).length > 1 || /[^\w]|^[A-Z]+$/.test(text));
+  !/^\.{0,2}\/|\($|^\.\w+$|^https?:|^utf-?8$|^application\/|^Content-/i.test(text);
+const isMarked = (text: string) => isToken(text) && (wordsOf(text).length > 1 || /^\W.*\W$|^--|^[A-Z]{9,}$/.test(text));
 const isSentence = (text: string) => text.length >= 16 && text.length <= 120 && wordsOf(text).length >= 3;
 
 const isCode = ({ text }: DiffLine) =>
@@ -47,6 +51,7 @@ export function changedLiterals(file: ChangedFile, edited: DiffLine[]): Subject[
       : side === "removed" && (isSentence(text) || (isToken(text) && text.length > 5))
         ? 4
         : 0;
+    if (file.status === "added" && !isDistinctive(text)) return;
     const change = side === "both" ? "on a changed line" : `${side} here`;
     if (weight)
       subjects.push({
@@ -85,7 +90,9 @@ function addedEntries(file: ChangedFile): Subject[] {
     const entries = lines.flatMap((line) => {
       const [, lead = "", literal, symbol] = entryPattern.exec(line.text) ?? [];
       const key = literal ?? symbol;
-      return key
+      // `Role: x` is a field of some object, unless its name says more.
+      const isEntry = literal || /case|when/.test(lead) || isDistinctive(symbol ?? "");
+      return key && isEntry
         ? [{ line, key, isLiteral: !!literal, form: `${line.text.search(/\S/)} ${lead.trim()} ${!literal}` }]
         : [];
     });

@@ -1,15 +1,11 @@
 import { addedLines, type Change, type ChangedFile, type Match } from "../../repo/index.js";
-import { meaningOf, occurrencesIn } from "../resolve/occurrences.js";
-import { refersTo } from "../resolve/references.js";
 import { Resolver } from "../resolve/resolver.js";
-import { mayDeclare, pathsOf, Workspace } from "../resolve/workspace.js";
-import { holds } from "../source/declarations.js";
-import { chainEndingAt } from "../source/expressions.js";
+import { Workspace } from "../resolve/workspace.js";
 import type { SourceFile } from "../source/source-file.js";
-import { isDistinctive, wordsOf } from "../source/words.js";
 import type { ChangedUses, Symbols, Use } from "../types.js";
 import { candidatesFor, placeCost, searchWords } from "./candidates.js";
 import { changedKeys, isConfig } from "./config-keys.js";
+import { confirmer } from "./confirm.js";
 import { changedDeclarations } from "./declarations.js";
 import { changedLiterals } from "./literals.js";
 import { editedLines, type Subject } from "./subject.js";
@@ -21,9 +17,6 @@ const limits = {
   entries: 24,
   uses: 5,
   tries: 14,
-  parsedLength: 500_000,
-  fileLength: 120_000,
-  text: 140,
 };
 
 /** For each thing that the change touched, where else it is used. One search serves all of them. */
@@ -42,7 +35,7 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
     .filter(({ subject, matches }) => score(subject, matches) > 0)
     .sort((a, b) => score(b.subject, b.matches) - score(a.subject, a.matches));
 
-  const judge = useJudge(new Resolver(workspace), new Set(added.keys()));
+  const confirm = confirmer(new Resolver(workspace), new Set(added.keys()));
   const entries: (ChangedUses & { score: number })[] = [];
   const listed = new Set<string>();
   for (const { subject, matches } of promising.slice(0, limits.entries)) {
@@ -50,7 +43,7 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
     let rejected = 0;
     for (const match of matches.slice(0, limits.tries)) {
       if (uses.length === limits.uses) break;
-      const use = await judge(subject, match, matches);
+      const use = await confirm(subject, match, matches);
       if (use) uses.push(use);
       else rejected++;
     }
@@ -123,77 +116,4 @@ function score(subject: Subject, uses: { path: string }[], total = uses.length):
   const onlyTests = best > 5;
   if (onlyTests && subject.weight < 4) return 0;
   return subject.weight * (onlyTests ? 0.3 : best > 0.5 ? 0.75 : 1) * (total > crowd ? 0.6 : 1);
-}
-
-/** Confirms a matching line by parsing its file, while the allowance for parsing lasts. */
-function useJudge(resolver: Resolver, parsed: Set<string>) {
-  const { workspace } = resolver;
-  let allowance = limits.parsedLength;
-  const affordable = async (path: string) => {
-    if (!parsed.has(path)) {
-      const { length } = (await workspace.read(path)) ?? "";
-      if (length > Math.min(allowance, limits.fileLength)) return undefined;
-      allowance -= length;
-      parsed.add(path);
-    }
-    return workspace.file(path);
-  };
-  return async (subject: Subject, match: Match, all: Match[]): Promise<Use | undefined> => {
-    const { declaration, kind, siblings } = subject;
-    const words = siblings ?? subject.spellings;
-    const word = words.find((one) => match.text.includes(one)) ?? "";
-    const file = await affordable(match.path);
-    const within = file?.functionAt(match.line)?.qualifiedName;
-    const use = {
-      path: match.path,
-      line: match.line,
-      text: clipAround(match.text.trim(), word),
-      ...(within && { within }),
-    };
-    const unique =
-      isDistinctive(word) &&
-      !!declaration?.owner &&
-      pathsOf(all.filter(({ text }) => mayDeclare(text, word))).length === 0;
-    if (
-      !file &&
-      kind === "symbol" &&
-      /\b(class|def|fn|func|function|public|private|protected)\s/.test(match.text) &&
-      mayDeclare(match.text, word)
-    )
-      return undefined;
-    if (!file)
-      return kind !== "symbol" ||
-        (isDistinctive(word) && (unique || !declaration?.owner)) ||
-        match.text.includes(`${declaration?.owner}.${word}`)
-        ? use
-        : undefined;
-    if (kind !== "symbol") {
-      const at = file.rangeOfLine(match.line).start + match.text.indexOf(word);
-      return file.comments.some((range) => holds(range, at)) || file.inImport(at) ? undefined : use;
-    }
-    const here = occurrencesIn(file, word).filter(
-      ({ line, at, call }) => line === match.line && !file.inImport(at) && (call || !declaration?.isConstructor),
-    );
-    if (!here.length || !declaration || unique) return here.length ? use : undefined;
-    const pool = declaration.parent?.members ?? declaration.file.declarations;
-    const target = (siblings && pool.find(({ name }) => name === word)) || declaration;
-    for (const occurrence of here) {
-      const meaning = await meaningOf(resolver, occurrence);
-      const verdict = await refersTo(resolver, meaning, target);
-      // Without further searches, a name that resolves to nothing may still be ours.
-      const open =
-        verdict === undefined || (meaning.is !== "declared" && meaning.is !== "variable" && isDistinctive(word));
-      // `cart.total()` is taken for `Cart.total` when nothing says otherwise.
-      const receiver = wordsOf(chainEndingAt(file, occurrence.end).at(-2)?.name ?? "").at(-1);
-      const fits = isDistinctive(word) || (!!receiver && receiver === wordsOf(target.owner ?? "").at(-1));
-      if (verdict || (open && fits)) return use;
-    }
-    return undefined;
-  };
-}
-
-function clipAround(text: string, word: string): string {
-  if (text.length <= limits.text) return text;
-  const from = Math.max(Math.min(text.indexOf(word) - limits.text / 3, text.length - limits.text), 0);
-  return `${from ? "…" : ""}${text.slice(from, from + limits.text)}${from + limits.text < text.length ? "…" : ""}`;
 }

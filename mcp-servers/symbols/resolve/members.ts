@@ -19,8 +19,11 @@ const emptyParents =
   /^(object|ABC|Generic|Protocol|BaseModel|\w*Enum|TypedDict|NamedTuple|Serializable|IDisposable|Send|Sync|Sized|Debug|Clone)$/;
 const catchAll = /^(__getattr__|__getattribute__|__call|__callStatic|__get|method_missing)$/;
 
+/** Whether a type answers to names that it does not declare. */
+export const hasCatchAll = ({ members }: Declaration): boolean => members.some(({ name }) => catchAll.test(name));
+
 /** The type that an extension function adds itself to. */
-export function extendedType(declaration: Declaration): string | undefined {
+function extendedType(declaration: Declaration): string | undefined {
   if (declaration.file.language === "kotlin") return declaration.part("receiver")[0]?.text();
   const [first] = declaration.file.language === "csharp" ? (declaration.parameters ?? []) : [];
   return first?.role === "self" ? first.type : undefined;
@@ -118,7 +121,7 @@ export class Members {
       )[0];
       if (binding) return { is: "variable", binding };
       const ancestry = await this.parentsOf(level, depth);
-      partial ||= ancestry.partial || level.some(({ members }) => members.some((member) => catchAll.test(member.name)));
+      partial ||= ancestry.partial || level.some(hasCatchAll);
       level = [...new Set(ancestry.parents)].filter((parent) => !seen.has(parent));
     }
     return declared(found, partial);

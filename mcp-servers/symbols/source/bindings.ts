@@ -67,7 +67,7 @@ function bindingOf(file: SourceFile, { node, shape, start }: Binder, name: strin
   return { file, at: start, type, value, each: index === names.length - 1 ? each : undefined };
 }
 
-export function parameterBinding(scope: Declaration, name: string): Binding | undefined {
+function parameterBinding(scope: Declaration, name: string): Binding | undefined {
   const { file, nameAt: at } = scope;
   const [, receiver, type] = /^\((\w+)\s+(.*)\)$/.exec(scope.part("receiver")[0]?.text() ?? "") ?? [];
   if (receiver === name) return { file, at, type };

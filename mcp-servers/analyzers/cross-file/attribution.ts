@@ -1,0 +1,134 @@
+import {
+  type Declaration,
+  declarationsOf,
+  hasCatchAll,
+  isDistinctive,
+  isLeftover,
+  type Meaning,
+  moduleName,
+  type Occurrence,
+  offsetsOf,
+  type Resolver,
+  sameSymbol,
+  wordPattern,
+  wordsOf,
+} from "../../symbols/index.js";
+import { constructorsOf } from "./constructors.js";
+import { misfitAt } from "./fit.js";
+import type { Case } from "./judge.js";
+
+const textBefore = ({ file, at }: Occurrence) => file.code.slice(Math.max(at - 60, 0), at);
+export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(textBefore(site));
+
+/** A key, label, named argument or new variable that only shares the name. */
+export function isMention(site: Occurrence): boolean {
+  const { file, end, call } = site;
+  const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
+  const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
+  // The grammar does not look inside a directive, so its texts and comments are still there.
+  if (
+    file.facts.family === "c" &&
+    /^\s*#\s*(if|elif|undef|pragma|error|warning)|\/[/*]|^([^"]*"[^"]*")*[^"]*"[^"]*$/.test(lead)
+  )
+    return true;
+  if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
+  if (call || file.inImport(site.at)) return false;
+  if (/^\s*(=(?![=>])|:=)/.test(after))
+    return !isMemberAccess(site) || !!file.facts.dynamic || /[{,]\s*\.$/.test(before);
+  if (isMemberAccess(site)) return false;
+  return /^\??\s*:(?!:)/.test(after) && /(^|[\n{(,;]|\b(readonly|mut|let|pub))\s*$/.test(before);
+}
+
+type Resolved = Pick<Case, "live" | "sure"> | undefined;
+
+/** What else a site can mean, when it resolves to the leftover. */
+export async function byMeaning(
+  resolver: Resolver,
+  site: Occurrence,
+  gone: Declaration,
+  meaning: Meaning,
+  constructs: boolean,
+): Promise<Resolved> {
+  const named = declarationsOf(meaning);
+  const found = constructs && named.some(({ kind }) => kind === "type") ? await constructorsOf(resolver, named) : named;
+  const live = found.filter((one) => !isLeftover(one));
+  // The compiler knows only head, so its answer names the successor.
+  if (!found.includes(gone) && !(gone.file.facts.family === "javascript" && live.some((one) => sameSymbol(one, gone))))
+    return undefined;
+  if (constructs && !live.length) return undefined;
+  if (live.length) return { live: declaredForCallers(live, gone), sure: true };
+  return { live, sure: !(await mayRemain(resolver, site, gone, meaning.is === "declared" && !!meaning.partial)) };
+}
+
+/** Whether something out of view may still answer to a removed name. */
+async function mayRemain(resolver: Resolver, site: Occurrence, gone: Declaration, partial: boolean): Promise<boolean> {
+  const { workspace, members } = resolver;
+  const { dynamic, family, modules } = gone.file.facts;
+  if (family === "c") {
+    // It may have been a fallback for a system's own, or be declared now in a way that the grammar cannot read.
+    const isFallback = new RegExp(`#\\s*if.*\\b${gone.name}\\b`).test(gone.file.code);
+    const home =
+      site.file.path === gone.file.path || workspace.deleted.has(gone.file.path)
+        ? undefined
+        : await workspace.file(gone.file.path);
+    const isUnread =
+      home && offsetsOf(home, gone.name).some((at) => !home.functionAt(home.lineAt(at)) && gone.kind !== "function");
+    if (isFallback || isUnread) return true;
+  }
+  const borrows = partial && (dynamic || modules === "folder" || family === "c");
+  if (borrows && (!isDistinctive(gone.name) || (await answersAnything(resolver, gone)))) return true;
+  // The object may be of a subclass that has the member.
+  const namesakes = dynamic && gone.owner !== undefined ? await workspace.declared(gone.name, gone.file) : [];
+  const lineages = await Promise.all(
+    namesakes.flatMap((one) => (one.parent && !isLeftover(one) ? [members.lineage([one.parent])] : [])),
+  );
+  return lineages.some(({ parents }) => parents.some(({ name }) => name === gone.owner));
+}
+
+/** A C caller sees the header's prototype, whatever the definitions say. */
+function declaredForCallers(live: Declaration[], gone: Declaration): Declaration[] {
+  const inHeader = live.filter(({ file }) => file.path === gone.file.path);
+  return gone.file.language === "c" && inHeader.length ? inHeader : live;
+}
+
+async function answersAnything(resolver: Resolver, gone: Declaration): Promise<boolean> {
+  const [owner] = await resolver.enclosingTypes(gone.file, gone.nameAt);
+  const { parents } = await resolver.members.lineage(declarationsOf(owner));
+  return parents.some(hasCatchAll);
+}
+
+/** The receiver's type is unknown. If nothing else in the repository answers to the name, it was this member. */
+export async function byElimination(
+  resolver: Resolver,
+  site: Occurrence,
+  gone: Declaration,
+  isShared: boolean,
+): Promise<Resolved> {
+  const { file, call } = site;
+  if (!isMemberAccess(site) || gone.owner === undefined || gone.isConstructor || (gone.kind === "function" && !call))
+    return undefined;
+  const knowsOwner = wordPattern(gone.owner).test(file.code);
+  const distinctive = isDistinctive(gone.name);
+  if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
+  const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
+    (one) => one.owner !== undefined && !isLeftover(one),
+  );
+  const live = members.filter((one) => sameSymbol(one, gone));
+  const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));
+
+  // A method that hands on to one of its own name wraps a library's.
+  const wraps = gone.file.code.slice(gone.headerEnd, gone.end).search(wordPattern(gone.name)) >= 0;
+  const alone = !rivals.length && !isShared && !wraps && gone.kind === "function";
+  const near =
+    knowsOwner ||
+    file.path === gone.file.path ||
+    file.imports.some(({ module }) => module.includes(moduleName(gone.file.path)));
+  const sure =
+    alone &&
+    distinctive &&
+    (near || !file.facts.dynamic || wordsOf(gone.name).length > 2) &&
+    (live.length > 0 || !(await answersAnything(resolver, gone)));
+  return sure || (distinctive && (near || alone) && !rivals.length) || (alone && knowsOwner)
+    ? { live, sure }
+    : undefined;
+}
