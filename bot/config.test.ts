@@ -72,6 +72,7 @@ it("lets a repository tighten the organisation's defaults and never weaken them"
     "**/[a-z]",
     "{sec,x}/a",
     "./sec/a",
+    "./sec\\a",
     "/sec/a/",
     "EXACT",
     "!nothing",

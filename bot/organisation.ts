@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import { atLeast, type Config, filterSettings, matchesGlob, type Policy } from "../policies/index.js";
 import type { Organisation } from "./config.js";
 
@@ -31,11 +30,13 @@ const names = (globs: string[], rule: string) =>
 
 /** An id beats a glob, and a longer glob a shorter one. A repository's entry goes if it would win with less. */
 function mergeRules(own: Config["rules"], required: Organisation["rules"]): Config["rules"] {
-  const start = (glob: string) => glob.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*/g, "");
+  const isGlob = (key: string) => /[*?[{]/.test(key);
+  const start = (key: string) => key.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*|\/$/g, "");
+  const mayOverlap = (a: string, b: string) => start(a).startsWith(start(b)) || start(b).startsWith(start(a));
   const mayWin = (key: string, over: string) =>
-    picomatch.scan(key).isGlob
-      ? key.length >= over.length && (start(key).startsWith(start(over)) || start(over).startsWith(start(key)))
-      : names([over], key) || (key.length >= over.length && names([key], over));
+    isGlob(key) || isGlob(over)
+      ? mayOverlap(key, over) && (!isGlob(key) || key.length >= over.length)
+      : names([over], start(key)) || (key.length >= over.length && names([key], over));
   const kept = Object.entries(own).filter(([key, setting]) =>
     Object.entries(required).every(
       ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { ModelError } from "../agent/model/index.js";
+import { checkAnswer } from "../agent/model/testing/check-answer.js";
 import { scratchFolder, writeFiles } from "../testing/repo.js";
 import { emptyReply, reviewerReply, scriptedReviewer } from "../testing/reviewer.js";
 import { scriptedModel } from "../testing/scripted-model.js";
@@ -213,9 +214,7 @@ describe("what is not a pass", () => {
 
   it("posts no claim or answer of a model that fails its check", async () => {
     const model = scriptedModel((request) =>
-      "area" in (request.schema as any).properties
-        ? emptyReply(request.schema!)
-        : reviewerReply(request, [claims.discount]),
+      checkAnswer(request.messages) ? emptyReply(request.schema!) : reviewerReply(request, [claims.discount]),
     );
     const bot = await startBot({ model });
     const number = await bot.forge.open(faulty);

@@ -14,7 +14,7 @@ export interface Setting {
   ruleUrls?: Record<string, string>;
 }
 
-const limits = { quotes: 4, quotedLines: 12, prose: 3000, suggestion: 8000 };
+const limits = { quotes: 4, quotedLines: 12, prose: 2000, suggestion: 8000 };
 
 export const prose = (text: string, length = limits.prose): string =>
   inertMarkdown(text.length > length ? `${text.slice(0, length)}…` : text);
@@ -39,7 +39,7 @@ export function commentText(finding: Finding, repeats: Finding[], anchor: Anchor
     `id ${codeSpan(finding.fingerprint)}`,
   ];
   const repeated = repeats.map(
-    (other) => `- ${linkedPlace(other, setting)}: ${prose(other.title, 200)} (${codeSpan(other.fingerprint)})`,
+    (other) => `- ${linkedPlace(other, setting)}: ${prose(other.title, 120)} (${codeSpan(other.fingerprint)})`,
   );
   return [
     `**${prose(finding.title, 300)}**`,

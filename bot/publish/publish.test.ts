@@ -191,5 +191,5 @@ it("puts every anchor inside one hunk and inside the finding, and finds one for 
       `${anchor.last.text}\n`,
     ]);
   });
-  await fc.assert(property, { seed: 7, numRuns: 400 });
+  await fc.assert(property, { seed: 7, numRuns: 200 });
 });

@@ -41,8 +41,7 @@ export function summaryOf(publication: Publication, { posted, withheld }: Placem
     affects.length && `**What it affects**\n\n${cut(affects.join("\n"), limits.notices)}`,
     review.findings.length && cut(table.join("\n"), limits.table),
     addressed && `Earlier findings that are now addressed: ${addressed}.`,
-    cut(coverage, limits.account),
-    `<sub>Commit ${codeSpan(review.provenance.head.slice(0, 10))} · Proofmark ${review.provenance.version}</sub>`,
+    `- Commit ${codeSpan(review.provenance.head.slice(0, 10))}, Proofmark ${review.provenance.version}.\n${cut(coverage, limits.account)}`,
   ];
   const readByModel = review.status === "complete" && review.provenance.model;
   const read = readByModel ? allHunks(files).slice(0, limits.hunks) : undefined;

@@ -51,7 +51,11 @@ it("keeps a dismissal across pushes and within its request, until a maintainer e
 });
 
 it("lets only someone other than the author dismiss a security finding, and drafts a deviation", async () => {
-  const { say, number, status } = await start(unguarded);
+  const { say, number, status, forge, sync, replies } = await start(unguarded);
+  await say("rex", "Hm.");
+  forge.at(number).notes.at(-1)!.body = "@proofmark dismiss as edited by the author";
+  await sync(number);
+  expect(replies(number)).toEqual([expect.stringContaining("post it as a new one")]);
   expect(await say("ada", "@proofmark dismiss trust me")).toContain("cannot be dismissed by the change's author");
   expect(await status(number)).toBe("failure");
   const draft = /```json\n([\s\S]*)\n```/.exec((await say("rex", "@proofmark dismiss checked upstream"))!)![1]!;

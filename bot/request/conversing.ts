@@ -1,4 +1,5 @@
 import { checkModel } from "../../agent/model/index.js";
+import { codeSpan } from "../../agent/report/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import { messageOf } from "../../policies/index.js";
@@ -13,13 +14,14 @@ import {
   type Utterance,
 } from "../conversation/index.js";
 import { canWrite, ForgeError, refused } from "../forges/index.js";
-import { withMarker, withoutMarker } from "../marker.js";
+import { shortHash, withMarker, withoutMarker } from "../marker.js";
 import { type Page, prose } from "../publish/index.js";
 import { policyFor, trustsModel } from "./policy.js";
 import type { Visit } from "./visit.js";
 
 /** The last guard against a loop with a program that the forge does not mark as one. */
 const mostReplies = 200;
+const editedCommand = "That command was edited into an earlier comment. Please post it as a new one.";
 const unknownAccess = "The forge will not tell me whether you have write access. My user needs admin rights here.";
 
 /**
@@ -29,13 +31,17 @@ const unknownAccess = "The forge will not tell me whether you have write access.
 export async function converse(visit: Visit, page: Page): Promise<boolean> {
   const { forge, pull, state } = visit;
   const answered = new Set(page.own("reply").map(({ marker }) => marker.to));
-  for (const said of commandsOn(page)) {
-    const { url } = said.comment;
+  const commands = commandsOn(page);
+  await noteRemarks(visit, page, commands);
+  for (const said of commands) {
+    const { url, author } = said.comment;
     if (answered.has(url) || answered.size >= mostReplies) continue;
     const response = url in state.replies ? undefined : await act(visit, said, page);
     const reply = state.replies[url];
     if (reply) {
-      await forge.comment(pull, withMarker({ kind: "reply", to: url }, reply), said.thread).catch((error) => {
+      // Not every forge shows a reply beside the comment that it answers.
+      const text = `<sub>[In reply to](${url}) ${codeSpan(author)}</sub>\n\n${reply}`;
+      await forge.comment(pull, withMarker({ kind: "reply", to: url }, text), said.thread).catch((error) => {
         // The thread may be gone or locked, which must not hold up the review.
         if (!refused(error, 400, 404, 422)) throw error;
       });
@@ -48,16 +54,24 @@ export async function converse(visit: Visit, page: Page): Promise<boolean> {
   return false;
 }
 
+/** Anyone with write access can edit anyone's comment. One that was no command at first does not speak for its author. */
+async function noteRemarks(visit: Visit, page: Page, commands: Utterance[]): Promise<void> {
+  const { state } = visit;
+  const remarks = page.threads
+    .flatMap(({ comments }) => comments)
+    .filter((comment) => comment.author !== page.login && !commands.some((said) => said.comment === comment));
+  const known = new Set([...state.remarks, ...remarks.map(({ url }) => shortHash(url))]);
+  if (known.size === state.remarks.length) return;
+  state.remarks = [...known];
+  await visit.save();
+}
+
 async function act(visit: Visit, said: Utterance, page: Page): Promise<Response> {
   const { shared, forge, job, pull, state } = visit;
-  const { comment, command } = said;
+  const { comment } = said;
   const access = await forge.access(comment.author);
   const now = { pull, page, access, review: state.reviewed?.review, dismissals: await dismissalsFor(shared.db, job) };
-  const response: Response = !canWrite(access)
-    ? { reply: access === "unknown" ? unknownAccess : "" }
-    : command.verb === "ask"
-      ? { reply: await answer(visit, said, command.question, now) }
-      : respond({ ...said, command }, now);
+  const response = await responseTo(visit, said, now);
 
   const { reply, add = [], remove = [], paused = state.paused, reviewAgain } = response;
   state.replies[comment.url] = reply || null;
@@ -76,6 +90,14 @@ async function act(visit: Visit, said: Utterance, page: Page): Promise<Response>
     }
   });
   return response;
+}
+
+async function responseTo(visit: Visit, said: Utterance, now: Situation): Promise<Response> {
+  const { comment, command } = said;
+  if (!canWrite(now.access)) return { reply: now.access === "unknown" ? unknownAccess : "" };
+  if (command.verb === "ask") return { reply: await answer(visit, said, command.question, now) };
+  if (visit.state.remarks.includes(shortHash(comment.url))) return { reply: editedCommand };
+  return respond({ ...said, command }, now);
 }
 
 async function answer(visit: Visit, said: Utterance, question: string, now: Situation): Promise<string> {

@@ -70,6 +70,8 @@ export interface RequestState {
   status?: Status & { commit: string; sent: boolean };
   /** By the URL of each comment that was acted on: the reply that is still to be posted, or null. */
   replies: Record<string, string | null>;
+  /** Hashes of the URLs of comments that were no commands when first seen. */
+  remarks: string[];
   gate?: Decision & { waited: boolean; alertAt?: number };
 }
 
@@ -101,7 +103,7 @@ export class Visit {
       repository,
       job,
       pull,
-      row ? JSON.parse(row.state) : { round: 0, comments: {}, replies: {} },
+      row ? JSON.parse(row.state) : { round: 0, comments: {}, replies: {}, remarks: [] },
     );
   }
 
