@@ -1,7 +1,7 @@
 export { createSymbols } from "./files.js";
 export { familyOf, languageOf } from "./languages/index.js";
 export { parse, spanOf } from "./parse.js";
-export { declarationsOf, type Meaning } from "./resolve/meaning.js";
+export { declarationsOf, type Meaning, suits } from "./resolve/meaning.js";
 export { hasCatchAll } from "./resolve/members.js";
 export { isExported } from "./resolve/names.js";
 export { meaningOf, moduleName, type Occurrence, occurrencesIn, occurrencesOf } from "./resolve/occurrences.js";

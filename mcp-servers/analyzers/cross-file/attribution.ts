@@ -16,6 +16,7 @@ import {
 import { constructorsOf } from "./constructors.js";
 import { misfitAt } from "./fit.js";
 import type { Case } from "./judge.js";
+import { standsIn } from "./targets.js";
 
 const textBefore = ({ file, at }: Occurrence) => file.code.slice(Math.max(at - 60, 0), at);
 export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(textBefore(site));
@@ -111,7 +112,7 @@ export async function byElimination(
   const distinctive = isDistinctive(gone.name);
   if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
   const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
-    (one) => one.owner !== undefined && !isLeftover(one),
+    (one) => one.owner !== undefined && !isLeftover(one) && standsIn(one, gone),
   );
   const live = members.filter((one) => sameSymbol(one, gone));
   const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));

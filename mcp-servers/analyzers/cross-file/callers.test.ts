@@ -146,6 +146,20 @@ test("an unknown receiver is certain only when nothing else answers to a distinc
   ]);
 });
 
+test("a builder's method is told from the field of the same name, behind a generated getter", async () => {
+  const files = {
+    "A.java":
+      "import lombok.Getter;\n@Getter class A {\n  B maker;\n  int size;\n  int getSize() { return size; }\n  static int getAll() { return 0; }\n}\n",
+    "B.java": "class B {\n  int max;\n  B max(int max) { return this; }\n}\n",
+    "C.java": "class C {\n  void f(A a) {\n    a.getMaker().max(a.getSize());\n    A.getAll();\n  }\n}\n",
+  };
+  const edits = {
+    "A.java": files["A.java"].replace(/.*get(Size|All).*\n/g, ""),
+    "B.java": files["B.java"].replace("int max)", "int max, int min)"),
+  };
+  expect(await found(files, edits)).toEqual(["C.java:3 broken-call", "C.java:4 missing-symbol"]);
+});
+
 test("plain JavaScript may leave an argument out, so that is a lead", async () => {
   const files = {
     "a.js": "function f(x) {}\nmodule.exports = { f };\n",

@@ -5,6 +5,7 @@ import {
   isLeftover,
   type Leftovers,
   type Resolver,
+  suits,
 } from "../../symbols/index.js";
 import { accepts } from "./fit.js";
 
@@ -18,7 +19,11 @@ const calledByFramework = /^(set_?up|tear_?down)(Class|BeforeClass|AfterClass)?$
 export async function successorsOf({ workspace }: Resolver, gone: Declaration): Promise<Declaration[]> {
   const named = await workspace.declaredIn([gone.file.path], gone.name);
   return named.filter(
-    (one) => !isLeftover(one) && one.qualifiedName === gone.qualifiedName && one.namespace === gone.namespace,
+    (one) =>
+      !isLeftover(one) &&
+      standsIn(one, gone) &&
+      one.qualifiedName === gone.qualifiedName &&
+      one.namespace === gone.namespace,
   );
 }
 
@@ -26,6 +31,20 @@ export const overrides = ({ prefix, parent, file, headerEnd, nameAt }: Declarati
   /@[Oo]verride\b|\boverride\b|#\[\\?Override\]/.test(prefix) ||
   (file.language === "cpp" && /\boverride\b/.test(file.code.slice(nameAt, headerEnd))) ||
   (parent?.shape.kind === "block" && parent.part("bases").length > 0);
+
+/** Lombok writes the accessors of a field, and the parts of a builder, once they are no longer written by hand. */
+function isGenerated({ file, name, kind, parent }: Declaration): boolean {
+  if (kind === "constant" || !/^import lombok\./m.test(file.text)) return false;
+  const field = name.replace(/^(get|set|is|with)(?=[A-Z])/, "").toLowerCase();
+  const hasField = parent?.members.some(
+    (one) => one.kind === "field" && one.name.replace(/^is(?=[A-Z])/, "").toLowerCase() === field,
+  );
+  return (kind === "function" && !!hasField) || /build|^log$/i.test(name) || /Builder$/.test(parent?.name ?? "");
+}
+
+/** Where methods and fields have separate names, one is no successor of the other. */
+export const standsIn = (one: Declaration, gone: Declaration): boolean =>
+  gone.kind !== "function" || suits(one, "call");
 
 /** The leftovers whose users may be broken. A change that every old use survives needs no search. */
 export async function breakingLeftovers(resolver: Resolver): Promise<Declaration[]> {
@@ -45,7 +64,7 @@ async function breaks(resolver: Resolver, gone: Declaration, { declarations }: L
     // The uses of a type that is gone are reported; those of its members would only repeat them.
     const owner = declarations.find((one) => one.kind === "type" && one.name === gone.owner);
     const ownerGone = owner && !(await successorsOf(resolver, owner)).length;
-    const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || /^import lombok\./m.test(gone.file.text);
+    const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || isGenerated(gone);
     return !ownerGone && !lent && !(await hasMoved(resolver, gone));
   }
   const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
@@ -69,9 +88,10 @@ async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean>
   const found =
     owner === undefined
       ? await resolver.names.member({ is: "namespace", name: gone.namespace }, name, "any", file)
-      : await resolver.members.find(current, name, "any");
-  const suits = (one: Declaration) => !one.parameters || !gone.parameters || accepts(one, gone);
-  return found?.is === "variable" || declarationsOf(found).some((one) => !isLeftover(one) && suits(one));
+      : await resolver.members.find(current, name, gone.kind === "function" ? "call" : "any");
+  const serves = (one: Declaration) =>
+    standsIn(one, gone) && (!one.parameters || !gone.parameters || accepts(one, gone));
+  return found?.is === "variable" || declarationsOf(found).some((one) => !isLeftover(one) && serves(one));
 }
 
 /** Names that a file no longer passes on from other modules, as the declarations that they led to. */

@@ -117,7 +117,8 @@ export class Members {
       const fields =
         want === "type" || want === "scope" || live.length ? [] : level.filter((type) => !isLeftover(type));
       const binding = fields.flatMap(
-        (type) => (want === "call" && type.file.language === "php" ? undefined : implicitField(type, name)) ?? [],
+        (type) =>
+          (want === "call" && /php|go|rust/.test(type.file.language) ? undefined : implicitField(type, name)) ?? [],
       )[0];
       if (binding) return { is: "variable", binding };
       const ancestry = await this.parentsOf(level, depth);

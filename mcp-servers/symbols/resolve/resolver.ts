@@ -125,6 +125,12 @@ export class Resolver {
         () => this.members.extensions(of.declarations, name, file),
       ]);
       if (found) return found.is === "declared" && of.partial ? { ...found, partial: true } : found;
+      // A getter that Lombok or Kotlin generates gives its field.
+      const property = leadsOn && file.language === "java" && /^get([A-Z])(.*)/.exec(name);
+      if (property)
+        return (
+          (await this.members.find(of.declarations, `${property[1]?.toLowerCase()}${property[2]}`, "any")) ?? unknown
+        );
       if (leadsOn && (givesSame.test(name) || /^(default|from|parse)$/.test(name))) return of;
       return of.declarations.some(({ kind }) => kind !== "type") ||
         file.facts.dynamic ||
