@@ -49,7 +49,7 @@ export async function checkOut(home: string, forge: Forge, pull: PullRequest, si
 
     const change = await openChange({
       repo,
-      base: tip,
+      base: pull.mergedFrom ?? tip,
       head: pull.head,
       title: pull.title,
       description: pull.description,

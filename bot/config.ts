@@ -15,7 +15,7 @@ const secret = z.union([z.strictObject({ env: text }), z.strictObject({ file: te
 export type Secret = z.output<typeof secret>;
 export type Reveal = (secret: Secret) => string;
 
-export const forgeTypes = ["github", "gitlab", "gitea"] as const;
+const forgeTypes = ["github", "gitlab", "gitea"] as const;
 export type ForgeType = (typeof forgeTypes)[number];
 
 /** Part of a URL path, so it needs no escaping. */

@@ -1,5 +1,5 @@
 import { readMarker } from "../marker.js";
-import { askingForChanges, ForgeError, filePart, refused, remembered, restClient } from "./http.js";
+import { accessAfter, askingForChanges, ForgeError, filePart, remembered, restClient } from "./http.js";
 import { type Comment, type Forge, type ForgeAddress, lineOf, type PullRequest, statusName } from "./types.js";
 
 interface User {
@@ -19,6 +19,7 @@ interface Pull {
   merged: boolean;
   draft?: boolean;
   mergeable: boolean;
+  merge_base: string;
   updated_at: string;
   head: { sha: string; repo_id: number };
   base: { ref: string; repo_id: number };
@@ -87,8 +88,7 @@ export function gitea({ url, repository, token }: ForgeAddress): Forge {
         return ["admin", "owner"].includes(permission) ? "maintain" : permission === "write" ? "write" : "read";
       } catch (error) {
         // Only an administrator of the repository may ask about others.
-        if (refused(error, 403, 404)) return error.status === 404 ? "read" : "unknown";
-        throw error;
+        return accessAfter(error);
       }
     },
 
@@ -118,6 +118,7 @@ export function gitea({ url, repository, token }: ForgeAddress): Forge {
         draft: data.draft ?? /^(WIP:|\[WIP\])/i.test(data.title),
         head: data.head.sha,
         target: data.base.ref,
+        mergedFrom: data.merged ? data.merge_base : undefined,
         fork: data.head.repo_id !== data.base.repo_id,
         mergeable: data.mergeable ? "yes" : "conflict",
       };

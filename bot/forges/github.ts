@@ -1,6 +1,6 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
-import { askingForChanges, boundedFetch, ForgeError, filePart, forgeError, refused, remembered } from "./http.js";
+import { accessAfter, askingForChanges, boundedFetch, ForgeError, filePart, forgeError, remembered } from "./http.js";
 import {
   type Comment,
   type Forge,
@@ -65,8 +65,7 @@ export function github({ url, repository, token, app }: ForgeAddress): Forge {
         if (data.permission === "admin" || data.role_name === "maintain") return "maintain";
         return data.permission === "write" ? "write" : "read";
       } catch (error) {
-        if (refused(error, 403, 404)) return error.status === 404 ? "read" : "unknown";
-        throw error;
+        return accessAfter(error);
       }
     },
 
@@ -99,6 +98,7 @@ export function github({ url, repository, token, app }: ForgeAddress): Forge {
         draft: data.draft ?? false,
         head: data.head.sha,
         target: data.base.ref,
+        mergedFrom: data.merged ? data.base.sha : undefined,
         fork: data.head.repo?.id !== data.base.repo.id,
         mergeable: data.mergeable === null ? "unknown" : !data.mergeable ? "conflict" : held ? "blocked" : "yes",
       };

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { ForgeError, filePart, refused, remembered, restClient } from "./http.js";
+import { accessAfter, ForgeError, filePart, refused, remembered, restClient } from "./http.js";
 import { type Anchor, type Forge, type ForgeAddress, type PullRequest, statusName } from "./types.js";
 
 interface User {
@@ -60,8 +60,7 @@ export function gitlab({ url, repository, token }: ForgeAddress): Forge {
         const { access_level } = await api.get<{ access_level: number }>(`${project}/members/all/${user.id}`);
         return access_level >= levels.maintainer ? "maintain" : access_level >= levels.developer ? "write" : "read";
       } catch (error) {
-        if (refused(error, 403, 404)) return error.status === 404 ? "read" : "unknown";
-        throw error;
+        return accessAfter(error);
       }
     },
 
@@ -91,6 +90,7 @@ export function gitlab({ url, repository, token }: ForgeAddress): Forge {
         draft: data.draft,
         head: data.sha,
         target: data.target_branch,
+        mergedFrom: data.state === "merged" ? data.diff_refs?.base_sha : undefined,
         fork: data.source_project_id !== data.target_project_id,
         mergeable: mergeability(data),
       };

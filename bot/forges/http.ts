@@ -20,6 +20,12 @@ export class ForgeError extends Error {
 export const refused = (error: unknown, ...statuses: number[]): error is ForgeError =>
   error instanceof ForgeError && !error.retryAt && statuses.includes(error.status ?? 0);
 
+/** What a failed question about someone's access tells: a stranger is not found, and the question may be forbidden. */
+export function accessAfter(error: unknown): "read" | "unknown" {
+  if (!refused(error, 403, 404)) throw error;
+  return error.status === 404 ? "read" : "unknown";
+}
+
 export function forgeError(what: string, status: number, headers: Headers, detail: string): ForgeError {
   const message = `the forge answered ${status} to ${what}: ${detail.replace(/\s+/g, " ").slice(0, 300)}`;
   return new ForgeError(message, status, retryTime(status, headers, detail));

@@ -1,3 +1,4 @@
+import { InputError } from "../../policies/index.js";
 import type { Forge, ForgeAddress } from "./types.js";
 
 export { ForgeError, refused } from "./http.js";
@@ -11,7 +12,13 @@ const clients = {
 };
 
 /** Sends no request. */
-export const openForge = async (address: ForgeAddress): Promise<Forge> => (await clients[address.type]())(address);
+export async function openForge(address: ForgeAddress): Promise<Forge> {
+  // Otherwise `fetch` would refuse the header, in a message that quotes it.
+  if (/[^!-~]/.test(address.token ?? "")) {
+    throw new InputError(`the token for ${address.url} holds a space, a line break or another odd character`);
+  }
+  return (await clients[address.type]())(address);
+}
 
 /** The same forge, where a write goes ahead only once `allow` has resolved. */
 export function guardWrites(forge: Forge, allow: () => Promise<void>): Forge {

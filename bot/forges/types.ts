@@ -23,6 +23,8 @@ export interface PullRequest {
   head: string;
   /** The name of the branch that it would be merged into. */
   target: string;
+  /** Once it is merged, the target holds the change, so this earlier commit of the target stands in for its tip. */
+  mergedFrom?: string;
   /** Its branch lives in another repository, where people without write access here can push. */
   fork: boolean;
   /** `blocked`: by one of the forge's own rules. `unknown`: the forge is still working it out. */

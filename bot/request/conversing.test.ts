@@ -77,6 +77,10 @@ it("answers a question once, ignores bots, and pauses", async () => {
   await forge.push(number, { "note.txt": "More.\n" });
   await bot.sync(number);
   expect([await bot.status(number), (await bot.events("review")).length]).toEqual([undefined, 1]);
+  forge.at(number).target = "release";
+  await bot.sync(number);
+  expect(await bot.status(number)).toBe("error");
+  forge.at(number).target = "main";
   await say("rex", "@proofmark resume");
   await say("rex", "@reviewer-bot review");
   expect([await bot.status(number), (await bot.events("review")).length]).toEqual(["failure", 3]);

@@ -15,7 +15,7 @@ import type { Visit } from "./visit.js";
 const mostTries = 12;
 
 /** What a review of the request depends on, of all that the forge says about it. */
-export const subjectOf = ({ head, target, title, description, state, draft }: PullRequest): string =>
+const subjectOf = ({ head, target, title, description, state, draft }: PullRequest): string =>
   sha256([head, target, title, description, state, draft]);
 
 const settingsHash = (visit: Visit) =>

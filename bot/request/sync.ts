@@ -5,7 +5,7 @@ import { converse } from "./conversing.js";
 import { deliverComments, deliverStatus, deliverSummary } from "./delivering.js";
 import { runGate } from "./gating.js";
 import { reviewIfDue } from "./reviewing.js";
-import { endPendingStatus } from "./status.js";
+import { endPendingStatus, showStatus } from "./status.js";
 import { type Shared, Visit } from "./visit.js";
 
 const lookAgain = Symbol("look again");
@@ -57,7 +57,10 @@ async function attend(visit: Visit): Promise<number | undefined | typeof lookAga
 }
 
 async function rest(visit: Visit, why: string): Promise<undefined> {
-  await endPendingStatus(visit, why);
+  const { reviewed } = visit.state;
+  // A pass for one target says nothing about another.
+  if (reviewed && reviewed.target !== visit.pull.target) await showStatus(visit, { state: "error", description: why });
+  else await endPendingStatus(visit, why);
 }
 
 /** Only the audit record keeps a closed request's review. */

@@ -37,6 +37,7 @@ export interface Request {
   reviewers: string[];
   updatedAt: number;
   notes: Note[];
+  mergedFrom?: string;
 }
 
 /** `stored`: the write takes effect although the answer is an error. */
@@ -73,7 +74,8 @@ export class World {
     return request.notes.at(-1)!;
   }
 
-  mergeBase = (request: Request) => this.repo.git("merge-base", request.target, request.head).trim();
+  mergeBase = (request: Request) =>
+    request.mergedFrom ?? this.repo.git("merge-base", request.target, request.head).trim();
 
   /** The lines on which a comment can stand, by git's own diff. */
   diff(request: Request) {
@@ -95,6 +97,7 @@ export class World {
   }
 
   merge(request: Request, deleteBranch: boolean) {
+    request.mergedFrom = this.mergeBase(request);
     this.repo.git("checkout", "-q", request.target);
     this.repo.git("merge", "-q", "--no-ff", "-m", "Merge", request.head);
     if (deleteBranch) this.repo.git("branch", "-qD", `topic-${request.number}`);

@@ -30,7 +30,7 @@ export function githubFace(world: World): Hono {
     updated_at: new Date(request.updatedAt).toISOString(),
     requested_reviewers: request.reviewers.map(user),
     head: { sha: request.head, repo: { id: request.fork ? 2 : 1 } },
-    base: { ref: request.target, repo: { id: 1 } },
+    base: { ref: request.target, sha: request.mergedFrom, repo: { id: 1 } },
   });
 
   const asApp = (c: Context, answer: () => object) => {

@@ -99,7 +99,7 @@ export function forgeContract(newStage: () => Promise<Stage>): void {
     expect(checks.sort()).toEqual(["lint true", "proofmark true", "tests false"]);
   });
 
-  it("merges only the commit that it was given, and keeps the branch", async () => {
+  it("merges only the commit that it was given, keeps the branch, and can still show the change", async () => {
     const { stage, forge, number, pull } = await begin();
     await stage.push(number, { "a.txt": "three\n" });
     const now = await settled(async () => {
@@ -112,10 +112,15 @@ export function forgeContract(newStage: () => Promise<Stage>): void {
     await settled(() => forge.merge(now, "merge"));
     expect((await forge.pull(number)).state).toBe("merged");
     expect(await stage.hasBranchOf(number)).toBe(true);
+    const { change } = await checkOut(scratchFolder(), forge, await forge.pull(number));
+    await change.close();
+    expect(change.files.map(({ path }) => path)).toEqual(["a.txt"]);
   });
 
   it("says that a token is wrong without showing it", async () => {
-    const forge = await openForge({ ...(await newStage()).address, token: "wrong-token" });
+    const { address } = await newStage();
+    await expect(openForge({ ...address, token: "two\nlines" })).rejects.toThrow(/token for .* line break/);
+    const forge = await openForge({ ...address, token: "wrong-token" });
     const error = await forge.login().catch((error) => error);
     expect(error).toMatchObject({ name: "ForgeError", status: 401 });
     expect(error.message).not.toContain("wrong-token");
