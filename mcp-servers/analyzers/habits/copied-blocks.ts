@@ -1,7 +1,7 @@
 import { splitLines } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { changedFiles, inInlineTest, isWhole, withoutSpace } from "../changed-code.js";
-import { freshLines, habit, type Remark } from "./habit.js";
+import { freshLines, habit, isSample, type Remark } from "./habit.js";
 
 /** Lines that say something: not blank, a comment or a lone bracket. Sharing code across files has to pay for more. */
 const minLines = { sameFile: 8, otherFile: 14 };
@@ -28,8 +28,9 @@ export const copiedBlocks = habit(
     remedy: "Move the shared lines into one function and call it from both places.",
   },
   async (context) => {
+    // Samples are meant to be read alone, and migrations must never change.
     const files = changedFiles(context, ["source"]).filter(
-      (file) => isWhole(context, file) && !standsAlone.test(file.path),
+      (file) => isWhole(context, file) && !isSample(file.path) && !/migrations?\//i.test(file.path),
     );
     const parsed = await Promise.all(
       files.map(async (file) => ({ file, source: await context.symbols.file(file.path) })),
@@ -40,9 +41,6 @@ export const copiedBlocks = habit(
     return copies(bodies);
   },
 );
-
-/** Samples are meant to be read alone, and migrations must never change. */
-const standsAlone = /(^|\/)[\w-]*(samples?|examples?|demos?|migrations?|benchmarks?)[\w-]*\//i;
 
 function telling(source: SourceFile, fresh: Map<number, string>): Line[] {
   const texts = splitLines(source.text);

@@ -67,6 +67,11 @@ export function freshLines(change: Change, file: ChangedFile): Map<number, strin
   return fresh.get(file) ?? new Map();
 }
 
+export const isSample = (path: string): boolean =>
+  /(^|\/)([\w-]+[_-])?(samples?|examples?|demos?|benchmarks?|playgrounds?)([_-][\w-]+)?\//i.test(
+    path.replace(/\/(java|kotlin)\/.*/, "/"),
+  );
+
 export const lineSpan = (path: string, line: number) => ({ path, fromLine: line, toLine: line });
 
 export function lineOf(source: SourceFile, line: number, view: "text" | "code" = "text"): string {

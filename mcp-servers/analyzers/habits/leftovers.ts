@@ -1,7 +1,7 @@
 import { type ChangedFile, splitLines } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { isAcknowledged, withoutSpace } from "../changed-code.js";
-import { eachFile, eachSource, freshLines, habit, lineOf, lineSpan, type Remark } from "./habit.js";
+import { eachFile, eachSource, freshLines, habit, isSample, lineOf, lineSpan, type Remark } from "./habit.js";
 
 export const conflictMarkers = habit(
   {
@@ -46,7 +46,7 @@ const debugWording =
   /["'`]\s*(\[?debug\b|dbg\b|(got |in |i am )?here\d*\W*["'`]|xxx|asdf|test\d*["'`]|(>>>|!!!|\?\?\?|@@@))/i;
 /** Programs whose job is to print. */
 const printsOnPurpose =
-  /(^|\/)([\w-]*(samples?|examples?|demos?|scripts?|benchmarks?|playgrounds?)[\w-]*|cmd|cli|bin|tools|commands|eval|docs)\/|(^|\/)(main|cli|__main__|Program|build|setup)\.\w+$|\.config\./i;
+  /(^|\/)([\w-]*scripts?|cmd|cli|bin|tools|commands|eval|docs)\/|(^|\/)(main|cli|__main__|Program|build|setup)\.\w+$|\.config\./i;
 
 export const debugOutput = habit(
   {
@@ -67,7 +67,8 @@ export const debugOutput = habit(
     const printed =
       linesWith(printCall).length > added.length ||
       file.hunks.some((hunk) => hunk.lines.some(({ kind, text }) => kind === "-" && printCall.test(text)));
-    const isProgram = printsOnPurpose.test(file.path) || /\b(main|Main)\s*\(|__main__|^#!/.test(source.text);
+    const isProgram =
+      isSample(file.path) || printsOnPurpose.test(file.path) || /\b(main|Main)\s*\(|__main__|^#!/.test(source.text);
     const logs = linesWith(logCall);
     const left = added.filter((line) => {
       const text = lines[line - 1] ?? "";
@@ -101,7 +102,10 @@ export const commentedOutCode = habit(
     rationale: "A reader cannot tell whether it was turned off for good, or for a test and then forgotten.",
     remedy: "Restore it or delete it; git keeps the old text. If it must stay, say why.",
   },
-  eachSource((source, file, { change }) => disabledRuns(source, file, freshLines(change, file)).slice(0, 2)),
+  // A sample shows its alternatives in comments.
+  eachSource((source, file, { change }) =>
+    isSample(file.path) ? [] : disabledRuns(source, file, freshLines(change, file)).slice(0, 2),
+  ),
 );
 
 /** Whole runs of line comments in which every line is code that the change took out. */

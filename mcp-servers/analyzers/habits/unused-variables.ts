@@ -80,7 +80,9 @@ export const inMacro = (source: SourceFile, name: string): boolean =>
   source.facts.family === "c" &&
   mentions((source.text.match(/^\s*#\s*define(?:.*\\\n)*.*/gm) ?? []).join("\n"), name, source).length > 0;
 
-export const isBroken = (node: SgNode): boolean => node.find({ rule: { kind: "ERROR" } }) !== null;
+/** A directive that cuts across a statement can be misread without any error: `case Day day:` as a declaration. */
+export const isBroken = (node: SgNode): boolean =>
+  /^\s*#\s*if.*\n\s*(case|else)\b/m.test(node.text()) || node.find({ rule: { kind: "ERROR" } }) !== null;
 
 function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
   const text = usableText(source);

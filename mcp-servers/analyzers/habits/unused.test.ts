@@ -83,6 +83,12 @@ describe("unused variables", () => {
     ).toEqual([]);
   });
 
+  it("is not misled by a case inside a directive", async () => {
+    const code =
+      "class A { void F(object v) { switch (v) {\ncase int:\nreturn;\n#if NET8\ncase DateOnly day:\nUse(day);\nreturn;\n#endif\n} } }\n";
+    expect(await said("unused-variable", {}, { "a.cs": code })).toEqual([]);
+  });
+
   it("is silent on old code that moved", async () => {
     const code = "def f():\n    total = g()\n";
     expect(await said("unused-variable", { "a.py": code }, { "a.py": "", "b.py": code })).toEqual([]);
