@@ -121,7 +121,7 @@ it("takes a request from its first review to a merge", { timeout: 5 * patience }
     );
     expect([await stage.statusOf(first.head), (await forge.pull(number)).state]).toEqual(["error", "open"]);
     await lookAt(first.url, "gitea-unconfirmed");
-    console.log(`The model failed its check. Guesses kept off the page: ${guesses.length}.`);
+    console.log(`The model failed its check. Its unconfirmed claims, all kept off the page: ${guesses.length}.`);
     return;
   }
 

@@ -25,10 +25,10 @@ export function overviewPage(figures: Figures): Markup {
     "./",
     html`<div class="tiles">
         ${tile("Queued", jobsIn("queued"), `${jobsIn("running")} running, ${jobsIn("retrying")} retrying`)}
-        ${tile("Reviews", reviewCount, `${statuses.incomplete} incomplete, ${statuses.unconfirmed} unconfirmed`)}
+        ${tile("Reviews", reviewCount, `${reviewCount - (statuses.complete ?? 0)} not complete`)}
         ${tile("First feedback", feedback.count ? duration(feedback.total.median) : "–", `median; p95 ${duration(feedback.total.p95)}`)}
         ${tile("Model busy", duration(modelMs), "summed over requests")}
-        ${tile("Error count", errorCount, "failed jobs, polls and alerts")}
+        ${tile("Errors", errorCount, "reviews, jobs, polls, alerts")}
       </div>
       <div class="pair">${phases(figures)}${caches(figures)}</div>
       ${reviews(figures)}
@@ -99,7 +99,7 @@ function rules(figures: Figures): Markup {
 function queue({ jobs }: Figures): Markup {
   const rows = jobs
     .slice(0, 30)
-    .map((job) => [html`${requestName(job)} <small>${job.error}</small>`, badge(job.state), moment(job.runAt)]);
+    .map((job) => [html`<span title="${job.error}">${requestName(job)}</span>`, badge(job.state), moment(job.runAt)]);
   return section(
     "Queue",
     table(["Request", "State", "Due"], rows, "Nothing is waiting."),

@@ -9,11 +9,14 @@ const facts = (entries: Record<string, Markup | string | undefined>) =>
 
 const code = (text?: string) => text && html`<code>${text}</code>`;
 
+const linked = (target: string, name = target) =>
+  /^https?:\S+$/.test(target) ? html`<a href="${target}" rel="noreferrer">${name}</a>` : target;
+
 /** One review: its outcome, findings and trace. Once the trace has expired, the audit record's tool calls stand in. */
 export function reviewPage(review: AuditEvent<"review">, events: AuditEvent[], trace: Trace | undefined): Markup {
   const { title, url, status, cancelled, verdict, summary, failures, notes, build, provenance, ...data } = review.data;
   const outcome = facts({
-    Request: /^https?:/.test(url) ? html`<a href="${url}" rel="noreferrer">${title}</a>` : title,
+    Request: linked(url, title),
     Outcome: html`${badge(cancelled ? "cancelled" : status)} ${badge(verdict)} ${badge(data.mode)} ${moment(review.at)}`,
     Summary: summary,
     Failures: failures.join("; "),
@@ -32,7 +35,7 @@ export function reviewPage(review: AuditEvent<"review">, events: AuditEvent[], t
     .map((file) => [html`<code>${file.path}</code>`, file.status, file.reason ?? ""]);
   const history = events
     .filter(({ kind }) => !["review", "tool-call", "finding", "waived", "unconfirmed"].includes(kind))
-    .map((event) => [moment(event.at), badge(event.kind), gistOf(event)]);
+    .map((event) => [moment(event.at), badge(event.kind), linked(gistOf(event), event.finding)]);
   const findings = events.flatMap(finding);
   return page(
     requestName(review),

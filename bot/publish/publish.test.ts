@@ -10,7 +10,7 @@ import { ownNotes } from "../testing/bot.js";
 import { startFakeForge } from "../testing/fake-forge.js";
 import { findingAt, numbered, reviewOf } from "../testing/samples.js";
 import { anchorOf } from "./anchor.js";
-import { readPage, statusOf, summaryOf, syncInline, syncSummary } from "./index.js";
+import { readPage, ruleUrls, shippedRules, statusOf, summaryOf, syncInline, syncSummary } from "./index.js";
 
 const at = (fromLine: number, toLine = fromLine, more = {}, path = "a.txt") =>
   findingAt({ path, fromLine, toLine }, more);
@@ -155,6 +155,17 @@ it("keeps a huge review within the forge's limits", async () => {
   await publish(findings, { coverage: { files }, status: "incomplete", failures: ["down"] });
   expect(threads()).toHaveLength(15);
   expect(summary()).toMatch(/INCOMPLETE[\s\S]*more lines do not fit[\s\S]*0 of 3000 files/);
+});
+
+it("links a team's rule to its file, and a shipped one to the service", async () => {
+  const forge = await openForge({ type: "github", url: "https://git.test", repository: "a/b" });
+  const shipped = shippedRules()[0]!.id;
+  const findings = ["ours", shipped, "a-linter"].map((ruleId) => at(1, 1, { ruleId }));
+  const ruleFiles = [{ path: ".proofmark/rules/a (b).yml", text: "# Ours.\nid: 'ours'\n" }];
+  expect(ruleUrls(findings, { forge, ruleFiles, tip: "tip", publicUrl: "https://bot.test" })).toEqual({
+    ours: "https://git.test/a/b/blob/tip/.proofmark/rules/a%20%28b%29.yml#L2",
+    [shipped]: `https://bot.test/rules/${shipped}`,
+  });
 });
 
 it("passes only a complete review", () => {

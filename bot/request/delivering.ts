@@ -74,6 +74,7 @@ export async function deliverSummary(visit: Visit, page: Page): Promise<void> {
     gate &&
       repository.settings.merge &&
       `**Merge gate: ${gateHeadings[gate.action]}**\n\n${gate.reasons.map((reason) => `- ${prose(reason, 400)}`).join("\n")}`,
+    "<sub>Ask a question or dismiss a finding: `@proofmark help`</sub>",
   ];
   await syncSummary(
     forge,

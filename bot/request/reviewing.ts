@@ -110,6 +110,7 @@ async function review(
     effort: observer.effort,
   };
   const events: NewEvent[] = [{ kind: "review", review: id, data }, ...observer.events(id, review)];
+  for (const message of cancelled ? [] : result.failures) events.push({ kind: "error", review: id, data: { message } });
   await visit.save(events, (transaction) => saveTrace(transaction, id, observer.trace));
   const outcome = { status: review.status, cancelled, findings: findings.length, ...review.usage };
   shared.log.info({ repo: job.repo, number: job.number, review: id, head: pull.head, ...outcome }, "reviewed");

@@ -10,6 +10,7 @@ export async function spawnServe(home: string, config: object, args: string[], e
   const child = execa(process.execPath, [builtCommand, "serve", ...args], {
     env: { PROOFMARK_HOME: home, TMPDIR: join(home, "tmp"), ...env },
     reject: false,
+    forceKillAfterDelay: 60_000,
   });
   const logs: any[] = [];
   const url = await new Promise<string>((resolve, reject) => {
@@ -21,7 +22,8 @@ export async function spawnServe(home: string, config: object, args: string[], e
   });
   async function stop(signal: NodeJS.Signals = "SIGTERM") {
     child.kill(signal);
-    return (await child).exitCode;
+    const { exitCode, signal: killedBy } = await child;
+    return exitCode ?? killedBy;
   }
   return { url, logs, stop };
 }

@@ -27,7 +27,7 @@ async function serve(flags: Flags): Promise<void> {
     import("../environment.js"),
   ]);
   const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
-  const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  const stopped = stopSignal();
 
   const session = await sessionFor(flags.role === "web" ? { model: false } : flags);
   const workspace = await openWorkspace();
@@ -45,4 +45,12 @@ async function serve(flags: Flags): Promise<void> {
     await session.close();
     await workspace.close();
   }
+}
+
+/** The listeners stay: some libraries end the process on a signal that no one else hears. A second signal does end it. */
+function stopSignal(): Promise<void> {
+  let heard = 0;
+  return new Promise((resolve) => {
+    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (heard++ ? process.exit(3) : resolve()));
+  });
 }
