@@ -1,15 +1,31 @@
 // Compiles the source and puts prompts and rule packs beside it, so code finds its data by a relative URL
 // whether it runs from the source or from dist/.
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
+const compiler = "node_modules/typescript/bin/tsc";
+if (!existsSync(compiler)) {
+  // For `npm install --global GIT-URL`, npm 10 and 11 install no development dependencies before they build.
+  console.error("The compiler is missing. In a clone, run: npm ci");
+  console.error('To install globally from a git URL, run: npm install --global "./$(npm pack --silent GIT-URL)"');
+  process.exit(1);
+}
+
 const out = process.argv[2] ?? "dist";
-const { status } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", "--outDir", out], {
+const { status } = spawnSync(process.execPath, [compiler, "--outDir", out], {
   stdio: "inherit",
 });
-for (const folder of ["prompts", "policies", "evals", "bot"]) {
+const withData = ["prompts", "policies", "evals", "bot"];
+for (const folder of withData) {
   cpSync(folder, join(out, folder), { recursive: true, filter: (path) => !/\.ts$|\b(testing|fixtures)$/.test(path) });
+}
+// What a deleted source left behind would still be packed, and a deleted command would still be found.
+for (const folder of ["cli", "app", "agent", "mcp-servers", ...withData]) {
+  for (const name of readdirSync(join(out, folder), { recursive: true })) {
+    const source = join(folder, name).replace(/\.(d\.ts|js)$/, ".ts");
+    if (!existsSync(source)) rmSync(join(out, folder, name), { recursive: true, force: true });
+  }
 }
 chmodSync(join(out, "cli/main.js"), 0o755);
 process.exit(status ?? 1);
