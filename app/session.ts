@@ -1,9 +1,17 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import type { Store } from "../agent/store/index.js";
-import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
+import { limits } from "../mcp-servers/repo/limits.js";
+import {
+  InputError,
+  messageOf,
+  type OperatorConfig,
+  operatorConfigSchema,
+  parseSettings,
+  readText,
+} from "../policies/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 
@@ -33,7 +41,9 @@ export async function openSession({ home, model: choice, trustModel }: SessionOp
   const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"));
   if (!choice) return { home, operator, localGuidelines, close: async () => {} };
 
-  await mkdir(home, { recursive: true, mode: 0o700 });
+  await mkdir(home, { recursive: true, mode: 0o700 }).catch((error) => {
+    throw new InputError(`cannot create ${home} (${messageOf(error)}); set PROOFMARK_HOME to a writable folder`);
+  });
   const engine = await openModel(modelOptions(home, operator, choice));
   const { openCaches } = await import("../agent/model/cache/index.js");
   const caches = await openCaches({ home, ...operator.cache });
@@ -59,16 +69,13 @@ export async function loadOperatorConfig(home: string): Promise<OperatorConfig> 
 export function modelOptions(home: string, operator: OperatorConfig, choice: ModelChoice): ModelOptions {
   const given = Object.fromEntries(Object.entries(choice).filter(([, value]) => value !== undefined));
   // The configured name belongs to the configured server, and a file is never a server's model.
-  const { name, url, ...limits } = operator.model;
+  const { name, url, ...rest } = operator.model;
   const isFile = /\.gguf$|^hf:/i.test(choice.name ?? "");
-  return { home, ...limits, ...(choice.url || isFile ? {} : { name, url }), ...given };
+  return { home, ...rest, ...(choice.url || isFile ? {} : { name, url }), ...given };
 }
 
-async function readIfPresent(path: string): Promise<string | undefined> {
-  try {
-    return new TextDecoder().decode(await readFile(path));
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw error;
-  }
-}
+const readIfPresent = (path: string): Promise<string | undefined> =>
+  readText(path, limits.fileBytes).catch((error) => {
+    if (error.cause.code !== "ENOENT") throw error;
+    return undefined;
+  });

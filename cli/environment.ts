@@ -1,9 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { defaultHome, type ModelChoice, openSession, type Session } from "../app/session.js";
 import type { ChangeSource } from "../mcp-servers/repo/index.js";
-import { InputError, messageOf } from "../policies/index.js";
+import { limits } from "../mcp-servers/repo/limits.js";
+import { readText } from "../policies/index.js";
 import { showDownload } from "./download-bar.js";
 import type { ChangeFlags, ModelFlags } from "./options.js";
 
@@ -26,18 +25,13 @@ export const sessionFor = (flags: ModelFlags): Promise<Session> =>
 
 export async function changeSource(flags: ChangeFlags): Promise<ChangeSource> {
   const { base, head, staged } = flags;
-  const diff = flags.diff === undefined ? undefined : await readInput(flags.diff);
+  const diff = flags.diff === undefined ? undefined : await readInput(flags.diff, limits.diffBytes);
   return { repo: resolve(flags.repo ?? "."), base, head, staged, diff };
 }
 
-/** A file that the user named, or standard input for `-`. */
-export async function readInput(path: string): Promise<string> {
-  try {
-    return new TextDecoder().decode(await (path === "-" ? buffer(process.stdin) : readFile(path)));
-  } catch (error) {
-    throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
-  }
-}
+/** A file that the user named, or standard input for `-`. By default it may be as large as an analyzer's report. */
+export const readInput = (path: string, maxBytes = 200e6): Promise<string> =>
+  path === "-" ? readText("standard input", maxBytes, process.stdin) : readText(path, maxBytes);
 
 export const textOptions = (out: NodeJS.WriteStream) => ({
   color: Boolean(out.isTTY && out.hasColors()),

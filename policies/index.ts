@@ -5,5 +5,6 @@ export * from "./finding.js";
 export * from "./glob.js";
 export * from "./operator-config.js";
 export * from "./policy.js";
+export * from "./read-text.js";
 export * from "./rule.js";
 export * from "./settings-file.js";

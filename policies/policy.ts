@@ -1,5 +1,6 @@
 import { type Config, configSchema } from "./config.js";
 import { type Deviation, deviationsSchema } from "./deviations.js";
+import { InputError } from "./errors.js";
 import { parseSettings } from "./settings-file.js";
 
 export interface Guideline {
@@ -30,11 +31,18 @@ export const isPolicyFile = (path: string): boolean => path.startsWith(".proofma
 
 /** `files` must be a version that the change under review cannot have written: see `Change.policyFiles`. */
 export async function loadPolicy(files: Files, localGuidelines?: string): Promise<Policy> {
-  const [paths, configText, deviationsText, ...texts] = await Promise.all([
-    files.list(),
-    files.read(configPath),
-    files.read(deviationsPath),
-    files.read(".proofmark/guidelines.md"),
+  const paths = await files.list();
+  // A file that is there but gives no text must not pass for one that says nothing.
+  async function read(path: string): Promise<string | undefined> {
+    const text = await files.read(path);
+    if (text !== undefined || !paths.includes(path)) return text;
+    const causes = "it is a link, is over the size limit, is not UTF-8 text, or is missing from this partial clone";
+    throw new InputError(`cannot read ${path}: ${causes}`);
+  }
+  const [configText, deviationsText, ...texts] = await Promise.all([
+    read(configPath),
+    read(deviationsPath),
+    read(".proofmark/guidelines.md"),
     files.read("AGENTS.md"),
   ]);
   const config = parseSettings(configSchema, configText ?? "", configPath);
@@ -46,7 +54,7 @@ export async function loadPolicy(files: Files, localGuidelines?: string): Promis
       : [],
     guidelines: [...config.guidelines, ...general],
     ruleFiles: await Promise.all(
-      paths.filter(isRuleFile).map(async (path) => ({ path, text: (await files.read(path)) ?? "" })),
+      paths.filter(isRuleFile).map(async (path) => ({ path, text: (await read(path)) ?? "" })),
     ),
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 /** A fact that is slow to find out, kept in `HOME/models/notes/`. A note that cannot be read is found out again. */
@@ -10,9 +10,14 @@ export async function remembered<T>(home: string, name: string, findOut: () => P
   } catch {
     const fact = await findOut();
     const draft = `${path}.${randomUUID()}`;
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(draft, JSON.stringify(fact), { mode: 0o600 });
-    await rename(draft, path);
+    try {
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await writeFile(draft, JSON.stringify(fact), { mode: 0o600 });
+      await rename(draft, path);
+    } catch {
+      // A full or read-only disk costs only the time to find it out again.
+      await rm(draft, { force: true }).catch(() => {});
+    }
     return fact;
   }
 }

@@ -1,0 +1,21 @@
+import { createReadStream } from "node:fs";
+import type { Readable } from "node:stream";
+import { InputError, messageOf } from "./errors.js";
+
+/** A file, or a stream that stands for it. Reading stops at the limit, since a pipe may never end. */
+export async function readText(name: string, maxBytes: number, stream?: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of stream ?? createReadStream(name, { highWaterMark: 2 ** 20 })) {
+      size += chunk.length;
+      if (size > maxBytes) throw new Error(`it is over the limit of ${inUnits(maxBytes)}`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw new InputError(`cannot read ${name}: ${messageOf(error)}`, { cause: error });
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+const inUnits = (bytes: number) => (bytes % 2 ** 20 ? `${bytes / 1e6} MB` : `${bytes / 2 ** 20} MiB`);
