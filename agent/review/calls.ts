@@ -31,11 +31,10 @@ export function toolsPrompt(extraTools: ToolInfo[]): string {
 }
 
 export function callSchema(seen: Seen, { extraTools, ruleIds }: Offer): z.ZodType<Call> {
-  const file = seen.fileSchema();
   return z.discriminatedUnion("tool", [
     z.strictObject({ tool: z.enum(byName), name: prose(80) }),
-    z.strictObject({ tool: z.literal("enclosing_function"), file, line: z.int() }),
-    z.strictObject({ tool: z.literal("read_file"), file, from: z.int(), to: z.int() }),
+    z.strictObject({ tool: z.literal("enclosing_function"), file: seen.fileSchema(), line: z.int() }),
+    z.strictObject({ tool: z.literal("read_file"), file: prose(200), from: z.int(), to: z.int() }),
     ...(ruleIds.length ? [z.strictObject({ tool: z.literal("explain_rule"), id: z.enum(ruleIds) })] : []),
     ...extraTools.map((tool) =>
       z.strictObject({ tool: z.literal(tool.name), args: z.strictObject(argumentsOf(tool)) }),
@@ -54,11 +53,14 @@ function argumentsOf({ inputSchema }: ToolInfo): Record<string, z.ZodType> {
   return Object.fromEntries((inputSchema.required ?? []).map((key) => [key, typeOf(inputSchema.properties?.[key])]));
 }
 
-function argumentsFor(call: Call, seen: Seen): Record<string, unknown> {
+function argumentsFor(call: Call, seen: Seen, paths: string[]): Record<string, unknown> {
   if ("args" in call) return call.args;
   if ("id" in call) return { id: call.id };
   if ("name" in call) return call.tool === "search" ? { text: call.name } : { name: call.name };
-  const path = seen.path(call.file);
+  // A file that was never shown, such as one that an import names, can be asked for by any tail that is its alone.
+  const named = seen.path(call.file);
+  const tails = paths.includes(named) ? [] : paths.filter((path) => path.endsWith(`/${named}`));
+  const path = tails.length === 1 ? tails[0] : named;
   return "line" in call ? { path, line: call.line } : { path, from: Math.max(1, call.from), to: call.to };
 }
 
@@ -83,8 +85,9 @@ export async function runCalls(
   const essence: unknown[] = [];
   let { room } = context;
   let novel = false;
+  const paths = calls.length ? await head.list() : [];
   // Labels are resolved first, since a result can bring a second file of the same name.
-  for (const [tool, args] of calls.map((call) => [call.tool, argumentsFor(call, seen)] as const)) {
+  for (const [tool, args] of calls.map((call) => [call.tool, argumentsFor(call, seen, paths)] as const)) {
     const result = await tools.call<{ shown?: Span[] }>(tool, args, signal);
     const heading = `> ${[tool, ...(args.path ? [] : Object.values(args))].join(" ")}`;
     const all = result.data?.shown;

@@ -102,6 +102,14 @@ describe("the planner", () => {
     expect(review.findings).toMatchObject([{ fromLine: 3 }]);
   });
 
+  test("a file that was never shown can be read by its name, but nothing outside the repository", async () => {
+    const { change, operator } = await shop({ "lib/deep/notes.txt": "A NOTE\n" });
+    const calls = ["notes.txt", "../canary"].map((file) => ({ tool: "read_file", file, from: 1, to: 5 }));
+    const model = scriptedModel((request, call) => ({ ...emptyReply(request.schema), ...(call ? {} : { calls }) }));
+    await reviewChange(change, { operator, model, trustModel: true });
+    expect(last(model.requests[1])).toMatch(/lib\/deep\/notes.txt.*\n1 A NOTE\n\n> read_file\n.*\.\.\/canary/);
+  });
+
   test("a model that keeps calling tools is stopped", async () => {
     const { change, operator } = await shop();
     const model = scriptedModel((request) => {
