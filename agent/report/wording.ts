@@ -55,7 +55,7 @@ export function usageOf({ usage, provenance }: Review): string {
   const [read, reused, written] = [usage.promptTokens - usage.cachedTokens, usage.cachedTokens, usage.outputTokens].map(
     (tokens) => tokens.toLocaleString("en"),
   );
-  return `${provenance.model}: ${usage.modelCalls} calls, ${read} tokens read, ${reused} reused, ${written} written.`;
+  return `${provenance.model}: ${usage.modelCalls} ${usage.modelCalls === 1 ? "call" : "calls"}, ${read} tokens read, ${reused} reused, ${written} written.`;
 }
 
 export const unconfirmedHeading = ({ provenance }: Review): string =>

@@ -43,7 +43,7 @@ export async function filterClaims(
       .join("\n\n")
       .trim();
     const verdicts = await askVerdicts(transcript, own, { ...context, text });
-    for (const [index, claim] of own.entries()) confidences.set(claim, verdicts[index]);
+    for (const [index, claim] of own.entries()) confidences.set(claim, verdicts[index]?.confidence);
   }
   return claims.map((claim) => confidences.get(claim) ?? 0);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { atLeast, type Finding, type Policy, type Span } from "../../policies/index.js";
+import { atLeast, type Finding, type Policy, type Span, severities } from "../../policies/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { ToolInfo, Tools } from "../tools/index.js";
@@ -120,9 +120,17 @@ export async function investigate(
   const judged = leads.map((lead) => ({ ...lead }));
   const questions = [...doubted, ...judged];
   if (questions.length) {
-    const stated = questions.map(({ path, fromLine, toLine, title }) => ({ path, fromLine, toLine, text: title }));
-    const confidences = await askVerdicts(transcript, stated, context.novel ? context : undefined);
-    for (const [index, claim] of questions.entries()) claim.confidence = confidences[index] ?? 0;
+    const stated = questions.map(({ path, fromLine, toLine, severity, title }) => ({
+      path,
+      fromLine,
+      toLine,
+      text: `${severity}: ${title}`,
+    }));
+    const verdicts = await askVerdicts(transcript, stated, context.novel ? context : undefined);
+    for (const [index, claim] of questions.entries()) {
+      claim.confidence = verdicts[index]?.confidence ?? 0;
+      if (verdicts[index]?.overstated) claim.severity = severities[severities.indexOf(claim.severity) + 1] ?? "low";
+    }
   }
   return { summary: first.summary, asDescribed: first.asDescribed, leads: judged, hurried: transcript.hurried };
 }

@@ -73,6 +73,7 @@ describe("the planner", () => {
 
   test.each([
     ["yes", 1, "needs-human"],
+    ["less", 1, "needs-human"],
     ["maybe", 0, "needs-human"],
     ["no", 0, "approve"],
   ])("after new evidence, the verdict %s keeps %i and ends as %s", async (verdict, kept, outcome) => {
@@ -82,6 +83,7 @@ describe("the planner", () => {
     );
     const review = await reviewChange(change, { operator, model });
     expect([review.findings.length, review.verdict]).toEqual([kept, outcome]);
+    if (kept) expect(review.findings[0].severity).toBe(verdict === "less" ? "medium" : "high");
   });
 
   test("asks for no verdict when nothing new turned up", async () => {

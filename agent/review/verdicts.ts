@@ -8,15 +8,15 @@ import type { Transcript } from "./transcript.js";
 /** The least confidence that each setting of the precision filter lets through. */
 export const confidenceFloor: Record<FilterSetting, number> = { strict: 0.8, balanced: 0.55, thorough: 0.3 };
 
-const labels = ["yes", "likely", "maybe", "no"] as const;
+const labels = ["yes", "less", "likely", "maybe", "no"] as const;
 const label = z.enum(labels);
 
-/** Asks for one word on each claim, after `context` if there is more to show, and returns a confidence for each. */
+/** Asks for one word on each claim, after `context` if there is more to show, and weighs each answer. */
 export async function askVerdicts(
   transcript: Transcript,
   claims: (Span & { text: string })[],
   context?: Results,
-): Promise<number[]> {
+): Promise<{ confidence: number; overstated: boolean }[]> {
   const lines = claims.map(
     ({ path, fromLine, text }, index) =>
       `${index + 1}. ${transcript.seen.label(path)}:${fromLine} ${text.replace(/\s+/g, " ")}`,
@@ -36,6 +36,8 @@ export async function askVerdicts(
   const odds = tokens?.filter(({ text }) => label.safeParse(text.replace(/\W/g, "")).success);
   return answer.verdicts.map((verdict, index) => {
     const probability = odds?.length === claims.length ? (odds[index]?.probability ?? 1) : 1;
-    return Math.round(100 * (0.5 + (sureness[verdict] - 0.5) * probability)) / 100;
+    const overstated = verdict === "less";
+    const confidence = 0.5 + (sureness[overstated ? "yes" : verdict] - 0.5) * probability;
+    return { confidence: Math.round(100 * confidence) / 100, overstated };
   });
 }
