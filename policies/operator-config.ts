@@ -8,7 +8,7 @@ export const operatorConfigSchema = z.strictObject({
   $schema: z.string().optional(),
   model: z
     .strictObject({
-      name: text.optional().describe("As `--model`."),
+      name: z.string().trim().min(1).optional().describe("As `--model`."),
       url: z
         .url({ protocol: /^https?$/ })
         .optional()
