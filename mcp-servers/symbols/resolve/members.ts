@@ -161,7 +161,9 @@ export class Members {
     const here = `${from.namespaceAt(from.text.length - 1) || from.scopes.namespaces[0]?.name}.`;
     const inView = ({ namespace }: Declaration) =>
       !namespace || here.startsWith(`${namespace}.`) || from.imports.some(({ module }) => module === namespace);
-    const all = (await this.workspace.declared(name, from)).filter((found) => extendedType(found) && inView(found));
+    const all = (await this.workspace.declared(name, from, /\bstatic\b|\bfun\b/)).filter(
+      (found) => extendedType(found) && inView(found),
+    );
     const ancestry = all.length && types ? await this.lineage(types) : undefined;
     const applies = (found: Declaration) => {
       const extended = simpleTypeName(extendedType(found) ?? "");

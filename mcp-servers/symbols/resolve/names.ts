@@ -1,5 +1,6 @@
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
+import { escapeRegex } from "../source/expressions.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, type Module, outside, suits, unknown, type Want } from "./meaning.js";
 import { Modules } from "./modules.js";
@@ -138,8 +139,13 @@ export class Names {
       const found = declared((await workspace.declaredIn([...paths], name)).filter(inView));
       if (isLive(found) || (typeFiles === "always" && !found)) return found;
     }
-    const all = (await workspace.declared(name, from)).filter(inView);
-    return declared(all);
+    // Where only types and a few keywords start a top-level name, `public List items` is no reason to parse a file.
+    const opening =
+      typeFiles &&
+      new RegExp(
+        `\\b(class|interface|struct|enum|record|trait|function|const|delegate \\S+)\\s+${escapeRegex(name)}\\b`,
+      );
+    return declared((await workspace.declared(name, from, opening)).filter(inView));
   }
 
   async #inModule(module: Module, search: Search, viewedFrom: "inside" | "outside"): Promise<Meaning | undefined> {

@@ -142,13 +142,17 @@ export class Workspace {
   }
 
   readonly #declaring = memoize(async (name) =>
-    pathsOf((await this.mentions(name)).filter(({ path, text }) => familyOf(path) && mayDeclare(text, name))),
+    (await this.mentions(name)).filter(({ path, text }) => familyOf(path) && mayDeclare(text, name)),
   );
 
-  /** Every declaration of a name in a language family, those nearest to a file first when there are too many. */
-  async declared(name: string, near: SourceFile): Promise<Declaration[]> {
+  /** The declarations of a name in a language family whose line matches `inLine`; the nearest, when there are too many. */
+  async declared(name: string, near: SourceFile, inLine?: RegExp): Promise<Declaration[]> {
     const { family } = near.facts;
-    const paths = (await this.#declaring(name)).filter((path) => familyOf(path) === family);
+    const paths = pathsOf(
+      (await this.#declaring(name)).filter(
+        ({ path, text }) => familyOf(path) === family && (inLine?.test(text) ?? true),
+      ),
+    );
     const kept = paths.length > maxDeclaringFiles ? nearestFirst(paths, near.path).slice(0, maxDeclaringFiles) : paths;
     return this.declaredIn([...new Set([...kept, ...this.pathsWithLeftover(name, family)])], name);
   }
