@@ -53,7 +53,7 @@ test.each([
 test("named arguments, spreads and calls through the class", async () => {
   const files = {
     "a.py": "class A:\n    def go(self, x, fast=False):\n        pass\n",
-    "b.py": "from a import A\na = A()\na.go(1, fast=True)\na.go(*xs, **kw)\nA.go(a, 1)\na.go(1)\n",
+    "b.py": "from a import A\na = A[int]()\na.go(1, fast=True)\na.go(*xs, **kw)\nA.go(a, 1)\na.go(1)\n",
   };
   expect(await found(files, { "a.py": ["fast", "quick"] })).toEqual(["b.py:3 broken-call"]);
 });

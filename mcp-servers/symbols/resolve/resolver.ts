@@ -160,7 +160,9 @@ export class Resolver {
         ) ?? unknown;
     else if (step.called && (meaning.is === "module" || (meaning.is === "outside" && !meaning.holds)))
       value = /^[A-Z]/.test(step.name) && meaning.is === "outside" ? outside : unknown;
-    return step.indexed ? elementOf(value) : value;
+    // In `Registry[Context]()` the brackets hold type arguments.
+    const isGeneric = step.called && source?.kind === "type";
+    return step.indexed && !isGeneric ? elementOf(value) : value;
   }
 
   async #typeOfDeclaration(declaration: Declaration, depth: number): Promise<Meaning> {
