@@ -17,13 +17,16 @@ import { type FakeForge, startFakeForge } from "./fake-forge.js";
 export const eventually = <T>(check: () => T | Promise<T>, timeout = 40_000) =>
   vi.waitFor(check, { timeout, interval: 50 });
 
-/** A webhook as GitHub signs it, for the forge named `work`. */
-export function sendWebhook(service: string, payload: object, secret = "hook-secret") {
+/** As GitHub signs it, and as GitLab does. */
+export function signedWebhook(payload: object, secret = "hook-secret") {
   const body = JSON.stringify({ repository: { full_name: "team/app" }, ...payload });
   const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   const headers = { "x-hub-signature-256": signature, "x-gitlab-token": secret };
-  return fetch(`${service}/webhooks/work`, { method: "POST", body, headers });
+  return { method: "POST", body, headers };
 }
+
+export const sendWebhook = (service: string, payload: object, secret?: string) =>
+  fetch(`${service}/webhooks/work`, signedWebhook(payload, secret));
 
 export const ownNotes = (forge: FakeForge, number: number, kind: string) =>
   forge.at(number).notes.filter(({ author, body }) => author === "reviewer-bot" && readMarker(body)?.kind === kind);

@@ -1,14 +1,16 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import { startModelServer } from "../../testing/model-server.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { startPostgres, startRedis } from "../../testing/services.js";
 import { listEvents } from "../audit/index.js";
 import { openRecords, recordsLocation } from "../database.js";
 import { unfinishedJobs } from "../jobs/index.js";
-import { ownNotes, sendWebhook } from "./bot.js";
+import { ownNotes, signedWebhook } from "./bot.js";
 import { startFakeForge } from "./fake-forge.js";
 import { spawnServe } from "./serve.js";
 import { claims, faulty } from "./shop.js";
@@ -62,17 +64,15 @@ export async function storm(setUp: "embedded" | "spread", requests: number) {
       if (isDue && (spread || answerMs.length === 5 * requests)) killed ??= victim.stop("SIGKILL");
       return undefined;
     };
-    const queue = [1, 2, 3, 4, 5].flatMap(() => numbers);
-    const sender = async () => {
-      for (let number = queue.shift(); number; number = queue.shift()) {
-        const sent = performance.now();
-        const response = await sendWebhook(front.url, { pull_request: { number } });
-        if (response.status !== 202) throw new Error(`a webhook was answered with ${await response.text()}`);
-        await response.text();
-        answerMs.push(performance.now() - sent);
-      }
-    };
-    await Promise.all([1, 2, 3, 4].map(sender));
+    const webhooks = [1, 2, 3, 4, 5].flatMap(() =>
+      numbers.map((number) => signedWebhook({ pull_request: { number } })),
+    );
+    const workerData = { url: `${front.url}/webhooks/work`, webhooks, senders: 4 };
+    const sender = new Worker(new URL("./webhook-sender.mjs", import.meta.url), { workerData, execArgv: [] });
+    await once(
+      sender.on("message", (ms) => answerMs.push(ms)),
+      "exit",
+    );
 
     const deadline = Date.now() + 100_000 + requests * 10_000;
     const unfinished = async () => Date.now() < deadline && (await unfinishedJobs(db)).length;
