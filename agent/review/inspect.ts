@@ -86,7 +86,8 @@ export async function inspect(transcript: Transcript, unit: Unit, briefing: Brie
             `${place(lead)} [${lead.ruleId}] ${lead.title}: ${lead.evidence[0]?.quote.split("\n")[0]?.trim().slice(0, 160)}`,
         ),
       calls: offer ? ',"calls":[…]' : "",
-      described: whole ? ',"asDescribed":"yes|no|unclear: bugs aside, is this the change described?"' : "",
+      described: whole ? ',"asDescribed":"yes|no|unclear"' : "",
+      describedHint: whole ? ". asDescribed: bugs aside, is this the change that was described?" : "",
     });
   };
 
