@@ -44,14 +44,15 @@ export function listUses(changed: ChangedUses[], seen: Seen, room: number): Resu
   seen.add(listed.flatMap((name) => name.listed.map(spanOf)));
   // The last folder says what a file is for at a fraction of the whole path's cost.
   const fileOf = (path: string) => seen.labels(path).slice(0, 2).at(-1) ?? path;
-  const lines = listed.flatMap(({ name, total, listed }) => [
-    `${name}${total > listed.length ? ` (${listed.length} of ${total})` : ""}`,
+  const lines = listed.flatMap(({ name, change, total, listed }) => [
+    `${name}: ${change}${total > listed.length ? ` (${listed.length} of ${total} uses)` : ""}`,
     ...listed.map((use) => lineOf(use, fileOf(use.path))),
   ]);
   return {
     text: prompt("follow-uses", { uses: lines.join("\n") }),
-    essence: listed.map(({ name, total, listed }) => [
+    essence: listed.map(({ name, change, total, listed }) => [
       name,
+      change,
       total,
       listed.map(({ path, text, within }) => [path, text, within]),
     ]),

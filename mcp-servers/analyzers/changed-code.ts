@@ -12,18 +12,8 @@ export const changedFiles = ({ change, policy }: CheckContext, roles: FileRole[]
       file.kind === "text" &&
       file.hunks.length > 0 &&
       roles.includes(file.role) &&
-      !isMinified(file) &&
       !matchesGlob(file.path, policy.config.ignore),
   );
-
-const maxMeanLineLength = 600;
-
-/** A bundle often has an ordinary name. Nobody wrote it, and nobody can act on a remark about it. */
-function isMinified({ path, hunks }: ChangedFile): boolean {
-  const lines = hunks.flatMap((hunk) => hunk.lines);
-  const length = lines.reduce((sum, { text }) => sum + text.length, 0);
-  return /\.[cm]?js$/.test(path) && length > maxMeanLineLength * lines.length;
-}
 
 /** False when only the hunks of a file are known. A bare diff still shows all of a new file. */
 export const isWhole = ({ change }: CheckContext, file: ChangedFile): boolean =>

@@ -23,8 +23,13 @@ const generatedMarker =
 
 export function roleOf(path: string, text?: string): FileRole {
   const role = byPath.find(([, pattern]) => pattern.test(path))?.[0] ?? "source";
-  return !isMachineMade(role) && text && generatedMarker.test(text.slice(0, 1500)) ? "generated" : role;
+  if (isMachineMade(role) || !text) return role;
+  return generatedMarker.test(text.slice(0, 1500)) || isMinified(path, text) ? "generated" : role;
 }
+
+/** A bundle often has an ordinary name. Nobody wrote it, and nobody can act on a remark about it. */
+const isMinified = (path: string, text: string) =>
+  /\.([cm]?js|css)$/.test(path) && text.length > Math.max(2000, 600 * text.split("\n").length);
 
 /** Roles that are neither reviewed nor searched by default. */
 export const isMachineMade = (role: FileRole): boolean => ["generated", "vendored", "lock"].includes(role);
