@@ -23,7 +23,7 @@ const isInterface = (type: Declaration) =>
 /** A member that every concrete subtype has to supply. */
 function isRequired(member: Declaration): boolean {
   const { file, parent, prefix, kind, nameAt, name, end, headerEnd } = member;
-  if (!parent || member.isConstructor || kind === "type" || kind === "constant") return false;
+  if (!parent || !name || member.isConstructor || kind === "type" || kind === "constant") return false;
   if (/\babstract(method)?\b/.test(prefix)) return true;
   if (file.language === "cpp") return kind === "function" && /=\s*0\s*;$/.test(file.code.slice(nameAt, end));
   if (!isInterface(parent) || /\b(static|default)\b/.test(prefix) || file.code[nameAt + name.length] === "?")

@@ -162,6 +162,16 @@ const implementers: Row[] = [
     ["C.cs:1 missing-method", "D.cs:1 missing-method?"],
   ],
   [
+    "C# properties",
+    {
+      "IA.cs": "interface IA {\n}\n",
+      "C.cs": "class C : IA { public int N { get; private set; } }\n",
+      "D.cs": "class D : IA {}\n",
+    },
+    { "IA.cs": ["}", "  int N { get; }\n}"] },
+    ["D.cs:1 missing-method"],
+  ],
+  [
     "Kotlin",
     { "I.kt": "interface I {\n}\n", "C.kt": "class C : I\nclass D(i: I) : I by i\nsealed class E : I\n" },
     { "I.kt": ["}", "  fun b()\n}"] },

@@ -95,6 +95,20 @@ function plausible(subject: Subject, words: string[], { path, text }: Match): bo
   return !isPlain || new RegExp(`["'\`]${word}["'\`,]`).test(text);
 }
 
+/**
+ * A member that the change only sets or uses is known by its name alone. If nothing here declares it, it is a
+ * library's, and if the changed file does, then another file that does so too has a namesake of its own.
+ */
+function ours({ kind, declaration, siblings, name, at }: Subject, matches: Match[]): Match[] {
+  if (kind !== "symbol" || declaration || siblings) return matches;
+  const word = escapeRegex(name);
+  const bare = new RegExp(`(?<![.>\\w])${word}\\b|\\b(self|this)(\\.|->)${word}\\s*[:=]`);
+  const declaring = new Set(pathsOf(matches.filter(({ path, text }) => roleOf(path) === "source" && bare.test(text))));
+  if (!declaring.size) return [];
+  const isPrivate = declaring.has(at.path) && name !== name.toUpperCase();
+  return isPrivate ? matches.filter(({ path }) => path === at.path || !declaring.has(path)) : matches;
+}
+
 /** Lines that may use the subject, going by their text, most telling first. `isNew` says which lines the change added. */
 export async function candidatesFor(
   workspace: Workspace,
@@ -104,7 +118,7 @@ export async function candidatesFor(
   const words = subject.siblings ?? subject.spellings;
   const { at } = subject;
   const inside = ({ path, line }: Match) => !at.side && path === at.path && at.fromLine <= line && line <= at.toLine;
-  const lines = (await linesWith(workspace, subject, words)).filter(
+  const lines = ours(subject, await linesWith(workspace, subject, words)).filter(
     (match) => !isNew(match) && !inside(match) && plausible(subject, words, match),
   );
   const byFile = groupBy(

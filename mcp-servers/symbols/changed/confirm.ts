@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Match } from "../../repo/index.js";
 import { meaningOf, type Occurrence, occurrencesIn } from "../resolve/occurrences.js";
 import { refersTo } from "../resolve/references.js";
@@ -85,7 +86,14 @@ function looksLike({ file, end, name, call }: Occurrence, { owner, kind, file: h
     return isFree && isDistinctive(name) && (home.facts.modules === "namespace" || home.side === "base" || !!call);
   }
   if (call && kind !== "function" && !file.facts.bareCalls) return false;
-  return isDistinctive(name) || (!!receiver?.name && wordsOf(receiver.name).at(-1) === wordsOf(owner).at(-1));
+  // Many packages have a `Client`, so a receiver's name counts only in a file that can reach this one.
+  const { dir, name: stem } = posix.parse(home.path);
+  const reaches =
+    posix.dirname(file.path) === (dir || ".") ||
+    [posix.basename(dir), stem].some((word) => word && file.text.includes(word));
+  return (
+    isDistinctive(name) || (reaches && !!receiver?.name && wordsOf(receiver.name).at(-1) === wordsOf(owner).at(-1))
+  );
 }
 
 function clipAround(text: string, word: string): string {

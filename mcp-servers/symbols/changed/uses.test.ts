@@ -79,3 +79,12 @@ test("a new member is missing where its siblings are handled", async () => {
     "Pad.PAD_WII (added; missing where PAD_SONY and PAD_XBOX are handled) rumble.c:3",
   ]);
 });
+
+test("a library's member, and another file's namesake, are no uses", async () => {
+  const driver = (name: string, body: string) =>
+    `struct ${name} {\n  int has_light;\n};\nstatic void start(struct ${name} *d, struct termios *t) {\n${body}}\nstatic int lit(struct ${name} *d) { return d->has_light; }\n`;
+  const files = { "pad.c": driver("pad", "  go();\n"), "pen.c": driver("pen", "  t->c_local_flags = 1;\n") };
+  expect(await usesOf(files, { "pad.c": ["  go();\n", "  d->has_light = 1;\n  t->c_local_flags = 0;\n"] })).toEqual([
+    "has_light (set here) pad.c:8",
+  ]);
+});
