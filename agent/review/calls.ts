@@ -91,7 +91,9 @@ export async function runCalls(
     const result = await tools.call<{ shown?: Span[] }>(tool, args, signal);
     const heading = `> ${[tool, ...(args.path ? [] : Object.values(args))].join(" ")}`;
     const all = result.data?.shown;
-    if (all?.length && tool !== "search" && all.every((span) => seen.share(span) === 1)) {
+    // A list of places says that there are no others, which is news even when each of them has been seen.
+    const isList = ["search", "find_callers", "find_callees"].includes(tool);
+    if (all?.length && !isList && all.every((span) => seen.share(span) === 1)) {
       if (!context.unasked) parts.push(`${heading}\nShown above.`);
       essence.push(heading);
       continue;

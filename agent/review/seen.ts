@@ -47,7 +47,7 @@ export class Seen {
     const others = [...this.files.keys()].filter((other) => other !== path);
     const tails = steps.slice(1).map((_, index) => steps.slice(index + 1).join("/"));
     const unique = tails.filter((tail) => !others.some((other) => `/${other}`.endsWith(`/${tail}`)));
-    return [path, ...unique.slice(-2)];
+    return [path, ...unique];
   }
 
   label(path: string): string {

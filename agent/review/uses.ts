@@ -43,7 +43,7 @@ export function listUses(changed: ChangedUses[], seen: Seen, room: number): Resu
 
   seen.add(listed.flatMap((name) => name.listed.map(spanOf)));
   // The last folder says what a file is for at a fraction of the whole path's cost.
-  const fileOf = (path: string) => seen.labels(path).slice(0, 2).at(-1) ?? path;
+  const fileOf = (path: string) => seen.labels(path).at(-2) ?? path;
   const lines = listed.flatMap(({ name, change, total, listed }) => [
     `${name}: ${change}${total > listed.length ? ` (${listed.length} of ${total} uses)` : ""}`,
     ...listed.map((use) => lineOf(use, fileOf(use.path))),
