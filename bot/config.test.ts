@@ -88,3 +88,24 @@ it("lets a repository tighten the organisation's defaults and never weaken them"
     "off",
   ]);
 });
+
+it("lets no repository escape required rules by ignoring files, or a standard by switching it off", () => {
+  const rules = { "misra-*": "off", "misra-c2012-15.5": "off", "style/*": "off" };
+  const config = configSchema.parse({ ignore: ["**"], rules });
+  const under = (organisation: object) =>
+    underOrganisation(
+      { config, deviations: [], guidelines: [], ruleFiles: [] },
+      parse({}, { organisation }).organisation,
+    ).config;
+  expect(under({})).toEqual(config);
+  expect(under({ rules: { secret: "high" } }).ignore).toEqual([]);
+  expect(under({ standards: ["misra-c2012"] })).toEqual({
+    ...config,
+    ...{ ignore: [], standards: ["misra-c2012"], rules: { "style/*": "off" } },
+  });
+});
+
+it("refuses two forges whose names differ only in letter case", () => {
+  const site = { type: "gitea", url: "https://git.example.com", token: { env: "T" }, repositories: {} };
+  expect(() => parse({}, { forges: { work: site, Work: site } })).toThrow(/forge is listed twice/);
+});

@@ -49,6 +49,10 @@ const repositorySchema = z
   .refine((it) => it.reportKey || !it.requiredReports.length, "requiredReports needs a reportKey");
 export type RepositorySettings = z.output<typeof repositorySchema>;
 
+/** Records and webhook paths ignore letter case, so two names that differ only in it would share them. */
+const namesDiffer = (named: object) =>
+  new Set(Object.keys(named).map((name) => name.toLowerCase())).size === Object.keys(named).length;
+
 const forgeSchema = z
   .strictObject({
     type: oneOf([...forgeTypes, "forgejo"]).transform((type) => (type === "forgejo" ? "gitea" : type)),
@@ -64,17 +68,17 @@ const forgeSchema = z
   .refine(({ token, app }) => !token !== !app, 'give either "token" or "app"')
   .refine(({ type, app }) => !app || type === "github", '"app" is for GitHub only')
   .refine((it) => it.webhookSecret || it.pollSeconds, "with neither webhookSecret nor pollSeconds, nothing is reviewed")
-  .refine(({ repositories }) => {
-    const names = Object.keys(repositories).map((name) => name.toLowerCase());
-    return new Set(names).size === names.length;
-  }, "a repository is listed twice");
+  .refine(({ repositories }) => namesDiffer(repositories), "a repository is listed twice");
 
 const organisationSchema = z.strictObject({
   failOn: oneOf(severities).optional().describe("A repository may fail on less severe findings too, never on fewer."),
   filter: oneOf(filterSettings).optional().describe("A repository may show more findings, never fewer."),
   rules: z.record(text, oneOf(severities)).default({}).describe("A rule id or glob, mapped to its severity."),
   deviable: z.array(text).default([]).describe("Those of the rules above that a repository's deviations may waive."),
-  ignore: z.array(text).optional().describe("When set, it replaces each repository's own list."),
+  ignore: z
+    .array(text)
+    .optional()
+    .describe("Replaces each repository's own list. Empty by default where rules or standards are required."),
   standards: configSchema.shape.standards,
   guidelines: configSchema.shape.guidelines,
 });
@@ -112,7 +116,10 @@ export const botConfigSchema = z
     clones: cacheLimits(defaultCloneLimits),
     traces: cacheLimits({ maxMegabytes: 512, maxDays: 30 }),
     organisation: organisationSchema.prefault({}),
-    forges: z.record(plainName, forgeSchema).refine((forges) => Object.keys(forges).length, "name at least one forge"),
+    forges: z
+      .record(plainName, forgeSchema)
+      .refine((forges) => Object.keys(forges).length, "name at least one forge")
+      .refine(namesDiffer, "a forge is listed twice"),
   })
   .refine(
     ({ alerts, forges }) =>

@@ -7,6 +7,8 @@ const markSchema = z.object({
   ruleId: z.string().optional(),
   category: z.enum(categories),
   symbol: z.string().optional(),
+  /** Who had the last word on it: a rule's lead rests on the model. */
+  source: z.enum(["rule", "analyzer", "model"]),
   /** A hash of each flagged line. */
   lines: z.array(z.string()),
 });
@@ -51,11 +53,13 @@ export function readMarker(body: string): Marker | undefined {
 
 export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 
-export function markOf({ fingerprint, path, ruleId, category, symbol, evidence }: Finding): Mark {
+export function markOf(finding: Finding): Mark {
+  const { fingerprint, path, ruleId, category, symbol, evidence } = finding;
+  const source = finding.confidence < 1 ? "model" : finding.source;
   const code = (evidence[0]?.quote ?? "").split("\n").map((line) => line.replace(/\s+/g, ""));
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);
-  return { fingerprint, path, ruleId, category, symbol, lines: lines.map(shortHash) };
+  return { fingerprint, path, ruleId, category, symbol, source, lines: lines.map(shortHash) };
 }
 
 /**
@@ -70,7 +74,10 @@ export function pairMarks<M extends Mark>(findings: Finding[], marks: M[], paths
     now.category === then.category &&
     (now.path === then.path ? now.symbol === then.symbol : !paths.includes(then.path)) &&
     now.lines.some((line) => then.lines.includes(line));
-  for (const matches of [(now: Mark, then: Mark) => now.fingerprint === then.fingerprint, alike]) {
+  // A model's findings on one line share a fingerprint. One about security must not hide behind an older one.
+  const same = (now: Mark, then: Mark) =>
+    now.fingerprint === then.fingerprint && (now.category !== "security" || then.category === "security");
+  for (const matches of [same, alike]) {
     for (const finding of findings.filter((one) => !pairs.has(one))) {
       const now = markOf(finding);
       const mark = [...free].find((then) => matches(now, then));

@@ -46,7 +46,7 @@ export async function openRequest(home: string, address: ForgeAddress, number: n
   );
 
   async function post(given: Review, failOn: Severity): Promise<void> {
-    const review = withoutAuthorsOverreach(given, pull.author);
+    const review = withoutOverreach(given, dismissals);
     const { ruleFiles } = await loadPolicy(change.policyFiles);
     const links = ruleUrls(review.findings, { forge, tip, ruleFiles });
     const publication = { forge, pull, review, files: change.files, limits: defaultCommentLimits, ruleUrls: links };
@@ -65,9 +65,12 @@ export async function openRequest(home: string, address: ForgeAddress, number: n
   return { change, dismissals, post, close };
 }
 
-async function dismissalsOn(forge: Forge, pull: PullRequest): Promise<Dismissal[]> {
+/** `weighty`: it may cover a security or compliance finding. */
+type Asked = Dismissal & { weighty: boolean };
+
+async function dismissalsOn(forge: Forge, pull: PullRequest): Promise<Asked[]> {
   const page = await readPage(forge, pull);
-  const dismissals: Dismissal[] = [];
+  const dismissals: Asked[] = [];
   for (const said of commandsOn(page)) {
     const { command } = said;
     const by = said.comment.author;
@@ -77,15 +80,17 @@ async function dismissalsOn(forge: Forge, pull: PullRequest): Promise<Dismissal[
     if (isAuthor && marks.some(isProtected)) continue;
     // Of a finding that has no comment, nothing tells whether its author may dismiss it.
     const ids = marks.length || isAuthor || !command.id ? marks.map(({ fingerprint }) => fingerprint) : [command.id];
-    dismissals.push(...ids.map((fingerprint) => ({ fingerprint, by, reason: command.reason })));
+    const weighty = !marks.length || marks.some(isProtected);
+    dismissals.push(...ids.map((fingerprint) => ({ fingerprint, by, reason: command.reason, weighty })));
   }
   return dismissals;
 }
 
-/** A finding that the author dismissed may since have become a security finding. */
-function withoutAuthorsOverreach(review: Review, author: string): Review {
+/** A security finding may since have come to the line of another that was dismissed. */
+function withoutOverreach(review: Review, dismissals: Asked[]): Review {
+  const covered = new Set(dismissals.flatMap(({ fingerprint, weighty }) => (weighty ? fingerprint : [])));
   const back = review.suppressed.filter(
-    (finding) => finding.waiver?.kind === "dismissal" && finding.waiver.owner === author && isProtected(finding),
+    (finding) => finding.waiver?.kind === "dismissal" && isProtected(finding) && !covered.has(finding.fingerprint),
   );
   if (!back.length) return review;
   const findings = [...back.map((finding) => ({ ...finding, waiver: undefined })), ...review.findings];

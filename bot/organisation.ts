@@ -4,7 +4,10 @@ import type { Organisation } from "./config.js";
 /** The repository's policy, made at least as strict as the organisation's. */
 export function underOrganisation(policy: Policy, organisation: Organisation): Policy {
   const { config } = policy;
-  const { failOn = config.failOn, filter = config.filter, ignore = config.ignore } = organisation;
+  const { failOn = config.failOn, filter = config.filter, standards } = organisation;
+  // Ignoring a file switches every rule off for it.
+  const requiresRules = standards.length > 0 || Object.keys(organisation.rules).length > 0;
+  const ignore = organisation.ignore ?? (requiresRules ? [] : config.ignore);
   const isLocked = (rule: string) =>
     names(Object.keys(organisation.rules), rule) && !names(organisation.deviable, rule);
   return {
@@ -14,8 +17,8 @@ export function underOrganisation(policy: Policy, organisation: Organisation): P
       ignore,
       failOn: atLeast(failOn, config.failOn) ? config.failOn : failOn,
       filter: filterSettings.indexOf(config.filter) > filterSettings.indexOf(filter) ? config.filter : filter,
-      rules: mergeRules(config.rules, organisation.rules),
-      standards: [...new Set([...organisation.standards, ...config.standards])],
+      rules: mergeRules(config.rules, organisation),
+      standards: [...new Set([...standards, ...config.standards])],
     },
     deviations: policy.deviations.filter(({ rule }) => !isLocked(rule)),
     guidelines: [...organisation.guidelines, ...policy.guidelines],
@@ -29,7 +32,7 @@ const names = (globs: string[], rule: string) =>
   );
 
 /** An id beats a glob, and a longer glob a shorter one. A repository's entry goes if it would win with less. */
-function mergeRules(own: Config["rules"], required: Organisation["rules"]): Config["rules"] {
+function mergeRules(own: Config["rules"], { rules: required, standards }: Organisation): Config["rules"] {
   const isGlob = (key: string) => /[*?[{]/.test(key);
   const start = (key: string) => key.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*|\/$/g, "");
   const mayOverlap = (a: string, b: string) => start(a).startsWith(start(b)) || start(b).startsWith(start(a));
@@ -37,10 +40,12 @@ function mergeRules(own: Config["rules"], required: Organisation["rules"]): Conf
     isGlob(key) || isGlob(over)
       ? mayOverlap(key, over) && (!isGlob(key) || key.length >= over.length)
       : names([over], start(key)) || (key.length >= over.length && names([key], over));
-  const kept = Object.entries(own).filter(([key, setting]) =>
-    Object.entries(required).every(
-      ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),
-    ),
+  const kept = Object.entries(own).filter(
+    ([key, setting]) =>
+      !(setting === "off" && standards.some((standard) => mayOverlap(key, standard))) &&
+      Object.entries(required).every(
+        ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),
+      ),
   );
   return { ...required, ...Object.fromEntries(kept) };
 }

@@ -53,6 +53,25 @@ describe.each(["github", "gitlab"] as const)("on %s", (type) => {
   });
 });
 
+it("passes no commit that fails in another open request", async () => {
+  const bot = await startBot({ model: scriptedReviewer([claims.discount]), repository: { mode: "enforcing" } });
+  const failing = await bot.forge.open(faulty);
+  await bot.sync(failing);
+  const { world } = bot.forge;
+  world.repo.git("branch", "side", bot.forge.at(failing).head);
+  await bot.forge.push(failing, { "notes.txt": "More.\n" });
+  await bot.sync(failing);
+
+  const twin = await bot.forge.open({ "other.txt": "Other.\n" });
+  world.repo.git("checkout", "-q", `topic-${failing}`);
+  world.moveHead(Object.assign(bot.forge.at(twin), { target: "side" }));
+  await bot.sync(twin);
+  expect([bot.summary(twin), await bot.status(failing)]).toEqual([expect.stringContaining("Approved"), "failure"]);
+  bot.forge.at(failing).state = "closed";
+  await bot.sync(twin);
+  expect(await bot.status(twin)).toBe("success");
+});
+
 describe("forge trouble", () => {
   it.each([503, 403])("delivers after a time of %s answers without asking the model again", async (status) => {
     const model = scriptedReviewer([claims.discount]);
@@ -154,6 +173,8 @@ describe("jobs", () => {
     await eventually(() => expect(bot.threads(number)[0]!.body).toContain("Addressed"));
     expect(bot.forge.at(ignored).notes).toEqual([]);
     expect((await bot.hook(number)).status).toBe(401);
+    bot.forge.at(number).state = "closed";
+    await eventually(async () => expect(await bot.events("closed")).toMatchObject([{ number }]));
   });
 
   it("picks up a missed webhook, but not the backlog from before it was set up", async () => {

@@ -35,9 +35,9 @@ it.each(["main", "https://x.test/a/b", "file:///a/b/pull/1"])("refuses %s", (url
 );
 
 describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
-  async function begin() {
+  async function begin(found: object[] = [claims.discount, claims.refund]) {
     const forge = await startFakeForge(type);
-    const model = await startModelServer((request) => reviewerReply(request, [claims.discount, claims.refund]));
+    const model = await startModelServer((request) => reviewerReply(request, found as any));
     onTestFinished(() => forge.stop().finally(model.close));
     const number = await forge.open({ ...faulty, ...unguarded });
     const { url, token } = forge.address;
@@ -61,6 +61,18 @@ describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
     const review = JSON.parse(String((await run()).stdout));
     expect([review.findings, review.suppressed]).toMatchObject([[{ category: "security" }], [{ category: "defect" }]]);
     expect(["finding", "summary"].map((kind) => ownNotes(forge, number, kind).length)).toEqual([2, 1]);
+    expect(await forge.statusOf(forge.at(number).head)).toMatch(/^fail/);
+  });
+
+  it("lets no earlier dismissal hide a security finding on the same line", async () => {
+    const found: object[] = [claims.discount];
+    const { forge, number, run } = await begin(found);
+    await run();
+    await forge.say(number, "rex", "@proofmark dismiss it is fine", ownNotes(forge, number, "finding")[0] as any);
+    found[0] = { ...claims.discount, category: "security" };
+    await forge.push(number, { "price.js": `// The caller sets both.\n${faulty["price.js"]}` });
+    await run();
+    expect(ownNotes(forge, number, "finding")).toHaveLength(2);
     expect(await forge.statusOf(forge.at(number).head)).toMatch(/^fail/);
   });
 

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import type { Dismissal, Review } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
 import type { Database, RequestKey } from "../database.js";
-import { type Mark, markOf, pairMarks } from "../marker.js";
+import { type Mark, pairMarks } from "../marker.js";
 
 export interface Dismissed {
   id: string;
@@ -57,8 +57,8 @@ export function coveredIn(review: Review, dismissals: Dismissed[], author: strin
   const pairs = pairMarks(findings, own, paths);
   return findings.flatMap((finding) => {
     const candidates = [pairs.get(finding)?.dismissed, ...dismissals.filter((d) => d.until && looksLike(finding, d))];
-    // Asked again here, since a later push can make a dismissed finding a security one.
-    const cover = candidates.find((d) => d && !(d.by === author && isProtected(markOf(finding))));
+    // An extended dismissal may be this author's, from another request.
+    const cover = candidates.find((d) => d && !(d.by === author && isProtected(finding)));
     return cover ? { fingerprint: finding.fingerprint, reason: cover.reason, by: cover.by } : [];
   });
 }

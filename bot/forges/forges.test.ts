@@ -56,6 +56,22 @@ it("does not merge where GitHub would then delete the branch", async () => {
   expect(stage.at(1).state).toBe("open");
 });
 
+it("takes GitHub's refusal of a hasty comment for a delay", async () => {
+  const stage = await fake("github");
+  const forge = await openForge(stage.address);
+  const pull = await forge.pull(await stage.open({ "a.txt": "a\n" }));
+  stage.world.fault = () => ({ status: 422, message: "Validation Failed: was submitted too quickly" });
+  expect((await forge.postReview(pull, []).catch((error) => error)).retryAt).toBeGreaterThan(Date.now());
+});
+
+it("sees a request for changes on GitLab that opens no thread", async () => {
+  const stage = await fake("gitlab");
+  const forge = await openForge(stage.address);
+  const pull = await forge.pull(await stage.open({ "a.txt": "a\n" }));
+  Object.assign(stage.at(1), { reviewers: ["max", "rex"], objecting: ["rex"] });
+  expect(await forge.objectors(pull)).toEqual(["rex"]);
+});
+
 it("runs no quick action on GitLab, even from inside a code block", async () => {
   const stage = await fake("gitlab");
   const forge = await openForge(stage.address);

@@ -110,10 +110,19 @@ export function gitlab({ url, repository, token }: ForgeAddress): Forge {
           })),
       })),
 
-    objectors: async (pull) =>
-      (await api.all<Discussion>(discussions(pull)))
-        .filter(({ notes }) => notes.some(({ resolvable, resolved }) => resolvable && !resolved))
-        .map(({ notes }) => notes[0]?.author.username ?? ""),
+    async objectors(pull) {
+      // Only GitLab's paid tiers let a request for changes block a merge.
+      const reviewers = await api.get<{ user: User; state: string }[]>(
+        `${request(pull.number)}/reviewers?per_page=100`,
+      );
+      const open = (await api.all<Discussion>(discussions(pull))).filter(({ notes }) =>
+        notes.some(({ resolvable, resolved }) => resolvable && !resolved),
+      );
+      return [
+        ...reviewers.flatMap(({ user, state }) => (state === "requested_changes" ? user.username : [])),
+        ...open.map(({ notes }) => notes[0]?.author.username ?? ""),
+      ];
+    },
 
     async checks(commit) {
       type CommitStatus = { id: number; name: string; status: string };

@@ -34,6 +34,8 @@ export function forgeError(what: string, status: number, headers: Headers, detai
 function retryTime(status: number, headers: Headers, detail: string): number | undefined {
   const after = headers.get("retry-after");
   if (after) return /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after) || undefined;
+  // GitHub's limit on new comments, which would otherwise pass for a refusal of their anchors.
+  if (status === 422 && /submitted too quickly/i.test(detail)) return Date.now() + defaultDelayMs;
   if (status !== 403 && status !== 429) return undefined;
   const reset = headers.get("x-ratelimit-remaining") === "0" && Number(headers.get("x-ratelimit-reset"));
   if (reset) return reset * 1000;

@@ -12,7 +12,7 @@ const mergeable = (): GateFacts => ({
     ...{ number: 1, url: "", title: "", description: "", author: "ada", head: "head", target: "main" },
     ...{ state: "open", draft: false, fork: false, mergeable: "yes" },
   },
-  ...{ unposted: 0, tip: "tip", authorAccess: "write", waited: false },
+  ...{ unposted: 0, overlooked: 0, tip: "tip", authorAccess: "write", waited: false },
   checks: [{ name: "tests", succeeded: true }],
   openThreads: { own: 0, others: 0 },
 });
@@ -71,6 +71,8 @@ const table: [string, string, Edit][] = [
   ["the build was skipped", "person", set("review.build", { status: "skipped" })],
   ["the build could not run", "person", set("review.build", { status: "environment-error" })],
   ["a finding was not posted", "person", set("unposted", 1)],
+  ["an earlier finding was overlooked", "person", set("overlooked", 1)],
+  ["a file only repeats an edit that was read", "person", set("review.coverage.files.0.reason", "the same edit")],
   ["the author dismissed a finding", "person", waived("dismissal", "ada")],
   ["a file was skipped", "person", adding("package-lock.json", "skipped")],
   ["a file was partly read", "person", adding("big.js", "unreviewed")],

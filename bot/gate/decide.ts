@@ -13,6 +13,8 @@ export interface GateFacts {
   reviewed: { target: string; tip: string; files: FileFacts[] };
   /** How many of the review's findings have no inline comment. */
   unposted: number;
+  /** How many earlier findings it lacks that are not known to be fixed, and that no reviewer dismissed. */
+  overlooked: number;
   pull: PullRequest;
   /** The target branch's tip now. */
   tip: string;
@@ -56,9 +58,10 @@ export function decide(facts: GateFacts): Decision {
   return { action, reasons };
 }
 
-function needsPerson({ settings, review, reviewed, pull, unposted, authorAccess }: GateFacts): string[] {
+function needsPerson({ settings, review, reviewed, pull, unposted, overlooked, authorAccess }: GateFacts): string[] {
   const { status, verdict, build, provenance, coverage, suppressed } = review;
-  const read = new Set(coverage.files.filter((file) => file.status === "reviewed").map(({ path }) => path));
+  // A reviewed file has a reason when the model did not read it itself, as when it repeats another file's edit.
+  const read = new Set(coverage.files.flatMap((file) => (file.status === "reviewed" && !file.reason ? file.path : [])));
   const names = ({ path, oldPath }: FileFacts) => [path, oldPath];
   const unlisted = reviewed.files.filter(
     (file) => !names(file).every((name) => matchesGlob(name, settings.unreadPaths)),
@@ -73,6 +76,7 @@ function needsPerson({ settings, review, reviewed, pull, unposted, authorAccess 
     provenance.modelCheck !== "passed" && "no model that passed its first-use check read it",
     build?.status !== "passed" && `the build did not pass (${build?.status ?? "not run"})`,
     unposted > 0 && "a finding has no inline comment",
+    overlooked > 0 && "an earlier finding was not found again, and is not known to be fixed",
     suppressed.some(({ waiver }) => waiver?.kind === "dismissal" && waiver.owner === pull.author) &&
       "its author dismissed a finding",
     naming(

@@ -26,6 +26,11 @@ export async function poll(db: Database, { key: repo, forge, pollSeconds, webhoo
       const ours = known.has(number) || reviewers.includes(login) || missedWebhook;
       if (ours && known.get(number) !== stamp) await hint(db, { repo, number }, stamp);
     }
+    // Those that we hold as open and that the forge no longer lists have been closed.
+    const held = db.selectFrom("requests").select("number").where("repo", "=", repo).where("head", "is not", null);
+    for (const { number } of await held.execute()) {
+      if (!open.some((listed) => listed.number === number)) await hint(db, { repo, number }, "closed");
+    }
   } catch (error) {
     const asked = error instanceof ForgeError ? error.retryAt : undefined;
     await nextPollAt(

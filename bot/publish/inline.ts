@@ -3,7 +3,7 @@ import type { ChangedFile } from "../../mcp-servers/repo/index.js";
 import { atLeast, type Finding } from "../../policies/index.js";
 import type { CommentLimits } from "../config.js";
 import { type Anchor, type Forge, type InlineComment, type PullRequest, refused } from "../forges/index.js";
-import { markOf, pairMarks, withMarker, withoutMarker } from "../marker.js";
+import { type Mark, markOf, pairMarks, withMarker, withoutMarker } from "../marker.js";
 import { allHunks, anchorOf, hunksUnder } from "./anchor.js";
 import { commentText, type Setting, withBanner } from "./comment.js";
 import { type Page, readPage } from "./posted.js";
@@ -14,6 +14,8 @@ export interface Publication extends Setting {
   limits: CommentLimits;
   /** Someone asked for this review, so new claims about code that was read before are welcome. */
   requested?: boolean;
+  /** A report that an earlier commit had has not come for this one. */
+  lacksReport?: boolean;
 }
 
 /** A finding that has a comment, in this review or an earlier one. */
@@ -106,20 +108,21 @@ async function post(forge: Forge, pull: PullRequest, comments: InlineComment[]):
 }
 
 /** Marks each comment whose findings are all fixed or dismissed, and unmarks one whose finding is back. */
-async function settle({ forge, pull, review, files }: Publication, page: Page): Promise<Posted[]> {
+async function settle({ forge, pull, review, files, lacksReport }: Publication, page: Page): Promise<Posted[]> {
   const findingOf = new Map([...pair(review, page)].map(([finding, mark]) => [mark, finding]));
   const hunks = new Set(allHunks(files));
   const posted: Posted[] = [];
   for (const { thread, comment, marker } of page.own("finding")) {
     // That a finding is missing proves little: the review may have failed, and a model may overlook what it once saw.
     const touched = marker.hunks.some((hunk) => !hunks.has(hunk));
-    const canTell = (ruleId?: string) =>
-      review.status !== "incomplete" &&
-      (ruleId || (touched && review.status === "complete" && review.provenance.model));
+    const canTell = ({ source }: Mark) =>
+      source === "model"
+        ? touched && review.status === "complete" && review.provenance.model
+        : review.status !== "incomplete" && !(source === "analyzer" && lacksReport);
     const here = marker.marks.map((mark): Posted => {
       const { fingerprint, ruleId } = mark;
       const finding = findingOf.get(mark);
-      const missing = canTell(ruleId) ? "addressed" : (marker.settled ?? "open");
+      const missing = canTell(mark) ? "addressed" : (marker.settled ?? "open");
       const state = !finding ? missing : finding.waiver ? "dismissed" : "open";
       return { fingerprint, current: finding?.fingerprint, ruleId, url: comment.url, state };
     });

@@ -23,7 +23,12 @@ async function begin(type: "github" | "gitlab", head: Files = { "a.txt": edited 
   await stage.land({ "a.txt": numbered(60), "caller.txt": numbered(9, "call") });
   const number = await stage.open(head);
   const forge = await openForge(stage.address);
-  async function publish(findings: Finding[], more: Partial<Review> = {}, limits = defaultCommentLimits) {
+  async function publish(
+    findings: Finding[],
+    more: Partial<Review> = {},
+    limits = defaultCommentLimits,
+    lacksReport = false,
+  ) {
     const pull = await forge.pull(number);
     const change = await openChange({ repo: stage.world.repo.dir, base: "main", head: pull.head });
     await change.close();
@@ -32,7 +37,7 @@ async function begin(type: "github" | "gitlab", head: Files = { "a.txt": edited 
       change.files.map(({ path }) => path),
       { findings, ...more },
     );
-    const publication = { forge, pull, review, limits, files: change.files };
+    const publication = { forge, pull, review, limits, lacksReport, files: change.files };
     const { page, ...placement } = await syncInline(publication, await readPage(forge, pull));
     await syncSummary(forge, pull, page, summaryOf(publication, placement));
     expect(ownNotes(stage, number, "summary")).toHaveLength(1);
@@ -112,6 +117,28 @@ describe("repeats", () => {
     expect(await state([], { status: "unconfirmed" })).toBe("open");
     expect(await state([])).toBe("addressed");
     expect([await state([at(5)]), threads()[0]!.body.includes("Addressed")]).toEqual(["open", false]);
+  });
+
+  it("calls no lead addressed that the model merely drops, and no analyzer's finding without its report", async () => {
+    const { publish, summary } = await begin("github");
+    await publish([
+      at(5, 5, { ruleId: "certain" }),
+      at(6, 6, { ruleId: "lead", confidence: 0.9 }),
+      at(30, 30, { ruleId: "NULL_RETURNS", source: "analyzer" }),
+    ]);
+    const states = async (lacksReport: boolean) =>
+      (await publish([], {}, defaultCommentLimits, lacksReport)).posted.map(({ state }) => state);
+    expect(await states(true)).toEqual(["addressed", "open", "open"]);
+    expect(await states(false)).toEqual(["addressed", "open", "addressed"]);
+    expect(summary()).toMatch(/not known to be fixed:\*\* \[thread\]\([^)]*\)\n/);
+  });
+
+  it("gives a security finding its own thread on the line of an older one", async () => {
+    const { stage, number, publish, lines } = await begin("github");
+    await publish([at(5)]);
+    await stage.push(number, { "a.txt": edited.replace("same", "other") });
+    for (const category of ["security", "security", "defect"]) await publish([at(5, 5, { category })]);
+    expect(lines()).toEqual([5, 5]);
   });
 
   it("groups a rule, and holds to the floor and the cap on every run", async () => {

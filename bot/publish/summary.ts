@@ -14,7 +14,7 @@ export interface Summary {
 }
 
 /** Together they keep the comment under GitHub's 65,536 characters. */
-const limits = { table: 28_000, account: 14_000, notices: 4000, hunks: 1000, affects: 10 };
+const limits = { table: 24_000, account: 14_000, notices: 4000, hunks: 1000, affects: 10, lingering: 10 };
 
 export function summaryOf(publication: Publication, { posted, withheld }: Placement): Summary {
   const { review, files } = publication;
@@ -32,6 +32,8 @@ export function summaryOf(publication: Publication, { posted, withheld }: Placem
     return `- ${codeSpan(name)} is used in ${paths.slice(0, 3).map(codeSpan).join(", ")}${more}`;
   });
   const addressed = posted.filter(({ state }) => state === "addressed").length;
+  const lingering = new Set(posted.flatMap(({ state, current, url }) => (state === "open" && !current ? url : [])));
+  const links = [...lingering].slice(0, limits.lingering).map((url) => `[thread](${url})`);
 
   // The shared summary ends with its list of failures and coverage; our own table goes before that.
   const opening = summaryMarkdown({ ...review, findings: [] }).split("\n\n");
@@ -40,6 +42,8 @@ export function summaryOf(publication: Publication, { posted, withheld }: Placem
     ...opening,
     affects.length && `**What it affects**\n\n${cut(affects.join("\n"), limits.notices)}`,
     review.findings.length && cut(table.join("\n"), limits.table),
+    links.length &&
+      `**Earlier findings that were not found again, and are not known to be fixed:** ${links.join(", ")}`,
     addressed && `Earlier findings that are now addressed: ${addressed}.`,
     `- Commit ${codeSpan(review.provenance.head.slice(0, 10))}, Proofmark ${review.provenance.version}.\n${cut(coverage, limits.account)}`,
   ];

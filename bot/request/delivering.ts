@@ -1,25 +1,29 @@
 import type { NewEvent } from "../audit/index.js";
-import type { Status } from "../forges/index.js";
-import { type Page, type Posted, prose, statusOf, summaryOf, syncInline, syncSummary } from "../publish/index.js";
-import { showStatus } from "./status.js";
+import { type Page, type Posted, prose, summaryOf, syncInline, syncSummary } from "../publish/index.js";
 import type { Reviewed, Visit } from "./visit.js";
 
 /** Posts the review's inline comments, once. Returns the page as it is afterwards. */
 export async function deliverComments(visit: Visit, reviewed: Reviewed, before: Page): Promise<Page> {
   const { forge, pull, state, repository } = visit;
-  const { id, review, ruleUrls } = reviewed;
+  const { id, review, ruleUrls, lacksReport } = reviewed;
   if (state.delivered?.review === id) return before;
 
   const { files } = (await visit.code()).change;
   const { comments: limits } = repository.settings;
-  const publication = { forge, pull, review, ruleUrls, files, limits, requested: state.requested };
+  const publication = { forge, pull, review, ruleUrls, lacksReport, files, limits, requested: state.requested };
   const { page, ...placement } = await syncInline(publication, before);
 
   const events = placement.posted.flatMap((posted) => lifecycle(posted, state.comments[posted.fingerprint], id));
   for (const { fingerprint, state: now } of placement.posted) state.comments[fingerprint] = now;
   const withheld = Object.entries(placement.withheld);
   for (const [finding, reason] of withheld) events.push({ kind: "withheld", review: id, finding, data: { reason } });
-  state.delivered = { review: id, summary: summaryOf(publication, placement), unposted: withheld.length };
+  // From our own record, so that deleting a comment does not hide its finding from the gate.
+  const overlooked = Object.keys(state.comments).filter(
+    (one) =>
+      state.comments[one] !== "addressed" &&
+      !placement.posted.some(({ fingerprint, current }) => fingerprint === one && current),
+  );
+  state.delivered = { review: id, summary: summaryOf(publication, placement), unposted: withheld.length, overlooked };
   state.requested = false;
   await visit.save([...events, ...firstFeedback(visit, id)]);
   return page;
@@ -39,19 +43,6 @@ function firstFeedback({ state: { waiting } }: Visit, review: string): NewEvent[
   const counted = Object.values(waiting.phases).reduce((sum, ms) => sum + ms, 0);
   const phases = { ...waiting.phases, publish: Math.max(0, total - counted) };
   return [{ kind: "feedback", review, data: { head: waiting.head, total, phases } }];
-}
-
-/** Brings the commit status in line with the last attempt. */
-export async function deliverStatus(visit: Visit): Promise<void> {
-  const { attempt, reviewed } = visit.state;
-  const { publicUrl, adminKey } = visit.shared.config;
-  const failed: Status = { state: "error", description: "The review failed. See the summary comment." };
-  if (attempt?.failure || !reviewed) return showStatus(visit, failed);
-  const status = statusOf(
-    reviewed.review,
-    visit.repository.settings.mode === "enforcing" ? reviewed.failOn : undefined,
-  );
-  await showStatus(visit, { ...status, url: publicUrl && adminKey && `${publicUrl}/reviews/${reviewed.id}` });
 }
 
 const gateHeadings = {

@@ -7,14 +7,14 @@ import { freePort } from "../../testing/services.js";
 import { eventually, sendWebhook, startBot } from "../testing/bot.js";
 import { claims, faulty, fixed } from "../testing/shop.js";
 
-async function startGated(type: "github" | "gitlab" = "github") {
+async function startGated(type: "github" | "gitlab" = "github", found = [claims.discount]) {
   const alerts: any[] = [];
   const port = await freePort();
   const receiver = createServer(async (request, response) => response.end(String(alerts.push(await json(request)))));
   onTestFinished(() => void receiver.close());
   receiver.listen(port, "127.0.0.1");
   const bot = await startBot({
-    ...{ type, model: scriptedReviewer([claims.discount]), trustModel: true },
+    ...{ type, model: scriptedReviewer(found), trustModel: true },
     config: { alerts: { webhookUrl: { env: `http://127.0.0.1:${port}/` }, repeatMinutes: 0.03 } },
     repository: { merge: { checks: ["tests"] } },
   });
@@ -50,6 +50,28 @@ describe.runIf(installed("bwrap"))("the merge gate", () => {
         "passed",
         "passed",
       ]);
+    },
+  );
+
+  it.each(["resolves", "deletes"])(
+    "does not merge when the author %s a thread and the model then overlooks it",
+    async (deed) => {
+      const found = [claims.discount];
+      const bot = await startGated("github", found);
+      const number = await bot.forge.open(faulty);
+      const request = bot.forge.at(number);
+      await bot.hook(number);
+      await eventually(() => expect(bot.summary(number)).toContain("a person must decide"));
+      found.length = 0;
+      if (deed === "deletes") request.notes = [];
+      await bot.forge.resolveAll(number);
+      await bot.forge.push(number, { "notes.txt": "Nothing much.\n" });
+      await bot.forge.setCheck(request.head, "tests", true);
+      await bot.hook(number);
+      await eventually(() =>
+        expect(bot.summary(number)).toMatch(/Approved[\s\S]*an earlier finding was not found again/),
+      );
+      expect(request.state).toBe("open");
     },
   );
 

@@ -2,6 +2,7 @@ import { sha256 } from "../../policies/index.js";
 import type { NewEvent } from "../audit/index.js";
 import { checkOut } from "../clones.js";
 import type { MergeSettings } from "../config.js";
+import { dismissalsFor } from "../conversation/index.js";
 import { refused } from "../forges/index.js";
 import { contested, type Decision, decide, type GateFacts, sendAlert } from "../gate/index.js";
 import type { Reviewed, Visit } from "./visit.js";
@@ -40,9 +41,14 @@ async function gather(visit: Visit, settings: MergeSettings, reviewed: Reviewed)
     forge.access(visit.pull.author),
   ]);
   const own = objectors.filter((name) => name === login).length;
+  const byReviewers = (await dismissalsFor(shared.db, job)).filter(({ by }) => by !== visit.pull.author);
+  const overlooked = state.delivered?.overlooked.filter(
+    (id) => !byReviewers.some(({ mark }) => mark.fingerprint === id),
+  );
   const facts: GateFacts = {
     ...{ settings, reviewed, checks, authorAccess, review: reviewed.review, pull: visit.pull, tip: reviewed.tip },
     unposted: state.delivered?.unposted ?? reviewed.review.findings.length,
+    overlooked: overlooked?.length ?? 0,
     openThreads: { own, others: objectors.length - own },
     waited: state.gate?.waited ?? false,
   };

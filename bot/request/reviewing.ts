@@ -88,8 +88,10 @@ async function review(
   if (!cancelled) {
     // Waiting does not bring a missing report: its upload does.
     state.attempt = result.status === "incomplete" ? attempt : { inputs: attempt.inputs, tries: 0 };
+    state.reports = [...new Set([...(state.reports ?? []), ...Object.keys(uploads.hashes)])];
     state.reviewed = {
       ...{ id, tip, target: pull.target, failOn: policy.config.failOn },
+      lacksReport: state.reports.length > Object.keys(uploads.hashes).length,
       review: { ...review, preExisting: review.preExisting.slice(0, 1000) },
       files: change.files.map(({ path, oldPath, kind, modeChanged }) => ({ path, oldPath, kind, modeChanged })),
       ruleUrls: ruleUrls(review.findings, {

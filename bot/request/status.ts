@@ -1,5 +1,45 @@
 import { refused, type Status } from "../forges/index.js";
-import type { Visit } from "./visit.js";
+import { statusOf } from "../publish/index.js";
+import type { RequestState, Visit } from "./visit.js";
+
+/** Brings the commit status in line with the last attempt. */
+export async function deliverStatus(visit: Visit): Promise<void> {
+  const own = outcomeOf(visit.state, visit);
+  await showStatus(visit, (own.state === "success" && (await failureElsewhere(visit))) || own);
+}
+
+function outcomeOf({ attempt, reviewed }: RequestState, { shared, repository }: Visit): Status {
+  if (attempt?.failure || !reviewed) {
+    return { state: "error", description: "The review failed. See the summary comment." };
+  }
+  const { publicUrl, adminKey } = shared.config;
+  const status = statusOf(reviewed.review, repository.settings.mode === "enforcing" ? reviewed.failOn : undefined);
+  return { ...status, url: publicUrl && adminKey && `${publicUrl}/reviews/${reviewed.id}` };
+}
+
+/** A status belongs to a commit, so a pass here would also pass another request for that commit, into another target. */
+async function failureElsewhere(visit: Visit): Promise<Status | undefined> {
+  const { shared, forge, job, pull } = visit;
+  const others = await shared.db
+    .selectFrom("requests")
+    .select(["number", "state"])
+    .where("repo", "=", job.repo)
+    .where("head", "=", pull.head)
+    .where("number", "<>", job.number)
+    .execute();
+  for (const { number, state } of others) {
+    const theirs: RequestState = JSON.parse(state);
+    const status = outcomeOf(theirs, visit);
+    const judged = theirs.attempt?.failure || theirs.reviewed?.review.provenance.head === pull.head;
+    if (!judged || status.state === "success") continue;
+    const now = await forge.pull(number).catch((error) => {
+      if (!refused(error, 404)) throw error;
+    });
+    if (now?.state === "open" && now.head === pull.head) {
+      return { ...status, description: `Request ${number} has the same commit. ${status.description}` };
+    }
+  }
+}
 
 /** Sets the head commit's status, if it is not that already. */
 export async function showStatus(visit: Visit, status: Status): Promise<void> {

@@ -2,10 +2,10 @@ import type { Job } from "../jobs/index.js";
 import { readPage } from "../publish/index.js";
 import type { Repository } from "../repositories.js";
 import { converse } from "./conversing.js";
-import { deliverComments, deliverStatus, deliverSummary } from "./delivering.js";
+import { deliverComments, deliverSummary } from "./delivering.js";
 import { runGate } from "./gating.js";
 import { reviewIfDue } from "./reviewing.js";
-import { endPendingStatus, showStatus } from "./status.js";
+import { deliverStatus, endPendingStatus, showStatus } from "./status.js";
 import { type Shared, Visit } from "./visit.js";
 
 const lookAgain = Symbol("look again");

@@ -50,6 +50,7 @@ export interface Reviewed {
   files: FileFacts[];
   failOn: Finding["severity"];
   ruleUrls: Record<string, string>;
+  lacksReport: boolean;
 }
 
 /** All that is remembered about a request between jobs. */
@@ -65,7 +66,10 @@ export interface RequestState {
   closed?: boolean;
   /** The wait for the first comments on `head`. */
   waiting?: { head: string; since: number; phases: Record<string, number>; over?: boolean };
-  delivered?: { review: string; summary: Summary; unposted: number };
+  /** `overlooked`: the ids of earlier findings that this review lacks, although nothing shows that they were fixed. */
+  delivered?: { review: string; summary: Summary; unposted: number; overlooked: string[] };
+  /** The names of the reports that any of its commits has had. */
+  reports?: string[];
   comments: Record<string, Posted["state"]>;
   status?: Status & { commit: string; sent: boolean };
   /** By the URL of each comment that was acted on: the reply that is still to be posted, or null. */

@@ -35,6 +35,8 @@ export interface Request {
   fork: boolean;
   conflict: boolean;
   reviewers: string[];
+  /** Those of them who ask for changes, on GitLab. */
+  objecting?: string[];
   updatedAt: number;
   notes: Note[];
   mergedFrom?: string;
@@ -43,7 +45,7 @@ export interface Request {
 /** `stored`: the write takes effect although the answer is an error. */
 export type Fault = (
   call: string,
-) => { status: number; headers?: Record<string, string>; stored?: boolean } | undefined;
+) => { status: number; headers?: Record<string, string>; stored?: boolean; message?: string } | undefined;
 
 /** What both fakes hold: a real git repository, its requests and their comments. */
 export class World {
@@ -139,7 +141,7 @@ export async function startFakeForge(type: "github" | "gitlab") {
     world.calls.push(call);
     const fault = world.fault?.(call);
     if (!fault || fault.stored) await next();
-    if (fault) c.res = Response.json({ message: "An injected fault" }, fault);
+    if (fault) c.res = Response.json({ message: fault.message ?? "An injected fault" }, fault);
   });
   app.route("/api", (type === "github" ? githubFace : gitlabFace)(world));
   app.notFound((c) => {

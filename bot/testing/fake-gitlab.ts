@@ -66,6 +66,14 @@ export function gitlabFace(world: World): Hono {
   });
   app.get(one, (c) => c.json({ ...listed(world.request(c)!), diff_refs: refs(world.request(c)!) }));
 
+  app.get(`${one}/reviewers`, (c) => {
+    const { reviewers, objecting } = world.request(c)!;
+    const stateOf = (name: string) => (objecting?.includes(name) ? "requested_changes" : "unreviewed");
+    return page(
+      c,
+      reviewers.map((username) => ({ user: { username }, state: stateOf(username) })),
+    );
+  });
   app.get(`${one}/discussions`, (c) => {
     const { notes } = world.request(c)!;
     const discussions = notes

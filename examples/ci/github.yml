@@ -2,7 +2,8 @@
 name: Proofmark
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review]
+    # "edited" covers a new target branch, for which the old pass says nothing.
+    types: [opened, synchronize, reopened, ready_for_review, edited]
 permissions:
   contents: read
   pull-requests: write
