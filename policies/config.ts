@@ -43,7 +43,7 @@ export const configSchema = z.strictObject({
   limits: z
     .strictObject({
       steps: count.default(3).describe("Rounds of tool calls for one unit."),
-      unitTokens: count.default(6000).describe("The most code the model reads as one unit."),
+      unitTokens: count.default(10_000).describe("The most code the model reads as one unit."),
       tokens: count.default(1_000_000).describe("Tokens evaluated and written in one review."),
       seconds: count.default(7200).describe("Model time in one review."),
     })

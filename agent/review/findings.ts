@@ -1,4 +1,4 @@
-import type { Change } from "../../mcp-servers/repo/index.js";
+import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses, Definition } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding, fingerprint, overlaps, type Span } from "../../policies/index.js";
 import type { Tools } from "../tools/index.js";
@@ -17,7 +17,9 @@ export async function toFinding(
     change.files.some(({ path, hunks }) =>
       hunks.some((hunk) => overlaps(span, { path, fromLine: hunk.newStart, toLine: hunk.newStart + hunk.newLines })),
     );
-  const { path, fromLine, toLine } = claim;
+  // Lines removed from the end of a file have no line in their place, so the last one stands for them.
+  const last = Math.max(1, splitLines((await change.head.read(claim.path)) ?? "").length);
+  const [path, fromLine, toLine] = [claim.path, Math.min(claim.fromLine, last), Math.min(claim.toLine, last)];
   const spans: Span[] = [{ path, fromLine, toLine }];
   for (const span of claim.evidence) if (!spans.some((other) => overlaps(other, span))) spans.push(span);
   if (!spans.some(inDiff)) {
@@ -39,11 +41,17 @@ export async function toFinding(
   const firstLine = evidence[0]?.quote.trim().split("\n")[0] ?? "";
   return {
     ...claim,
+    fromLine,
+    toLine,
     scope: spans.some((span) => span.path !== path) ? "repo" : spans.every(inDiff) ? "diff" : "file",
     source: "model",
     symbol,
     evidence,
-    fingerprint: fingerprint({ path, symbol }, firstLine),
+    // Dismissing a remark on a line must never dismiss a security hole in it.
+    fingerprint: fingerprint(
+      { path, symbol, ruleId: claim.category === "security" ? "model/security" : undefined },
+      firstLine,
+    ),
   };
 }
 

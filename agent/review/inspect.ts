@@ -102,6 +102,7 @@ export async function inspect(transcript: Transcript, unit: Unit, briefing: Brie
   return {
     summary: answer.summary,
     claims: toClaims(answer.findings, seen),
+    full: answer.findings.length === mostFindings,
     calls: (answer.calls ?? []) as Call[],
     asDescribed: answer.asDescribed as z.output<typeof asDescribed> | undefined,
   };

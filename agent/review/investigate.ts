@@ -1,7 +1,14 @@
 import { z } from "zod";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { atLeast, type Finding, type Policy, type Span, severities } from "../../policies/index.js";
+import {
+  atLeast,
+  bySeverityThenPlace,
+  type Finding,
+  type Policy,
+  type Span,
+  severities,
+} from "../../policies/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { ToolInfo, Tools } from "../tools/index.js";
@@ -41,11 +48,14 @@ export interface UnitResult {
   asDescribed?: "yes" | "no" | "unclear";
   /** The leads, each with the confidence that the model gave it. */
   leads: Finding[];
-  /** The model was stopped with more to say or to read. */
+  /** The engine had to close a reply for want of room. */
   hurried: boolean;
+  /** What a limit kept the model from following up. */
+  gaps: string[];
 }
 
 const usesTokens = 700;
+const contextPerLead = 1000;
 const resultTokensPerStep = 3500;
 /** For the functions around grave claims and leads. */
 const contextTokens = 1500;
@@ -58,12 +68,15 @@ const verdictTokens = 700;
  */
 export async function investigate(
   planner: Planner,
-  { unit, whole, known, leads, uses }: Assignment,
+  { unit, whole, known, uses, ...assignment }: Assignment,
   claims: Claim[],
 ): Promise<UnitResult> {
   const { change, policy, tools, info, signal, extraTools } = planner;
   const transcript = new Transcript(planner, planner.system);
   const { seen } = transcript;
+  const leads = assignment.leads.toSorted(bySeverityThenPlace).slice(0, Math.ceil(info.contextSize / contextPerLead));
+  const unasked = assignment.leads.length - leads.length;
+  const gaps = unasked ? [`${unasked} more suspicions from rules did not fit in the model's context`] : [];
   const offer = extraTools && { extraTools, ruleIds: [...new Set(leads.flatMap(({ ruleId }) => ruleId ?? []))] };
   const { maxTokens, mostFindings } = replyLimits(info.contextSize / 2);
   const room = () => Math.min(resultTokensPerStep, transcript.room() - maxTokens - verdictTokens);
@@ -79,11 +92,19 @@ export async function investigate(
     leads,
   });
   claims.push(...first.claims);
+  if (first.full) gaps.push("the model filled its list of findings, and there may be more");
   /** Whether new code turned up after a claim was made. */
   let overtaken = false;
   let { calls } = first;
   const { steps } = policy.config.limits;
-  for (let step = 1; offer && step <= steps && room() > 100; step++) {
+  for (let step = 1; offer && step <= steps; step++) {
+    if (room() < 100) {
+      if (calls.length || (step === 1 && uses.length))
+        gaps.push("the model's context had no room to follow the change further");
+      break;
+    }
+    // Names are settled first: the list of uses can bring a second file of the same name.
+    calls = calls.map((call) => ("file" in call ? { ...call, file: seen.path(call.file) } : call));
     const listed = step === 1 ? listUses(uses, seen, Math.min(usesTokens, room() / 2)) : undefined;
     if (!listed && !calls.length) break;
     const left = room() - estimateTokens(listed?.text ?? "");
@@ -129,10 +150,12 @@ export async function investigate(
     const verdicts = await askVerdicts(transcript, stated, context.novel ? context : undefined);
     for (const [index, claim] of questions.entries()) {
       claim.confidence = verdicts[index]?.confidence ?? 0;
-      if (verdicts[index]?.overstated) claim.severity = severities[severities.indexOf(claim.severity) + 1] ?? "low";
+      // A lead's severity is the rule's, or the team's, to set.
+      if (verdicts[index]?.overstated && index < doubted.length)
+        claim.severity = severities[severities.indexOf(claim.severity) + 1] ?? "low";
     }
   }
-  return { summary: first.summary, asDescribed: first.asDescribed, leads: judged, hurried: transcript.hurried };
+  return { summary: first.summary, asDescribed: first.asDescribed, leads: judged, hurried: transcript.hurried, gaps };
 }
 
 export const functionsAround = (spans: Span[]): Call[] =>

@@ -8,8 +8,7 @@ import type { Review, ReviewEvent, ReviewOptions } from "./types.js";
 /** A review in the making. Whatever stops the work, `close` gives an honest account of how far it came. */
 export class Ledger {
   readonly review: Review;
-  /** Grave claims that the filter held back without refuting them. They keep a change from being approved. */
-  doubts = 0;
+  private doubtful = false;
   /** What the model says the change does. */
   account = "";
 
@@ -72,6 +71,12 @@ export class Ledger {
     if (file && !(file.status === "unreviewed" && file.reason)) Object.assign(file, { status, reason });
   }
 
+  /** Notes something that leaves the review complete, but that a person must weigh before the change is approved. */
+  doubt(note: string): void {
+    this.doubtful = true;
+    if (!this.review.notes.includes(note)) this.review.notes.push(note);
+  }
+
   fail(reason: string): void {
     if (!this.review.failures.includes(reason)) this.review.failures.push(reason);
   }
@@ -84,10 +89,6 @@ export class Ledger {
     if (unreviewed.length && !review.failures.length)
       this.fail(`${count(unreviewed.length, "file")} could not be read in full`);
     for (const list of [review.findings, review.unconfirmed, review.suppressed]) list.sort(bySeverityThenPlace);
-    if (this.doubts)
-      review.notes.push(
-        `The filter held back ${count(this.doubts, "doubtful claim")} of high severity; the setting "thorough" shows them.`,
-      );
 
     const { modelCheck } = review.provenance;
     review.status = review.failures.length ? "incomplete" : modelCheck === "failed" ? "unconfirmed" : "complete";
@@ -97,7 +98,7 @@ export class Ledger {
       (review.intent?.matches ?? "yes") === "yes" &&
       !review.findings.some(({ severity }) => atLeast(severity, "medium")) &&
       !review.build?.status.endsWith("-error") &&
-      this.doubts === 0 &&
+      !this.doubtful &&
       files.some(({ status }) => status === "reviewed");
     review.verdict = approved ? "approve" : "needs-human";
     review.summary = [this.account, this.tally()].filter(Boolean).join(" ");

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { atLeast, type Finding } from "../../policies/index.js";
+import { atLeast, type Finding, type Span } from "../../policies/index.js";
 import { ModelError } from "../model/index.js";
 
 import type { Claim } from "./claim.js";
@@ -87,28 +87,32 @@ export async function readUnits(units: Unit[], reading: Reading): Promise<UnitRe
 }
 
 function assign(units: Unit[], found: Pick<Assignment, "known" | "leads" | "uses">, splits: number): Assignment[] {
-  const unitOf = (lead: Finding) => units.find((unit) => lead.evidence.some((span) => touches(unit, span))) ?? units[0];
-  const owners = new Map(found.leads.map((lead) => [lead, unitOf(lead)]));
-  return units.flatMap((unit) => {
-    const known = found.known.filter(({ evidence }) => evidence.some((span) => touches(unit, span)));
-    const uses = found.uses.filter(({ at }) => touches(unit, at));
-    const leads = found.leads.filter((lead) => owners.get(lead) === unit);
-    return { unit, whole: units.length === 1 && splits === 0, known, leads, uses, splits };
-  });
+  // What no unit shows, such as the uses of a deleted file, still needs a reader.
+  const ownerOf = (spans: Span[]) => units.find((unit) => spans.some((span) => touches(unit, span))) ?? units[0];
+  const leadsOf = new Map(found.leads.map((lead) => [lead, ownerOf(lead.evidence)]));
+  const usesOf = new Map(found.uses.map((changed) => [changed, ownerOf([changed.at])]));
+  return units.map((unit) => ({
+    unit,
+    whole: units.length === 1 && splits === 0,
+    known: found.known.filter(({ evidence }) => evidence.some((span) => touches(unit, span))),
+    leads: found.leads.filter((lead) => leadsOf.get(lead) === unit),
+    uses: found.uses.filter((changed) => usesOf.get(changed) === unit || touches(unit, changed.at)),
+    splits,
+  }));
 }
 
 function record(unit: Unit, stated: Finding[], result: UnitResult, { planner, ledger, trusted }: Reading): void {
   const floor = confidenceFloor[planner.policy.config.filter];
   const passes = (finding: Finding) => finding.confidence >= floor || (!planner.filter && finding.source === "model");
-  const candidates = distinct([...stated, ...result.leads], ledger.all());
-  ledger.add(candidates.filter(passes), trusted);
-  ledger.doubts += candidates.filter(
-    (finding) =>
-      trusted &&
-      !passes(finding) &&
-      atLeast(finding.severity, "high") &&
-      finding.confidence >= confidenceFloor.thorough,
-  ).length;
+  const candidates = [...stated, ...result.leads];
+  ledger.add(distinct(candidates.filter(passes), ledger.all()), trusted);
+  if (trusted) {
+    const heldBack = candidates.filter((finding) => !passes(finding) && finding.confidence >= confidenceFloor.thorough);
+    if (heldBack.some(({ severity }) => atLeast(severity, "high"))) {
+      ledger.doubt('The filter held back a doubtful claim of high severity; the setting "thorough" shows it.');
+    }
+    for (const gap of result.gaps) ledger.doubt(`In ${pathsOf(unit).join(", ")}: ${gap}.`);
+  }
 
   for (const { file, lines } of unit.excerpts) {
     if (result.hurried) ledger.cover(file.path, "unreviewed", "the model's reply ran out of room");

@@ -19,17 +19,20 @@ export function repeatedEdits(files: ChangedFile[]): Map<string, string> {
   return repeats;
 }
 
-/** The renames that the file's change amounts to; failing that, its changed lines as they stand. */
+const importOrComment = /^\s*($|\/\/|\/\*|\*[\s/]|\*$|#\s|#include\b|(import|from|use)\s|using\s[\w.]+;)/;
+
+/** The renames that the file's change amounts to, or its changed imports and comments. */
 function editOf(file: ChangedFile): string | undefined {
   const lines = file.hunks.flatMap((hunk) => hunk.lines).filter(({ kind }) => kind !== " ");
   if (file.status !== "modified" || lines.length > longestEdit || lines.some(({ text }) => text.length > 400)) return;
   const [removed = [], added = []] = ["-", "+"].map((side) => lines.filter(({ kind }) => kind === side));
   const renames = removed.map(({ text }, i) => renamesIn(text, added[i]?.text ?? ""));
-  return JSON.stringify(
-    removed.length === added.length && renames.every(Boolean)
-      ? [...new Set(renames.flat())].sort()
-      : lines.map(({ kind, text }) => kind + text),
-  );
+  if (removed.length === added.length && renames.every(Boolean))
+    return JSON.stringify([file.role, [...new Set(renames.flat())].sort()]);
+  // The same statement, added or removed, means something else in each place. An import or a comment does not.
+  return lines.every(({ text }) => importOrComment.test(text))
+    ? JSON.stringify([file.role, lines.map(({ kind, text }) => kind + text)])
+    : undefined;
 }
 
 /** An operator, number or keyword that changes is never mechanical: it can be right here and wrong there. */

@@ -219,6 +219,93 @@ describe("a failure never looks like a pass", () => {
   });
 });
 
+describe("odd but real changes", () => {
+  const stating = (...findings) =>
+    scriptedModel((request, call) => ({ ...emptyReply(request.schema), ...(call ? {} : { findings }) }));
+  const run = async (base, head, model, more = {}) => {
+    const { change, operator } = await changeOf(base, head);
+    return reviewChange(change, { operator, model, trustModel: true, ...more });
+  };
+  const edit = [{ "a.txt": "one\n" }, { "a.txt": "two\n" }];
+  const at = { file: "a.txt", from: 1 };
+
+  test("the uses of a deleted file reach the model", async () => {
+    const model = scriptedReviewer();
+    await run(
+      { ...edit[0], "conf.yaml": "retry_limit: 3\n", "use.py": 'n = conf["retry_limit"]\n' },
+      { ...edit[1], "conf.yaml": null },
+      model,
+    );
+    expect(last(model.requests[1])).toContain("use.py:1");
+  });
+
+  test("a doubtful repeat does not erase a sure finding", async () => {
+    expect((await run(...edit, stating(stated(at), stated(at, { sure: "maybe" })))).findings).toHaveLength(1);
+  });
+
+  test("dismissing a remark does not dismiss a security hole on its line", async () => {
+    const [{ fingerprint }] = (await run(...edit, stating(stated(at)))).findings;
+    const dismissals = [{ fingerprint, reason: "Fine", by: "lead" }];
+    expect((await run(...edit, stating(stated(at, { category: "security" })), { dismissals })).findings).toHaveLength(
+      1,
+    );
+  });
+
+  test("a removal at the end of a file is pinned to a line that exists", async () => {
+    const { findings } = await run(
+      { "a.txt": "one\ntwo\n" },
+      { "a.txt": "one\n" },
+      stating(stated({ ...at, from: 2 })),
+    );
+    expect(findings).toMatchObject([{ fromLine: 1, toLine: 1, evidence: [{ quote: "one" }] }]);
+  });
+
+  test("a statement removed from many files is read in each", async () => {
+    const files = (text) => Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`m${n}.txt`, `${text}run(${n})\n`]));
+    const model = scriptedReviewer();
+    await run(files("require_admin(user)\n"), files(""), model);
+    expect(last(model.requests[0]).match(/^## /gm)).toHaveLength(5);
+  });
+
+  test("a full list of findings is no ground for approval", async () => {
+    const model = scriptedModel(({ schema }) => ({
+      ...emptyReply(schema),
+      findings: Array.from({ length: schema.properties.findings.maxItems }, () => stated(at, { severity: "low" })),
+    }));
+    expect(await run(...edit, model)).toMatchObject({
+      verdict: "needs-human",
+      notes: [expect.stringContaining("filled its list")],
+    });
+  });
+
+  test("more leads than fit are counted, and keep the change from approval", async () => {
+    const rule =
+      "id: team/send\nlanguage: python\ncategory: defect\nseverity: high\ncertainty: lead\ntitle: Unchecked\nrationale: It can fail.\nremedy: Check it.\nrule: { pattern: send($A) }\nexamples: { invalid: [send(1)], valid: [other(1)] }\n";
+    const sends = Array.from({ length: 40 }, (_, i) => `def f${i}():\n    send(${i})\n`).join("");
+    const model = scriptedModel(
+      ({ schema }) =>
+        schema.properties.verdicts
+          ? { verdicts: Array(schema.properties.verdicts.minItems).fill("no") }
+          : emptyReply(schema),
+      { contextSize: 8192 },
+    );
+    const review = await run({ ".proofmark/rules/send.yml": rule }, { "a.py": sends }, model);
+    expect(review).toMatchObject({
+      status: "complete",
+      verdict: "needs-human",
+      notes: [expect.stringContaining("31 more suspicions")],
+    });
+  });
+
+  test("YAML nested too deep to parse makes the review incomplete", async () => {
+    const review = await run({}, { "deep.yml": "[\n".repeat(20_000) }, undefined);
+    expect(review).toMatchObject({
+      status: "incomplete",
+      failures: expect.arrayContaining([expect.stringContaining("more than 200 deep")]),
+    });
+  });
+});
+
 describe("size", () => {
   const lines = (count, make) => `${Array.from({ length: count }, (_, i) => make(i)).join("\n")}\n`;
 

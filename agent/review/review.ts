@@ -29,11 +29,10 @@ export async function review(change: Change, options: ReviewOptions): Promise<Re
 
   try {
     const leads = stages?.analyzers === false ? [] : await ground(tools, ledger, signal);
-    if (!model) {
+    if (!model || !files.length) {
       for (const { path } of files) ledger.cover(path, "reviewed", "without a model");
-      if (leads.length)
-        ledger.review.notes.push(`${count(leads.length, "suspicion")} from rules would need a model to confirm.`);
-    } else if (files.length) {
+      if (leads.length) ledger.doubt(`No model weighed ${count(leads.length, "suspicion")} that rules raised.`);
+    } else {
       const { readWithModel } = await import("./with-model.js");
       await readWithModel(change, files, leads, { ...options, model }, ledger);
     }

@@ -96,13 +96,14 @@ async function changedUses(tools: Tools, ledger: Ledger, signal?: AbortSignal): 
   return changed;
 }
 
-/** A file that repeats another's edit ends as that one did, and what was found there is said to recur. */
+/** A file that repeats another's edit ends as that one did. */
 function coverRepeats(repeats: Map<string, string>, ledger: Ledger): void {
   for (const { path: read, status, reason } of ledger.review.coverage.files) {
     const twins = [...repeats].flatMap(([path, original]) => (original === read ? path : []));
     for (const path of twins) ledger.cover(path, status, reason ?? `the same edit as in ${read}, which was read`);
-    if (twins.length && ledger.all().some(({ path, source }) => path === read && source === "model")) {
-      ledger.review.notes.push(`The findings in ${read} may also hold for the same edit in ${twins.join(", ")}.`);
-    }
+    if (twins.length)
+      ledger.review.notes.push(
+        `${twins.length} more files repeat the edit in ${read}, which was read for all of them.`,
+      );
   }
 }

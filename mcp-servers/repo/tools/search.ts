@@ -44,7 +44,9 @@ export const search = ({ head, files, partial }: Change) =>
       if (groups.length > wanted.length) {
         const [example] = groups.filter(({ role }) => isMachineMade(role));
         const skipped = count(groups.length - wanted.length, "lock, generated or vendored file");
-        page.add(`[skipped matches in ${skipped}; to see them give a path, such as ${printable(example?.path ?? "")}]`);
+        page.add(
+          `[skipped matches in ${skipped}; to see them read or search that file, such as ${printable(example?.path ?? "")}]`,
+        );
       }
       if (partial) page.add(partialNote);
       return page.result();
@@ -98,7 +100,7 @@ function addGroups(page: Page, groups: Group[], literal: string, hasMore: boolea
   }
   if (!left && !hasMore) return;
   const rest = `${hasMore ? "over " : ""}${count(left, "more line")} in ${count(filesLeft, "file")}`;
-  page.add(`[cut: ${rest}; give a path or a longer text]`);
+  page.add(`[cut: ${rest}; search for something narrower]`);
 }
 
 /** The part of a long line that holds the match. */
