@@ -96,6 +96,7 @@ export async function investigate(
   /** Whether new code turned up after a claim was made. */
   let overtaken = false;
   let { calls } = first;
+  const made = new Set<string>();
   const { steps } = policy.config.limits;
   for (let step = 1; offer && step <= steps; step++) {
     if (room() < 100) {
@@ -104,7 +105,10 @@ export async function investigate(
       break;
     }
     // Names are settled first: the list of uses can bring a second file of the same name.
-    calls = calls.map((call) => ("file" in call ? { ...call, file: seen.path(call.file) } : call));
+    calls = calls
+      .map((call) => ("file" in call ? { ...call, file: seen.path(call.file) } : call))
+      // A model that asks again for what it has been given is going in circles.
+      .filter((call) => !made.has(JSON.stringify(call)) && made.add(JSON.stringify(call)));
     const listed = step === 1 ? listUses(uses, seen, Math.min(usesTokens, room() / 2)) : undefined;
     if (!listed && !calls.length) break;
     const left = room() - estimateTokens(listed?.text ?? "");

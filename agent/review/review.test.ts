@@ -112,14 +112,17 @@ describe("the planner", () => {
     expect(last(model.requests[1])).toMatch(/lib\/deep\/notes.txt.*\n1 A NOTE\n\n> read_file\n.*\.\.\/canary/);
   });
 
-  test("a model that keeps calling tools is stopped", async () => {
+  test.each([
+    ["at the step limit", true, 4],
+    ["when it repeats itself", false, 2],
+  ])("a model that keeps calling tools is stopped %s", async (_, varies, requests) => {
     const { change, operator } = await shop();
-    const model = scriptedModel((request) => {
+    const model = scriptedModel((request, call) => {
       const reply = emptyReply(request.schema);
-      return reply.calls ? { ...reply, calls: [{ tool: "search", name: "shelf" }] } : reply;
+      return reply.calls ? { ...reply, calls: [{ tool: "search", name: `shelf${varies ? call : ""}` }] } : reply;
     });
     await reviewChange(change, { operator, model, trustModel: true });
-    expect(model.requests).toHaveLength(4);
+    expect(model.requests).toHaveLength(requests);
   });
 
   test("the claims of a model that fails its check stand apart, and it cannot approve", async () => {
