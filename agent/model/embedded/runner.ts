@@ -17,7 +17,8 @@ export async function loadSequence(path: string, statedSize: number): Promise<Ll
   try {
     // A context never uses more threads than it starts with.
     llama.maxThreads = mostThreads(llama);
-    const context = await model.createContext({ contextSize });
+    // On a CPU, flash attention halves the speed of writing once a few thousand tokens have been read.
+    const context = await model.createContext({ contextSize, flashAttention: model.gpuLayers ? "auto" : false });
     return context.getSequence({ checkpoints: { interval: false, maxMemory: totalmem() / 12 } });
   } catch (error) {
     await model.dispose();
