@@ -64,6 +64,9 @@ function argumentsFor(call: Call, seen: Seen, paths: string[]): Record<string, u
   return "line" in call ? { path, line: call.line } : { path, from: Math.max(1, call.from), to: call.to };
 }
 
+/** A window that has moved by a few lines is not worth showing again. */
+const mostlySeen = 0.75;
+
 export interface Results {
   text: string;
   /** The text without its line numbers. */
@@ -93,7 +96,7 @@ export async function runCalls(
     const all = result.data?.shown;
     // A list of places says that there are no others, which is news even when each of them has been seen.
     const isList = ["search", "find_callers", "find_callees"].includes(tool);
-    if (all?.length && !isList && all.every((span) => seen.share(span) === 1)) {
+    if (all?.length && !isList && seen.share(...all) >= (context.unasked ? mostlySeen : 1)) {
       if (!context.unasked) parts.push(`${heading}\nShown above.`);
       essence.push(heading);
       continue;

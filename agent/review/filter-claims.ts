@@ -1,4 +1,5 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
+import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
 import type { Model } from "../model/index.js";
 import { prompt } from "../prompt.js";
@@ -24,6 +25,8 @@ export async function filterClaims(
   const unitOf = (claim: Span) =>
     units.find((unit) => touches(unit, claim)) ?? units.find((unit) => pathsOf(unit).includes(claim.path));
 
+  const uses = (await tools.call<{ changed: ChangedUses[] }>("find_changed_uses", {}, signal)).data?.changed ?? [];
+
   const confidences = new Map<Span, number | undefined>();
   for (const unit of units) {
     const own = claims.filter((claim) => unitOf(claim) === unit);
@@ -31,7 +34,11 @@ export async function filterClaims(
     const transcript = new Transcript({ model, info, signal }, prompt("review", { tools: "" }));
     const { seen } = transcript;
     seen.add(spansOf(unit));
-    const context = await runCalls(functionsAround(own), {
+    // No planner has looked at the consumers, so the first use of each changed name stands in for its reading.
+    const firstUses = uses
+      .filter(({ at }) => touches(unit, at))
+      .flatMap(({ uses: [use] }) => (use ? { path: use.path, fromLine: use.line, toLine: use.line } : []));
+    const context = await runCalls(functionsAround([...own, ...firstUses.slice(0, 3)]), {
       tools,
       head: change.head,
       seen,

@@ -31,9 +31,12 @@ export class Seen {
     return [...(this.files.get(path) ?? [])].sort((a, b) => a - b);
   }
 
-  share({ path, fromLine, toLine }: Span): number {
-    const all = range(fromLine, toLine);
-    return all.filter((line) => this.files.get(path)?.has(line)).length / all.length;
+  /** How much of these lines has been shown, from 0 to 1. */
+  share(...spans: Span[]): number {
+    const shown = spans.flatMap(({ path, fromLine, toLine }) =>
+      range(fromLine, toLine).map((line) => this.files.get(path)?.has(line)),
+    );
+    return shown.filter(Boolean).length / shown.length;
   }
 
   /** How many lines of each file: equal for two transcripts that differ only in their line numbers. */
