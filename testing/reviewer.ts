@@ -1,4 +1,4 @@
-import { checkCases } from "../agent/model/check.js";
+import { checkAnswer } from "../agent/model/testing/check-answer.js";
 import type { ModelInfo, ModelRequest, ReplySchema } from "../agent/model/types.js";
 import type { Category, Severity } from "../policies/index.js";
 import { scriptedModel } from "./scripted-model.js";
@@ -44,7 +44,8 @@ export function reviewerReply(
 ) {
   if (!schema) return "A scripted answer.";
   const reply = emptyReply(schema);
-  if (checkCases[0]!.name in reply) return Object.fromEntries(checkCases.map(({ name, verdict }) => [name, verdict]));
+  const passing = checkAnswer(messages);
+  if (passing) return passing;
   if (!("summary" in reply)) return reply;
   reply.summary = "It changes some code.";
   if (!("findings" in reply)) return reply;

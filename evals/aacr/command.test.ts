@@ -1,12 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { checkAnswer } from "../../agent/model/testing/check-answer.js";
 import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { baselineComment, judgeReply, shopDataset } from "../testing/dataset.js";
 
-const isCheck = ({ schema }: any) => "isAdult" in schema.properties;
+const isCheck = ({ messages }: any) => checkAnswer(messages) !== undefined;
 const claim = { path: "price.js", fromLine: 2, title: "The rate is too high <script>alert(1)</script>" };
 
 function sound(request: any) {

@@ -41,7 +41,7 @@ it("explains, and widens the finding to just the lines that its patch changes", 
     },
   ]);
   expect(prompts[0]).toContain("1 def load(path):");
-  expect(prompts[0]).not.toContain("other");
+  expect(prompts[0]).not.toContain("def other");
   expect(estimateTokens(prompts[0]!)).toBeLessThan(260);
   expect(await run(after)).toEqual(after);
   expect(model.requests).toHaveLength(1);
