@@ -62,6 +62,35 @@ describe("SQLite", () => {
     expect(statSync(dirname(path)).mode & 0o777).toBe(0o700);
   });
 
+  test("a write that had to wait for a lock leaves nothing in the way of the next commit", async () => {
+    const path = location();
+    const steps = [(db) => db.schema.createTable("counts").addColumn("n", "integer").execute()];
+    const [holder, waiter] = [
+      await openDatabase(path, { name: "counts", steps }),
+      await openDatabase(path, { name: "counts", steps }),
+    ];
+    const insert = (db) => db.insertInto("counts").values({ n: 1 });
+    const writes = [
+      () => insert(waiter).execute(),
+      () => insert(waiter).returning("n").execute(),
+      () => waiter.transaction().execute((trx) => insert(trx).execute()),
+    ];
+    for (const write of writes) {
+      const held = await holder.startTransaction().execute();
+      await Promise.all([
+        write(),
+        new Promise((resolve) => setTimeout(resolve, 200)).then(() => held.commit().execute()),
+      ]);
+      await waiter.transaction().execute((trx) => insert(trx).execute());
+    }
+    const held = await holder.startTransaction().execute();
+    await expect(insert(waiter).execute()).rejects.toThrow("locked");
+    await held.commit().execute();
+    await insert(waiter).returning("n").execute();
+    expect(await holder.selectFrom("counts").selectAll().execute()).toHaveLength(7);
+    await Promise.all([holder.destroy(), waiter.destroy()]);
+  });
+
   test("processes that create and update one file at once lose nothing", async () => {
     const path = location();
     const script = `
