@@ -90,7 +90,7 @@ it("lets a repository tighten the organisation's defaults and never weaken them"
 });
 
 it("lets no repository escape required rules by ignoring files, or a standard by switching it off", () => {
-  const rules = { "misra-*": "off", "misra-c2012-15.5": "off", "style/*": "off" };
+  const rules = { "misra-*": "off", "misra-c2012-15.5": "off", "misra-c2012-9.1": "low", "style/*": "off" };
   const config = configSchema.parse({ ignore: ["**"], rules });
   const under = (organisation: object) =>
     underOrganisation(

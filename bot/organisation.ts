@@ -42,7 +42,7 @@ function mergeRules(own: Config["rules"], { rules: required, standards }: Organi
       : names([over], start(key)) || (key.length >= over.length && names([key], over));
   const kept = Object.entries(own).filter(
     ([key, setting]) =>
-      !(setting === "off" && standards.some((standard) => mayOverlap(key, standard))) &&
+      !(setting !== "critical" && standards.some((standard) => mayOverlap(key, standard))) &&
       Object.entries(required).every(
         ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),
       ),

@@ -73,6 +73,8 @@ export interface Results {
   essence: unknown[];
   /** Whether any code was shown that had not been. */
   novel: boolean;
+  /** Whether a result lost lines to the results before it. */
+  crowded?: boolean;
 }
 
 /**
@@ -88,6 +90,7 @@ export async function runCalls(
   const essence: unknown[] = [];
   let { room } = context;
   let novel = false;
+  let crowded = false;
   const paths = calls.length ? await head.list() : [];
   // Labels are resolved first, since a result can bring a second file of the same name.
   for (const [tool, args] of calls.map((call) => [call.tool, argumentsFor(call, seen, paths)] as const)) {
@@ -102,13 +105,14 @@ export async function runCalls(
       continue;
     }
     const { text, shown } = within(room, `${heading}\n${result.text}`, all);
+    crowded ||= parts.length > 0 && !text.endsWith(result.text);
     parts.push(text);
     room -= estimateTokens(text);
     essence.push(shown ? [text.replace(/\d+/g, ""), await codeOf(head, shown)] : text);
     seen.add(shown ?? []);
     novel ||= !result.isError;
   }
-  return { text: parts.join("\n\n"), essence, novel };
+  return { text: parts.join("\n\n"), essence, novel, crowded };
 }
 
 /** Cuts a result after its last whole line that fits, and forgets the lines that went with the rest. */

@@ -54,6 +54,7 @@ export interface UnitResult {
   gaps: string[];
 }
 
+const fullList = "the model filled its list of findings, and there may be more";
 const usesTokens = 700;
 const contextPerLead = 1000;
 const resultTokensPerStep = 3500;
@@ -92,7 +93,7 @@ export async function investigate(
     leads,
   });
   claims.push(...first.claims);
-  if (first.full) gaps.push("the model filled its list of findings, and there may be more");
+  if (first.full) gaps.push(fullList);
   /** Whether new code turned up after a claim was made. */
   let overtaken = false;
   let { calls } = first;
@@ -116,6 +117,7 @@ export async function investigate(
       await runCalls(calls.slice(0, callsPerStep), { ...reach, tools: planner.modelTools, room: left }),
       listed,
     );
+    if (results.crowded) made.clear();
     overtaken ||= results.novel && claims.length > 0;
 
     const more = step < steps;
@@ -130,6 +132,7 @@ export async function investigate(
       maxTokens,
     });
     claims.push(...toClaims(answer.findings, seen));
+    if (answer.findings.length >= mostFindings) gaps.push(fullList);
     calls = (answer.calls ?? []) as Call[];
   }
 
@@ -169,4 +172,5 @@ const join = (results: Results, more?: Results): Results => ({
   text: [results.text, more?.text].filter(Boolean).join("\n\n"),
   essence: [results.essence, more?.essence],
   novel: results.novel || more !== undefined,
+  crowded: results.crowded,
 });

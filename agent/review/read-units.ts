@@ -108,7 +108,7 @@ function record(unit: Unit, stated: Finding[], result: UnitResult, { planner, le
   ledger.add(distinct(candidates.filter(passes), ledger.all()), trusted);
   if (trusted) {
     const heldBack = candidates.filter((finding) => !passes(finding) && finding.confidence >= confidenceFloor.thorough);
-    if (heldBack.some(({ severity }) => atLeast(severity, "high"))) {
+    if (distinct(heldBack, ledger.all()).some(({ severity }) => atLeast(severity, "high"))) {
       ledger.doubt('The filter held back a doubtful claim of high severity; the setting "thorough" shows it.');
     }
     for (const gap of result.gaps) ledger.doubt(`In ${pathsOf(unit).join(", ")}: ${gap}.`);

@@ -19,7 +19,8 @@ export function repeatedEdits(files: ChangedFile[]): Map<string, string> {
   return repeats;
 }
 
-const importOrComment = /^\s*($|\/\/|\/\*|\*[\s/]|\*$|#\s|#include\b|(import|from|use)\s|using\s[\w.]+;)/;
+const comment = /^\s*($|\/\/|#\s|\/\*(?!.*\*\/\s*\S)|\*\/?\s*$| \* [A-Z@])/;
+const importLine = /^\s*(#include\b|import\s|from\s\S+\simport\s|(use|using)\s[\w.:\\{}, ]+;\s*$)/;
 
 /** The renames that the file's change amounts to, or its changed imports and comments. */
 function editOf(file: ChangedFile): string | undefined {
@@ -30,7 +31,7 @@ function editOf(file: ChangedFile): string | undefined {
   if (removed.length === added.length && renames.every(Boolean))
     return JSON.stringify([file.role, [...new Set(renames.flat())].sort()]);
   // The same statement, added or removed, means something else in each place. An import or a comment does not.
-  return lines.every(({ text }) => importOrComment.test(text))
+  return lines.every(({ text }) => comment.test(text) || importLine.test(text))
     ? JSON.stringify([file.role, lines.map(({ kind, text }) => kind + text)])
     : undefined;
 }

@@ -263,12 +263,15 @@ describe("odd but real changes", () => {
     expect(findings).toMatchObject([{ fromLine: 1, toLine: 1, evidence: [{ quote: "one" }] }]);
   });
 
-  test("a statement removed from many files is read in each", async () => {
-    const files = (text) => Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`m${n}.txt`, `${text}run(${n})\n`]));
-    const model = scriptedReviewer();
-    await run(files("require_admin(user)\n"), files(""), model);
-    expect(last(model.requests[0]).match(/^## /gm)).toHaveLength(5);
-  });
+  test.each(["require_admin(user)", "/* guard */ check(user);", "  * rate", "from users"])(
+    "%s, removed from many files, is read in each",
+    async (line) => {
+      const files = (text) => Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`m${n}.txt`, `${text}run(${n})\n`]));
+      const model = scriptedReviewer();
+      await run(files(`${line}\n`), files(""), model);
+      expect(last(model.requests[0]).match(/^## /gm)).toHaveLength(5);
+    },
+  );
 
   test("a full list of findings is no ground for approval", async () => {
     const model = scriptedModel(({ schema }) => ({

@@ -101,9 +101,9 @@ function coverRepeats(repeats: Map<string, string>, ledger: Ledger): void {
   for (const { path: read, status, reason } of ledger.review.coverage.files) {
     const twins = [...repeats].flatMap(([path, original]) => (original === read ? path : []));
     for (const path of twins) ledger.cover(path, status, reason ?? `the same edit as in ${read}, which was read`);
-    if (twins.length)
+    if (twins.length && status === "reviewed")
       ledger.review.notes.push(
-        `${twins.length} more files repeat the edit in ${read}, which was read for all of them.`,
+        `${twins.length} more files repeat the edit in ${read}, which was read for all: what was found there may hold in them too.`,
       );
   }
 }
