@@ -1,6 +1,6 @@
 export { flatMapAsync, groupBy } from "./collections.js";
 export { createSymbols } from "./files.js";
-export { familyOf, languageOf } from "./languages/index.js";
+export { type Facts, factsOf, familyOf, languageNames, languageOf, languages } from "./languages/index.js";
 export { parse, spanOf } from "./parse.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";

@@ -6,21 +6,23 @@ import { noteParsed } from "./memory.js";
 import type { Language } from "./types.js";
 
 const require = createRequire(import.meta.url);
-const builtIn: Record<string, string> = { javascript: "JavaScript", typescript: "TypeScript", tsx: "Tsx" };
+const grammars = { ...languages, yaml: { grammar: "@ast-grep/lang-yaml" } };
+const isPackage = (grammar: string) => grammar.startsWith("@");
 let astGrep: typeof import("@ast-grep/napi") | undefined;
 
 /** Grammars can be registered only once in a process, so all are registered here, on first use. */
 function loadAstGrep() {
   const library: typeof import("@ast-grep/napi") = require("@ast-grep/napi");
-  const names = [...Object.keys(languages), "yaml"].filter((name) => !builtIn[name]);
-  library.registerDynamicLanguage(Object.fromEntries(names.map((name) => [name, require(`@ast-grep/lang-${name}`)])));
+  const packaged = Object.entries(grammars).filter(([, { grammar }]) => isPackage(grammar));
+  library.registerDynamicLanguage(Object.fromEntries(packaged.map(([name, { grammar }]) => [name, require(grammar)])));
   return library;
 }
 
 export function parse(language: Language | "yaml", text: string): SgNode {
   astGrep ??= loadAstGrep();
   noteParsed(text);
-  return astGrep.parse(builtIn[language] ?? language, text).root();
+  const { grammar } = grammars[language];
+  return astGrep.parse(isPackage(grammar) ? language : grammar, text).root();
 }
 
 /** A node that takes in its line end, as a preprocessor directive does, does not reach into the next line. */

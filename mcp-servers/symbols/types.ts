@@ -2,20 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
 import type { SourceFile } from "./source/source-file.js";
 
-export type Language =
-  | "c"
-  | "cpp"
-  | "csharp"
-  | "go"
-  | "java"
-  | "kotlin"
-  | "javascript"
-  | "typescript"
-  | "tsx"
-  | "php"
-  | "python"
-  | "ruby"
-  | "rust";
+export type { Language } from "./languages/index.js";
 
 export type Side = "base" | "head";
 

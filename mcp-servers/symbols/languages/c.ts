@@ -67,6 +67,7 @@ function mayBeIncluded({ name, called }: { name: string; called: boolean }, text
 }
 
 export const c: Facts = {
+  grammar: "@ast-grep/lang-c",
   extensions: ["c", "h"],
   family: "c",
   declarations: {
@@ -110,7 +111,9 @@ export const c: Facts = {
 
 export const cpp: Facts = {
   ...c,
+  grammar: "@ast-grep/lang-cpp",
   extensions: ["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp"],
+  claims: { extension: "h", text: /^\s*(class\s+\w|namespace\s+\w|template\s*<|public:)/m },
   declarations: {
     ...c.declarations,
     class_specifier: record,

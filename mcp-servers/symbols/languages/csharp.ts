@@ -4,6 +4,7 @@ const type: Shape = { kind: "type", bases: "base_list/*", parameters: "parameter
 const method: Shape = { kind: "function", type: "returns|type" };
 
 export const csharp: Facts = {
+  grammar: "@ast-grep/lang-csharp",
   extensions: ["cs"],
   family: "csharp",
   declarations: {

@@ -1,4 +1,4 @@
-import type { SgNode } from "@ast-grep/napi";
+import type { Lang, SgNode } from "@ast-grep/napi";
 import type { Definition } from "../types.js";
 
 /**
@@ -50,7 +50,11 @@ export interface Import {
 
 /** All that is particular to one language. */
 export interface Facts {
+  /** The package that holds its grammar, or the name of one that ast-grep has built in. */
+  grammar: `@ast-grep/lang-${string}` | `${Lang}`;
   extensions: string[];
+  /** Takes a file with another language's extension, if its text shows that it is in this one. */
+  claims?: { extension: string; text: RegExp };
   /** Languages of one family can use each other's declarations. */
   family: string;
   declarations: Record<string, Shape>;

@@ -11,6 +11,7 @@ const embedded = (node: SgNode): SgNode[] =>
     });
 
 export const go: Facts = {
+  grammar: "@ast-grep/lang-go",
   extensions: ["go"],
   family: "go",
   declarations: {

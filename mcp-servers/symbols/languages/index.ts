@@ -1,4 +1,3 @@
-import type { Language } from "../types.js";
 import { c, cpp } from "./c.js";
 import { csharp } from "./csharp.js";
 import type { Facts } from "./facts.js";
@@ -13,7 +12,7 @@ import { rust } from "./rust.js";
 
 export type { Facts, Import, Selector, Shape } from "./facts.js";
 
-export const languages: Record<Language, Facts> = {
+export const languages = {
   c,
   cpp,
   csharp,
@@ -27,17 +26,27 @@ export const languages: Record<Language, Facts> = {
   python,
   ruby,
   rust,
-};
+} satisfies Record<string, Facts>;
 
-const byExtension = new Map(
-  Object.entries(languages).flatMap(([name, facts]) => facts.extensions.map((end) => [end, name as Language])),
-);
+export type Language = keyof typeof languages;
 
-/** A `.h` file is C unless its text is given and shows C++. */
+export const languageNames = Object.keys(languages) as Language[];
+
+const byExtension = new Map(languageNames.flatMap((name) => languages[name].extensions.map((end) => [end, name])));
+
+/** The extension decides, unless the text is given and another language claims it. */
 export function languageOf(path: string, text?: string): Language | undefined {
   const extension = /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-  const showsCpp = extension === "h" && /^\s*(class\s+\w|namespace\s+\w|template\s*<|public:)/m.test(text ?? "");
-  return showsCpp ? "cpp" : byExtension.get(extension);
+  const claimant = (name: Language) => {
+    const { claims } = languages[name];
+    return claims?.extension === extension && claims.text.test(text ?? "");
+  };
+  return (text ? languageNames.find(claimant) : undefined) ?? byExtension.get(extension);
+}
+
+export function factsOf(path: string): Facts | undefined {
+  const language = languageOf(path);
+  return language && languages[language];
 }
 
 /** Components and notebooks count as the code that they hold. */

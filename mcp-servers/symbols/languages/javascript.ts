@@ -74,6 +74,7 @@ const classShape: Shape = {
 };
 
 export const javascript: Facts = {
+  grammar: "JavaScript",
   extensions: ["js", "jsx", "mjs", "cjs"],
   family: "javascript",
   declarations: {
@@ -129,6 +130,7 @@ const inTypeBody = (node: SgNode) =>
 
 export const typescript: Facts = {
   ...javascript,
+  grammar: "TypeScript",
   extensions: ["ts", "mts", "cts"],
   declarations: {
     ...shared,
@@ -150,4 +152,4 @@ export const typescript: Facts = {
   argumentTypes: { enforced: true },
 };
 
-export const tsx: Facts = { ...typescript, extensions: ["tsx"], literals: javascript.literals };
+export const tsx: Facts = { ...typescript, grammar: "Tsx", extensions: ["tsx"], literals: javascript.literals };

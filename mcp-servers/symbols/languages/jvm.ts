@@ -15,6 +15,7 @@ const javaType: Shape = {
 };
 
 export const java: Facts = {
+  grammar: "@ast-grep/lang-java",
   extensions: ["java"],
   family: "jvm",
   // The grammar lacks `import module`. Respelled, the word is the start of a package's name.
@@ -94,6 +95,7 @@ export const kotlin: Facts = {
   ...java,
   // A smart cast gives a variable another type than is written.
   argumentTypes: undefined,
+  grammar: "@ast-grep/lang-kotlin",
   extensions: ["kt", "kts"],
   forGrammar: plainKotlin,
   declarations: {

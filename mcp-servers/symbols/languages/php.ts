@@ -4,6 +4,7 @@ const type: Shape = { kind: "type", bases: "body/use_declaration/name+base_claus
 const callable: Shape = { kind: "function", type: "return_type" };
 
 export const php: Facts = {
+  grammar: "@ast-grep/lang-php",
   extensions: ["php"],
   family: "php",
   declarations: {

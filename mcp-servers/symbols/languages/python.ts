@@ -19,6 +19,7 @@ function readFrom(text: string): Import[] {
 const decorated = "../decorator/..";
 
 export const python: Facts = {
+  grammar: "@ast-grep/lang-python",
   extensions: ["py", "pyi"],
   family: "python",
   declarations: {

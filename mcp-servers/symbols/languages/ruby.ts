@@ -20,6 +20,7 @@ const ownName = (method: SgNode) =>
     : method.fieldChildren("name");
 
 export const ruby: Facts = {
+  grammar: "@ast-grep/lang-ruby",
   extensions: ["rb", "rake"],
   family: "ruby",
   declarations: {

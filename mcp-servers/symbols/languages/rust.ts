@@ -8,6 +8,7 @@ const macros =
   /^( {4})?(?!macro_rules|(debug_)?assert|e?print|write|panic|todo|unreachable|unimplemented|bail|ensure|trace|debug|info|warn|error|vec|format|matches)[\w:]+!\s*[({[].*|\b(?=[A-Z])(?<=#\[derive\([^)]{0,400})(?!(Debug|Clone|Copy|Default|(Partial)?(Eq|Ord)|Hash|(Des|S)erialize|Error)\b)[A-Z]\w*|#\[(?!derive|cfg|allow|warn|deny|expect|doc|test|inline|must_use|serde|repr|non_exhaustive|deprecated|default|error|from|source|track_caller|macro_|tokio::|async_trait)[\w:]+/gm;
 
 export const rust: Facts = {
+  grammar: "@ast-grep/lang-rust",
   extensions: ["rs"],
   family: "rust",
   declarations: {
