@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { sha256 } from "../policies/index.js";
+import { sha256 } from "../util/index.js";
 
 const folder = new URL("../prompts/", import.meta.url);
 const read = (file: string) => readFileSync(new URL(file, folder), "utf8");

@@ -1,5 +1,5 @@
 import { type Change, type ChangeSource, openChange } from "../mcp-servers/repo/index.js";
-import { InputError, sha256 } from "../policies/index.js";
+import { InputError, sha256 } from "../util/index.js";
 import type { Session } from "./session.js";
 
 /** The change as it is now. Where none was named and no default branch is known, it is a change of nothing at HEAD. */

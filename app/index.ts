@@ -7,7 +7,8 @@ import { defaultHome, type ModelChoice, openSession } from "./session.js";
 
 export { type Format, formatReview } from "../agent/report/index.js";
 export type { Dismissal, FileCoverage, Review, ReviewEvent, Usage } from "../agent/review/index.js";
-export { type Category, type Evidence, type Finding, InputError, type Severity } from "../policies/index.js";
+export type { Category, Evidence, Finding, Severity } from "../policies/index.js";
+export { InputError } from "../util/index.js";
 export type { ChangeSource, ModelChoice };
 
 export interface Options

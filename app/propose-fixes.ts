@@ -3,7 +3,8 @@ import { explainAndFix } from "../agent/review/fix/index.js";
 import { checkModel } from "../agent/review/index.js";
 import { connectTools } from "../agent/tools/index.js";
 import { type Change, changeBetween } from "../mcp-servers/repo/index.js";
-import { type Finding, InputError, loadPolicy } from "../policies/index.js";
+import { type Finding, loadPolicy } from "../policies/index.js";
+import { InputError } from "../util/index.js";
 import { findingNow } from "./fixes/locate.js";
 import type { Session } from "./session.js";
 

@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { sql } from "kysely";
-import { InputError, messageOf } from "../policies/index.js";
+import { InputError, messageOf } from "../util/index.js";
 import type { Database } from "./database.js";
 
 /** Copies a SQLite database as it is at one moment, while the service runs. A plain copy would miss its journal. */

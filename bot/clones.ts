@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rename, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { pruneFolder, type SizeAndAge } from "../agent/store/index.js";
 import { type Change, git, openChange } from "../mcp-servers/repo/index.js";
-import { messageOf, sha256 } from "../policies/index.js";
+import { messageOf, sha256 } from "../util/index.js";
 import { type Forge, ForgeError, type PullRequest } from "./forges/index.js";
 
 const clonesIn = (home: string) => join(home, "cache", "clones");

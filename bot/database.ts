@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Generated, Kysely } from "kysely";
 import { dialectOf, openDatabase } from "../agent/store/index.js";
-import { InputError } from "../policies/index.js";
+import { InputError } from "../util/index.js";
 import { requestRecords } from "./migrations/records.js";
 import { firstTables, operatorTables, sharedStatuses, statusTargets } from "./migrations/tables.js";
 

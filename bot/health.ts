@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Logger } from "pino";
 import { type Model, ModelError } from "../agent/model/index.js";
-import { messageOf } from "../policies/index.js";
+import { messageOf } from "../util/index.js";
 import type { Database } from "./database.js";
 import { refused } from "./forges/index.js";
 import type { Repositories } from "./repositories.js";

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { parseReport } from "../mcp-servers/analyzers/index.js";
-import { messageOf } from "../policies/index.js";
+import { messageOf } from "../util/index.js";
 import { plainName } from "./config.js";
 import type { Database } from "./database.js";
 import { sameSecret } from "./forges/index.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
-import { categories, type Finding, severities, sha256 } from "../policies/index.js";
+import { categories, type Finding, severities } from "../policies/index.js";
+import { sha256 } from "../util/index.js";
 
 const settledSchema = z.enum(["addressed", "dismissed"]);
 export type Settled = z.output<typeof settledSchema>;

@@ -5,7 +5,7 @@ import { serve } from "@hono/node-server";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
-import { InputError, messageOf, sha256 } from "../policies/index.js";
+import { InputError, messageOf, sha256 } from "../util/index.js";
 import { pruneTraces } from "./audit/index.js";
 import { pruneClones } from "./clones.js";
 import type { Reveal } from "./config.js";

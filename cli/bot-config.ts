@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { botConfigSchema, type Secret } from "../bot/config.js";
-import { InputError, messageOf, parseSettings } from "../policies/index.js";
+import { parseSettings } from "../policies/index.js";
+import { InputError, messageOf } from "../util/index.js";
 import { home, readInput } from "./environment.js";
 
 export const defaultBotConfig = (): string => join(home(), "bot.json");

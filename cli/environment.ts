@@ -3,7 +3,7 @@ import type { TextOptions } from "../agent/report/index.js";
 import { defaultHome, type ModelChoice, openSession, type Session } from "../app/session.js";
 import type { ChangeSource } from "../mcp-servers/repo/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
-import { readBytes, readText } from "../policies/index.js";
+import { readBytes, readText } from "../util/index.js";
 import { showDownload } from "./download-bar.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
 

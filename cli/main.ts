@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { version } from "../agent/version.js";
-import { InputError, messageOf } from "../policies/errors.js";
+import { InputError, messageOf } from "../util/index.js";
 import { register as audit } from "./commands/audit.js";
 import { register as cache } from "./commands/cache.js";
 import { register as chat } from "./commands/chat.js";

@@ -1,6 +1,7 @@
 import { forgeKinds, forgeTypes, refused } from "../bot/forges/index.js";
 import { type OpenRequest, openRequest } from "../bot/one-shot.js";
-import { InputError, type Severity } from "../policies/index.js";
+import type { Severity } from "../policies/index.js";
+import { InputError } from "../util/index.js";
 import { home } from "./environment.js";
 
 type Environment = Record<string, string | undefined>;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { formats } from "../agent/report/formats.js";
 import { formatReview } from "../agent/report/index.js";
-import { sha256 } from "../policies/index.js";
 import { proofmark } from "../testing/cli.js";
 import { createRepo, repoWithBranch, scratchFolder, writeFiles } from "../testing/repo.js";
+import { sha256 } from "../util/index.js";
 
 // The fixtures were written by version 0.1.0, in the repositories that these tests make.
 const fixture = (name: string) => readFileSync(new URL(`fixtures/released/${name}`, import.meta.url), "utf8");

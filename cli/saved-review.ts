@@ -3,7 +3,8 @@ import { z } from "zod";
 import { numbered, type Report, scopeText } from "../agent/report/index.js";
 import type { LastReview, Memory } from "../app/memory/index.js";
 import { spanSchema } from "../mcp-servers/tool.js";
-import { type Finding, InputError, parseSettings, plural, severities } from "../policies/index.js";
+import { type Finding, parseSettings, severities } from "../policies/index.js";
+import { InputError, plural } from "../util/index.js";
 import { readInput } from "./environment.js";
 
 const text = z.string();

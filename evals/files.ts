@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { InputError, messageOf } from "../policies/index.js";
+import { InputError, messageOf } from "../util/index.js";
 
 /** Whole or not at all, so that neither a kill nor another process ever meets half a file. */
 export async function saveText(path: string, text: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { seededRandom } from "../mcp-servers/random.js";
+import { seededRandom } from "../util/index.js";
 
 export { seededRandom };
 

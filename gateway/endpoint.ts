@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, request } from "undici";
-import { messageOf } from "../policies/index.js";
+import { messageOf } from "../util/index.js";
 import { GatewayError, UpstreamLost } from "./errors.js";
 
 /** Where a llama-server listens. */

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { FairQueue, type ResponseCache } from "../agent/model/cache/index.js";
-import { InputError, messageOf } from "../policies/index.js";
+import { InputError, messageOf } from "../util/index.js";
 import { createCompleter } from "./completer.js";
 import type { Backend } from "./endpoint.js";
 import { authenticator, isLoopback } from "./keys.js";

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { QueueFull } from "../agent/model/cache/index.js";
-import { messageOf } from "../policies/index.js";
+import { messageOf } from "../util/index.js";
 import type { Completer } from "./completer.js";
 import { asReplayed, type Chunk, readCompletion } from "./completion.js";
 import { type Backend, fetchJson } from "./endpoint.js";

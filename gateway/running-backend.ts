@@ -1,5 +1,5 @@
 import { cacheKey } from "../agent/model/cache/index.js";
-import { InputError } from "../policies/index.js";
+import { InputError } from "../util/index.js";
 import { type Backend, type Props, page, stateOf, untilLoaded } from "./endpoint.js";
 
 /** Time for whatever supervises llama-server to start it again. */

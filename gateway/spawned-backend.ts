@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { execa } from "execa";
 import { cacheKey } from "../agent/model/cache/index.js";
-import { InputError, messageOf } from "../policies/index.js";
+import { InputError, messageOf } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
 import { GatewayError } from "./errors.js";
 import { freePort } from "./free-port.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { matchesGlob } from "../util/glob.js";
 import { oneOf } from "./config.js";
 import { atLeast, type Finding, severities } from "./finding.js";
-import { matchesGlob } from "./glob.js";
 
 const text = z.string().trim().min(1);
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../util/index.js";
 
 export const categories = ["defect", "performance", "security", "maintainability"] as const;
 export type Category = (typeof categories)[number];
@@ -73,8 +73,6 @@ export interface Finding extends Span {
   /** Why a finding is in `suppressed`. */
   waiver?: { kind: "deviation" | "dismissal"; rationale: string; owner: string; expires?: string };
 }
-
-export const sha256 = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
 /**
  * Wording and line numbers shift between runs; the flagged code does not.

@@ -4,7 +4,8 @@ import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import { openChange } from "../mcp-servers/repo/index.js";
 import { createRepo, scratchFolder, writeFiles } from "../testing/repo.js";
-import { isPolicyFile, loadPolicy, readText } from "./index.js";
+import { readText } from "../util/index.js";
+import { isPolicyFile, loadPolicy } from "./index.js";
 
 /** The policy of a change that rewrites every file of the base. */
 async function policyOf(files, links = {}) {

@@ -1,8 +1,7 @@
+import { InputError, notUtf8 } from "../util/index.js";
 import { type Config, configSchema } from "./config.js";
 import { type Deviation, deviationsSchema } from "./deviations.js";
-import { InputError } from "./errors.js";
 import { type Files, type Guidance, type Guideline, isGuidanceFile, loadGuidance, ownGuidance } from "./guidance.js";
-import { notUtf8 } from "./read-text.js";
 import { parseSettings } from "./settings-file.js";
 
 export type { Guideline };

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
+import { matchesGlob } from "../util/glob.js";
 import type { Category, Severity } from "./finding.js";
-import { matchesGlob } from "./glob.js";
 
 export interface Advice {
   /** Calls that may go with no other in their place. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { configSchema, deviationFor, deviationsSchema, matchesGlob, parseSettings } from "./index.js";
+import { matchesGlob } from "../util/glob.js";
+import { configSchema, deviationFor, deviationsSchema, parseSettings } from "./index.js";
 
 const config = (text) => parseSettings(configSchema, text, "config.json");
 

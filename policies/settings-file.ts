@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { z } from "zod";
-import { InputError } from "./errors.js";
+import { InputError, lineAt } from "../util/index.js";
 
 const deepest = 32;
 
@@ -36,8 +36,6 @@ export function parseSettings<S extends z.ZodType>(schema: S, text: string, file
   const node = tree && (findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)));
   throw fail(node?.offset ?? 0, cause);
 }
-
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
 /** `CommaExpected` gives "comma expected". */
 export const jsonCause = ({ error }: ParseError): string =>

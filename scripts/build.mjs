@@ -27,7 +27,7 @@ for (const name of readdirSync("policies/rules").filter((one) => one.endsWith(".
   writeFileSync(join(out, "policies/rules", name), JSON.stringify(pack, null, 2));
 }
 // What a deleted source left behind would still be packed.
-for (const folder of ["cli", "app", "gateway", "agent", ...withData]) {
+for (const folder of ["cli", "app", "gateway", "agent", "util", ...withData]) {
   for (const name of readdirSync(join(out, folder), { recursive: true })) {
     const source = join(folder, name).replace(/\.(d\.ts|js)$/, ".ts");
     if (!existsSync(source)) rmSync(join(out, folder, name), { recursive: true, force: true });

@@ -5,12 +5,11 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { Command } from "commander";
 import { execa } from "execa";
-import { hashFiles } from "../agent/model/embedded/hash-files.js";
 import { findSource, partsOf } from "../agent/model/embedded/source.js";
 import { openModel } from "../agent/model/index.js";
 import { version } from "../agent/version.js";
 import { home, modelChoice } from "../cli/environment.js";
-import { messageOf } from "../policies/index.js";
+import { hashFiles, messageOf } from "../util/index.js";
 import { packLastCommit } from "./pack.js";
 
 const command = new Command("npm run bundle --")

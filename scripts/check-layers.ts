@@ -15,6 +15,7 @@ const layers = [
   ["mcp-servers/repo/"],
   ["mcp-servers/"],
   ["policies/"],
+  ["util/"],
 ];
 
 const folderOf = (path: string) => layers.flat().find((folder) => path.startsWith(folder));

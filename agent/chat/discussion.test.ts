@@ -1,10 +1,10 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openChange } from "../../mcp-servers/repo/index.js";
-import { InputError } from "../../policies/index.js";
 import { changeOf } from "../../testing/change.js";
 import { scratchFolder } from "../../testing/repo.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { openSmallModel } from "../../testing/small-model.js";
+import { InputError } from "../../util/index.js";
 import { tokensOf } from "../conversation/index.js";
 import { ModelError } from "../model/index.js";
 import { connectTools } from "../tools/index.js";

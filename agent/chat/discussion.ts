@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Change, maskSecrets } from "../../mcp-servers/repo/index.js";
-import { InputError, type Span } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { type Call, Conversation, Meter, named, tokensOf, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens, type Message, type Model, ModelError } from "../model/index.js";
 import { prompt } from "../prompt.js";

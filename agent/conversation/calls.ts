@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy } from "../../mcp-servers/symbols/collections.js";
+import { groupBy } from "../../util/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool } from "../tools/index.js";
 import type { Seen } from "./seen.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { parseReply, replySchema } from "../model/reply.js";
 import { estimateTokens, type Message, type Model, ModelError, type ModelRequest, type Reply } from "../model/types.js";
 import { prompt } from "../prompt.js";

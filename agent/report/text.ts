@@ -1,5 +1,6 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
-import { atLeast, type Finding, plural } from "../../policies/index.js";
+import { atLeast, type Finding } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
 import { pathText, pen, type Style } from "./pen.js";

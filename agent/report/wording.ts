@@ -1,4 +1,5 @@
-import { type Finding, plural, type Span } from "../../policies/index.js";
+import type { Finding, Span } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import type { FileCoverage, Review, Usage } from "../review/types.js";
 import type { Report } from "./types.js";
 

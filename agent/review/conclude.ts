@@ -1,5 +1,6 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, bySeverityThenPlace, type Finding, plural } from "../../policies/index.js";
+import { atLeast, bySeverityThenPlace, type Finding } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
 import { nearMisses, type Waivers, withWaiver } from "./waivers.js";

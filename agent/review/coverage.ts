@@ -1,6 +1,8 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { declaredRoles } from "../../mcp-servers/repo/roles.js";
-import { type Config, globMatcher, plural } from "../../policies/index.js";
+import type { Config } from "../../policies/index.js";
+import { globMatcher } from "../../util/glob.js";
+import { plural } from "../../util/index.js";
 import { isCut, longestLine } from "./excerpt.js";
 import type { Facts } from "./facts.js";
 import type { Unit } from "./plan.js";

@@ -1,6 +1,6 @@
 import { withDistinctFingerprints } from "../../mcp-servers/analyzers/build-finding.js";
-import { groupBy } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding, overlaps, type Span } from "../../policies/index.js";
+import { groupBy } from "../../util/index.js";
 import { covers, joinProven, merged } from "./claims/same-fault.js";
 import type { Facts } from "./facts.js";
 import type { Reading } from "./investigate.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
-import { bySeverityThenPlace, type Finding, matchesGlob } from "../../policies/index.js";
+import { bySeverityThenPlace, type Finding } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
 import type { Conversation } from "../conversation/index.js";
 import { boundedText } from "../model/reply.js";
 import { prompt, templates } from "../prompt.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Finding, sha256 } from "../../policies/index.js";
+import type { Finding } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import { boundedText } from "../model/reply.js";
 import { prompt } from "../prompt.js";

@@ -1,6 +1,7 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import type { Definition } from "../../mcp-servers/symbols/index.js";
-import { type Span, sha256 } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { type Excerpt, excerptsOf, excerptTokens, lineTokens } from "./excerpt.js";
 

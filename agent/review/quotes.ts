@@ -1,7 +1,7 @@
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
-import { memoize } from "../../mcp-servers/symbols/collections.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import type { Evidence, Span } from "../../policies/index.js";
+import { memoize } from "../../util/index.js";
 
 /** Lines in a form that can be found again in a later version: with those on either side of the first. */
 export type Quoted = Evidence & { around?: string[] };

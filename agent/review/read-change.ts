@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../../mcp-servers/repo/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { estimateTokens, ModelError } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { Found } from "./assign.js";

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import type { ChangedFile, DiffLine } from "../../mcp-servers/repo/index.js";
-import { memoize } from "../../mcp-servers/symbols/collections.js";
-import { type Definition, groupBy } from "../../mcp-servers/symbols/index.js";
+import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { groupBy, memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 
 /** Below this, equal edits are cheap to read and may be coincidence. */

@@ -1,6 +1,7 @@
 import type { Grounding } from "../../mcp-servers/analyzers/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, InputError, messageOf, overlaps, type Severity, sha256 } from "../../policies/index.js";
+import { atLeast, type Finding, overlaps, type Severity } from "../../policies/index.js";
+import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { Meter } from "../conversation/meter.js";
 import { promptsHash } from "../prompt.js";
 import type { Tools } from "../tools/index.js";

@@ -1,5 +1,6 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { type Definition, groupBy, looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
+import { type Definition, looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
+import { groupBy } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { identifiersIn } from "./claims/words.js";
 import { type Excerpt, lineTokens } from "./excerpt.js";

@@ -1,4 +1,5 @@
-import { type Evidence, type Finding, sha256 } from "../../policies/index.js";
+import type { Evidence, Finding } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { promptsHash } from "../prompt.js";
 import type { Share } from "./assign.js";
 import { identifiersIn, namesIn, shared } from "./claims/words.js";

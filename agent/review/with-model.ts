@@ -1,6 +1,7 @@
 import type { ChangedFile } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { atLeast, type Finding, messageOf } from "../../policies/index.js";
+import { atLeast, type Finding } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import type { Facts } from "./facts.js";

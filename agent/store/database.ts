@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 
 export type Dialect = "sqlite" | "postgres";
 

@@ -6,7 +6,8 @@ import { type AnalyzerOptions, analyzerTools } from "../../mcp-servers/analyzers
 import { type Change, maskSecrets, repoTools } from "../../mcp-servers/repo/index.js";
 import { createSymbols, symbolTools } from "../../mcp-servers/symbols/index.js";
 import { capText, createServer, type Tool } from "../../mcp-servers/tool.js";
-import { InputError, messageOf, type Policy } from "../../policies/index.js";
+import type { Policy } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import type { Store } from "../store/index.js";
 import { version } from "../version.js";
 import { connectionOver, textOf, toolsOf, transportTo } from "./client.js";

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { installedAnalyzers, probeSandbox } from "../../mcp-servers/analyzers/outside/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 
 export async function checkGit(): Promise<Diagnosis> {

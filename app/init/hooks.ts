@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { execa } from "execa";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import type { HookName } from "./choices.js";
 import type { NewFile } from "./index.js";
 import { managers } from "./managers.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findProjects, type Project } from "../../mcp-servers/analyzers/outside/build/projects.js";
 import { git, openSnapshotChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { type Forge, forges } from "./choices.js";
 
 export interface Stack {

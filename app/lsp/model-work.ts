@@ -1,6 +1,6 @@
 import { type Connection, MessageType } from "vscode-languageserver";
 import type { Report } from "../../agent/report/index.js";
-import { messageOf, plural } from "../../policies/index.js";
+import { messageOf, plural } from "../../util/index.js";
 import { failuresOf, type Watching } from "./reviews.js";
 import { tell } from "./watched.js";
 

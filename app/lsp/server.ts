@@ -8,7 +8,7 @@ import {
   type WorkspaceFolder,
 } from "vscode-languageserver/node";
 import { version } from "../../agent/version.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { actionsFor, commands, editFor } from "./actions.js";
 import { source, uriOf } from "./diagnostics.js";
 import { ModelWork, outcomeOf } from "./model-work.js";

@@ -1,6 +1,6 @@
 import { type Connection, MessageType, ShowMessageNotification } from "vscode-languageserver";
 import { oneLine } from "../../agent/report/index.js";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { diagnosticsOf, failureDiagnostic } from "./diagnostics.js";
 import { type Repository, reviewSaved, type Shown } from "./reviews.js";
 

@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { authenticator, isLoopback } from "../../gateway/keys.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 
 interface HttpOptions {
   host: string;

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Dismissal } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { type Finding, sha256 } from "../../policies/index.js";
+import type { Finding } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { isAbsent, loadRecord, saveRecord } from "./files.js";
 
 /** With enough of its finding to list it, and to write a deviation for it. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { z } from "zod";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 
 /** Whole or not at all, and for its owner's eyes only: these files hold source code. */
 export async function saveRecord(file: string, format: number, record: object): Promise<void> {

@@ -6,7 +6,7 @@ import type { Report } from "../../agent/report/types.js";
 import { numbered } from "../../agent/report/wording.js";
 import { pruneFolder } from "../../agent/store/prune.js";
 import { type Change, type ChangeSource, git, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { InputError, sha256 } from "../../policies/index.js";
+import { InputError, sha256 } from "../../util/index.js";
 import { dismissalsIn } from "./dismissals.js";
 import { loadRecord, saveRecord } from "./files.js";
 import { longestKeptText } from "./late.js";

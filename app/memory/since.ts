@@ -1,6 +1,7 @@
 import type { Report } from "../../agent/report/types.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { type Finding, sha256 } from "../../policies/index.js";
+import type { Finding } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { functionOf, type Reading, readingOf, wasPassed } from "./late.js";
 
 /** An open finding, with a hash of its files and one of the base and the policy under which it was found. */

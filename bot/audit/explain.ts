@@ -1,5 +1,5 @@
 import { findingText, inert, oneLine, placeOf } from "../../agent/report/index.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import type { Database } from "../database.js";
 import { type AuditEvent, eventsOf, listEvents, type Query } from "./events.js";
 

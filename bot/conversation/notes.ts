@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Conversation, type ModelAccess } from "../../agent/conversation/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { placeOf } from "../../agent/report/index.js";
-import { atLeast, type Finding, matchesGlob } from "../../policies/index.js";
+import { atLeast, type Finding } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
 import type { Database } from "../database.js";
 import { yieldsToNotes } from "./dismissals.js";
 

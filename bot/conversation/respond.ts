@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/report/index.js";
-import { type Finding, matchesGlob, ruleIdOf, sha256 } from "../../policies/index.js";
+import { type Finding, ruleIdOf } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
+import { sha256 } from "../../util/index.js";
 import type { Facts, KeptReview } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
 import { pairOnPage } from "../page.js";

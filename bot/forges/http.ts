@@ -1,5 +1,6 @@
 import type { Dispatcher } from "undici";
-import { messageOf, type Span } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 
 const timeoutMs = 60_000;
 const defaultDelayMs = 60_000;

@@ -1,4 +1,4 @@
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { gitea } from "./gitea.js";
 import { github } from "./github.js";
 import { gitlab } from "./gitlab.js";

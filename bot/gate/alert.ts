@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { inertMarkdown, oneLine } from "../../agent/report/index.js";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { boundedFetch } from "../forges/index.js";
 
 interface Alert {

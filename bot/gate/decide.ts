@@ -1,4 +1,5 @@
-import { isPolicyFile, matchesGlob } from "../../policies/index.js";
+import { isPolicyFile } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
 import type { MergeSettings } from "../config.js";
 import type { Decision, FileFacts, Reviewed } from "../facts.js";
 import { type Access, type Check, canWrite, type PullRequest } from "../forges/index.js";

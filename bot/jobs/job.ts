@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
 import type { Database, RequestKey } from "../database.js";
 import { ForgeError, refused } from "../forges/index.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
 import type { Database } from "../database.js";
 import { ForgeError } from "../forges/index.js";

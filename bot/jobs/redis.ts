@@ -1,7 +1,7 @@
 import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { messageOf, sha256 } from "../../policies/index.js";
+import { messageOf, sha256 } from "../../util/index.js";
 import type { RequestKey } from "../database.js";
 
 const name = "proofmark-jobs";

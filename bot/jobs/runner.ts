@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import type { RequestKey } from "../database.js";
 import { runJob, type Workplace } from "./job.js";
 import { dueJobs } from "./queue.js";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Migration } from "../../agent/store/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: these shapes are frozen here, and must not follow the live types.
 type Stored = any;

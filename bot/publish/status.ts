@@ -1,5 +1,6 @@
 import { oneLine } from "../../agent/report/index.js";
-import { atLeast, type Finding, plural } from "../../policies/index.js";
+import { atLeast, type Finding } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import { type PullRequest, type Status, statusName } from "../forges/index.js";
 import type { Standing } from "../marker.js";

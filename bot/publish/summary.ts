@@ -8,7 +8,8 @@ import {
   titled,
   walkthroughMarkdown,
 } from "../../agent/report/index.js";
-import { type Finding, plural } from "../../policies/index.js";
+import type { Finding } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";

@@ -1,4 +1,4 @@
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { coveredIn, dismissalsFor, notesOf, reflects } from "../conversation/index.js";
 import type { Facts, Progress } from "../facts.js";
 import type { PullRequest } from "../forges/index.js";

@@ -1,7 +1,7 @@
 import { checkModel } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import type { NewEvent } from "../audit/index.js";
 import {
   accessRefusal,

@@ -1,6 +1,6 @@
 import type { Model } from "../../agent/model/index.js";
 import type { Review, ReviewEvent } from "../../agent/review/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import type { Effort, NewEvent, Trace } from "../audit/index.js";
 
 const auditedResultLength = 1000;

@@ -1,5 +1,6 @@
 import type { Store } from "../../agent/store/index.js";
-import { loadPolicy, type Policy, sha256 } from "../../policies/index.js";
+import { loadPolicy, type Policy } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { underOrganisation } from "../organisation.js";
 import type { Repository } from "../repositories.js";
 import type { Shared, Visit } from "./visit.js";

@@ -3,7 +3,7 @@ import { ModelError } from "../../agent/model/index.js";
 import type { Review } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { git } from "../../mcp-servers/repo/index.js";
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { type NewEvent, saveTrace } from "../audit/index.js";
 import { type Dismissed, dismissable, dismissedAs, isSecret, noteAnswering } from "../conversation/index.js";
 import { ForgeError } from "../forges/index.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../policies/index.js";
+import { messageOf } from "../../util/index.js";
 import { ForgeError } from "../forges/index.js";
 import type { Job, Rest } from "../jobs/index.js";
 import { standingOf } from "../publish/index.js";

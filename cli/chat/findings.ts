@@ -1,6 +1,6 @@
 import { findingRow, findingText, oneLine } from "../../agent/report/index.js";
 import { isDismissalOf } from "../../app/memory/index.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 
 export function listFindings(chat: Chat): void {

@@ -2,7 +2,8 @@ import { Meter } from "../../agent/conversation/index.js";
 import { findingRow, oneLine, patchText } from "../../agent/report/index.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { applyFixes } from "../../app/apply-fixes.js";
-import { type Finding, InputError } from "../../policies/index.js";
+import type { Finding } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 
 /** Shows checked patches, and writes them only on a yes. Without numbers, it takes every open finding in focus. */

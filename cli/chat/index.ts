@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { oneLine, tokensUsed } from "../../agent/report/index.js";
 import { openMemory } from "../../app/memory/index.js";
-import { InputError, messageOf, plural } from "../../policies/index.js";
+import { InputError, messageOf, plural } from "../../util/index.js";
 import { home, sessionFor } from "../environment.js";
 import type { ModelFlags, RunFlags } from "../options.js";
 import { runQuestion } from "./ask.js";

@@ -1,5 +1,6 @@
 import type { ChangeSource } from "../../mcp-servers/repo/index.js";
-import { type Category, InputError } from "../../policies/index.js";
+import type { Category } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { splitDiff } from "./diff-lines.js";
 
 /** What to review: local revisions, a pasted diff, or a pull request. */

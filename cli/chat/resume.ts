@@ -1,5 +1,5 @@
 import { oneLine } from "../../agent/report/index.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 import { listFindings } from "./findings.js";
 import type { SavedChats, State } from "./saved.js";

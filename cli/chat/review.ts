@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { formatReview, numbered } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import { readDiff } from "../environment.js";
 import type { Chat } from "./chat.js";
 import type { Request } from "./requests.js";

@@ -8,7 +8,8 @@ import { oneLine, type Report } from "../../agent/report/index.js";
 import type { Dismissal } from "../../agent/review/index.js";
 import { loadRecord, saveRecord } from "../../app/memory/files.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { type Category, type Finding, InputError, sha256 } from "../../policies/index.js";
+import type { Category, Finding } from "../../policies/index.js";
+import { InputError, sha256 } from "../../util/index.js";
 import type { Target } from "./requests.js";
 import type { History } from "./terminal.js";
 

@@ -47,7 +47,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
   const { pipeline } = await import("node:stream/promises");
   const { eventKinds, eventLine, eventsOf, explain } = await import("../../bot/audit/index.js");
   const { openRecords, recordsLocation } = await import("../../bot/database.js");
-  const { InputError } = await import("../../policies/index.js");
+  const { InputError } = await import("../../util/index.js");
   const { defaultBotConfig, loadBotConfig } = await import("../bot-config.js");
   const { home } = await import("../environment.js");
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CachePart, Caches } from "../../agent/model/cache/index.js";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 
 export function register(program: Command): void {
   const command = program

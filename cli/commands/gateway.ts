@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { portNumber, positiveInteger, positiveNumber } from "../options.js";
 
 interface Flags {

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { type Forge, forges, type HookName, hookNames } from "../../app/init/choices.js";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { choice } from "../options.js";
 
 interface InitFlags {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import {
   addModelOptions,
   type ChangeFlags,

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { InputError } from "../../policies/errors.js";
 import type { Policy, Rule } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { choice } from "../options.js";
 
 interface Flags {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type Kind, kinds } from "../../evals/breakage/types.js";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { positiveInteger, repeatable } from "../options.js";
 import {
   addSystemOptions,

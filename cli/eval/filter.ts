@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
 import { addDatasetOptions, addWorkOptions, type DatasetFlags, type WorkFlags } from "./shared/options.js";
 

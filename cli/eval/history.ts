@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { positiveInteger } from "../options.js";
 import {
   addJudgeOptions,

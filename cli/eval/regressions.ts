@@ -1,5 +1,5 @@
 import { pickCases, type RegressionResult, regressionSummary, runCase } from "../../evals/regressions/index.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { sessionFor } from "../environment.js";
 import { log, show } from "./shared/actions.js";
 import type { SystemFlags, WorkFlags } from "./shared/options.js";

@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { InputError, parseSettings } from "../../policies/index.js";
+import { parseSettings } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { loadText, saveText } from "../files.js";
 import type { Comment, Run, System } from "../run/index.js";
 import { commentedSchema, identify, type PullRequest, readComment } from "./dataset.js";

@@ -1,7 +1,8 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Category, InputError, messageOf, parseSettings, sha256 } from "../../policies/index.js";
+import { type Category, parseSettings } from "../../policies/index.js";
+import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { fileName, loadText, saveText } from "../files.js";
 import type { Comment } from "../run/index.js";
 

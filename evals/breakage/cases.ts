@@ -1,5 +1,5 @@
 import { type Change, changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { openRange } from "../aacr/clones.js";
 import { fileName } from "../files.js";
 import type { BreakageCase } from "./types.js";

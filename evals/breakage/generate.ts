@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import which from "which";
 import { git, roleOf } from "../../mcp-servers/repo/index.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import { openRange } from "../aacr/clones.js";
 import { fileName, loadAllJson, loadJson, saveJson } from "../files.js";
 import { shuffled } from "../random.js";

@@ -5,7 +5,7 @@ import { boundedText } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import { InputError, messageOf, plural } from "../../policies/index.js";
+import { InputError, messageOf, plural } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { fileName, loadAllJson, saveJson } from "../files.js";
 import { showCode } from "../judge/code.js";

@@ -1,6 +1,7 @@
 import { type Change, git, roleOf } from "../../mcp-servers/repo/index.js";
-import { groupBy, languageOf, looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
+import { languageOf, looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
+import { groupBy } from "../../util/index.js";
 import { openRange } from "../aacr/clones.js";
 import { shuffled } from "../random.js";
 import { readableFiles } from "../run/index.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
 import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { fileName, loadJson, saveJson } from "../files.js";
 import { type WorkOptions, workThrough } from "../run/index.js";
 import { type HunkResult, patchHunk, type Variant } from "./patch-hunk.js";

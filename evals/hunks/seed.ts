@@ -2,7 +2,8 @@ import { basename, resolve } from "node:path";
 import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
 import { memorySnapshot, openChange, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
-import { InputError, overlaps, type Span, sha256 } from "../../policies/index.js";
+import { overlaps, type Span } from "../../policies/index.js";
+import { InputError, sha256 } from "../../util/index.js";
 import { shuffled } from "../random.js";
 import { analyzing } from "./analyze.js";
 

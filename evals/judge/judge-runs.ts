@@ -3,7 +3,7 @@ import { type Model, ModelError } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
 import type { Store } from "../../agent/store/index.js";
-import { InputError, messageOf, sha256 } from "../../policies/index.js";
+import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { saveText } from "../files.js";
 import { shuffled } from "../random.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError, sha256 } from "../../policies/index.js";
+import { InputError, sha256 } from "../../util/index.js";
 import type { PullRequest } from "../aacr/dataset.js";
 import { fileName, loadAllJson, namesIn, saveJson } from "../files.js";
 import type { Comment } from "../run/index.js";

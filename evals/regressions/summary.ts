@@ -1,4 +1,4 @@
-import { groupBy } from "../../mcp-servers/symbols/index.js";
+import { groupBy } from "../../util/index.js";
 import type { Summary } from "../report/summary.js";
 import type { RegressionResult } from "./run.js";
 

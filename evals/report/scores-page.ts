@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
-import { plural, type Span } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { type Score, type ScoredComment, type Scores, samePlace } from "../score/index.js";
 import { type Markup, summaryPage } from "./page.js";

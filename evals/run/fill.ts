@@ -4,7 +4,7 @@ import type { ReviewEvent } from "../../agent/review/index.js";
 import { checkModel } from "../../agent/review/index.js";
 import type { Store } from "../../agent/store/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { messageOf, plural } from "../../policies/index.js";
+import { messageOf, plural } from "../../util/index.js";
 import { loadJson, saveJson, saveText } from "../files.js";
 import { runFiles, startRun } from "./folder.js";
 import { readableTranscript, record } from "./recorder.js";

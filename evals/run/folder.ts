@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { loadAllJson, loadJson, saveJson } from "../files.js";
 import type { Exchange, Result, Run, RunSettings } from "./types.js";
 

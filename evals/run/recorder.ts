@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Model } from "../../agent/model/index.js";
 import type { ReviewEvent } from "../../agent/review/index.js";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { saveJson } from "../files.js";
 import { loadExchanges } from "./folder.js";
 import type { Exchange } from "./types.js";

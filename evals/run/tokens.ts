@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { estimateTokens, type Message } from "../../agent/model/index.js";
-import { InputError, messageOf } from "../../policies/index.js";
+import { InputError, messageOf } from "../../util/index.js";
 import type { Exchange } from "./types.js";
 
 export interface Tokenizer {

@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { InputError } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Judged, type Rating, ratings } from "../judge/index.js";
 import type { Run, Tokenizer } from "../run/index.js";

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { globMatcher, type Span } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { globMatcher } from "../../util/glob.js";
 import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
 import { languageOf, type Side } from "../symbols/index.js";
 import type { CheckContext } from "./types.js";

@@ -1,5 +1,5 @@
 import { atLeast, overlaps } from "../../policies/index.js";
-import { groupBy } from "../symbols/index.js";
+import { groupBy } from "../../util/index.js";
 import type { Hit } from "./types.js";
 
 /** What outside analyzers call our rules. A shared CWE covers the rest. */

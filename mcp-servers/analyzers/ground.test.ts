@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { InputError, type Rule } from "../../policies/index.js";
+import type { Rule } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { runChecks } from "./ground.js";
 import { analyzerTools } from "./index.js";
 import { contextOf } from "./testing/hits.js";

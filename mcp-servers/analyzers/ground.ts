@@ -1,12 +1,6 @@
-import {
-  InputError,
-  matchesGlob,
-  messageOf,
-  namesRule,
-  type Policy,
-  type Rule,
-  resemblesRuleId,
-} from "../../policies/index.js";
+import { namesRule, type Policy, type Rule, resemblesRuleId } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
+import { InputError, messageOf } from "../../util/index.js";
 import { allChecks, knownRules } from "./checks.js";
 import { onePerSignature } from "./cross-file/places.js";
 import { withoutEchoes } from "./echoes.js";

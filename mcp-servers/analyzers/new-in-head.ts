@@ -1,5 +1,6 @@
+import { flatMapAsync } from "../../util/index.js";
 import { addedLines, type ChangedFile, splitLines } from "../repo/index.js";
-import { flatMapAsync, type SourceFile } from "../symbols/index.js";
+import type { SourceFile } from "../symbols/index.js";
 import { changedFiles, isAcknowledged } from "./changed-code.js";
 import { eachSource, freshLines, type Remark } from "./rule-check.js";
 import type { CheckContext } from "./types.js";

@@ -1,6 +1,7 @@
 import type { Rule } from "../../policies/index.js";
+import { flatMapAsync } from "../../util/index.js";
 import type { Change, ChangedFile, FileRole } from "../repo/index.js";
-import { flatMapAsync, type SourceFile } from "../symbols/index.js";
+import type { SourceFile } from "../symbols/index.js";
 import { changedFiles, inInlineTest, isWhole, withoutSpace } from "./changed-code.js";
 import { ruleSetting } from "./rule-setting.js";
 import type { Check, CheckContext, Hit } from "./types.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { categories, type Finding, InputError, severities } from "../../policies/index.js";
+import { categories, type Finding, severities } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules } from "./checks.js";
 import { describeRule, registryEntry } from "./describe-rule.js";

@@ -1,4 +1,4 @@
-import { groupBy } from "../symbols/index.js";
+import { groupBy } from "../../util/index.js";
 
 /**
  * What is left of head's matches once each of base's has accounted for one that is alike. The likenesses are tried in

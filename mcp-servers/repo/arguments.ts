@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { openRepository, type Repository } from "./repository.js";
 import { defaultBranch, shortName } from "./revisions.js";
 import { printable } from "./text.js";

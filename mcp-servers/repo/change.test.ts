@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { InputError } from "../../policies/errors.js";
 import { createRepo, repoWithBranch, scratchFolder, writeFiles } from "../../testing/repo.js";
+import { InputError } from "../../util/index.js";
 import {
   addedLines,
   changeBetween,

@@ -1,4 +1,4 @@
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
 import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
 import { removedSecrets } from "./history.js";

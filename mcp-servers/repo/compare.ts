@@ -1,11 +1,11 @@
 import { basename } from "node:path/posix";
-import { InputError } from "../../policies/errors.js";
+import { InputError, inBatches } from "../../util/index.js";
 import { addedLines, diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { inMiB, limits } from "./limits.js";
 import { declaredRoles, isMachineMade, isNamedAsBinary, isNamedAsCode, roleOf } from "./roles.js";
 import { findSecrets, maskSecrets } from "./secrets/find.js";
 import { decode, isBinary, splitLines } from "./text.js";
-import { type Entry, inBatches, isSafePath, modes } from "./tree.js";
+import { type Entry, isSafePath, modes } from "./tree.js";
 import type { ChangedFile, FileRole } from "./types.js";
 
 /** The two versions of a file that may differ. */

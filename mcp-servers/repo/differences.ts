@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../policies/errors.js";
+import { InputError, inBatches } from "../../util/index.js";
 import type { Pair } from "./compare.js";
 import { fieldsOf, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import type { Repository } from "./repository.js";
 import { textOf } from "./snapshot.js";
 import { printable, sampleBytes } from "./text.js";
-import { type Content, type Edits, type Entry, inBatches, isFile, modes } from "./tree.js";
+import { type Content, type Edits, type Entry, isFile, modes } from "./tree.js";
 
 // Git is asked only which paths differ. That needs no content, so no attribute and no missing blob can affect it.
 const raw = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"];

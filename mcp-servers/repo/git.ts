@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 
 export interface GitOptions {
   cwd: string;

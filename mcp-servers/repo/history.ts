@@ -1,3 +1,4 @@
+import { inBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
 import { limits } from "./limits.js";
 import type { Repository } from "./repository.js";
@@ -5,7 +6,7 @@ import { findSecrets } from "./secrets/find.js";
 import { mask } from "./secrets/mask.js";
 import { snapshotOf } from "./snapshot.js";
 import { decode, isBinary, splitLines } from "./text.js";
-import { type Entry, inBatches, isFile } from "./tree.js";
+import { type Entry, isFile } from "./tree.js";
 import type { ChangedFile, Snapshot } from "./types.js";
 
 /** A file as an earlier commit had it, shown as added. Its `secrets` are those that only the history holds. */

@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm";
-import { InputError, messageOf } from "../../policies/errors.js";
+import { InputError, messageOf } from "../../util/index.js";
 import { limits } from "./limits.js";
 import { isMasked, mask } from "./secrets/mask.js";
 import { splitLines } from "./text.js";

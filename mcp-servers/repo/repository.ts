@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { InputError } from "../../policies/errors.js";
+import { InputError, once } from "../../util/index.js";
 import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import { anyOf, escapeRegex } from "./matcher.js";
 import { ObjectReader } from "./objects.js";
 import { decode, printable } from "./text.js";
-import { type Entry, emptyTree, isSafePath, once, type Tree } from "./tree.js";
+import { type Entry, emptyTree, isSafePath, type Tree } from "./tree.js";
 import type { Query } from "./types.js";
 
 /** A partial clone must not fetch behind the user's back. The second setting covers git before 2.39.4. */

@@ -1,4 +1,4 @@
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { runGit } from "./git.js";
 import type { Repository } from "./repository.js";
 import { printable } from "./text.js";

@@ -1,4 +1,4 @@
-import { matchesGlob } from "../../policies/glob.js";
+import { matchesGlob } from "../../util/glob.js";
 import { splitLines } from "./text.js";
 import type { FileRole } from "./types.js";
 

@@ -1,6 +1,8 @@
 import { realpathSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
-import { globMatcher, InputError, isPolicyFile, plural } from "../../policies/index.js";
+import { isPolicyFile } from "../../policies/index.js";
+import { globMatcher } from "../../util/glob.js";
+import { InputError, plural } from "../../util/index.js";
 import type { Pair } from "./compare.js";
 import { followedBy, uncommittedPairs } from "./differences.js";
 import type { Repository } from "./repository.js";

@@ -1,21 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { inGlobs } from "../../policies/index.js";
+import { inGlobs } from "../../util/glob.js";
+import { inBatches, once } from "../../util/index.js";
 import { limits } from "./limits.js";
 import { lineMatcher } from "./matcher.js";
 import { maskSecrets } from "./secrets/find.js";
 import { decode, isBinary } from "./text.js";
-import {
-  type Edits,
-  type Entry,
-  editedTree,
-  emptyTree,
-  inBatches,
-  isFile,
-  modes,
-  once,
-  type Tree,
-  textEntry,
-} from "./tree.js";
+import { type Edits, type Entry, editedTree, emptyTree, isFile, modes, type Tree, textEntry } from "./tree.js";
 import type { Match, Snapshot } from "./types.js";
 import { writeTree } from "./write-tree.js";
 

@@ -1,3 +1,4 @@
+import { once } from "../../util/index.js";
 import type { Query } from "./types.js";
 
 export const modes = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
@@ -59,17 +60,4 @@ export function editedTree(tree: Tree, edits: Edits): Tree {
       return paths && [...new Set([...paths, ...edits.keys()])];
     },
   };
-}
-
-export function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
-
-/** Enough files at a time to keep git busy, and few enough to bound memory. */
-export function* inBatches<T>(items: T[]): Generator<T[]> {
-  for (let at = 0; at < items.length; at += 64) yield items.slice(at, at + 64);
 }

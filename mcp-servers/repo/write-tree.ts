@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { inBatches, isFile, modes, type Tree } from "./tree.js";
+import { inBatches } from "../../util/index.js";
+import { isFile, modes, type Tree } from "./tree.js";
 
 /** Files whose content is not in the clone, and links that lead out of the folder or nowhere, are left out. */
 export async function writeTree(tree: Tree, folder: string, paths?: string[]): Promise<void> {

@@ -1,7 +1,7 @@
-import { plural } from "../../policies/index.js";
+import { groupBy, plural } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import type { Change } from "../repo/index.js";
-import { groupBy, Resolver, type Side, Workspace } from "../symbols/index.js";
+import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
 import { examplesOf } from "./examples.js";
 import { type Explored, explore } from "./explore.js";

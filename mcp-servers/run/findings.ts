@@ -1,4 +1,5 @@
-import { type Finding, plural, type Span } from "../../policies/index.js";
+import type { Finding, Span } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import { type Hit, ruleSetting } from "../analyzers/index.js";
 import { runRules } from "../analyzers/outside/sandbox/rules.js";
 import { toolText } from "../analyzers/outside/to-hit.js";

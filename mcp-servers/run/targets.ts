@@ -1,4 +1,5 @@
-import { matchesGlob, type Span } from "../../policies/index.js";
+import type { Span } from "../../policies/index.js";
+import { matchesGlob } from "../../util/glob.js";
 import { type ChangedFile, roleOf } from "../repo/index.js";
 import {
   type Declaration,

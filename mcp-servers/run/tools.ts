@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../policies/index.js";
+import { plural } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";

@@ -1,4 +1,4 @@
-import { seededRandom } from "../random.js";
+import { seededRandom } from "../../util/index.js";
 import { type Hints, isTelling, kindOfName, kindOfType } from "./hints.js";
 import type { Calling, Kind } from "./languages/index.js";
 import type { Target } from "./targets.js";

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../policies/index.js";
+import { sha256 } from "../../util/index.js";
 import { probeSandbox, type SandboxProbe } from "../analyzers/outside/sandbox/probe.js";
 import { inScratchFolder, runInSandbox } from "../analyzers/outside/sandbox/run.js";
 import { maskSecrets } from "../repo/index.js";

@@ -1,5 +1,5 @@
+import { memoize } from "../../util/index.js";
 import type { Change } from "../repo/index.js";
-import { memoize } from "./collections.js";
 import { languageOf } from "./languages/index.js";
 import { withRoom } from "./memory.js";
 import { SourceFile } from "./source/source-file.js";

@@ -1,4 +1,3 @@
-export { flatMapAsync, groupBy } from "./collections.js";
 export { createSymbols } from "./files.js";
 export { type Facts, factsOf, familyOf, languageNames, languageOf, languages } from "./languages/index.js";
 export { parse, spanOf } from "./parse.js";

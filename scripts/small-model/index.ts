@@ -3,7 +3,7 @@ import { join } from "node:path";
 import envPaths from "env-paths";
 import { type DownloadOptions, download } from "../../agent/model/embedded/download.js";
 import { makeOnce } from "../../agent/model/embedded/make-once.js";
-import { InputError } from "../../policies/errors.js";
+import { InputError } from "../../util/index.js";
 import { convert, type SmallModel, settingsFiles } from "./convert.js";
 
 const smolLm2 = (size: string): SmallModel => ({

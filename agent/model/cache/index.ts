@@ -1,4 +1,5 @@
-import { InputError, messageOf, type OperatorConfig, operatorConfigSchema } from "../../../policies/index.js";
+import { type OperatorConfig, operatorConfigSchema } from "../../../policies/index.js";
+import { InputError, messageOf } from "../../../util/index.js";
 import { dialectOf, type Store } from "../../store/index.js";
 import type { Model } from "../types.js";
 import { cachedModel } from "./cached-model.js";

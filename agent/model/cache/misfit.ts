@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { messageOf } from "../../../policies/index.js";
+import { messageOf } from "../../../util/index.js";
 import { parseReply } from "../reply.js";
 
 /** A string that runs over is harmless (see `boundedText`), and a client's pattern could take any time to match. */

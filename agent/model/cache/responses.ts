@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, sha256 } from "../../../policies/index.js";
+import { messageOf, sha256 } from "../../../util/index.js";
 import { type Address, type DurableTier, type Entry, leaseMs } from "./durable.js";
 import { type Caller, createFlights, type Work } from "./flights.js";
 import type { Attempt } from "./forgiving.js";

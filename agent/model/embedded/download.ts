@@ -5,8 +5,8 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { hashFiles } from "../../../util/index.js";
 import type { ModelOptions } from "../types.js";
-import { hashFiles } from "./hash-files.js";
 import { makeOnce } from "./make-once.js";
 
 export interface HubFile {

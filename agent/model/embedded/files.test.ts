@@ -11,9 +11,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { InputError } from "../../../policies/index.js";
 import { qwenVocabularyPath } from "../../../scripts/small-model/qwen.js";
 import { scratchFolder } from "../../../testing/repo.js";
+import { InputError } from "../../../util/index.js";
 import { type DownloadProgress, defaultModel, type ModelOptions, openModel } from "../index.js";
 import { type Handler, loopback } from "../testing/loopback.js";
 import { randomQwenPath } from "../testing/random-qwen.js";

@@ -1,10 +1,9 @@
 import { rm } from "node:fs/promises";
 import pLimit from "p-limit";
-import { InputError } from "../../../policies/errors.js";
+import { hashFiles, InputError } from "../../../util/index.js";
 import { chosenSettings, defaultContextSize, defaultIdleSeconds, defaultTimeoutSeconds } from "../defaults.js";
 import { type Model, ModelError, type ModelInfo, type ModelOptions, type ModelRequest } from "../types.js";
 import { shared, toDelay, untilAborted, withDeadline } from "../waiting.js";
-import { hashFiles } from "./hash-files.js";
 import { causeOf } from "./llama.js";
 import { remembered } from "./notes.js";
 import type { Runner } from "./runner.js";

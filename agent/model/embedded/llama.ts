@@ -1,5 +1,5 @@
 import type { Llama } from "node-llama-cpp";
-import { messageOf } from "../../../policies/errors.js";
+import { messageOf } from "../../../util/index.js";
 import { ModelError } from "../types.js";
 import { shared } from "../waiting.js";
 

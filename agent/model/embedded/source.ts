@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { InputError, messageOf } from "../../../policies/errors.js";
+import { InputError, messageOf } from "../../../util/index.js";
 import { ModelError, type ModelOptions } from "../types.js";
 import { catalog, defaultModel, findGpu } from "./catalog.js";
 import type { HubFile } from "./download.js";

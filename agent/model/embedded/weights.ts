@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { text } from "node:stream/consumers";
-import { InputError, messageOf, sha256 } from "../../../policies/index.js";
+import { InputError, messageOf, sha256 } from "../../../util/index.js";
 import { defaultContextSize } from "../defaults.js";
 import { causeOf, startLlama } from "./llama.js";
 import type { Prompter } from "./prompter.js";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
 import { Agent, type Dispatcher, request } from "undici";
-import { InputError, messageOf } from "../../../policies/errors.js";
+import { InputError, messageOf } from "../../../util/index.js";
 import { ModelError } from "../types.js";
 import { toDelay } from "../waiting.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sha256 } from "../../../policies/index.js";
+import { sha256 } from "../../../util/index.js";
 import { chosenSettings, defaultContextSize } from "../defaults.js";
 import { ModelError, type ModelOptions } from "../types.js";
 import { dialects } from "./dialects/index.js";

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text as wholeText } from "node:stream/consumers";
-import { messageOf } from "../../../policies/errors.js";
+import { messageOf } from "../../../util/index.js";
 import { serverEvents } from "../events.js";
 import { estimateTokens, ModelError, type Reply, type TokenUsage } from "../types.js";
 import type { Call, Part } from "./dialects/types.js";

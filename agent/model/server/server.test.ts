@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { InputError } from "../../../policies/index.js";
+import { InputError } from "../../../util/index.js";
 import { ask, boundedText, type Message, type ModelOptions, openModel, replySchema } from "../index.js";
 import { delta, type Handler, loopback, sendEvents, sendJson, startEvents } from "../testing/loopback.js";
 

@@ -1,4 +1,5 @@
-import { type Finding, type Severity, type Span, sha256 } from "../../../policies/index.js";
+import type { Finding, Severity, Span } from "../../../policies/index.js";
+import { sha256 } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
 import { placeOf } from "../wording.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { plural, sha256 } from "../../../policies/index.js";
+import { plural, sha256 } from "../../../util/index.js";
 import type { ModelAccess } from "../../conversation/index.js";
 import { Meter } from "../../conversation/meter.js";
 import { catalog } from "../../model/embedded/catalog.js";

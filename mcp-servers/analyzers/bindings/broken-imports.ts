@@ -1,5 +1,6 @@
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines } from "../../repo/index.js";
-import { flatMapAsync, groupBy, isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
+import { isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
 import { eachSource, lineSpan, ruleCheck } from "../rule-check.js";
 

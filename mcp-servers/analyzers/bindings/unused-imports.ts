@@ -1,5 +1,6 @@
+import { groupBy } from "../../../util/index.js";
 import { type ChangedFile, escapeRegex } from "../../repo/index.js";
-import { groupBy, type SourceFile } from "../../symbols/index.js";
+import type { SourceFile } from "../../symbols/index.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";

@@ -1,7 +1,7 @@
-import { globMatcher } from "../../../policies/index.js";
+import { globMatcher } from "../../../util/glob.js";
+import { groupBy } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { type Break, brokenContracts } from "../../symbols/contracts/index.js";
-import { groupBy } from "../../symbols/index.js";
 import type { Check, Hit } from "../types.js";
 import { staleLocks } from "./locks.js";
 import { rules } from "./rules.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import semver from "semver";
-import { matchesGlob } from "../../../policies/index.js";
+import { matchesGlob } from "../../../util/glob.js";
 import { yamlLibrary } from "../yaml.js";
 import {
   at,

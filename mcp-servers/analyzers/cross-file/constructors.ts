@@ -1,11 +1,5 @@
-import {
-  callAfter,
-  type Declaration,
-  flatMapAsync,
-  type Occurrence,
-  occurrencesIn,
-  type Resolver,
-} from "../../symbols/index.js";
+import { flatMapAsync } from "../../../util/index.js";
+import { callAfter, type Declaration, type Occurrence, occurrencesIn, type Resolver } from "../../symbols/index.js";
 
 /** What a call of these types runs, leftovers included. */
 export async function constructorsOf(resolver: Resolver, types: Declaration[]): Promise<Declaration[]> {

@@ -1,15 +1,7 @@
 import { posix } from "node:path";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
-import {
-  familyOf,
-  flatMapAsync,
-  groupBy,
-  type Load,
-  moduleName,
-  type Resolver,
-  type SourceFile,
-  variantsOf,
-} from "../../symbols/index.js";
+import { familyOf, type Load, moduleName, type Resolver, type SourceFile, variantsOf } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, lineOf } from "./judge.js";
 import { rules } from "./rules.js";

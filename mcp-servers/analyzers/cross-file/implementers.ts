@@ -1,9 +1,8 @@
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import type { Change, ChangedFile } from "../../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
-  flatMapAsync,
-  groupBy,
   implicitField,
   isLeftover,
   type Resolver,

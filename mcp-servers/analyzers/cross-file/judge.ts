@@ -1,4 +1,5 @@
-import { plural, type Span } from "../../../policies/index.js";
+import type { Span } from "../../../policies/index.js";
+import { plural } from "../../../util/index.js";
 import {
   type Call,
   type Declaration,

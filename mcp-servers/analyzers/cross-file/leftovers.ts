@@ -1,7 +1,7 @@
+import { groupBy } from "../../../util/index.js";
 import type { Change, ChangedFile, DiffLine } from "../../repo/index.js";
 import {
   type Declaration,
-  groupBy,
   isExported,
   type Leftovers,
   looksLikeImport,

@@ -1,8 +1,9 @@
 // Names on added lines that the resolver does not find. Whether that proves anything is decided elsewhere.
+
+import { flatMapAsync } from "../../../util/index.js";
 import {
   chainEndingAt,
   declarationsOf,
-  flatMapAsync,
   type Holder,
   holderOf,
   type ImportAt,

@@ -1,6 +1,6 @@
-import { deviationFor, type Finding, plural } from "../../../policies/index.js";
+import { deviationFor, type Finding } from "../../../policies/index.js";
+import { groupBy, plural } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
-import { groupBy } from "../../symbols/index.js";
 import type { CheckContext, Hit } from "../types.js";
 import { rules } from "./rules.js";
 

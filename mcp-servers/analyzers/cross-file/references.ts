@@ -1,8 +1,8 @@
+import { groupBy } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import {
   type Declaration,
   familyOf,
-  groupBy,
   isExported,
   type Meaning,
   meaningOf,

@@ -1,10 +1,11 @@
 // Whether something other than its declaration supplies a name that the change removed.
+
+import { flatMapAsync } from "../../../util/index.js";
 import { escapeRegex } from "../../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
   familyOf,
-  flatMapAsync,
   hasCatchAll,
   holderOf,
   isAmbient,

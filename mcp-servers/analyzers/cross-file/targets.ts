@@ -1,7 +1,7 @@
+import { flatMapAsync } from "../../../util/index.js";
 import {
   type Declaration,
   declarationsOf,
-  flatMapAsync,
   isExported,
   isLeftover,
   type Leftovers,

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, type Change, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
@@ -6,8 +7,6 @@ import {
   type Declaration,
   type Diagnostic,
   familyOf,
-  flatMapAsync,
-  groupBy,
   moduleName,
   pathsOf,
   programAround,

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove, type Load, type Workspace } from "../../symbols/index.js";
+import { flatMapAsync } from "../../../util/index.js";
+import { foldersAbove, type Load, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";

@@ -1,9 +1,8 @@
 import { posix } from "node:path";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { escapeRegex, type Match, roleOf } from "../../repo/index.js";
 import {
   familyOf,
-  flatMapAsync,
-  groupBy,
   isDistinctive,
   isHandWritten,
   isLeftover,

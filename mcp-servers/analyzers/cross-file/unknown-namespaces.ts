@@ -1,12 +1,6 @@
+import { flatMapAsync } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
-import {
-  familyOf,
-  flatMapAsync,
-  holderOf,
-  type ImportAt,
-  looksLikeImport,
-  type SourceFile,
-} from "../../symbols/index.js";
+import { familyOf, holderOf, type ImportAt, looksLikeImport, type SourceFile } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";

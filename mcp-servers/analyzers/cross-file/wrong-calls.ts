@@ -1,8 +1,8 @@
+import { flatMapAsync } from "../../../util/index.js";
 import {
   type Call,
   chainEndingAt,
   type Declaration,
-  flatMapAsync,
   isExported,
   isLeftover,
   meaningOf,

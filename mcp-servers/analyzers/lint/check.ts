@@ -1,5 +1,4 @@
-import { plural } from "../../../policies/index.js";
-import { flatMapAsync } from "../../symbols/index.js";
+import { flatMapAsync, plural } from "../../../util/index.js";
 import type { Check } from "../types.js";
 import { brokenSyntax } from "./broken-syntax.js";
 import { introduced } from "./introduced.js";

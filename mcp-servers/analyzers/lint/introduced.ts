@@ -1,6 +1,6 @@
 import type { Rule } from "../../../policies/index.js";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
-import { flatMapAsync, groupBy } from "../../symbols/index.js";
 import { isAcknowledged, withoutSpace } from "../changed-code.js";
 import { freshLines, lineSpan } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";

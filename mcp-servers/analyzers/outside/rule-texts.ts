@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { InputError, messageOf, parseSettings, type Rule, type Severity } from "../../../policies/index.js";
+import { parseSettings, type Rule, type Severity } from "../../../policies/index.js";
+import { InputError, messageOf } from "../../../util/index.js";
 
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;

@@ -1,6 +1,6 @@
+import { flatMapAsync } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { mask } from "../../repo/secrets/mask.js";
-import { flatMapAsync } from "../../symbols/index.js";
 import { freshLines, lineSpan, ruleCheck } from "../rule-check.js";
 import { isInlineTest } from "./inline-tests.js";
 

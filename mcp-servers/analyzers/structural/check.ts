@@ -1,7 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
-import { matchesGlob } from "../../../policies/index.js";
+import { matchesGlob } from "../../../util/glob.js";
+import { flatMapAsync } from "../../../util/index.js";
 import { type ChangedFile, type Hunk, isMasked, splitLines } from "../../repo/index.js";
-import { flatMapAsync, languageOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
+import { languageOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
 import {
   changedFiles,
   hunkTouching,

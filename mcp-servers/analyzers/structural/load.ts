@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { InputError, messageOf, type Policy } from "../../../policies/index.js";
+import type { Policy } from "../../../policies/index.js";
+import { InputError, messageOf } from "../../../util/index.js";
 import { type Language, parse } from "../../symbols/index.js";
 import { parsePack, parseRuleFile, type StructuralRule } from "./rule-file.js";
 

@@ -1,15 +1,7 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { z } from "zod";
-import {
-  categories,
-  firstFault,
-  InputError,
-  lineAt,
-  messageOf,
-  oneOf,
-  type Rule,
-  severities,
-} from "../../../policies/index.js";
+import { categories, firstFault, oneOf, type Rule, severities } from "../../../policies/index.js";
+import { InputError, lineAt, messageOf } from "../../../util/index.js";
 import { type Language, languageOf } from "../../symbols/index.js";
 import { parseBundled, yamlLibrary } from "../yaml.js";
 

@@ -1,5 +1,6 @@
 import { type ParseError, parse as parseJson } from "jsonc-parser";
-import { jsonCause, lineAt } from "../../../policies/index.js";
+import { jsonCause } from "../../../policies/index.js";
+import { lineAt } from "../../../util/index.js";
 import { type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";

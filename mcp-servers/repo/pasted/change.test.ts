@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { InputError } from "../../../policies/errors.js";
 import { repoWithBranch, scratchFolder, writeFiles } from "../../../testing/repo.js";
+import { InputError } from "../../../util/index.js";
 import { openChange } from "../index.js";
 import { diffsOf, lines, open } from "../testing/open.js";
 

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
-import { InputError, messageOf } from "../../../policies/errors.js";
+import { InputError, messageOf } from "../../../util/index.js";
 import type { HunkShape } from "../hunks.js";
 import { inMiB, limits } from "../limits.js";
 import { maskSecrets } from "../secrets/find.js";

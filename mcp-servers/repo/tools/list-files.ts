@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../../policies/index.js";
+import { plural } from "../../../util/index.js";
 import { defineTool } from "../../tool.js";
 import { printable } from "../text.js";
 import type { Change } from "../types.js";

@@ -1,6 +1,6 @@
 import { basename, normalize } from "node:path/posix";
 import { distance } from "fastest-levenshtein";
-import { inGlobs } from "../../../policies/index.js";
+import { inGlobs } from "../../../util/glob.js";
 import { printable } from "../text.js";
 
 /** The listed path that was meant, allowing for `./`, a leading slash, backslashes and a diff's `a/` or `b/`. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../../policies/index.js";
+import { plural } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
 import { hunkBreak } from "../numbered.js";

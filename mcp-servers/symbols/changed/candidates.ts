@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { escapeRegex, type Match, roleOf, splitLines } from "../../repo/index.js";
-import { flatMapAsync, groupBy } from "../collections.js";
 import { familyOf } from "../languages/index.js";
 import { declares } from "../resolve/declares.js";
 import { moduleName, reachOf } from "../resolve/occurrences.js";

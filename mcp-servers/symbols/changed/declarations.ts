@@ -1,5 +1,5 @@
+import { groupBy } from "../../../util/index.js";
 import type { ChangedFile, DiffLine } from "../../repo/index.js";
-import { groupBy } from "../collections.js";
 import { type Declaration, holds } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, wordsOf } from "../source/words.js";

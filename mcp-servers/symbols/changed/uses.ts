@@ -1,6 +1,6 @@
+import { flatMapAsync } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, type Match } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
-import { flatMapAsync } from "../collections.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
 import { Resolver } from "../resolve/resolver.js";
 import { pathsOf, Workspace } from "../resolve/workspace.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { memoize } from "../../../util/index.js";
 import { type Change, type Match, roleOf, type Snapshot } from "../../repo/index.js";
-import { memoize } from "../collections.js";
 import { Modules } from "../resolve/modules.js";
 import { moduleName } from "../resolve/occurrences.js";
 import { Workspace } from "../resolve/workspace.js";

@@ -1,3 +1,4 @@
+import { groupBy, memoize } from "../../../util/index.js";
 import {
   addedLines,
   type Change,
@@ -7,7 +8,6 @@ import {
   type Snapshot,
   splitLines,
 } from "../../repo/index.js";
-import { groupBy, memoize } from "../collections.js";
 import { wordPattern } from "../source/expressions.js";
 import { looksLikeComment, looksLikeImport } from "../source/words.js";
 import { identity, maxLineLength, providersIn } from "./forms.js";

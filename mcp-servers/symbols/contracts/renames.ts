@@ -1,6 +1,6 @@
 import type { Span } from "../../../policies/index.js";
+import { groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, escapeRegex, roleOf } from "../../repo/index.js";
-import { groupBy } from "../collections.js";
 import { familyOf } from "../languages/index.js";
 import { declares } from "../resolve/declares.js";
 import { isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";

@@ -1,5 +1,5 @@
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, splitLines } from "../../repo/index.js";
-import { flatMapAsync, groupBy } from "../collections.js";
 import { familyOf } from "../languages/index.js";
 import { wordPattern } from "../source/expressions.js";
 import { looksLikeComment, wordsOf } from "../source/words.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { flatMapAsync } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
-import { flatMapAsync } from "../collections.js";
 import { hostOf } from "../languages/hosts.js";
 import { familyOf } from "../languages/index.js";
 import { type Declaration, isAlias } from "../source/declarations.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { flatMapAsync } from "../collections.js";
+import { flatMapAsync } from "../../../util/index.js";
 import { implicitField } from "../source/bindings.js";
 import { type Declaration, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memoize } from "../collections.js";
+import { memoize } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import type { Load, SourceFile } from "../source/source-file.js";
 import { type Meaning, type Module, outside, unknown } from "./meaning.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { flatMapAsync, memoize } from "../collections.js";
+import { flatMapAsync, memoize } from "../../../util/index.js";
 import { foldersAbove, type Workspace } from "./workspace.js";
 
 const { basename, dirname, join } = posix;

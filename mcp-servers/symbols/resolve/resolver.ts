@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { flatMapAsync } from "../collections.js";
+import { flatMapAsync } from "../../../util/index.js";
 import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
 import { type Declaration, simpleTypeName } from "../source/declarations.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";

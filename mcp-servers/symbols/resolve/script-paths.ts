@@ -2,7 +2,7 @@
 // that tsx resolves with apply them.
 import { posix } from "node:path";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
-import { flatMapAsync, memoize } from "../collections.js";
+import { flatMapAsync, memoize } from "../../../util/index.js";
 import type { Packages } from "./packages.js";
 import { foldersAbove, type Workspace } from "./workspace.js";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { flatMapAsync, groupBy, memoize } from "../../../util/index.js";
 import { escapeRegex, type Match, type Snapshot, splitLines } from "../../repo/index.js";
-import { flatMapAsync, groupBy, memoize } from "../collections.js";
 import { hostOf } from "../languages/hosts.js";
 import { familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";

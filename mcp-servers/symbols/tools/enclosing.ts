@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError } from "../../../policies/index.js";
+import { InputError } from "../../../util/index.js";
 import { type Change, splitLines } from "../../repo/index.js";
 import { rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool } from "../../tool.js";

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../../policies/index.js";
+import { InputError } from "../../../util/index.js";
 import { type Change, memorySnapshot, roleOf, splitLines } from "../../repo/index.js";
 import { rowsOf, rowsResult, rowsSchema, rowText } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";

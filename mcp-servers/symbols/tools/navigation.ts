@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { InputError, plural } from "../../../policies/index.js";
+import { groupBy, InputError, plural } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { type Row, rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
-import { groupBy } from "../collections.js";
 import { familyOf } from "../languages/index.js";
 import { callsIn } from "../resolve/callees.js";
 import { declarationsOf } from "../resolve/meaning.js";

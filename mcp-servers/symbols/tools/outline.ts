@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError } from "../../../policies/index.js";
+import { InputError } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { defineTool, spanSchema } from "../../tool.js";
 import type { Side, Symbols } from "../types.js";

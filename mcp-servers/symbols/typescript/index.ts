@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { flatMapAsync, groupBy } from "../collections.js";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { familyOf, languageOf } from "../languages/index.js";
 import { declared, type Meaning, outside } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";

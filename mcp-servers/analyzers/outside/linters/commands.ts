@@ -1,4 +1,5 @@
-import { InputError, matchesGlob, messageOf } from "../../../../policies/index.js";
+import { matchesGlob } from "../../../../util/glob.js";
+import { InputError, messageOf } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import type { CheckContext, CheckResult, Hit } from "../../types.js";
 import { compareWithBase } from "../introduced.js";

@@ -1,5 +1,5 @@
+import { groupBy } from "../../../../util/index.js";
 import { type Change, isMasked, maskSecrets, type Snapshot, splitLines } from "../../../repo/index.js";
-import { groupBy } from "../../../symbols/index.js";
 import { clipLine } from "../../../tool.js";
 import { repair } from "./repair.js";
 import type { LineEdit } from "./tool.js";

@@ -1,6 +1,6 @@
-import { lineAt, type Span } from "../../../../policies/index.js";
+import type { Span } from "../../../../policies/index.js";
+import { lineAt, memoize } from "../../../../util/index.js";
 import { type Change, splitLines } from "../../../repo/index.js";
-import { memoize } from "../../../symbols/collections.js";
 import type { Hit } from "../../types.js";
 import { applyEdits, refuseUnsafe } from "../patch/apply.js";
 import { checkSyntax } from "../patch/syntax.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { InputError } from "../../../../policies/index.js";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
+import { InputError } from "../../../../util/index.js";
 import { parseReport } from "../index.js";
 import { groundOutside, places } from "../testing/context.js";
 

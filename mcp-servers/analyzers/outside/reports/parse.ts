@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
-import { InputError, messageOf } from "../../../../policies/index.js";
+import { InputError, messageOf } from "../../../../util/index.js";
 import { readCoverity } from "./coverity.js";
 import { isCppcheck, readCppcheck } from "./cppcheck.js";
 import { readEslint } from "./eslint.js";

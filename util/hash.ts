@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 
+/** Of any JSON value. Stored keys and fingerprints are made with it. */
+export const sha256 = (value: unknown): string => createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
 export async function hashFiles(paths: string[], signal?: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
   for (const path of paths) {

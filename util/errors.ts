@@ -4,3 +4,7 @@ export class InputError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** There is no such file. */
+export const isAbsent = (error: unknown): boolean =>
+  /^ENO(ENT|TDIR)$/.test((error as NodeJS.ErrnoException).code ?? "");

@@ -1,4 +1,4 @@
-import { sha256 } from "../policies/index.js";
+import { sha256 } from "./hash.js";
 
 /** Numbers in [0, 1) that depend only on the seed, which may be any JSON value. */
 export function seededRandom(seed: unknown): () => number {

@@ -1,5 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { InputError, messageOf } from "./errors.js";
 
@@ -30,3 +33,16 @@ export const notUtf8 = (name: string): InputError =>
   new InputError(`cannot read ${name}: it is not UTF-8; save it as UTF-8`, { cause: { code: "EILSEQ" } });
 
 const inUnits = (bytes: number) => (bytes % 2 ** 20 ? `${bytes / 1e6} MB` : `${bytes / 2 ** 20} MiB`);
+
+/** Neither a kill nor another process ever meets half of the file. Only its owner may read it: most hold source code. */
+export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${randomUUID()}.part`;
+  try {
+    await writeFile(draft, content, { mode: 0o600 });
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw error;
+  }
+}
