@@ -2,8 +2,8 @@ import { namesRule, type Policy, type Rule, resemblesRuleId } from "../../polici
 import { matchesGlob } from "../../util/glob.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { allChecks, knownRules } from "./checks.js";
-import { onePerSignature } from "./cross-file/places.js";
 import { withoutEchoes } from "./echoes.js";
+import { onePerCause } from "./one-per-cause.js";
 import { ruleSetting } from "./rule-setting.js";
 import { toFindings } from "./to-findings.js";
 import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
@@ -33,7 +33,7 @@ export async function runChecks(
   };
   const hits = results.flatMap((result) => result.hits);
   const oldHits = results.flatMap((result) => result.preExisting ?? []);
-  const found = await toFindings(await onePerSignature(withoutEchoes(hits.flatMap(configured)), context), context);
+  const found = await toFindings(await onePerCause(withoutEchoes(hits.flatMap(configured)), context), context);
   const rules = [...[...hits, ...oldHits].map(({ rule }) => rule), ...results.flatMap((result) => result.rules ?? [])];
   const build = results.find((result) => result.build)?.build;
   return {

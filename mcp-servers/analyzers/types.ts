@@ -33,6 +33,8 @@ export interface Hit extends Span, Pick<Finding, "edits" | "checked" | "tool" | 
   suggestion?: string;
   /** Set when the proof is the rest of the file, which no evidence can quote: a name that is never used. */
   scope?: "file";
+  /** Those with the same title in one function are one finding. */
+  oncePerFunction?: boolean;
   /** Set when the lines are those of an earlier commit of the range. */
   commit?: Snapshot;
   /** `rule` when absent. */

@@ -18,6 +18,14 @@ it("reports a match that a deletion made", async () => {
   expect(await said("java/empty-catch", { "A.java": code("log(e);\n") }, { "A.java": code("") })).toHaveLength(1);
 });
 
+it("says a fault once in each function, with its other places", async () => {
+  const caught = "try { go(); } catch (IOException e) {}\n";
+  const head = { "A.java": `class A {\nvoid f() {\n${caught}${caught}}\nvoid g() {\n${caught}}\n}\n` };
+  const found = await findingsOf("java/empty-catch", {}, head);
+  expect(found.map(({ evidence }) => evidence.map(({ fromLine }) => fromLine))).toEqual([[3, 4], [7]]);
+  expect(found[0].title).toContain("(and 1 more place)");
+});
+
 it("reports a second copy of an old match", async () => {
   expect(
     await said("js/debugger", { "a.js": "debugger;\ngo();\n" }, { "a.js": "debugger;\ngo();\ndebugger;\n" }),

@@ -133,7 +133,15 @@ async function touchedMatches(
     const hunk = hunkTouching(file, span, side);
     if (!hunk) return [];
     const fixed = suggestionOf(rule, node, lines);
-    const hit = { ...span, rule, title: titleOf(rule, node), suggestion: isMasked(fixed ?? "") ? undefined : fixed };
+    const suggestion = isMasked(fixed ?? "") ? undefined : fixed;
+    // Each patch is for one place. And one dismissal must not hide a second hole, or a second breach of a team's rule.
+    const oncePerFunction =
+      rule.certainty === "certain" &&
+      !rule.style &&
+      !rule.file &&
+      rule.category !== "security" &&
+      rule.fix === undefined;
+    const hit = { ...span, rule, title: titleOf(rule, node), suggestion, oncePerFunction };
     const isDoubtful = !rule.file && injections.includes(rule.cwe ?? 0) && tooling.test(file.path);
     return { file, hunk, code: withoutSpace(node.text()), hit: isDoubtful ? { ...hit, certainty: "lead" } : hit };
   });

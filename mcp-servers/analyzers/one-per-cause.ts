@@ -1,0 +1,49 @@
+import { deviationFor, type Finding } from "../../policies/index.js";
+import { groupBy, plural, uniqueBy } from "../../util/index.js";
+import { roleOf } from "../repo/index.js";
+import { placeKey } from "./build-finding.js";
+import { rules } from "./cross-file/rules.js";
+import type { CheckContext, Hit } from "./types.js";
+
+const maxListed = 20;
+
+const inOrder = (a: Hit, b: Hit) =>
+  Number(roleOf(a.path) !== "source") - Number(roleOf(b.path) !== "source") ||
+  a.path.localeCompare(b.path) ||
+  a.fromLine - b.fromLine;
+
+const followsSignature = ({ rule, evidence }: Hit) =>
+  [rules.brokenCall, rules.shiftedArguments, rules.typeError].includes(rule) && !!evidence;
+
+/**
+ * The calls that one changed signature breaks become one hit, which stands on the first and lists the others. So do
+ * those that say the same in one function.
+ * Places that a deviation covers stay apart from those that it does not, so that it waives no more than it names.
+ */
+export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext): Promise<Hit[]> {
+  const keys = new Map<Hit, string>();
+  const joinable = hits.filter((hit) => hit.certainty !== "lead" && (hit.oncePerFunction || followsSignature(hit)));
+  for (const hit of joinable.sort(inOrder)) {
+    const symbol = (await symbols.enclosingFunction(hit.path, hit.fromLine))?.qualifiedName;
+    const cause = hit.oncePerFunction ? symbol && [hit.path, symbol, hit.title] : hit.evidence?.[0];
+    if (!cause) continue;
+    const finding = { path: hit.path, ruleId: hit.rule.id, symbol } as Finding;
+    keys.set(hit, JSON.stringify([hit.rule.id, cause, deviationFor(finding, policy.deviations, new Date())]));
+  }
+  const joined = [...groupBy(keys.keys(), (hit) => keys.get(hit)).values()].map((places): Hit => {
+    const [first, ...others] = uniqueBy(places, placeKey) as typeof places;
+    if (!others.length) return first;
+    const listed = others.slice(0, maxListed).map(({ path, fromLine }) => `${path}:${fromLine}`);
+    const more = others.length > maxListed ? ` and ${others.length - maxListed} more` : "";
+    return {
+      ...first,
+      title: `${first.title} (and ${plural(others.length, "more place")})`,
+      why: `${first.why ?? first.rule.rationale} The same holds at ${listed.join(", ")}${more}.`,
+      evidence: [
+        ...(first.evidence ?? []),
+        ...others.map(({ path, fromLine, toLine }) => ({ path, fromLine, toLine, alike: true as const })),
+      ],
+    };
+  });
+  return [...hits.filter((hit) => !keys.has(hit)), ...joined];
+}
