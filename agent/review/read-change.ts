@@ -56,9 +56,11 @@ export async function readChange(
   const excerpts = isLarge(inFull) ? await withMechanicalSummarised(inFull, isRename) : inFull;
   const onRead = (readings: Reading[]) => trusted && announce(filtered(planner, readings, found.known).confirmed, true);
 
+  // A small model takes a follow-up such as "fix index" for the whole change.
+  const told = trusted || !change.fromCommits ? change : { ...change, description: "" };
   const isDescribed = Boolean(change.title || change.description);
   const parts = await readExcerpts(planner, excerpts, found, { budget, onRead }, (unit, accounts, count) => ({
-    preface: prefaceFor(unit, { change, excerpts, accounts, uses: found.uses }),
+    preface: prefaceFor(unit, { change: told, excerpts, accounts, uses: found.uses }),
     isPart: unit.excerpts.length < excerpts.length,
     weighsIntent: trusted && isDescribed && count === 1 && !isLarge(excerpts),
   }));
