@@ -1,6 +1,6 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { atLeast, bySeverityThenPlace, type Finding } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { plural, unique } from "../../util/index.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
 import { nearMisses, type Waivers, withWaiver } from "./waivers.js";
@@ -10,7 +10,6 @@ type Given = Pick<Review, "usage" | "provenance"> & { change: Pick<Change, "file
 /** The review that these facts amount to, however far the work came. */
 export function conclude(steps: Facts[], { change, waivers, usage, provenance }: Given): Review {
   const all = <T>(pick: (facts: Facts) => T[] | T | undefined): T[] => steps.flatMap((facts) => pick(facts) ?? []);
-  const once = (texts: string[]) => [...new Set(texts)];
   const weighed = new Set(all((facts) => facts.weighed));
   const [findings = [], unconfirmed = [], leads = []] = [
     [...new Map(all((facts) => facts.findings).map((finding) => [finding.fingerprint, finding])).values()],
@@ -19,7 +18,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
   ].map((list) => list.map((finding) => withWaiver(finding, waivers)).sort(bySeverityThenPlace));
   const open = (list: Finding[]) => list.filter(({ waiver }) => !waiver);
 
-  const failed = once(all((facts) => facts.failures));
+  const failed = unique(all((facts) => facts.failures));
   const covered = new Map(all((facts) => facts.files).map((file) => [file.path, file]));
   const files = change.files.map(
     ({ path }): FileCoverage =>
@@ -43,7 +42,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
     affects: all((facts) => facts.affects),
     coverage: { files },
     failures,
-    notes: once([
+    notes: unique([
       ...all((facts) => facts.notes),
       ...doubts,
       ...open(findings).flatMap((finding) => nearMisses(finding, waivers)),

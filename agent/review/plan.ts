@@ -1,8 +1,8 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import type { Definition } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
-import { sha256 } from "../../util/index.js";
+import { sha256, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
+import { definitionsIn } from "./definitions.js";
 import { type Excerpt, excerptsOf, excerptTokens, lineTokens } from "./excerpt.js";
 
 /** What the model reads in one transcript. */
@@ -33,10 +33,7 @@ export async function excerptsFor(
   const excerpts: Excerpt[] = [];
   for (const file of files.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
     const canWiden = widen && !change.partial && file.status !== "added";
-    const outline = canWiden
-      ? await tools.call<{ definitions: Definition[] }>("outline", { path: file.path })
-      : undefined;
-    const functions = outline?.data?.definitions.filter(({ kind }) => kind === "function") ?? [];
+    const functions = canWiden ? (await definitionsIn(tools, file.path)).filter(({ kind }) => kind === "function") : [];
     const text = functions.length ? ((await change.head.read(file.path)) ?? "") : "";
     const wide = excerptsOf(file, text, functions);
     excerpts.push(...(wide.every((one) => excerptTokens(one) <= budget) ? wide : excerptsOf(file, text, functions, 0)));
@@ -73,7 +70,7 @@ function split(excerpt: Excerpt, budget: number): Excerpt[] {
  */
 function group(excerpts: Excerpt[], budget: number): Unit[] {
   const sizes = excerpts.map(excerptTokens);
-  const tokens = sizes.reduce((sum, size) => sum + size, 0);
+  const tokens = sum(sizes);
   if (excerpts.length <= 1 || tokens <= budget) return excerpts.length ? [{ excerpts, tokens }] : [];
 
   let before = 0;
@@ -98,11 +95,11 @@ function sharedSteps(a: string, b: string): number {
 /** Edits to existing source break more than new code does, and both more than tests and docs. */
 function risk(excerpts: Excerpt[]): number {
   const weigh = ({ file, lines }: Excerpt) =>
-    (file.role === "source" ? 10 : 1) * lines.reduce((sum, { kind }) => sum + { "-": 3, "+": 1, " ": 0 }[kind], 0);
-  return excerpts.reduce((sum, excerpt) => sum + weigh(excerpt), 0);
+    (file.role === "source" ? 10 : 1) * sum(lines.map(({ kind }) => ({ "-": 3, "+": 1, " ": 0 })[kind]));
+  return sum(excerpts.map(weigh));
 }
 
-export const pathsOf = ({ excerpts }: Unit): string[] => [...new Set(excerpts.map(({ file }) => file.path))];
+export const pathsOf = ({ excerpts }: Unit): string[] => unique(excerpts.map(({ file }) => file.path));
 
 export function pathsByRisk(unit: Unit): string[] {
   const riskOf = (path: string) => risk(unit.excerpts.filter(({ file }) => file.path === path));

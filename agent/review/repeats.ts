@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
 import type { ChangedFile, DiffLine } from "../../mcp-servers/repo/index.js";
-import type { Definition } from "../../mcp-servers/symbols/index.js";
 import { groupBy, memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
+import { definitionsIn } from "./definitions.js";
 
 /** Below this, equal edits are cheap to read and may be coincidence. */
 const fewestFiles = 5;
@@ -12,19 +12,18 @@ const longestEdit = 40;
 export type RenameTest = (rename: string) => Promise<string | undefined>;
 
 export function renameTest(files: ChangedFile[], tools: Tools): RenameTest {
-  const declared = async (path: string, side: string) =>
-    (await tools.call<{ definitions: Definition[] }>("outline", { path, side })).data?.definitions.map(
-      ({ name }) => name,
-    ) ?? [];
-  const namesOf = memoize(async (index) => {
-    const { path, oldPath } = files[Number(index)] as ChangedFile;
-    return { before: await declared(oldPath, "base"), after: await declared(path, "head") };
-  });
+  const declared = async (path: string, side?: "base") =>
+    (await definitionsIn(tools, path, side)).map(({ name }) => name);
+  const namesOf = memoize(async ({ path, oldPath }: ChangedFile) => ({
+    before: await declared(oldPath, "base"),
+    after: await declared(path),
+  }));
   return memoize(async (rename) => {
     const [from = "", to = ""] = rename.split(">");
-    for (const [index, { path, hunks }] of files.entries()) {
+    for (const file of files) {
+      const { path, hunks } = file;
       if (!hunks.some(({ lines }) => lines.some(({ kind, text }) => kind === "-" && text.includes(from)))) continue;
-      const { before, after } = await namesOf(String(index));
+      const { before, after } = await namesOf(file);
       if (before.includes(from) && !before.includes(to) && after.includes(to) && !after.includes(from)) return path;
     }
     return undefined;

@@ -1,8 +1,9 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
 import { type Definition, looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
-import { groupBy } from "../../util/index.js";
+import { groupBy, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { identifiersIn } from "./claims/words.js";
+import { definitionsIn } from "./definitions.js";
 import { type Excerpt, lineTokens } from "./excerpt.js";
 import type { Unit } from "./plan.js";
 
@@ -40,10 +41,7 @@ export async function seamsOf(parts: Unit[], tools: Tools, budget: number): Prom
   );
   const definitions = new Map<string, Definition[]>();
   for (const path of new Set(crossing.flat().map(({ excerpt }) => excerpt.file.path))) {
-    definitions.set(
-      path,
-      (await tools.call<{ definitions: Definition[] }>("outline", { path })).data?.definitions ?? [],
-    );
+    definitions.set(path, await definitionsIn(tools, path));
   }
   const defines = ({ name, excerpt, index }: Mention) =>
     definitions
@@ -69,7 +67,7 @@ export async function seamsOf(parts: Unit[], tools: Tools, budget: number): Prom
   const shown = new Set<DiffLine>();
   let left = Math.min(mostTokens, budget / 2);
   for (const { lines } of seams.length ? seams.sort((a, b) => Number(b.isDefined) - Number(a.isDefined)) : openings) {
-    const cost = [...new Set(lines)].reduce((sum, line) => sum + (shown.has(line) ? 0 : lineTokens(line)), 0);
+    const cost = sum(unique(lines).map((line) => (shown.has(line) ? 0 : lineTokens(line))));
     if (cost > left) continue;
     left -= cost;
     for (const line of lines) shown.add(line);

@@ -1,7 +1,8 @@
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Definition } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
+import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
+import { definitionsIn } from "./definitions.js";
 
 /** Some lines of head. Both texts include the lines that the change removed there. */
 export interface Surroundings {
@@ -22,21 +23,17 @@ export type SurroundingsOf = (span: Span) => Promise<Surroundings>;
 const margin = 6;
 
 export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
-  async function open(path: string) {
-    const outline = await tools.call<{ definitions: Definition[] }>("outline", { path });
+  const open = memoize(async (path: string) => {
     const diff = change.files.find((file) => file.path === path)?.hunks.flatMap(({ lines }) => lines) ?? [];
     return {
       head: splitLines((await change.head.read(path)) ?? ""),
-      definitions: outline.data?.definitions ?? [],
+      definitions: await definitionsIn(tools, path),
       edits: diff.filter(({ kind }) => kind !== " "),
     };
-  }
-  const files = new Map<string, ReturnType<typeof open>>();
+  });
 
   return async ({ path, fromLine, toLine }) => {
-    const opened = files.get(path) ?? open(path);
-    files.set(path, opened);
-    const { head, definitions, edits } = await opened;
+    const { head, definitions, edits } = await open(path);
     const editsIn = (from: number, to: number) => edits.filter(({ newLine }) => from <= newLine && newLine <= to);
     const textOf = (from: number, to: number) =>
       [
