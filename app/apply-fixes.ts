@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { patchOf, replacementLines, sharedEnds } from "../agent/report/patch.js";
+import { patchOf, replacementLines } from "../agent/report/patch.js";
 import { isMasked, type Snapshot, splitLines } from "../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../policies/index.js";
-import { messageOf } from "../util/index.js";
+import { messageOf, sharedEnds } from "../util/index.js";
 import { indexNow, standsAt } from "./fixes/locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./fixes/working-file.js";
 

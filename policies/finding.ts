@@ -21,6 +21,12 @@ export interface Span {
   alike?: true;
 }
 
+export const lineSpan = (path: string, line: number): Span => ({ path, fromLine: line, toLine: line });
+
+/** What a span covers of its file's lines. */
+export const textAt = (lines: string[], { fromLine, toLine }: Omit<Span, "path">): string =>
+  lines.slice(fromLine - 1, toLine).join("\n");
+
 export const overlaps = (a: Span, b: Span): boolean =>
   a.path === b.path && a.side === b.side && a.fromLine <= b.toLine && b.fromLine <= a.toLine;
 

@@ -32,3 +32,17 @@ export const sum = (values: number[]): number => values.reduce((total, value) =>
 export function* inBatches<Item>(items: Item[], size = 64): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
 }
+
+export const mapValues = <From, To>(
+  object: Record<string, From>,
+  map: (value: From, key: string) => To,
+): Record<string, To> => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+
+/** How many lines or characters two versions share at their start, and of the rest, at their end. */
+export function sharedEnds<Items extends string | string[]>(before: Items, after: Items) {
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return { start, end };
+}

@@ -8,3 +8,20 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 /** There is no such file. */
 export const isAbsent = (error: unknown): boolean =>
   /^ENO(ENT|TDIR)$/.test((error as NodeJS.ErrnoException).code ?? "");
+
+/** For `.catch`: a missing file gives this value, and any other error stands. */
+export const ifAbsent =
+  <T>(value: T) =>
+  (error: unknown): T => {
+    if (isAbsent(error)) return value;
+    throw error;
+  };
+
+/** Undefined if the action throws. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

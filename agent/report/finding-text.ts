@@ -1,6 +1,7 @@
 import type { Edit, Evidence, Finding, Severity } from "../../policies/index.js";
+import { sharedEnds } from "../../util/index.js";
 import { oneLine } from "./inert.js";
-import { patchOf, replacementLines, sharedEnds } from "./patch.js";
+import { patchOf, replacementLines } from "./patch.js";
 import { pen, type Style } from "./pen.js";
 import type { TextOptions } from "./types.js";
 import { checkedOf } from "./wording.js";

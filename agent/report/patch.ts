@@ -8,12 +8,3 @@ export function patchOf({ path, fromLine, toLine, side, suggestion, evidence, ed
 
 /** Empty text stands for no lines, not for one blank line. */
 export const replacementLines = ({ replacement }: Edit): string[] => (replacement ? replacement.split(/\r?\n/) : []);
-
-/** How many lines two versions share at their start, and of the rest, at their end. */
-export function sharedEnds(before: string[], after: string[]): { start: number; end: number } {
-  const most = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < most && before[start] === after[start]) start++;
-  while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
-  return { start, end };
-}

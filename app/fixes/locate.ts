@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
-import { sharedEnds } from "../../agent/report/patch.js";
 import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import type { Evidence, Finding } from "../../policies/index.js";
+import { sharedEnds } from "../../util/index.js";
 
 /** Whether `wanted` stands in `lines` from an index on. A quote may show only the start of a long line. */
 export const standsAt = (wanted: string[], lines: string[], at: number): boolean =>

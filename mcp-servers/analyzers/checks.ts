@@ -3,8 +3,8 @@ import { contractChecks } from "./contracts/index.js";
 import { crossFileChecks } from "./cross-file/index.js";
 import { fileChecks } from "./file-checks.js";
 import { outsideChecks } from "./outside/index.js";
-import { runRules } from "./outside/sandbox/rules.js";
 import { pastSecrets } from "./past-secrets.js";
+import { runRules } from "./run-rules.js";
 import { structuralChecks } from "./structural/index.js";
 import type { Check } from "./types.js";
 

@@ -5,7 +5,7 @@ import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules } from "./checks.js";
 import { describeRule, registryEntry } from "./describe-rule.js";
 import { runChecks } from "./ground.js";
-import { checkPatchTool } from "./outside/patch/tool.js";
+import { checkPatchTool } from "./patch/tool.js";
 import type { CheckContext, Grounding } from "./types.js";
 
 const maxListed = 60;

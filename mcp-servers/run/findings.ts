@@ -1,8 +1,8 @@
 import type { Finding, Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { type Hit, ruleSetting } from "../analyzers/index.js";
-import { runRules } from "../analyzers/outside/sandbox/rules.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
+import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
 import type { NewFailures } from "./project-tests.js";
 import { sentenceOf } from "./sentence.js";

@@ -1,5 +1,5 @@
 import type { Span } from "../../policies/index.js";
-import { inScratchFolder } from "../analyzers/outside/sandbox/run.js";
+import { inScratchFolder } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";

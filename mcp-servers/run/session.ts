@@ -1,6 +1,6 @@
 import { on } from "node:events";
 import { createInterface } from "node:readline";
-import type { Outcome as Exit, SandboxJob } from "../analyzers/outside/sandbox/run.js";
+import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
 
 // A harness reads lines of JSON: a `Load`, and then any number of `Trial`s. It answers each with one marked line.
 

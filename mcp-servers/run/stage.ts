@@ -1,8 +1,8 @@
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Outcome as Exit, SandboxJob } from "../analyzers/outside/sandbox/run.js";
 import type { Snapshot } from "../repo/index.js";
+import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
 import { Resolver, type Side, type Symbols, Workspace } from "../symbols/index.js";
 import type { Callable, Calling, Installation } from "./languages/index.js";
 import { type Load, Session } from "./session.js";

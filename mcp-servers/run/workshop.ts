@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../util/index.js";
-import { probeSandbox, type SandboxProbe } from "../analyzers/outside/sandbox/probe.js";
-import { inScratchFolder, runInSandbox } from "../analyzers/outside/sandbox/run.js";
+import { inScratchFolder, sha256 } from "../../util/index.js";
 import { maskSecrets } from "../repo/index.js";
+import { probeSandbox, type SandboxProbe } from "../sandbox/probe.js";
+import { runInSandbox } from "../sandbox/run.js";
 import type { Side } from "../symbols/index.js";
 import { type Callable, type Project, runLanguageOf } from "./languages/index.js";
 import { projectOf } from "./project.js";

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import { type DownloadOptions, download } from "../../agent/model/embedded/download.js";
-import { makeOnce } from "../../agent/model/embedded/make-once.js";
+import { makeOnce } from "../../util/file-lock.js";
 import { InputError } from "../../util/index.js";
 import { convert, type SmallModel, settingsFiles } from "./convert.js";
 

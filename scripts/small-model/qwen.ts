@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { startLlama } from "../../agent/model/embedded/llama.js";
-import { makeOnce } from "../../agent/model/embedded/make-once.js";
+import { makeOnce } from "../../util/file-lock.js";
 import { developmentCache } from "./index.js";
 
 const bundle = fileURLToPath(new URL("../../node_modules/node-llama-cpp/llama/gitRelease.bundle", import.meta.url));

@@ -5,9 +5,9 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { makeOnce } from "../../../util/file-lock.js";
 import { hashFiles } from "../../../util/index.js";
 import type { ModelOptions } from "../types.js";
-import { makeOnce } from "./make-once.js";
 
 export interface HubFile {
   /** `USER/REPO` */

@@ -5,7 +5,7 @@ import { readGgufFileInfo } from "node-llama-cpp";
 import { type Tensor, writeGguf } from "../../../scripts/small-model/gguf.js";
 import { developmentCache } from "../../../scripts/small-model/index.js";
 import { qwenTemplatePath, qwenVocabularyPath } from "../../../scripts/small-model/qwen.js";
-import { makeOnce } from "../embedded/make-once.js";
+import { makeOnce } from "../../../util/file-lock.js";
 
 /** A tiny model with Qwen3.5's hybrid architecture, tokenizer and template, and random weights. It writes nonsense. */
 export async function randomQwenPath(): Promise<string> {

@@ -1,4 +1,5 @@
-import type { LineEdit, PatchVerdict } from "../../../mcp-servers/analyzers/outside/patch/tool.js";
+import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
+import type { PatchVerdict } from "../../../mcp-servers/analyzers/patch/tool.js";
 import { isMasked, splitLines } from "../../../mcp-servers/repo/index.js";
 import { type Edit, type Finding, overlaps } from "../../../policies/index.js";
 import { type Place, range, type Seen } from "../../conversation/index.js";

@@ -1,4 +1,4 @@
-import type { LineEdit } from "../../../mcp-servers/analyzers/outside/patch/tool.js";
+import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import { splitLines } from "../../../mcp-servers/repo/index.js";
 import type { Finding } from "../../../policies/index.js";
 

@@ -1,8 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { groupBy, sha256 } from "../../../util/index.js";
-import { inScratchFolder } from "../outside/sandbox/run.js";
+import { groupBy, inScratchFolder, sha256 } from "../../../util/index.js";
 import type { Linter, Message } from "./linters.js";
 import { lintRules } from "./rules.js";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { findProgram } from "../../analyzers/outside/programs.js";
+import { findProgram } from "../../sandbox/programs.js";
 import type { RunLanguage, TestResult } from "./types.js";
 
 /** With an empty cache, Go first compiles its whole standard library. It must be able to write to the cache. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { basename, isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { findProgram } from "../../analyzers/outside/programs.js";
+import { findProgram } from "../../sandbox/programs.js";
 import type { Declaration, Resolver, SourceFile } from "../../symbols/index.js";
 import { nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { findProgram } from "../../analyzers/outside/programs.js";
+import { findProgram } from "../../sandbox/programs.js";
 import { foldersAbove, type Resolver, type SourceFile } from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
+import { inScratchFolder } from "../../../../util/index.js";
 import type { Change, Snapshot } from "../../../repo/index.js";
+import { probeSandbox } from "../../../sandbox/probe.js";
+import { findProgram } from "../../../sandbox/programs.js";
+import { runInSandbox, workFolder } from "../../../sandbox/run.js";
 import type { BuildResult, CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
-import { findProgram } from "../programs.js";
 import { type Placed, placeReport } from "../reports/place.js";
-import { probeSandbox } from "../sandbox/probe.js";
-import { inScratchFolder, runInSandbox, workFolder } from "../sandbox/run.js";
 import { toolText } from "../to-hit.js";
 import { readBuildOutput } from "./output.js";
 import { findProjects, type Project } from "./projects.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { toolchains as names } from "../../../../policies/index.js";
-import { homeFolder, workFolder } from "../sandbox/run.js";
+import { homeFolder, workFolder } from "../../../sandbox/run.js";
 
 export type ToolchainName = (typeof names)[number];
 

@@ -1,11 +1,11 @@
 import { matchesGlob } from "../../../../util/glob.js";
-import { InputError, messageOf } from "../../../../util/index.js";
+import { InputError, inScratchFolder, messageOf } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
+import { probeSandbox } from "../../../sandbox/probe.js";
+import { runInSandbox, workFolder } from "../../../sandbox/run.js";
 import type { CheckContext, CheckResult, Hit } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { placeReport } from "../reports/place.js";
-import { probeSandbox } from "../sandbox/probe.js";
-import { inScratchFolder, runInSandbox, workFolder } from "../sandbox/run.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { reportFrom } from "./read-outcome.js";
 

@@ -1,6 +1,6 @@
+import type { Outcome } from "../../../sandbox/run.js";
 import { parseReport } from "../reports/parse.js";
 import type { Report } from "../reports/types.js";
-import type { Outcome } from "../sandbox/run.js";
 
 /** The report that a tool printed. Tools exit non-zero both on findings and on failure, so the report decides. */
 export function reportFrom({ exitCode, stdout, stderr, stopped }: Outcome): Report {

@@ -1,10 +1,10 @@
 import type { Span } from "../../../../policies/index.js";
 import { lineAt, memoize } from "../../../../util/index.js";
 import { type Change, splitLines } from "../../../repo/index.js";
+import { applyEdits, refuseUnsafe } from "../../edits/apply.js";
+import { checkSyntax } from "../../edits/syntax.js";
+import { Refusal, type Rewrite } from "../../edits/types.js";
 import type { Hit } from "../../types.js";
-import { applyEdits, refuseUnsafe } from "../patch/apply.js";
-import { checkSyntax } from "../patch/syntax.js";
-import { Refusal, type Rewrite } from "../patch/types.js";
 import { realBytes } from "./place.js";
 import type { Diagnostic, Position, TextEdit } from "./types.js";
 

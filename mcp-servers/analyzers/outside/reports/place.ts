@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Span } from "../../../../policies/index.js";
+import { inScratchFolder } from "../../../../util/index.js";
 import { type Snapshot, splitLines } from "../../../repo/index.js";
-import { inScratchFolder } from "../sandbox/run.js";
 import { type Origin, pathResolver } from "./paths.js";
 import type { Diagnostic, Report } from "./types.js";
 

@@ -1,4 +1,4 @@
-import type { Rule } from "../../../../policies/index.js";
+import type { Rule } from "../../policies/index.js";
 
 const proven = { category: "defect", severity: "high", certainty: "certain" } as const;
 

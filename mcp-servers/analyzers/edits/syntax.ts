@@ -1,6 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
 import { type ParseError, parse as parseJson } from "jsonc-parser";
-import { languageOf, parse } from "../../../symbols/index.js";
+import { attempt } from "../../../util/index.js";
+import { languageOf, parse } from "../../symbols/index.js";
+import { yamlLibrary } from "../yaml.js";
 import { type PatchedFile, Refusal } from "./types.js";
 
 const string = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
@@ -12,9 +14,13 @@ export const withoutComments = (text: string): string =>
   text.replace(new RegExp(`(${string})|${comment}|${hashComment}`, "g"), (_, literal) => literal ?? "");
 
 function treeOf(path: string, text: string): SgNode | undefined {
-  const language = /\.ya?ml$/i.test(path) ? "yaml" : languageOf(path, text);
+  const language = languageOf(path, text);
   return language && parse(language, text);
 }
+
+/** Undefined for any other kind of file, and for one that is nested too deeply to read. */
+const yamlIn = (path: string, text: string) =>
+  /\.ya?ml$/i.test(path) ? attempt(() => yamlLibrary().parseAllDocuments(text, { uniqueKeys: false })) : undefined;
 
 /** Undefined without a grammar. */
 function syntaxErrors(path: string, text: string): number | undefined {
@@ -23,6 +29,8 @@ function syntaxErrors(path: string, text: string): number | undefined {
     parseJson(text, errors, { allowTrailingComma: path.endsWith("c") });
     return errors.length;
   }
+  const documents = yamlIn(path, text);
+  if (documents) return documents.flatMap(({ errors }) => errors).length;
   // A token that the parser had to invent, such as a lost semicolon, is a leaf without text.
   const rule = { any: [{ kind: "ERROR" }, { all: [{ pattern: "$$NODE" }, { regex: "^$" }] }] };
   return treeOf(path, text)?.findAll({ rule }).length;
@@ -55,6 +63,8 @@ export function checkSyntax({ path, before, after }: PatchedFile): boolean {
 export function holdsSameCode({ path, before, after }: PatchedFile): boolean {
   const [old, now] = [treeOf(path, before), treeOf(path, after)];
   if (old && now) return isSameTree(old, now);
+  const dataOf = (text: string) => JSON.stringify(yamlIn(path, text)?.map(({ contents }) => contents));
+  if (dataOf(before) !== dataOf(after)) return false;
   // The words of a document are its content, whatever marks stand before them.
   const strip = /\.(mdx?|rst|txt|adoc)$/i.test(path) ? String : withoutComments;
   const tokens = (text: string) => strip(text).match(new RegExp(`${string}|\\w+|\\S`, "g"));

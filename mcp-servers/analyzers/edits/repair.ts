@@ -1,4 +1,4 @@
-import { splitLines } from "../../../repo/index.js";
+import { splitLines } from "../../repo/index.js";
 import { indentLike } from "./indent.js";
 
 const isFence = (line = "") => /^\s*(```|~~~)/.test(line);

@@ -1,4 +1,4 @@
-import type { Span } from "../../../../policies/index.js";
+import type { Span } from "../../../policies/index.js";
 import {
   type Call,
   callAfter,
@@ -8,11 +8,11 @@ import {
   type Occurrence,
   type SourceFile,
   wordsOf,
-} from "../../../symbols/index.js";
-import { withoutSpace } from "../../changed-code.js";
-import { misfitAt, parametersFor, positional } from "../../cross-file/fit.js";
+} from "../../symbols/index.js";
+import { withoutSpace } from "../changed-code.js";
+import { misfitAt, parametersFor, positional } from "../cross-file/fit.js";
+import { type PatchedFile, Refusal } from "../edits/types.js";
 import { type Resolvers, word } from "./names.js";
-import { type PatchedFile, Refusal } from "./types.js";
 
 type Site = Occurrence & { call: Call };
 

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
-import { escapeRegex } from "../../../repo/index.js";
-import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } from "../../../symbols/index.js";
-import { type PatchedFile, Refusal } from "./types.js";
+import { escapeRegex } from "../../repo/index.js";
+import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } from "../../symbols/index.js";
+import { type PatchedFile, Refusal } from "../edits/types.js";
 
 export type Resolvers = Record<"before" | "after", Resolver>;
 

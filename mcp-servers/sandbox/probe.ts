@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { findProgram } from "../programs.js";
+import { findProgram } from "./programs.js";
 
 export type SandboxProbe =
   { available: true; detail: string; bwrap: string; isolation: string[] } | { available: false; detail: string };

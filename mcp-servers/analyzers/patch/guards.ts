@@ -1,6 +1,6 @@
-import type { Advice, Finding } from "../../../../policies/index.js";
-import { withoutComments } from "./syntax.js";
-import { Refusal, type Rewrite } from "./types.js";
+import type { Advice, Finding } from "../../../policies/index.js";
+import { withoutComments } from "../edits/syntax.js";
+import { Refusal, type Rewrite } from "../edits/types.js";
 
 const suppression = new RegExp(
   [

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import type { OperatorConfig } from "../../../../policies/index.js";
-import { InputError } from "../../../../util/index.js";
+import type { OperatorConfig } from "../../policies/index.js";
+import { InputError } from "../../util/index.js";
 import { exceededLimit, limitCommand } from "./limits.js";
 import { systemMounts, toolchainOf } from "./mounts.js";
 import type { SandboxProbe } from "./probe.js";
@@ -39,15 +37,6 @@ export interface Outcome {
   stderr: string;
   /** Why it did not end by itself, such as "ran out of time". */
   stopped?: string;
-}
-
-export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "proofmark-"));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
 
 /** The command sees a copy of the folder on a disk of its own, read-only toolchains, and nothing else of the host. */

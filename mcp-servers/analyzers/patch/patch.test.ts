@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { installed } from "../../../../testing/installed.js";
-import { ground } from "../../ground.js";
-import { contextOf } from "../testing/context.js";
+import { installed } from "../../../testing/installed.js";
+import { ground } from "../ground.js";
+import { contextOf } from "../outside/testing/context.js";
 import { checkPatchTool } from "./tool.js";
 
 /** Checks patches for the first finding of a rule, or for a model's own finding in a file. */
@@ -245,5 +245,25 @@ describe("a patch that follows its rule's advice", () => {
     const source = "function f(save) {\n  try { save(); } catch (error) {}\n}\n";
     const check = await checker({}, { "a.js": source }, { ruleId: "js/empty-catch" });
     expect((await check(2, 2, "  try { save(); } catch (error) { /* A draft may be lost. */ }")).ok).toBe(true);
+  });
+});
+
+describe("a patch to YAML", () => {
+  const open = () => checker({}, { "a.yml": "jobs:\n  test:\n    retries: 1\n    timeout: 5\n" }, { path: "a.yml" });
+
+  it.each([
+    ["another value", "    retries: 1\n    timeout: 50"],
+    ["a key that moves to another block", "    retries: 1\n  timeout: 5"],
+    ["a number that becomes a text", '    retries: 1\n    timeout: "5"'],
+  ])("may bring %s", async (_, replacement) => {
+    expect(await (await open())(3, 4, replacement)).toMatchObject({ ok: true, checked: ["parses"] });
+  });
+
+  it.each([
+    ["    retries: 1\n    timeout: [5", "does not parse"],
+    ["    retries: 1\n      timeout: 5", "does not parse"],
+    ["    retries: 1\n    timeout:   5 # seconds", "only spacing or comments"],
+  ])("is refused for %j", async (replacement, reason) => {
+    expect((await (await open())(3, 4, replacement)).reason).toContain(reason);
   });
 });

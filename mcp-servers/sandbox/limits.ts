@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import type { OperatorConfig } from "../../../../policies/index.js";
+import type { OperatorConfig } from "../../policies/index.js";
 
 type Limits = OperatorConfig["sandbox"];
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { defineTool, type Tool } from "../../../tool.js";
-import type { CheckContext, Grounding } from "../../types.js";
+import { defineTool, type Tool } from "../../tool.js";
+import type { CheckContext, Grounding } from "../types.js";
 
 const lines = {
   fromLine: z.int().positive(),
@@ -24,7 +24,6 @@ const output = z.object({
   checked: z.array(z.string()),
 });
 export type Patch = z.output<typeof input>;
-export type LineEdit = z.output<typeof edit>;
 export type PatchVerdict = z.output<typeof output>;
 
 export function checkPatchTool(context: CheckContext, grounding: () => Promise<Grounding>): Tool {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { findProgram } from "../programs.js";
+import { findProgram } from "./programs.js";
 
 /** `/etc` also holds credentials, so only what programs need in order to start is shown. */
 const fromEtc = /^(alternatives|ld\.so\..*|java.*|os-release|localtime|passwd|group)$/;

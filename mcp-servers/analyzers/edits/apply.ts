@@ -1,9 +1,8 @@
-import { groupBy } from "../../../../util/index.js";
-import { type Change, isMasked, maskSecrets, type Snapshot, splitLines } from "../../../repo/index.js";
-import { clipLine } from "../../../tool.js";
+import { groupBy } from "../../../util/index.js";
+import { type Change, isMasked, maskSecrets, type Snapshot, splitLines } from "../../repo/index.js";
+import { clipLine } from "../../tool.js";
 import { repair } from "./repair.js";
-import type { LineEdit } from "./tool.js";
-import { type PatchedFile, Refusal, type Rewrite } from "./types.js";
+import { type LineEdit, type PatchedFile, Refusal, type Rewrite } from "./types.js";
 
 /** More is a rewrite, which nobody should accept with one click. */
 const maxLines = 80;

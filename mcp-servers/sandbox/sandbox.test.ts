@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { operatorConfigSchema } from "../../../../policies/index.js";
-import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
-import { sandboxed } from "../testing/context.js";
+import { operatorConfigSchema } from "../../policies/index.js";
+import { scratchFolder, writeFiles } from "../../testing/repo.js";
+import { sandboxed } from "../analyzers/outside/testing/context.js";
 import { toolchainOf } from "./mounts.js";
 import { probeSandbox } from "./probe.js";
 import { runInSandbox } from "./run.js";

@@ -1,4 +1,8 @@
-import type { Span } from "../../../../policies/index.js";
+import type { Span } from "../../../policies/index.js";
+
+export interface LineEdit extends Span {
+  replacement: string;
+}
 
 /** One edit, once repaired. The span is that of its original lines. */
 export interface Rewrite extends Span {

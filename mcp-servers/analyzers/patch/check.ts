@@ -1,15 +1,15 @@
-import type { Finding } from "../../../../policies/index.js";
-import { createSymbols, Resolver, Workspace } from "../../../symbols/index.js";
-import { knownRules } from "../../checks.js";
-import type { CheckContext, Grounding } from "../../types.js";
-import { applyEdits, repairEdit } from "./apply.js";
+import type { Finding } from "../../../policies/index.js";
+import { createSymbols, Resolver, Workspace } from "../../symbols/index.js";
+import { knownRules } from "../checks.js";
+import { applyEdits, repairEdit } from "../edits/apply.js";
+import { checkSyntax, holdsSameCode } from "../edits/syntax.js";
+import { type PatchedFile, Refusal } from "../edits/types.js";
+import type { CheckContext, Grounding } from "../types.js";
 import { checkCalls } from "./calls.js";
 import { adviceIn, refuseEvasion } from "./guards.js";
 import { checkNames } from "./names.js";
 import { reanalyze } from "./reanalyze.js";
-import { checkSyntax, holdsSameCode } from "./syntax.js";
 import type { Patch, PatchVerdict } from "./tool.js";
-import { type PatchedFile, Refusal } from "./types.js";
 
 export async function checkPatch(patch: Patch, context: CheckContext, grounding: Grounding): Promise<PatchVerdict> {
   const finding = [...grounding.findings, ...grounding.leads].find((each) => each.fingerprint === patch.fingerprint);

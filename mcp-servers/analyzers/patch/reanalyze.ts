@@ -1,9 +1,9 @@
-import { type Finding, overlaps } from "../../../../policies/index.js";
-import { type Change, changeBetween, type Snapshot } from "../../../repo/index.js";
-import { createSymbols } from "../../../symbols/index.js";
-import { ground } from "../../ground.js";
-import type { CheckContext, Grounding } from "../../types.js";
-import { type PatchedFile, Refusal } from "./types.js";
+import { type Finding, overlaps } from "../../../policies/index.js";
+import { type Change, changeBetween, type Snapshot } from "../../repo/index.js";
+import { createSymbols } from "../../symbols/index.js";
+import { type PatchedFile, Refusal } from "../edits/types.js";
+import { ground } from "../ground.js";
+import type { CheckContext, Grounding } from "../types.js";
 
 /** Head's own result serves every patch to the same files. */
 const baselines = new WeakMap<Change, Map<string, Promise<Grounding>>>();
