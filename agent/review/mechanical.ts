@@ -1,5 +1,5 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { languageOf } from "../../mcp-servers/symbols/index.js";
+import { factsOf } from "../../mcp-servers/symbols/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { type RenameTest, renamesOf } from "./repeats.js";
 
@@ -63,13 +63,11 @@ function runsOf(lines: DiffLine[], kind: DiffLine["kind"]): DiffLine[][] {
 
 const bare = (run: DiffLine[]) => run.flatMap(({ text }) => text.trim() || []).join("\n");
 
-/** In Python, and in a file of no known language, spacing has meaning. */
+/** In a file of no known language, spacing may have meaning. */
 function isRespaced({ file, lines }: Excerpt): boolean {
   const [before, after] = ["+", "-"].map((other) =>
     lines.flatMap(({ kind, text }) => (kind === other ? [] : text)).join("\n"),
   );
-  const language = languageOf(file.path);
-  return (
-    Boolean(language) && language !== "python" && before?.match(token)?.join("\0") === after?.match(token)?.join("\0")
-  );
+  const spacingMatters = factsOf(file.path)?.checks.spacingMatters ?? true;
+  return !spacingMatters && before?.match(token)?.join("\0") === after?.match(token)?.join("\0");
 }

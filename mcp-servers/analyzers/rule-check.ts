@@ -46,7 +46,6 @@ export const eachSource = (
   });
 
 function isTestCode(source: SourceFile, line: number): boolean {
-  if (source.language !== "rust") return false;
   const { start, end } = source.rangeOfLine(line);
   const item = source.root.children().find((node) => node.range().start.index <= end && start < node.range().end.index);
   return item !== undefined && inInlineTest(source.path, item);

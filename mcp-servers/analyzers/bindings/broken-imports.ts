@@ -1,10 +1,8 @@
 import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines } from "../../repo/index.js";
-import { isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
+import { type ImportAt, isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
 import { eachSource, lineSpan, ruleCheck } from "../rule-check.js";
-
-import type { Import } from "./other-uses.js";
 
 export const duplicateImports = ruleCheck(
   {
@@ -17,12 +15,11 @@ export const duplicateImports = ruleCheck(
   },
   eachSource(
     (source, file) => {
-      // oxlint does this for its languages.
-      if (source.language !== "go") return [];
+      if (!source.facts.checks.imports?.refusesRepeats) return [];
       const added = addedLines(file);
       const named = source.imports.filter((each) => /^[A-Za-z$]/.test(each.local));
-      // Two Go packages can end in the same word and still have names of their own.
-      const keyOf = ({ local, module }: Import) => `${local} ${module}`;
+      // Two packages can end in the same word and still have names of their own.
+      const keyOf = ({ local, module }: ImportAt) => `${local} ${module}`;
       return [...groupBy(named, keyOf).values()].flatMap((same) => {
         const lines = same.map(({ start }) => source.lineAt(start));
         const own = lines.findLast((line) => added.has(line));
@@ -50,17 +47,19 @@ export const missingImports = ruleCheck(
   },
   eachSource(
     async (source, file, { change, symbols }) => {
-      // Ruff does this for Python.
-      if (!["go", "javascript"].includes(source.facts.family)) return [];
+      const facts = source.facts.checks.imports?.whenRemoved;
+      if (!facts) return [];
       const removed = file.hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "-"));
       if (!removed.some(({ text }) => /\bimport\b|^\s*(\w+ )?("\S+"|\w+,)$/.test(text))) return [];
       const base = await symbols.file(file.oldPath, "base");
       if (!base) return [];
       const added = addedLines(file);
       const workspace = new Workspace(change.head, symbols);
-      const removedImports = base.imports.filter((old) => !maySupply(old, base, source));
+      const removedImports = base.imports.filter(
+        (old) => !maySupply(old, source) && !facts.maySupply(old, base, source),
+      );
       return flatMapAsync(removedImports, async (old) => {
-        const [first, ...others] = plainUses(old.local, source).map((at) => source.lineAt(at));
+        const [first, ...others] = plainUses(old.local, facts.usedBefore, source).map((at) => source.lineAt(at));
         // A new line could be what declares the name now.
         if (!first || [first, ...others].some((line) => added.has(line))) return [];
         if (await isAmbient(workspace, source, old.local)) return [];
@@ -77,27 +76,17 @@ export const missingImports = ruleCheck(
   ),
 );
 
-/** Whether head may have the name of an import of base, by whatever means. */
-function maySupply({ local, exported }: Import, base: SourceFile, head: SourceFile): boolean {
-  if (!/^[A-Za-z]/.test(local) || ambient.test(local)) return true;
-  if (head.facts.family === "javascript" && exported) return true;
-  // A Go package from outside the standard library can have any name.
-  const isNewPackage = (each: Import) =>
-    head.language === "go" &&
-    /^[^/]*\./.test(each.module) &&
-    !base.imports.some((old) => old.module === each.module && old.local === each.local) &&
-    !head.code.includes(`${each.local}.`);
-  return (
-    head.imports.some((each) => [local, "*"].includes(each.local) || isNewPackage(each)) ||
-    head.scopes.declarations.some(({ name }) => name === local)
-  );
-}
+/** Whether head may have the name of an import of base, by the means that all languages have. */
+const maySupply = ({ local }: ImportAt, head: SourceFile): boolean =>
+  !/^[A-Za-z]/.test(local) ||
+  ambient.test(local) ||
+  head.imports.some((each) => [local, "*"].includes(each.local)) ||
+  head.scopes.declarations.some(({ name }) => name === local);
 
 /** Where a name is called or has a member read. None if it also stands in another way, which could declare it. */
-function plainUses(name: string, source: SourceFile): number[] {
+function plainUses(name: string, follows: RegExp, source: SourceFile): number[] {
   const { code } = source;
   const uses = mentions(code, name, source).filter((at) => !source.inImport(at));
-  const follows = source.language === "go" ? /\./ : /[.(]/;
   const isPlain = (at: number) =>
     follows.test(code[at + name.length] ?? "") && !/(\.|\bfunction\b)\s*$/.test(code.slice(Math.max(0, at - 40), at));
   return uses.every(isPlain) ? uses : [];

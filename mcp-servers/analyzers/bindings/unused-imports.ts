@@ -1,12 +1,11 @@
 import { groupBy } from "../../../util/index.js";
 import { type ChangedFile, escapeRegex } from "../../repo/index.js";
-import type { SourceFile } from "../../symbols/index.js";
+import type { ImportAt, SourceFile } from "../../symbols/index.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
 import { lineOf, lineSpan, type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
-import { type Import, otherUsesIn } from "./other-uses.js";
 
 const maxRunLines = 20;
 
@@ -28,28 +27,27 @@ export const unusedImports = ruleCheck(
 );
 
 function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
-  const uses = otherUsesIn(source);
+  const uses = source.facts.checks.imports;
   if (!uses) return [];
   const text = usableText(source);
-  const statements = source.imports.filter((each) => !each.exported || source.facts.family !== "javascript");
+  const statements = source.imports.filter((each) => !each.exported || !uses.listsExports);
   const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
-  // In Rust one import can build on the name that another brought in.
-  const isUsed = ({ local, start }: Import) =>
-    mentions(text, local, source).some((offset) => !inStatement(offset)) ||
-    (source.language === "rust" &&
-      statements.some((other) => other.start !== start && other.module.split(".")[0] === local));
+  const isUsed = ({ local }: ImportAt) => mentions(text, local, source).some((offset) => !inStatement(offset));
   const unused = statements.filter(
-    (each) => /^[A-Za-z$]/.test(each.local) && !isUsed(each) && !uses.inFile(each, source) && !isMisread(source, each),
+    (each) =>
+      /^[A-Za-z$]/.test(each.local) && !isUsed(each) && !uses.usedInFile?.(each, source) && !isMisread(source, each),
   );
+  const staying = source.imports.filter((each) => !unused.includes(each));
   return unused.map((each) => {
     const named = remark(each, source);
-    const isLoadedAnyway = source.imports.some((other) => other.module === each.module && !unused.includes(other));
-    const refine = async (context: CheckContext): Promise<Named | undefined> => {
-      if (await uses.elsewhere?.(each, source, context)) return undefined;
-      const canGo = (await uses.canGo?.(each, isLoadedAnyway, source, context)) ?? true;
-      if (canGo) return needsTheStatement(each, unused, source) ? { ...named, suggestion: undefined } : named;
+    const isLoadedAnyway = staying.some(({ module }) => module === each.module);
+    const refine = async ({ change, symbols }: CheckContext): Promise<Named | undefined> => {
+      const around = { head: change.head, symbols };
+      if (await uses.usedElsewhere?.(each, source, around)) return undefined;
+      const canGo = (await uses.canGo?.(each, isLoadedAnyway, source, around)) ?? true;
+      if (canGo) return uses.holdsFileTogether?.(each, staying, source) ? { ...named, suggestion: undefined } : named;
       // One that the change leaves behind had another purpose. A new one may be there just to run its module.
-      const base = await context.symbols.file(file.oldPath, "base");
+      const base = await symbols.file(file.oldPath, "base");
       const isNew = !base?.imports.some(({ local, module }) => local === each.local && module === each.module);
       return {
         ...named,
@@ -60,14 +58,6 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
     };
     return { ...named, refine };
   });
-}
-
-/** Python refuses `from x import ()`, and a script's last import is what makes it a module. */
-function needsTheStatement({ start }: Import, unused: Import[], source: SourceFile): boolean {
-  const staying = source.imports.filter((each) => !unused.includes(each));
-  if (source.facts.family === "javascript") return !staying.length && !/^export\b/m.test(source.code);
-  const isList = source.language === "python" && /[(\\]$/.test(lineOf(source, source.lineAt(start)));
-  return isList && !staying.some((each) => each.start === start);
 }
 
 /** Imports that stand close together make one comment, which a forge can show only if one hunk holds it all. */
@@ -106,27 +96,24 @@ function asOne(run: Named[], source: SourceFile): Remark[] {
   ];
 }
 
-function remark(unused: Import, source: SourceFile): Named {
+function remark(unused: ImportAt, source: SourceFile): Named {
   const { local, start, end } = unused;
   const statement = source.spanOf({ start, end: start + source.text.slice(start, end).trimEnd().length });
   const bound = new RegExp(`(?<![\\w$])${escapeRegex(local)}(?![\\w$./])`);
   const line = source.lineAt(start + Math.max(0, source.code.slice(start, end).search(bound)));
-  const breaksBuild = source.language === "go" && {
-    severity: "high" as const,
-    why: "Go does not compile a file with an unused import.",
-  };
+  const why = source.facts.checks.refusesUnused?.import;
   return {
     ...lineSpan(source.path, line),
     name: local,
     title: `\`${local}\` is imported but not used`,
     suggestion: withoutImport(unused, source, line, statement.fromLine === statement.toLine),
-    ...breaksBuild,
+    ...(why && { severity: "high", why }),
   };
 }
 
 /** The line without the name, where the layout leaves no doubt. */
 function withoutImport(
-  { local, start, end }: Import,
+  { local, start, end }: ImportAt,
   source: SourceFile,
   line: number,
   isOneLine: boolean,
@@ -134,18 +121,7 @@ function withoutImport(
   const text = lineOf(source, line);
   const names = source.imports.filter((each) => each.start === start).length;
   const bare = (code: string) => code.trim().replace(/;$/, "");
-  if (names === 1) {
-    // Alone in an indented Python block, its removal would leave the block empty.
-    const needsBody = source.language === "python" && /^\s/.test(text);
-    const hasAttribute =
-      source.language === "rust" &&
-      lineOf(source, line - 1)
-        .trim()
-        .startsWith("#[");
-    return isOneLine && !needsBody && !hasAttribute && bare(text) === bare(source.text.slice(start, end))
-      ? ""
-      : undefined;
-  }
+  if (names === 1) return isOneLine && bare(text) === bare(source.text.slice(start, end)) ? "" : undefined;
   const item = `(?:type )?(?:[\\w$]+ as )?${escapeRegex(local)}`;
   if (new RegExp(`^\\s*${item},?\\s*$`).test(text)) return "";
   const shorter = text.replace(new RegExp(`(?<=(?:[{(,]|\\bimport) ?)${item}, (?![{*])|, ${item}(?= ?[})]|$)`), "");

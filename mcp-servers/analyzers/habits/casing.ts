@@ -79,24 +79,19 @@ function isOwnChoice(declaration: Declaration): boolean {
     parent?.kind === "constant"
   )
     return false;
-  // In JavaScript, a capital marks a component or a handler that is named after something else.
-  if (file.facts.family === "javascript" && /^[A-Z]/.test(name)) return false;
   // A function in capitals is named after an acronym or an outside operation.
   if (kind === "function" && styleOf(name) === "UPPER_SNAKE_CASE") return false;
-  // In C, a function's prefix is the name of its module.
-  if (file.facts.family === "c" && groupOf(declaration) !== "macro") return false;
   return (
     !declaration.isConstructor &&
-    (kind === "function" || !/^(javascript|python|go)$/.test(file.facts.family)) &&
+    (file.facts.checks.naming.hasStyle?.(declaration) ?? true) &&
     !/@|\[|override|extern|native/.test(declaration.prefix)
   );
 }
 
 function groupOf({ kind, syntax, prefix, file }: Declaration): string {
-  if (syntax === "preproc_def") return "macro";
   return [
     kind === "function",
-    file.language === "csharp" && /public/.test(prefix),
+    file.facts.checks.naming.byVisibility && /public/.test(prefix),
     kind !== "function" && /\b(const|static final)\b/.test(prefix),
     syntax,
   ].join();
@@ -104,7 +99,7 @@ function groupOf({ kind, syntax, prefix, file }: Declaration): string {
 
 /** Neighbours are parsed only for a name that its language's users would not write anyway. */
 function isUnusual({ name, file, kind }: Declaration): boolean {
-  const usual = kind === "function" && !/^(python|ruby|rust)$/.test(file.language) ? "camelCase" : "snake_case";
+  const usual = kind === "function" ? file.facts.checks.naming.functions : "snake_case";
   return styleOf(name) !== usual && (kind === "function" || styleOf(name) === "mixed");
 }
 

@@ -21,10 +21,11 @@ export const lostCauses = ruleCheck(
   eachSource((source, file, { change }) => {
     const fresh = freshLines(change, file);
     const mayCatch = [...fresh.values()].some((text) => text.includes("catch"));
-    if (!mayCatch || !["java", "csharp", "php"].includes(source.language)) return [];
+    const kind = source.facts.checks.catchClause;
+    if (!mayCatch || !kind) return [];
     const codeOf = (node?: SgNode | null) =>
       node ? source.code.slice(node.range().start.index, node.range().end.index) : "";
-    const losing = source.root.findAll({ rule: { kind: "catch_clause" } }).flatMap((node) => {
+    const losing = source.root.findAll({ rule: { kind } }).flatMap((node) => {
       const code = codeOf(node);
       const [header = "", name] = catchAll.exec(code) ?? [];
       if (!name || !fresh.has(node.range().start.line + 1) || !/\bthrow new\b/.test(code)) return [];

@@ -15,11 +15,13 @@ export const staleDocs = ruleCheck(
   },
   newInHead((source, file) =>
     source.declarations
-      .filter((each) => each.kind === "function" || (each.kind === "type" && source.language === "go"))
+      .filter((each) => each.kind === "function" || (each.kind === "type" && source.facts.checks.docsOpenWithName))
       .flatMap((declaration) => {
         const fromLine = docStart(declaration);
         if (!hunkTouching(file, { fromLine, toLine: source.lineAt(declaration.end) }, source.side)) return [];
-        return source.language === "go" ? wrongSubject(declaration, fromLine) : goneParameters(declaration, fromLine);
+        return source.facts.checks.docsOpenWithName
+          ? wrongSubject(declaration, fromLine)
+          : goneParameters(declaration, fromLine);
       }),
   ),
 );
@@ -33,6 +35,7 @@ function docStart({ file, start }: Declaration): number {
   return line;
 }
 
+/** As Javadoc, JSDoc, Doxygen, Sphinx and XML docs write it. */
 const parameterTag =
   /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|[^$(\n]*\$(?!this\b)(\w+)|([a-z]\w*)(?=\s|$))/;
 
@@ -48,10 +51,8 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
   if (/arguments|func_get_arg/.test(file.code.slice(headerEnd, declaration.end))) return [];
   return doc.flatMap((text, index) => {
-    const tag = parameterTag.exec(text);
-    const documented = tag?.slice(1).find(Boolean);
-    // In PHP the word after the tag is a type.
-    if (!documented || (file.language === "php" && !tag?.[4]) || mentions(header, documented, file).length) return [];
+    const documented = (file.facts.checks.parameterTag ?? parameterTag).exec(text)?.slice(1).find(Boolean);
+    if (!documented || mentions(header, documented, file).length) return [];
     return {
       ...lineSpan(file.path, first + index),
       name: documented,
@@ -61,7 +62,6 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   });
 }
 
-/** A Go doc comment opens with the name that it documents. */
 function wrongSubject({ file, name, line }: Declaration, fromLine: number): Named[] {
   const text = lineOf(file, fromLine);
   const subject = /^\/\/ (\w*[a-z][A-Z]\w*) [a-z]+s\b/.exec(text)?.[1];

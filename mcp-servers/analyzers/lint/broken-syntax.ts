@@ -18,8 +18,9 @@ export async function brokenSyntax(
   const { file, text } = head;
   const lines = splitLines(text);
   const line = Math.min(error.lines.at(-1) ?? 1, lines.length);
-  const paths = /\.[cm]?tsx?$/.test(file.path) ? [] : await change.head.list();
-  if (isExcused(file.path, text, line) || linter.isDialect(text, lines[line - 1] ?? "", paths)) return [];
+  const paths = await change.head.list();
+  if (isExcused(file.path, text, line) || linter.isDialect({ path: file.path, text }, lines[line - 1] ?? "", paths))
+    return [];
   const place = {
     ...lineSpan(file.path, line),
     evidence: error.lines.slice(0, -1).map((other) => lineSpan(file.path, other)),

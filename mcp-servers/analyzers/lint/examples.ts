@@ -6,8 +6,7 @@ import { lint } from "./run.js";
 /** Each rule of the bundled linters, with a way to list the examples that it gets wrong. */
 export const lintedRules = () =>
   linters.flatMap((linter) => {
-    const path = linter.name === "Ruff" ? "example.py" : "example.tsx";
-    const inputs = (codes: string[]) => codes.map((text) => ({ path, text }));
+    const inputs = (codes: string[]) => codes.map((text) => ({ path: linter.exampleFile, text }));
     const all = lintRules(linter).flatMap(({ examples }) => [...examples.invalid, ...examples.valid]);
     return lintRules(linter).map((entry) => ({
       ...ruleOf(entry),

@@ -20,11 +20,13 @@ export interface Linter {
   name: "oxlint" | "Ruff";
   /** Matches the ending that tells it how to read a file. */
   files: RegExp;
+  /** The name under which it is given a rule's example. */
+  exampleFile: string;
   settings(codes: string[]): object;
   run(job: { folder: string; settingsFile: string; files: string[] }, limits: Limits): Promise<Ending>;
   read(output: string): (Message & { file: string })[];
   /** Whether a file that it cannot parse is in a dialect that other tools do read. */
-  isDialect(text: string, faultyLine: string, paths: string[]): boolean;
+  isDialect(file: { path: string; text: string }, faultyLine: string, paths: string[]): boolean;
 }
 
 interface OxlintDiagnostic {
@@ -51,6 +53,7 @@ const oxlintOptions: Record<string, object> = {
 const oxlint: Linter = {
   name: "oxlint",
   files: /(\.d)?\.([cm]?[jt]s|[jt]sx|vue|svelte)$/,
+  exampleFile: "example.tsx",
   settings: (codes) => ({
     plugins: ["typescript", "unicorn", "oxc", "react"],
     categories: { correctness: "off" },
@@ -80,16 +83,17 @@ const oxlint: Linter = {
       column: labels[0]?.span.column ?? 1,
       helpUrl: url,
     })),
-  isDialect: (text, faultyLine, paths) =>
+  isDialect: ({ path, text }, faultyLine, paths) =>
     // Flow, a page with front matter, a preprocessor, and the proposals that Babel compiles.
     /@flow\b|^---\n|^\s*(\/\/\s*)?#\s*(if|ifn?def|include|import|target)\b|^\.pragma /m.test(text) ||
     /\|>|::|\bdo \{|#[[{]|^export \w+(,| from )|\bmodule \{|\?\?? throw /.test(faultyLine) ||
-    (!/\blang=.ts/.test(text) && paths.some((path) => path.endsWith(".flowconfig"))),
+    (!/\.[cm]?tsx?$/.test(path) && !/\blang=.ts/.test(text) && paths.some((other) => other.endsWith(".flowconfig"))),
 };
 
 const ruff: Linter = {
   name: "Ruff",
   files: /\.py$/,
+  exampleFile: "example.py",
   settings: (codes) => ({
     "target-version": "py315",
     // What gettext, IPython, Databricks, Sphinx, Snakemake and type checkers supply.
@@ -107,7 +111,7 @@ const ruff: Linter = {
       column: start_location.column,
     })),
   // Python 2, which Jython still is, and the commands of a notebook that is kept as a script.
-  isDialect: (text, faultyLine) => /^\s*print +["'\w]/m.test(text) || /^\s*(\w+ = )?[%!]\w/.test(faultyLine),
+  isDialect: ({ text }, faultyLine) => /^\s*print +["'\w]/m.test(text) || /^\s*(\w+ = )?[%!]\w/.test(faultyLine),
 };
 
 export const linters = [oxlint, ruff];

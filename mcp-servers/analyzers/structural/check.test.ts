@@ -86,8 +86,8 @@ it("runs the C++ pack on a C++ header", async () => {
 });
 
 it("loads only the packs of the given languages", async () => {
-  const rules = structuralRules((await contextOf({}, {})).policy, new Set(["go"]));
-  expect(new Set(rules.map(({ id }) => id.split("/")[0]))).toEqual(new Set(["go"]));
+  const rules = structuralRules((await contextOf({}, {})).policy, ["go"]);
+  expect(new Set(rules.map(({ id }) => id.split("/")[0]))).toEqual(["go"]);
 });
 
 it("on a bare diff reports what a hunk proves and guesses nothing else", async () => {

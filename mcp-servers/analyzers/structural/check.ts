@@ -46,11 +46,12 @@ export const structuralCheck: Check = {
     const files = changedFiles(context, ["source", "test"]);
     // A header's language shows only in its text.
     const languageOfFile = async (file: ChangedFile) =>
-      languageOf(file.path, languageOf(file.path) === "c" ? await textOf(file, context) : undefined);
+      languageOf(file.path) && languageOf(file.path, await textOf(file, context));
     const languages = await Promise.all(files.map(languageOfFile));
-    const rules = structuralRules(context.policy, new Set(languages.flatMap((name) => name ?? []))).filter(
-      ({ id }) => ruleSetting(id, context.policy.config) !== "off",
-    );
+    const rules = structuralRules(
+      context.policy,
+      languages.flatMap((name) => name ?? []),
+    ).filter(({ id }) => ruleSetting(id, context.policy.config) !== "off");
     const stopped = new Map<StructuralRule, string>();
     const matches = { head: [] as Match[], base: [] as Match[] };
     for (const side of ["head", "base"] as const) {

@@ -1,40 +1,25 @@
 import { readFileSync } from "node:fs";
 import type { Policy } from "../../../policies/index.js";
 import { InputError, messageOf } from "../../../util/index.js";
-import { type Language, parse } from "../../symbols/index.js";
+import { type Language, languageNames, languages, parse } from "../../symbols/index.js";
 import { parsePack, parseRuleFile, type StructuralRule } from "./rule-file.js";
 
-/** The files of policies/rules/, and the languages that each is run on. */
-const packs: Record<string, Language[]> = {
-  c: ["c", "cpp"],
-  cpp: ["cpp"],
-  csharp: ["csharp"],
-  go: ["go"],
-  java: ["java"],
-  javascript: ["javascript", "typescript", "tsx"],
-  kotlin: ["kotlin"],
-  php: ["php"],
-  python: ["python"],
-  ruby: ["ruby"],
-  rust: ["rust"],
-  typescript: ["typescript", "tsx"],
-};
+const packsOf = (language: Language) => languages[language].checks.rulePacks;
 
 const loaded = new Map<string, StructuralRule[]>();
 
-function pack(name: string, languages: Language[]): StructuralRule[] {
+function pack(name: string): StructuralRule[] {
   const file = new URL(`../../../policies/rules/${name}.yml`, import.meta.url);
-  const rules = loaded.get(name) ?? parsePack(readFileSync(file, "utf8"), languages);
+  const served = languageNames.filter((language) => packsOf(language).includes(name));
+  const rules = loaded.get(name) ?? parsePack(readFileSync(file, "utf8"), served);
   loaded.set(name, rules);
   return rules;
 }
 
 /** Our rules for these languages (all when absent) and every rule of the team, which replaces ours of the same id. */
-export function structuralRules(policy: Policy, languages?: Set<Language>): StructuralRule[] {
+export function structuralRules(policy: Policy, wanted = languageNames): StructuralRule[] {
   const team = teamRules(policy);
-  const own = Object.entries(packs)
-    .filter(([, served]) => !languages || served.some((language) => languages.has(language)))
-    .flatMap(([name, served]) => pack(name, served));
+  const own = [...new Set(wanted.flatMap(packsOf))].sort().flatMap(pack);
   return [...own.filter(({ id }) => !team.some((rule) => rule.id === id)), ...team];
 }
 

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { parse } from "../../symbols/index.js";
+import { languages, parse } from "../../symbols/index.js";
 import type { StructuralRule } from "./rule-file.js";
 
 const maxNameLength = 60;
@@ -54,7 +54,8 @@ export function failedExamples(rule: StructuralRule): string[] {
   return rule.languages.flatMap((language) =>
     (["invalid", "valid"] as const).flatMap((kind) =>
       rule.examples[kind].flatMap((code) => {
-        const source = language === "php" && !code.includes("<?") ? `<?php\n${code}\n` : `${code}\n`;
+        const { opening = "" } = languages[language].checks;
+        const source = `${code.includes(opening.slice(0, 2)) ? "" : opening}${code}\n`;
         const matched =
           (kind === "valid" || mayMatch(rule, code.toLowerCase())) &&
           matchesOf(rule, parse(language, source)).length > 0;

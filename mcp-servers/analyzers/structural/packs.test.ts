@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, it } from "vitest";
 import { loadPolicy } from "../../../policies/index.js";
 import { memorySnapshot } from "../../repo/index.js";
+import { languageNames } from "../../symbols/index.js";
 import { linters } from "../lint/linters.js";
 import { failedExamples, structuralRules } from "./index.js";
 
@@ -12,7 +13,7 @@ it("loads every pack, with at least 80 distinct rules over all languages", () =>
   expect(new Set(rules.map(({ id }) => id.split("/")[0])).size).toBe(packs.length - linters.length);
   expect(new Set(rules.map(({ id }) => id)).size).toBe(rules.length);
   expect(rules.length).toBeGreaterThanOrEqual(80);
-  expect(new Set(rules.flatMap(({ languages }) => languages)).size).toBe(13);
+  expect(new Set(rules.flatMap(({ languages }) => languages))).toEqual(new Set(languageNames));
 });
 
 it.each(rules.map((rule) => [rule.id, rule] as const))("%s passes its examples", (_, rule) => {

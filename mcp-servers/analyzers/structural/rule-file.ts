@@ -2,7 +2,7 @@ import type { NapiConfig } from "@ast-grep/napi";
 import { z } from "zod";
 import { categories, firstFault, oneOf, type Rule, severities } from "../../../policies/index.js";
 import { InputError, lineAt, messageOf } from "../../../util/index.js";
-import { type Language, languageOf } from "../../symbols/index.js";
+import { type Language, languageNames, languages } from "../../symbols/index.js";
 import { parseBundled, yamlLibrary } from "../yaml.js";
 
 export interface StructuralRule extends Rule {
@@ -27,19 +27,6 @@ export interface StructuralRule extends Rule {
 
 const maxFileLength = 1_000_000;
 
-/** The other names that ast-grep knows are file extensions. */
-const extensions: Record<string, string> = {
-  "c++": "cpp",
-  "c#": "cs",
-  csharp: "cs",
-  golang: "go",
-  javascript: "js",
-  kotlin: "kt",
-  python: "py",
-  ruby: "rb",
-  rust: "rs",
-  typescript: "ts",
-};
 /** Ours and ast-grep's. */
 const severityNames = {
   critical: "critical",
@@ -58,14 +45,19 @@ const oneOrMore = <T extends z.ZodType>(item: T) =>
 const mapping = z.record(z.string(), z.unknown(), "expected a mapping");
 
 const language = text.transform((name, { issues }) => {
-  const known = languageOf(`file.${extensions[name.toLowerCase()] ?? name.toLowerCase()}`);
-  if (!known) issues.push({ code: "custom", input: name, message: `"${name}" is not a supported language` });
-  return known ?? z.NEVER;
+  const known = languageNames.filter((each) => {
+    const { extensions, checks } = languages[each];
+    return [each, ...extensions, ...(checks.aliases ?? [])].includes(name.toLowerCase());
+  });
+  if (!known.length) issues.push({ code: "custom", input: name, message: `"${name}" is not a supported language` });
+  return known;
 });
 
 const ruleSchema = z.strictObject({
   id: text.regex(/^[\w./-]+$/, "use letters, digits, dashes, dots and slashes"),
-  language: oneOrMore(language).optional(),
+  language: oneOrMore(language)
+    .transform((lists) => [...new Set(lists.flat())])
+    .optional(),
   title: text.optional(),
   message: text.optional(),
   category: oneOf(categories).default("maintainability"),
@@ -151,8 +143,7 @@ function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): Struc
     rationale: data.rationale ?? data.note ?? `The team's rule ${id} forbids this.`,
     remedy: data.remedy ?? (fix ? `Write \`${fix.trim()}\`.` : "Rewrite the code so that the rule no longer matches."),
     advice: data.advice,
-    // A rule for TypeScript is meant for its components too.
-    languages: [...new Set(languages.flatMap((name): Language[] => (name === "typescript" ? [name, "tsx"] : [name])))],
+    languages,
     matcher: { rule, constraints, utils, transform } as NapiConfig,
     message: data.message ?? title,
     fix,

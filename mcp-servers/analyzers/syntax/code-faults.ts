@@ -13,10 +13,12 @@ export interface Fault {
  * no new syntax can explain: a bracket without a partner, and a statement that lacks its semicolon.
  */
 export function codeFault(source: SourceFile, file: ChangedFile): Fault | undefined {
+  const { syntaxFaults } = source.facts.checks;
   const errors = grammarErrors(source);
   if (!errors.length || mayMisreadText(source, file, errors)) return undefined;
-  const bracket = unmatchedBracket(source, source.code);
+  const bracket = syntaxFaults.includes("bracket") && unmatchedBracket(source, source.code);
   if (bracket) return unmatchedBracket(source, withoutPlainText(source.text)) && bracket;
+  if (!syntaxFaults.includes("semicolon")) return undefined;
   const end = errors.find((error) => lacksSemicolon(source, error))?.end;
   return end === undefined ? undefined : { line: source.lineAt(end), cause: "`;` is missing" };
 }
@@ -27,7 +29,7 @@ const unusualLiteral = /"""|<<<?[-~]?['"]?[A-Z]|(?:[$@#]|\b(?:[bc]?r|(?:u8|[uUL]
 /** Brackets need not pair across conditional code, and those in a string that the grammar misread are not real. */
 function mayMisreadText(source: SourceFile, file: ChangedFile, errors: Range[]): boolean {
   const conditional = file.status === "added" ? /^\s*#\s*if(?!ndef \w+\n#define)/m : /^\s*#\s*(else|elif)/m;
-  if (source.language === "ruby" || conditional.test(source.code)) return true;
+  if (conditional.test(source.code)) return true;
   const withoutMessages = (text: string) => text.replace(/(?<=[\s(,=[])"(?!")(\\.|[^"\\$])*"/g, "");
   // An edit inside an old string of such a form can trip the grammar too.
   const lines = [...addedLines(file), ...errors.map(({ start }) => source.lineAt(start))];
@@ -60,8 +62,7 @@ function unmatchedBracket(source: SourceFile, code: string): Fault | undefined {
 }
 
 /** A plain call or assignment that the end of its block, or the next statement, follows. */
-function lacksSemicolon({ language, code }: SourceFile, { start, end }: Range): boolean {
-  if (language !== "java" && language !== "php") return false;
+function lacksSemicolon({ code }: SourceFile, { start, end }: Range): boolean {
   const before = code.slice(Math.max(0, end - 500), end);
   const isStatement =
     /([;{}]|<\?php)\s*(return [^;{}\n]+|[\w$.<>[\] -]+ = [^;{}\n]+|[\w$][\w$.>:-]*\([^;{}\n]*\))$/.test(before);

@@ -1,6 +1,6 @@
 import { visit as visitJson } from "jsonc-parser";
 import { isMasked, splitLines } from "../../repo/index.js";
-import type { Language, Side, SourceFile } from "../../symbols/index.js";
+import type { Side, SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import { refuseDeepJson } from "../json.js";
 import { eachFile, freshLines, lineSpan, ruleCheck } from "../rule-check.js";
@@ -158,11 +158,8 @@ function envMappings(text: string): Mapping[] {
   return [keys];
 }
 
-/** The linters do this for their languages. */
-const literalKinds: Partial<Record<Language, string>> = { ruby: "hash", php: "array_creation_expression" };
-
 function literalMappings(source: SourceFile): Mapping[] {
-  const kind = literalKinds[source.language];
+  const kind = source.facts.checks.keyedLiteral;
   return (kind ? source.root.findAll({ rule: { kind } }) : []).map((literal) =>
     literal.namedChildren().flatMap((entry) => {
       const [, text, symbol] = /^(?:["']([^"'\\\n$#]*)["']\s*=>|(\w+):(?!:))/.exec(entry.text()) ?? [];

@@ -7,7 +7,7 @@ import { Workspace } from "../resolve/workspace.js";
 import { wordPattern } from "../source/expressions.js";
 import { looksLikeComment } from "../source/words.js";
 import type { Symbols } from "../types.js";
-import { code, scripts } from "./forms.js";
+import { checksOf, code } from "./forms.js";
 
 type Line = Pick<Match, "path" | "text">;
 
@@ -30,9 +30,9 @@ async function anyUses(lines: Line[], target: string, modules: Modules): Promise
   const name = wordPattern(moduleName(target));
   for (const { path, text } of lines) {
     if (path === target || text.search(name) < 0 || roleOf(path) !== "source" || looksLikeComment(text)) continue;
-    if (!scripts.test(target)) return true;
+    if (!checksOf(target)?.usedByPath) return true;
     // A page or a manifest names a script with its ending.
-    if (!scripts.test(path) && text.includes(posix.basename(target))) return true;
+    if (!checksOf(path)?.usedByPath && text.includes(posix.basename(target))) return true;
     for (const specifier of text.match(/(?<=["'`])[^\s"'`]*\/[^\s"'`]*(?=["'`])/g) ?? []) {
       if (moduleName(specifier) !== moduleName(target)) continue;
       const found = await modules.locate(path, specifier);

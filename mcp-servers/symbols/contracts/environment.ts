@@ -1,5 +1,5 @@
 import { type Match, roleOf } from "../../repo/index.js";
-import { anyFile, code, entriesMatching } from "./forms.js";
+import { anyFile, code, entriesMatching, listedForms } from "./forms.js";
 import type { ConsumerForm, Contract, ProviderForm, Withdrawn } from "./types.js";
 
 const variable = "(?<name>[A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+|[A-Z]{5,})";
@@ -28,15 +28,17 @@ const readers: ProviderForm[] = [
   // Most programs read through a helper or a table of their own.
   { files: code, read: naming(/["'`]NAME["'`]/) },
   { files: code, read: naming(/^[ \t]+NAME\??:\s/), when: /BaseSettings|process\.env|import\.meta\.env/ },
-  {
-    files: /\.py$/,
-    when: /\(BaseSettings\)/,
-    read(text) {
-      const prefix = /env_prefix\s*=\s*["'](\w+)/.exec(text)?.[1] ?? "";
-      const fields = entriesMatching(/^ {4}(?<name>[a-z]\w*_\w+):\s/gm, text);
-      return fields.map((field) => ({ ...field, name: (prefix + field.name).toUpperCase() }));
+  ...listedForms(({ settingsClass }) => settingsClass).map(({ files, form }) => ({
+    files,
+    when: form.when,
+    read(text: string) {
+      const prefix = form.prefix.exec(text)?.[1] ?? "";
+      return entriesMatching(form.field, text).map((field) => ({
+        ...field,
+        name: (prefix + field.name).toUpperCase(),
+      }));
     },
-  },
+  })),
   { files: /\.(properties|prisma)$|(^|\/)application[\w-]*\.ya?ml$/, read: naming(/(?:\$\{|env\(")NAME\b/) },
 ];
 

@@ -1,7 +1,10 @@
+import { unique } from "../../../util/index.js";
 import { type ChangedFile, escapeRegex } from "../../repo/index.js";
-import { languages } from "../languages/index.js";
+import type { CheckFacts } from "../languages/check-facts.js";
+import { hostOf } from "../languages/hosts.js";
+import { languageOf, languages } from "../languages/index.js";
 import { looksLikeComment, wordsOf } from "../source/words.js";
-import type { Entry, Provider, ProviderForm } from "./types.js";
+import type { Entry, Files, Provider, ProviderForm } from "./types.js";
 
 const endingIn = (extensions: string[]) => new RegExp(`\\.(${extensions.join("|")})$`);
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions.map(escapeRegex));
@@ -12,8 +15,22 @@ const views = "vue svelte astro html? erb haml slim twig jinja2? j2 hbs ejs njk 
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
 export const code = endingIn([...parsed, ...views, "scala", "groovy", "swift", "dart", "exs?", "lua"]);
-export const scripts = endingIn([...languages.javascript.extensions, "[cm]?tsx?", "vue", "svelte"]);
 export const migrations = /migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
+
+/** Components count as the code that they hold. */
+export function checksOf(path: string): CheckFacts | undefined {
+  const language = languageOf(path) ?? hostOf(path)?.language;
+  return language && languages[language].checks;
+}
+
+/** Each form that some language lists, with the files of all that list it. */
+export function listedForms<Form>(
+  listed: (checks: CheckFacts) => Form[] | Form | undefined,
+): { form: Form; files: Files }[] {
+  const formsOf = (checks?: CheckFacts) => ([] as Form[]).concat((checks && listed(checks)) ?? []);
+  const forms = unique(Object.values(languages).flatMap(({ checks }) => formsOf(checks)));
+  return forms.map((form) => ({ form, files: { test: (path) => formsOf(checksOf(path)).includes(form) } }));
+}
 
 /** Beyond this a line is data or a bundle, and patterns would be slow on it. */
 export const maxLineLength = 1000;

@@ -1,11 +1,11 @@
 import { escapeRegex } from "../../repo/index.js";
-import { anyFile, code, scripts } from "./forms.js";
-import type { Contract, Entry, Provider, ProviderForm, Scene, Withdrawn } from "./types.js";
+import type { RouteForm } from "../languages/check-facts.js";
+import { anyFile, code, listedForms } from "./forms.js";
+import type { Contract, Entry, Files, Provider, ProviderForm, Scene, Withdrawn } from "./types.js";
 
 const verbs = "get|post|put|patch|delete|head|options";
 
-/** `PATH` is a quoted path, and `VERB` a method in any case. */
-const form = (files: RegExp, pattern: RegExp, more: Partial<ProviderForm> = {}): ProviderForm => ({
+const declaredIn = (files: Files, { pattern, ...more }: RouteForm): ProviderForm => ({
   files,
   read: new RegExp(
     pattern.source.replace("VERB", `(?<owner>${verbs})`).replace("PATH", "[\"'`](?<name>[^\"'`\\s]{2,200})[\"'`]"),
@@ -27,33 +27,14 @@ const byPlace = (files: RegExp): ProviderForm => ({
   },
 });
 
-const jvm = /\.(java|kt)$/;
 const providers = [
-  // A client's call looks the same, so the receiver must be named as a server is.
-  form(scripts, /\b(?:app|server|fastify|\w*router|routes?)\s*\.(?:VERB|all|route)(?:<.*>)?\(\s*PATH/),
-  form(scripts, /\b(?:app|server|\w*router)\.use\(\s*PATH/, { open: true }),
-  form(scripts, /@VERB\(\s*PATH/),
-  form(scripts, /@Controller\(\s*PATH/, { open: true }),
+  ...listedForms(({ routes }) => routes).map(({ files, form }) => declaredIn(files, form)),
   byPlace(/(?:^|\/)app\/(?<name>.+)\/route\.[jt]s$/),
   byPlace(/(?:^|\/)(?:pages|server)\/(?<name>api\/.+)\.[jt]s$/),
   byPlace(/(?:^|\/)routes\/(?<name>.+)\/\+server\.[jt]s$/),
-  form(/\.go$/, /(?<!client|request|req|http|header|\(\))\.(?:VERB|Any|Handle|HandleFunc)\(\s*(?=.\/)PATH\s*,/),
-  form(/\.go$/, /\.Handle(?:Func)?\(\s*"VERB (?<name>\/[^"\s]*)"/),
-  form(/\.go$/, /\.(?:Group|Route|Mount|PathPrefix)\(\s*PATH/, { open: true }),
-  form(/\.py$/, /@[\w.]+\.(?:VERB|route|api_route|websocket)\(\s*PATH/),
-  form(/\.py$/, /\b(?:url_)?prefix\s*=\s*(?=.\/)PATH/, { open: true }),
-  form(/\.py$/, /\bpath\(\s*PATH\s*,(?!\s*include)/, { when: /urlpatterns/ }),
-  form(/\.py$/, /\bpath\(\s*PATH\s*,\s*include/, { when: /urlpatterns/, open: true }),
-  form(jvm, /@VERBMapping\(\s*(?:(?:value|path)\s*=\s*)?[{[]?\s*PATH/, { when: /Controller\b/ }),
-  form(jvm, /@(?:RequestMapping|Path)\(\s*(?:(?:value|path)\s*=\s*)?[{[]?\s*PATH/, { open: true }),
-  form(/\.kt$|(^|\/)routes(\/\w+)?\.rb$|router\.ex$/, /^[ \t]*(?:VERB|match)[( ]\s*PATH/),
-  form(/\.cs$/, /(?:\[Http|\.Map)VERB\(\s*PATH/),
-  form(/\.cs$/, /(?:\[Route|\.MapGroup)\(\s*PATH/, { open: true }),
-  form(/\.php$/, /(?:Route::|\$(?:app|router|group)->|#\[)(?:VERB|any|route)\(\s*PATH/),
-  form(/\.php$/, /(?:Route::|->)(?:prefix|(?:api)?resource)\(\s*PATH/, { open: true }),
-  form(/\.rs$/, /(?:#\[VERB|\.route|web::resource)\(\s*PATH/),
-  form(/\.rs$/, /(?:\.nest|\.mount|web::scope)\(\s*PATH/, { open: true }),
-  form(/\.proto$/, /\bVERB:\s*PATH/),
+  // Rails and Phoenix keep their routes in files of these names.
+  declaredIn(/(^|\/)routes(\/\w+)?\.rb$|router\.ex$/, { pattern: /^[ \t]*(?:VERB|match)[( ]\s*PATH/ }),
+  declaredIn(/\.proto$/, { pattern: /\bVERB:\s*PATH/ }),
 ];
 
 const any = "*";

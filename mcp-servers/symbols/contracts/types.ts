@@ -1,6 +1,9 @@
 import type { Span } from "../../../policies/index.js";
 import type { Match } from "../../repo/index.js";
 
+/** Tells by its path whether a form applies to a file. */
+export type Files = Pick<RegExp, "test">;
+
 /** A name as a file gives it. */
 export interface Entry {
   name: string;
@@ -19,7 +22,7 @@ export interface Provider extends Entry {
 
 /** One way in which a framework gives names. */
 export interface ProviderForm {
-  files: RegExp;
+  files: Files;
   /** A global pattern whose groups are named as the fields of an entry, or a reader of the whole file. */
   read: RegExp | ((text: string, path: string) => Entry[]);
   /** A global pattern for headers. The nearest one above a name gives its owner. */
@@ -35,7 +38,7 @@ export interface ProviderForm {
 
 /** One way in which a line depends on a name. `NAME` in the pattern marks its place. */
 export interface ConsumerForm {
-  files: RegExp;
+  files: Files;
   line: RegExp;
   when?: RegExp;
   /** A namesake could be written in the same way. */

@@ -2,11 +2,11 @@ import { escapeRegex } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { wordPattern } from "../source/expressions.js";
 import { isDistinctive, wordsOf } from "../source/words.js";
-import { caseStyles, code, headersAbove } from "./forms.js";
-import type { ConsumerForm, Contract, ProviderForm, Scene, Verdict } from "./types.js";
+import { caseStyles, code, headersAbove, listedForms } from "./forms.js";
+import type { ConsumerForm, Contract, Files, ProviderForm, Scene, Verdict } from "./types.js";
 
 const typeHeader = /^[ \t]*(?:\w+(?:\(\w+\))? )*?(?:type|class|struct|record|interface|input|message) (?<name>\w+)/gm;
-const fieldsIn = (files: RegExp, field: RegExp, when?: RegExp): ProviderForm => ({
+const fieldsIn = (files: Files, field: RegExp, when?: RegExp): ProviderForm => ({
   files,
   read: field,
   under: typeHeader,
@@ -47,13 +47,10 @@ function judgeField(scene: Scene): Verdict {
   return holds(text, gone.owner) || isTied ? "proven" : "doubtful";
 }
 
-const tag =
-  /(?:\bjson:|@(?:JsonProperty|SerializedName|SerialName|Json)\((?:\w+ = )?|\[JsonProperty(?:Name)?\(|serde\(.*\brename = |\b(?:serialization_)?alias=)"(?<name>\w[\w-]*)/g;
-
 export const serializedFields: Contract = {
   kind: "wire-name",
   noun: "JSON field",
-  providers: [fieldsIn(/\.(go|java|kt|cs|rs|py)$/, tag)],
+  providers: listedForms(({ wireName }) => wireName).map(({ files, form }) => fieldsIn(files, form)),
   consumers: [...fieldUses, { files: code, line: /(json:|\(|= )"NAME[",]/, doubtful: true }],
   // Without its tag, a field is sent under its own name.
   removal: "doubtful",

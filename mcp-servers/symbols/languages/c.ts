@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { type CheckFacts, ofKind } from "./check-facts.js";
 import { type Facts, importOfPath, type Shape } from "./facts.js";
 
 const innerDeclarator = (node: SgNode) =>
@@ -66,6 +67,34 @@ function mayBeIncluded({ name, called }: { name: string; called: boolean }, text
   return included.length > 0 && (called || /^[A-Z_]|_t$|^(bool|errno|std(in|out|err)?)$/.test(name));
 }
 
+/** In C++ an object of class type may exist for its constructor and destructor alone. */
+function plainLocals(node: SgNode): SgNode[] {
+  if (/extern|volatile|unused|UNUSED|__attribute/.test(node.text())) return [];
+  return node.fieldChildren("declarator").flatMap((declarator) => {
+    const inner = declarator.is("init_declarator") ? declarator.field("declarator") : declarator;
+    if (inner?.is("pointer_declarator")) return ofKind(inner.field("declarator"), "identifier");
+    return node.field("type")?.is("primitive_type") ? ofKind(inner, "identifier") : [];
+  });
+}
+
+const checks: CheckFacts = {
+  rulePacks: ["c"],
+  spacingMatters: false,
+  syntaxFaults: ["bracket"],
+  imports: undefined,
+  locals: { declaration: plainLocals },
+  isPrivate: ({ file, owner, prefix }) =>
+    !/\.h\w*$/.test(file.path) &&
+    owner === undefined &&
+    /\bstatic\b/.test(prefix) &&
+    // A macro can paste a name together, and included code can use it.
+    !/##|#\s*include "[^"]+\.(c|inc|inl)"/.test(file.text),
+  macros: /^\s*#\s*define(?:.*\\\n)*.*/gm,
+  // A function's prefix is the name of its module.
+  naming: { functions: "camelCase", hasStyle: ({ syntax }) => syntax === "preproc_def" },
+  routes: [],
+};
+
 export const c: Facts = {
   grammar: "@ast-grep/lang-c",
   extensions: ["c", "h"],
@@ -107,6 +136,7 @@ export const c: Facts = {
   parent: [],
   builtins: `__FILE__ __LINE__ __func__ _Bool`,
   maySupply: mayBeIncluded,
+  checks,
 };
 
 export const cpp: Facts = {
@@ -135,4 +165,5 @@ export const cpp: Facts = {
   implicitSelf: true,
   overloads: true,
   openTypes: true,
+  checks: { ...checks, rulePacks: ["c", "cpp"] },
 };

@@ -1,7 +1,27 @@
+import { type CheckFacts, isMarkedPrivate, ofKind } from "./check-facts.js";
 import { type Facts, importOfPath, type Shape } from "./facts.js";
 
 const type: Shape = { kind: "type", bases: "base_list/*", parameters: "parameter_list" };
 const method: Shape = { kind: "function", type: "returns|type" };
+
+const checks: CheckFacts = {
+  rulePacks: ["csharp"],
+  aliases: ["c#"],
+  spacingMatters: false,
+  syntaxFaults: ["bracket"],
+  imports: undefined,
+  locals: {
+    variable_declarator(node) {
+      const [statement] = ofKind(node.parent()?.parent(), "local_declaration_statement");
+      return statement && !/^(using|await)/.test(statement.text()) ? ofKind(node.field("name"), "identifier") : [];
+    },
+  },
+  isPrivate: isMarkedPrivate,
+  naming: { functions: "camelCase", byVisibility: true },
+  catchClause: "catch_clause",
+  routes: [{ pattern: /(?:\[Http|\.Map)VERB\(\s*PATH/ }, { pattern: /(?:\[Route|\.MapGroup)\(\s*PATH/, open: true }],
+  wireName: /\[JsonProperty(?:Name)?\("(?<name>\w[\w-]*)/g,
+};
 
 export const csharp: Facts = {
   grammar: "@ast-grep/lang-csharp",
@@ -56,4 +76,5 @@ export const csharp: Facts = {
   overloads: true,
   outerNamespaces: true,
   typeFiles: "mostly",
+  checks,
 };

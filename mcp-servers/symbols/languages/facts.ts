@@ -1,5 +1,6 @@
 import type { Lang, SgNode } from "@ast-grep/napi";
 import type { Definition } from "../types.js";
+import type { CheckFacts } from "./check-facts.js";
 
 /**
  * A way from one syntax node to others. Steps are joined by `/`; a step is a field name, a child's kind or `..`.
@@ -118,6 +119,7 @@ export interface Facts {
   bareCalls?: true;
   /** A block after a call is its last argument. */
   trailingBlock?: true;
+  checks: CheckFacts;
 }
 
 /** `a.b.C` or `a.b.C as D`, as an import of `C` from `a.b`. */

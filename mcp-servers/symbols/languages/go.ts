@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { type CheckFacts, statementOf } from "./check-facts.js";
 import type { Facts } from "./facts.js";
 
 /** Embedded structs and interfaces lend their members as parents do. */
@@ -9,6 +10,49 @@ const embedded = (node: SgNode): SgNode[] =>
       if (member.is("type_elem")) return [member];
       return member.is("field_declaration") && !member.field("name") ? member.fieldChildren("type") : [];
     });
+
+const standardLibrary =
+  /^(archive|bufio|bytes|cmp|compress|container|context|crypto|database|embed|encoding|errors|flag|fmt|hash|html|image|io|iter|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall|testing|text|time|unicode|unsafe)(\/|$)/;
+
+const checks: CheckFacts = {
+  rulePacks: ["go"],
+  aliases: ["golang"],
+  spacingMatters: false,
+  syntaxFaults: ["bracket"],
+  // Outside the standard library, a package's name need not be the end of its path.
+  imports: {
+    usedInFile: (imported, source) =>
+      !standardLibrary.test(imported.module) && !/^\w/.test(statementOf(imported, source)),
+    refusesRepeats: true,
+    whenRemoved: {
+      usedBefore: /\./,
+      maySupply: (_, base, head) =>
+        head.imports.some(
+          ({ local, module }) =>
+            /^[^/]*\./.test(module) &&
+            !base.imports.some((old) => old.module === module && old.local === local) &&
+            !head.code.includes(`${local}.`),
+        ),
+    },
+  },
+  locals: {
+    short_var_declaration: (node) => node.field("left")?.namedChildren() ?? [],
+    var_spec: (node) => node.fieldChildren("name"),
+  },
+  isPrivate: undefined,
+  refusesUnused: {
+    import: "Go does not compile a file with an unused import.",
+    variable: "Go does not compile a function with an unused variable.",
+  },
+  naming: { functions: "camelCase", hasStyle: ({ kind }) => kind === "function" },
+  docsOpenWithName: true,
+  routes: [
+    { pattern: /(?<!client|request|req|http|header|\(\))\.(?:VERB|Any|Handle|HandleFunc)\(\s*(?=.\/)PATH\s*,/ },
+    { pattern: /\.Handle(?:Func)?\(\s*"VERB (?<name>\/[^"\s]*)"/ },
+    { pattern: /\.(?:Group|Route|Mount|PathPrefix)\(\s*PATH/, open: true },
+  ],
+  wireName: /\bjson:"(?<name>\w[\w-]*)/g,
+};
 
 export const go: Facts = {
   grammar: "@ast-grep/lang-go",
@@ -49,4 +93,5 @@ export const go: Facts = {
     string uint uint8 uint16 uint32 uint64 uintptr`,
   openTypes: true,
   argumentTypes: { enforced: true, nominal: true, exact: /^\w+\s+struct\b/ },
+  checks,
 };

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { type CheckFacts, isMarkedPrivate, ofKind } from "./check-facts.js";
 import { type Facts, importOfPath, type Shape } from "./facts.js";
 
 function readImport(text: string) {
@@ -12,6 +13,25 @@ function readImport(text: string) {
 const javaType: Shape = {
   kind: "type",
   bases: "superclass/*+super_interfaces/type_list/*+extends_interfaces/type_list/*",
+};
+
+const javaChecks: CheckFacts = {
+  rulePacks: ["java"],
+  spacingMatters: false,
+  syntaxFaults: ["bracket", "semicolon"],
+  imports: {},
+  locals: {
+    variable_declarator: (node) =>
+      node.parent()?.is("local_variable_declaration") ? ofKind(node.field("name"), "identifier") : [],
+  },
+  isPrivate: isMarkedPrivate,
+  naming: { functions: "camelCase" },
+  catchClause: "catch_clause",
+  routes: [
+    { pattern: /@VERBMapping\(\s*(?:(?:value|path)\s*=\s*)?[{[]?\s*PATH/, when: /Controller\b/ },
+    { pattern: /@(?:RequestMapping|Path)\(\s*(?:(?:value|path)\s*=\s*)?[{[]?\s*PATH/, open: true },
+  ],
+  wireName: /@(?:JsonProperty|SerializedName|SerialName|Json)\((?:\w+ = )?"(?<name>\w[\w-]*)/g,
 };
 
 export const java: Facts = {
@@ -62,6 +82,7 @@ export const java: Facts = {
   overloads: true,
   argumentTypes: { enforced: true, nominal: true },
   typeFiles: "always",
+  checks: javaChecks,
 };
 
 const isType = (node: SgNode) => node.is("user_type") || node.is("nullable_type");
@@ -90,6 +111,22 @@ const plainKotlin = (text: string) =>
       /^(?![ \t]*(?:@?\w+ )*va[lr] )(.*[\w>])( by [\w.]{2,})(?= \{$)/gm,
       (_, type, by) => `${type}${"( by".padEnd(by.length - 1)})`,
     );
+
+const kotlinChecks: CheckFacts = {
+  ...javaChecks,
+  rulePacks: ["kotlin"],
+  syntaxFaults: ["bracket"],
+  // Imported extensions are used as members and operators.
+  imports: undefined,
+  locals: {
+    property_declaration: (node) =>
+      node
+        .children()
+        .flatMap((child) => ofKind(ofKind(child, "variable_declaration")[0]?.child(0), "simple_identifier")),
+  },
+  catchClause: undefined,
+  routes: [...javaChecks.routes, { pattern: /^[ \t]*VERB[( ]\s*PATH/ }],
+};
 
 export const kotlin: Facts = {
   ...java,
@@ -143,4 +180,5 @@ export const kotlin: Facts = {
     Sequence Set Triple Unit`,
   maySupply: ({ name, called }) => called && /^[a-z]/.test(name),
   namedArgument: /^(\w+)\s*=(?!=)/,
+  checks: kotlinChecks,
 };

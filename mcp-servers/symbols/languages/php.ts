@@ -1,7 +1,31 @@
+import { type CheckFacts, ofKind } from "./check-facts.js";
 import { type Facts, importsOfTree, type Shape } from "./facts.js";
 
 const type: Shape = { kind: "type", bases: "body/use_declaration/name+base_clause/*+class_interface_clause/*" };
 const callable: Shape = { kind: "function", type: "return_type" };
+
+const checks: CheckFacts = {
+  rulePacks: ["php"],
+  opening: "<?php\n",
+  spacingMatters: false,
+  syntaxFaults: ["bracket", "semicolon"],
+  imports: {},
+  locals: {
+    assignment_expression: (node) =>
+      node.parent()?.is("expression_statement") ? ofKind(node.field("left"), "variable_name") : [],
+  },
+  // Members are reached through traits and computed names.
+  isPrivate: undefined,
+  naming: { functions: "camelCase" },
+  // The word after the tag is a type.
+  parameterTag: /[@\\]param\s+[^$(\n]*\$(?!this\b)(\w+)/,
+  catchClause: "catch_clause",
+  keyedLiteral: "array_creation_expression",
+  routes: [
+    { pattern: /(?:Route::|\$(?:app|router|group)->|#\[)(?:VERB|any|route)\(\s*PATH/ },
+    { pattern: /(?:Route::|->)(?:prefix|(?:api)?resource)\(\s*PATH/, open: true },
+  ],
+};
 
 export const php: Facts = {
   grammar: "@ast-grep/lang-php",
@@ -50,4 +74,5 @@ export const php: Facts = {
   ignoresSurplus: true,
   functionScope: true,
   typeFiles: "mostly",
+  checks,
 };

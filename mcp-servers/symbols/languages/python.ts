@@ -1,3 +1,6 @@
+import { posix } from "node:path";
+import { escapeRegex } from "../../repo/index.js";
+import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "./check-facts.js";
 import type { Facts, Import } from "./facts.js";
 
 const items = (list: string) =>
@@ -17,6 +20,98 @@ function readFrom(text: string): Import[] {
 }
 
 const decorated = "../decorator/..";
+
+/** The commonly imported part of the standard library, less `readline` and others that act when loaded. */
+const inertModules = new Set(
+  `abc argparse ast asyncio base64 bisect calendar collections concurrent configparser contextlib copy csv dataclasses
+  datetime decimal enum errno fnmatch functools glob gzip hashlib heapq hmac html http importlib inspect io itertools json
+  logging math multiprocessing operator os pathlib pickle platform pprint queue random re secrets shlex shutil signal
+  socket sqlite3 ssl statistics string struct subprocess sys tarfile tempfile textwrap threading time traceback types
+  typing typing_extensions unicodedata unittest urllib uuid warnings weakref zipfile`.split(/\s+/),
+);
+
+const importFacts: ImportFacts = {
+  usedInFile(imported, source) {
+    const { local, module, member, start } = imported;
+    const { path, text, code } = source;
+    const statement = statementOf(imported, source);
+    // Tools read these files' names by convention, and a file of nothing but imports is there to pass them on.
+    const isExport =
+      /(^|\/)(__init__|conftest|_?compat|[aw]sgi|conf|settings|settings\/\w+)\.py$|\.pyi$/.test(path) ||
+      statement.includes(`${local} as ${local}`) ||
+      !/^(def|class|async|if) |^\w[\w.]*\(/m.test(text);
+    // One under `try` probes whether a package is there, and a dotted one often loads a plugin.
+    const isProbe = /try:\s*\n(\s+(import|from) .*\n)*\s*$/.test(text.slice(Math.max(0, start - 400), start));
+    const isPlugin = !member && statement.includes(".");
+    const byReflection = /\b(globals|locals|vars)\(\)|(?<!\.)\b(eval|exec)\(|sys\.modules/.test(code);
+    return module === "__future__" || isExport || isProbe || isPlugin || byReflection || /noqa/.test(statement);
+  },
+  /** Every name of a module can be imported from it, patched in a test, or named as an entry point. */
+  async usedElsewhere({ local }, { path }, { head }) {
+    const stem = escapeRegex(posix.basename(path, ".py"));
+    const naming = await head.search({ patterns: [posix.basename(path, ".py")], wholeWord: true });
+    const taken = [
+      `\\b${stem}[.:]${local}\\b`,
+      `\\b${stem}\\s+import\\s+(\\*|(\\([^)]*|(.*\\\\\\n)*.*)\\b${local}\\b)`,
+      `\\b${stem} as (?<alias>\\w+)[^]*\\b\\k<alias>\\.${local}\\b`,
+      `\\b${stem},\\s*["']${local}["']`,
+    ];
+    for (const other of new Set(naming.map((line) => line.path))) {
+      const text = other === path ? undefined : await head.read(other);
+      if (text && taken.some((pattern) => new RegExp(pattern).test(text))) return true;
+    }
+    return false;
+  },
+  async canGo({ module, member }, isLoadedAnyway, source, around) {
+    if (inertModules.has(module.replace(/\..*/, ""))) return true;
+    const [, dots = "", name = ""] = /^(\.*)(.*)/.exec(module) ?? [];
+    const relative = posix.join(posix.dirname(source.path), "../".repeat(Math.max(0, dots.length - 1)));
+    const stems = (dots ? [relative] : [".", "src", relative]).map((root) => posix.join(root, ...name.split(".")));
+    // `from package import name` may load a module of that name.
+    const own = await onlyDefines(
+      stems.flatMap((stem) => [`${stem}/${member}.py`, `${stem}/${member}/__init__.py`]),
+      around,
+    );
+    return (
+      own ??
+      (isLoadedAnyway ||
+        (await onlyDefines(
+          stems.map((stem) => `${stem}.py`),
+          around,
+        )) === true)
+    );
+  },
+  mayBeForEffect: () => true,
+  // Neither a block nor the list of `from x import ()` may be left empty.
+  holdsFileTogether({ start }, staying, source) {
+    const line = source.rangeOfLine(source.lineAt(start));
+    const text = source.text.slice(line.start, line.end);
+    const isAlone = source.imports.filter((each) => each.start === start).length === 1;
+    return (isAlone && /^\s/.test(text)) || (/[(\\]$/.test(text) && !staying.some((each) => each.start === start));
+  },
+};
+
+const checks: CheckFacts = {
+  rulePacks: ["python"],
+  spacingMatters: true,
+  syntaxFaults: ["bracket"],
+  imports: importFacts,
+  locals: {},
+  isPrivate: undefined,
+  naming: { functions: "snake_case", hasStyle: ({ kind }) => kind === "function" },
+  routes: [
+    { pattern: /@[\w.]+\.(?:VERB|route|api_route|websocket)\(\s*PATH/ },
+    { pattern: /\b(?:url_)?prefix\s*=\s*(?=.\/)PATH/, open: true },
+    { pattern: /\bpath\(\s*PATH\s*,(?!\s*include)/, when: /urlpatterns/ },
+    { pattern: /\bpath\(\s*PATH\s*,\s*include/, when: /urlpatterns/, open: true },
+  ],
+  settingsClass: {
+    when: /\(BaseSettings\)/,
+    prefix: /env_prefix\s*=\s*["'](\w+)/,
+    field: /^ {4}(?<name>[a-z]\w*_\w+):\s/gm,
+  },
+  wireName: /\b(?:serialization_)?alias="(?<name>\w[\w-]*)/g,
+};
 
 export const python: Facts = {
   grammar: "@ast-grep/lang-python",
@@ -78,4 +173,5 @@ export const python: Facts = {
   dynamic: true,
   argumentTypes: {},
   functionScope: true,
+  checks,
 };

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { type CheckFacts, isMarkedPrivate, ofKind } from "./check-facts.js";
 import type { Facts, Shape } from "./facts.js";
 
 const argumentsOf = (call: SgNode, method: RegExp) =>
@@ -18,6 +19,19 @@ const ownName = (method: SgNode) =>
   method.ancestors().some((up) => up.is("call") && /_eval$/.test(up.field("method")?.text() ?? ""))
     ? []
     : method.fieldChildren("name");
+
+const checks: CheckFacts = {
+  rulePacks: ["ruby"],
+  spacingMatters: false,
+  // Its many forms of literal hold brackets that need no partner.
+  syntaxFaults: [],
+  imports: undefined,
+  locals: { assignment: (node) => ofKind(node.field("left"), "identifier") },
+  isPrivate: isMarkedPrivate,
+  naming: { functions: "snake_case" },
+  keyedLiteral: "hash",
+  routes: [],
+};
 
 export const ruby: Facts = {
   grammar: "@ast-grep/lang-ruby",
@@ -60,4 +74,5 @@ export const ruby: Facts = {
   openTypes: true,
   functionScope: true,
   bareCalls: true,
+  checks,
 };

@@ -1,3 +1,4 @@
+import { type CheckFacts, ofKind, statementOf } from "./check-facts.js";
 import { type Facts, importsOfTree, type Shape } from "./facts.js";
 
 const callable: Shape = { kind: "function", type: "return_type" };
@@ -6,6 +7,41 @@ const pattern: Shape = { kind: "variable", name: "pattern" };
 /** Macros that stand where items do, and attributes and derives other than those that are known to add no name. */
 const macros =
   /^( {4})?(?!macro_rules|(debug_)?assert|e?print|write|panic|todo|unreachable|unimplemented|bail|ensure|trace|debug|info|warn|error|vec|format|matches)[\w:]+!\s*[({[].*|\b(?=[A-Z])(?<=#\[derive\([^)]{0,400})(?!(Debug|Clone|Copy|Default|(Partial)?(Eq|Ord)|Hash|(Des|S)erialize|Error)\b)[A-Z]\w*|#\[(?!derive|cfg|allow|warn|deny|expect|doc|test|inline|must_use|serde|repr|non_exhaustive|deprecated|default|error|from|source|track_caller|macro_|tokio::|async_trait)[\w:]+/gm;
+
+/** A trait is used without being named, and only these capitalised names are known not to be traits. */
+const knownTypes =
+  /^((Hash|BTree)(Map|Set)|VecDeque|Arc|Rc|Mutex|RwLock|Cow|Path|PathBuf|Duration|Instant|File|RefCell)$/;
+/** Any other macro may expand to code that needs the import. */
+const otherMacro =
+  /\b(?!(e?print(ln)?|write(ln)?|format|vec|panic|todo|unreachable|unimplemented|matches|dbg|(debug_)?assert\w*|trace|debug|info|warn|error|anyhow|bail|if|while|return)!)[a-z_]\w*!\s*[([{\w]|#\[(?!cfg|test|allow|inline|doc|must_use|repr|derive\(((Debug|Clone|Copy|Default|Hash|(Partial)?(Eq|Ord)),? ?)+\))/;
+
+const checks: CheckFacts = {
+  rulePacks: ["rust"],
+  spacingMatters: false,
+  syntaxFaults: ["bracket"],
+  imports: {
+    usedInFile: (imported, source) =>
+      !statementOf(imported, source).startsWith("use") ||
+      // One import can build on the name that another brought in.
+      source.imports.some(({ start, module }) => start !== imported.start && module.split(".")[0] === imported.local) ||
+      // The modules below see a private import too.
+      /^\s*(pub(\(\w+\))? )?mod \w+;/m.test(source.code) ||
+      otherMacro.test(source.code) ||
+      !(/^[a-z]/.test(imported.local) || (imported.module.startsWith("std") && knownTypes.test(imported.local))),
+    // Its attribute would pass to the next item.
+    holdsFileTogether: ({ start }, _, { imports, text }) =>
+      imports.filter((each) => each.start === start).length === 1 &&
+      /(^|\n)[ \t]*#\[.*\n.*$/.test(text.slice(0, start)),
+  },
+  locals: { let_declaration: (node) => ofKind(node.field("pattern"), "identifier") },
+  isPrivate: undefined,
+  naming: { functions: "snake_case" },
+  routes: [
+    { pattern: /(?:#\[VERB|\.route|web::resource)\(\s*PATH/ },
+    { pattern: /(?:\.nest|\.mount|web::scope)\(\s*PATH/, open: true },
+  ],
+  wireName: /serde\(.*\brename = "(?<name>\w[\w-]*)/g,
+};
 
 export const rust: Facts = {
   grammar: "@ast-grep/lang-rust",
@@ -59,4 +95,5 @@ export const rust: Facts = {
     Send Sized Some String Sync ToString TryFrom TryInto Vec f32 f64 i8 i16 i32 i64 i128 isize str u8 u16
     u32 u64 u128 usize`,
   openTypes: true,
+  checks,
 };
