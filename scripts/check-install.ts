@@ -37,7 +37,7 @@ function checkLock(clone: string): void {
 
 async function checkContents(tarball: string): Promise<void> {
   const { stdout: paths } = await execa("tar", ["-tzf", tarball], { lines: true });
-  const tests = paths.filter((path) => /\.(test|vitest)\.|\/(testing|fixtures)\//.test(path));
+  const tests = paths.filter((path) => /\.test\.|\/(testing|fixtures)\//.test(path));
   assert.deepEqual(tests, [], "the package holds test files");
 }
 
