@@ -14,6 +14,11 @@ import { ranOutThinking, refuseCutPrompt, wholeReply } from "./whole-reply.js";
 const unaskedThoughtTokens = 4096;
 /** For the chat template's own tokens, and the turns that carry the thoughts. */
 const templateTokens = 200;
+const askForThoughts: Message = {
+  role: "tool",
+  content: "Do not reply yet. First think it through, step by step, in plain words.",
+};
+const askForReply: Message = { role: "tool", content: "Those were your thoughts. Now give your reply." };
 
 interface Parts {
   server: Server;
@@ -48,7 +53,7 @@ export class Exchange {
   async run(seat: Seat): Promise<Reply> {
     const { request, listener } = this;
     const thoughts = await this.think(seat);
-    const received = await this.answer([...request.messages, ...turnsWith(thoughts)], seat);
+    const received = await this.answer([...request.messages, ...(thoughts?.turns ?? [])], seat);
     const text = listener.stopped ? listener.text : wholeReply(received);
     refuseCutPrompt(received);
     listener.show(text);
@@ -56,7 +61,7 @@ export class Exchange {
       text,
       usage: this.usage,
       ...(request.probabilities && received.tokens.length > 0 && { tokens: received.tokens }),
-      ...(thoughts && { thoughtTokens: thoughts.usage.outputTokens }),
+      ...(thoughts && { thoughtTokens: thoughts.tokens }),
       ...(listener.stopped && { stopped: true }),
       ...(this.responses.every(({ stored }) => stored) && { stored: true }),
     };
@@ -72,13 +77,24 @@ export class Exchange {
     return { promptTokens: sum("promptTokens"), cachedTokens: sum("cachedTokens"), outputTokens: sum("outputTokens") };
   }
 
-  private async think(seat: Seat): Promise<Received | undefined> {
+  /** The turns that show the model its thoughts. They are its own turn, since many templates drop a block of thoughts. */
+  private async think(seat: Seat): Promise<{ turns: Message[]; tokens: number } | undefined> {
     const { thinking, messages } = this.request;
-    if (!thinking || !this.parts.server.canThink || this.parts.quirks.thinksAnyway) return undefined;
-    const maxTokens = await this.roomFor(thinking);
+    const { server, quirks } = this.parts;
+    const maxTokens = thinking && server.canThink && !quirks.thinksAnyway && (await this.roomFor(thinking));
     if (!maxTokens) return undefined;
-    const call = { ...this.callFor(messages, seat), maxTokens, sampling: thoughtSampling, thoughts: true };
-    return this.send(call, seat, ({ thought, text }) => thought.trim() !== "" && text.trim() !== "");
+    const inWords = quirks.skipsThoughts;
+    const asked = inWords ? [askForThoughts] : [];
+    const call = { ...this.callFor([...messages, ...asked], seat), maxTokens, sampling: thoughtSampling };
+    const { thought, text, usage } = await this.send(
+      { ...call, thoughts: !inWords },
+      seat,
+      ({ thought, text }) => thought.trim() !== "" && text.trim() !== "",
+    );
+    const content = (thought.trim() || text).replace(/<\/?think>/g, "").trim();
+    if (content) return { turns: [...asked, { role: "assistant", content }, askForReply], tokens: usage.outputTokens };
+    quirks.skipsThoughts = true;
+    return inWords ? undefined : this.think(seat);
   }
 
   private async answer(messages: Message[], seat: Seat): Promise<Received> {
@@ -134,14 +150,4 @@ export class Exchange {
     };
     return retrying(attempt, signal, { repeatable: () => !this.listener.hasShown });
   }
-}
-
-/** As the model's own turn, since many chat templates drop a block of thoughts from the history. */
-function turnsWith(thoughts: Received | undefined): Message[] {
-  const content = (thoughts?.thought || thoughts?.text || "").replace(/<\/?think>/g, "").trim();
-  if (!content) return [];
-  return [
-    { role: "assistant", content },
-    { role: "tool", content: "Those were your thoughts. Now give your reply." },
-  ];
 }

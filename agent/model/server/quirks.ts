@@ -5,6 +5,8 @@ import { Refusal } from "./http.js";
 export class Quirks {
   /** Its model thinks although it is told not to. */
   thinksAnyway = false;
+  /** Its model closes a block of thoughts at once, and must be asked for them in words. */
+  skipsThoughts = false;
   private readonly refused = new Set<string>();
 
   body(call: Call): Record<string, unknown> {

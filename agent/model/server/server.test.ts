@@ -299,6 +299,19 @@ describe("thinking", () => {
     expect(chats()[2].body.max_tokens).toBeLessThan(4096 - 200 - 50);
   });
 
+  test("is asked for in words, once the model has left its block of thoughts empty", async () => {
+    const { model, chats } = await plain(({ body }, out) => {
+      if (body.chat_template_kwargs.enable_thinking) return sendEvents(out, delta("<think>\n\n", "stop"), counts(3));
+      if (body.response_format) return sendEvents(out, delta(good, "stop"), counts(5));
+      return sendEvents(out, delta("The total is", "length"), counts(body.max_tokens));
+    });
+    const { reply } = await ask(model, verdict, { ...request, thinking: 64 });
+    expect(reply).toMatchObject({ text: good, thoughtTokens: 64, usage: { outputTokens: 72 } });
+    expect(chats()[2].body.messages.at(-2)).toEqual({ role: "assistant", content: "The total is" });
+    await ask(model, verdict, { ...request, thinking: 64 });
+    expect(chats().map(({ body }) => body.max_tokens)).toEqual([64, 64, 50, 64, 50]);
+  });
+
   test("that cannot be switched off is given room, from the first reply that it crowds out", async () => {
     const { model, chats } = await plain(({ body }, out) =>
       body.max_tokens < 450
