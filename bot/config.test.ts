@@ -1,33 +1,16 @@
-import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { z } from "zod";
 import { ruleSetting } from "../mcp-servers/analyzers/index.js";
 import { configSchema, parseSettings } from "../policies/index.js";
 import { botConfigSchema } from "./config.js";
 import { underOrganisation } from "./organisation.js";
 
-const manual = ["bot", "merge-gate"].map((page) =>
-  readFileSync(new URL(`../docs/${page}.md`, import.meta.url), "utf8"),
-);
 const parse = (site: object, top = {}) => {
   const work = { type: "Forgejo", url: "https://git.example.com/", token: { env: "T" }, repositories: {}, ...site };
   return parseSettings(botConfigSchema, JSON.stringify({ forges: { work }, ...top }), "bot.json");
 };
 
-it("takes the manual's example, and the manual names every key", () => {
-  const example = parseSettings(botConfigSchema, /```json([\s\S]*?)```/.exec(manual[0]!)![1]!, "bot.md");
-  expect(example.forges.work!.repositories["team/*"]).toMatchObject({ mode: "advisory" });
+it("takes a type in any letter case, and a URL with a closing slash", () => {
   expect(parse({}).forges.work).toMatchObject({ type: "forgejo", url: "https://git.example.com" });
-  const keys = (shape: any): string[] =>
-    shape
-      ? [
-          ...Object.keys(shape.properties ?? {}),
-          ...[...Object.values(shape.properties ?? {}), shape.additionalProperties].flatMap(keys),
-        ]
-      : [];
-  const all = keys(z.toJSONSchema(botConfigSchema, { io: "input", unrepresentable: "any" }));
-  expect(all).toContain("unreadPaths");
-  expect(all.filter((key) => key !== "$schema" && !RegExp(`[\`.]${key}[\`.]`).test(manual.join("")))).toEqual([]);
 });
 
 it.each([

@@ -29,7 +29,7 @@ const misnamed: Record<string, string> = JSON.parse(readFileSync(new URL("misnam
 
 const isCallable = (path: string) => roleOf(path) === "source" && !!runLanguageOf(path)?.calling;
 
-/** The first cases of one kind in a seeded order of the latest 3,000 commits, less the misnamed. docs/running.md states the rule. */
+/** The first cases of one kind in a seeded order of the latest 3,000 commits, less the misnamed. docs/measure-reference.md states the rule. */
 export async function pickCases(repo: string, rev: string, kind: RegressionCase["kind"], count: number, seed: number) {
   const log = await git(
     ["log", "--no-merges", "-n3000", "--no-renames", "--name-only", "--format=%x00%H %P %s", rev, "--"],
