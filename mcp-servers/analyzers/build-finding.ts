@@ -1,4 +1,5 @@
 import { type Evidence, type Finding, fingerprint, type Span } from "../../policies/index.js";
+import { getOrCompute } from "../../util/index.js";
 import { type Change, type Snapshot, splitLines } from "../repo/index.js";
 import { clipLine } from "../tool.js";
 
@@ -29,9 +30,9 @@ export function findingBuilder(change: Change, functionAt: FunctionAt): (draft: 
     commit?: Snapshot,
   ): Promise<Evidence> {
     const key = `${commit?.id ?? side}:${path}`;
-    const lines =
-      files.get(key) ?? (commit ?? change[side ?? "head"]).read(path).then((text) => splitLines(text ?? ""));
-    files.set(key, lines);
+    const lines = getOrCompute(files, key, async () =>
+      splitLines((await (commit ?? change[side ?? "head"]).read(path)) ?? ""),
+    );
     const toLine = Math.min(end, fromLine + most - 1);
     const quoted = (await lines).slice(fromLine - 1, toLine).map(clipLine);
     return { path, fromLine, toLine, ...(side && { side }), ...(alike && { alike }), quote: quoted.join("\n") };

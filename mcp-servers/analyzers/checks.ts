@@ -3,15 +3,15 @@ import { contractChecks } from "./contracts/index.js";
 import { crossFileChecks } from "./cross-file/index.js";
 import { fileChecks } from "./file-checks.js";
 import { outsideChecks } from "./outside/index.js";
-import { pastSecrets } from "./past-secrets.js";
 import { runRules } from "./run-rules.js";
-import { structuralChecks } from "./structural/index.js";
+import { pastSecrets } from "./secrets/past.js";
+import { structuralCheck } from "./structural/check.js";
 import type { Check } from "./types.js";
 
 export const allChecks: Check[] = [
   ...crossFileChecks,
   ...contractChecks,
-  ...structuralChecks,
+  structuralCheck,
   ...fileChecks,
   pastSecrets,
   ...outsideChecks,

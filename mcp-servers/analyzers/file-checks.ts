@@ -1,9 +1,13 @@
 import { duplicateImports, missingImports } from "./bindings/broken-imports.js";
 import { unusedImports } from "./bindings/unused-imports.js";
 import { unusedVariables } from "./bindings/unused-variables.js";
-import { habitChecks } from "./habits/index.js";
+import { casing } from "./habits/casing.js";
+import { commentedOutCode } from "./habits/commented-out-code.js";
+import { misspellings } from "./habits/misspellings.js";
+import { staleDocs } from "./habits/stale-docs.js";
 import { lintChecks } from "./lint/check.js";
 import { secrets } from "./secrets/check.js";
+import { lostCauses } from "./structural/lost-causes.js";
 import { conflictMarkers } from "./syntax/conflict-markers.js";
 import { duplicateKeys } from "./syntax/duplicate-keys.js";
 import { syntaxErrors } from "./syntax/syntax-errors.js";
@@ -20,5 +24,9 @@ export const fileChecks: Check[] = [
   missingImports,
   unusedImports,
   unusedVariables,
-  ...habitChecks,
+  lostCauses,
+  commentedOutCode,
+  misspellings,
+  staleDocs,
+  casing,
 ];

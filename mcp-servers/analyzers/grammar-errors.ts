@@ -1,23 +1,16 @@
+import { memoize } from "../../util/index.js";
 import type { SourceFile } from "../symbols/index.js";
-
-export interface Range {
-  start: number;
-  end: number;
-}
-
-const known = new WeakMap<SourceFile, Range[]>();
+import { type Range, rangeOf } from "../symbols/source/parts.js";
 
 /** Where the grammar lost its way. A token that it had to make up has an empty range. */
-export function grammarErrors(source: SourceFile): Range[] {
-  const errors =
-    known.get(source) ??
+export const grammarErrors = memoize(
+  (source: SourceFile): Range[] =>
     source.root
       .findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } })
       .filter((node) => node.is("ERROR") || !node.isNamed())
-      .map((node) => ({ start: node.range().start.index, end: node.range().end.index }));
-  known.set(source, errors);
-  return errors;
-}
+      .map(rangeOf),
+  new WeakMap(),
+);
 
 /** Whether what the grammar made of these lines is in doubt. */
 export const isMisread = (source: SourceFile, { start, end }: Range): boolean =>

@@ -1,4 +1,4 @@
-import { flatMapAsync } from "../../util/index.js";
+import { flatMapAsync, getOrCompute, memoize } from "../../util/index.js";
 import { addedLines, type ChangedFile, splitLines } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
 import { changedFiles, isAcknowledged } from "./changed-code.js";
@@ -37,15 +37,12 @@ export const newInHead = (find: Finder, combine: Combiner = (found) => found) =>
     return combine(introduced, source, file);
   });
 
-const baseNames = new WeakMap<SourceFile, Map<Finder, string[]>>();
+const baseNames = memoize((_: SourceFile) => new Map<Finder, string[]>(), new WeakMap());
 
 async function namesInBase(find: Finder, files: ChangedFile[], { symbols }: CheckContext): Promise<Set<string>> {
   const names = await flatMapAsync(files, async (file) => {
     const base = await symbols.file(file.oldPath, "base");
-    if (!base) return [];
-    const known = baseNames.get(base) ?? new Map<Finder, string[]>();
-    baseNames.set(base, known.set(find, known.get(find) ?? find(base, file).map(({ name }) => name)));
-    return known.get(find) ?? [];
+    return base ? getOrCompute(baseNames(base), find, () => find(base, file).map(({ name }) => name)) : [];
   });
   return new Set(names);
 }

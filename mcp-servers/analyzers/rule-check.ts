@@ -1,5 +1,5 @@
 import type { Rule } from "../../policies/index.js";
-import { flatMapAsync } from "../../util/index.js";
+import { flatMapAsync, memoize } from "../../util/index.js";
 import type { Change, ChangedFile, FileRole } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
 import { changedFiles, inInlineTest, isWhole, withoutSpace } from "./changed-code.js";
@@ -51,28 +51,19 @@ function isTestCode(source: SourceFile, line: number): boolean {
   return item !== undefined && inInlineTest(source.path, item);
 }
 
-const freshByChange = new WeakMap<Change, Map<ChangedFile, Map<number, string>>>();
+const linesOf = ({ hunks }: ChangedFile, wanted: string) =>
+  hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === wanted));
+
+const freshByChange = memoize((change: Change) => {
+  const removed = new Set(change.files.flatMap((each) => linesOf(each, "-").map(({ text }) => withoutSpace(text))));
+  return memoize((file: ChangedFile) => {
+    const fresh = linesOf(file, "+").filter(({ text }) => !removed.has(withoutSpace(text)));
+    return new Map(fresh.map(({ newLine, text }) => [newLine, text]));
+  });
+}, new WeakMap());
 
 /** The added lines, by number, less those that the change only moved or indented. */
-export function freshLines(change: Change, file: ChangedFile): Map<number, string> {
-  let fresh = freshByChange.get(change);
-  if (!fresh) {
-    const linesOf = ({ hunks }: ChangedFile, wanted: string) =>
-      hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === wanted));
-    const removed = new Set(change.files.flatMap((each) => linesOf(each, "-").map(({ text }) => withoutSpace(text))));
-    const freshOf = (each: ChangedFile) =>
-      new Map(
-        linesOf(each, "+")
-          .filter(({ text }) => !removed.has(withoutSpace(text)))
-          .map(({ newLine, text }) => [newLine, text]),
-      );
-    fresh = new Map(change.files.map((each) => [each, freshOf(each)]));
-    freshByChange.set(change, fresh);
-  }
-  return fresh.get(file) ?? new Map();
-}
-
-export const lineSpan = (path: string, line: number) => ({ path, fromLine: line, toLine: line });
+export const freshLines = (change: Change, file: ChangedFile): Map<number, string> => freshByChange(change)(file);
 
 export function lineOf(source: SourceFile, line: number, view: "text" | "code" = "text"): string {
   const { start, end } = source.rangeOfLine(line);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { categories, type Finding, severities } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, once } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules } from "./checks.js";
 import { describeRule, registryEntry } from "./describe-rule.js";
@@ -18,11 +18,7 @@ const findingsSchema = z.array(
 type Run = ReturnType<typeof runChecks>;
 
 export function analyzerTools(context: CheckContext): Tool[] {
-  let started: Run | undefined;
-  const run = () => {
-    started ??= runChecks(context);
-    return started;
-  };
+  const run = once(() => runChecks(context));
   return [
     findingsTool(run),
     explainRuleTool(context, run),

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 
@@ -20,5 +21,7 @@ export function yamlLibrary(): typeof Yaml {
 }
 
 /** One of our own rule packs. The build rewrites each as JSON, which is YAML too, so that a review need not load the parser. */
-export const parseBundled = (text: string): unknown =>
-  text.startsWith("[") ? JSON.parse(text) : yamlLibrary().parse(text);
+export function bundledPack(name: string): unknown {
+  const text = readFileSync(new URL(`../../policies/rules/${name}.yml`, import.meta.url), "utf8");
+  return text.startsWith("[") ? JSON.parse(text) : yamlLibrary().parse(text);
+}

@@ -1,8 +1,9 @@
+import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines } from "../../repo/index.js";
 import { type ImportAt, isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
-import { eachSource, lineSpan, ruleCheck } from "../rule-check.js";
+import { eachSource, ruleCheck } from "../rule-check.js";
 
 export const duplicateImports = ruleCheck(
   {

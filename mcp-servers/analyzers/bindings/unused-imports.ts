@@ -1,10 +1,11 @@
+import { lineSpan } from "../../../policies/index.js";
 import { groupBy } from "../../../util/index.js";
 import { type ChangedFile, escapeRegex } from "../../repo/index.js";
 import type { ImportAt, SourceFile } from "../../symbols/index.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
-import { lineOf, lineSpan, type Remark, ruleCheck } from "../rule-check.js";
+import { lineOf, type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
 const maxRunLines = 20;

@@ -1,10 +1,12 @@
+import { lineSpan } from "../../../policies/index.js";
+import { tally } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { Declaration, SourceFile } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
-import { mentions, tally, usableText } from "../mentions.js";
+import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
-import { lineSpan, ruleCheck } from "../rule-check.js";
+import { ruleCheck } from "../rule-check.js";
 
 export const unusedVariables = ruleCheck(
   {

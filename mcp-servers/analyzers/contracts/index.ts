@@ -1,5 +1,6 @@
+import { lineSpan } from "../../../policies/index.js";
 import { globMatcher } from "../../../util/glob.js";
-import { groupBy } from "../../../util/index.js";
+import { groupBy, someOf } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { type Break, brokenContracts } from "../../symbols/contracts/index.js";
 import type { Check, Hit } from "../types.js";
@@ -11,10 +12,11 @@ const maxLeads = 6;
 const maxPerFile = 5;
 const maxPlacesNamed = 20;
 
-function placesOf(consumers: Break["consumers"]): string {
-  const named = consumers.slice(0, maxPlacesNamed).map(({ path, line }) => `${path}:${line}`);
-  return named.join(", ") + (consumers.length > named.length ? ` and ${consumers.length - named.length} more` : "");
-}
+const placesOf = (consumers: Break["consumers"]): string =>
+  someOf(
+    consumers.map(({ path, line }) => `${path}:${line}`),
+    maxPlacesNamed,
+  );
 
 /** A break with the consumers that its hit shows: the proven ones, or for a lead the doubtful ones. */
 type Reported = Break & { isProven: boolean; perhaps: Break["consumers"] };
@@ -56,7 +58,7 @@ function hitFor(group: Reported[]): Hit[] {
       title: `The ${noun} \`${name}\` is ${to ? `now \`${to}\`` : "removed"}, but ${users} ${to ? "the old one" : "it"}${more}`,
       why: why.join(" "),
       certainty: isProven ? "certain" : "lead",
-      evidence: group.flatMap((one) => one.consumers).map(({ path, line }) => ({ path, fromLine: line, toLine: line })),
+      evidence: group.flatMap((one) => one.consumers).map(({ path, line }) => lineSpan(path, line)),
     },
   ];
 }

@@ -1,6 +1,7 @@
+import { lineSpan } from "../../../policies/index.js";
 import { type Declaration, type SourceFile, wordsOf } from "../../symbols/index.js";
 import { neighboursOf } from "../changed-code.js";
-import { eachSource, freshLines, lineSpan, type Remark, ruleCheck } from "../rule-check.js";
+import { eachSource, freshLines, type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
 const minSiblings = 4;

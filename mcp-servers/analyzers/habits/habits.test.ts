@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { findingsOf, said } from "../testing/hits.js";
 
-const inNew = (rule: string, path: string, text: string) => said(rule, {}, { [path]: `${text}\n` });
 const times = (count: number, text: (n: number) => string) => Array.from({ length: count }, (_, n) => text(n)).join("");
 const appended = (rule: string, path: string, base: string, more: string) =>
   said(rule, { [path]: base }, { [path]: base + more });
@@ -40,24 +39,6 @@ describe("casing", () => {
         "def saveCart(): pass\n",
       ),
     ).toEqual([]);
-  });
-});
-
-describe("lost errors", () => {
-  const java = (type: string, more: string) =>
-    `class A { void f() { try { go(); }\ncatch (${type} e) { throw new Failure("no"${more}); } } }`;
-
-  it("finds a catch-all that throws another error without the cause", async () => {
-    expect(await inNew("lost-cause", "A.java", java("Exception", " + e.getMessage()"))).toEqual([
-      "2: `e` is replaced by an exception that does not carry it",
-    ]);
-    const php = "<?php try { go(); } catch (\\Throwable $e) { throw new Failure($e->getMessage()); }";
-    expect(await inNew("lost-cause", "a.php", php)).toHaveLength(1);
-    expect(await inNew("lost-cause", "a.cs", java("Exception", " + e.Message"))).toHaveLength(1);
-    expect(await inNew("lost-cause", "A.java", java("Exception", ", e"))).toEqual([]);
-    expect(await inNew("lost-cause", "A.java", java("NumberFormatException", ""))).toEqual([]);
-    const fallback = "try { a(); } catch (Exception e) { try { b(); } catch (Exception x) { throw new Failure(x); } }";
-    expect(await inNew("lost-cause", "A.java", `class A { void f() { ${fallback} } }`)).toEqual([]);
   });
 });
 

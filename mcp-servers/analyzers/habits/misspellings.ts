@@ -1,8 +1,9 @@
+import { lineSpan } from "../../../policies/index.js";
+import { memoize, tally } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { changedFiles } from "../changed-code.js";
-import { tally } from "../mentions.js";
-import { lineSpan, type Remark, ruleCheck } from "../rule-check.js";
+import { type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 import { correctionsOf, isEnglish } from "./dictionary.js";
 import { freshTokens, isOneSlipFrom, respelled, type Token } from "./written-words.js";
@@ -65,8 +66,8 @@ function wordsIn(tokens: Token[]): { token: Token; word: string }[] {
 function nearMisses(text: string): (word: string) => string[] | undefined {
   const counts = tally(splitWords(text));
   const common = [...counts].filter(([word, count]) => count >= 3 && word.length >= minLength.unlisted);
-  const known = new Map<string, string[] | undefined>();
-  const nearest = (word: string) => {
+  return memoize((word) => {
+    if (word.length < minLength.unlisted) return undefined;
     const isSlip = ([other, count]: [string, number]) =>
       other[0] === word[0] &&
       other.at(-1) === word.at(-1) &&
@@ -74,11 +75,7 @@ function nearMisses(text: string): (word: string) => string[] | undefined {
       isOneSlipFrom(word, other);
     const other = common.find(isSlip)?.[0];
     return other && !isEnglish(word) && isEnglish(other) ? [other] : undefined;
-  };
-  return (word) => {
-    if (word.length >= minLength.unlisted && !known.has(word)) known.set(word, nearest(word));
-    return known.get(word);
-  };
+  });
 }
 
 /** Common words of German, French, Spanish, Portuguese, Italian and Dutch. */

@@ -1,8 +1,9 @@
+import { lineSpan } from "../../../policies/index.js";
 import { type Declaration, wordsOf } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
-import { lineOf, lineSpan, ruleCheck } from "../rule-check.js";
+import { lineOf, ruleCheck } from "../rule-check.js";
 
 export const staleDocs = ruleCheck(
   {

@@ -1,6 +1,6 @@
+import { lineSpan } from "../../../policies/index.js";
 import { splitLines } from "../../repo/index.js";
 import { duplicateImports } from "../bindings/broken-imports.js";
-import { lineSpan } from "../rule-check.js";
 import { isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
 import type { CheckContext, Hit } from "../types.js";
 import type { Linter } from "./linters.js";

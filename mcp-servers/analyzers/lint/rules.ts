@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import type { Rule } from "../../../policies/index.js";
+import { memoize } from "../../../util/index.js";
 import { unusedVariables } from "../bindings/unused-variables.js";
 import { duplicateKeys } from "../syntax/duplicate-keys.js";
-import { parseBundled } from "../yaml.js";
+import { bundledPack } from "../yaml.js";
 import type { Linter, Message } from "./linters.js";
 
 /** An entry of `policies/rules/oxlint.yml` or `ruff.yml`: which of the linter's messages are reported, and as what. */
@@ -19,14 +19,7 @@ export interface LintRule extends Omit<Rule, "id" | "certainty"> {
   examples: { invalid: string[]; valid: string[] };
 }
 
-const loaded = new Map<Linter, LintRule[]>();
-
-export function lintRules(linter: Linter): LintRule[] {
-  const file = new URL(`../../../policies/rules/${linter.name.toLowerCase()}.yml`, import.meta.url);
-  const rules = loaded.get(linter) ?? (parseBundled(readFileSync(file, "utf8")) as LintRule[]);
-  loaded.set(linter, rules);
-  return rules;
-}
+export const lintRules = memoize((linter: Linter) => bundledPack(linter.name.toLowerCase()) as LintRule[]);
 
 export const entryFor = (linter: Linter, { code, text }: Message, line: string): LintRule | undefined =>
   lintRules(linter).find(

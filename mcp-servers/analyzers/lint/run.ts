@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { groupBy, inScratchFolder, sha256 } from "../../../util/index.js";
+import { groupBy, inBatches, inScratchFolder, sha256 } from "../../../util/index.js";
 import type { Linter, Message } from "./linters.js";
 import { lintRules } from "./rules.js";
 
@@ -47,7 +47,7 @@ export async function lint(linter: Linter, inputs: Input[], signal?: AbortSignal
       const codes = lintRules(linter).flatMap((rule) => rule.codes);
       await writeFile(join(folder, "settings.json"), JSON.stringify(linter.settings([...new Set(codes)])));
       for (const name of wanted) await writeFile(join(folder, name), texts.get(name) ?? "");
-      for (let at = 0; at < wanted.length; at += filesPerRun) await runOn(folder, wanted.slice(at, at + filesPerRun));
+      for (const some of inBatches(wanted, filesPerRun)) await runOn(folder, some);
     });
   }
   return names.map((name) => results.get(name));

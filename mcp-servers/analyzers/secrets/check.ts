@@ -1,7 +1,8 @@
+import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { mask } from "../../repo/secrets/mask.js";
-import { freshLines, lineSpan, ruleCheck } from "../rule-check.js";
+import { freshLines, ruleCheck } from "../rule-check.js";
 import { isInlineTest } from "./inline-tests.js";
 
 /** Test code that its path does not put among the tests. */

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../../testing/repo.js";
 import { openChange } from "../../repo/index.js";
 import { contextFor, contextOf, findingsOf, groundingOf, said } from "../testing/hits.js";
-import { structuralRules } from "./index.js";
+import { structuralRules } from "./load.js";
 
 const compare = (more = "") => `class A {\n  boolean paid(String s) {\n    return s == "paid"${more};\n  }\n}\n`;
 const identity = "java/string-identity";
@@ -87,7 +87,7 @@ it("runs the C++ pack on a C++ header", async () => {
 
 it("loads only the packs of the given languages", async () => {
   const rules = structuralRules((await contextOf({}, {})).policy, ["go"]);
-  expect(new Set(rules.map(({ id }) => id.split("/")[0]))).toEqual(["go"]);
+  expect(new Set(rules.map(({ id }) => id.split("/")[0]))).toEqual(new Set(["go"]));
 });
 
 it("on a bare diff reports what a hunk proves and guesses nothing else", async () => {

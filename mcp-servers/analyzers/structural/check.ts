@@ -12,12 +12,12 @@ import {
   neighboursOf,
   withoutSpace,
 } from "../changed-code.js";
-import { onePerFile } from "../one-per-file.js";
 import { ruleSetting } from "../rule-setting.js";
 import type { Check, CheckContext, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";
 import { structuralRules } from "./load.js";
 import { matchesOf, mayMatch, suggestionOf, titleOf } from "./match.js";
+import { onePerFile } from "./one-per-file.js";
 import type { StructuralRule } from "./rule-file.js";
 
 /** A rule that takes longer than this on one file is stopped, and the review is incomplete. */

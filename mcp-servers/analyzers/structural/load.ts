@@ -1,25 +1,19 @@
-import { readFileSync } from "node:fs";
 import type { Policy } from "../../../policies/index.js";
-import { InputError, messageOf } from "../../../util/index.js";
+import { InputError, memoize, messageOf, unique } from "../../../util/index.js";
 import { type Language, languageNames, languages, parse } from "../../symbols/index.js";
-import { parsePack, parseRuleFile, type StructuralRule } from "./rule-file.js";
+import { parseRuleFile, readPack, type StructuralRule } from "./rule-file.js";
 
 const packsOf = (language: Language) => languages[language].checks.rulePacks;
 
-const loaded = new Map<string, StructuralRule[]>();
-
-function pack(name: string): StructuralRule[] {
-  const file = new URL(`../../../policies/rules/${name}.yml`, import.meta.url);
+const pack = memoize((name) => {
   const served = languageNames.filter((language) => packsOf(language).includes(name));
-  const rules = loaded.get(name) ?? parsePack(readFileSync(file, "utf8"), served);
-  loaded.set(name, rules);
-  return rules;
-}
+  return readPack(name, served);
+});
 
 /** Our rules for these languages (all when absent) and every rule of the team, which replaces ours of the same id. */
 export function structuralRules(policy: Policy, wanted = languageNames): StructuralRule[] {
   const team = teamRules(policy);
-  const own = [...new Set(wanted.flatMap(packsOf))].sort().flatMap(pack);
+  const own = unique(wanted.flatMap(packsOf)).sort().flatMap(pack);
   return [...own.filter(({ id }) => !team.some((rule) => rule.id === id)), ...team];
 }
 

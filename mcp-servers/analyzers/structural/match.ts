@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { clip } from "../../../util/index.js";
 import { languages, parse } from "../../symbols/index.js";
 import type { StructuralRule } from "./rule-file.js";
 
@@ -31,10 +32,7 @@ function expand(template: string, node: SgNode, shape = (code: string) => code):
 }
 
 export const titleOf = (rule: StructuralRule, node: SgNode): string =>
-  expand(rule.message, node, (code) => {
-    const line = code.replace(/\s+/g, " ");
-    return line.length > maxNameLength ? `${line.slice(0, maxNameLength)}…` : line;
-  });
+  expand(rule.message, node, (code) => clip(code.replace(/\s+/g, " "), maxNameLength));
 
 /** The lines of the match, with the rule's `fix` in its place. */
 export function suggestionOf(rule: StructuralRule, node: SgNode, lines: string[]): string | undefined {

@@ -4,7 +4,8 @@ import { loadPolicy } from "../../../policies/index.js";
 import { memorySnapshot } from "../../repo/index.js";
 import { languageNames } from "../../symbols/index.js";
 import { linters } from "../lint/linters.js";
-import { failedExamples, structuralRules } from "./index.js";
+import { structuralRules } from "./load.js";
+import { failedExamples } from "./match.js";
 
 const rules = structuralRules(await loadPolicy(memorySnapshot("empty", new Map())));
 

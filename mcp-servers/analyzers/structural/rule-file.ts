@@ -3,7 +3,7 @@ import { z } from "zod";
 import { categories, firstFault, oneOf, type Rule, severities } from "../../../policies/index.js";
 import { InputError, lineAt, messageOf } from "../../../util/index.js";
 import { type Language, languageNames, languages } from "../../symbols/index.js";
-import { parseBundled, yamlLibrary } from "../yaml.js";
+import { bundledPack, yamlLibrary } from "../yaml.js";
 
 export interface StructuralRule extends Rule {
   languages: Language[];
@@ -87,10 +87,10 @@ const ruleSchema = z.strictObject({
 });
 
 /** A pack of ours is tested, so it needs no line numbers for errors and can take the quick parser. */
-export const parsePack = (source: string, languages: Language[]): StructuralRule[] =>
+export const readPack = (name: string, languages: Language[]): StructuralRule[] =>
   z
     .array(ruleSchema)
-    .parse(parseBundled(source))
+    .parse(bundledPack(name))
     .map((data) => toRule(data, data.language ?? languages));
 
 /** Reads a team's ast-grep YAML: one rule, a list of rules, or documents parted by `---`. */

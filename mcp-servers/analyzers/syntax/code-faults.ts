@@ -1,6 +1,7 @@
 import { addedLines, type ChangedFile } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
-import { grammarErrors, type Range } from "../grammar-errors.js";
+import type { Range } from "../../symbols/source/parts.js";
+import { grammarErrors } from "../grammar-errors.js";
 import { lineOf } from "../rule-check.js";
 
 export interface Fault {

@@ -1,10 +1,13 @@
 import { visit as visitJson } from "jsonc-parser";
+import { lineSpan } from "../../../policies/index.js";
+import { groupBy } from "../../../util/index.js";
 import { isMasked, splitLines } from "../../repo/index.js";
 import type { Side, SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import { refuseDeepJson } from "../json.js";
-import { eachFile, freshLines, lineSpan, ruleCheck } from "../rule-check.js";
+import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
+import { unpaired } from "../unpaired.js";
 import { yamlLibrary } from "../yaml.js";
 import { isTemplate } from "./templates.js";
 
@@ -33,12 +36,8 @@ export const duplicateKeys = ruleCheck(
     const fresh = freshLines(context.change, file);
     const isFresh = ({ first, again }: (typeof repeats)[number]) => fresh.has(first.line) || fresh.has(again.line);
     // Each repeat in base accounts for one in head, and for an untouched one first.
-    const introduced = repeats
-      .sort((a, b) => Number(isFresh(a)) - Number(isFresh(b)))
-      .filter(({ again }) => {
-        const index = old.findIndex((repeat) => repeat.again.name === again.name);
-        return index < 0 || !old.splice(index, 1).length;
-      });
+    repeats.sort((a, b) => Number(isFresh(a)) - Number(isFresh(b)));
+    const introduced = unpaired(repeats, old, ({ again }) => again.name);
     return introduced.flatMap(({ first, again }) => {
       const [own, other] = fresh.has(first.line) && !fresh.has(again.line) ? [first, again] : [again, first];
       if (file.status === "added" && !isFresh({ first, again })) return [];
@@ -52,14 +51,9 @@ export const duplicateKeys = ruleCheck(
 const isPlain = ({ name }: Key) => !/\$[{(]|\{\{|\ufffd/.test(name) && !isMasked(name);
 
 function repeatsIn(mappings: Mapping[]): { first: Key; again: Key }[] {
-  return mappings.flatMap((keys) => {
-    const seen = new Map<string, Key>();
-    return keys.filter(isPlain).flatMap((again) => {
-      const first = seen.get(again.name);
-      if (!first) seen.set(again.name, again);
-      return first ? [{ first, again }] : [];
-    });
-  });
+  return mappings
+    .flatMap((keys) => [...groupBy(keys.filter(isPlain), ({ name }) => name).values()])
+    .flatMap(([first, ...others]) => others.map((again) => ({ first, again })));
 }
 
 const readers: [RegExp, (text: string) => Mapping[]][] = [

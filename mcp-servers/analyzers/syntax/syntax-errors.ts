@@ -1,12 +1,12 @@
 import { type ParseError, parse as parseJson } from "jsonc-parser";
-import { jsonCause } from "../../../policies/index.js";
+import { jsonCause, lineSpan } from "../../../policies/index.js";
 import { lineAt } from "../../../util/index.js";
 import { type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import { refuseDeepJson } from "../json.js";
 import { linterFor } from "../lint/linters.js";
-import { eachFile, lineSpan, ruleCheck } from "../rule-check.js";
+import { eachFile, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 import { yamlLibrary } from "../yaml.js";
 import { codeFault, type Fault } from "./code-faults.js";

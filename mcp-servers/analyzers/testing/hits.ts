@@ -3,7 +3,7 @@ import { type Change, changeBetween, memorySnapshot } from "../../repo/index.js"
 import { createSymbols } from "../../symbols/index.js";
 import { fileChecks } from "../file-checks.js";
 import { runChecks } from "../ground.js";
-import { structuralChecks } from "../structural/index.js";
+import { structuralCheck } from "../structural/check.js";
 import type { CheckContext } from "../types.js";
 
 type Files = Record<string, string | null>;
@@ -21,7 +21,7 @@ export async function contextOf(base: Record<string, string>, head: Files): Prom
 
 /** What the structural rules and the checks on single files say. */
 export async function groundingOf(context: CheckContext) {
-  const { grounding } = await runChecks(context, [...structuralChecks, ...fileChecks]);
+  const { grounding } = await runChecks(context, [structuralCheck, ...fileChecks]);
   if (grounding.failures.length) throw new Error(grounding.failures.join("\n"));
   return grounding;
 }

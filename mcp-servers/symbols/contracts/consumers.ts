@@ -1,4 +1,4 @@
-import { groupBy, memoize } from "../../../util/index.js";
+import { groupBy, memoize, once } from "../../../util/index.js";
 import {
   addedLines,
   type Change,
@@ -61,7 +61,7 @@ export function consumerFinder(contract: Contract, { head, files }: Change, ment
     const text = (await head.read(path)) ?? "";
     return { path, text, providers: providersIn(forms, path, text) };
   });
-  let implicit: Promise<string[]> | undefined;
+  const implicit = once(async () => (await head.list()).filter(isImplicit));
   // Many names of one change are asked of the same files.
   const providedBy = memoize(async (paths): Promise<Pick<Scene, "texts" | "providers">> => {
     const all = await Promise.all(paths.split("\0").filter(mayProvide).map(read));
@@ -73,8 +73,7 @@ export function consumerFinder(contract: Contract, { head, files }: Change, ment
 
   /** What is still provided by the files that may give the name. */
   async function remaining(gone: Withdrawn, mentions: Match[]) {
-    implicit ??= head.list().then((paths) => paths.filter(isImplicit));
-    const paths = new Set([gone.path, ...mentions.map(({ path }) => path).filter(mayProvide), ...(await implicit)]);
+    const paths = new Set([gone.path, ...mentions.map(({ path }) => path).filter(mayProvide), ...(await implicit())]);
     return providedBy([...paths].join("\0"));
   }
 

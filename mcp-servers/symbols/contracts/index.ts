@@ -1,3 +1,4 @@
+import { getOrCompute } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { holds } from "../source/declarations.js";
 import type { Symbols } from "../types.js";
@@ -32,11 +33,8 @@ const contracts = [
 const traced = new WeakMap<Change, Promise<Break[]>>();
 
 /** Each name that the change renames or removes and other files still depend on. The check and the uses share one run. */
-export function brokenContracts(change: Change, symbols: Symbols): Promise<Break[]> {
-  const found = traced.get(change) ?? trace(change, symbols);
-  traced.set(change, found);
-  return found;
-}
+export const brokenContracts = (change: Change, symbols: Symbols): Promise<Break[]> =>
+  getOrCompute(traced, change, () => trace(change, symbols));
 
 async function trace(change: Change, symbols: Symbols): Promise<Break[]> {
   // A bare diff shows neither all providers nor the consumers.

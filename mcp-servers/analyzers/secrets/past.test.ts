@@ -1,10 +1,10 @@
 import { expect, it, onTestFinished } from "vitest";
-import { loadPolicy, operatorConfigSchema } from "../../policies/index.js";
-import { type Files, repoWithBranch } from "../../testing/repo.js";
-import { openChange } from "../repo/index.js";
-import { createSymbols } from "../symbols/index.js";
-import { runChecks } from "./ground.js";
-import { pastSecrets } from "./past-secrets.js";
+import { loadPolicy, operatorConfigSchema } from "../../../policies/index.js";
+import { type Files, repoWithBranch } from "../../../testing/repo.js";
+import { openChange } from "../../repo/index.js";
+import { createSymbols } from "../../symbols/index.js";
+import { runChecks } from "../ground.js";
+import { pastSecrets } from "./past.js";
 
 const line = (tail: string) => `KEY = "${["AKIA", "Q7ZT4MXW9RBV", tail].join("")}"\n`;
 const [key, otherKey, clean] = [line("2KLD"), line("8HNC"), 'KEY = os.environ["KEY"]\n'];

@@ -1,5 +1,5 @@
-import { secrets } from "./secrets/check.js";
-import type { Check, Hit } from "./types.js";
+import type { Check, Hit } from "../types.js";
+import { secrets } from "./check.js";
 
 /** The `secret` rule, for what one commit added and a later one took out. Merging would publish that too. */
 export const pastSecrets: Check = {

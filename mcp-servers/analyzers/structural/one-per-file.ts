@@ -1,5 +1,5 @@
-import type { Span } from "../../policies/index.js";
-import { groupBy } from "../../util/index.js";
+import type { Span } from "../../../policies/index.js";
+import { groupBy } from "../../../util/index.js";
 
 /** A slip that is made all over a file is said once. The other places are its evidence. */
 export const onePerFile = <Place extends Span>(places: Place[]): Place[] =>

@@ -1,8 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spanOf } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
-import { onePerFile } from "../one-per-file.js";
 import { eachSource, freshLines, ruleCheck } from "../rule-check.js";
+import { onePerFile } from "./one-per-file.js";
 
 const catchAll = /^catch\s*\(\s*(?:final\s+)?(?:\\|System\.)?(?:Exception|Throwable) (?!ignore|unused)([$a-z]\w*)\s*\)/;
 /** The message alone has neither the type nor the stack trace. */
