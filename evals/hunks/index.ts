@@ -54,6 +54,8 @@ interface HunksRun extends WorkOptions {
 /** Each finished hunk is saved, so a run that is started again goes on where it stopped. */
 export async function evaluateHunks(hunks: SeededHunk[], run: HunksRun): Promise<Record<string, HunkScores>> {
   const { model, variants, ruleTexts } = run;
+  // A server that was given no model name has one only after it is asked.
+  await model.info();
   const folder = join(run.folder, fileName(model.name));
   const jobs = variants.flatMap((variant) => hunks.map((hunk) => ({ id: `${variant}/${hunk.id}`, hunk, variant })));
   const results = new Map<string, HunkResult>();
