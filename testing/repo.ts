@@ -25,11 +25,16 @@ export function writeFiles(folder: string, files: Files): void {
   }
 }
 
+// Without the last, every commit starts a process that looks for something to pack.
+const settings = ["user.name=Test", "user.email=test@example.com", "commit.gpgsign=false", "maintenance.auto=false"];
+const flags = settings.flatMap((setting) => ["-c", setting]);
+
 /** A real git repository on branch `main`. */
 export function createRepo(dir = scratchFolder()) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
-  const git = (...args: string[]) =>
-    execFileSync("git", [...identity, ...args], { cwd: dir, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
+  const run = (program: string, args: string[]) =>
+    execFileSync(program, args, { cwd: dir, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 });
+  const git = (...args: string[]) => run("git", [...flags, ...args]);
+  mkdirSync(dir, { recursive: true });
   git("init", "-q", "-b", "main");
   return {
     dir,
@@ -37,9 +42,9 @@ export function createRepo(dir = scratchFolder()) {
     write: (files: Files) => writeFiles(dir, files),
     commit(files: Files, message = "Change") {
       writeFiles(dir, files);
-      git("add", "-A");
-      git("commit", "-q", "--allow-empty", "-m", message);
-      return git("rev-parse", "HEAD").trim();
+      // One shell, since starting a program costs a large Node process several times what git's work does.
+      const steps = 'git add -A && git "$@" && git rev-parse HEAD';
+      return run("/bin/sh", ["-c", steps, "sh", ...flags, "commit", "-q", "--allow-empty", "-m", message]).trim();
     },
   };
 }
