@@ -1,5 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
+import { clip } from "../util/index.js";
 
 /** One read-only tool: its schemas and its handler. A thrown error reaches the caller as an error result. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
@@ -28,8 +29,7 @@ export const shownSchema = z.array(spanSchema);
 const maxTextLength = 12_000;
 export const maxLineLength = 240;
 
-export const clipTo = (line: string, maxLength: number): string =>
-  line.length > maxLength ? `${line.slice(0, maxLength)}… [line cut]` : line;
+export const clipTo = (line: string, maxLength: number): string => clip(line, maxLength, "… [line cut]");
 
 /** A line of code as a tool shows it. */
 export const clipLine = (line: string): string => clipTo(line, maxLineLength);
@@ -42,8 +42,7 @@ export function clipAround(line: string, word: string, maxLength: number): strin
 }
 
 /** The last guard on size. Tools cut their own results sooner, at a sensible place. */
-export const capText = (text: string): string =>
-  text.length > maxTextLength ? `${text.slice(0, maxTextLength)}\n[cut: ask for less]` : text;
+export const capText = (text: string): string => clip(text, maxTextLength, "\n[cut: ask for less]");
 
 export function createServer(name: string, version: string, tools: Tool[]): McpServer {
   const server = new McpServer({ name, version });

@@ -33,6 +33,13 @@ export function* inBatches<Item>(items: Item[], size = 64): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
 }
 
+/** Works on one batch at a time. */
+export async function mapInBatches<Item, Result>(items: Item[], each: (item: Item) => Promise<Result>) {
+  const results: Result[] = [];
+  for (const batch of inBatches(items)) results.push(...(await Promise.all(batch.map((item) => each(item)))));
+  return results;
+}
+
 export const mapValues = <From, To>(
   object: Record<string, From>,
   map: (value: From, key: string) => To,

@@ -1,7 +1,8 @@
 import picomatch from "picomatch";
 import { InputError } from "./errors.js";
+import { countMatches } from "./text.js";
 
-const wildcardsIn = (text: string) => text.match(/\*+/g)?.length ?? 0;
+const wildcardsIn = (text: string) => countMatches(text, /\*+/g);
 
 /** Matching backtracks, so its time grows with the length of a path to the power of the wildcards. */
 function refuseIfSlow(glob: string): void {

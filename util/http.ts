@@ -1,4 +1,4 @@
-// Every request that leaves the process is made here. None follows a redirect unless its caller does.
+// The one HTTP client. It follows no redirect unless its caller asks.
 import type { Dispatcher, RequestInit } from "undici";
 import { once } from "./memoize.js";
 

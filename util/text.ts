@@ -1,3 +1,5 @@
+import { attempt } from "./errors.js";
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
@@ -11,3 +13,6 @@ export const someOf = (names: string[], most: number): string =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
 export const countMatches = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+
+/** Undefined if the text is not JSON. */
+export const parseJson = <T = unknown>(text: string): T | undefined => attempt(() => JSON.parse(text));

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Evidence, Span } from "../../policies/index.js";
+import { type Evidence, type Span, textAt } from "../../policies/index.js";
 import type { Seen } from "../conversation/index.js";
 
 const mostQuotes = 6;
@@ -43,10 +43,10 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   const spans = [...cited.values()];
   const holds = (a: Span, b: Span) => a !== b && a.path === b.path && a.fromLine <= b.fromLine && b.toLine <= a.toLine;
   const widest = spans.filter((span) => !spans.some((other) => holds(other, span))).slice(0, mostQuotes);
-  const quoteOf = async (at: Span) =>
-    splitLines((await head.read(at.path)) ?? "")
-      .slice(at.fromLine - 1, at.toLine)
-      .join("\n");
-  const quotes: Evidence[] = await Promise.all(widest.map(async (at) => ({ ...at, quote: await quoteOf(at) })));
+  const quoted = async (at: Span): Promise<Evidence> => ({
+    ...at,
+    quote: textAt(splitLines((await head.read(at.path)) ?? ""), at),
+  });
+  const quotes = await Promise.all(widest.map(quoted));
   return { quotes, unseen: [...unseen] };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type Change, maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Span } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { clip, InputError } from "../../util/index.js";
 import { type Call, Conversation, Meter, named, tokensOf, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens, type Message, type Model, ModelError } from "../model/index.js";
 import { prompt } from "../prompt.js";
@@ -82,12 +82,8 @@ export class Discussion {
     const offered =
       change.partial || !note.shown.length ? [] : tools.offered.filter(({ trustedOnly }) => trusted || !trustedOnly);
     const about = offered.length ? toolsPrompt(offered) : "Only the diff is at hand, not its repository.";
-    return {
-      system: prompt("chat", { tools: `\n${about}` }),
-      change: note,
-      offered,
-      budgets: budgetsFor(contextSize, offered),
-    };
+    const system = prompt("chat", { tools: `\n${about}` });
+    return { system, change: note, offered, budgets: budgetsFor(contextSize, offered) };
   }
 
   private async takeTurn(question: string, opening: Opening, meter: Meter, options: AskOptions): Promise<Answer> {
@@ -114,7 +110,7 @@ export class Discussion {
     const first = (past.length ? "" : lead) + [...notes.map(({ text }) => text), `Question: ${question}`].join("\n");
     const { unread, warnings } = await this.lookAround(conversation, first, opening, meter);
     // A small model answers whatever it read last.
-    const again = question.length > longestReminder ? `${question.slice(0, longestReminder)}…` : question;
+    const again = clip(question, longestReminder);
     const { answer: text, cut } = await conversation.say(
       `${unread}\n\n${prompt("chat-answer", { question: again })}`.trimStart(),
       {

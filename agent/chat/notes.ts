@@ -1,5 +1,4 @@
-import { type Change, maskSecrets } from "../../mcp-servers/repo/index.js";
-import { clipLine } from "../../mcp-servers/tool.js";
+import { type Change, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { named } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -68,7 +67,9 @@ export const findingLine = (label: string, finding: Finding): Note => ({
 export function findingNote(label: string, finding: Finding): Note {
   const quotes = finding.evidence.map(({ quote, ...span }) => {
     const lines = quote.split("\n").slice(0, longestQuote);
-    const code = lines.map((line, index) => `${span.side ? "-" : `${span.fromLine + index} `}${clipLine(line)}`);
+    const code = lines.map((text, index) =>
+      numberedLine({ kind: span.side ? "-" : " ", text, newLine: span.fromLine + index }),
+    );
     return { text: `# ${span.path}\n${code.join("\n")}`, span: { ...span, toLine: span.fromLine + lines.length - 1 } };
   });
   const line = findingLine(label, finding);

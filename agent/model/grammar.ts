@@ -1,3 +1,4 @@
+import { getOrCompute, groupBy } from "../../util/index.js";
 import { openers, prefixes, separators, stringEnders } from "./quotes.js";
 import type { ReplySchema } from "./types.js";
 
@@ -85,8 +86,7 @@ export class Grammar {
         const rest = term.room <= longestBound ? `piece{0,${term.room}}` : "piece*";
         return term.quotation ? `${term.quotation} ${rest}` : rest;
       }
-      if (!names.has(term)) names.set(term, `choice${names.size}`);
-      return names.get(term) as string;
+      return getOrCompute(names, term, () => `choice${names.size}`);
     };
     const rule = (name: string, options: Term[][]) =>
       `${name} ::= ${options.map((terms) => terms.map(write).join(" ") || '""').join(" | ")}`;
@@ -204,14 +204,12 @@ function termsOf(schema: ReplySchema, gap: Term[]): Term[] {
  */
 function oneOf(options: Term[][]): Term[] {
   if (!options.length) throw new Error("A reply cannot choose from an empty list");
-  const groups = new Map<string | Term[], Term[][]>();
-  for (const option of options.map(joined)) {
+  const groups = groupBy(options.map(joined), (option) => {
     const [head = ""] = option;
-    const key = typeof head === "string" ? first(head) : option;
-    if (!groups.get(key)?.push(option)) groups.set(key, [option]);
-  }
+    return typeof head === "string" ? first(head) : option;
+  });
   const branches = [...groups].map(([key, group]) => {
-    if (typeof key !== "string" || !key || group.length === 1) return group[0] as Term[];
+    if (typeof key !== "string" || !key || group.length === 1) return group[0];
     return joined([key, ...oneOf(group.map(([head, ...tail]) => [(head as string).slice(key.length), ...tail]))]);
   });
   return branches.length === 1 ? branches.flat() : [{ options: branches }];

@@ -1,3 +1,5 @@
+import { parseJson } from "../../util/index.js";
+
 /*
  * Models copy code such as `req["id"]` into a JSON string without escaping it. So a bare quote ends a string only
  * when JSON goes on after it. Any other opens a quotation, which the next quote closes. `Grammar` lets a model write
@@ -19,14 +21,7 @@ const separatorCall = String.raw`\("[${separators}]{1,2}"[),]`;
 const quotation = String.raw`"(?![${stringEnders.replace("]", "\\]")}\s]|$)(?:[^"\\]|\\[^"]|\\$)*(?:\\?"|$)`;
 const string = new RegExp(String.raw`"((?:${separatorCall}|[^"\\]|\\.?|${quotation})*)("|$)`, "gs");
 
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const isJson = (text: string): boolean => parseJson(text) !== undefined;
 
 /** Takes JSON, or the start of it. */
 export function escapeBareQuotes(json: string): string {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { messageOf, parseJson } from "../../util/index.js";
 import { type Model, ModelError, type ModelRequest, type Reply, type ReplySchema } from "./types.js";
 
 /**
@@ -15,12 +16,8 @@ export async function ask<S extends z.ZodType>(
 }
 
 export function parseReply<S extends z.ZodType>(schema: S, text: string): z.output<S> {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    throw new ModelError("malformed", "the model's reply is not JSON");
-  }
+  const value = parseJson(text);
+  if (value === undefined) throw new ModelError("malformed", "the model's reply is not JSON");
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0] as z.core.$ZodIssue;
@@ -31,10 +28,22 @@ export function parseReply<S extends z.ZodType>(schema: S, text: string): z.outp
 /** A string that the grammar ends at `maxLength`. A server without grammars may run over, which harms nothing. */
 export const boundedText = (maxLength: number) => z.string().meta({ maxLength });
 
-export const withoutLengths = (schema: ReplySchema): ReplySchema =>
-  JSON.parse(
-    JSON.stringify(schema, (key, value) => (key === "maxLength" && typeof value === "number" ? undefined : value)),
-  );
+/** A JSON Schema without the rules on strings: a client's pattern, for one, could take any time to match. */
+export function withoutStringRules<Schema extends object>(schema: Schema): Schema {
+  const isRule = (key: string, value: unknown) =>
+    (key === "maxLength" && typeof value === "number") || (key === "pattern" && typeof value === "string");
+  return JSON.parse(JSON.stringify(schema, (key, value) => (isRule(key, value) ? undefined : value)));
+}
+
+/** Why the text is not JSON of that JSON Schema, if it is not. */
+export function misfit(schema: object, text: string): string | undefined {
+  try {
+    parseReply(z.fromJSONSchema(withoutStringRules(schema) as z.core.JSONSchema.BaseSchema), text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
 
 export const replySchema = (schema: z.ZodType): ReplySchema => narrow(z.toJSONSchema(schema));
 

@@ -1,3 +1,5 @@
+import type { OperatorConfig } from "../../policies/index.js";
+
 /** A `tool` message is a question or a tool result that continues a transcript without breaking its cached prefix. */
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
@@ -68,7 +70,8 @@ export interface ModelInfo {
   id: string;
   /** Whether `id` is the weights' hash. */
   pinned: boolean;
-  engine: "embedded" | "llama-server" | "vllm" | "ollama" | "openai";
+  /** `embedded`, or the name of a server's dialect. */
+  engine: string;
   contextSize: number;
   /** How many requests it can work on at once. */
   slots: number;
@@ -80,7 +83,7 @@ export interface ModelInfo {
   temperature?: number;
 }
 
-export type ThinkingMode = "auto" | "none" | "verdicts" | "all";
+export type ThinkingMode = OperatorConfig["model"]["thinking"];
 
 /** Decoding is greedy or seeded, so equal requests give equal replies. Every failure is a `ModelError` or an abort. */
 export interface Model {
@@ -103,19 +106,12 @@ export interface DownloadProgress {
   totalBytes: number;
 }
 
-export interface ModelOptions {
+export interface ModelOptions extends Partial<OperatorConfig["model"]> {
   /** Downloads and what is remembered about them live in `models/` under this folder. */
   home: string;
   /** A Qwen by name, a GGUF file or `hf:USER/REPO/FILE.gguf`. With `url`, that server's model name. */
   name?: string;
-  url?: string;
   apiKey?: string;
-  timeoutSeconds?: number;
-  contextSize?: number;
-  idleSeconds?: number;
-  thinking?: ThinkingMode;
-  thinkingTokens?: number;
-  temperature?: number;
   hubUrl?: string;
   hubToken?: string;
   onDownload?(progress: DownloadProgress): void;

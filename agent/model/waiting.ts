@@ -32,13 +32,3 @@ export async function withDeadline<T>(
     clearTimeout(timer);
   }
 }
-
-/** Runs the work once for all callers. A failure is not kept, so the next call tries again. */
-export function shared<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () =>
-    (result ??= work().catch((error) => {
-      result = undefined;
-      throw error;
-    }));
-}

@@ -1,4 +1,6 @@
-import { toCodeQuality, toRdjson, toSarif } from "./exports/index.js";
+import { toCodeQuality } from "./exports/code-quality.js";
+import { toRdjson } from "./exports/rdjson.js";
+import { toSarif } from "./exports/sarif.js";
 import type { Format } from "./formats.js";
 import { reviewLines } from "./line.js";
 import { reviewMarkdown } from "./markdown.js";

@@ -1,4 +1,5 @@
 import type { Evidence, Finding } from "../../policies/index.js";
+import { someOf } from "../../util/index.js";
 import type { Review } from "../review/types.js";
 import { codeBlock, codeSpan, inertMarkdown } from "./inert.js";
 import { patchOf } from "./patch.js";
@@ -85,10 +86,7 @@ function table(findings: Finding[]): string {
   return ["| File | Lines | Category | Severity | Finding |", "|---|---|---|---|---|", ...rows].join("\n");
 }
 
-export function pathsMarkdown(paths: string[], shown = 3): string {
-  const more = paths.length > shown ? ` and ${paths.length - shown} more` : "";
-  return paths.slice(0, shown).map(codeSpan).join(", ") + more;
-}
+export const pathsMarkdown = (paths: string[], shown = 3): string => someOf(paths.map(codeSpan), shown);
 
 /** What the change does, by the model's account and by running it. */
 export function walkthroughMarkdown({ walkthrough = [], behaviour = [] }: Review): string {
@@ -108,10 +106,7 @@ export function accountMarkdown(review: Review): string {
   return bullets([
     ...failures.map((failure) => `**Failed:** ${inertMarkdown(failure)}`),
     `Coverage: ${inertMarkdown(coverageOf(review))}.`,
-    ...gapsOf(review).map(
-      ({ label, paths, more }) =>
-        `${inertMarkdown(label)}: ${paths.map(codeSpan).join(", ")}${more ? ` and ${more} more` : ""}`,
-    ),
+    ...gapsOf(review, codeSpan).map(({ label, named }) => `${inertMarkdown(label)}: ${named}`),
     ...notes.map(inertMarkdown),
     inertMarkdown(usageOf(review)),
   ]);

@@ -3,6 +3,7 @@ import { styleText } from "node:util";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { Span } from "../../policies/index.js";
+import { clip } from "../../util/index.js";
 import { inert, oneLine } from "./inert.js";
 import type { TextOptions } from "./types.js";
 
@@ -27,8 +28,7 @@ export function pen(options: TextOptions) {
 
   /** One line of code after its margin. What does not fit goes on below it. */
   const code = (margin: string, line: string, { style, longest = 240 }: { style?: Style; longest?: number } = {}) => {
-    const whole = inert(line).replaceAll("\t", "    ");
-    const text = whole.length > longest ? `${whole.slice(0, longest)}…` : whole;
+    const text = clip(inert(line).replaceAll("\t", "    "), longest);
     const indent = stringWidth(margin);
     const rows = wrapAnsi(text, Math.max(24, width - indent - 1), { hard: true, trim: false }).split("\n");
     return rows.map((row, index) => {

@@ -1,6 +1,6 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
 import { atLeast, type Finding } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { plural, someOf } from "../../util/index.js";
 import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
 import { pathText, pen, type Style } from "./pen.js";
@@ -71,9 +71,8 @@ function walkthroughText({ walkthrough = [], coverage }: Report, options: TextOp
   const { paint, wrap } = pen(options);
   if (!walkthrough.length) return [];
   const entries = walkthrough.slice(0, mostSteps).map(({ paths, text }) => {
-    const named = paths.slice(0, coverage.files.length > 1 ? 4 : 0).map((path) => pathText(path, options));
-    const more = paths.length > named.length ? ` and ${paths.length - named.length} more` : "";
-    return wrap(`${named.length ? paint("dim", `${named.join(", ")}${more}: `) : ""}${oneLine(text)}`, "- ");
+    const named = coverage.files.length > 1 ? paths.map((path) => pathText(path, options)) : [];
+    return wrap(`${named.length ? paint("dim", `${someOf(named, 4)}: `) : ""}${oneLine(text)}`, "- ");
   });
   return [paint("bold", "What it does, in the model's words"), ...entries, ...rest(walkthrough, mostSteps)];
 }
@@ -108,20 +107,16 @@ function sinceText({ since, findings }: Report, options: TextOptions): string[] 
 
 function outcomeText(review: Report, options: TextOptions): string[] {
   const { paint, wrap } = pen(options);
-  const { intent, coverage, suppressed, preExisting, build } = review;
+  const { intent, suppressed, preExisting, build } = review;
   const [style, outcome, words] = outcomeOf(review);
   const doubt = intent && intent.matches !== "yes" ? `${intentOf(review)} ${intent.note}` : "";
-  const isPlain = coverage.files.every(({ status }) => status === "reviewed") && !build;
+  const gaps = gapsOf(review, (path) => pathText(path, options));
+  const isPlain = !gaps.length && !build && !suppressed.length && !preExisting.length;
   return [
     wrap(`${paint(["bold", style].flat() as Style, outcome)} ${oneLine(`${words} ${doubt}`)}`),
     ...review.failures.map((failure) => wrap(oneLine(failure), paint("red", "Failed: "))),
-    ...(isPlain && !suppressed.length && !preExisting.length
-      ? []
-      : [wrap(oneLine(`Coverage: ${coverageOf(review)}.`))]),
-    ...gapsOf(review).map(({ label, paths, more }) => {
-      const named = paths.map((path) => pathText(path, options)).join(", ");
-      return wrap(`${oneLine(label)}: ${named}${more ? ` and ${more} more` : ""}`, "  ");
-    }),
+    ...(isPlain ? [] : [wrap(oneLine(`Coverage: ${coverageOf(review)}.`))]),
+    ...gaps.map(({ label, named }) => wrap(`${oneLine(label)}: ${named}`, "  ")),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Finding, Span } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { groupBy, plural, someOf } from "../../util/index.js";
 import type { FileCoverage, Review, Usage } from "../review/types.js";
 import type { Report } from "./types.js";
 
@@ -43,15 +43,14 @@ export function coverageOf({ coverage, suppressed, preExisting, build }: Review)
 }
 
 /** The files that were not read, grouped by what became of them. Unreviewed ones are always named in full. */
-export function gapsOf({ coverage, failures }: Review): { label: string; paths: string[]; more: number }[] {
-  const groups = new Map<string, FileCoverage[]>();
-  for (const file of coverage.files.filter(({ status }) => status !== "reviewed")) {
-    const label = failures.includes(file.reason ?? "") ? file.status : `${file.status} (${file.reason})`;
-    groups.set(label, [...(groups.get(label) ?? []), file]);
-  }
+export function gapsOf({ coverage, failures }: Review, show: (path: string) => string) {
+  const unread = coverage.files.filter(({ status }) => status !== "reviewed");
+  const groups = groupBy(unread, ({ status, reason }) =>
+    failures.includes(reason ?? "") ? status : `${status} (${reason})`,
+  );
   return [...groups].map(([label, files]) => {
-    const named = files[0]?.status === "skipped" ? files.slice(0, 10) : files;
-    return { label, paths: named.map(({ path }) => path), more: files.length - named.length };
+    const paths = files.map(({ path }) => show(path));
+    return { label, named: someOf(paths, files[0].status === "skipped" ? 10 : Infinity) };
   });
 }
 

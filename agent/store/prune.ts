@@ -1,5 +1,6 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { ifAbsent, sum } from "../../util/index.js";
 
 export interface SizeAndAge {
   maxMegabytes: number;
@@ -13,14 +14,14 @@ export interface FolderEntry {
   changedAt: number;
 }
 
-/** The files and folders directly in `folder`, each measured whole. Links are not followed. */
+/** The files and folders directly in `folder`, each measured whole. Links are not followed. Other processes may remove some meanwhile. */
 export async function measureFolder(folder: string): Promise<FolderEntry[]> {
-  const names = await readdir(folder).catch(ifGone([]));
+  const names = await readdir(folder).catch(ifAbsent([]));
   return (await Promise.all(names.map((name) => measure(join(folder, name))))).flat();
 }
 
 async function measure(path: string): Promise<FolderEntry[]> {
-  const stats = await lstat(path).catch(ifGone(undefined));
+  const stats = await lstat(path).catch(ifAbsent(undefined));
   if (!stats) return [];
   if (!stats.isDirectory()) return [{ path, bytes: stats.size, changedAt: stats.mtimeMs }];
   const inside = await measureFolder(path);
@@ -28,7 +29,7 @@ async function measure(path: string): Promise<FolderEntry[]> {
   return [{ path, bytes: totalBytes(inside), changedAt }];
 }
 
-export const totalBytes = (entries: FolderEntry[]): number => entries.reduce((sum, { bytes }) => sum + bytes, 0);
+export const totalBytes = (entries: FolderEntry[]): number => sum(entries.map(({ bytes }) => bytes));
 
 /**
  * Removes the entries of `folder` that are too old, then the least recently changed until the rest fit. An entry, such
@@ -51,11 +52,3 @@ export async function pruneFolder(
   }
   return removed;
 }
-
-/** Other processes add and remove files while we look. */
-const ifGone =
-  <T>(value: T) =>
-  (error: NodeJS.ErrnoException): T => {
-    if (error.code === "ENOENT") return value;
-    throw error;
-  };

@@ -1,6 +1,5 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   CompiledQuery,
   type DatabaseConnection,
@@ -13,6 +12,7 @@ import {
   type SqliteStatement,
 } from "kysely";
 import Database from "libsql";
+import pRetry from "p-retry";
 import { withStorableParameters } from "./parameters.js";
 
 const lockWaitMs = 10_000;
@@ -27,7 +27,7 @@ export async function openDialect(path: string): Promise<Dialect> {
   const handle = new Handle(path);
   await handle.open();
   return {
-    createDriver: () => new PatientDriver(handle),
+    createDriver: () => new RetryingDriver(handle),
     createQueryCompiler: () => withStorableParameters(new SqliteQueryCompiler()),
     createAdapter: () => new SqliteAdapter(),
     createIntrospector: (db) => new SqliteIntrospector(db),
@@ -50,7 +50,7 @@ class Handle implements SqliteDatabase {
     try {
       database.exec("pragma busy_timeout = 50");
       const settings = ["journal_mode = wal", "foreign_keys = on"];
-      for (const setting of settings) await whenUnlocked(async () => database.exec(`pragma ${setting}`));
+      for (const setting of settings) await whenUnlocked(() => database.exec(`pragma ${setting}`));
     } catch (error) {
       database.close();
       throw error;
@@ -75,19 +75,17 @@ class Handle implements SqliteDatabase {
 const isLocked = (error: unknown) => /database is locked/.test(String(error));
 
 /** SQLite's own wait blocks the event loop, and with it any lock holder in this process, so most waiting is done here. */
-async function whenUnlocked<T>(action: () => Promise<T>): Promise<T> {
-  const deadline = Date.now() + lockWaitMs;
-  for (;;) {
-    try {
-      return await action();
-    } catch (error) {
-      if (!isLocked(error) || Date.now() > deadline) throw error;
-      await sleep(5 + Math.random() * 20);
-    }
-  }
-}
+const whenUnlocked = <T>(action: () => T | Promise<T>): Promise<T> =>
+  pRetry(action, {
+    shouldRetry: ({ error }) => isLocked(error),
+    retries: Infinity,
+    maxRetryTime: lockWaitMs,
+    minTimeout: 10,
+    factor: 1,
+    randomize: true,
+  });
 
-class PatientDriver extends SqliteDriver {
+class RetryingDriver extends SqliteDriver {
   constructor(private readonly handle: Handle) {
     super({ database: handle });
   }

@@ -1,14 +1,12 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Tool } from "../../mcp-servers/tool.js";
+import { mapValues } from "../../util/index.js";
 import { boundedText } from "../model/reply.js";
 import type { OfferedTool } from "./types.js";
 
 const longestArgument = 200;
 const longestHint = 200;
-
-const mapValues = <T, U>(object: Record<string, T>, map: (value: T, key: string) => U): Record<string, U> =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
 /** A text may be as long as the tool's own schema allows. One that is left out is empty. */
 export function offerOf({ name, offer, input }: Tool): OfferedTool | undefined {

@@ -66,8 +66,7 @@ async function gitChange(repository: Repository, source: ChangeSource): Promise<
     head: snapshotOf(headId, editedTree(tree, editsOf(work))),
     policyFiles: range.tip === range.mergeBase ? base : snapshotOf(range.tip ?? "empty", repository.tree(range.tip)),
     files,
-    removedSecrets: async () =>
-      commits && range.head ? removedSecrets(repository, { ...range, head: range.head }, pairs) : [],
+    removedSecrets: async () => (commits ? removedSecrets(repository, range, pairs) : []),
   };
 }
 

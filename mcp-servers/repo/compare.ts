@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import { InputError, inBatches } from "../../util/index.js";
+import { groupBy, InputError, mapInBatches } from "../../util/index.js";
 import { addedLines, diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { inMiB, limits } from "./limits.js";
 import { declaredRoles, isMachineMade, isNamedAsBinary, isNamedAsCode, roleOf } from "./roles.js";
@@ -56,14 +56,11 @@ export async function compare(pairs: Pair[], attributes = ""): Promise<ChangedFi
 
 /** Finds the files that moved unchanged, whatever they hold. */
 function joinMoves(pairs: Pair[]): Pair[] {
-  const deleted = new Map<string, Pair[]>();
-  for (const pair of pairs) {
-    const id = pair.after ? undefined : pair.before?.id;
-    if (id && !deleted.get(id)?.push(pair)) deleted.set(id, [pair]);
-  }
+  const gone = pairs.filter(({ before, after }) => before?.id && !after);
+  const deleted = groupBy(gone, ({ before }) => before?.id);
   const used = new Set<Pair>();
   const joined = pairs.map((pair) => {
-    const sources = (!pair.before && deleted.get(pair.after?.id ?? "")) || [];
+    const sources: Pair[] = (!pair.before && deleted.get(pair.after?.id)) || [];
     const namesake = sources.findIndex(({ path }) => basename(path) === basename(pair.path));
     const [source] = sources.splice(Math.max(namesake, 0), 1);
     if (!source) return pair;
@@ -101,9 +98,7 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
     if (before?.kind === "text" && after?.kind === "binary") after.unreadable = "it was text and is now binary";
     return { ...pair, before, after };
   };
-  const loaded: Loaded[] = [];
-  for (const batch of inBatches(pairs)) loaded.push(...(await Promise.all(batch.map(both))));
-  return loaded;
+  return mapInBatches(pairs, both);
 }
 
 function describe(loaded: Loaded, declared: (path: string) => FileRole | undefined): ChangedFile {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { InputError, inBatches } from "../../util/index.js";
+import { InputError, mapInBatches } from "../../util/index.js";
 import type { Pair } from "./compare.js";
 import { fieldsOf, runGit } from "./git.js";
 import { limits } from "./limits.js";
@@ -71,12 +71,8 @@ async function thatDiffer(pairs: Pair[]): Promise<Pair[]> {
     const text = await textOf(after);
     return text === undefined || text !== (await textOf(before));
   };
-  const changed: Pair[] = [];
-  for (const batch of inBatches(pairs)) {
-    const answers = await Promise.all(batch.map(differs));
-    changed.push(...batch.filter((_, index) => answers[index]));
-  }
-  return changed;
+  const answers = await mapInBatches(pairs, differs);
+  return pairs.filter((_, index) => answers[index]);
 }
 
 export const editsOf = (pairs: Pair[]): Edits => new Map(pairs.map(({ path, after }) => [path, after ?? null]));

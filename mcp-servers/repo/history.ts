@@ -1,11 +1,11 @@
-import { inBatches } from "../../util/index.js";
+import { mapInBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
-import { limits } from "./limits.js";
 import type { Repository } from "./repository.js";
+import { commitsIn, type Range } from "./revisions.js";
 import { findSecrets } from "./secrets/find.js";
 import { mask } from "./secrets/mask.js";
-import { snapshotOf } from "./snapshot.js";
-import { decode, isBinary, splitLines } from "./text.js";
+import { snapshotOf, textOf } from "./snapshot.js";
+import { splitLines } from "./text.js";
 import { type Entry, isFile } from "./tree.js";
 import type { ChangedFile, Snapshot } from "./types.js";
 
@@ -13,12 +13,6 @@ import type { ChangedFile, Snapshot } from "./types.js";
 export interface PastFile {
   commit: Snapshot;
   file: ChangedFile;
-}
-
-interface Range {
-  tip?: string;
-  mergeBase?: string;
-  head: string;
 }
 
 interface Version {
@@ -34,47 +28,32 @@ export async function removedSecrets(repository: Repository, range: Range, pairs
   const final = new Map(pairs.map(({ path, after }) => [path, after]));
   const versions = (await versionsIn(repository, range)).filter(({ path, entry }) => final.get(path)?.id !== entry.id);
   const past: PastFile[] = [];
-  for (const batch of inBatches(versions)) {
-    const found = await Promise.all(batch.map(async ({ entry }) => secretsIn(await textOf(entry))));
-    for (const [index, { commit, path, entry, before }] of batch.entries()) {
-      const secrets = found[index] ?? [];
-      if (!secrets.length) continue;
-      const earlier = await Promise.all(before.map(textOf));
-      const kept = secretsIn(await textOf(final.get(path))).map(({ value }) => value);
-      const lines = new Set<number>();
-      for (const { line, value } of secrets) {
-        if (kept.includes(value) || earlier.some((text) => text.includes(value))) continue;
-        // A file that was moved brings along what the base held already.
-        const inBase = await repository.tree(range.mergeBase).candidates({ patterns: [value] });
-        if (!inBase?.length) lines.add(line);
-      }
-      if (!lines.size) continue;
-      for (const file of await compare(
-        [{ path, oldPath: path, after: entry }],
-        await repository.attributes(range.tip),
-      )) {
-        const removed = file.secrets.filter(({ line }) => lines.has(line));
-        past.push({ commit: snapshotOf(commit, repository.tree(commit)), file: { ...file, secrets: removed } });
-      }
+  const found = await mapInBatches(versions, ({ entry }) => secretsIn(entry));
+  for (const [index, { commit, path, entry, before }] of versions.entries()) {
+    const secrets = found[index] ?? [];
+    if (!secrets.length) continue;
+    const earlier = await Promise.all(before.map(textOf));
+    const kept = (await secretsIn(final.get(path))).map(({ value }) => value);
+    const lines = new Set<number>();
+    for (const { line, value } of secrets) {
+      if (kept.includes(value) || earlier.some((text) => text?.includes(value))) continue;
+      // A file that was moved brings along what the base held already.
+      const inBase = await repository.tree(range.mergeBase).candidates({ patterns: [value] });
+      if (!inBase?.length) lines.add(line);
+    }
+    if (!lines.size) continue;
+    for (const file of await compare([{ path, oldPath: path, after: entry }], await repository.attributes(range.tip))) {
+      const removed = file.secrets.filter(({ line }) => lines.has(line));
+      past.push({ commit: snapshotOf(commit, repository.tree(commit)), file: { ...file, secrets: removed } });
     }
   }
   return past;
 }
 
 /** Every version of a file that the range's commits wrote, oldest first. A merge writes what none of its parents has. */
-async function versionsIn(repository: Repository, { tip, head }: Range): Promise<Version[]> {
-  const flags = [
-    "-z",
-    "--raw",
-    "-c",
-    "--root",
-    "--no-abbrev",
-    "--no-renames",
-    "--no-notes",
-    "--reverse",
-    "--format=%H",
-  ];
-  const output = await repository.git("log", ...flags, head, ...(tip ? [`^${tip}`] : []), "--");
+async function versionsIn(repository: Repository, range: Range): Promise<Version[]> {
+  const raw = ["-z", "--raw", "-c", "--root", "--no-abbrev", "--no-renames"];
+  const output = await repository.git("log", ...raw, "--no-notes", "--reverse", "--format=%H", ...commitsIn(range));
   const versions: Version[] = [];
   let commit = "";
   for (const [, id, row, path = ""] of output.matchAll(/([\da-f]{40,64})\0|:+([^\0]*)\0([^\0]*)\0/g)) {
@@ -90,13 +69,9 @@ async function versionsIn(repository: Repository, { tip, head }: Range): Promise
   return versions;
 }
 
-async function textOf(entry: Entry | undefined): Promise<string> {
-  const content = await entry?.load(limits.fileBytes);
-  return typeof content === "object" && !isBinary(content.bytes) ? decode(content.bytes) : "";
-}
-
 /** Masked lines all look alike, so secrets are told apart by the text that their mask hides. */
-function secretsIn(text: string): { line: number; value: string }[] {
+async function secretsIn(entry: Entry | undefined): Promise<{ line: number; value: string }[]> {
+  const text = (await textOf(entry)) ?? "";
   const { masked, secrets } = findSecrets(text);
   if (!secrets.length) return [];
   const [real, shown] = [splitLines(text), splitLines(masked)];

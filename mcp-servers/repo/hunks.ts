@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inScratchFolder } from "../../util/index.js";
 import { causeOf, GitError, runGit } from "./git.js";
 import type { ChangedFile, DiffLine, Hunk } from "./types.js";
 
@@ -46,9 +46,7 @@ export async function diffTexts(pairs: { before?: string; after?: string }[]) {
   );
   if (!wanted.length) return results;
 
-  const cwd = mkdtempSync(join(tmpdir(), "proofmark-diff-"));
-  let output: string;
-  try {
+  const output = await inScratchFolder(async (cwd) => {
     for (const side of ["a", "b"]) mkdirSync(join(cwd, side));
     for (const [index, { before, after }] of wanted) {
       if (before !== undefined) writeFileSync(join(cwd, "a", String(index)), before);
@@ -59,10 +57,8 @@ export async function diffTexts(pairs: { before?: string; after?: string }[]) {
     const args = ["diff", ...flags, "--indent-heuristic", "-M", "-l2000", "a", "b"];
     const { code, stdout, stderr } = await runGit(args, { cwd, env });
     if (code !== 1 || !stdout) throw new GitError(`git diff failed: ${causeOf(stderr)}`);
-    output = stdout;
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
-  }
+    return stdout;
+  });
 
   let shapes: HunkShape[] = [];
   for (const line of output.split("\n")) {

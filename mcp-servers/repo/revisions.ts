@@ -91,7 +91,7 @@ export async function defaultBranch(repository: Repository): Promise<{ tip: stri
   throw new InputError(`no default branch to compare with; name one with --base, or fetch it, as in: ${fetch}`);
 }
 
-const commitsIn = ({ tip, head = "" }: Range) => [head, ...(tip ? [`^${tip}`] : []), "--"];
+export const commitsIn = ({ tip, head = "" }: Range) => [head, ...(tip ? [`^${tip}`] : []), "--"];
 
 /** The newest commit messages of a range, oldest first. */
 export async function messagesOf(repository: Repository, range: Range): Promise<string[]> {

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
 import { isPolicyFile } from "../../policies/index.js";
 import { globMatcher } from "../../util/glob.js";
-import { InputError, plural } from "../../util/index.js";
+import { attempt, InputError, plural } from "../../util/index.js";
 import type { Pair } from "./compare.js";
 import { followedBy, uncommittedPairs } from "./differences.js";
 import type { Repository } from "./repository.js";
@@ -69,7 +69,10 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
   if (!paths.length) return change;
   const all = [...(await change.head.list()), ...change.files.map(({ oldPath }) => oldPath)];
   const matchers = paths.map((path) => {
-    const inside = isAbsolute(path) ? relative(layout.root ?? "", realPath(path)) : layout.prefix + path;
+    // A deleted file or a glob has no real path.
+    const inside = isAbsolute(path)
+      ? relative(layout.root ?? "", attempt(() => realpathSync(path)) ?? path)
+      : layout.prefix + path;
     const glob = posix.normalize(inside.replaceAll(sep, "/"));
     const matches = globMatcher([/^\.\/?$/.test(glob) ? "**" : glob]);
     if (all.some(matches)) return matches;
@@ -87,13 +90,4 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
     },
     removedSecrets: async () => ((await change.removedSecrets?.()) ?? []).filter(({ file }) => isWanted(file)),
   };
-}
-
-/** A deleted file or a glob has none. */
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
-  }
 }

@@ -59,8 +59,8 @@ export function snapshotOf(id: string, tree: Tree): Snapshot {
     },
     withFiles(given) {
       const files = new Map(given);
-      const edits: Edits = new Map();
       const patched = once(async () => {
+        const edits: Edits = new Map();
         const entries = await tree.entries();
         for (const [path, text] of files) {
           const old = entries.get(path);

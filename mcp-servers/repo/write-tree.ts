@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { inBatches } from "../../util/index.js";
+import { attempt, mapInBatches, unique } from "../../util/index.js";
 import { isFile, modes, type Tree } from "./tree.js";
 
 /** Files whose content is not in the clone, and links that lead out of the folder or nowhere, are left out. */
@@ -21,32 +21,20 @@ export async function writeTree(tree: Tree, folder: string, paths?: string[]): P
 
   const entries = await tree.entries();
   const links = new Map<string, Buffer>();
-  for (const batch of inBatches([...new Set(paths ?? entries.keys())])) {
-    const write = async (path: string) => {
-      const entry = entries.get(path);
-      if (!entry || entry.mode === modes.submodule) return;
-      const content = await entry.load(Number.POSITIVE_INFINITY);
-      if (typeof content === "string") return;
-      const target = join(root, path);
-      makeFolder(dirname(target));
-      if (lstatSync(target, { throwIfNoEntry: false })) rmSync(target, { recursive: true });
-      if (isFile(entry))
-        writeFileSync(target, content.bytes, { mode: entry.mode === modes.executable ? 0o755 : 0o644 });
-      else links.set(target, content.bytes);
-    };
-    await Promise.all(batch.map(write));
-  }
+  await mapInBatches(unique(paths ?? entries.keys()), async (path) => {
+    const entry = entries.get(path);
+    if (!entry || entry.mode === modes.submodule) return;
+    const content = await entry.load(Number.POSITIVE_INFINITY);
+    if (typeof content === "string") return;
+    const target = join(root, path);
+    makeFolder(dirname(target));
+    if (lstatSync(target, { throwIfNoEntry: false })) rmSync(target, { recursive: true });
+    if (isFile(entry)) writeFileSync(target, content.bytes, { mode: entry.mode === modes.executable ? 0o755 : 0o644 });
+    else links.set(target, content.bytes);
+  });
 
   for (const [link, target] of links) attempt(() => symlinkSync(target, link));
   // Judged once all exist, since one link can lead out through another.
   const leadsOut = (link: string) => !`${attempt(() => realpathSync.native(link))}${sep}`.startsWith(root + sep);
   for (const link of [...links.keys()].filter(leadsOut)) rmSync(link, { force: true });
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

@@ -14,7 +14,7 @@ import type { Difference, Input, Runs } from "./types.js";
 import { CannotRun, type Workshop } from "./workshop.js";
 
 /** A model's idea for one call. */
-export interface Suggestion {
+interface Suggestion {
   setup?: string;
   call: string;
   answers: Record<string, string>;
@@ -28,14 +28,11 @@ export async function compareSides(targets: Target[], workshop: Workshop, signal
   const { context } = workshop;
   const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
   const reserve = workshop.secondsLeft * (1 - callShare);
-  const results = await exploreAll(targets, (target) => examplesOf(target, context.change, resolver), {
-    workshop,
-    signal,
-    reserve,
-  });
+  const examples = (target: Target) => examplesOf(target, context.change, resolver);
+  const results = await exploreAll(targets, examples, { workshop, signal, reserve });
 
   const files = await testsReaching(context, targets);
-  const testing = files.length && { project: await workshop.project, sandbox: await workshop.sandbox(signal) };
+  const testing = files.length && { project: await workshop.project(), sandbox: await workshop.sandbox(signal) };
   const tests = testing ? await newFailures(files, context, testing) : { found: [], notRun: [] };
   const proven = [
     ...[...results.values()].flatMap(({ difference, breaks }) =>
@@ -69,7 +66,7 @@ function followsData({ shows, call, before, after }: Difference, { files }: Chan
     .some(({ kind, text }) => kind === "-" && text.match(/\w+/g)?.some((word) => keys.has(word)));
 }
 
-export const listed = (names: string[]): string =>
+const listed = (names: string[]): string =>
   names.slice(0, 4).join(", ") + (names.length > 4 ? ` and ${plural(names.length - 4, "other")}` : "");
 
 /** With `free`, a suggestion may be any expression. Otherwise it must be a plain call of the function. */
@@ -96,7 +93,7 @@ async function exploreAll(
 ): Promise<Map<Target, Explored>> {
   const results = new Map<Target, Explored>();
   const hasTime = () => workshop.secondsLeft > reserve;
-  for (const group of groupBy(targets, ({ head }) => runLanguageOf(pathOf(head))?.name ?? "").values()) {
+  for (const group of groupBy(targets, ({ head }) => runLanguageOf(pathOf(head))).values()) {
     const plan = (side: Side) => ({
       side,
       signal,

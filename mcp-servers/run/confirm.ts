@@ -1,3 +1,4 @@
+import { uniqueBy } from "../../util/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText } from "./calls.js";
 import type { Contrast } from "./contrast.js";
@@ -35,12 +36,9 @@ export async function confirmed(attempts: Attempt[], pair: Pair, boundaries: str
     return (isBreak(attempt) ? 1000 : 0) + (contrast?.weight ?? 0) + realism - oddness - Math.min(size, 20);
   };
   const ranked = attempts.filter(({ contrast }) => contrast).map((attempt) => ({ attempt, merit: merit(attempt) }));
-  const byOutcome = new Map<string, Attempt>();
-  for (const { attempt } of ranked.sort((a, b) => b.merit - a.merit)) {
-    const kind = `${attempt.contrast?.weight} ${attempt.head.ended} ${attempt.head.lines}`;
-    if (!byOutcome.has(kind)) byOutcome.set(kind, attempt);
-  }
-  for (const candidate of [...byOutcome.values()].slice(0, maxReplays)) {
+  const bestFirst = ranked.sort((a, b) => b.merit - a.merit).map(({ attempt }) => attempt);
+  const distinct = uniqueBy(bestFirst, ({ contrast, head }) => `${contrast?.weight} ${head.ended} ${head.lines}`);
+  for (const candidate of distinct.slice(0, maxReplays)) {
     const attempt = await simplified(candidate, pair);
     const fresh = new Pair(target, bench, isolated, 1);
     const [again] = await fresh.run([attempt.input]).finally(() => fresh.close());

@@ -1,3 +1,4 @@
+import { clip, sharedEnds } from "../../util/index.js";
 import { wordsOf } from "../symbols/index.js";
 import type { Outcome } from "./session.js";
 import type { Difference } from "./types.js";
@@ -88,18 +89,15 @@ export function phrase({ ended, value }: Pick<Outcome, "ended" | "value">, tense
     hung: ["did not finish", "does not finish"],
     invalid: ["could not run:", "cannot run:"],
   }[ended];
-  return `${tense === "past" ? past : present} ${clipped(value)}`.trim();
+  return `${tense === "past" ? past : present} ${clip(value, maxLength)}`.trim();
 }
-
-const clipped = (text: string) => (text.length > maxLength ? `${text.slice(0, maxLength)}…` : text);
 
 /** Two long texts, cut down to where they part. */
 function narrowed(a: string, b: string): [string, string] {
   if (Math.max(a.length, b.length) <= maxLength) return [a, b];
-  let [start, end] = [0, 0];
-  while (start < a.length && a[start] === b[start]) start++;
-  while (end < Math.min(a.length, b.length) - start && a.at(-1 - end) === b.at(-1 - end)) end++;
+  const { start, end } = sharedEnds(a, b);
   const [from, tail] = [Math.max(start - 40, 0), Math.max(end - 20, 0)];
-  const cut = (text: string) => clipped(`${from ? "…" : ""}${text.slice(from, text.length - tail)}${tail ? "…" : ""}`);
+  const cut = (text: string) =>
+    clip(`${from ? "…" : ""}${text.slice(from, text.length - tail)}${tail ? "…" : ""}`, maxLength);
   return [a && cut(a), b && cut(b)];
 }

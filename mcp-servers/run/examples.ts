@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { lineSpan } from "../../policies/index.js";
 import { type Change, escapeRegex, roleOf } from "../repo/index.js";
 import { type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
 import { calleeOf, inputOf } from "./calls.js";
@@ -18,7 +19,7 @@ export async function examplesOf(target: Target, change: Change, resolver: Resol
     const call = callAt(use, calling);
     const input = call && inputOf(call, head, (node) => usable(lastValue(node, use.file), head, calling));
     if (!input) continue;
-    const site = { path: use.file.path, fromLine: use.line, toLine: use.line };
+    const site = lineSpan(use.file.path, use.line);
     const isReal = isCertain(call, use, target, change) && (await refersTo(resolver, use, head.declaration));
     // A receiver that is only a name says nothing of how the object is made.
     const receiver = input.receiver?.includes("(") ? input.receiver : undefined;

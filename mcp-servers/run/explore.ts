@@ -26,12 +26,8 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
   for (const isolated of [false, true]) {
     const pair = new Pair(target, bench, isolated);
     try {
-      const attempts = await search(
-        pair,
-        inputs,
-        given.map((input) => inputs.complete(input)),
-        effort,
-      );
+      const completed = given.map((input) => inputs.complete(input));
+      const attempts = await search(pair, inputs, completed, effort);
       explored.reached ||= attempts.some(({ reached }) => reached);
       explored.failure = isolated && !explored.failure ? undefined : pair.failure;
       const found = await confirmed(attempts, pair, inputs.boundaries);

@@ -1,4 +1,4 @@
-import type { Finding, Span } from "../../policies/index.js";
+import { type Finding, lineSpan, type Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { type Hit, ruleSetting } from "../analyzers/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
@@ -8,7 +8,7 @@ import type { NewFailures } from "./project-tests.js";
 import { sentenceOf } from "./sentence.js";
 import type { Difference, Proof, RunContext } from "./types.js";
 
-export type Proven = Hit & { proof: Proof };
+type Proven = Hit & { proof: Proof };
 
 export const brokenCall = (difference: Difference, site: Span): Proven => ({
   ...difference.at,
@@ -24,28 +24,20 @@ export const testIn = (script: string) => /^Run (?<path>.+)\nTest: (?<name>.*)$/
 
 export async function failingTests({ path, at, failures }: NewFailures, { change }: RunContext): Promise<Proven> {
   const { name, failure } = failures[0] ?? { name: "", failure: "" };
-  const more =
-    failures.length > 1
-      ? `, as ${failures.length > 2 ? "do" : "does"} ${plural(failures.length - 1, "more test")}`
-      : "";
+  const others = failures.length - 1;
+  const more = others > 0 ? `, as ${others > 1 ? "do" : "does"} ${plural(others, "more test")}` : "";
   const lines = (await change.head.read(path))?.split("\n") ?? [];
   const ownName = name.replace(/\[.*|.*::/g, "");
   const titles = lines.map((line) => /\(\s*["'`](.{4,}?)["'`],/.exec(line)?.[1]);
-  const line =
-    1 +
-    Math.max(
-      0,
-      lines.findIndex((text, index) => text.includes(ownName) || name.endsWith(titles[index] ?? "\n")),
-    );
+  const found = lines.findIndex((text, index) => text.includes(ownName) || name.endsWith(titles[index] ?? "\n"));
+  const what =
+    name === path ? `The tests of ${path} passed, and now do not load` : `The test ${name} passed, and now fails`;
   return {
     ...at,
     rule: runRules.testFails,
-    title: toolText(
-      `${name === path ? `The tests of ${path} passed, and now do not load` : `The test ${name} passed, and now fails`}${more}`,
-      160,
-    ),
+    title: toolText(what + more, 160),
     why: `In ${path}: ${toolText(failure)}`,
-    evidence: [{ path, fromLine: line, toLine: line }],
+    evidence: [lineSpan(path, Math.max(found, 0) + 1)],
     proof: {
       script: `Run ${path}\nTest: ${toolText(name, 2000)}`,
       before: "passed",

@@ -1,4 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
+import { lineSpan, overlaps } from "../../policies/index.js";
+import { memoize } from "../../util/index.js";
 import { type Declaration, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
@@ -73,11 +75,7 @@ export function namedBy(declaration: Declaration): Declaration[] {
 export function hintsOf(target: Target, declarations = codeAround(target)): Hints {
   const { calling, goals } = target;
   const hints: Hints = { byName: new Map(), numbers: [], strings: [], errors: [] };
-  const hint = (name: string) => {
-    const known = hints.byName.get(name) ?? { kinds: [], literals: [], members: new Set() };
-    hints.byName.set(name, known);
-    return known;
-  };
+  const hint = memoize((): Hint => ({ kinds: [], literals: [], members: new Set() }), hints.byName);
   const aliases: [string, string][] = [];
   for (const declaration of declarations) {
     const { file, parameters = [] } = declaration;
@@ -107,12 +105,8 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
       const context = `${before}§${/.*/.exec(file.text.slice(end.index, end.index + 80))?.[0]}`;
       readContext(context, hint(name), calling);
       if (/(switch \(|match )§/.test(context)) {
-        const cases =
-          node
-            .parent()
-            ?.parent()
-            ?.text()
-            .matchAll(new RegExp(`case (${literal})`, "g")) ?? [];
+        const block = node.parent()?.parent()?.text() ?? "";
+        const cases = block.matchAll(new RegExp(`case (${literal})`, "g"));
         hint(name).literals.push(...Array.from(cases, ([, value]) => value ?? ""));
       }
       hint(name).isAsked ||= node.kind() !== "identifier" || !locals.has(name);
@@ -122,14 +116,11 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
       if (holder && file.text[end.index] !== "(") hint(nameOf(holder, calling) ?? "").members.add(name);
     }
     for (const node of ofKinds(root, [...strings, ...numbers])) {
-      const line = node.range().start.line + 1;
-      const isChanged = goals.some(
-        (goal) =>
-          goal.path === file.path &&
-          (goal.side ?? "head") === file.side &&
-          goal.fromLine <= line &&
-          line <= goal.toLine,
-      );
+      const at = {
+        ...lineSpan(file.path, node.range().start.line + 1),
+        side: file.side === "base" ? file.side : undefined,
+      };
+      const isChanged = goals.some((goal) => overlaps(goal, at));
       const parent = node.parent();
       if (parent && calling.isInert(parent)) continue;
       for (let weight = isChanged ? 4 : 1; weight > 0; weight--) addConstant(node, hints, calling);

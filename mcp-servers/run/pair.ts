@@ -1,4 +1,5 @@
 import type { Span } from "../../policies/index.js";
+import { getOrCompute } from "../../util/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { type Contrast, contrastOf } from "./contrast.js";
@@ -65,8 +66,7 @@ export class Pair {
     const limits = variant ? { seconds: bench.callSeconds } : { seconds: bench.callSeconds / 8, steps: searchSteps };
     const known = new Map<string, ReturnType<typeof trialOf>>();
     const trial = async (script: Script) => {
-      const split = known.get(script.code) ?? trialOf(script, target.calling);
-      known.set(script.code, split);
+      const split = getOrCompute(known, script.code, () => trialOf(script, target.calling));
       return { ...(await split), answers: script.answers, ...limits };
     };
     const [bases = [], heads = []] = await Promise.all(

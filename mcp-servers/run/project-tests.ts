@@ -1,14 +1,14 @@
-import type { Span } from "../../policies/index.js";
-import { inScratchFolder } from "../../util/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
+import { inScratchFolder, memoize, once } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
 import type { Sandbox } from "./stage.js";
-import { changedSources, pathOf, type Target } from "./targets.js";
+import { changedSources, type Target } from "./targets.js";
 import type { RunContext } from "./types.js";
 
-export interface TestFile {
+interface TestFile {
   path: string;
   /** Of the changed functions and their callers. */
   names: string[];
@@ -26,7 +26,6 @@ interface Testing {
 }
 
 const maxFiles = 5;
-const declaresTests = /^\s*((await )?(it|test|describe)[.(]|(async )?def test|func Test)/m;
 /** What a test lacks in the sandbox, and has where it usually runs. */
 const lacking =
   /ModuleNotFound|No module named|Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|ENOTFOUND|ECONNREFUSED|EAI_AGAIN|EROFS|ENETUNREACH|name resolution|Connection refused|Network is unreachable|Read-only file|dial tcp|timed out/i;
@@ -39,12 +38,9 @@ export async function testsReaching(context: RunContext, targets: Target[]): Pro
     if (!runLanguageOf(path) || status === "deleted") return [];
     const line = hunks[0]?.lines.find(({ kind }) => kind !== " ")?.newLine || 1;
     const own = targets.filter(({ at, callees }) => at.path === path && !callees.length);
-    const functions = own.map(({ head, at }) => ({
-      name: head.declaration.name,
-      module: moduleName(pathOf(head)),
-      at,
-    }));
-    return [...functions, { name: "", module: moduleName(path), at: { path, fromLine: line, toLine: line } }];
+    const module = moduleName(path);
+    const functions = own.map(({ head, at }) => ({ name: head.declaration.name, module, at }));
+    return [...functions, { name: "", module, at: lineSpan(path, line) }];
   });
   const patterns = [...new Set(subjects.flatMap(({ name, module }) => [name, module]))].filter(Boolean);
   const matches =
@@ -69,7 +65,8 @@ export async function testsReaching(context: RunContext, targets: Target[]): Pro
   const names = targets.flatMap(({ head }) => head.symbol.split("."));
   const files: TestFile[] = [];
   for (const { path, at } of ranked.filter(({ score }) => score > 1).sort((a, b) => b.score - a.score)) {
-    if (files.length < maxFiles && declaresTests.test((await head.read(path)) ?? "")) files.push({ path, at, names });
+    if (files.length === maxFiles) break;
+    if (runLanguageOf(path)?.tests.declared.test((await head.read(path)) ?? "")) files.push({ path, at, names });
   }
   return files;
 }
@@ -86,25 +83,21 @@ export function withTests<T>(
 ) {
   const { project, sandbox } = testing;
   return inScratchFolder((folder) => {
-    let written: Promise<void> | undefined;
-    const installations = new Map<RunLanguage, Awaited<ReturnType<RunLanguage["install"]>>>();
+    const write = once(() => snapshot.writeTo(folder));
+    const install = memoize(async (language: RunLanguage) => {
+      await write();
+      const installation = await language.install(paths, project);
+      installation?.link?.(folder);
+      return installation;
+    });
     return work(async ({ path, names }) => {
       const [language, text] = [runLanguageOf(path), await snapshot.read(path)];
       const command = text === undefined ? undefined : language?.tests.command({ path, text, names }, project);
       if (!language || !command) return "its test runner is not installed";
-      written ??= snapshot.writeTo(folder);
-      await written;
-      if (!installations.has(language)) {
-        installations.set(language, await language.install(paths, project));
-        installations.get(language)?.link?.(folder);
-      }
-      const installation = installations.get(language);
+      const installation = await install(language);
       if (!installation) return `${language.name} is not installed`;
-      const { stdout, stderr, stopped } = await sandbox({
-        ...installation,
-        folder,
-        command: ["/bin/sh", "-c", command, "test", path],
-      });
+      const job = { ...installation, folder, command: ["/bin/sh", "-c", command, "test", path] };
+      const { stdout, stderr, stopped } = await sandbox(job);
       if (stopped) return `it ${stopped}`;
       const results = language.tests.results(stdout, path);
       return results.length

@@ -108,7 +108,7 @@ export async function recheck(
   const test = testIn(proof.script);
   if (test) {
     const { path = "", name } = test;
-    const testing = { project: await workshop.project, sandbox: await workshop.sandbox(signal) };
+    const testing = { project: await workshop.project(), sandbox: await workshop.sandbox(signal) };
     const results = await withTests(change.head, [path], testing, (run) =>
       run({ path, names: name?.match(/^\w+/) ?? [] }),
     );
@@ -124,10 +124,7 @@ export async function recheck(
   const isAlike = (a: Outcome, b: Outcome) => !contrastOf(a, b) && a.ended === b.ended && a.printed === b.printed;
   if (isAlike(await runOnce(script, "head", workshop, signal), patched)) return "remains";
   const base = proof.before ? await runOnce(script, "base", workshop, signal).catch(unlessCannotRun) : undefined;
+  if (base && isAlike(base, patched)) return "gone";
   // An outcome that is new, and not the old one either, may or may not be right.
-  return base && isAlike(base, patched)
-    ? "gone"
-    : base || patched.fault || patched.ended === "hung"
-      ? undefined
-      : "gone";
+  return base || patched.fault || patched.ended === "hung" ? undefined : "gone";
 }

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { languageOf, parse } from "../symbols/index.js";
+import { type Language, languageOf, parse } from "../symbols/index.js";
 import { argumentsOf, calleeOf } from "./calls.js";
 import type { Calling } from "./languages/index.js";
 import type { Trial } from "./session.js";
@@ -36,7 +36,7 @@ export function readScript(text: string, path = ""): Script {
 /** Splits off the last expression. If that is a call, the harness is told to watch what it is given. */
 export async function trialOf({ path, answers, code }: Script, calling: Calling): Promise<Omit<Trial, "seconds">> {
   const source = await calling.plain(code);
-  const statements = parse(languageOf(path) ?? "python", source).children();
+  const statements = parse(languageOf(path) as Language, source).children();
   const last = statements.findLast((node) => node.kind() !== "comment");
   const expression = last?.kind() === "expression_statement" ? last.child(0) : undefined;
   if (!expression || /assignment/.test(String(expression.kind()))) {

@@ -1,5 +1,6 @@
 import { on } from "node:events";
 import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
 import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
 
 // A harness reads lines of JSON: a `Load`, and then any number of `Trial`s. It answers each with one marked line.
@@ -111,15 +112,12 @@ export class Session {
 
 function startHarness(start: Start) {
   const stopper = new AbortController();
-  const { promise: streams, resolve } = withResolver<Parameters<NonNullable<SandboxJob["onStart"]>>>();
-  const exit = start({
-    signal: stopper.signal,
-    onStart: (input, output) => resolve([input.on("error", () => {}), output]),
+  let onStart: SandboxJob["onStart"];
+  const streams = new Promise<[Writable, Readable]>((resolve) => {
+    onStart = (input, output) => resolve([input.on("error", () => {}), output]);
   });
-  const ended = exit.then(
-    () => undefined,
-    () => undefined,
-  );
+  const exit = start({ signal: stopper.signal, onStart });
+  const ended = Promise.allSettled([exit]).then(() => undefined);
   const lines = streams.then(([, output]) => on(createInterface({ input: output }), "line"));
   async function read() {
     for (;;) {
@@ -143,12 +141,4 @@ function startHarness(start: Start) {
       return exit.catch((error) => (error === stopper.signal.reason ? undefined : Promise.reject(error)));
     },
   };
-}
-
-function withResolver<T>() {
-  let resolve: (value: T) => void = () => {};
-  const promise = new Promise<T>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }

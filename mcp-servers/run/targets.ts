@@ -1,5 +1,6 @@
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
+import { flatMapAsync } from "../../util/index.js";
 import { type ChangedFile, roleOf } from "../repo/index.js";
 import {
   type Declaration,
@@ -55,7 +56,7 @@ export const changedSources = ({ change, policy }: RunContext): ChangedFile[] =>
 
 /** Changed functions, then their callers. `leftOut` counts the changed ones beyond the limit. */
 export async function findTargets(context: RunContext): Promise<{ targets: Target[]; leftOut: number }> {
-  const all = (await Promise.all(changedSources(context).map((file) => changedIn(file, context)))).flat();
+  const all = await flatMapAsync(changedSources(context), (file) => changedIn(file, context));
   const changed = all.slice(0, maxChanged);
   const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
   const withUses = async (target: Target) => {
@@ -84,7 +85,7 @@ export async function findTargets(context: RunContext): Promise<{ targets: Targe
     known?.callees.push(callee);
     known?.goals.push(...goals);
     const base = !known && twinOf(head, calling, await context.symbols.file(use.file.path, "base"));
-    const at = { path: use.file.path, fromLine: use.line, toLine: use.line };
+    const at = lineSpan(use.file.path, use.line);
     if (base) callers.push({ calling, base, head, goals: [...goals], at, callees: [callee], uses: [] });
   }
   return { targets: [...changed, ...callers], leftOut: all.length - changed.length };
@@ -126,22 +127,14 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
     const removal = changed.hunks.flatMap(({ lines }) => lines).find(({ oldLine }) => oldLine >= first.toLine);
     const { fromLine, toLine } = head.spanOf(callable.declaration);
     const line = first.side ? Math.min(Math.max(removal?.newLine ?? 0, fromLine), toLine) : first.toLine;
-    return {
-      calling,
-      base: twin,
-      head: callable,
-      goals,
-      at: { path: head.path, fromLine: line, toLine: line },
-      callees: [],
-      uses: [],
-    };
+    return { calling, base: twin, head: callable, goals, at: lineSpan(head.path, line), callees: [], uses: [] };
   });
   const removed = before.flatMap((method) => {
     const { form, owner, symbol, declaration } = method;
     const isGone = form === "method" && base.path === head.path && !after.some((other) => other.symbol === symbol);
     const heir = head.declarations.find(({ qualifiedName }) => qualifiedName === owner?.qualifiedName);
     if (!isGone || !heir?.part("bases").length) return [];
-    const at = { path: head.path, fromLine: heir.line, toLine: heir.line };
+    const at = lineSpan(head.path, heir.line);
     return { calling, base: method, head: method, goals: [base.spanOf(declaration)], at, callees: [], uses: [] };
   });
   return [...kept, ...removed];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../util/index.js";
+import { once, plural } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";
@@ -23,11 +23,7 @@ type Targets = () => ReturnType<typeof findTargets>;
 /** The tools that run the change's code, all of it in the sandbox. */
 export function runTools(context: RunContext): Tool[] {
   const workshop = new Workshop(context);
-  let found: ReturnType<Targets> | undefined;
-  const targets = () => {
-    found ??= findTargets(context);
-    return found;
-  };
+  const targets = once(() => findTargets(context));
   return [changeTool(workshop, targets), callsTool(workshop, targets), scriptTool(workshop), proofTool(workshop)];
 }
 
@@ -85,11 +81,8 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
         if (!target) throw new CannotRun(`${request.symbol} is neither a changed function nor a caller that was run`);
         return trySuggestions(target, request.calls, request.free, workshop, signal);
       });
-      const text = difference
-        ? sentenceOf(difference)
-        : reached
-          ? "No difference was found."
-          : "No call ran a changed line.";
+      const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
+      const text = difference ? sentenceOf(difference) : otherwise;
       return { text, data: { reached, difference: difference && { ...difference } } };
     },
   });

@@ -1,13 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { inScratchFolder, sha256 } from "../../util/index.js";
+import { inScratchFolder, once, sha256 } from "../../util/index.js";
 import { maskSecrets } from "../repo/index.js";
-import { probeSandbox, type SandboxProbe } from "../sandbox/probe.js";
+import { probeSandbox } from "../sandbox/probe.js";
 import { runInSandbox } from "../sandbox/run.js";
-import type { Side } from "../symbols/index.js";
-import { type Callable, type Project, runLanguageOf } from "./languages/index.js";
+import { runLanguageOf } from "./languages/index.js";
 import { projectOf } from "./project.js";
-import { type Sandbox, type Stage, writeStage } from "./stage.js";
+import { type Sandbox, type Stage, type StagePlan, writeStage } from "./stage.js";
 import { changedSources } from "./targets.js";
 import type { RunContext } from "./types.js";
 
@@ -20,18 +19,13 @@ const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */
 export class Workshop {
-  #probe?: Promise<SandboxProbe>;
-  #project?: Promise<Project>;
-  #identity?: Promise<unknown>;
+  readonly project = once(() => projectOf(this.context));
+  readonly #probe = once(probeSandbox);
+  readonly #identity = once(() => this.#identify());
   #spent = 0;
   #busy = { jobs: 0, since: 0 };
 
   constructor(readonly context: RunContext) {}
-
-  get project(): Promise<Project> {
-    this.#project ??= projectOf(this.context);
-    return this.#project;
-  }
 
   /** The time that a model takes in between does not count. */
   get secondsLeft(): number {
@@ -43,8 +37,7 @@ export class Workshop {
   async stored<T>(request: unknown, work: () => Promise<T>): Promise<T> {
     const { store, change } = this.context;
     if (change.partial) throw new CannotRun("a diff without its repository cannot be run");
-    this.#identity ??= this.#identify();
-    const identity = store && (await this.#identity);
+    const identity = store && (await this.#identity());
     const key = sha256([format, identity, request]);
     const known = identity ? await store?.get<T>("run", key) : undefined;
     if (known) return known;
@@ -61,8 +54,7 @@ export class Workshop {
   }
 
   async sandbox(signal: AbortSignal, megabytes = Infinity): Promise<Sandbox> {
-    this.#probe ??= probeSandbox();
-    const probe = await this.#probe;
+    const probe = await this.#probe();
     if (!probe.available) throw new CannotRun(`there is no sandbox: ${probe.detail}`);
     const { sandbox } = this.context.operator;
     const settings = { ...sandbox, memoryMegabytes: Math.min(sandbox.memoryMegabytes, megabytes) };
@@ -75,32 +67,19 @@ export class Workshop {
 
   /** Lays out some modules of one language, on one side, for as long as the work takes. */
   async withStage<T>(
-    {
-      side,
-      paths,
-      exposes,
-      signal,
-    }: { side: Side; paths: string[]; exposes(callable: Callable): boolean; signal: AbortSignal },
+    request: Pick<StagePlan, "side" | "paths" | "exposes"> & { signal: AbortSignal },
     work: (stage: Stage) => Promise<T>,
     { change, symbols } = this.context,
   ): Promise<T> {
+    const { side, paths, signal } = request;
     const language = runLanguageOf(paths[0] ?? "");
     if (!language?.calling) throw new CannotRun("only Python, JavaScript and TypeScript can be called");
     const sandbox = await this.sandbox(signal, maxCallMegabytes);
-    const installation = await language.install(paths, await this.project);
+    const installation = await language.install(paths, await this.project());
     if (!installation) throw new CannotRun(`${language.name} is not installed`);
     const changed = changedSources(this.context).map(({ path, oldPath }) => (side === "base" ? oldPath : path));
     const watched = [...new Set([...paths, ...changed.filter((path) => runLanguageOf(path) === language)])];
-    const plan = {
-      calling: language.calling,
-      installation,
-      snapshot: change[side],
-      symbols,
-      side,
-      paths,
-      watched,
-      exposes,
-    };
+    const plan = { ...request, calling: language.calling, installation, snapshot: change[side], symbols, watched };
     return inScratchFolder(async (folder) => work(await writeStage(plan, folder, sandbox)));
   }
 
@@ -111,7 +90,7 @@ export class Workshop {
     const isText = change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
     if (!isCommit(change.base.id) || !(isCommit(change.head.id) || isText)) return undefined;
     const paths = changedSources(this.context).map(({ path }) => path);
-    const project = await this.project;
+    const project = await this.project();
     const installations = await Promise.all(
       [...new Set(paths.map(runLanguageOf))].map((language) => language?.install(paths, project)),
     );

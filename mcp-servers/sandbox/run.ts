@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import type { OperatorConfig } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, unique } from "../../util/index.js";
 import { exceededLimit, limitCommand } from "./limits.js";
 import { systemMounts, toolchainOf } from "./mounts.js";
 import type { SandboxProbe } from "./probe.js";
@@ -51,15 +51,12 @@ export async function runInSandbox(
   const beside = [...toolchain.programs.values()].map(dirname);
   const path = [...new Set([linksFolder, ...beside, "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
   const env = { PATH: path, HOME: homeFolder, LANG: "C.UTF-8", ...toolchain.env, ...job.env, ...settings.env };
+  const mounts = unique([...toolchain.mounts, ...settings.mounts, ...(job.mounts ?? [])]);
   const command = [
     [bwrap, ...isolation, "--hostname", "localhost", ...systemMounts(), "--proc", "/proc", "--dev", "/dev"],
     ["--size", String(settings.diskMegabytes * 2 ** 20), "--tmpfs", "/tmp", "--dir", homeFolder, "--dir", workFolder],
     ["--size", String(64 * 2 ** 20), "--tmpfs", "/dev/shm", "--ro-bind", job.folder, "/input"],
-    [...new Set([...toolchain.mounts, ...settings.mounts, ...(job.mounts ?? [])])].flatMap((mount) => [
-      "--ro-bind-try",
-      mount,
-      mount,
-    ]),
+    mounts.flatMap((mount) => ["--ro-bind-try", mount, mount]),
     [...toolchain.programs].flatMap(([name, real]) => ["--symlink", real, join(linksFolder, name)]),
     ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", workFolder],
     Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),

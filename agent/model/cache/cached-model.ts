@@ -1,7 +1,7 @@
 import { version } from "../../version.js";
+import { misfit } from "../reply.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
 import { FairQueue } from "./fair-queue.js";
-import { misfit } from "./misfit.js";
 import { cacheKey, type ResponseCache } from "./responses.js";
 
 /** What no cache can answer waits its turn here, so that reviews in one process share the model fairly. */

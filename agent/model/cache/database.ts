@@ -43,7 +43,7 @@ export function cacheDatabase(location: string) {
   async function open(): Promise<CacheDatabase> {
     const db: CacheDatabase = await openDatabase(location, { name: "cache", steps });
     // A power cut may lose the last entries, which is worth not waiting for the disk after each.
-    if (isFile) await pragma(db, "synchronous = normal");
+    if (isFile) await execute(db, "pragma synchronous = normal");
     return db;
   }
   async function replace(damaged: Promise<CacheDatabase>): Promise<CacheDatabase> {
@@ -74,11 +74,7 @@ export function cacheDatabase(location: string) {
     /** Gives the space of deleted rows back to the disk, which PostgreSQL does by itself. */
     async shrink() {
       if (!isFile) return;
-      const { sql } = await import("kysely");
-      await use(async (db) => {
-        await sql`vacuum`.execute(db);
-        await pragma(db, "wal_checkpoint(truncate)");
-      });
+      await use((db) => execute(db, "vacuum", "pragma wal_checkpoint(truncate)"));
     },
     close: () => disconnect(opening),
   };
@@ -86,7 +82,7 @@ export function cacheDatabase(location: string) {
 
 const disconnect = async (opening?: Promise<CacheDatabase>) => opening?.then((db) => db.destroy()).catch(() => {});
 
-async function pragma(db: CacheDatabase, setting: string): Promise<void> {
+async function execute(db: CacheDatabase, ...statements: string[]): Promise<void> {
   const { sql } = await import("kysely");
-  await sql.raw(`pragma ${setting}`).execute(db);
+  for (const statement of statements) await sql.raw(statement).execute(db);
 }

@@ -1,3 +1,5 @@
+import { getOrCompute } from "../../../util/index.js";
+
 /** Who asks, from the widest group to the narrowest, such as a client and one of its reviews. */
 export type Asker = string[];
 
@@ -84,12 +86,7 @@ export class FairQueue {
 
   private lineOf(asker: Asker): Party[] {
     const line = [this.root];
-    for (const name of asker) {
-      const { members } = last(line);
-      const member = members.get(name) ?? newParty();
-      members.set(name, member);
-      line.push(member);
-    }
+    for (const name of asker) line.push(getOrCompute(last(line).members, name, newParty));
     return line;
   }
 

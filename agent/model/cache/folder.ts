@@ -1,5 +1,6 @@
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { ifAbsent } from "../../../util/index.js";
 import { measureFolder, totalBytes } from "../../store/index.js";
 
 export const databaseFile = (home: string): string => join(home, "cache", "cache.db");
@@ -8,10 +9,7 @@ export const databaseFile = (home: string): string => join(home, "cache", "cache
 export function folderParts(home: string) {
   const root = join(home, "cache");
   async function names(): Promise<string[]> {
-    const entries = await readdir(root, { withFileTypes: true }).catch((error) => {
-      if (error.code === "ENOENT") return [];
-      throw error;
-    });
+    const entries = await readdir(root, { withFileTypes: true }).catch(ifAbsent([]));
     return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
   }
   return {

@@ -9,8 +9,8 @@ import { forgiving } from "./forgiving.js";
 import { memoryTier } from "./hot.js";
 import { type ResponseCache, responseCache, responseKind } from "./responses.js";
 
+export { misfit } from "../reply.js";
 export { type Asker, FairQueue, QueueFull } from "./fair-queue.js";
-export { misfit } from "./misfit.js";
 export { cacheKey, type ResponseCache, type Source } from "./responses.js";
 
 export interface CacheOptions extends Partial<OperatorConfig["cache"]> {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, sha256 } from "../../../util/index.js";
+import { messageOf, parseJson, sha256 } from "../../../util/index.js";
 import { type Address, type DurableTier, type Entry, leaseMs } from "./durable.js";
 import { type Caller, createFlights, type Work } from "./flights.js";
 import type { Attempt } from "./forgiving.js";
@@ -57,13 +57,14 @@ export function responseCache({ hot, tryHot, hotMs, durable, tryDurable, maxAgeM
     signal: AbortSignal,
     emit: (part: Part) => void,
   ): Promise<{ value: Value; source: Source }> {
-    const recent = parsed<Value>(await tryHot(() => hot.get(key)));
+    // A value that was damaged in storage is a miss.
+    const recent = parseJson<Value>((await tryHot(() => hot.get(key))) ?? "");
     if (recent !== undefined) return { value: recent, source: "hot" };
 
     const address = { kind: responseKind, key };
     const claim = randomUUID();
     const entry = await storedOrClaimed(address, claim, signal);
-    const stored = parsed<Value>(entry?.json);
+    const stored = entry && parseJson<Value>(entry.json);
     if (entry && stored !== undefined) {
       await keepHot(key, entry);
       return { value: stored, source: "durable" };
@@ -99,13 +100,4 @@ export function responseCache({ hot, tryHot, hotMs, durable, tryDurable, maxAgeM
     },
     close: flights.close,
   };
-}
-
-/** A value that was damaged in storage is a miss. */
-function parsed<Value>(json: string | undefined): Value | undefined {
-  try {
-    return json === undefined ? undefined : JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -4,9 +4,8 @@ import { readdir, rename, rm, stat, statfs } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
-import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { makeOnce } from "../../../util/file-lock.js";
-import { hashFiles } from "../../../util/index.js";
+import { type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
 import type { ModelOptions } from "../types.js";
 
 export interface HubFile {
@@ -23,11 +22,11 @@ class Hopeless extends Error {}
 /** Puts the whole, verified file at `target` unless it is there. A partial download is kept and resumed. */
 export async function download(source: HubFile, target: string, options: DownloadOptions): Promise<void> {
   await makeOnce(target, options.signal, async (signal) => {
-    const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 120_000, bodyTimeout: 120_000 });
+    const client = httpClient({ proxy: true, silenceMs: 120_000 });
     try {
-      await retried(signal, (progressed) => fetchFile(source, target, { ...options, signal, dispatcher, progressed }));
+      await retried(signal, (progressed) => fetchFile(source, target, { ...options, signal, client, progressed }));
     } finally {
-      await dispatcher.destroy();
+      await client.close();
     }
   });
 }
@@ -55,7 +54,7 @@ function retried(signal: AbortSignal, attempt: (progressed: (bytes: number) => v
   });
 }
 
-type Transfer = DownloadOptions & { signal: AbortSignal; dispatcher: Dispatcher; progressed(bytes: number): void };
+type Transfer = DownloadOptions & { signal: AbortSignal; client: HttpClient; progressed(bytes: number): void };
 
 async function fetchFile(source: HubFile, target: string, transfer: Transfer): Promise<void> {
   const head = await fromHub(source, "HEAD", {}, transfer);
@@ -104,7 +103,7 @@ async function fetchFile(source: HubFile, target: string, transfer: Transfer): P
 
 /** Redirects are followed here, since the checksum comes with the first one and the token must stay with the hub. */
 async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?: string }, transfer: Transfer) {
-  const { hubUrl, hubToken, dispatcher, signal } = transfer;
+  const { hubUrl, hubToken, client, signal } = transfer;
   const hub = (hubUrl || "https://huggingface.co").replace(/\/+$/, "");
   if (!/^https?:\/\//i.test(hub) || !URL.canParse(hub)) throw new Hopeless("HF_ENDPOINT is not an http or https URL");
   let url = new URL(`${hub}/${source.repo}/resolve/main/${source.file.split("/").map(encodeURIComponent).join("/")}`);
@@ -112,7 +111,7 @@ async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?:
   let sha256: string | undefined;
   for (let hops = 0; hops < 10; hops++) {
     const token = hubToken && url.origin === origin && { authorization: `Bearer ${hubToken.trim()}` };
-    const response = await request(url, { method, headers: { ...range, ...token }, dispatcher, signal });
+    const response = await client.request(url, { method, headers: { ...range, ...token }, signal });
     const { statusCode: status, headers } = response;
     sha256 ??= /\b[0-9a-f]{64}\b/.exec(String(headers["x-linked-etag"]))?.[0];
     // The storage behind a redirect may accept only GET, so it is not asked what the hub has already said.

@@ -1,9 +1,9 @@
 import { rm } from "node:fs/promises";
 import pLimit from "p-limit";
-import { hashFiles, InputError } from "../../../util/index.js";
-import { chosenSettings, defaultContextSize, defaultIdleSeconds, defaultTimeoutSeconds } from "../defaults.js";
+import { hashFiles, InputError, once } from "../../../util/index.js";
+import { chosenSettings, defaultContextSize, defaults } from "../defaults.js";
 import { type Model, ModelError, type ModelInfo, type ModelOptions, type ModelRequest } from "../types.js";
-import { shared, toDelay, untilAborted, withDeadline } from "../waiting.js";
+import { toDelay, untilAborted, withDeadline } from "../waiting.js";
 import { causeOf } from "./llama.js";
 import { remembered } from "./notes.js";
 import type { Runner } from "./runner.js";
@@ -11,7 +11,7 @@ import { fetchSource, findSource, partsOf } from "./source.js";
 import { fileKey, loadVocabulary, NotGguf, type Vocabulary } from "./weights.js";
 
 export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
-  const { home, timeoutSeconds = defaultTimeoutSeconds, idleSeconds = defaultIdleSeconds } = options;
+  const { home, timeoutSeconds = defaults.timeoutSeconds, idleSeconds = defaults.idleSeconds } = options;
   const source = await findSource(options);
   const { name, path } = source;
   const closing = new AbortController();
@@ -21,13 +21,13 @@ export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
   let runner: Runner | undefined;
   let idleTimer: NodeJS.Timeout | undefined;
 
-  const loadedVocabulary = shared(() => (vocabulary = loadVocabulary(path)));
+  const loadedVocabulary = once(() => (vocabulary = loadVocabulary(path)));
   const trainedSize = async () =>
     remembered(home, `${await fileKey(path)}-context`, async () => (await loadedVocabulary()).trainedSize);
   // The user's own file is checked at once: a wrong path is bad input, not an incomplete review.
   if (!source.hub) await trainedSize();
 
-  const info = shared(async (): Promise<ModelInfo> => {
+  const info = once(async (): Promise<ModelInfo> => {
     await fetchSource(source, options, closing.signal);
     const trained = await trainedSize().catch(async (error) => {
       // A mirror without checksums can send anything. Kept, it would fail every later run too.

@@ -1,12 +1,11 @@
 import type { Llama } from "node-llama-cpp";
-import { messageOf } from "../../../util/index.js";
+import { messageOf, once } from "../../../util/index.js";
 import { ModelError } from "../types.js";
-import { shared } from "../waiting.js";
 
 let logged: string[] = [];
 
 /** llama.cpp, on the GPU where there is one. A process needs it once. */
-export const startLlama = shared(async (): Promise<Llama> => {
+export const startLlama = once(async (): Promise<Llama> => {
   try {
     const { getLlama, LlamaLogLevel } = await import("node-llama-cpp");
     const logger = (_: unknown, message: string) => {

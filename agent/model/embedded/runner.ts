@@ -38,13 +38,8 @@ export async function loadRunner(path: string, statedSize: number, temperature?:
         if (spare < 0) throw overflow(prompt.length, request.maxTokens, statedSize);
         const budget = Math.min(request.thinking ?? 0, spare);
         const block = budget >= fewestThoughtTokens ? prompter.thoughtBlock(prompt) : undefined;
-        return answer(sequence, request, {
-          prompt,
-          block,
-          budget,
-          sampling: replySampling(request, temperature),
-          signal,
-        });
+        const sampling = replySampling(request, temperature);
+        return answer(sequence, request, { prompt, block, budget, sampling, signal });
       },
       dispose: () => model.dispose(),
     };

@@ -1,11 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
-import { Agent, type Dispatcher, request } from "undici";
-import { InputError, messageOf } from "../../../util/index.js";
+import {
+  errorText,
+  type HttpResponse,
+  httpClient,
+  InputError,
+  jsonHeaders,
+  messageOf,
+  retryAfterSeconds,
+} from "../../../util/index.js";
 import { ModelError } from "../types.js";
 import { toDelay } from "../waiting.js";
-
-export type Response = Dispatcher.ResponseData;
 
 const hints: Record<number, string> = {
   401: "PROOFMARK_API_KEY",
@@ -39,25 +44,23 @@ export type Connection = ReturnType<typeof connect>;
 export function connect(url: string, apiKey = "") {
   const root = rootOf(url);
   const key = apiKey.trim();
-  // The caller's signal is the only limit: by default a client gives up after 300 s of silence.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  const usualHeaders = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  const client = httpClient({ proxy: false });
 
   /** A server's own words, as one short line. Some repeat the key they were sent. */
   const quote = (text: string) =>
     (key ? text.replaceAll(key, "[key]") : text).replace(/\s+/g, " ").trim().slice(0, 300);
 
   /** `fresh` asks a gateway not to answer from its cache. */
-  async function send(path: string, body: unknown, signal: AbortSignal, fresh = false): Promise<Response> {
-    const headers = { ...usualHeaders, ...(fresh && { "cache-control": "no-cache" }) };
+  async function send(path: string, body: unknown, signal: AbortSignal, fresh = false): Promise<HttpResponse> {
+    const headers = { ...jsonHeaders(key), ...(fresh && { "cache-control": "no-cache" }) };
     const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
-    const response = await request(root + path, { ...post, headers, dispatcher, signal }).catch((error) => {
+    const response = await client.request(root + path, { ...post, headers, signal }).catch((error) => {
       const cause = quote(messageOf(error) || error.code);
       throw new Interruption("unavailable", `cannot reach the model server at ${root}: ${cause}`);
     });
     if (response.statusCode < 300) return response;
     const detail = quote(errorText(await response.body.text().catch(() => "")));
-    throw new Refusal(response.statusCode, detail, retryAfter(response.headers["retry-after"]));
+    throw new Refusal(response.statusCode, detail, retryAfterSeconds(response.headers["retry-after"]));
   }
 
   /** Undefined when the answer is not JSON. */
@@ -66,7 +69,7 @@ export function connect(url: string, apiKey = "") {
     return response.body.json().catch(() => signal.throwIfAborted());
   }
 
-  return { root, send, json, quote, close: () => dispatcher.destroy() };
+  return { root, send, json, quote, close: client.close };
 }
 
 function rootOf(text: string): string {
@@ -78,23 +81,6 @@ function rootOf(text: string): string {
     throw new InputError("the model server's URL may hold no password or query; give a key in PROOFMARK_API_KEY");
   }
   return url.origin + url.pathname.replace(/(\/v1(\/chat\/completions)?)?\/*$/, "");
-}
-
-export function errorText(body: string): string {
-  try {
-    const { error, message, detail } = JSON.parse(body);
-    const found = error?.message ?? error ?? message ?? detail ?? "";
-    const text = typeof found === "string" ? found : JSON.stringify(found);
-    return error?.param && !text.includes(error.param) ? `${error.param}: ${text}` : text;
-  } catch {
-    return body.replace(/<[^>]*>/g, " ");
-  }
-}
-
-function retryAfter(header: unknown): number | undefined {
-  if (typeof header !== "string") return undefined;
-  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? undefined : seconds;
 }
 
 const isBusy = (error: unknown): error is Refusal =>

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { defaultIdleSeconds, defaultTimeoutSeconds } from "../defaults.js";
+import { once } from "../../../util/index.js";
+import { defaults } from "../defaults.js";
 import { overflow } from "../failures.js";
 import { estimateTokens, type Model, ModelError, type ModelOptions } from "../types.js";
-import { shared, untilAborted, withDeadline } from "../waiting.js";
+import { untilAborted, withDeadline } from "../waiting.js";
 import type { Server } from "./dialects/types.js";
 import { Exchange } from "./exchange.js";
 import { connect, Refusal } from "./http.js";
@@ -22,7 +23,7 @@ const isCrowdedOut = (error: unknown) =>
   error instanceof Refusal && /^context size has been exceeded/i.test(error.detail);
 
 export function openServerModel(url: string, options: ModelOptions): Model {
-  const { timeoutSeconds = defaultTimeoutSeconds, idleSeconds = defaultIdleSeconds } = options;
+  const { timeoutSeconds = defaults.timeoutSeconds, idleSeconds = defaults.idleSeconds } = options;
   const connection = connect(url, options.apiKey);
   const closing = new AbortController();
   const quirks = new Quirks();
@@ -30,20 +31,21 @@ export function openServerModel(url: string, options: ModelOptions): Model {
   let slots: Slots | undefined;
   let probedAt = Infinity;
 
+  const inTime = <T>(work: (signal: AbortSignal) => Promise<T>, given?: AbortSignal) =>
+    withDeadline(timeoutSeconds, [given, closing.signal], work);
+
   async function probeNow(): Promise<Server> {
-    const server = await withDeadline(timeoutSeconds, [closing.signal], (signal) =>
-      probe(connection, options, signal),
-    ).catch((error) => {
+    const server = await inTime((signal) => probe(connection, options, signal)).catch((error) => {
       throw error instanceof ModelError ? new ModelError("unavailable", error.message) : error;
     });
     name = server.model;
     probedAt = Date.now();
     return server;
   }
-  let probed = shared(probeNow);
+  let probed = once(probeNow);
 
   function current(signal?: AbortSignal): Promise<Server> {
-    if (Date.now() - probedAt > probeLifetimeMs) [probed, probedAt] = [shared(probeNow), Infinity];
+    if (Date.now() - probedAt > probeLifetimeMs) [probed, probedAt] = [once(probeNow), Infinity];
     return untilAborted(probed(), signal);
   }
 
@@ -51,9 +53,7 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     const { dialect, model } = await current();
     const body = dialect.tokenize?.(text, model);
     if (!body) return estimateTokens(text);
-    const answer = await withDeadline(timeoutSeconds, [closing.signal], (signal) =>
-      connection.json("/tokenize", body, signal),
-    ).catch((error) => {
+    const answer = await inTime((signal) => connection.json("/tokenize", body, signal)).catch((error) => {
       // A proxy may pass nothing but the chat endpoint.
       if (!(error instanceof Refusal)) throw error;
     });
@@ -72,14 +72,14 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     },
 
     ping: (given) =>
-      withDeadline(timeoutSeconds, [given, closing.signal], async (signal) => {
+      inTime(async (signal) => {
         try {
           await (await connection.send("/v1/models", undefined, signal)).body.dump();
         } catch (error) {
           // It may have no list of models.
           if (!(error instanceof Refusal && error.status === 404)) throw error;
         }
-      }),
+      }, given),
 
     async complete(request) {
       const server = await current(request.signal);
@@ -91,8 +91,7 @@ export function openServerModel(url: string, options: ModelOptions): Model {
       if (slots?.count !== server.slots) slots = createSlots(server.slots);
       const { run, oneAtATime } = slots;
       const exchange = new Exchange(request, { server, connection, quirks, idleSeconds, countTokens });
-      const onSlot = (slot: number) =>
-        withDeadline(timeoutSeconds, [request.signal, closing.signal], (signal) => exchange.run({ slot, signal }));
+      const onSlot = (slot: number) => inTime((signal) => exchange.run({ slot, signal }), request.signal);
       const reply = run(request.transcript, onSlot)
         .catch((error) => {
           if (exchange.listener.hasShown || !isCrowdedOut(error)) throw error;

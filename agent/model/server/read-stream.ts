@@ -1,11 +1,11 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text as wholeText } from "node:stream/consumers";
-import { messageOf } from "../../../util/index.js";
+import { errorText, type HttpResponse, messageOf, parseJson } from "../../../util/index.js";
 import { serverEvents } from "../events.js";
 import { estimateTokens, ModelError, type Reply, type TokenUsage } from "../types.js";
 import type { Call, Part } from "./dialects/types.js";
-import { type Connection, errorText, Interruption, Refusal, type Response } from "./http.js";
+import { type Connection, Interruption, Refusal } from "./http.js";
 
 /** What one response has brought so far. */
 export class Received {
@@ -18,7 +18,7 @@ export class Received {
 
   constructor(
     readonly call: Call,
-    private readonly response: Response,
+    private readonly response: HttpResponse,
   ) {
     this.stored = response.headers["x-cache"] === "hit";
   }
@@ -62,7 +62,7 @@ export class Received {
   }
 
   private add(event: string, quote: Connection["quote"]): void {
-    const value = parseJson(event);
+    const value = parseJson<{ error?: unknown }>(event);
     if (value?.error) throw new Refusal(500, quote(errorText(event)));
     const part = this.call.server.dialect.part.safeParse(value).data;
     if (!part) throw new ModelError("malformed", `the model server's answer is no chat reply: ${quote(event)}`);
@@ -78,7 +78,7 @@ export class Received {
 const mostBlanks = 400;
 
 /** Server-sent events, JSON lines, or the single reply of a server that does not stream. */
-async function* eventsOf({ headers, body }: Response, mostBytes: number): AsyncGenerator<string> {
+async function* eventsOf({ headers, body }: HttpResponse, mostBytes: number): AsyncGenerator<string> {
   async function* bounded() {
     let bytes = 0;
     for await (const chunk of body) {
@@ -100,13 +100,5 @@ async function* eventsOf({ headers, body }: Response, mostBytes: number): AsyncG
   } finally {
     // A body that is left unread reports that as an error, which would end the process if nobody listened.
     body.on("error", () => {}).destroy();
-  }
-}
-
-function parseJson(text: string): { error?: unknown } | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

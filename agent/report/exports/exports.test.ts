@@ -2,7 +2,9 @@ import { createRequire } from "node:module";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { parseReport } from "../../../mcp-servers/analyzers/outside/index.js";
-import { toCodeQuality, toRdjson, toSarif } from "./index.js";
+import { toCodeQuality } from "./code-quality.js";
+import { toRdjson } from "./rdjson.js";
+import { toSarif } from "./sarif.js";
 
 // The published SARIF schema, with the validator that its package is built for.
 const fromSarif = createRequire(createRequire(import.meta.url).resolve("@microsoft/jest-sarif"));

@@ -1,4 +1,5 @@
 import { type Finding, ruleIdOf, type Span } from "../../../policies/index.js";
+import { groupBy } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
 import { patchOf } from "../patch.js";
@@ -26,12 +27,7 @@ const messageOf = (text: string) => ({
 /** SARIF 2.1.0. Waived findings are left out, since GitHub shows a suppressed result as an open alert. */
 export function toSarif(review: Review): string {
   const findings = findingsWithGaps(review);
-  const rules = [...new Set(findings.map(idOf))].map((id) =>
-    ruleOf(
-      id,
-      findings.filter((one) => idOf(one) === id),
-    ),
-  );
+  const rules = [...groupBy(findings, idOf)].map(([id, own]) => ruleOf(id, own));
   const notifications = gapsIn(review).map(({ path, text }) => ({
     level: "error",
     message: messageOf(text),
@@ -53,8 +49,8 @@ const idOf = (finding: Finding) =>
   ruleIdOf(finding) + (!finding.ruleId && finding.category === "security" ? `/${finding.severity}` : "");
 
 /** GitHub shows these texts on every alert of the rule, so they may say only what all its findings share. */
-function ruleOf(id: string, findings: Finding[]) {
-  const [{ ruleId, category, severity, helpUrl }] = findings as [Finding];
+function ruleOf(id: string, findings: [Finding, ...Finding[]]) {
+  const [{ ruleId, category, severity, helpUrl }] = findings;
   const shared = (key: "title" | "why" | "fix") => {
     const [text, ...others] = new Set(findings.map((finding) => finding[key]));
     return ruleId && text && !others.length ? inert(text) : undefined;
@@ -78,14 +74,12 @@ function ruleOf(id: string, findings: Finding[]) {
 function fixOf(finding: Finding) {
   const all = patchOf(finding);
   if (!all.length) return undefined;
-  const artifactChanges = [...new Set(all.map(({ path }) => path))].map((path) => ({
+  const artifactChanges = [...groupBy(all, ({ path }) => path)].map(([path, edits]) => ({
     artifactLocation: artifactOf(path),
-    replacements: all
-      .filter((edit) => edit.path === path)
-      .map(({ fromLine, toLine, replacement }) => ({
-        deletedRegion: { startLine: fromLine, startColumn: 1, endLine: toLine + 1, endColumn: 1 },
-        insertedContent: { text: replacement && `${replacement}\n` },
-      })),
+    replacements: edits.map(({ fromLine, toLine, replacement }) => ({
+      deletedRegion: { startLine: fromLine, startColumn: 1, endLine: toLine + 1, endColumn: 1 },
+      insertedContent: { text: replacement && `${replacement}\n` },
+    })),
   }));
   return [{ artifactChanges }];
 }

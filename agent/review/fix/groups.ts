@@ -1,6 +1,6 @@
-import type { Definition } from "../../../mcp-servers/symbols/index.js";
 import { bySeverityThenPlace, type Finding, type Span } from "../../../policies/index.js";
 import type { Tools } from "../../tools/index.js";
+import { definitionsIn } from "../definitions.js";
 
 /** Findings of one rule, close enough for one explanation and one patch, in line order. */
 export type Group = [Finding, ...Finding[]];
@@ -28,13 +28,12 @@ export function groupFindings(findings: Finding[]): Group[] {
 }
 
 /** The lines that the model is shown: the function around the group if it is short, else a few on either side. */
-export async function linesAround(group: [Span, ...Span[]], lineCount: number, tools?: Tools, signal?: AbortSignal) {
+export async function linesAround(group: [Span, ...Span[]], lineCount: number, tools?: Tools) {
   const [{ path, fromLine }] = group;
   const toLine = Math.min(Math.max(...group.map((each) => each.toLine)), fromLine + maxShownLines);
   if (!tools) return { from: fromLine, to: Math.min(toLine, lineCount) };
 
-  const outline = await tools.call<{ definitions: Definition[] }>("outline", { path }, signal);
-  const around = outline.data?.definitions.findLast(
+  const around = (await definitionsIn(tools, path)).findLast(
     (each) => each.kind === "function" && each.fromLine <= fromLine && toLine <= each.toLine,
   );
   if (around && around.toLine - around.fromLine < maxShownLines) return { from: around.fromLine, to: around.toLine };

@@ -1,7 +1,7 @@
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import type { PatchVerdict } from "../../../mcp-servers/analyzers/patch/tool.js";
 import { isMasked, splitLines } from "../../../mcp-servers/repo/index.js";
-import { type Edit, type Finding, overlaps } from "../../../policies/index.js";
+import { type Edit, type Finding, overlaps, textAt } from "../../../policies/index.js";
 import { type Place, range, type Seen } from "../../conversation/index.js";
 import { rerunProof } from "../runs/index.js";
 import type { FixOptions } from "./options.js";
@@ -46,7 +46,7 @@ export async function offer(
   const linesOf = async (file: string) => splitLines((await change.head.read(file)) ?? "");
   const quoted = async (edit: LineEdit): Promise<Edit> => ({
     ...edit,
-    quote: (await linesOf(edit.path)).slice(edit.fromLine - 1, edit.toLine).join("\n"),
+    quote: textAt(await linesOf(edit.path), edit),
   });
   const fixed = withSuggestion(target, { ...own, replacement: data.replacement }, await linesOf(path));
   const others = (await Promise.all(data.edits.map(quoted))).filter(({ quote, replacement }) => quote !== replacement);

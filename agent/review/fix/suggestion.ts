@@ -1,6 +1,6 @@
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import { splitLines } from "../../../mcp-servers/repo/index.js";
-import type { Finding } from "../../../policies/index.js";
+import { type Finding, textAt } from "../../../policies/index.js";
 
 /**
  * A suggestion replaces exactly its finding's lines. So the patch sheds the lines that it leaves alone, and the
@@ -18,7 +18,7 @@ export function withSuggestion(finding: Finding, patch: LineEdit, lines: string[
   for (; fromLine < finding.fromLine && patched[0] === lines[fromLine - 1]; fromLine++) patched.shift();
   for (; toLine > finding.toLine && patched.at(-1) === lines[toLine - 1]; toLine--) patched.pop();
 
-  const quote = lines.slice(fromLine - 1, toLine).join("\n");
+  const quote = textAt(lines, { fromLine, toLine });
   const widened = fromLine !== finding.fromLine || toLine !== finding.toLine;
   // Once widened, the earlier quote still shows which line is at fault.
   const evidence = [{ path: finding.path, fromLine, toLine, quote }, ...finding.evidence.slice(widened ? 0 : 1)];

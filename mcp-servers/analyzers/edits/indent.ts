@@ -1,3 +1,5 @@
+import { tally } from "../../../util/index.js";
+
 const indentOf = (line = "") => /^[ \t]*/.exec(line)?.[0] ?? "";
 const withIndent = (line: string, indent: string) => (line.trim() ? indent + line.trimStart() : line);
 
@@ -39,8 +41,7 @@ function stepOf(lines: string[]): number | undefined {
     .map((line, index) => ({ line, step: indentOf(lines[index + 1]).length - indentOf(line).length }))
     .filter(({ line, step }) => step > 1 && !/[,(\\]$/.test(line))
     .map(({ step }) => step);
-  const count = (step: number) => steps.filter((each) => each === step).length;
-  return [...new Set(steps)].sort((a, b) => count(b) - count(a) || a - b)[0];
+  return [...tally(steps)].sort(([a, aCount], [b, bCount]) => bCount - aCount || a - b)[0]?.[0];
 }
 
 function reindent(lines: string[], original: string[]): string[] {

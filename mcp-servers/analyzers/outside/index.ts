@@ -25,11 +25,8 @@ export const outsideChecks: Check[] = [
   },
   {
     name: "installed analyzers",
-    rules({ config }) {
-      if (!config.standards.includes("misra-c2012")) return [];
-      const summaries = misraSummaries();
-      return [...summaries.keys()].flatMap((id) => misraRule(id, summaries) ?? []);
-    },
+    rules: ({ config }) =>
+      config.standards.includes("misra-c2012") ? [...misraSummaries().keys()].flatMap((id) => misraRule(id) ?? []) : [],
     run: when(
       ({ change }) => change.files.some(({ path }) => Object.values(lintable).some((files) => files.test(path))),
       async () => (await import("./linters/check.js")).runLinters,

@@ -1,4 +1,5 @@
 import type { Span } from "../../../policies/index.js";
+import { tally } from "../../../util/index.js";
 import { addedLines, type Change } from "../../repo/index.js";
 import type { Placed } from "./reports/place.js";
 
@@ -27,11 +28,7 @@ export function compareWithBase(
 ): { introduced: Placed[]; old: Placed[] } {
   const renamed = new Map(change.files.map(({ oldPath, path }) => [oldPath, path]));
   const keyOf = (each: Placed, path: string) => JSON.stringify([path, likeness(each)]);
-  const unmatched = new Map<string, number>();
-  for (const each of base) {
-    const key = keyOf(each, renamed.get(each.path) ?? each.path);
-    unmatched.set(key, (unmatched.get(key) ?? 0) + 1);
-  }
+  const unmatched = tally(base.map((each) => keyOf(each, renamed.get(each.path) ?? each.path)));
   const touched = touchedLines(change);
   const result = { introduced: [] as Placed[], old: [] as Placed[] };
   for (const wanted of [false, true]) {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { parseSettings, type Rule, type Severity } from "../../../policies/index.js";
-import { InputError, messageOf } from "../../../util/index.js";
+import { InputError, messageOf, once } from "../../../util/index.js";
 
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;
@@ -15,12 +15,13 @@ export function canonicalRuleId(id: string): string {
 }
 
 /** Our own one-line summaries: the standard's text is licensed. */
-export const misraSummaries = (): RuleTexts =>
-  readMisraTexts(readFileSync(new URL("../../../policies/misra-c2012.txt", import.meta.url), "utf8"));
+export const misraSummaries = once(() =>
+  readMisraTexts(readFileSync(new URL("../../../policies/misra-c2012.txt", import.meta.url), "utf8")),
+);
 
 /** What is known of a MISRA rule from its number alone; undefined for any other rule. */
-export function misraRule(id: string, summaries: RuleTexts, licensed?: RuleTexts): Rule | undefined {
-  const [own, given] = [summaries.get(id), licensed?.get(id)];
+export function misraRule(id: string, licensed?: RuleTexts): Rule | undefined {
+  const [own, given] = [misraSummaries().get(id), licensed?.get(id)];
   const level = given?.level ?? own?.level;
   if (!level) return undefined;
   const name = id.replace("misra-c2012-", "rule ").replace("rule dir-", "directive ");

@@ -1,24 +1,24 @@
 import type { OperatorConfig, Rule } from "../../../policies/index.js";
+import { clip } from "../../../util/index.js";
 import { maskSecrets } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { Placed } from "./reports/place.js";
-import { canonicalRuleId, loadRuleTexts, misraRule, misraSummaries } from "./rule-texts.js";
+import { canonicalRuleId, loadRuleTexts, misraRule } from "./rule-texts.js";
 
 /** A tool's words as they may be shown. They can quote the real bytes of a file, secrets included. */
 export function toolText(text: string | undefined, maxLength = 300): string {
   const line = maskSecrets((text ?? "").slice(0, 20_000))
     .replace(/\s+/g, " ")
     .trim();
-  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
+  return clip(line, maxLength);
 }
 
 /** Gives each diagnostic its rule: MISRA's where it is one, with the operator's text where there is one. */
 export function hitMaker(operator: OperatorConfig): (placed: Placed) => Hit {
-  const summaries = misraSummaries();
   const licensed = loadRuleTexts(operator.analyzers.ruleTexts);
   return ({ diagnostic, path, fromLine, toLine, evidence }) => {
     const id = canonicalRuleId(toolText(diagnostic.ruleId, 200));
-    const misra = misraRule(id, summaries, licensed);
+    const misra = misraRule(id, licensed);
     // Without the licensed texts, cppcheck's MISRA message only says how to supply them.
     const message = /^misra violation/i.test(diagnostic.message) ? "" : toolText(diagnostic.message);
     const tool = toolText(diagnostic.tool, 60) || undefined;

@@ -1,4 +1,5 @@
 import type { Advice, Finding } from "../../../policies/index.js";
+import { countMatches } from "../../../util/index.js";
 import { withoutComments } from "../edits/syntax.js";
 import { Refusal, type Rewrite } from "../edits/types.js";
 
@@ -31,9 +32,10 @@ function namesIn(lines: string[]) {
 
 /** Refuses an edit that would silence the analyzer and is still no fix. */
 export function refuseEvasion({ original, patched }: Rewrite, advice: Advice, finding?: Finding): void {
-  const tally = (lines: string[], pattern: RegExp) => lines.join("\n").match(pattern)?.length ?? 0;
-  if (tally(patched, suppression) > tally(original, suppression)) throw new Refusal("it only suppresses the warning");
-  if (tally(patched, /```/g) > tally(original, /```/g)) throw new Refusal("it holds a code fence");
+  const adds = (pattern: RegExp) =>
+    countMatches(patched.join("\n"), pattern) > countMatches(original.join("\n"), pattern);
+  if (adds(suppression)) throw new Refusal("it only suppresses the warning");
+  if (adds(/```/g)) throw new Refusal("it holds a code fence");
 
   const [before, after] = [namesIn(original), namesIn(patched)];
   const lost = before.calls.find((name) => !after.calls.includes(name) && !advice.drops?.includes(name));

@@ -1,4 +1,5 @@
 import { type Finding, overlaps } from "../../../policies/index.js";
+import { getOrCompute, memoize } from "../../../util/index.js";
 import { type Change, changeBetween, type Snapshot } from "../../repo/index.js";
 import { createSymbols } from "../../symbols/index.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
@@ -6,7 +7,7 @@ import { ground } from "../ground.js";
 import type { CheckContext, Grounding } from "../types.js";
 
 /** Head's own result serves every patch to the same files. */
-const baselines = new WeakMap<Change, Map<string, Promise<Grounding>>>();
+const baselinesOf = memoize((_: Change) => new Map<string, Promise<Grounding>>(), new WeakMap());
 
 /**
  * Runs the checks again on the files that the finding concerns, with and without the patch.
@@ -29,11 +30,8 @@ export async function reanalyze(
     return ground({ ...context, change: narrowed, symbols: createSymbols(narrowed), reports: [], build: false });
   };
 
-  const known = baselines.get(change) ?? new Map<string, Promise<Grounding>>();
-  baselines.set(change, known);
-  const key = JSON.stringify(paths);
-  const baseline = known.get(key) ?? analyze(change.head);
-  known.set(key, baseline);
+  const [known, key] = [baselinesOf(change), JSON.stringify(paths)];
+  const baseline = getOrCompute(known, key, () => analyze(change.head));
   baseline.catch(() => known.delete(key));
   const before = await baseline;
   const after = await analyze(patched);

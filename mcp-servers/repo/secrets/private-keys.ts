@@ -1,3 +1,4 @@
+import { tally } from "../../../util/index.js";
 import { looksRandom } from "./values.js";
 
 interface Run {
@@ -42,8 +43,7 @@ function runsIn(text: string, from: number, to: number): Run[] {
 
 /** Groups long runs that follow each other, with the short row that ends them. */
 function blocks(runs: Run[], closesAt: number): Run[][] {
-  const counts = new Map<string, number>();
-  for (const { text } of runs) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const counts = tally(runs.map(({ text }) => text));
   const found: Run[][] = [];
   let rowEnd = Number.NEGATIVE_INFINITY;
   // The code between rows repeats, and a last row does not.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../../util/index.js";
+import { plural, tally } from "../../../util/index.js";
 import { defineTool } from "../../tool.js";
 import { printable } from "../text.js";
 import type { Change } from "../types.js";
@@ -29,13 +29,9 @@ function byFolder(paths: string[]) {
   const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
   let shared = folderOf(paths[0] ?? "");
   while (!paths.at(-1)?.startsWith(shared)) shared = folderOf(shared.slice(0, -1));
-  const folders = new Map<string, number>();
-  const files: string[] = [];
-  for (const path of paths) {
-    const folder = path.slice(shared.length, path.indexOf("/", shared.length) + 1);
-    if (folder) folders.set(folder, (folders.get(folder) ?? 0) + 1);
-    else files.push(path);
-  }
+  const below = (path: string) => path.slice(shared.length, path.indexOf("/", shared.length) + 1);
+  const folders = tally(paths.map(below).filter(Boolean));
+  const files = paths.filter((path) => !below(path));
   const folderRows = [...folders].slice(0, maxRows).map(([name, size]) => `${printable(name)} (${size})`);
   const named = files.slice(0, maxRows - folderRows.length);
   const rows = [

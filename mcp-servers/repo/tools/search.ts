@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../../util/index.js";
+import { groupBy, plural, sum } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipAround, defineTool } from "../../tool.js";
 import { isMachineMade, roleOf } from "../roles.js";
@@ -74,12 +74,8 @@ interface Group {
 
 async function byFile(matches: Match[], head: Snapshot, knownRoles: Map<string, FileRole>): Promise<Group[]> {
   const groups: Group[] = [];
-  for (const match of matches) {
-    const { path } = match;
-    if (groups.at(-1)?.path !== path) {
-      groups.push({ path, role: knownRoles.get(path) ?? roleOf(path, await head.read(path)), matches: [] });
-    }
-    groups.at(-1)?.matches.push(match);
+  for (const [path, own] of groupBy(matches, (match) => match.path)) {
+    groups.push({ path, role: knownRoles.get(path) ?? roleOf(path, await head.read(path)), matches: own });
   }
   return groups;
 }
@@ -87,7 +83,7 @@ async function byFile(matches: Match[], head: Snapshot, knownRoles: Map<string, 
 function addGroups(page: Page, groups: Group[], literal: string, hasMore: boolean): void {
   // Many files with a few lines each say more than all the lines of the first file.
   const perFile = Math.max(3, Math.floor(30 / groups.length));
-  let left = groups.reduce((sum, { matches }) => sum + matches.length, 0);
+  let left = sum(groups.map(({ matches }) => matches.length));
   let filesLeft = groups.length;
   for (const { path, matches } of groups) {
     if (page.full) break;

@@ -18,6 +18,7 @@ function results(output: string): TestResult[] {
 
 export const go: RunLanguage = {
   name: "Go",
+  files: /\.go$/,
   async install(_, project) {
     if (!(await findProgram("go"))) return undefined;
     const folders = [
@@ -31,6 +32,7 @@ export const go: RunLanguage = {
     return { programs: ["go"], mounts: [modules, built].filter(Boolean), env };
   },
   tests: {
+    declared: /^\s*func Test/m,
     command({ text }) {
       const names = Array.from(text.matchAll(/^func (Test\w+)\(/gm), ([, name]) => name);
       return names.length

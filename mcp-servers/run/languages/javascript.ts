@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { basename, isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
+import { memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
 import type { Declaration, Resolver, SourceFile } from "../../symbols/index.js";
 import { nodeOf } from "../nodes.js";
@@ -98,17 +99,11 @@ function callableOf(declaration: Declaration): Callable | undefined {
   };
 }
 
-const known = new WeakMap<SourceFile, Callable[]>();
-
-function callablesOf(file: SourceFile): Callable[] {
-  const callables =
-    known.get(file) ??
-    file.scopes.declarations.flatMap(
-      (declaration) => (functionKinds.test(declaration.syntax) && callableOf(declaration)) || [],
-    );
-  known.set(file, callables);
-  return callables;
-}
+const callablesOf = memoize(
+  ({ scopes }: SourceFile) =>
+    scopes.declarations.flatMap((one) => (functionKinds.test(one.syntax) && callableOf(one)) || []),
+  new WeakMap(),
+);
 
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const needed = new Map<string, string>();
@@ -194,8 +189,10 @@ function tapResults(output: string, path: string): TestResult[] {
 
 export const javascript: RunLanguage = {
   name: "JavaScript",
+  // Files that only declare types hold nothing to run.
+  files: /(?<!\.d)\.ts$|\.([cm][jt]s|js|[jt]sx)$/,
   install,
-  tests: { command: testCommand, results },
+  tests: { declared: /^\s*(await )?(it|test|describe)[.(]/m, command: testCommand, results },
   calling: {
     command: ["node", "--max-old-space-size=768", "--no-warnings"],
     harness: new URL("harness.cjs", import.meta.url),

@@ -83,8 +83,9 @@ const builtIns = new Set(
 
 export const python: RunLanguage = {
   name: "Python",
+  files: /\.py$/,
   install,
-  tests: { command: testCommand, results },
+  tests: { declared: /^\s*(async )?def test/m, command: testCommand, results },
   calling: {
     command: ["/bin/sh", "-c", 'PYTHONHASHSEED=$SEED exec "$PYTHON" -W ignore "$0"'],
     harness: new URL("harness.py", import.meta.url),

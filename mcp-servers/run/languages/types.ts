@@ -44,7 +44,9 @@ export interface TestResult {
   failure?: string;
 }
 
-export interface TestRunner {
+interface TestRunner {
+  /** Finds a test in a file's text. */
+  declared: RegExp;
   /** A shell command for one test file, `$1`, or for its tests that hold one of some names. Undefined if none can run. */
   command(test: { path: string; text: string; names: string[] }, project: Project): string | undefined;
   /** Skipped tests are left out. */
@@ -93,6 +95,8 @@ export interface Calling {
 
 export interface RunLanguage {
   name: string;
+  /** The paths of its files that can run. */
+  files: RegExp;
   /** Undefined if the language is not installed. */
   install(paths: string[], project: Project): Promise<Installation | undefined>;
   tests: TestRunner;

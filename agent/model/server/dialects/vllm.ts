@@ -1,4 +1,4 @@
-import { withoutLengths } from "../../reply.js";
+import { withoutStringRules } from "../../reply.js";
 import { noPenalties } from "./fields.js";
 import { chatBody, openai } from "./openai.js";
 import type { Dialect } from "./types.js";
@@ -11,7 +11,7 @@ export const vllm: Dialect = {
     entry?.owned_by === "vllm" ? { slots: 8, contextSize: entry.max_model_len, metadata: entry.root } : undefined,
   body: (call) => ({
     // In a string with a `maxLength`, its grammar allows no escapes, so the first quote from the code would end it.
-    ...chatBody({ ...call, schema: call.schema && withoutLengths(call.schema) }),
+    ...chatBody({ ...call, schema: call.schema && withoutStringRules(call.schema) }),
     ...noPenalties("repetition_penalty"),
   }),
   optional: ["logprobs"],

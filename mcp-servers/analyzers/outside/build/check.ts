@@ -86,15 +86,9 @@ async function buildProject(project: Job, files: string[], context: CheckContext
   const build = (snapshot: Snapshot) =>
     inScratchFolder(async (folder) => {
       await snapshot.writeTo(folder);
+      const inFolder = `exec 2>&1\ncd "./$1" || exit\nshift\n${script}`;
       const job = {
-        command: [
-          "/bin/sh",
-          "-c",
-          `exec 2>&1\ncd "./$1" || exit\nshift\n${script}`,
-          "build",
-          project.folder,
-          ...project.flags,
-        ],
+        command: ["/bin/sh", "-c", inFolder, "build", project.folder, ...project.flags],
         programs: [...(toolchain?.programs ?? []), ...named],
         env: toolchain && cacheEnv(toolchain, operator.sandbox.mounts, project.folder),
       };
@@ -129,10 +123,10 @@ async function buildProject(project: Job, files: string[], context: CheckContext
     }));
     return { ...verdict("code-error", `${first.path}:${first.fromLine}: ${first.diagnostic.message}${more}`), hits };
   }
-  if (base.exitCode !== 0) return verdict("skipped", `the base does not build either: ${head.gist}`);
+  if (base.exitCode !== 0) return verdict("skipped", `the base does not build either: ${head.cause}`);
   // No line to blame, as after a linker error, but it must not pass for a sound build.
   return {
-    ...verdict("skipped", `it failed without naming a source line: ${head.gist}`),
-    failures: [`The base builds and the change does not: ${toolText(head.gist)}`],
+    ...verdict("skipped", `it failed without naming a source line: ${head.cause}`),
+    failures: [`The base builds and the change does not: ${toolText(head.cause)}`],
   };
 }

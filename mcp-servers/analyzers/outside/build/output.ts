@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { uniqueBy } from "../../../../util/index.js";
 import type { Diagnostic } from "../reports/types.js";
 
 const compilerErrors = [
@@ -40,7 +41,7 @@ interface BuildOutput {
   /** The first line that blames the network, a dependency or the machine. */
   trouble?: string;
   /** The line that best says why it failed. */
-  gist: string;
+  cause: string;
 }
 
 export function readBuildOutput(output: string, isOwnFile: (name: string) => boolean): BuildOutput {
@@ -51,13 +52,13 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
     .map((line) => line.slice(0, 1000));
   const text = lines.join("\n");
   const matches = compilerErrors.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match.groups ?? {}));
-  const distinct = new Map(matches.map((match) => [JSON.stringify(match), match]));
+  const distinct = uniqueBy(matches, (match) => JSON.stringify(match));
   const isTrouble = (line: string) => {
     const name = missingFile.exec(line)?.slice(1).find(Boolean);
     return name ? !isOwnFile(name) : environmentTrouble.test(line);
   };
   return {
-    errors: [...distinct.values()].map(({ path, line, message = "" }) => ({
+    errors: distinct.map(({ path, line, message = "" }) => ({
       ruleId: "build-error",
       severity: "critical",
       message,
@@ -65,6 +66,6 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
       fromLine: Number(line),
     })),
     trouble: lines.find(isTrouble),
-    gist: lines.find((line) => /error|undefined|fail/i.test(line)) ?? lines.findLast((line) => line.trim()) ?? "",
+    cause: lines.find((line) => /error|undefined|fail/i.test(line)) ?? lines.findLast((line) => line.trim()) ?? "",
   };
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { uniqueBy } from "../../../../util/index.js";
 import { foldersAbove } from "../../../symbols/index.js";
 import { type ToolchainName, toolchains } from "./toolchains.js";
 
@@ -31,5 +32,5 @@ export function findProjects(paths: string[], sources: string[], only?: Toolchai
   const top = marked.find(({ folders }) => folders.has("."));
   const below = sources.flatMap((path) => projectOf(path).slice(0, 1)).filter(({ folder }) => folder !== ".");
   const all = [...(top ? [{ toolchain: top.toolchain, folder: "" }] : []), ...below];
-  return [...new Map(all.map((project) => [JSON.stringify(project), project])).values()];
+  return uniqueBy(all, (project) => JSON.stringify(project));
 }

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { matchesGlob } from "../../../../util/glob.js";
-import { InputError, inScratchFolder, messageOf, sha256 } from "../../../../util/index.js";
+import { InputError, inScratchFolder, memoize, messageOf, sha256 } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
@@ -91,13 +91,12 @@ async function introducedBy(run: Run) {
 }
 
 /** A snapshot never changes, and checking a patch asks about base and head again. */
-const finished = new WeakMap<Snapshot, Map<string, PlacedReport>>();
+const finishedOn = memoize((_: Snapshot) => new Map<string, PlacedReport>(), new WeakMap());
 
 async function lint(run: Run, snapshot: Snapshot, paths: string[]): Promise<PlacedReport> {
   const [first, fallback] = await run.linter.invocations(run, snapshot, paths);
   const key = sha256([run.program, first]);
-  const known = finished.get(snapshot) ?? new Map<string, PlacedReport>();
-  finished.set(snapshot, known);
+  const known = finishedOn(snapshot);
   let report = known.get(key);
   if (report) return report;
   report = await invoke(run, first, snapshot, paths);

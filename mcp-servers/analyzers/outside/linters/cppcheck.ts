@@ -1,5 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { textAt } from "../../../../policies/index.js";
+import { countMatches } from "../../../../util/index.js";
 import { type ChangedFile, type Snapshot, splitLines } from "../../../repo/index.js";
 import type { CheckContext } from "../../types.js";
 import { isTouched, touchedLines } from "../introduced.js";
@@ -58,9 +60,9 @@ export async function changedFunctionsOnly(file: ChangedFile, snapshot: Snapshot
   const [path, side] = snapshot === change.head ? ([file.path, "head"] as const) : ([file.oldPath, "base"] as const);
   const lines = splitLines((await snapshot.read(path)) ?? "");
   for (const { kind, name, fromLine, toLine } of await symbols.outline(path, side)) {
-    const body = lines.slice(fromLine - 1, toLine).join("\n");
-    const tally = (pattern: RegExp) => body.match(pattern)?.length ?? 0;
-    const standsAlone = tally(/\{/g) === tally(/\}/g) && tally(/^\s*#\s*if/gm) === tally(/^\s*#\s*endif/gm);
+    const body = textAt(lines, { fromLine, toLine });
+    const pairs = (open: RegExp, close: RegExp) => countMatches(body, open) === countMatches(body, close);
+    const standsAlone = pairs(/\{/g, /\}/g) && pairs(/^\s*#\s*if/gm, /^\s*#\s*endif/gm);
     if (kind === "function" && !changed.includes(name) && standsAlone && body.endsWith("\n}")) {
       lines.fill("", fromLine - 1, toLine);
     }

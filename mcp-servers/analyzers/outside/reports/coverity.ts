@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { positive, type Report, severityOf, stepAt } from "./types.js";
+import { optional, positive, type Report, severityOf, stepAt } from "./types.js";
 
 const text = z.string().nullish();
 const event = z.object({
@@ -15,21 +15,20 @@ const event = z.object({
 });
 type Event = z.output<typeof event>;
 
+const checker = optional({
+  impact: z.string(),
+  cweCategory: z.unknown(),
+  issueKinds: z.array(z.string()),
+  subcategoryShortDescription: z.string(),
+  subcategoryLongDescription: z.string(),
+});
 const issue = z.object({
   checkerName: z.string(),
   mainEventFilePathname: text,
   strippedMainEventFilePathname: text,
   mainEventLineNumber: z.number().nullish(),
   events: z.array(event).nullish(),
-  checkerProperties: z
-    .object({
-      impact: text,
-      cweCategory: z.unknown().optional(),
-      issueKinds: z.array(z.string()).nullish(),
-      subcategoryShortDescription: text,
-      subcategoryLongDescription: text,
-    })
-    .nullish(),
+  checkerProperties: checker.nullish(),
 });
 
 const flatten = (events: Event[] | null | undefined): Event[] =>

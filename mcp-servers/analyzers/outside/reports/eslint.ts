@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Diagnostic, positive, type Report } from "./types.js";
+import { type Diagnostic, lastLine, positive, type Report } from "./types.js";
 
 const message = z.object({
   ruleId: z.string().nullish(),
@@ -41,7 +41,7 @@ export function readEslint(json: unknown): Report {
     const diagnostic: Diagnostic = {
       ...{ tool: "ESLint", ruleId, message: each.message, path, fromLine, suppressed },
       severity: each.severity === 2 ? "high" : "low",
-      toLine: fromLine && Math.max(fromLine, (each.endLine ?? 0) - (each.endColumn === 1 ? 1 : 0)),
+      toLine: lastLine(fromLine, each.endLine, each.endColumn),
       rule: { title: docs?.description ?? undefined },
       helpUrl: docs?.url ?? pageOf(each.ruleId ?? ""),
       // A suggestion may change what the code does, so only its words are kept.

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
+import { groupBy, tally } from "../../../../util/index.js";
 
 export interface Origin {
   /** The top of the repository on the tool's machine, where that is known. */
@@ -16,12 +17,7 @@ export interface Origin {
  */
 export function pathResolver(files: string[], reported: string[], origin: Origin = {}): (path: string) => string[] {
   const { root, ranIn = [], matters = () => false } = origin;
-  const byName = new Map<string, string[]>();
-  for (const file of files) {
-    const name = posix.basename(file).toLowerCase();
-    if (!byName.has(name)) byName.set(name, []);
-    byName.get(name)?.push(file);
-  }
+  const byName = groupBy(files, (file) => posix.basename(file).toLowerCase());
 
   /** Each file that the path may mean, with the folder that the tool would then have run in. */
   const readings = (path: string): Reading[] => {
@@ -35,8 +31,7 @@ export function pathResolver(files: string[], reported: string[], origin: Origin
     return [];
   };
   const all = new Map([...new Set(reported)].map((path) => [path, readings(path)]));
-  const votes = new Map<string, number>();
-  for (const { folder } of [...all.values()].flat()) votes.set(folder, (votes.get(folder) ?? 0) + 1);
+  const votes = tally([...all.values()].flat().map(({ folder }) => folder));
 
   // The folder that explains most of the report wins; after that a likely folder, and then the longest match.
   return (path) => {

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Span } from "../../../../policies/index.js";
-import { inScratchFolder } from "../../../../util/index.js";
+import { inScratchFolder, memoize } from "../../../../util/index.js";
 import { type Snapshot, splitLines } from "../../../repo/index.js";
 import { type Origin, pathResolver } from "./paths.js";
 import type { Diagnostic, Report } from "./types.js";
@@ -29,13 +29,12 @@ export async function placeReport(
 ): Promise<PlacedReport> {
   const reported = diagnostics.flatMap(({ path }) => path ?? []);
   const resolve = pathResolver(files ?? (await snapshot.list()), reported, origin);
-  const texts = new Map<string, string[]>();
+  const linesOf = memoize(async (file) => splitLines((await snapshot.read(file)) ?? ""));
   const placed: Placed[] = [];
   for (const diagnostic of diagnostics) {
     const candidates = diagnostic.path ? resolve(diagnostic.path) : [];
     const file = candidates.length === 1 ? candidates[0] : undefined;
-    if (file && !texts.has(file)) texts.set(file, splitLines((await snapshot.read(file)) ?? ""));
-    const lines = texts.get(file ?? "") ?? [];
+    const lines = file ? await linesOf(file) : [];
     const line =
       diagnostic.fromLine ?? (file && lines.length ? await lineAtOffset(diagnostic, snapshot, file) : undefined);
     // Tools put "unexpected end of file" on the line after the last.

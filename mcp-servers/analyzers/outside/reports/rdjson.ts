@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { positive, type Report, severityOf, stepAt, type TextEdit, type Unit, unitOf } from "./types.js";
+import { lastLine, positive, type Report, severityOf, stepAt, type TextEdit, type Unit, unitOf } from "./types.js";
 
 const position = z.object({ line: z.number().nullish(), column: z.number().nullish() }).nullish();
 const range = z.object({ start: position, end: position }).nullish();
@@ -41,7 +41,7 @@ export function readRdjson(json: unknown): Report {
         severity: severityOf(severity ?? result.severity),
         path: location?.path || undefined,
         fromLine,
-        toLine: fromLine && Math.max(fromLine, (end?.line ?? 0) - (end?.column === 1 ? 1 : 0)),
+        toLine: lastLine(fromLine, end?.line, end?.column),
         helpUrl: code?.url ?? undefined,
         fix: { edits: rest.suggestions?.map((each) => editOf(each, unitOf(tool, "utf-8"))) },
         related: related?.flatMap(({ location: step }) => stepAt(step?.path, step?.range?.start?.line)),
@@ -54,11 +54,7 @@ export function readRdjson(json: unknown): Report {
 /** A range without columns takes whole lines. */
 function editOf({ range, text }: z.output<typeof suggestion>, unit: Unit): TextEdit {
   const { start, end = start } = range ?? {};
-  const at = (line?: number | null, column?: number | null) => ({
-    line: line ?? 0,
-    column: column || 1,
-    unit,
-  });
+  const at = (line?: number | null, column?: number | null) => ({ line: line ?? 0, column: column || 1, unit });
   if (start?.column || end?.column)
     return { start: at(start?.line, start?.column), end: at(end?.line, end?.column), text: text ?? "" };
   return { start: at(start?.line), end: at((end?.line ?? 0) + 1), text: text ? `${text.replace(/\n$/, "")}\n` : "" };

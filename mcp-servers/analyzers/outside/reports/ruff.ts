@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Report } from "./types.js";
+import { lastLine, type Report } from "./types.js";
 
 const position = z
   .object({ row: z.number(), column: z.number() })
@@ -25,7 +25,7 @@ export function readRuff(json: unknown): Report {
     .filter((each) => !isUnread(each))
     .map(({ code, message, filename, cell, location: start, end_location: end, url, fix }) => {
       const edits = fix?.edits.map((each) => ({ start: each.location, end: each.end_location, text: each.content }));
-      const lines = { fromLine: start.line, toLine: Math.max(start.line, end.line - (end.column === 1 ? 1 : 0)) };
+      const lines = { fromLine: start.line, toLine: lastLine(start.line, end.line, end.column) };
       return {
         ...{ tool: "Ruff", ruleId: code ?? "invalid-syntax", message, severity: "medium" as const, path: filename },
         ...(!cell && lines),

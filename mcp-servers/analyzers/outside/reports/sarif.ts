@@ -1,13 +1,17 @@
 import { z } from "zod";
 import { categories, severities } from "../../../../policies/index.js";
 import { mendCppcheckSarif } from "./cppcheck.js";
-import { type Diagnostic, positive, type Report, severityOf, stepAt, type TextEdit, unitOf } from "./types.js";
-
-/** Nearly every property may be left out, and tools written in Go put null there. */
-function optional<Shape extends Record<string, z.ZodType>>(shape: Shape) {
-  const fields = Object.entries(shape).map(([key, field]) => [key, field.nullish()]);
-  return z.object(Object.fromEntries(fields) as { [Key in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Key]>> });
-}
+import {
+  type Diagnostic,
+  lastLine,
+  optional,
+  positive,
+  type Report,
+  severityOf,
+  stepAt,
+  type TextEdit,
+  unitOf,
+} from "./types.js";
 
 const text = z.string();
 const number = z.number();
@@ -141,8 +145,7 @@ function diagnosticOf(result: Result, run: Run, rules: Map<Rule["id"], Rule>): D
     severity: score > 0 ? (severities[[9, 7, 4, 0].findIndex((floor) => score >= floor)] ?? "low") : severityOf(level),
     path: pathOf(artifactLocation, run),
     fromLine,
-    // The end column is exclusive: column 1 takes nothing from its line.
-    toLine: fromLine && Math.max(fromLine, (region?.endLine ?? 0) - (region?.endColumn === 1 ? 1 : 0)),
+    toLine: lastLine(fromLine, region?.endLine, region?.endColumn),
     charOffset: offset(region?.charOffset),
     byteOffset: offset(region?.byteOffset),
     related: [...others, ...(result.relatedLocations ?? []), ...steps].flatMap((step) =>
@@ -179,14 +182,14 @@ function fixOf({ fixes }: Result, path: string | undefined, run: Run): Diagnosti
 /** -1 stands for none. */
 const offset = (at?: number | null) => (typeof at === "number" && at >= 0 ? at : undefined);
 
-/** Some tools put a whole manual page here. Its first paragraph of prose, or the one that says why, is the gist. */
+/** Some tools put a whole manual page here. Its first paragraph, or the one that says why, is enough. */
 function explanation(described?: Rule) {
-  const gist = (page: string | null | undefined) =>
+  const summaryOf = (page: string | null | undefined) =>
     (page?.split(/^#+ Why.*$/m)[1] ?? page)
       ?.replace(/^#.*$/gm, "")
       .trim()
       .split(/\n\s*\n/)[0];
-  const [rationale, help] = [gist(described?.fullDescription?.text), gist(described?.help?.text)];
+  const [rationale, help] = [summaryOf(described?.fullDescription?.text), summaryOf(described?.help?.text)];
   return { rationale, remedy: help === rationale || help === described?.shortDescription?.text ? undefined : help };
 }
 

@@ -1,4 +1,6 @@
-import type { Category, Severity, Span } from "../../../../policies/index.js";
+import { z } from "zod";
+import { type Category, lineSpan, type Severity, type Span } from "../../../../policies/index.js";
+import { mapValues } from "../../../../util/index.js";
 
 /** A place between two characters: an offset in UTF-16 units, or a line and column, both counted from 1. */
 export type Position = number | { line: number; column: number; unit: Unit };
@@ -33,8 +35,8 @@ export interface Diagnostic {
   cwe?: number;
   rule?: { title?: string; rationale?: string; remedy?: string };
   helpUrl?: string;
-  /** What the tool says to do here, and the edits to this file, if it holds them to be safe. */
-  fix?: { words?: string; edits?: TextEdit[] /** The text that the tool read. */; source?: string };
+  /** What the tool says to do here, the edits to this file if it holds them to be safe, and the text that it read. */
+  fix?: { words?: string; edits?: TextEdit[]; source?: string };
   /** The tool's own comparison with an earlier run calls it new. */
   isNew?: boolean;
   /** The tool was told to stay silent about it. */
@@ -65,7 +67,17 @@ export const unitOf = (tool: string | null | undefined, standard: Unit): Unit =>
 export const positive = (value: unknown): number | undefined =>
   Number.isInteger(Number(value)) && Number(value) > 0 ? Number(value) : undefined;
 
+/** An end is exclusive, so one in column 1 takes nothing from its line. */
+export const lastLine = (fromLine: number | undefined, endLine?: number | null, endColumn?: number | null) =>
+  fromLine && Math.max(fromLine, (endLine ?? 0) - (endColumn === 1 ? 1 : 0));
+
+/** In most formats nearly every property may be left out, and tools written in Go put null there. */
+export function optional<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const fields = mapValues<z.ZodType, z.ZodType>(shape, (field) => field.nullish());
+  return z.object(fields as { [Key in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Key]>> });
+}
+
 export function stepAt(path: string | null | undefined, line: unknown): Span[] {
   const at = positive(line);
-  return path && at ? [{ path, fromLine: at, toLine: at }] : [];
+  return path && at ? [lineSpan(path, at)] : [];
 }

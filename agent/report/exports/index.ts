@@ -1,3 +1,0 @@
-export { toCodeQuality } from "./code-quality.js";
-export { toRdjson } from "./rdjson.js";
-export { toSarif } from "./sarif.js";
