@@ -3,7 +3,7 @@ import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
 import { globMatcher } from "../../util/glob.js";
 import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
-import { languageOf, type Side } from "../symbols/index.js";
+import { factsOf, type Side } from "../symbols/index.js";
 import type { CheckContext } from "./types.js";
 
 /** The changed text files with one of these roles, less those that the config ignores. Deleted ones are included. */
@@ -36,15 +36,10 @@ export function hunkTouching(
 
 export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
 
-/** Rust keeps its tests in the file that they test. */
+/** Whether a node is in a test that stands in the file that it tests. */
 export function inInlineTest(path: string, node: SgNode): boolean {
-  if (languageOf(path) !== "rust") return false;
-  return [node, ...node.ancestors()].some((item) => {
-    for (let before = item.prev(); before?.kind() === "attribute_item"; before = before.prev()) {
-      if (/^#\[(cfg\((all\()?test\b|(\w+::)*test\b)/.test(before.text())) return true;
-    }
-    return false;
-  });
+  const isMarked = factsOf(path)?.inlineTests?.isMarked;
+  return !!isMarked && [node, ...node.ancestors()].some(isMarked);
 }
 
 const suppression =

@@ -1,28 +1,29 @@
 import { createRequire } from "node:module";
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
+import { once } from "../../util/index.js";
 import { languages } from "./languages/index.js";
 import { noteParsed } from "./memory.js";
 import type { Language } from "./types.js";
 
 const require = createRequire(import.meta.url);
-const grammars = { ...languages, yaml: { grammar: "@ast-grep/lang-yaml" } };
+
 const isPackage = (grammar: string) => grammar.startsWith("@");
-let astGrep: typeof import("@ast-grep/napi") | undefined;
 
 /** Grammars can be registered only once in a process, so all are registered here, on first use. */
-function loadAstGrep() {
+const astGrep = once(() => {
   const library: typeof import("@ast-grep/napi") = require("@ast-grep/napi");
-  const packaged = Object.entries(grammars).filter(([, { grammar }]) => isPackage(grammar));
+  const packaged = Object.entries(languages).filter(([, { grammar }]) => isPackage(grammar));
   library.registerDynamicLanguage(Object.fromEntries(packaged.map(([name, { grammar }]) => [name, require(grammar)])));
   return library;
-}
+});
 
-export function parse(language: Language | "yaml", text: string): SgNode {
-  astGrep ??= loadAstGrep();
+export function parse(language: Language, text: string): SgNode {
   noteParsed(text);
-  const { grammar } = grammars[language];
-  return astGrep.parse(isPackage(grammar) ? language : grammar, text).root();
+  const { grammar } = languages[language];
+  return astGrep()
+    .parse(isPackage(grammar) ? language : grammar, text)
+    .root();
 }
 
 /** A node that takes in its line end, as a preprocessor directive does, does not reach into the next line. */

@@ -31,7 +31,7 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
   const uses = source.facts.checks.imports;
   if (!uses) return [];
   const text = usableText(source);
-  const statements = source.imports.filter((each) => !each.exported || !uses.listsExports);
+  const statements = source.imports.filter((each) => !each.exported || !source.facts.exportLists);
   const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
   const isUsed = ({ local }: ImportAt) => mentions(text, local, source).some((offset) => !inStatement(offset));
   const unused = statements.filter(

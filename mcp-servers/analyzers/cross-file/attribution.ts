@@ -4,6 +4,7 @@ import {
   isDistinctive,
   isLeftover,
   isNear,
+  isScript,
   type Meaning,
   moduleName,
   type Occurrence,
@@ -15,7 +16,7 @@ import {
 import { constructorsOf } from "./constructors.js";
 import { misfitAt } from "./fit.js";
 import type { Case } from "./judge.js";
-import { answersAnything, isDeclaredUnread, isKotlinAccessor, isMadeAnew, mayRemain } from "./supply.js";
+import { answersAnything, isDeclaredUnread, isGeneratedAccessor, isMadeAnew, mayRemain } from "./supply.js";
 import { standsIn } from "./targets.js";
 
 const textBefore = ({ file, at }: Occurrence) => file.code.slice(Math.max(at - 60, 0), at);
@@ -26,16 +27,10 @@ export function isMention(site: Occurrence): boolean {
   const { file, end, call } = site;
   const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
   const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
-  // The grammar does not look inside a directive, so its texts and comments are still there.
-  if (
-    file.facts.family === "c" &&
-    /^\s*#\s*(if|elif|undef|pragma|error|warning)|\/[/*]|^([^"]*"[^"]*")*[^"]*"[^"]*$/.test(lead)
-  )
-    return true;
+  const known = file.facts.onlyMentions?.(lead);
+  if (known !== undefined) return known;
   if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
-  // A Ruby symbol names a method only where a callback or a visibility is set.
-  if (file.facts.bareCalls && /(?<![:\w]):$/.test(before))
-    return !/^\s*((before|after|around)_\w+|validate|helper_method|private|module_function) /.test(lead);
+
   if (call || file.inImport(site.at)) return false;
   if (/^\s*(=(?![=>])|:=)/.test(after))
     return !isMemberAccess(site) || !!file.facts.dynamic || /[{,]\s*\.$/.test(before);
@@ -57,20 +52,20 @@ export async function byMeaning(
   const found = constructs && named.some(({ kind }) => kind === "type") ? await constructorsOf(resolver, named) : named;
   const live = found.filter((one) => !isLeftover(one));
   // The compiler knows only head, so its answer names the successor.
-  if (!found.includes(gone) && !(gone.file.facts.family === "javascript" && live.some((one) => sameSymbol(one, gone))))
+  if (!found.includes(gone) && !(isScript(gone.file.path) && live.some((one) => sameSymbol(one, gone))))
     return undefined;
   if (constructs && !live.length) return undefined;
   if (live.length) return { live: declaredForCallers(live, gone), sure: true };
-  if (await isKotlinAccessor(resolver, site, gone)) return undefined;
+  if (await isGeneratedAccessor(resolver, site, gone)) return undefined;
   const isBare = !isMemberAccess(site) && !site.file.inImport(site.at);
-  if (isBare && site.file.facts.builtins.split(/\s+/).includes(gone.name)) return undefined;
+  if (isBare && site.file.isBuiltin(gone.name)) return undefined;
   return { live, sure: !(await mayRemain(resolver, site, gone, meaning.is === "declared" && !!meaning.partial)) };
 }
 
-/** A C caller sees the header's prototype, whatever the definitions say. */
+/** Without overloads a caller sees the header's prototype, whatever the definitions say. */
 function declaredForCallers(live: Declaration[], gone: Declaration): Declaration[] {
   const inHeader = live.filter(({ file }) => file.path === gone.file.path);
-  return gone.file.language === "c" && inHeader.length ? inHeader : live;
+  return gone.file.facts.prototypes && !gone.file.facts.overloads && inHeader.length ? inHeader : live;
 }
 
 /** The receiver's type is unknown. If nothing else in the repository answers to the name, it was this member. */

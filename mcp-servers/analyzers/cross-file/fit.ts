@@ -10,13 +10,9 @@ import {
 /** The parameters that a call has to fill: without the object, unless the call passes it as an argument. */
 export function parametersFor(declaration: Declaration, site?: Occurrence): Parameter[] {
   const all = declaration.parameters ?? [];
-  const receiver = site && all[0]?.role === "self" ? chainEndingAt(site.file, site.end).at(-2) : undefined;
-  const onType = !!receiver && !receiver.called && /^_?[A-Z]/.test(receiver.name);
-  const explicit = {
-    python: onType && !/@classmethod/.test(declaration.prefix) && !/^[A-Z_\d]+$/.test(receiver?.name ?? ""),
-    rust: receiver?.before === "::",
-    csharp: !!site && (!receiver || receiver.name === declaration.owner),
-  }[declaration.file.language as string];
+  const { isPassed } = declaration.file.facts.objectParameter ?? {};
+  const explicit =
+    site && all[0]?.role === "self" && isPassed?.(chainEndingAt(site.file, site.end).at(-2), declaration);
   return all.flatMap((parameter): Parameter[] => {
     if (parameter.role === "self") return explicit ? [{ ...parameter, role: "plain" }] : [];
     const documented = documentation(declaration, parameter);
@@ -30,9 +26,9 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
   });
 }
 
-/** What JSDoc says of a parameter. In JavaScript nothing else tells whether it may be left out. */
+/** What a doc comment says of a parameter, where nothing else tells whether it may be left out. */
 export const documentation = (declaration: Declaration, { name }: Parameter) =>
-  declaration.file.language === "javascript" ? documentedParameter(declaration, name) : undefined;
+  declaration.file.facts.ignoresMissing ? documentedParameter(declaration, name) : undefined;
 
 export type Misfit =
   { is: "missing"; parameter: Parameter } | { is: "surplus"; takes: number } | { is: "unknown name"; name: string };
@@ -62,7 +58,7 @@ function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boole
 }
 
 export const misfitAt = (declaration: Declaration, site: Occurrence, call: Call): Misfit | undefined =>
-  misfit(parametersFor(declaration, site), call, site.file.language === "ruby");
+  misfit(parametersFor(declaration, site), call, !!site.file.facts.foldsNamedArguments);
 
 /** The first position whose argument was meant for one parameter and now fills another. */
 export function firstShift(before: Parameter[], after: Parameter[]): number {
@@ -77,6 +73,7 @@ export function firstShift(before: Parameter[], after: Parameter[]): number {
 
 /** Whether every call that suited one declaration suits the other in the same way. */
 export function accepts(successor: Declaration, gone: Declaration): boolean {
+  if (!successor.parameters || !gone.parameters) return true;
   const [before, after] = [parametersFor(gone), parametersFor(successor)];
   const byName = !!gone.file.facts.namedArgument;
   const kept = before.every(({ role, optional, name }, index) => {

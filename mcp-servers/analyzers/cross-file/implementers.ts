@@ -5,57 +5,44 @@ import {
   declarationsOf,
   implicitField,
   isLeftover,
+  isTranslatedFor,
   type Resolver,
   sameSymbol,
-  simpleTypeName,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { arity, parametersFor } from "./fit.js";
 import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
 import { editsIn } from "./leftovers.js";
 import { rules } from "./rules.js";
-import { goImplementers, subtypesOf } from "./subtypes.js";
+import { subtypesOf } from "./subtypes.js";
 import { overrides } from "./targets.js";
 
-const isInterface = (type: Declaration) =>
-  /\b(interface|trait)\s+$/.test(type.prefix)
-    ? type.file.language !== "php" || /interface/.test(type.prefix)
-    : type.syntax === "type_spec" && /\binterface\s*$/.test(type.file.code.slice(type.nameAt, type.headerEnd));
+const isInterface = (type: Declaration) => !!type.file.facts.isInterface?.(type);
 
 /** A member that every concrete subtype has to supply. */
 function isRequired(member: Declaration): boolean {
   const { file, parent, prefix, kind, nameAt, name, end, headerEnd } = member;
   if (!parent || !name || member.isConstructor || kind === "type" || kind === "constant") return false;
-  if (/\babstract(method)?\b/.test(prefix)) return true;
-  if (file.language === "cpp") return kind === "function" && /=\s*0\s*;$/.test(file.code.slice(nameAt, end));
+  if (/\babstract(method)?\b/.test(prefix) || file.facts.isPureVirtual?.(member)) return true;
   if (!isInterface(parent) || /\b(static|default)\b/.test(prefix) || file.code[nameAt + name.length] === "?")
     return false;
-  if (kind === "function") return headerEnd === end;
-  return (
-    file.facts.family === "javascript" ||
-    (file.language === "csharp" && /^\{\s*(\w+;\s*)+\}$/.test(file.code.slice(headerEnd, end)))
-  );
+  return kind === "function" ? headerEnd === end : !!file.facts.requiresField?.(member);
 }
 
-function isAbstract(type: Declaration): boolean {
-  const keyword = {
-    kotlin: /\b(abstract|sealed|typealias|expect)\s/,
-    cpp: /\b(using|typedef)\s/,
-    typescript: /\b(abstract|type)\s/,
-    tsx: /\b(abstract|type)\s/,
-  }[type.file.language as string];
-  return isInterface(type) || (keyword ?? /\babstract\s/).test(type.prefix) || type.members.some(isRequired);
-}
+const isAbstract = (type: Declaration) =>
+  isInterface(type) ||
+  /\babstract\s/.test(type.prefix) ||
+  !!type.file.facts.neverMade?.test(type.prefix) ||
+  type.members.some(isRequired);
 
 /** Whether a method can stand for another, going by the number of parameters. */
 function canReplace(method: Declaration, wanted: Declaration): boolean {
-  const { dynamic, family } = method.file.facts;
-  if (method.kind !== "function" || wanted.kind !== "function" || (dynamic && family !== "php")) return true;
+  const { overrideTakes } = method.file.facts;
+  if (method.kind !== "function" || wanted.kind !== "function" || overrideTakes === "any") return true;
+  if (overrideTakes === "same") return arity(method) === arity(wanted);
   const demanded = parametersFor(method).filter(({ optional, role }) => !optional && role === "plain").length;
-  if (family === "javascript") return demanded <= arity(wanted);
-  return family === "php"
-    ? demanded <= arity(wanted) && (arity(method) >= arity(wanted) || demanded < arity(method))
-    : arity(method) === arity(wanted);
+  const takesAll = arity(method) >= arity(wanted) || demanded < arity(method);
+  return demanded <= arity(wanted) && (overrideTakes === "fewer" || takesAll);
 }
 
 async function membersNamed(resolver: Resolver, types: Declaration[], name: string): Promise<Declaration[]> {
@@ -72,31 +59,29 @@ async function missingIn(
   formerly: Declaration[],
 ): Promise<Hit[]> {
   const { file } = type;
+  const { implicitInterfaces, unmarkedAbstract, generates: generators, dynamic } = file.facts;
   if (isAbstract(type)) return [];
   const { parents, partial } =
     type.shape.kind === "block"
       ? { parents: [type], partial: false }
       : await resolver.members.lineage(await resolver.members.partsOf(type));
-  // A Go struct that embeds an interface has all its methods.
+  // Where no type names its interfaces, one that embeds an interface has all its methods.
   const supplied = async ({ name }: Declaration) =>
-    (await membersNamed(resolver, parents, name)).filter((one) => !isRequired(one) || file.language === "go");
+    (await membersNamed(resolver, parents, name)).filter((one) => !isRequired(one) || implicitInterfaces);
   const own = await supplied(wanted);
   if (
     own.some((one) => canReplace(one, wanted)) ||
     parents.some((one) => one.shape.kind === "type" && implicitField(one, wanted.name))
   )
     return [];
-  // Python and C++ have no word for an abstract class: one that lacked a method before was never made.
-  if (/python|cpp/.test(file.language) && (await Promise.all(formerly.map(supplied))).some((found) => !found.length))
-    return [];
-  const stale = own.find((one) => one.parent === type || file.language === "go");
-  const { inType } = file.facts.generates ?? {};
+  // With no word for an abstract class, one that lacked a method before was never made.
+  if (unmarkedAbstract && (await Promise.all(formerly.map(supplied))).some((found) => !found.length)) return [];
+  const stale = own.find((one) => one.parent === type || implicitInterfaces);
   const generates =
-    (!!inType && file.text.slice(type.nameAt, type.end).search(inType) >= 0) ||
-    /^import lombok\./m.test(file.text) ||
-    (file.language === "java" && parents.some((one) => one.file.language === "kotlin"));
-  const hasLibraryParent =
-    partial && (!!file.facts.dynamic || file.language === "go" || (await extendsLibrary(resolver, parents)));
+    (!!generators.inType && file.text.slice(type.nameAt, type.end).search(generators.inType) >= 0) ||
+    generators.imported?.test(file.text) ||
+    parents.some((one) => isTranslatedFor(one.file, file));
+  const hasLibraryParent = partial && (dynamic || implicitInterfaces || (await extendsLibrary(resolver, parents)));
   const label = type.name ? `\`${type.name}\`` : "This anonymous class";
   const title = stale
     ? `${labelOf(stale)} no longer matches ${labelOf(wanted)}`
@@ -119,10 +104,7 @@ async function extendsLibrary(resolver: Resolver, lineage: Declaration[]): Promi
     .map(async (type) => {
       const [first] = type.part("bases");
       const text = first?.text() ?? "";
-      const isClass =
-        { csharp: !/^I[A-Z]/.test(simpleTypeName(text)), kotlin: text.includes("("), cpp: true }[
-          type.file.language as string
-        ] ?? /\bextends\b/.test(type.file.code.slice(type.nameAt, type.headerEnd));
+      const isClass = type.file.facts.extendsClass?.(type, text) ?? true;
       return !!first && isClass && !declarationsOf(await resolver.typeNamed(type.file, type.start - 1, text)).length;
     });
   return (await Promise.all(each)).includes(true);
@@ -133,7 +115,7 @@ export async function missingMethods(change: Change, resolver: Resolver): Promis
   const { symbols } = resolver.workspace;
   const inFile = async (file: ChangedFile) => {
     const head = await symbols.file(file.path);
-    if (!head || head.language === "c") return [];
+    if (!head) return [];
     const lines = editsIn(file).map(({ newLine }) => newLine);
     const isEdited = (member: Declaration) => {
       const [from, to] = [head.lineAt(member.start), head.lineAt(member.headerEnd)];
@@ -160,9 +142,8 @@ async function unmet(resolver: Resolver, contract: Declaration, old: Declaration
   if (!old.length || !added.length) return [];
   const kept = formerly.filter(({ name }) => contract.members.some((one) => one.name === name));
   const types =
-    contract.file.language === "go"
-      ? await goImplementers(resolver, contract, kept)
-      : (await subtypesOf(resolver, contract)).map((type) => ({ type, used: true }));
+    (await contract.file.facts.implicitInterfaces?.implementers(resolver, contract, kept)) ??
+    (await subtypesOf(resolver, contract)).map((type) => ({ type, used: true }));
   return flatMapAsync(
     types.filter(({ used }) => used || kept.length > 1),
     async ({ type, used }) => {
@@ -174,10 +155,10 @@ async function unmet(resolver: Resolver, contract: Declaration, old: Declaration
 
 /** Looking for overrides costs a search for every parent type, so it is done only where the language allows any. */
 function canBeOverridden({ kind, isConstructor, parent, file, prefix }: Declaration): boolean {
-  if (kind !== "function" || isConstructor || !parent || file.facts.dynamic || file.language === "go") return false;
-  const isClosedByDefault = file.language === "csharp" || file.language === "kotlin";
-  if (isClosedByDefault && !isInterface(parent)) return /\b(virtual|abstract|open|override)\b/.test(prefix);
-  return !/\b(private|static)\b/.test(prefix) && (file.language !== "rust" || isInterface(parent));
+  const { dynamic, implicitInterfaces, overridable, traits } = file.facts;
+  if (kind !== "function" || isConstructor || !parent || dynamic || implicitInterfaces) return false;
+  if (overridable && !isInterface(parent)) return overridable.test(prefix);
+  return !/\b(private|static)\b/.test(prefix) && (!traits || isInterface(parent));
 }
 
 /** Methods marked as overrides of one that the change removed or gave other parameters. */

@@ -1,4 +1,4 @@
-import { type Declaration, familyOf } from "../../symbols/index.js";
+import type { Declaration } from "../../symbols/index.js";
 import type { Check, CheckContext, CheckResult, Hit } from "../types.js";
 import { brokenImports } from "./files.js";
 import { missingMethods, staleOverrides } from "./implementers.js";
@@ -80,9 +80,7 @@ export const crossFileChecks: Check[] = [
     name: "cross-file",
     rules: () => Object.values(rules),
     async run(context) {
-      const { build, change } = context;
-      const compiles = build && !change.partial && change.files.some(({ path }) => familyOf(path) === "javascript");
-      const results = await Promise.all([brokenContracts(context), ...(compiles ? [newTypeErrors(context)] : [])]);
+      const results = await Promise.all([brokenContracts(context), newTypeErrors(context)]);
       return { hits: distinct(results.flatMap(({ hits }) => hits)), notes: results.flatMap(({ notes = [] }) => notes) };
     },
   },

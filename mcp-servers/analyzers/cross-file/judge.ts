@@ -93,13 +93,13 @@ export function describe(problem: Misfit, label: string, call: Call, isChanged =
   return `passes ${plural(count, "argument")}, but ${label} ${now}takes ${problem.takes}`;
 }
 
-const decorators = ({ prefix }: Declaration) => prefix.match(/@[\w.]+/g)?.join();
+export const decoratorsOf = ({ prefix }: Declaration): string[] => prefix.match(/@[\w.]+/g) ?? [];
 
 /** Whether a misfit is sure to go wrong. Some languages let a call leave arguments out, or drop surplus ones. */
 function fails(problem: Misfit, gone: Declaration, successor: Declaration, site: Occurrence): boolean {
-  const { language, facts } = successor.file;
-  if (language === "python" && decorators(gone) !== decorators(successor)) return false;
-  if (problem.is === "missing") return language !== "javascript" || !!documentation(successor, problem.parameter);
+  const { facts } = successor.file;
+  if (facts.plainDecorators && decoratorsOf(gone).join() !== decoratorsOf(successor).join()) return false;
+  if (problem.is === "missing") return !facts.ignoresMissing || !!documentation(successor, problem.parameter);
   if (!facts.ignoresSurplus) return true;
   const [before, after] = [parametersFor(gone, site), parametersFor(successor, site)];
   const readsAll = /\barguments\b|func_get_arg/.test(successor.file.code.slice(successor.start, successor.end));

@@ -9,6 +9,7 @@ import {
   type ImportAt,
   isDistinctive,
   type Meaning,
+  moduleAround,
   type Occurrence,
   offsetsOf,
   type Resolver,
@@ -31,10 +32,13 @@ export interface Miss {
 
 const isFound = ({ is }: Meaning) => is === "declared" || is === "variable" || is === "module" || is === "withdrawn";
 
+const mayBeNamesake = ({ workspace }: Resolver, meaning: Meaning, { facts }: SourceFile) =>
+  meaning.is === "module" && facts.mayBeNamesake?.(workspace, meaning);
+
 /** Of `a::b::c`, an import of `b` when it is there that the path breaks off. */
 async function shortestMiss(resolver: Resolver, file: SourceFile, item: ImportAt): Promise<ImportAt> {
   const [, module, member] = /^(.+)\.(\w+)$/.exec(item.module) ?? [];
-  const breaksOff = file.language === "rust" && module && (await resolver.names.sourceOf(file, item)).is === "unknown";
+  const breaksOff = file.facts.moduleTree && module && (await resolver.names.sourceOf(file, item)).is === "unknown";
   return breaksOff ? shortestMiss(resolver, file, { ...item, module, member }) : item;
 }
 
@@ -63,11 +67,7 @@ export async function missedImports(
     // A CommonJS module is its own default export.
     const text = name === "default" && source.is === "module" && (await quick.workspace.read(source.path ?? ""));
     if (text && /\bexports\b\s*[.=]/.test(text)) return [];
-    const isNamesake =
-      file.language === "python" &&
-      source.is === "module" &&
-      !module.startsWith(".") &&
-      !(await quick.names.modules.isInstalled(source));
+    const isNamesake = !module.startsWith(".") && (await mayBeNamesake(quick, source, file));
     const holder = isNamesake ? undefined : await holderOf(quick, source, file);
     return holder ? [{ site: { file, name, line }, holder, how: "import", isDirect: true }] : [];
   });
@@ -84,38 +84,27 @@ export async function missedMembers({ quick }: NewCode, sites: Occurrence[]): Pr
       outer.is === "outside" && outer.transparent && file.facts.extensible && outer.holds ? await outer.holds() : outer;
     // A part of a namespace's name says nothing until the whole is read, which an import does.
     if (receiver.is === "namespace" && file.facts.modules === "namespace") return [];
-    const isObject = receiver.is === "declared" || file.facts.family === "javascript";
+    const isObject = receiver.is === "declared" || file.facts.exportLists;
     if (isObject && file.facts.implicitMembers?.test(name)) return [];
-    if (receiver.is === "module" && file.language === "python" && !(await quick.names.modules.isInstalled(receiver)))
-      return [];
+    if (await mayBeNamesake(quick, receiver, file)) return [];
     if (receiver.is === "outside" || receiver.is === "unknown") return [];
     // A default import resolves to its module too, though it can be any object.
     const isWholeModule = file.imports.some(({ local, member }) => local === steps.at(-2)?.name && !member);
-    if (receiver.is === "module" && file.facts.family === "javascript" && !isWholeModule) return [];
+    if (receiver.is === "module" && file.facts.exportLists && !isWholeModule) return [];
     if (isFound(await quick.meaningAt(file, end, call ? "call" : "any"))) return [];
     const holder = await holderOf(quick, receiver, file);
     const isDirect = steps.length === 2 && !!steps[0]?.name && !steps[0]?.called && !steps[0]?.indexed;
-    const isStatic = isDirect && file.language === "csharp" && holder?.types[0]?.name === steps[0]?.name && !call;
+    const isStatic =
+      isDirect && file.facts.extensionFunctions?.objectsOnly && holder?.types[0]?.name === steps[0]?.name && !call;
     return holder ? [{ site, holder, how: "member", isDirect, isStatic }] : [];
   });
 }
 
-/** Where a bare name is looked up, in the languages in which all of that can be in view. */
-async function scopeAt({ names }: Resolver, types: () => Promise<Meaning[]>, { file, at }: Occurrence) {
-  switch (file.language) {
-    case "go":
-      return file.imports.some(({ local }) => local === "*")
-        ? undefined
-        : { is: "namespace" as const, name: file.namespaceAt(at) };
-    case "rust":
-      return /[A-Z]/.test(file.code[at] ?? "") ? undefined : names.modules.own(file, at);
-    case "java":
-    case "csharp":
-      if (/^(import|using) static .*(\*|\.[A-Z]\w*[a-z]\w*);/m.test(file.code)) return undefined;
-      return { is: "declared" as const, declarations: (await types()).flatMap(declarationsOf) };
-    default:
-      return undefined;
-  }
+/** Where a bare name is looked up. */
+async function scopeAt(resolver: Resolver, { file, at }: Occurrence): Promise<Meaning> {
+  if (file.facts.implicitSelf)
+    return { is: "declared", declarations: (await resolver.enclosingTypes(file, at)).flatMap(declarationsOf) };
+  return file.facts.modules === "file" ? moduleAround(file, at) : { is: "namespace", name: file.namespaceAt(at) };
 }
 
 export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
@@ -126,10 +115,9 @@ export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Mi
     if (!call || file.code[end] !== "(" || !startsExpression || isMemberAccess(site) || !isDistinctive(name)) return [];
     // Attributes look like calls.
     if (/^\s*#?\[/.test(file.code.slice(file.rangeOfLine(site.line).start, at))) return [];
-    if (file.facts.builtins.includes(name) || file.facts.implicitMembers?.test(name)) return [];
-    const scope = await scopeAt(quick, () => quick.enclosingTypes(file, at), site);
-    if (!scope || isFound(await quick.meaningAt(file, end, "call"))) return [];
-    const holder = await holderOf(quick, scope, file);
+    if (file.isBuiltin(name) || file.facts.implicitMembers?.test(name)) return [];
+    if (!file.facts.seesAllCallees?.(site) || isFound(await quick.meaningAt(file, end, "call"))) return [];
+    const holder = await holderOf(quick, await scopeAt(quick, site), file);
     return holder ? [{ site, holder, how: "bare call", isDirect: true, isStatic: true }] : [];
   });
 }

@@ -53,7 +53,6 @@ function isExpected(file: SourceFile, line: number): boolean {
 }
 
 function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
-  const declaredAt = new Set(file.declarations.map(({ nameAt }) => nameAt));
   const word = file.facts.bareCalls
     ? /(?<![\w@$])[\p{L}_][\p{L}\p{N}_]*(?:[?!](?!=))?/gu
     : /(?<![\w#])[\p{L}_$][\p{L}\p{N}_$]*/gu;
@@ -65,7 +64,7 @@ function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
     }),
   );
   const isUse = (at: number) =>
-    !declaredAt.has(at) &&
+    !file.declaresAt(at) &&
     !foreign.some(({ start, end }) => start < at && at < end) &&
     !/\b(fn|fun|def|function) $/.test(file.code.slice(Math.max(at - 9, 0), at));
   return [...lines].flatMap((line) => {

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Change } from "../../repo/index.js";
-import { familyOf, foldersAbove, type Workspace, wordPattern } from "../../symbols/index.js";
+import { familyOf, foldersAbove, languages, type Workspace, wordPattern } from "../../symbols/index.js";
 
-const manifest =
-  /\.(csproj|props|gemspec|cmake|gradle(\.kts)?)$|(^|\/)(pom\.xml|(package|composer|vcpkg)\.json|go\.mod|(Cargo|pyproject)\.toml|requirements[\w-]*\.txt|Gemfile|CMakeLists\.txt)$/;
+const isManifest = (path: string) =>
+  Object.values(languages).some(({ manifests }) => manifests.test(posix.basename(path)));
 
 /**
  * The deleted files whose folder lost all its code, while a manifest gained a line that names it. Their code now comes
@@ -11,7 +11,7 @@ const manifest =
  */
 export async function nowPackaged(change: Change, workspace: Workspace): Promise<Set<string>> {
   const dependencies = change.files
-    .filter(({ path }) => manifest.test(path))
+    .filter(({ path }) => isManifest(path))
     .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "+")))
     .map(({ text }) => text)
     .join("\n");

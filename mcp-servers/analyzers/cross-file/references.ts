@@ -2,7 +2,6 @@ import { groupBy } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import {
   type Declaration,
-  familyOf,
   isExported,
   type Meaning,
   meaningOf,
@@ -77,10 +76,8 @@ function foldIntoImports(found: { site: Occurrence; hit: Hit }[]): Hit[] {
 export async function withdrawnImports({ resolver, signal }: Scene): Promise<Hit[]> {
   const { workspace } = resolver;
   const each = (await withdrawnNames(resolver)).map(async ({ name, from: { base } }) => {
-    const matches = await workspace.mentions(name === "default" ? moduleName(base.path) : name);
-    const paths = pathsOf(matches).filter(
-      (path) => familyOf(path) === base.facts.family && !workspace.deleted.has(path),
-    );
+    const matches = await workspace.mentionsIn(base.facts.family, name === "default" ? moduleName(base.path) : name);
+    const paths = pathsOf(matches).filter((path) => !workspace.deleted.has(path));
     const files = (await Promise.all(paths.map((path) => workspace.file(path)))).filter((file) => file !== undefined);
     const sites = files.flatMap((file) => {
       const locals =

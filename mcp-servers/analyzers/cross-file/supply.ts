@@ -5,13 +5,13 @@ import { escapeRegex } from "../../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
-  familyOf,
   hasCatchAll,
   holderOf,
   isAmbient,
   isDistinctive,
   isLeftover,
-  moduleName,
+  isTranslatedFor,
+  moduleAround,
   type Occurrence,
   offsetsOf,
   type Resolver,
@@ -24,10 +24,9 @@ import {
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */
 function looseSpellings(file: SourceFile, name: string): number {
-  const declaredAt = new Set(file.declarations.map(({ nameAt }) => nameAt));
   const outsideFunctions = offsetsOf(file, name).filter(
     (at) =>
-      !declaredAt.has(at) &&
+      !file.declaresAt(at) &&
       !file.inImport(at) &&
       !/(\.|->|::)$/.test(file.code.slice(at - 2, at)) &&
       !file.around(at).some(({ shape, members }) => shape.kind === "function" || members.length === 0),
@@ -38,7 +37,7 @@ function looseSpellings(file: SourceFile, name: string): number {
 
 /** Whether head has a macro, annotation or piece of reflection that base has not. */
 function gainsGenerator(base: SourceFile, head: SourceFile, isMember: boolean): boolean {
-  const { inModule, inType } = head.facts.generates ?? {};
+  const { inModule, inType } = head.facts.generates;
   const pattern = isMember ? inType : inModule;
   const old: string[] = (pattern && base.text.match(pattern)) ?? [];
   return ((pattern && head.text.match(pattern)) ?? []).some((one) => {
@@ -54,12 +53,12 @@ export async function isMadeAnew(resolver: Resolver, base: SourceFile, name: str
   if (!head) return false;
   if (looseSpellings(head, name) > looseSpellings(base, name) || gainsGenerator(base, head, isMember)) return true;
   if (isMember || head.facts.modules !== "file") return false;
-  // Rust's wildcards are mostly private, so only a new one may be what takes the name's place.
+  // In a tree of modules wildcards are mostly private, so only a new one may be what takes the name's place.
   const isNew = head.imports.some(
     ({ local, module }) => local === "*" && !base.imports.some((old) => old.module === module),
   );
-  const holder = await holderOf(resolver, resolver.names.modules.own(head, 0), head);
-  if (holder?.forwards && (isNew || head.language !== "rust")) return true;
+  const holder = await holderOf(resolver, moduleAround(head, 0), head);
+  if (holder?.forwards && (isNew || !head.facts.moduleTree)) return true;
   const others = [...(await variantsOf(workspace, head.path)), ...(isNew ? (holder?.paths.slice(1) ?? []) : [])];
   const texts = await Promise.all(others.map((path) => workspace.read(path)));
   const declares = new RegExp(`^(export|def|cp?def|class|\\w+!)\\W.*${wordPattern(name).source}`, "mu");
@@ -69,27 +68,14 @@ export async function isMadeAnew(resolver: Resolver, base: SourceFile, name: str
 /** Whether something out of view may still answer to a removed name. */
 export async function mayRemain(resolver: Resolver, site: Occurrence, gone: Declaration, partial: boolean) {
   const { workspace, members } = resolver;
-  const { dynamic, family, modules } = gone.file.facts;
+  const { dynamic, marksOverrides, mayOutlive } = gone.file.facts;
   if (await isMadeAnew(resolver, gone.file, gone.name, gone.owner !== undefined)) return true;
   const isOwnUse = site.file.path === gone.file.path && gone.owner === undefined;
   if (isOwnUse && (await isAmbient(workspace, site.file, gone.name))) return true;
   if (partial && (await gainsParent(workspace, gone))) return true;
-  // It was declared only where the system has none of its own.
-  const guard = { c: "#\\s*if.*", ruby: "\\bdefined\\?\\W*" }[family];
-  if (guard && new RegExp(`${guard}\\b${escapeRegex(gone.name)}\\b`).test(gone.file.code)) return true;
-  if (family === "c") {
-    // It may be declared now in a way that the grammar cannot read.
-    const home =
-      site.file.path === gone.file.path || workspace.deleted.has(gone.file.path)
-        ? undefined
-        : await workspace.file(gone.file.path);
-    const isUnread =
-      home && offsetsOf(home, gone.name).some((at) => !home.functionAt(home.lineAt(at)) && gone.kind !== "function");
-    if (isUnread) return true;
-  }
-  if (family === "ruby" && (await isOpenEnded(workspace, gone))) return true;
+  if (await mayOutlive?.(workspace, gone, site)) return true;
   if (gone.kind === "function" && (await isDeclaredUnread(workspace, gone))) return true;
-  const borrows = partial && (dynamic || modules === "folder" || family === "c");
+  const borrows = partial && !marksOverrides;
   if (borrows && (!isDistinctive(gone.name) || (await answersAnything(resolver, gone)))) return true;
   if (gone.owner !== undefined && (await isTraitDefault(workspace, gone))) return true;
   // The object may be of a subclass that has the member.
@@ -102,18 +88,10 @@ export async function mayRemain(resolver: Resolver, site: Occurrence, gone: Decl
   return lineages.some(({ parents }) => parents.some(({ name }) => name === gone.owner));
 }
 
-/** A Ruby type in a file of another name may only have reopened a library's. And its file may now declare names at run time. */
-async function isOpenEnded(workspace: Workspace, { kind, name, file }: Declaration): Promise<boolean> {
-  if (kind === "type" && moduleName(file.path).replaceAll("_", "") !== name.toLowerCase()) return true;
-  return /\b(const_set|const_missing|define_method)\b/.test((await workspace.read(file.path)) ?? "");
-}
-
 /** Some code has the look of declaring a function of that name, in a macro or where the grammar lost its way. */
 export async function isDeclaredUnread(workspace: Workspace, { name, file: home }: Declaration): Promise<boolean> {
   const declares = new RegExp(`\\b(fn|fun|func|def|function) ${escapeRegex(name)}\\b`);
-  const lines = (await workspace.mentions(name)).filter(
-    ({ path, text }) => declares.test(text) && familyOf(path) === home.facts.family,
-  );
+  const lines = (await workspace.mentionsIn(home.facts.family, name)).filter(({ text }) => declares.test(text));
   const unread = await flatMapAsync(lines, async ({ path, line }) => {
     const file = await workspace.file(path);
     const { start, end } = file?.rangeOfLine(line) ?? {};
@@ -131,7 +109,7 @@ export async function answersAnything(resolver: Resolver, gone: Declaration): Pr
 
 /** A trait has a method of that name, and it can be implemented for the type from anywhere. */
 async function isTraitDefault(workspace: Workspace, { name, kind, file }: Declaration): Promise<boolean> {
-  if (!file.facts.extensible || kind !== "function") return false;
+  if (!file.facts.traits || kind !== "function") return false;
   return (await workspace.declared(name, file)).some(
     (one) => !isLeftover(one) && /\btrait\b/.test(one.parent?.prefix ?? "") && one.file.code[one.end - 1] === "}",
   );
@@ -144,12 +122,12 @@ async function gainsParent(workspace: Workspace, { parent, file }: Declaration):
   return now.flatMap(writtenParents).some((base) => !writtenParents(parent).includes(base));
 }
 
-/** Java calls a Kotlin property through the accessors that the compiler writes for it. */
-export async function isKotlinAccessor(resolver: Resolver, site: Occurrence, { name }: Declaration): Promise<boolean> {
-  const [, initial, rest] = /^(?:get|set|(?=is))(\w)(.*)/.exec(name) ?? [];
-  if (site.file.language !== "java" || !initial) return false;
-  const types = declarationsOf(await resolver.receiverAt(site.file, site.end)).filter(
-    (type) => type.file.language === "kotlin" && !isLeftover(type),
+/** A property that is declared in another language is called through the accessors that its compiler writes. */
+export async function isGeneratedAccessor(resolver: Resolver, { file, end }: Occurrence, { name }: Declaration) {
+  const field = file.facts.fieldBehind?.(name);
+  if (!field) return false;
+  const types = declarationsOf(await resolver.receiverAt(file, end)).filter(
+    (type) => isTranslatedFor(type.file, file) && !isLeftover(type),
   );
-  return !!(await resolver.members.find(types, initial.toLowerCase() + rest, "any"));
+  return !!(await resolver.members.find(types, field, "any"));
 }

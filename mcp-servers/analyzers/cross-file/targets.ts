@@ -28,21 +28,10 @@ export async function successorsOf({ workspace }: Resolver, gone: Declaration): 
   );
 }
 
-export const overrides = ({ prefix, parent, file, headerEnd, nameAt }: Declaration): boolean =>
+export const overrides = ({ prefix, parent, header }: Declaration): boolean =>
   /@[Oo]verride\b|\boverride\b|#\[\\?Override\]/.test(prefix) ||
-  (file.language === "cpp" && /\boverride\b/.test(file.code.slice(nameAt, headerEnd))) ||
+  /\)[^(){]*\boverride\b[^()]*$/.test(header) ||
   (parent?.shape.kind === "block" && parent.part("bases").length > 0);
-
-/** Lombok writes the accessors of a field, and the parts of a builder, once they are no longer written by hand. */
-async function isGenerated({ workspace }: Resolver, { file, name, kind, parent }: Declaration): Promise<boolean> {
-  const head = file.language === "java" && kind !== "constant" ? await workspace.file(file.path) : undefined;
-  if (!head?.code.includes("lombok.")) return false;
-  const field = name.replace(/^(get|set|is|with)(?=[A-Z])/, "").toLowerCase();
-  const hasField = head.declarations.some(
-    (one) => one.kind === "field" && one.name.replace(/^is(?=[A-Z])/, "").toLowerCase() === field,
-  );
-  return (kind === "function" && hasField) || /build|^log$/i.test(name) || /Builder$/.test(parent?.name ?? "");
-}
 
 /** Where methods and fields have separate names, one is no successor of the other. */
 export const standsIn = (one: Declaration, gone: Declaration): boolean =>
@@ -62,19 +51,20 @@ async function breaks(resolver: Resolver, gone: Declaration, { declarations }: L
     // The uses of a type that is gone are reported; those of its members would only repeat them.
     const owner = declarations.find((one) => one.kind === "type" && one.name === gone.owner);
     const ownerGone = owner && !(await successorsOf(resolver, owner)).length;
-    const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || (await isGenerated(resolver, gone));
+    const isGenerated = () => gone.file.facts.generates.replaces?.(resolver.workspace, gone);
+    const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || (await isGenerated());
     return !ownerGone && !lent && !(await hasMoved(resolver, gone));
   }
   const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
-  const isPrototype = (one: Declaration) => gone.file.facts.family === "c" && one.headerEnd === one.end;
+  const isPrototype = (one: Declaration) => !!gone.file.facts.prototypes && one.headerEnd === one.end;
   const peers = successors.filter((one) => isPrototype(one) === isPrototype(gone));
-  return !peers.some((one) => !hidden(one) && (!one.parameters || !gone.parameters || accepts(one, gone)));
+  return !peers.some((one) => !hidden(one) && accepts(one, gone));
 }
 
 /** Whether its old place still leads to something that suits every old use: a parent's member, or a neighbouring file's. */
 async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean> {
   const { file, name, owner, nameAt } = gone;
-  if (gone.isConstructor || file.facts.family === "c" || (owner === undefined && file.facts.modules === "file"))
+  if (gone.isConstructor || file.facts.prototypes || (owner === undefined && file.facts.modules === "file"))
     return false;
   const types =
     owner === undefined
@@ -87,8 +77,7 @@ async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean>
     owner === undefined
       ? await resolver.names.member({ is: "namespace", name: gone.namespace }, name, "any", file)
       : await resolver.members.find(current, name, gone.kind === "function" ? "call" : "any");
-  const serves = (one: Declaration) =>
-    standsIn(one, gone) && (!one.parameters || !gone.parameters || accepts(one, gone));
+  const serves = (one: Declaration) => standsIn(one, gone) && accepts(one, gone);
   return found?.is === "variable" || declarationsOf(found).some((one) => !isLeftover(one) && serves(one));
 }
 
@@ -97,11 +86,7 @@ export async function withdrawnNames(resolver: Resolver): Promise<{ name: string
   const each = [...resolver.workspace.leftovers.values()].flatMap((from) =>
     from.exports.map(async (item) => {
       const { base } = from;
-      // Python and Rust can pass on any import, but only packages and `pub use` mean to.
-      const meant =
-        base.facts.family === "javascript" ||
-        /(^|\/)__init__\.py$/.test(base.path) ||
-        base.text.startsWith("pub", item.start);
+      const meant = base.facts.meansToExport?.(base, item) ?? true;
       if (
         !meant ||
         (!item.module && base.declarations.some((one) => one.name === item.member && from.declarations.includes(one)))

@@ -3,6 +3,7 @@ import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, type Change, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
+  compilerOptions,
   createSymbols,
   type Declaration,
   type Diagnostic,
@@ -20,6 +21,7 @@ import { rules } from "./rules.js";
 
 const maxChecked = 200;
 const maxProgramLength = 12_000_000;
+const holdsScript = ({ path }: { path: string }) => familyOf(path) === "javascript";
 const isTypeScript = (path: string) => /\.[mc]?tsx?$/.test(path);
 
 /** These follow from the libraries and ambient types that a snapshot lacks: unknown modules and names, implicit `any`. */
@@ -29,7 +31,7 @@ const isNoise = (code: number) =>
 
 /** The changed files, and those that name one of them or something that the change touched in them. */
 async function affectedFiles({ change, symbols }: CheckContext, workspace: Workspace): Promise<string[]> {
-  const changed = change.files.filter(({ path }) => familyOf(path) === "javascript");
+  const changed = change.files.filter(holdsScript);
   const words = changed.map(async (file) => {
     const lines = file.hunks.flatMap((hunk) =>
       hunk.lines.filter(({ kind }) => kind !== " ").map(({ newLine }) => newLine),
@@ -50,7 +52,7 @@ async function affectedFiles({ change, symbols }: CheckContext, workspace: Works
 
 async function errorsIn(resolver: Resolver, paths: string[], config: string, signal?: AbortSignal) {
   const { program, complete } = await programAround(resolver, paths, maxProgramLength);
-  program.options = await resolver.names.modules.scripts.compilerOptions(config);
+  program.options = await compilerOptions(resolver.workspace, config);
   const errors = (await askCompiler("errors", program, paths, signal)).filter(({ code }) => !isNoise(code));
   const textOf = (path: string, line: number) => splitLines(program.files.get(path) ?? "")[line - 1]?.trim();
   return { program, complete, errors: errors.map((error) => ({ ...error, text: textOf(error.path, error.line) })) };
@@ -88,7 +90,8 @@ function explain({ code, messages }: Diagnostic, cause: Declaration | undefined)
 
 /** Errors that head has and base does not. The compiler only reads the change, so it needs no sandbox. */
 export async function newTypeErrors(context: CheckContext): Promise<CheckResult> {
-  const { change, signal } = context;
+  const { build, change, signal } = context;
+  if (!build || change.partial || !change.files.some(holdsScript)) return { hits: [] };
   const [base, head] = [resolverAt(change, "base"), resolverAt(change, "head")];
   const affected = await affectedFiles(context, head.workspace);
   const configs = ((await head.workspace.index()).byStem.get("tsconfig") ?? [])

@@ -56,7 +56,12 @@ async function misspeltHeader(workspace: Workspace, { name }: Load): Promise<str
 
 /** Imports of a file or package that would have to be in the repository, and is not. */
 export function unknownFiles({ file, changed, before, isAdded, quick, resolver }: NewCode): Promise<Hit[]> {
-  const { workspace, names } = quick;
+  const { workspace } = quick;
+  const { places: ownPlaces, searchPath } = file.facts.loads ?? {};
+  const placesFor = async (load: Load, from: string) => {
+    if (ownPlaces) return ownPlaces(workspace, file, load, from);
+    return searchPath && !load.name.startsWith(".") ? [] : [join(dirname(from), load.name)];
+  };
   const isMissing = async (places: string[]) =>
     places.length > 0 &&
     !(await Promise.all(places.map((place) => isSupplied(workspace, place, extname(file.path))))).includes(true);
@@ -65,11 +70,11 @@ export function unknownFiles({ file, changed, before, isAdded, quick, resolver }
     if (!isAdded(file.path, line) && changed.path === changed.oldPath) return [];
     const above = file.code.slice(file.rangeOfLine(Math.max(line - 3, 1)).start, load.at);
     if (/\btry\b|#\[(cfg_attr|path)\b|#\s*(if|ifdef|elif|else)\b/.test(above)) return [];
-    let places = await names.modules.placesFor(file, load);
-    if (!places.length && file.facts.family === "c") places = await misspeltHeader(resolver.workspace, load);
+    let places = await placesFor(load, file.path);
+    if (!places.length && searchPath) places = await misspeltHeader(resolver.workspace, load);
     if (!(await isMissing(places))) return [];
     const wasLoaded = before.includes(file.text.slice(load.at - 1, load.at + load.name.length + 1));
-    if (wasLoaded && (await isMissing(await names.modules.placesFor(file, load, changed.oldPath)))) return [];
+    if (wasLoaded && (await isMissing(await placesFor(load, changed.oldPath)))) return [];
     const [place = ""] = places;
     const meant = await meantFile(workspace, place);
     return [

@@ -9,9 +9,7 @@ import {
   looksLikeComment,
   looksLikeImport,
   occurrencesIn,
-  offsetsOf,
   pathsOf,
-  type SourceFile,
   wordPattern,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
@@ -43,7 +41,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
     if (!(await quick.workspace.read(path))?.includes(name)) return false;
     const file = await quick.workspace.file(path);
     if (!file) return true;
-    if (holder.is === "module" && file.facts.family === "javascript") return mayExport(file, name);
+    if (holder.is === "module" && file.facts.exportLists) return file.facts.exportLists.mayExport(file, name);
     // At the top of a namespace only a keyword declares.
     if (holder.is === "package" && file.facts.modules === "namespace")
       return new RegExp(
@@ -60,15 +58,6 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
     });
   };
   return (await Promise.all(holder.paths.map(spells))).includes(true);
-}
-
-/** A script's name counts unless it is plainly declared, and no export holds it. */
-function mayExport(file: SourceFile, name: string): boolean {
-  const isPrivate = file.declarations.some((one) => one.name === name && !one.parent) && !/\.d\.\w+$/.test(file.path);
-  const listed = new RegExp(`\\bexports?\\b[^;(]*\\b${escapeRegex(name)}\\b`);
-  return isPrivate
-    ? listed.test(file.code.replace(/^export default .*|^export [^{\n]*[=(].*/gm, ""))
-    : offsetsOf(file, name).length > 0;
 }
 
 /** The lines that hold the name, other than the change's own uses of it. */
@@ -134,7 +123,7 @@ const soundsGenerated = (name: string, known: string[]) =>
 /** Whether a name is surely missing, may be, or cannot be told to be. */
 async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boolean): Promise<boolean | undefined> {
   const { site, holder, isDirect } = miss;
-  const { dynamic, extensible, family, modules } = site.file.facts;
+  const { dynamic, extensible, traits, argumentTypes, modules } = site.file.facts;
   const isOpen = holder.forwards || holder.generates;
   // A macro can declare whole modules and pass their names on, so a like name beside it says nothing.
   if (holder.is === "module" && holder.generates && !dynamic) return undefined;
@@ -144,10 +133,10 @@ async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boo
     holder.is === "type" &&
     /^[A-Z]/.test(site.name) &&
     holder.types.every(({ prefix }) => /\benum\b/.test(prefix));
-  const isExtended = holder.is === "type" && !!extensible && !miss.isStatic && !(isVariant && family === "rust");
+  const isExtended = holder.is === "type" && !!extensible && !miss.isStatic && !(isVariant && traits);
   if (((isOpen && !isVariant) || isExtended) && !isNear) return undefined;
   // The object may be of a subclass, or of another type than was inferred, where that name is at home.
-  const isExact = holder.is !== "type" || (isDirect && !dynamic && !extensible && family !== "javascript" && !isOpen);
+  const isExact = holder.is !== "type" || (isDirect && !dynamic && !extensible && !!argumentTypes?.nominal && !isOpen);
   if ((!isExact && !isVariant && !isNear && !isDistinctive(site.name)) || (await isSpelled(code, miss)))
     return undefined;
   const mentions = await otherMentions(code, miss);
@@ -191,7 +180,7 @@ export async function unknownNames(code: NewCode): Promise<Hit[]> {
     const [home] = await code.quick.workspace.declaredIn(holder.paths, meant?.name ?? "\n");
     const name = holder.is === "package" ? spelledIn(file, holder.label.split(".")) : holder.label;
     const label = holder.is === "module" ? name.split("/").slice(-2).join("/") : `\`${name}\``;
-    const lacks = holder.is === "type" ? "has no member" : file.facts.family === "javascript" ? "exports no" : "has no";
+    const lacks = holder.is === "type" ? "has no member" : file.facts.exportLists ? "exports no" : "has no";
     const shown = home ?? holder.types[0];
     return [
       {

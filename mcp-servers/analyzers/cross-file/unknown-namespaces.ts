@@ -35,10 +35,9 @@ async function ownStart(code: NewCode, parts: string[]): Promise<string[] | unde
   const rest = parts.slice(start.length);
   const prefix = spelledIn(file, [...start, ""]);
   // A JVM package starts with the name of an organisation, which has other projects too.
-  const autoload = (await quick.names.modules.packages.above(file.path, "composer.json")).join();
   const isClaimed =
     start.length > 2 ||
-    autoload.includes(JSON.stringify(`${start[0]}\\`)) ||
+    (await file.facts.claimsNamespace?.(quick.workspace, file, start[0] ?? "")) ||
     (start.length > 1 && (await holderNamed(code, start)));
   if (!start.length || !isClaimed || soundsBuilt.test(rest.join("."))) return undefined;
   const { foldersByName } = await quick.workspace.index();

@@ -13,60 +13,24 @@ import {
 import type { Hit } from "../types.js";
 import { constructorsOf } from "./constructors.js";
 import { type Misfit, misfitAt, parametersFor } from "./fit.js";
-import { certainty, describe, headerOf, labelOf, lineOf } from "./judge.js";
+import { certainty, decoratorsOf, describe, headerOf, labelOf, lineOf } from "./judge.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 import { swapIn } from "./swaps.js";
 
-const plainDecorator = /^@((abc\.)?abstractmethod|(static|class)method|(typing\.)?(overload|override|final))$/;
+/** Which of these lines are compiled is the build's business. */
+const conditional = /^\s*#\s*(if|el|endif)|#\[cfg/m;
 
-/** Whether the parameters as written are all that decides which calls a function takes. */
-function isAsWritten({ file, prefix, nameAt, headerEnd, start, end, kind }: Declaration): boolean {
-  const header = file.code.slice(nameAt, headerEnd);
-  if (/^\s*#\s*(if|el|endif)|#\[cfg/m.test(header)) return false;
-  switch (file.facts.family) {
-    case "python":
-      return (prefix.match(/@[\w.]+/g) ?? []).every((one) => plainDecorator.test(one));
-    case "javascript":
-      // A variable's own type says what its function takes, and an accessor gives the function that is called.
-      return (
-        !/\barguments\b/.test(file.code.slice(headerEnd, end)) &&
-        !/^[\w$]+\s*:/.test(header) &&
-        !/\b[gs]et\s+$/.test(prefix) &&
-        !/:\s*void\s*[,)]/.test(header)
-      );
-    case "rust":
-      return (
-        !/macro_rules/.test(prefix) &&
-        !/#\[(?!inline|allow|cfg|must_use|doc|track)[^\]]*\]\s*$/.test(file.code.slice(Math.max(start - 200, 0), start))
-      );
-    case "c":
-      return kind === "function" && !(file.language === "c" && /^\w+\s*\(\s*\)/.test(header));
-    default:
-      return true;
-  }
+function isAsWritten(declaration: Declaration): boolean {
+  const { plainDecorators, hidesParameters } = declaration.file.facts;
+  const isWrapped = plainDecorators && !decoratorsOf(declaration).every((one) => plainDecorators.test(one));
+  return !isWrapped && !conditional.test(declaration.header) && !hidesParameters(declaration);
 }
 
-/** Whether a call can pass more arguments than it shows, or its brackets hold something else than arguments. */
-function isUncountable({ file, end, at }: Occurrence, call: Call): boolean {
-  const texts = call.arguments.map((one) => file.code.slice(one.start, one.end));
-  const [before, whole] = [file.code.slice(Math.max(at - 40, 0), at), texts.join()];
-  switch (file.facts.family) {
-    case "go":
-      return texts.length === 1 && whole.endsWith(")");
-    case "c":
-      return /#|\b[A-Z][A-Z\d_]{2,}\b/.test(whole) || /[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/.test(before);
-    case "jvm":
-      // The standard library gives every Kotlin object functions that take only a block.
-      return call.block && !texts.length;
-    case "ruby":
-      // Pairs with any key fold into one hash, and a here-document's text lies outside the brackets.
-      return /=>|["']:|<<[~-]?\w|:$|\.\.\./.test(whole);
-    case "rust":
-      return file.code[end] === "!" || /#\[|\$/.test(whole);
-    default:
-      return /^\s*#\s*if/m.test(whole);
-  }
+function isUncountable(site: Occurrence, call: Call): boolean {
+  const { code, facts } = site.file;
+  const text = call.arguments.map(({ start, end }) => code.slice(start, end)).join();
+  return conditional.test(text) || facts.hidesArguments(text, call, site);
 }
 
 /** All that a call can run, when that is known and none of it fits. */
@@ -87,15 +51,11 @@ async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): P
 /** Whether a type has no constructor but those that it declares. */
 async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
   const { file, at } = site;
-  const needsNew = !["python", "kotlin"].includes(file.language);
-  if (needsNew && (file.facts.family === "c" || !/\bnew\s+[\w.\\]*$/.test(file.code.slice(Math.max(at - 200, 0), at))))
+  const { constructs } = file.facts;
+  if (!constructs || (constructs === "new" && !/\bnew\s+[\w.\\]*$/.test(file.code.slice(Math.max(at - 200, 0), at))))
     return false;
   const { parents, partial } = await resolver.members.lineage(types);
-  const hasOthers = ({ prefix, file: home, members }: Declaration) =>
-    (/\bstruct\b/.test(prefix) && !call.arguments.length) ||
-    /\b(partial|record)\b/.test(prefix) ||
-    members.some(({ name }) => name === "__new__" || name === "invoke") ||
-    (home.language === "python" && /@|metaclass/.test(prefix));
+  const hasOthers = (type: Declaration) => type.file.facts.hidesConstructors?.(type, call);
   return !(partial && file.facts.constructorName) && !parents.some(hasOthers);
 }
 
@@ -131,7 +91,7 @@ async function wrongCount({ quick, resolver }: NewCode, site: Occurrence, call: 
   const gap = (one: Declaration) => Math.abs(parametersFor(one, site).length - call.arguments.length);
   const [closest] = callees.toSorted((a, b) => gap(a) - gap(b)) as [Declaration];
   const problem = misfitAt(closest, site, call) as Misfit;
-  const isUntyped = [file, closest.file].some(({ language }) => language === "javascript");
+  const isUntyped = [file, closest.file].some((one) => one.facts.ignoresMissing);
   if (isUntyped && problem.is === "missing") return undefined;
   const isTolerated = isUntyped || (!!facts.ignoresSurplus && problem.is === "surplus");
   // Where no `new` marks a constructor's call, a library's function or an `invoke` can have the type's name.

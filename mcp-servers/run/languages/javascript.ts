@@ -109,7 +109,7 @@ async function needs(path: string, text: string, resolver: Resolver): Promise<Ma
   const needed = new Map<string, string>();
   const withoutTypes = text.replace(/^(import|export) type (?!from )[^"']*["'].*/gm, "");
   for (const [, name = ""] of withoutTypes.matchAll(/\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g)) {
-    const found = await resolver.names.modules.locate(path, name);
+    const found = await resolver.workspace.locate(path, name);
     if (found.is === "module" && /(?<!\.d)\.([cm]?[jt]sx?|json)$/.test(found.path ?? ""))
       needed.set(name, found.path ?? "");
   }

@@ -45,7 +45,7 @@ async function needs(path: string, text: string, resolver: Resolver): Promise<Ma
     const names = list.replace(/#.*|\bas +\w+/g, "").match(/[\w.]+/g) ?? [];
     return from ? [from, ...names.map((name) => `${from.replace(/\w$/, "$&.")}${name}`)] : names;
   });
-  const found = await Promise.all(modules.map((module) => resolver.names.modules.locate(path, module)));
+  const found = await Promise.all(modules.map((module) => resolver.workspace.locate(path, module)));
   const { paths, byFolder } = await resolver.workspace.index();
   const data = (byFolder.get(posix.dirname(path)) ?? []).filter((other) => /\.(json|ya?ml|toml|txt|ini)$/.test(other));
   const needed = [

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { escapeRegex, type Match, roleOf, splitLines } from "../../repo/index.js";
-import { familyOf } from "../languages/index.js";
-import { declares } from "../resolve/declares.js";
-import { moduleName, reachOf } from "../resolve/occurrences.js";
+import { codeFactsOf, familyOf } from "../languages/index.js";
+import { moduleName } from "../paths.js";
+import { reachOf } from "../resolve/occurrences.js";
 import { distinctLines, pathsOf, type Workspace } from "../resolve/workspace.js";
 import { wordPattern } from "../source/expressions.js";
-import { isDistinctive } from "../source/words.js";
+import { declares, isDistinctive } from "../source/words.js";
 import { placeCost, useCost } from "./rank.js";
 import { type Subject, wordsFor } from "./subject.js";
 
@@ -27,7 +27,7 @@ function anchorOf(subject: Subject): string | undefined {
     return undefined;
   const { owner, file, name } = declaration;
   if (owner) return owner;
-  if (file.language === "go") return `${posix.basename(posix.dirname(file.path))}.${name}`;
+  if (file.facts.modules === "folder") return `${posix.basename(posix.dirname(file.path))}.${name}`;
   return file.facts.modules === "file" && name.length < 6 ? moduleName(file.path) : undefined;
 }
 
@@ -44,10 +44,10 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
   const found = await flatMapAsync(searchWords(subject), (word) => workspace.mentions(word));
   if (reach(subject) === "repository" && !anchorOf(subject)) return found;
   const inFolder =
-    reach(subject) === "folder" || (reach(subject) !== "file" && familyOf(home) === "go")
-      ? (await workspace.index()).byFolder.get(posix.dirname(home))
+    reach(subject) === "folder" || (reach(subject) !== "file" && codeFactsOf(home)?.modules === "folder")
+      ? await workspace.filesIn(posix.dirname(home))
       : [];
-  const paths = [...new Set([home, ...(inFolder ?? []), ...pathsOf(found)])].filter(
+  const paths = [...new Set([home, ...inFolder, ...pathsOf(found)])].filter(
     (path) => familyOf(path) === familyOf(home),
   );
   const patterns = words.map(wordPattern);
@@ -55,7 +55,7 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
     .sort((a, b) => placeCost(a, home) - placeCost(b, home))
     .slice(0, maxFilesRead)
     .map(async (path) => {
-      const whole = (await workspace.read(path)) ?? "";
+      const whole = await workspace.text(path);
       if (!words.some((word) => whole.includes(word))) return [];
       return splitLines(whole).flatMap((text, index) =>
         patterns.some((pattern) => text.search(pattern) >= 0) ? [{ path, line: index + 1, text }] : [],
@@ -107,8 +107,7 @@ export async function candidatesFor(
         return cost === undefined ? [] : [{ ...match, cost }];
       })
       .sort((a, b) => a.line - b.line);
-    const kept =
-      subject.siblings && lines.length ? withoutMember(lines, subject, (await workspace.read(path)) ?? "") : lines;
+    const kept = subject.siblings && lines.length ? withoutMember(lines, subject, await workspace.text(path)) : lines;
     // Each further line of one file says less than the first of another.
     return kept.sort((a, b) => a.cost - b.cost).map((one, index) => ({ ...one, cost: one.cost + Math.min(index, 4) }));
   });

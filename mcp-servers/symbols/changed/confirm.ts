@@ -1,6 +1,5 @@
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
-import { declares } from "../resolve/declares.js";
 import { declarationsOf, type Meaning } from "../resolve/meaning.js";
 import { isNear, meaningOf, type Occurrence, occurrencesIn } from "../resolve/occurrences.js";
 import { refersTo } from "../resolve/references.js";
@@ -8,7 +7,7 @@ import type { Resolver } from "../resolve/resolver.js";
 import { type Declaration, holds } from "../source/declarations.js";
 import { chainEndingAt } from "../source/expressions.js";
 import type { SourceFile } from "../source/source-file.js";
-import { isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
+import { declares, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
 import type { Use } from "../types.js";
 import { type Subject, wordsFor } from "./subject.js";
 
@@ -21,7 +20,7 @@ export function confirmer(resolver: Resolver, parsed: Set<string>) {
   let allowance = limits.parsedLength;
   const affordable = async (path: string) => {
     if (!parsed.has(path)) {
-      const { length } = (await workspace.read(path)) ?? "";
+      const { length } = await workspace.text(path);
       if (length > Math.min(allowance, limits.fileLength)) return undefined;
       allowance -= length;
       parsed.add(path);
@@ -31,7 +30,7 @@ export function confirmer(resolver: Resolver, parsed: Set<string>) {
   return async (subject: Subject, match: Match, isUnique: boolean): Promise<Use | undefined> => {
     const { path, line } = match;
     const word = wordsFor(subject).find((one) => match.text.includes(one)) ?? "";
-    const whole = (await workspace.read(path)) ?? "";
+    const whole = await workspace.text(path);
     if (roleOf(path, whole) === "generated") return undefined;
     const file = await affordable(path);
     if (file && !subject.breaks && file.inTests(file.rangeOfLine(line).start)) return undefined;
@@ -51,13 +50,10 @@ function isTextUse(file: SourceFile, { line, text }: Match, word: string, mustBe
   const at = file.rangeOfLine(line).start + text.indexOf(word);
   const literal = file.literals.find((range) => holds(range, at));
   if (file.inImport(at) || file.comments.some((range) => holds(range, at))) return false;
-  if (file.language === "python" && literal && isDocstring(file, literal.start)) return false;
+  const before = literal && file.text.slice(Math.max(literal.start - 80, 0), literal.start);
+  if (before && file.facts.docstrings?.opening.test(before)) return false;
   return !mustBeQuoted || !!literal || text.includes(`"${word}"`);
 }
-
-/** A docstring, or a quoted annotation. */
-const isDocstring = ({ text }: SourceFile, literalStart: number) =>
-  /(\n\s*r?("""|''')|(\w:|->) ["'](?=[A-Z]\w*[a-z]))$/.test(text.slice(Math.max(literalStart - 80, 0), literalStart));
 
 /** For a file that is not parsed. A line of bare names is most often the middle of an import. */
 const isLikelyUse = ({ declaration, change }: Subject, text: string, word: string, isUnique: boolean) =>

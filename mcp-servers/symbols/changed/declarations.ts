@@ -12,7 +12,7 @@ const keywords = /^(void|bool|char|short|int|long|float|double|signed|unsigned|c
 const squeezed = (text: string) => text.replace(/\s+|,(?=\s*[)}])/g, "");
 const headerOf = (one: Declaration) => squeezed(one.file.code.slice(one.start, one.headerEnd));
 /** Without annotations and modifiers, which a type's users do not see. */
-const headerFromName = (one: Declaration) => squeezed(one.file.code.slice(one.nameAt, one.headerEnd));
+const headerFromName = (one: Declaration) => squeezed(one.header);
 
 /** The innermost declarations that other code can name, for each edited line that holds more than a comment. */
 function touchedIn(file: SourceFile | undefined, lines: number[]): Map<Declaration, number> {
@@ -21,8 +21,7 @@ function touchedIn(file: SourceFile | undefined, lines: number[]): Map<Declarati
   const visible = file.declarations.filter(({ local }) => !local);
   for (const line of lines) {
     const { start, end } = file.rangeOfLine(line);
-    const inLiteral =
-      file.literals.some((range) => range.start <= start && end <= range.end) && file.language !== "python";
+    const inLiteral = file.literals.some((range) => range.start <= start && end <= range.end) && !file.facts.docstrings;
     if (!file.code.slice(start, end).trim() && !inLiteral) continue;
     const here = visible.filter((one) => one.start <= end && start < one.end);
     for (const one of here) {
@@ -74,7 +73,7 @@ export function changedDeclarations(
       .slice(0, maxSiblings);
     const listed = { ...subject, siblings: nearest.map((other) => other.name), weight: kind === "constant" ? 7 : 4 };
     // A new method of an interface changes nothing for those who call it.
-    const isPromise = !old.length && kind === "function" && one.headerEnd === one.end && file.language === "go";
+    const isPromise = !old.length && kind === "function" && one.headerEnd === one.end && file.facts.implicitInterfaces;
     if (!isPromise) subjects.set(name, nearest.length > (kind === "field" ? 2 : 1) ? listed : subject);
   }
   return [...subjects.values()];

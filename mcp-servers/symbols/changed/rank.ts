@@ -1,6 +1,6 @@
 import { escapeRegex, type Match, roleOf } from "../../repo/index.js";
-import { familyOf, languageOf, languages } from "../languages/index.js";
-import { closeness } from "../resolve/workspace.js";
+import { factsOf, familyOf } from "../languages/index.js";
+import { closeness } from "../paths.js";
 import { isDistinctive, looksLikeComment, looksLikeImport } from "../source/words.js";
 import { isConfig } from "./config-keys.js";
 import { logs } from "./cosmetic.js";
@@ -62,8 +62,7 @@ const symbolFilter: Filter = (subject, word) => {
   const isData = declaration ? declaration.kind === "field" : wants === "readers";
   const assigns = new RegExp(`${word}\\s*=(?![=>])(?!.*\\b${word}\\b)`);
   const asMember = new RegExp(`(\\.|->)${word}`);
-  const language = languageOf(at.path);
-  const needsNoReceiver = !!language && languages[language].implicitSelf;
+  const needsNoReceiver = factsOf(at.path)?.implicitSelf;
   const compares = new RegExp(`([=!]=|\\s[<>]=?|\\s&|\\bcase)\\s+[\\w.:]*${word}|${word}\\s+([=!]=|[<>]=?\\s|=>)`);
   const copiesParameter = new RegExp(`(\\.|->)${word}\\s*=\\s*\\$?${word}\\W*$`);
   // Only a call can depend on what the body does: not a handler table, a rendered component, or an override that hands on.

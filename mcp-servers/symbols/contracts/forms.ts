@@ -1,6 +1,6 @@
 import { unique } from "../../../util/index.js";
 import { type ChangedFile, escapeRegex } from "../../repo/index.js";
-import type { CheckFacts } from "../languages/check-facts.js";
+import type { CheckFacts } from "../languages/facts/checks.js";
 import { hostOf } from "../languages/hosts.js";
 import { languageOf, languages } from "../languages/index.js";
 import { looksLikeComment, wordsOf } from "../source/words.js";

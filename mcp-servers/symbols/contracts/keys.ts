@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { splitLines } from "../../repo/index.js";
-import { closeness } from "../resolve/workspace.js";
+import { closeness } from "../paths.js";
 import { isDistinctive } from "../source/words.js";
 import { anyFile, code } from "./forms.js";
 import type { Contract, Entry, Scene, Verdict } from "./types.js";

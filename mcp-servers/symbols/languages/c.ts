@@ -1,6 +1,14 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type CheckFacts, ofKind } from "./check-facts.js";
-import { type Facts, importOfPath, type Shape } from "./facts.js";
+import { escapeRegex } from "../../repo/index.js";
+import type { Occurrence } from "../resolve/occurrences.js";
+import type { Workspace } from "../resolve/workspace.js";
+import type { Declaration } from "../source/declarations.js";
+import { offsetsOf } from "../source/expressions.js";
+import { startsWithThis } from "./facts/calls.js";
+import { type CheckFacts, ofKind } from "./facts/checks.js";
+import type { Facts } from "./facts/index.js";
+import { importOfPath } from "./facts/modules.js";
+import type { Shape } from "./facts/syntax.js";
 
 const innerDeclarator = (node: SgNode) =>
   node.field("declarator") ??
@@ -95,6 +103,22 @@ const checks: CheckFacts = {
   routes: [],
 };
 
+function isLinked({ file, prefix, kind, shape, syntax, start, owner }: Declaration): boolean {
+  if (/\.(h|hh|hpp|hxx|h\+\+|inl|ipp)$/i.test(file.path) || owner !== undefined) return true;
+  // An indented variable is a local whose function the grammar lost in a conditional.
+  const isGlobal = shape.kind === "variable" && (start === 0 || file.text[start - 1] === "\n");
+  return (kind === "function" || isGlobal) && !syntax.startsWith("preproc") && !/\bstatic\b/.test(prefix);
+}
+
+async function mayOutlive(workspace: Workspace, { name, kind, file }: Declaration, use: Occurrence): Promise<boolean> {
+  // It was declared only where the system has none of its own.
+  if (new RegExp(`#\\s*if.*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
+  if (kind === "function" || use.file.path === file.path || workspace.deleted.has(file.path)) return false;
+  // It may be declared now in a way that the grammar cannot read.
+  const home = await workspace.file(file.path);
+  return !!home && offsetsOf(home, name).some((at) => !home.functionAt(home.lineAt(at)));
+}
+
 export const c: Facts = {
   grammar: "@ast-grep/lang-c",
   extensions: ["c", "h"],
@@ -122,7 +146,7 @@ export const c: Facts = {
   comments: ["comment"],
   literals: ["string_literal", "char_literal", "system_lib_string"],
   imports: { preproc_include: () => [] },
-  loads: /^[ \t]*#\s*include\s*"([^"\n]+)"/gm,
+  loads: { pattern: /^[ \t]*#\s*include\s*"([^"\n]+)"/gm, searchPath: true },
   generates: {
     inModule: /^#\s*include\s*<.*|^[A-Z][A-Z\d_]+\(.*/gm,
     inType: /^[ \t]+[A-Z][A-Z\d_]+(\(.*|;?$)/gm,
@@ -136,6 +160,27 @@ export const c: Facts = {
   parent: [],
   builtins: `__FILE__ __LINE__ __func__ _Bool`,
   maySupply: mayBeIncluded,
+  scopeSigns: ["::"],
+  manifests: /\.cmake$|^(vcpkg\.json|CMakeLists\.txt)$/,
+  isExported: isLinked,
+  // The members of an enum are named without their type.
+  isUnqualified: ({ syntax, parent }) =>
+    (syntax === "enumerator" || syntax.startsWith("preproc")) && !/\bclass\b/.test(parent?.prefix ?? ""),
+  prototypes: true,
+  mayOutlive,
+  // The grammar does not look inside a directive, so its texts and comments are still there.
+  onlyMentions: (lead) =>
+    /^\s*#\s*(if|elif|undef|pragma|error|warning)|\/[/*]|^([^"]*"[^"]*")*[^"]*"[^"]*$/.test(lead) || undefined,
+  implicitMembers: undefined,
+  marksOverrides: false,
+  overrideTakes: "same",
+  amendParameter: (read, head) => (head === "void" ? undefined : read),
+  // Empty brackets say nothing of the parameters.
+  hidesParameters: ({ kind, header }) => kind !== "function" || /^\w+\s*\(\s*\)/.test(header),
+  // A macro can stand for several arguments, and `Cart cart(1)` declares a variable.
+  hidesArguments: (text, _, { file, at }) =>
+    /#|\b[A-Z][A-Z\d_]{2,}\b/.test(text) ||
+    /[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/.test(file.code.slice(Math.max(at - 40, 0), at)),
   checks,
 };
 
@@ -165,5 +210,14 @@ export const cpp: Facts = {
   implicitSelf: true,
   overloads: true,
   openTypes: true,
+  isPureVirtual: ({ kind, file, nameAt, end }) =>
+    kind === "function" && /=\s*0\s*;$/.test(file.code.slice(nameAt, end)),
+  neverMade: /\b(using|typedef)\s/,
+  unmarkedAbstract: true,
+  objectParameter: { matches: startsWithThis },
+  hidesParameters: ({ kind }) => kind !== "function",
+  // `Cart cart(…);`, unless that declares a function.
+  constructsAfter: (after, { file, line }) =>
+    file.functionAt(line)?.line === line ? undefined : /^ \w+(?=\(.*\);)/.exec(after)?.[0],
   checks: { ...checks, rulePacks: ["c", "cpp"] },
 };

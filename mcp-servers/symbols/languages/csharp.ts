@@ -1,5 +1,14 @@
-import { type CheckFacts, isMarkedPrivate, ofKind } from "./check-facts.js";
-import { type Facts, importOfPath, type Shape } from "./facts.js";
+import { posix } from "node:path";
+import { memoize } from "../../../util/index.js";
+import { perWorkspace } from "../resolve/manifests.js";
+import type { Workspace } from "../resolve/workspace.js";
+import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import { never, startsWithThis } from "./facts/calls.js";
+import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
+import type { Facts } from "./facts/index.js";
+import { importOfPath } from "./facts/modules.js";
+import type { Shape } from "./facts/syntax.js";
+import { saysInterface } from "./facts/types.js";
 
 const type: Shape = { kind: "type", bases: "base_list/*", parameters: "parameter_list" };
 const method: Shape = { kind: "function", type: "returns|type" };
@@ -22,6 +31,30 @@ const checks: CheckFacts = {
   routes: [{ pattern: /(?:\[Http|\.Map)VERB\(\s*PATH/ }, { pattern: /(?:\[Route|\.MapGroup)\(\s*PATH/, open: true }],
   wireName: /\[JsonProperty(?:Name)?\("(?<name>\w[\w-]*)/g,
 };
+
+/** The namespaces that a project imports for all the files in a folder. */
+const globalUsings = perWorkspace((workspace) => {
+  const inFolder: (folder: string) => Promise<string[]> = memoize(async (folder) => {
+    const settings = (await workspace.filesIn(folder)).filter((path) =>
+      /\.(csproj|props)$|(Usings|Imports)\.cs$/.test(path),
+    );
+    const text = (await Promise.all(settings.map((path) => workspace.text(path)))).join("\n");
+    const own = Array.from(text.matchAll(/(?:global using |<Using Include=")([\w.]+)[;"]/g), ([, name = ""]) => name);
+    return folder === "." ? own : [...own, ...(await inFolder(posix.dirname(folder)))];
+  });
+  return inFolder;
+});
+
+/** The parts of `Cart` are in files such as `Cart.Totals.cs` beside it. */
+async function otherParts(workspace: Workspace, { prefix, file, name, qualifiedName }: Declaration) {
+  if (!/\bpartial\b/.test(prefix)) return [];
+  const isPart = new RegExp(`^${qualifiedName.replace(/\..*/, "")}[._]`);
+  const beside = await workspace.filesIn(posix.dirname(file.path));
+  return workspace.declaredIn(
+    beside.filter((path) => isPart.test(posix.basename(path))),
+    name,
+  );
+}
 
 export const csharp: Facts = {
   grammar: "@ast-grep/lang-csharp",
@@ -76,5 +109,33 @@ export const csharp: Facts = {
   overloads: true,
   outerNamespaces: true,
   typeFiles: "mostly",
+  constantMark: /\bconst\b/,
+  // Top-level statements are the body of the main method.
+  isLocal: ({ parent, shape }) => !parent && shape.kind !== "type",
+  manifests: /\.(csproj|props)$/,
+  alsoInView: (workspace, { path }) => globalUsings(workspace)(posix.dirname(path)),
+  // In `using A.B` only `static` makes the last part a type.
+  typeInImport: (module, { text }) => (text.includes(`static ${module};`) ? module.lastIndexOf(".") : -1),
+  extensionFunctions: {
+    line: /\bstatic\b/,
+    typeOf: ({ parameters }) => (parameters?.[0]?.role === "self" ? parameters[0].type : undefined),
+    objectsOnly: true,
+  },
+  otherParts,
+  isInterface: saysInterface,
+  requiresField: ({ file, headerEnd, end }) => /^\{\s*(\w+;\s*)+\}$/.test(file.code.slice(headerEnd, end)),
+  extendsClass: (_, parent) => !/^I[A-Z]/.test(simpleTypeName(parent)),
+  marksOverrides: true,
+  overridable: /\b(virtual|abstract|override)\b/,
+  overrideTakes: "same",
+  objectParameter: { matches: startsWithThis, isPassed: (receiver, { owner }) => !receiver || receiver.name === owner },
+  hidesParameters: never,
+  hidesArguments: never,
+  seesAllCallees: ({ file }) => !/^using static .*\.[A-Z]\w*[a-z]\w*;/m.test(file.code),
+  constructs: "new",
+  hidesConstructors: ({ prefix }, call) =>
+    /\b(partial|record)\b/.test(prefix) || (/\bstruct\b/.test(prefix) && !call.arguments.length),
+  constructsAfter: (after) => /^\s+\w+\s*=\s*new(?=\()/.exec(after)?.[0],
+  constructorWords: ["base", "this"],
   checks,
 };

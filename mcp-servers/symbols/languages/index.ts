@@ -1,16 +1,19 @@
 import { c, cpp } from "./c.js";
 import { csharp } from "./csharp.js";
-import type { Facts } from "./facts.js";
-import { go } from "./go.js";
+import type { Facts } from "./facts/index.js";
+import { go } from "./go/index.js";
 import { hostOf } from "./hosts.js";
-import { javascript, tsx, typescript } from "./javascript.js";
-import { java, kotlin } from "./jvm.js";
+import { java } from "./java.js";
+import { javascript, tsx, typescript } from "./javascript/index.js";
+import { kotlin } from "./kotlin.js";
 import { php } from "./php.js";
-import { python } from "./python.js";
+import { python } from "./python/index.js";
 import { ruby } from "./ruby.js";
-import { rust } from "./rust.js";
+import { rust } from "./rust/index.js";
 
-export type { Facts, Import, Selector, Shape } from "./facts.js";
+export type { Facts } from "./facts/index.js";
+export type { Import } from "./facts/modules.js";
+export type { Selector, Shape } from "./facts/syntax.js";
 
 export const languages = {
   c,
@@ -50,7 +53,9 @@ export function factsOf(path: string): Facts | undefined {
 }
 
 /** Components and notebooks count as the code that they hold. */
-export function familyOf(path: string): string | undefined {
-  const language = languageOf(path) ?? hostOf(path)?.language;
-  return language && languages[language].family;
+export function codeFactsOf(path: string): Facts | undefined {
+  const host = hostOf(path);
+  return host ? languages[host.language] : factsOf(path);
 }
+
+export const familyOf = (path: string): string | undefined => codeFactsOf(path)?.family;

@@ -1,5 +1,10 @@
-import { type CheckFacts, ofKind } from "./check-facts.js";
-import { type Facts, importsOfTree, type Shape } from "./facts.js";
+import { manifestsAbove } from "../resolve/manifests.js";
+import { never } from "./facts/calls.js";
+import { type CheckFacts, ofKind } from "./facts/checks.js";
+import type { Facts } from "./facts/index.js";
+import { importsOfTree } from "./facts/modules.js";
+import type { Shape } from "./facts/syntax.js";
+import { saysInterface } from "./facts/types.js";
 
 const type: Shape = { kind: "type", bases: "body/use_declaration/name+base_clause/*+class_interface_clause/*" };
 const callable: Shape = { kind: "function", type: "return_type" };
@@ -52,7 +57,7 @@ export const php: Facts = {
   imports: {
     namespace_use_declaration: (text) => importsOfTree(text.replace(/^use|\b(function|const)\s|;/g, "")),
   },
-  loads: /\b(?:require|include)(?:_once)?\s*\(?\s*__DIR__\s*\.\s*["']([^"'$\n]+)["'](?!\s*\.)/g,
+  loads: { pattern: /\b(?:require|include)(?:_once)?\s*\(?\s*__DIR__\s*\.\s*["']([^"'$\n]+)["'](?!\s*\.)/g },
   generates: {
     inModule: /\b(class_alias|eval|define)\(.*/g,
     inType: /@(method|mixin|property)\b.*|AllowDynamicProperties|function __(call|get)\w*/g,
@@ -74,5 +79,22 @@ export const php: Facts = {
   ignoresSurplus: true,
   functionScope: true,
   typeFiles: "mostly",
+  scopeSigns: ["::", "\\"],
+  typeSign: "::",
+  variableSign: "$",
+  callable: ["function", "type"],
+  manifests: /^composer\.json$/,
+  relativeNamespaces: true,
+  alsoInView: async (_workspace, _file, want) => (want === "type" ? [] : [""]),
+  claimsNamespace: async (workspace, { path }, top) =>
+    (await manifestsAbove(workspace, path, "composer.json")).join().includes(JSON.stringify(`${top}\\`)),
+  promotesParameters: true,
+  isInterface: saysInterface,
+  marksOverrides: false,
+  overrideTakes: "more",
+  hidesParameters: never,
+  hidesArguments: never,
+  constructs: "new",
+  constructorWords: ["__construct", "$this", "self", "static"],
   checks,
 };

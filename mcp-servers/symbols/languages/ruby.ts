@@ -1,6 +1,14 @@
+import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { type CheckFacts, isMarkedPrivate, ofKind } from "./check-facts.js";
-import type { Facts, Shape } from "./facts.js";
+import { escapeRegex } from "../../repo/index.js";
+import { moduleName } from "../paths.js";
+import type { Workspace } from "../resolve/workspace.js";
+import type { Declaration } from "../source/declarations.js";
+import type { Parameter } from "../source/parameters.js";
+import { never } from "./facts/calls.js";
+import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
+import type { Facts } from "./facts/index.js";
+import type { Shape } from "./facts/syntax.js";
 
 const argumentsOf = (call: SgNode, method: RegExp) =>
   method.test(call.field("method")?.text() ?? "") ? (call.field("arguments")?.namedChildren() ?? []) : [];
@@ -33,6 +41,21 @@ const checks: CheckFacts = {
   routes: [],
 };
 
+/** What follows a colon is a default value, and plain parameters can follow `*rest`. */
+function amendParameter(read: Parameter, head: string): Parameter | undefined {
+  if (head.startsWith("&")) return undefined;
+  if (/^\w+:/.test(head)) return { ...read, type: "", optional: read.optional || !!read.type.trim(), role: "named" };
+  return read.role === "named" ? { ...read, role: "plain" } : read;
+}
+
+async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaration): Promise<boolean> {
+  // It was declared only where the system has none of its own.
+  if (new RegExp(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
+  // A type in a file of another name may only have reopened a library's.
+  if (kind === "type" && moduleName(file.path).replaceAll("_", "") !== name.toLowerCase()) return true;
+  return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
+}
+
 export const ruby: Facts = {
   grammar: "@ast-grep/lang-ruby",
   extensions: ["rb", "rake"],
@@ -50,7 +73,10 @@ export const ruby: Facts = {
   comments: ["comment"],
   literals: ["string_content", "heredoc_content", "escape_sequence"],
   imports: {},
-  loads: /^[ \t]*require_relative\s*\(?["']([^"'#\n]+)["']/gm,
+  loads: {
+    pattern: /^[ \t]*require_relative\s*\(?["']([^"'#\n]+)["']/gm,
+    target: async (_, { path }, { name }) => posix.join(posix.dirname(path), name).replace(/(\.rb)?$/, ".rb"),
+  },
   generates: {
     inModule: /\b(const_set|const_missing)\b.*/g,
     inType:
@@ -71,8 +97,26 @@ export const ruby: Facts = {
   namedArgument: /^:?(\w+)(?::(?!:)|\s*=>)/,
   implicitSelf: true,
   dynamic: true,
-  openTypes: true,
+
   functionScope: true,
   bareCalls: true,
+  scopeSigns: ["::"],
+  isLocal: ({ shape, name }) => shape.kind === "variable" && /^[a-z_]/.test(name),
+  mayOutlive,
+  // A symbol names a method only where a callback or a visibility is set.
+  onlyMentions: (lead) =>
+    /(?<![:\w]):$/.test(lead)
+      ? !/^\s*((before|after|around)_\w+|validate|helper_method|private|module_function) /.test(lead)
+      : undefined,
+  manifests: /\.gemspec$|^Gemfile$/,
+  otherParts: (workspace, { name, file }) => workspace.declared(name, file),
+  marksOverrides: false,
+  overrideTakes: "any",
+  amendParameter,
+  hidesParameters: never,
+  // Pairs with any key fold into one hash, and a here-document's text lies outside the brackets.
+  hidesArguments: (text) => /=>|["']:|<<[~-]?\w|:$|\.\.\./.test(text),
+  foldsNamedArguments: true,
+  constructsAfter: (after) => /^\.new\b/.exec(after)?.[0],
   checks,
 };

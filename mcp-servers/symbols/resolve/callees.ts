@@ -8,13 +8,13 @@ const keywords =
 /** The calls in a function's body, the first of each name and receiver. */
 export function callsIn(declaration: Declaration): Occurrence[] {
   const { file, headerEnd, end: bodyEnd } = declaration;
-  const declaredAt = new Set(file.declarations.map(({ nameAt }) => nameAt));
+
   const word = file.facts.bareCalls ? /(?<![\w@:$])[a-z_]\w*[?!]?/g : /[\p{L}_$][\p{L}\p{N}_$]*/gu;
   const calls = new Map<string, Occurrence>();
   for (const { 0: name, index } of file.code.slice(headerEnd, bodyEnd).matchAll(word)) {
     const at = headerEnd + index;
     const end = at + name.length;
-    const call = keywords.test(name) || declaredAt.has(at) ? undefined : callAfter(file, end);
+    const call = keywords.test(name) || file.declaresAt(at) ? undefined : callAfter(file, end);
     const receiver = /\w*\)?(\.|->|::)$/.exec(file.code.slice(Math.max(at - 40, 0), at))?.[0] ?? "";
     if (!call || calls.has(receiver + name) || (call.end === end && !receiver && !call.block)) continue;
     calls.set(receiver + name, { file, name, at, end, line: file.lineAt(at), call });

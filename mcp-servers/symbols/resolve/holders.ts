@@ -2,16 +2,16 @@ import { posix } from "node:path";
 import { flatMapAsync } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
-import { familyOf } from "../languages/index.js";
-import { type Declaration, isAlias } from "../source/declarations.js";
+import { type Facts, familyOf } from "../languages/index.js";
+import { foldersAbove, stemOf } from "../paths.js";
+import { type Declaration, isAlias, isExported, isLeftover } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import type { Meaning, Module } from "./meaning.js";
-import { hasCatchAll } from "./members.js";
-import { isExported } from "./names.js";
+import { hasCatchAll, isTranslatedFor } from "./members.js";
 import type { Resolver } from "./resolver.js";
-import { foldersAbove, isLeftover, type Workspace } from "./workspace.js";
+import type { Workspace } from "./workspace.js";
 
-const { basename, dirname } = posix;
+const { dirname } = posix;
 const maxModules = 200;
 
 /** A module, package or type of the repository, with all that can give it a name. */
@@ -42,22 +42,18 @@ export async function holderOf(resolver: Resolver, meaning: Meaning, from: Sourc
 
 /** The files that can stand in for one: for another platform, as its typings, or as what it is built from. */
 export async function variantsOf(workspace: Workspace, path: string): Promise<string[]> {
-  const stem = (of: string) =>
-    basename(of)
-      .replace(/\..*/, "")
-      .replace(/^main$/, "lib");
-  const beside = (await workspace.index()).byFolder.get(dirname(path)) ?? [];
+  const stem = (of: string) => stemOf(of).replace(/^main$/, "lib");
+
   const isVariant = (other: string) =>
     other !== path && stem(other) === stem(path) && roleOf(other) === roleOf(path) && !workspace.deleted.has(other);
-  return beside.filter(isVariant);
+  return (await workspace.filesIn(dirname(path))).filter(isVariant);
 }
 
-async function generatesIn(workspace: Workspace, paths: string[], pattern: RegExp | undefined): Promise<boolean> {
-  // What Go's generators write is committed, unless git is told to ignore it.
-  const [go] = paths.filter((path) => familyOf(path) === "go");
-  const sources = go ? foldersAbove(go).map((folder) => posix.join(folder, ".gitignore")) : paths;
-  const texts = await Promise.all(sources.map((path) => workspace.read(path)));
-  return !!pattern && texts.some((text = "") => text.search(go ? /^[^#!].*(\*.*|gen\w*|pb)\.go$/m : pattern) >= 0);
+async function generatesIn(workspace: Workspace, paths: string[], { generates }: Facts, where: "inModule" | "inType") {
+  const pattern = generates.uncommitted ?? generates[where];
+  const ignoreFiles = () => foldersAbove(paths[0] ?? ".").map((folder) => posix.join(folder, ".gitignore"));
+  const texts = await Promise.all((generates.uncommitted ? ignoreFiles() : paths).map((path) => workspace.text(path)));
+  return !!pattern && texts.some((text) => text.search(pattern) >= 0);
 }
 
 async function moduleHolder({ workspace, names }: Resolver, module: Module): Promise<Holder | undefined> {
@@ -83,7 +79,7 @@ async function moduleHolder({ workspace, names }: Resolver, module: Module): Pro
     paths: [...paths, ...(await flatMapAsync(paths, (path) => variantsOf(workspace, path)))],
     types: [],
     forwards,
-    generates: await generatesIn(workspace, paths, own.facts.generates?.inModule),
+    generates: await generatesIn(workspace, paths, own.facts, "inModule"),
     names: async () => [
       ...[...files].flatMap(topLevelNames),
       ...own.imports.filter(({ exported }) => exported).map(({ local }) => local),
@@ -99,7 +95,7 @@ const topLevelNames = ({ declarations }: SourceFile) =>
 async function entriesOf(workspace: Workspace, folder: string): Promise<string[]> {
   const { byFolder } = await workspace.index();
   const entries = [...(byFolder.get(folder) ?? []), ...[...byFolder.keys()].filter((one) => dirname(one) === folder)];
-  return entries.map((path) => basename(path).replace(/\..*/, ""));
+  return entries.map(stemOf);
 }
 
 async function packageHolder(workspace: Workspace, name: string, from: SourceFile): Promise<Holder | undefined> {
@@ -115,11 +111,11 @@ async function packageHolder(workspace: Workspace, name: string, from: SourceFil
     paths,
     types: [],
     forwards: false,
-    generates: await generatesIn(workspace, code, facts.generates?.inModule),
+    generates: await generatesIn(workspace, code, facts, "inModule"),
     names: () =>
       flatMapAsync(code, async (path) => {
         const file = facts.typeFiles ? undefined : await workspace.file(path);
-        return file ? topLevelNames(file) : [basename(path).replace(/\..*/, "")];
+        return file ? topLevelNames(file) : [stemOf(path)];
       }),
   };
 }
@@ -132,13 +128,12 @@ async function filesOf(workspace: Workspace, namespace: string, from: SourceFile
   const declares = new RegExp(`^(<\\?php\\s+)?\\s*(package|namespace)\\s+${parts.join("\\W")}\\s*([;{]|$)`, "m");
   const candidates = [from.path, ...folders.flatMap((folder) => byFolder.get(folder) ?? [])];
   return flatMapAsync([...new Set(candidates)], async (path) =>
-    declares.test((await workspace.read(path)) ?? "") ? [path] : [],
+    declares.test(await workspace.text(path)) ? [path] : [],
   );
 }
 
-/** Nearly every Rust type implements a library's trait. Only `Deref` gives it another type's members. */
 const onlyHasTraits = (types: Declaration[]) =>
-  types.every(({ file }) => file.language === "rust" && !/\bDeref\b/.test(file.code));
+  types.every(({ file }) => file.facts.traits && !file.facts.traits.lending.test(file.code));
 
 async function typeHolder(
   { members, workspace }: Resolver,
@@ -148,13 +143,12 @@ async function typeHolder(
 ): Promise<Holder> {
   const { parents: types, partial } = await members.lineage(await flatMapAsync(own, (type) => members.partsOf(type)));
   const { byFolder } = await workspace.index();
-  // A Go type's methods lie anywhere in its folder.
+  // Where a folder is a package, a type's methods lie anywhere in it.
   const homes = types.flatMap(({ file, namespace }) =>
     file.facts.modules === "folder" ? (byFolder.get(namespace)?.filter(familyOf) ?? []) : file.path,
   );
   const paths = [...new Set(homes)].filter((path) => !workspace.deleted.has(path));
-  // Java and Kotlin see each other's members under other names.
-  const isTranslated = from.facts.family === "jvm" && types.some(({ file }) => file.language !== from.language);
+  const isTranslated = types.some(({ file }) => isTranslatedFor(file, from) || isTranslatedFor(from, file));
   return {
     is: "type",
     label: own[0]?.qualifiedName ?? "",
@@ -165,10 +159,10 @@ async function typeHolder(
       isTranslated ||
       (partial && !onlyHasTraits(types)) ||
       types.some((type) => hasCatchAll(type) || isAlias(type)),
-    generates: await generatesIn(workspace, paths, own[0]?.file.facts.generates?.inType),
+    generates: await generatesIn(workspace, paths, (own[0]?.file ?? from).facts, "inType"),
     names: () =>
       flatMapAsync(paths, async (path) => {
-        const text = (await workspace.read(path)) ?? "";
+        const text = await workspace.text(path);
         const file = types.some(({ name }) => text.includes(name)) ? await workspace.file(path) : undefined;
         const isMember = (one: Declaration) =>
           !one.local && !one.isConstructor && types.some(({ name }) => name === one.owner);

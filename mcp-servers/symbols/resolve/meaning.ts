@@ -1,6 +1,7 @@
 import type { Span } from "../../../policies/index.js";
 import type { Binding } from "../source/bindings.js";
 import type { Declaration } from "../source/declarations.js";
+import type { SourceFile } from "../source/source-file.js";
 
 export interface Module {
   is: "module";
@@ -37,14 +38,11 @@ export const declared = (declarations: Declaration[], partial?: boolean): Meanin
 export const declarationsOf = (meaning: Meaning | undefined): Declaration[] =>
   meaning?.is === "declared" ? meaning.declarations : [];
 
+/** The module that an offset of a file is in. */
+export const moduleAround = (file: SourceFile, at: number): Module =>
+  file.facts.moduleTree?.around(file, at) ?? { is: "module", path: file.path };
+
 export function suits({ kind, file }: Declaration, want: Want): boolean {
   if (want === "type" || want === "scope") return kind === "type" || (!!file.facts.dynamic && kind !== "function");
-  const separateNames = file.language === "java" || file.language === "php" || file.language === "rust";
-  return (
-    want !== "call" ||
-    !separateNames ||
-    kind === "function" ||
-    kind === "type" ||
-    (file.language === "rust" && kind === "constant")
-  );
+  return want !== "call" || (file.facts.callable?.includes(kind) ?? true);
 }

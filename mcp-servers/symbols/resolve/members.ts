@@ -1,10 +1,9 @@
-import { posix } from "node:path";
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, memoize, unique } from "../../../util/index.js";
 import { implicitField } from "../source/bindings.js";
-import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import { type Declaration, isLeftover, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, suits, type Want } from "./meaning.js";
-import { isLeftover, type Workspace } from "./workspace.js";
+import type { Workspace } from "./workspace.js";
 
 type TypeLookup = (file: SourceFile, at: number, text: string, depth: number) => Promise<Meaning>;
 
@@ -30,16 +29,14 @@ export function writtenParents(type: Declaration): string[] {
   return [type, ...blocks].flatMap((holder) => holder.part("bases").map((base) => base.text()));
 }
 
-/** The type that an extension function adds itself to. */
-function extendedType(declaration: Declaration): string | undefined {
-  if (declaration.file.language === "kotlin") return declaration.part("receiver")[0]?.text();
-  const [first] = declaration.file.language === "csharp" ? (declaration.parameters ?? []) : [];
-  return first?.role === "self" ? first.type : undefined;
-}
+/** Whether the members declared in one file go by other names in another, which is in another language. */
+export const isTranslatedFor = (home: SourceFile, user: SourceFile): boolean =>
+  !!home.facts.translated && home.language !== user.language;
+
+const extendedType = (declaration: Declaration) => declaration.file.facts.extensionFunctions?.typeOf(declaration);
 
 /** Finds the members of types: their own, those declared elsewhere, and those they inherit. */
 export class Members {
-  readonly #parts = new WeakMap<Declaration, Promise<Declaration[]>>();
   readonly #parents = new WeakMap<Declaration, Ancestry>();
 
   constructor(
@@ -48,34 +45,12 @@ export class Members {
   ) {}
 
   /** All declarations of a type that is written in parts. */
-  partsOf(type: Declaration): Promise<Declaration[]> {
-    const parts = this.#parts.get(type) ?? this.#findParts(type);
-    this.#parts.set(type, parts);
-    return parts;
-  }
-
-  async #findParts(type: Declaration): Promise<Declaration[]> {
-    const { file, name } = type;
-    const inParts = file.language === "ruby" || (file.language === "csharp" && /\bpartial\b/.test(type.prefix));
-    if (!inParts || !name) return [type];
-    const siblings = (await this.workspace.index()).byFolder.get(posix.dirname(file.path)) ?? [];
-    const paths = siblings.filter((path) =>
-      new RegExp(`^${type.qualifiedName.replace(/\..*/, "")}[._]`).test(posix.basename(path)),
-    );
-    const parts =
-      file.language === "ruby"
-        ? await this.workspace.declared(name, file)
-        : await this.workspace.declaredIn(paths, name);
-    return [
-      ...new Set([
-        type,
-        ...parts.filter(
-          (part) =>
-            part.kind === "type" && part.qualifiedName === type.qualifiedName && part.namespace === type.namespace,
-        ),
-      ]),
-    ];
-  }
+  readonly partsOf = memoize(async (type: Declaration): Promise<Declaration[]> => {
+    const namesakes = (type.name && (await type.file.facts.otherParts?.(this.workspace, type))) || [];
+    const isPart = ({ kind, qualifiedName, namespace }: Declaration) =>
+      kind === "type" && qualifiedName === type.qualifiedName && namespace === type.namespace;
+    return unique([type, ...namesakes.filter(isPart)]);
+  }, new WeakMap());
 
   async parentsOf(types: Declaration[], depth = 0): Promise<Ancestry> {
     const each = await Promise.all(types.map((type) => this.#directParents(type, depth)));
@@ -124,12 +99,11 @@ export class Members {
       );
       const live = found.filter((member) => !isLeftover(member));
       if (live.some(({ kind, file }) => kind !== "function" || !file.facts.overloads)) break;
-      const fields =
-        want === "type" || want === "scope" || live.length ? [] : level.filter((type) => !isLeftover(type));
-      const binding = fields.flatMap(
-        (type) =>
-          (want === "call" && /php|go|rust/.test(type.file.language) ? undefined : implicitField(type, name)) ?? [],
-      )[0];
+      // Where a field cannot be called, the parameters of a record still give it methods.
+      const mayHave = (type: Declaration) =>
+        want === "any" || (want === "call" && (!type.file.facts.callable || type.parameters));
+      const holders = live.length ? [] : level.filter((type) => !isLeftover(type) && mayHave(type));
+      const [binding] = holders.flatMap((type) => implicitField(type, name) ?? []);
       if (binding) return { is: "variable", binding };
       const ancestry = await this.parentsOf(level, depth);
       partial ||= ancestry.partial || level.some(hasCatchAll);
@@ -148,9 +122,8 @@ export class Members {
       (member) =>
         belongs(member) && (member.parent?.shape.kind !== "type" || member.parent.qualifiedName === type.qualifiedName),
     );
-    const settled = inFile.some((member) => !isLeftover(member) && suits(member, want)) && file.language !== "cpp";
-    if (!file.facts.openTypes || file.language === "ruby" || settled || want === "type" || want === "scope")
-      return inFile;
+    const settled = inFile.some((member) => !isLeftover(member) && suits(member, want)) && !file.facts.overloads;
+    if (!file.facts.openTypes || settled || want === "type" || want === "scope") return inFile;
     if (file.facts.modules === "folder")
       return (await workspace.declaredInPackage(type.namespace, name)).filter(belongs);
     const elsewhere = (await workspace.declared(name, file)).filter(
@@ -167,11 +140,12 @@ export class Members {
 
   /** Extension functions for one of these types or their parents or, with no types, for a library's type. */
   async extensions(types: Declaration[] | undefined, name: string, from: SourceFile): Promise<Meaning | undefined> {
-    if (from.language !== "csharp" && from.language !== "kotlin") return undefined;
+    const { extensionFunctions } = from.facts;
+    if (!extensionFunctions) return undefined;
     const here = `${from.namespaceAt(from.text.length - 1) || from.scopes.namespaces[0]?.name}.`;
     const inView = ({ namespace }: Declaration) =>
       !namespace || here.startsWith(`${namespace}.`) || from.imports.some(({ module }) => module === namespace);
-    const all = (await this.workspace.declared(name, from, /\bstatic\b|\bfun\b/)).filter(
+    const all = (await this.workspace.declared(name, from, extensionFunctions.line)).filter(
       (found) => extendedType(found) && inView(found),
     );
     const ancestry = all.length && types ? await this.lineage(types) : undefined;

@@ -1,11 +1,21 @@
+import { posix } from "node:path";
 import { escapeRegex } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
-import { offsetsOf } from "../source/expressions.js";
+import { isExported, isLeftover } from "../source/declarations.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
-import { declarationsOf, declared, type Meaning, type Module, outside, suits, unknown, type Want } from "./meaning.js";
-import { Modules } from "./modules.js";
-import { isLeftover, type Workspace } from "./workspace.js";
+import {
+  declarationsOf,
+  declared,
+  type Meaning,
+  type Module,
+  moduleAround,
+  outside,
+  suits,
+  unknown,
+  type Want,
+} from "./meaning.js";
+import type { Workspace } from "./workspace.js";
 
 type MemberLookup = (types: Declaration[], name: string, want: Want) => Promise<Meaning | undefined>;
 
@@ -18,18 +28,6 @@ interface Search {
 }
 
 const keywords = ["class", "interface", "struct", "enum", "record", "trait", "function", "const"];
-
-const isHeader = (path: string) => /\.(h|hh|hpp|hxx|h\+\+|inl|ipp)$/i.test(path);
-
-/** Whether other files can name a top-level declaration without help from an export list. */
-export function isExported({ file, prefix, kind, shape, syntax, start, owner }: Declaration): boolean {
-  if (file.facts.family === "javascript") return /\bexport\b(?!\s+default)|\bexports\./.test(prefix);
-  if (file.facts.family !== "c" || isHeader(file.path) || owner !== undefined) return true;
-  // An indented variable is a local whose function the grammar lost in a conditional.
-  const isGlobal = shape.kind === "variable" && (start === 0 || file.text[start - 1] === "\n");
-  const linked = (kind === "function" || isGlobal) && !syntax.startsWith("preproc");
-  return linked && !/\bstatic\b/.test(prefix);
-}
 
 const isLive = (meaning: Meaning | undefined) =>
   meaning?.is === "declared"
@@ -53,19 +51,15 @@ export async function firstLive(
 
 /** Finds top-level names through a file's imports, modules, packages and namespaces. */
 export class Names {
-  readonly modules: Modules;
-
   constructor(
     private readonly workspace: Workspace,
     private readonly memberOf: MemberLookup,
-  ) {
-    this.modules = new Modules(workspace);
-  }
+  ) {}
 
   /** A bare name at an offset, once locals and members are ruled out. */
   async inFile(file: SourceFile, at: number, name: string, want: Want): Promise<Meaning | undefined> {
     const search = { name, want, from: file, seen: new Set<string>() };
-    if (file.facts.modules === "file") return this.#inModule(this.modules.own(file, at), search, "inside");
+    if (file.facts.modules === "file") return this.#inModule(moduleAround(file, at), search, "inside");
     const imports = file.imports.filter(({ local }) => local === name);
     const fromImports = await firstLive(imports.map((item) => () => this.#follow(file, item, search)));
     if (fromImports) return fromImports;
@@ -77,8 +71,7 @@ export class Names {
       here,
       ...outer,
       ...wildcards.map(({ module }) => module),
-      ...(file.language === "csharp" ? await this.modules.packages.globalUsings(file.path) : []),
-      ...(file.language === "php" && want !== "type" ? [""] : []),
+      ...((await file.facts.alsoInView?.(this.workspace, file, want)) ?? []),
     ];
     if (file.facts.outerNamespaces)
       visible.push(...[here, ...outer].flatMap((up) => wildcards.map(({ module }) => `${up}.${module}`)));
@@ -86,11 +79,11 @@ export class Names {
       (found) => isTopLevel(found, want) && visible.includes(found.namespace),
     );
     return firstLive([
-      // A C function's prototype and its overloads can be in other files.
-      () => (file.facts.family === "c" && ownFile.some(isExported) ? undefined : declared(ownFile)),
+      // A function's prototype and its overloads can be in other files.
+      () => (file.facts.prototypes && ownFile.some(isExported) ? undefined : declared(ownFile)),
       () => this.#inNamespaces(visible, search),
       ...wildcards
-        .filter(({ module }) => file.facts.modules === "folder" || this.#mayBeType(module, file))
+        .filter(({ module }) => file.facts.modules === "folder" || typeStart(module, file) >= 0)
         .map((item) => async () => {
           const found = await this.member(await this.#module(file, item, search), name, want, file);
           return found.is === "declared" ? found : undefined;
@@ -108,9 +101,10 @@ export class Names {
     return this.#module(file, item, { name: item.local, want: "any", from: file, seen: new Set() });
   }
 
-  /** In `using A.B` only `static` makes the last part a type. */
-  #mayBeType(module: string, file: SourceFile): boolean {
-    return file.language === "csharp" ? file.text.includes(`static ${module};`) : /\.[A-Z]\w*$/.test(module);
+  /** A module that lies in a module's folder. */
+  async #submodule({ folder, inner = "" }: Module, name: string, from: SourceFile): Promise<Module | undefined> {
+    if (folder === undefined) return undefined;
+    return from.facts.moduleAt?.(this.workspace, posix.join(folder, inner.replaceAll(".", "/"), name));
   }
 
   /** A member of a module, a namespace or, for a static import, a type. */
@@ -119,8 +113,7 @@ export class Names {
     if (of.is === "module") return (await this.#inModule(of, search, "outside")) ?? unknown;
     if (of.is === "declared") return (await this.memberOf(of.declarations, name, want)) ?? outside;
     if (of.is !== "namespace") return of.is === "outside" ? outside : unknown;
-    // Packages are in lower case, so there is no need to search for `com` and `example`.
-    const isPackage = from.facts.family === "jvm" && want === "scope" && /^[a-z]/.test(name);
+    const isPackage = want === "scope" && from.facts.packageName?.test(name);
     const found = isPackage ? undefined : await this.#inNamespaces([of.name], search);
     return (
       found ??
@@ -159,19 +152,19 @@ export class Names {
   async #inModule(module: Module, search: Search, viewedFrom: "inside" | "outside"): Promise<Meaning | undefined> {
     const { name, want, from, seen } = search;
     const { path = "", inner = "" } = module;
-    const isRust = from.language === "rust";
-    if (isRust && /^(crate|super|self)$/.test(name)) return this.modules.rustRoot(module, name);
+    const tree = from.facts.moduleTree;
+    if (tree?.relative.test(name)) return tree.root(this.workspace, module, name);
     const key = `${path} ${inner} ${name} ${viewedFrom}`;
     const file = seen.has(key) ? undefined : await this.workspace.file(path);
     seen.add(key);
     const submodule = async (): Promise<Meaning | undefined> => {
       const nested = inner ? `${inner}.${name}` : name;
       if (file?.scopes.namespaces.some((range) => range.name === nested)) return { ...module, inner: nested };
-      return this.modules.submodule(module, name, from);
+      return this.#submodule(module, name, from);
     };
     if (!file) return submodule();
     const open = viewedFrom === "inside";
-    const usable = (item: ImportAt) => (open ? !item.exported || file.facts.family !== "javascript" : item.exported);
+    const usable = (item: ImportAt) => (open ? !item.exported || !file.facts.exportLists : item.exported);
     const imports = file.imports.filter((item) => usable(item) && file.namespaceAt(item.start) === inner);
     const named = (await this.workspace.declaredIn([path], name)).filter(
       (found) => isTopLevel(found, want) && found.namespace === inner && (open || isExported(found)),
@@ -189,27 +182,22 @@ export class Names {
       return leftovers && { is: "withdrawn", at: leftovers.base.spanOf(item) };
     };
     return firstLive([
-      () => (isRust && want === "scope" ? submodule() : undefined),
+      () => (tree && want === "scope" ? submodule() : undefined),
       () => declared(own),
       ...imports.filter(({ local }) => local === name).map((item) => () => this.#follow(file, item, search)),
       ...imports.filter(({ local }) => local === "*").map((item) => () => this.#throughWildcard(file, item, search)),
-      () => (own.length && isRust ? undefined : submodule()),
-      () => (isRust && open && want === "scope" ? this.modules.rustRoot(module, name) : undefined),
-      // A module with its own attribute hook can answer to any name.
-      () => (!open && /^def __getattr__\(/m.test(file.text) ? this.#lazy(file, name) : undefined),
+      () => (own.length && tree ? undefined : submodule()),
+      () => (open && want === "scope" ? tree?.root(this.workspace, module, name) : undefined),
+      () => (!open && file.facts.loadsLazily?.(file.text, name) ? unknown : undefined),
       ...(open ? [] : (leftovers?.exports ?? [])).map((item) => () => withdrawn(item)),
     ]);
-  }
-
-  #lazy(file: SourceFile, name: string): Meaning | undefined {
-    return new RegExp(`["']${name}["']`).test(file.text) ? unknown : undefined;
   }
 
   async #throughWildcard(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning | undefined> {
     const source = await this.#module(file, item, search);
     if (source.is === "declared") return this.memberOf(source.declarations, search.name, search.want);
     if (source.is !== "module") return undefined;
-    const text = (source.path && (await this.workspace.read(source.path))) ?? "";
+    const text = source.path ? await this.workspace.text(source.path) : "";
     const worthParsing =
       text.includes(search.name) ||
       /(export|import) \*|::\*/.test(text) ||
@@ -222,9 +210,9 @@ export class Names {
     const seen = new Set(search.seen);
     if (item.member === undefined) return this.#wholeOf(await this.#module(file, item, search), search);
     if (!item.module && file.facts.modules === "file") {
-      const itself = this.modules.own(file, item.start);
-      const crate = file.language === "rust" && (await this.modules.rustRoot(itself, item.member));
-      return crate || this.#inModule(itself, { ...search, name: item.member, seen }, "inside");
+      const itself = moduleAround(file, item.start);
+      const root = await file.facts.moduleTree?.root(this.workspace, itself, item.member);
+      return root ?? this.#inModule(itself, { ...search, name: item.member, seen }, "inside");
     }
     const source = await this.#module(file, item, search);
     const found = await this.member(source, item.member, want, file, seen);
@@ -234,37 +222,33 @@ export class Names {
 
   /** A module, or the class or object that it puts in its own place as its only export. */
   async #wholeOf(module: Meaning, search: Search): Promise<Meaning> {
-    const path = module.is === "module" && search.from.facts.family === "javascript" ? module.path : undefined;
-    const file =
-      path && (await this.workspace.read(path))?.includes("module.exports") && (await this.workspace.file(path));
-    const item = file && offsetsOf(file, "exports").length === 1 && file.imports.find(({ whole }) => whole);
+    const path = module.is === "module" && module.path;
+    const name = path && (await search.from.facts.exportLists?.soleExport(this.workspace, path));
     // A class is declared in the file itself, and following an import could lead in a circle.
-    const own = item ? await this.workspace.declaredIn([file.path], item.member ?? "") : [];
+    const own = name ? await this.workspace.declaredIn([path], name) : [];
     return declared(own.filter((one) => isTopLevel(one, "any") && one.kind === "type" && !isLeftover(one))) ?? module;
   }
 
   /** What an import's module part stands for. */
   async #module(file: SourceFile, item: ImportAt, search: Search): Promise<Meaning> {
-    const { modules } = file.facts;
-    if (modules !== "namespace" && file.language !== "rust") return this.modules.locate(file.path, item.module);
-    const [first = "", ...rest] = item.module.split(".");
+    const { modules, moduleTree } = file.facts;
     if (modules === "namespace") {
-      const split = file.facts.family === "jvm" ? item.module.search(/\.[A-Z]/) : -1;
-      const isStatic = file.language === "csharp" && this.#mayBeType(item.module, file);
-      const cut = isStatic ? item.module.lastIndexOf(".") : split;
+      const cut = typeStart(item.module, file);
       let scope: Meaning = { is: "namespace", name: cut < 0 ? item.module : item.module.slice(0, cut) };
       for (const part of cut < 0 ? [] : item.module.slice(cut + 1).split("."))
         scope = await this.member(scope, part, "type", file);
       return scope;
     }
+    if (!moduleTree) return this.workspace.locate(file.path, item.module);
+    const [first = "", ...rest] = item.module.split(".");
     const guard = `${file.path} ${item.start} ${item.local} ${item.module}`;
     if (search.seen.has(guard)) return unknown;
     const seen = new Set(search.seen).add(guard);
-    const itself = this.modules.own(file, item.start);
+    const itself = moduleAround(file, item.start);
     const named = /^[A-Z]/.test(first) || file.imports.some(({ local }) => local === first && local !== item.local);
     let scope: Meaning =
-      (await this.modules.submodule(itself, first, file)) ??
-      (await this.modules.rustRoot(itself, first)) ??
+      (await this.#submodule(itself, first, file)) ??
+      (await moduleTree.root(this.workspace, itself, first)) ??
       (named || file.code.includes(`mod ${first} `)
         ? await this.#inModule(itself, { name: first, want: "scope", from: file, seen }, "inside")
         : undefined) ??
@@ -275,10 +259,6 @@ export class Names {
 }
 
 const isTopLevel = (found: Declaration, want: Want) =>
-  !found.local && suits(found, want) && (found.owner === undefined || isLooseConstant(found));
+  !found.local && suits(found, want) && (found.owner === undefined || !!found.file.facts.isUnqualified?.(found));
 
-/** The members of a C enum are named without their type. */
-const isLooseConstant = ({ file, syntax, parent }: Declaration) =>
-  file.facts.family === "c" &&
-  (syntax === "enumerator" || syntax.startsWith("preproc")) &&
-  !/\bclass\b/.test(parent?.prefix ?? "");
+const typeStart = (module: string, file: SourceFile) => file.facts.typeInImport?.(module, file) ?? -1;

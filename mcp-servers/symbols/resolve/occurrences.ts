@@ -1,14 +1,15 @@
 import { posix } from "node:path";
 import { escapeRegex } from "../../repo/index.js";
-import { familyOf } from "../languages/index.js";
+import { codeFactsOf, familyOf } from "../languages/index.js";
+import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
+import { isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
 import type { SourceFile } from "../source/source-file.js";
-import { isDistinctive, looksLikeComment } from "../source/words.js";
+import { isDistinctive, looksLikeComment, mayDeclare } from "../source/words.js";
 import { type Meaning, unknown } from "./meaning.js";
-import { isExported } from "./names.js";
 import type { Resolver } from "./resolver.js";
-import { mayDeclare, nearestFirst, pathsOf, type Workspace } from "./workspace.js";
+import { pathsOf, type Workspace } from "./workspace.js";
 
 /** A name in code that does not declare it. */
 export interface Occurrence {
@@ -22,11 +23,10 @@ export interface Occurrence {
 }
 
 export function occurrencesIn(file: SourceFile, name: string): Occurrence[] {
-  const declaredAt = new Set(file.declarations.filter((found) => found.name === name).map(({ nameAt }) => nameAt));
   // In Ruby, `empty?` and `save!` are other names than `empty` and `save`.
   const goesOn = (end: number) => !!file.facts.bareCalls && /^[?!](?!=)/.test(file.code.slice(end, end + 2));
   return offsetsOf(file, name)
-    .filter((at) => !declaredAt.has(at) && !goesOn(at + name.length))
+    .filter((at) => !file.declaresAt(at) && !goesOn(at + name.length))
     .map((at) => ({
       file,
       name,
@@ -37,17 +37,11 @@ export function occurrencesIn(file: SourceFile, name: string): Occurrence[] {
     }));
 }
 
-/** What other files call a module when they import it. */
-export function moduleName(path: string): string {
-  const stem = posix.basename(path).replace(/\.[^.]*$/, "");
-  return /^(index|__init__|mod|lib)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
-}
-
 /** Whether a file is in the folder of `home`, or names that folder or its module. */
 export function isNear(file: SourceFile, home: SourceFile): boolean {
   const folder = posix.dirname(home.path);
   const names =
-    home.language === "go" ? [`/${posix.basename(folder)}"`] : [posix.basename(folder), moduleName(home.path)];
+    home.facts.modules === "folder" ? [`/${posix.basename(folder)}"`] : [posix.basename(folder), moduleName(home.path)];
   return posix.dirname(file.path) === folder || names.some((name) => name !== "." && file.text.includes(name));
 }
 
@@ -55,7 +49,7 @@ export function isNear(file: SourceFile, home: SourceFile): boolean {
 export function reachOf(declaration: Declaration): "file" | "folder" | "repository" {
   const { prefix, local, file, name, owner, parent } = declaration;
   if (local || name.startsWith("#")) return "file";
-  if (file.language === "go") return /^\p{Lu}/u.test(name) && !file.path.endsWith("_test.go") ? "repository" : "folder";
+  if (file.facts.staysInFolder?.(declaration)) return "folder";
   if (/\bprivate\b(?!\s+protected)/.test(prefix)) {
     return /\btrait\b/.test(parent?.prefix ?? "")
       ? "repository"
@@ -74,21 +68,19 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
   const { path, facts } = target.file;
   const reach = reachOf(target);
   const lines = reach === "repository" ? await workspace.mentions(name === "default" ? moduleName(path) : name) : [];
-  const beside = reach === "folder" ? ((await workspace.index()).byFolder.get(posix.dirname(path)) ?? []) : [];
+  const beside = reach === "folder" ? await workspace.filesIn(posix.dirname(path)) : [];
   const all = [...new Set([path, ...beside, ...pathsOf(lines.filter(({ text }) => !looksLikeComment(text)))])].filter(
     (other) => familyOf(other) === facts.family && !workspace.deleted.has(other),
   );
-  const texts = new Map(
-    await Promise.all(all.map(async (other) => [other, (await workspace.read(other)) ?? ""] as const)),
-  );
+  const texts = new Map(await Promise.all(all.map(async (other) => [other, await workspace.text(other)] as const)));
   const holding = nearestFirst(all, path).filter((other) => name === "default" || texts.get(other)?.includes(name));
   const inPackage = facts.modules === "folder" && target.owner === undefined;
   const folder = posix.dirname(path);
   // Where every folder has a `component.js`, it is the folder that tells them apart.
   const namesakes = (await workspace.index()).byStem.get(moduleName(path))?.length ?? 0;
-  const byFolder = namesakes > maxUnrelatedFiles && folder !== "." && facts.family === "javascript";
+  const byFolder = namesakes > maxUnrelatedFiles && folder !== "." && !!facts.importsPaths;
   const module = byFolder ? posix.basename(folder) : moduleName(path);
-  // Outside its package, a Go name is seen only by files that import the package.
+  // Outside its package, a name is seen only by files that import the package.
   const anchor = inPackage ? `${folder === "." ? "" : posix.basename(folder)}"` : (target.owner ?? module);
   const isBeside = (other: string) =>
     byFolder ? other.startsWith(`${folder}/`) : facts.modules === "folder" && posix.dirname(other) === folder;
@@ -120,15 +112,17 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
     .filter((item) => item.member === name && !item.module);
   const names = new Set([name, ...exportedAs.map(({ local }) => local)]);
   const occurrences: Occurrence[] = [];
-  const { bareCalls, trailingBlock, family } = target.file.facts;
-  const needsBrackets = callsOnly && !bareCalls && !trailingBlock && family !== "javascript" && family !== "jvm";
+  const needsBrackets = (other: string) => {
+    const { bareCalls, trailingBlock, exportLists } = codeFactsOf(other) ?? {};
+    return callsOnly && !bareCalls && !trailingBlock && !exportLists;
+  };
   let unread = 0;
   for (const wanted of names) {
     const { paths, unread: left } = await filesWith(workspace, target, wanted, maxFiles);
     unread += left;
     const mayCall = new RegExp(`\\b${escapeRegex(wanted)}(\\s*(::|!)?[(<[]|\\s+as\\s)`);
     const parse = async (other: string) =>
-      !needsBrackets || mayCall.test((await workspace.read(other)) ?? "") ? workspace.file(other) : undefined;
+      !needsBrackets(other) || mayCall.test(await workspace.text(other)) ? workspace.file(other) : undefined;
     for (const file of await Promise.all(paths.map(parse))) {
       if (!file) continue;
       const renames =
@@ -154,8 +148,9 @@ export async function meaningOf(resolver: Resolver, { file, name, at, end, call 
   );
   if (item && file.inImport(at)) return (await resolver.names.imported(file, item)) ?? unknown;
   const before = file.code.slice(Math.max(at - 200, 0), at);
+  const { typeSign } = file.facts;
   const isType =
     /\b(new|extends|implements|instanceof)\s+[\w.\\]*$/.test(before) ||
-    (file.language === "php" && file.code.startsWith("::", end));
+    (typeSign && file.code.startsWith(typeSign, end));
   return resolver.meaningAt(file, end, isType ? "type" : call ? "call" : "any");
 }

@@ -1,8 +1,7 @@
-import { splitList } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
+import { isExported } from "../source/declarations.js";
 import { exactMeanings } from "../typescript/index.js";
 import { declarationsOf, type Meaning } from "./meaning.js";
-import { isExported } from "./names.js";
 import { meaningOf, type Occurrence, occurrencesOf } from "./occurrences.js";
 import type { Resolver } from "./resolver.js";
 
@@ -20,25 +19,12 @@ export const sameSymbol = (a: Declaration, b: Declaration): boolean =>
   a.namespace === b.namespace &&
   (a.file.path === b.file.path || (a.file.facts.modules !== "file" && isExported(a) && isExported(b)));
 
-/** The types that a Go method takes and gives, which is all that an interface asks of it. */
-function goTypes(method: Declaration): string {
-  const result = method.part("type")[0]?.text() ?? "";
-  const results = splitList(result, {
-    start: Number(result.startsWith("(")),
-    end: result.length - Number(result.startsWith("(")),
-  });
-  const types = [
-    ...(method.parameters ?? []).map(({ type }) => type),
-    ...results.map(({ start, end }) => result.slice(start, end)),
-  ];
-  return types.map((type) => /\w*$/.exec(type.replace(/interface\{\}/g, "any").trim())?.[0]).join();
-}
-
 /** A call through a parent type or an interface can reach the target. */
 async function reaches(resolver: Resolver, found: Declaration, target: Declaration): Promise<boolean> {
   if (sameSymbol(found, target) || (target.isConstructor && found.name === target.owner)) return true;
   if (found.owner === undefined || target.owner === undefined || found.name !== target.name) return false;
-  if (found.file.language === "go") return found.syntax === "method_elem" && goTypes(found) === goTypes(target);
+  const { implicitInterfaces } = found.file.facts;
+  if (implicitInterfaces) return implicitInterfaces.asksFor(found, target);
   const [own] = await resolver.enclosingTypes(target.file, target.nameAt);
   const { parents } = await resolver.members.lineage(declarationsOf(own));
   const implemented = target.parent?.part("bases").some((base) => base.text().includes(found.owner ?? ""));
@@ -68,9 +54,7 @@ export async function meaningsOf(
   signal?: AbortSignal,
 ): Promise<Meaning[]> {
   const meanings = await Promise.all(occurrences.map((found) => meaningOf(resolver, found)));
-  const open = occurrences.filter(
-    ({ file }, index) => file.facts.family === "javascript" && meanings[index]?.is === "unknown",
-  );
+  const open = occurrences.filter((_, index) => meanings[index]?.is === "unknown");
   const exact = await exactMeanings(resolver, open, signal);
   return occurrences.map((found, index) => exact.get(found) ?? (meanings[index] as Meaning));
 }
@@ -87,6 +71,5 @@ export async function referencesTo(resolver: Resolver, target: Declaration, call
   return { references, cut: unread > 0 || wanted.length > examined.length };
 }
 
-/** A JSX element calls its component. */
 const isCall = ({ call, file, at }: Occurrence) =>
-  call !== undefined || (file.facts.family === "javascript" && file.code[at - 1] === "<");
+  call !== undefined || (!!file.facts.elementsCall && file.code[at - 1] === "<");

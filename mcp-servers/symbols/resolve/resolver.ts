@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, getOrCompute } from "../../../util/index.js";
 import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
-import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import { type Declaration, isLeftover, simpleTypeName } from "../source/declarations.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";
 import type { Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -9,7 +9,7 @@ import { declarationsOf, declared, type Meaning, outside, suits, unknown, type W
 import { Members } from "./members.js";
 import { firstLive, Names } from "./names.js";
 import { givesElement, givesSame, inferred, readType, saysNothing, transparent } from "./type-text.js";
-import { isLeftover, type Workspace } from "./workspace.js";
+import type { Workspace } from "./workspace.js";
 
 const maxDepth = 22;
 const primitive =
@@ -34,9 +34,9 @@ export class Resolver {
   /** The meaning of the name that ends at an offset. */
   meaningAt(file: SourceFile, end: number, want: Want): Promise<Meaning> {
     const key = `${file.side} ${file.path} ${end} ${want}`;
-    const meaning = this.#meanings.get(key) ?? this.#chain(file, chainEndingAt(file, end), want, 0);
-    this.#meanings.set(key, meaning);
-    return meaning;
+    return getOrCompute<string, Promise<Meaning>>(this.#meanings, key, () =>
+      this.#chain(file, chainEndingAt(file, end), want, 0),
+    );
   }
 
   /** What the name that ends at an offset is looked up in: the module, namespace or type before its last separator. */
@@ -74,7 +74,7 @@ export class Resolver {
           ? outside
           : unknown;
     const types = () => this.enclosingTypes(file, at, depth);
-    const isModulePath = file.language === "rust" && name === "self" && before === "::";
+    const isModulePath = before === "::" && facts.moduleTree?.relative.test(name);
     if (facts.self.includes(name) && !isModulePath) return (await types())[0] ?? unknown;
     if (facts.parent.includes(name)) {
       const { parents, partial } = await this.members.parentsOf(declarationsOf((await types())[0]));
@@ -82,11 +82,11 @@ export class Resolver {
     }
     if (name.startsWith("@"))
       return (await this.members.find(declarationsOf((await types())[0]), name, want)) ?? unknown;
-    const canBeLocal = want === "any" || (want === "call" && file.language !== "java");
+    const canBeLocal = want === "any" || (want === "call" && (facts.callable?.includes("variable") ?? true));
     const binding = canBeLocal && localBinding(file, name, at);
     const isImport = binding && file.imports.some((item) => item.local === name && item.start === binding.at);
     if (binding && !isImport) return { is: "variable", binding };
-    if (name.startsWith("$") && file.language === "php") return unknown;
+    if (facts.variableSign && name.startsWith(facts.variableSign)) return unknown;
     const nested = file.around(at).flatMap((scope) => (scope.shape.kind === "function" ? scope.members : []));
     // A Ruby class sees the constants of the classes around it, but not their methods.
     const inView = facts.implicitSelf
@@ -99,12 +99,12 @@ export class Resolver {
     ]);
     if (found) return found;
     if (!before || facts.modules !== "namespace") return facts.trailingBlock || facts.bareCalls ? unknown : outside;
-    // An unknown qualifier may be a namespace; in PHP it is relative to the current one.
+    // An unknown qualifier may be a namespace.
     if (want === "call" || (/^[a-z_]/.test(name) && before !== "::" && !/^(com|org|io|net)$/.test(name)))
       return unknown;
     return {
       is: "namespace",
-      name: file.language === "php" ? [file.namespaceAt(at), name].filter(Boolean).join(".") : name,
+      name: facts.relativeNamespaces ? [file.namespaceAt(at), name].filter(Boolean).join(".") : name,
     };
   }
 
@@ -112,7 +112,7 @@ export class Resolver {
   async enclosingTypes(file: SourceFile, at: number, depth = 0): Promise<Meaning[]> {
     const types = file.around(at).flatMap((scope): (Meaning | Promise<Meaning>)[] => {
       if (scope.shape.kind === "type") return [this.members.partsOf(scope).then((parts) => declared(parts) ?? unknown)];
-      const extended = file.language === "kotlin" ? scope.part("receiver")[0]?.text() : undefined;
+      const extended = scope.part("receiver")[0]?.text();
       const detached = scope.shape.kind === "block" ? scope.name : scope.parent ? extended : (scope.owner ?? extended);
       if (detached) return [this.typeNamed(file, scope.start - 1, detached, depth + 1)];
       return scope.members.length && scope.shape.kind === "variable"
@@ -125,7 +125,7 @@ export class Resolver {
   async #member(of: Meaning, name: string, want: Want, file: SourceFile, leadsOn: boolean): Promise<Meaning> {
     if (of.is === "outside" && of.holds) {
       if (leadsOn && givesSame.test(name)) return of;
-      if (givesElement.test(name) && !(of.transparent && want === "call" && file.language === "rust"))
+      if (givesElement.test(name) && !(of.transparent && want === "call" && file.facts.traits))
         return leadsOn ? of.holds() : outside;
       if (of.transparent && !givesSame.test(name)) return this.#member(await of.holds(), name, want, file, leadsOn);
     }
@@ -136,17 +136,11 @@ export class Resolver {
         () => this.members.extensions(of.declarations, name, file),
       ]);
       if (found) return found.is === "declared" && of.partial ? { ...found, partial: true } : found;
-      // A getter that Lombok or Kotlin generates gives its field.
-      const property = leadsOn && file.language === "java" && /^get([A-Z])(.*)/.exec(name);
-      if (property)
-        return (
-          (await this.members.find(of.declarations, `${property[1]?.toLowerCase()}${property[2]}`, "any")) ?? unknown
-        );
+      // A generated getter gives its field.
+      const field = leadsOn && name.startsWith("get") && file.facts.fieldBehind?.(name);
+      if (field) return (await this.members.find(of.declarations, field, "any")) ?? unknown;
       if (leadsOn && (givesSame.test(name) || /^(default|from|parse)$/.test(name))) return of;
-      return of.declarations.some(({ kind }) => kind !== "type") ||
-        file.facts.dynamic ||
-        file.language === "rust" ||
-        leadsOn
+      return of.declarations.some(({ kind }) => kind !== "type") || file.facts.dynamic || file.facts.traits || leadsOn
         ? unknown
         : outside;
     }
@@ -180,7 +174,7 @@ export class Resolver {
     const { file, nameAt: at, kind, parent } = declaration;
     if (declaration.members.length && kind !== "function" && !declaration.part("type").length) {
       const [value] = declaration.part("value");
-      if (value && file.facts.family === "javascript" && /^\{.*\}$/s.test(value.text()))
+      if (value && /^\{.*\}$/s.test(value.text()))
         return { is: "declared", declarations: [declaration], partial: /\.\.\./.test(value.text()) };
     }
     const documented =
@@ -254,5 +248,5 @@ const elementOf = (container: Meaning): Promise<Meaning> | Meaning =>
 /** What a step that has others after it can be. */
 function wantOf({ facts }: SourceFile, { called, before }: Step): Want {
   if (called) return "call";
-  return before === "\\" || (before === "::" && facts.family !== "jvm") ? "scope" : "any";
+  return before && facts.scopeSigns?.includes(before) ? "scope" : "any";
 }

@@ -1,13 +1,15 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy, memoize } from "../../../util/index.js";
+import { flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
 import { escapeRegex, type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
-import { familyOf, languageOf } from "../languages/index.js";
+import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";
+import { foldersAbove, nearestFirst, stemOf } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
-import { wordPattern } from "../source/expressions.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";
+import { mayDeclare } from "../source/words.js";
 import type { Symbols } from "../types.js";
+import { type Meaning, outside } from "./meaning.js";
 
 /**
  * What the change took out of one file. Names still resolve to these leftovers, which is how a reference to
@@ -31,38 +33,13 @@ const maxDeclaringFiles = 60;
 const maxNamesakes = 4;
 
 /** `PriceList` and `lib/price_list.rb` give the same. */
-const plainStem = (name: string) =>
-  posix
-    .basename(name)
-    .replace(/\..*|_/g, "")
-    .toLowerCase();
-
-export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
-
-/** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
-export function mayDeclare(line: string, name: string): boolean {
-  if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
-  return [...line.matchAll(wordPattern(name))].some(({ index }) => {
-    const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
-    if (/(\b(return|new|await|throw|yield|else|case|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before))
-      return false;
-    if (
-      /^(\.|->|::)/.test(after) ||
-      (/:\s*$/.test(before) && !before.endsWith("::") && !/\b(public|private|protected):/.test(before))
-    )
-      return false;
-    if (/,\s*$/.test(before)) return !/[(=]/.test(before) || /^\s*=[^=]/.test(after);
-    return before.trim() !== "" || !/^\(.*\);\s*$/.test(after);
-  });
-}
+const plainStem = (name: string) => stemOf(name).replaceAll("_", "").toLowerCase();
 
 /** Head as the resolver sees it: files are found by search or by name, and only those are parsed. */
 export class Workspace {
   readonly #searched = new Map<string, Promise<Match[]>>();
   #batch?: { names: Set<string>; matches: Promise<Lookup> };
   #running: Promise<unknown> = Promise.resolve();
-  #leftoverNames?: Map<string, Declaration[]>;
-  #index?: Promise<Index>;
 
   /** Cleared where time is short: then only what was already searched, and what file names show, is known. */
   searches = true;
@@ -78,16 +55,33 @@ export class Workspace {
     return this.snapshot.read(path);
   }
 
+  /** Empty for a file that is missing. */
+  async text(path: string): Promise<string> {
+    return (await this.snapshot.read(path)) ?? "";
+  }
+
   /** Deleted files are listed too. */
-  index() {
-    this.#index ??= this.snapshot.list().then((listed) => {
-      const paths = new Set([...listed, ...this.deleted]);
-      const byStem = groupBy(paths, (path) => posix.basename(path).replace(/\..*/, ""));
-      const byFolder = groupBy(paths, posix.dirname);
-      const foldersByName = groupBy(byFolder.keys(), (folder) => /[^/.]*$/.exec(folder)?.[0].toLowerCase() ?? "");
-      return { paths, byStem, byFolder, foldersByName };
-    });
-    return this.#index;
+  readonly index = once(async (): Promise<Index> => {
+    const paths = new Set([...(await this.snapshot.list()), ...this.deleted]);
+    const byFolder = groupBy(paths, posix.dirname);
+    const foldersByName = groupBy(byFolder.keys(), (folder) => /[^/.]*$/.exec(folder)?.[0].toLowerCase() ?? "");
+    return { paths, byStem: groupBy(paths, stemOf), byFolder, foldersByName };
+  });
+
+  async filesIn(folder: string): Promise<string[]> {
+    return (await this.index()).byFolder.get(folder) ?? [];
+  }
+
+  /** The first path that exists. One that the change deleted counts only when no other does. */
+  async firstOf(candidates: string[]): Promise<string | undefined> {
+    const { paths } = await this.index();
+    const present = candidates.filter((path) => paths.has(path));
+    return present.find((path) => !this.deleted.has(path)) ?? present[0];
+  }
+
+  /** The file or package that an import in a file names. */
+  async locate(from: string, specifier: string): Promise<Meaning> {
+    return codeFactsOf(from)?.locate?.(this, from, specifier) ?? outside;
   }
 
   async file(path: string): Promise<SourceFile | undefined> {
@@ -95,7 +89,7 @@ export class Workspace {
   }
 
   readonly #hosted = memoize(async (path) => {
-    const code = hostOf(path)?.codeIn((await this.read(path)) ?? "");
+    const code = hostOf(path)?.codeIn(await this.text(path));
     return code && withRoom(() => SourceFile.open(path, "head", code.language, code.text, code.lineStarts));
   });
 
@@ -109,7 +103,7 @@ export class Workspace {
 
   readonly #ignoredIn = memoize(async (folder) => {
     const { default: ignore } = await import("ignore");
-    const lines = splitLines((await this.read(posix.join(folder, ".gitignore"))) ?? "");
+    const lines = splitLines(await this.text(posix.join(folder, ".gitignore")));
     // The change can write this file, and a pattern with many wildcards takes very long to match.
     return ignore({ allowRelativePaths: true }).add(lines.filter((line) => line.split(/\*+/).length <= 5));
   });
@@ -127,14 +121,14 @@ export class Workspace {
     return (await Promise.all(each)).flat();
   }
 
-  /** Among the Go files of a folder. */
+  /** Among the files of a folder that is a package. */
   declaredInPackage(folder: string, name: string): Promise<Declaration[]> {
     return this.#inPackage(folder)(name);
   }
 
   readonly #inPackage = memoize((folder) =>
     memoize(async (name) => {
-      const paths = (await this.index()).byFolder.get(folder)?.filter((path) => familyOf(path) === "go") ?? [];
+      const paths = (await this.filesIn(folder)).filter((path) => codeFactsOf(path)?.modules === "folder");
       const texts = await Promise.all(paths.map((path) => this.read(path)));
       const declares = (text = "") =>
         text.includes(name) && text.split("\n").some((line) => line.includes(name) && mayDeclare(line, name));
@@ -154,6 +148,11 @@ export class Workspace {
       this.#searched.set(name, found);
     }
     return found;
+  }
+
+  /** Those of them that are in the code of one family. */
+  async mentionsIn(family: string, name: string): Promise<Match[]> {
+    return (await this.mentions(name)).filter(({ path }) => familyOf(path) === family);
   }
 
   #join(name: string): Promise<Lookup> {
@@ -178,7 +177,7 @@ export class Workspace {
 
   /** Without a search: in the files that are named after it, and those that `near` loads or shares its name with. */
   async #declaringNear(name: string, near: SourceFile): Promise<Match[]> {
-    const named = (await this.#byPlainStem("")).get(plainStem(name)) ?? [];
+    const named = (await this.#byPlainStem()).get(plainStem(name)) ?? [];
     const { byFolder, foldersByName } = await this.index();
     // A type has a file of its own name, and a function lies anywhere in its package.
     const home = near.imports.find(({ local }) => local === name)?.module.replaceAll(".", "/");
@@ -189,8 +188,8 @@ export class Workspace {
       ...(named.length ? [] : folders.flatMap((folder) => byFolder.get(folder) ?? [])),
       ...(await this.#companions(near.path)),
     ];
-    return flatMapAsync([...new Set(paths)], async (path) => {
-      const whole = (await this.read(path)) ?? "";
+    return flatMapAsync(unique(paths), async (path) => {
+      const whole = await this.text(path);
       if (!whole.includes(name)) return [];
       return whole
         .split("\n")
@@ -200,11 +199,11 @@ export class Workspace {
     });
   }
 
-  readonly #byPlainStem = memoize(async () => groupBy([...(await this.index()).paths].filter(familyOf), plainStem));
+  readonly #byPlainStem = once(async () => groupBy([...(await this.index()).paths].filter(familyOf), plainStem));
 
   readonly #loadedBy = memoize(async (path) => {
     const loaded = (await this.file(path))?.loads.map(({ name }) => name) ?? [];
-    const byStem = await this.#byPlainStem("");
+    const byStem = await this.#byPlainStem();
     return [path, ...loaded].flatMap((name) =>
       nearestFirst(byStem.get(plainStem(name)) ?? [], path).slice(0, maxNamesakes),
     );
@@ -212,7 +211,7 @@ export class Workspace {
 
   /** A source file leaves most includes to its header. */
   readonly #companions = memoize(async (path) => {
-    const own = (await this.#byPlainStem("")).get(plainStem(path)) ?? [];
+    const own = (await this.#byPlainStem()).get(plainStem(path)) ?? [];
     return flatMapAsync([path, ...nearestFirst(own, path).slice(0, maxNamesakes)], this.#loadedBy);
   });
 
@@ -229,33 +228,25 @@ export class Workspace {
 
   /** Top-level names that a keyword declares. A search for `class List` reads far fewer files than one for `List`. */
   async declaredAfter(keywords: string[], name: string, family: string): Promise<Declaration[]> {
-    const lines = await flatMapAsync(keywords, (keyword) => this.mentions(`${keyword} ${name}`));
-    return this.declaredIn(
-      pathsOf(lines)
-        .filter((path) => familyOf(path) === family)
-        .slice(0, maxDeclaringFiles),
-      name,
-    );
+    const lines = await flatMapAsync(keywords, (keyword) => this.mentionsIn(family, `${keyword} ${name}`));
+    return this.declaredIn(pathsOf(lines).slice(0, maxDeclaringFiles), name);
   }
 
-  pathsWithLeftover(name: string, family: string): string[] {
-    this.#leftoverNames ??= groupBy(
+  readonly #leftoversByName = once(() =>
+    groupBy(
       [...this.leftovers.values()].flatMap((gone) => gone.declarations),
       (gone) => gone.name,
-    );
-    return (this.#leftoverNames.get(name) ?? []).flatMap(({ file }) =>
+    ),
+  );
+
+  pathsWithLeftover(name: string, family: string): string[] {
+    return (this.#leftoversByName().get(name) ?? []).flatMap(({ file }) =>
       file.facts.family === family ? [file.path] : [],
     );
   }
 }
 
-/** Nearest first. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
-
-export const pathsOf = (matches: Match[]): string[] => [...new Set(matches.map(({ path }) => path))];
+export const pathsOf = (matches: Match[]): string[] => unique(matches.map(({ path }) => path));
 
 /** Searches for several words can each find the same line. */
 export const distinctLines = <Line extends { path: string; line: number }>(lines: Line[]): Line[] => [
@@ -281,16 +272,3 @@ function holding(matches: Match[], word: string): Match[] {
 }
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 5));
-
-/** How many leading folders two paths share. */
-export function closeness(a: string, b: string): number {
-  const [left, right] = [a.split("/"), b.split("/")];
-  const differs = left.findIndex((part, index) => part !== right[index]);
-  return differs < 0 ? left.length : differs;
-}
-
-export const nearestFirst = (paths: string[], to: string): string[] =>
-  paths
-    .map((path) => ({ path, shared: closeness(path, to) }))
-    .sort((a, b) => b.shared - a.shared)
-    .map(({ path }) => path);

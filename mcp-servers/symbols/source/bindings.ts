@@ -97,8 +97,11 @@ export function implicitField(type: Declaration, name: string): Binding | undefi
   const isEmpty = ({ value }: Binding) =>
     !value || /^(None|null|nil|undefined)$/.test(file.code.slice(value.start, value.end));
   const best = assigned.find((binding) => binding.type) ?? assigned.find((binding) => !isEmpty(binding)) ?? assigned[0];
-  const promotes = file.facts.family === "javascript" || file.language === "php";
-  const holders = [type, ...(promotes ? type.members.filter((member) => member.isConstructor) : [])];
+
+  const holders = [
+    type,
+    ...(file.facts.promotesParameters ? type.members.filter((member) => member.isConstructor) : []),
+  ];
   return (
     best ?? holders.flatMap((holder) => parameterBinding(holder, name) ?? parameterBinding(holder, `$${name}`) ?? [])[0]
   );

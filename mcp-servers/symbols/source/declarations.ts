@@ -22,6 +22,13 @@ export const simpleTypeName = (type: string): string =>
 export const isAlias = (type: Declaration): boolean =>
   type.headerEnd === type.end && /\b(type(alias|def)?|using|delegate)\b|^\s*$/.test(type.prefix);
 
+/** Whether other files can name a top-level declaration without help from an export list. */
+export const isExported = (declaration: Declaration): boolean =>
+  declaration.file.facts.isExported?.(declaration) ?? true;
+
+/** Whether it is something that the change took away. */
+export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
+
 /** A declaration in a parsed file. Its parts are read from the tree when asked for. */
 export class Declaration implements Range {
   readonly start: number;
@@ -61,8 +68,7 @@ export class Declaration implements Range {
     const { kind } = this.shape;
     if (kind === "block" || kind === "namespace") return "type";
     if (kind !== "variable" && kind !== "field") return kind;
-    const constant =
-      /^[A-Z][A-Z\d_]+$/.test(this.name) || (this.file.language === "csharp" && /\bconst\b/.test(this.prefix));
+    const constant = /^[A-Z][A-Z\d_]+$/.test(this.name) || this.file.facts.constantMark?.test(this.prefix);
     return constant ? "constant" : this.owner === undefined ? "variable" : "field";
   }
 
@@ -73,12 +79,10 @@ export class Declaration implements Range {
     return prefix ? `${prefix}.${this.name}` : this.name;
   }
 
-  /** No other file can name it: it is in a function, among C#'s top-level statements, or a Ruby variable. */
+  /** No other file can name it. */
   get local(): boolean {
-    const { language } = this.file;
-    if (language === "ruby" && this.shape.kind === "variable" && /^[a-z_]/.test(this.name)) return true;
-    if (!this.parent) return language === "csharp" && this.shape.kind !== "type";
-    return this.parent.shape.kind === "function" || this.parent.local;
+    const { file, parent } = this;
+    return !!file.facts.isLocal?.(this) || parent?.shape.kind === "function" || !!parent?.local;
   }
 
   get isConstructor(): boolean {
@@ -118,6 +122,11 @@ export class Declaration implements Range {
   get headerEnd(): number {
     this.#headerEnd ??= this.part("body")[0]?.start ?? this.end;
     return this.#headerEnd > this.nameAt ? this.#headerEnd : this.end;
+  }
+
+  /** The code from the name up to the body. */
+  get header(): string {
+    return this.file.code.slice(this.nameAt, this.headerEnd);
   }
 
   /** The line of the name. */

@@ -75,7 +75,7 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   const { code, facts } = file;
   let open = nameEnd + (/^(::(?=<)|\?\.(?=\()|!(?=\())/.exec(code.slice(nameEnd, nameEnd + 3))?.[0].length ?? 0);
   if (code[open] === "<") open = Math.max(anglePartner(code, open) + 1, open);
-  else if (code[open] === "[" && file.language === "go" && /^\[[\w.*, ]+\]\(/.test(code.slice(open, open + 80))) {
+  else if (code[open] === "[" && facts.squareTypeArguments && /^\[[\w.*, ]+\]\(/.test(code.slice(open, open + 80))) {
     open = partner(code, open) + 1;
   }
   if (facts.bareCalls && code[open] !== "(") return bareCall(file, open);

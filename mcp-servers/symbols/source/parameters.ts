@@ -53,7 +53,7 @@ function nameColonType(head: string) {
 const readers = { "type name": typeThenName, "name type": nameThenType, "name: type": nameColonType };
 
 export function parametersOf(declaration: Declaration, list: Range): Parameter[] {
-  const { code, facts, language } = declaration.file;
+  const { code, facts } = declaration.file;
   const open = code[list.start] === "|" ? 0 : code.slice(list.start, list.end).search(/\((?!\s*")/);
   const enclosed = open >= 0 && /[)|]/.test(code[list.end - 1] ?? "");
   const inside = enclosed ? { start: list.start + open + 1, end: list.end - 1 } : list;
@@ -61,31 +61,16 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
   let namedOnly = false;
   for (const item of splitList(code, inside)) {
     const text = withoutAnnotations(code.slice(item.start, item.end), facts.parameterOrder === "type name");
-    if (text === "*") namedOnly = true;
-    if (/^(void|\*|\/)$/.test(text) || (language === "ruby" && text.startsWith("&"))) continue;
     const equals = topLevel(text, /^[^=<]=(?![>=])/);
     const head = text.slice(0, equals).trim();
     const { name, type } = readers[facts.parameterOrder](head);
-    // A quoted Python annotation is blank in the code.
-    const written =
-      language === "python" && type
-        ? declaration.file.text.slice(item.start + head.indexOf(":") + 1, item.start + head.length)
-        : type;
-    const keyword = language === "ruby" && /^\w+:/.test(head);
-    const parameter: Parameter = {
-      name,
-      type: keyword ? "" : written.replace(/\s+/g, " ").trim(),
-      optional:
-        equals < text.length ||
-        /^[\w$ ]+\?|^[[{][^:]*[\]}]\?/.test(facts.family === "javascript" ? head : "") ||
-        (keyword && !!type.trim()),
-      role: namedOnly || keyword ? "named" : "plain",
-    };
-    if (!parameters.length && takesObject(declaration, head, name)) parameter.role = "self";
-    else if (facts.namedArgument && head.startsWith("**")) parameter.role = "options";
-    else if (isRest(head, declaration)) parameter.role = "rest";
-    namedOnly ||= parameter.role === "rest" && language !== "ruby";
-    parameters.push(parameter);
+    const read: Parameter = { name, type, optional: equals < text.length, role: namedOnly ? "named" : "plain" };
+    if (!parameters.length && facts.objectParameter?.matches(head, declaration)) read.role = "self";
+    else if (facts.namedArgument && head.startsWith("**")) read.role = "options";
+    else if (isRest(head, declaration)) read.role = "rest";
+    namedOnly ||= read.role === "rest";
+    const parameter = facts.amendParameter ? facts.amendParameter(read, head, item.start, declaration) : read;
+    if (parameter) parameters.push({ ...parameter, type: parameter.type.replace(/\s+/g, " ").trim() });
   }
   if (facts.parameterOrder === "name type") shareTypes(parameters);
   return parameters;
@@ -95,11 +80,6 @@ const isRest = (head: string, { file }: Declaration) =>
   (!!file.facts.overloads && /^(\w+\s+)*(params|vararg)\s+\w/.test(head)) ||
   (file.facts.parameterOrder === "name: type" ? /^\.\.\.|^\w+: \.\.\.$/ : /^[^({]*\.\.\./).test(head) ||
   (!!file.facts.dynamic && head.startsWith("*"));
-
-function takesObject({ file, owner, prefix }: Declaration, head: string, name: string): boolean {
-  if (file.language === "python") return owner !== undefined && !/@staticmethod/.test(prefix) && !head.startsWith("*");
-  return (/^this\b/.test(head) && file.language !== "c") || (file.language === "rust" && name === "self");
-}
 
 /** `a, b int` gives both the type; in `int, error` the words are types, not names. */
 function shareTypes(parameters: Parameter[]): void {

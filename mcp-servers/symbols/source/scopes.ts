@@ -61,8 +61,7 @@ export function readScopes(file: SourceFile): Scopes {
       const declaration = new Declaration(file, node, syntax, shape, name, range, open.at(-1), namespace);
       found.declarations.push(declaration);
       declaration.parent?.members.push(declaration);
-      // The functions in `const api = { get() {} }` are members of `api`.
-      if (container || (file.facts.family === "javascript" && !shape.list)) open.push(declaration);
+      if (container || shape.hasMembers) open.push(declaration);
     }
   }
   return found;

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { LRUCache } from "lru-cache";
 import type { Span } from "../../../policies/index.js";
+import { memoize } from "../../../util/index.js";
 import { type Facts, type Import, languages } from "../languages/index.js";
 import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
@@ -18,6 +19,8 @@ export interface Load {
 }
 
 const blank = (text: string) => text.replace(/[^\n]/g, " ");
+
+const wordsIn = memoize((list) => new Set(list.split(/\s+/)));
 
 const maxTreeCharacters = 800_000;
 
@@ -36,6 +39,7 @@ export class SourceFile {
   #nodes?: [string, SgNode][];
   #scopes?: Scopes;
   #named?: Declaration[];
+  #nameOffsets?: Set<number>;
   #code?: { code: string; comments: Range[]; literals: Range[] };
   #imports?: { statements: Range[]; names: ImportAt[] };
   #lineStarts?: number[];
@@ -119,7 +123,7 @@ export class SourceFile {
 
   get loads(): Load[] {
     const { loads, modules } = this.facts;
-    return [...(loads ? this.text.matchAll(loads) : [])].flatMap(({ 0: whole, 1: first, 2: second, index }) => {
+    return [...(loads ? this.text.matchAll(loads.pattern) : [])].flatMap(({ 0: whole, 1: first, 2: second, index }) => {
       const name = first ?? second ?? "";
       const at = index + whole.lastIndexOf(name);
       const isCode = modules === "folder" ? this.inImport(at) : this.code[index + whole.search(/\S/)]?.trim();
@@ -135,9 +139,18 @@ export class SourceFile {
     return this.scopes.namespaces.findLast((range) => holds(range, offset))?.name ?? this.defaultNamespace;
   }
 
-  /** Rust keeps its tests beside the code. */
   inTests(offset: number): boolean {
-    return this.language === "rust" && /(^|\.)tests?$/.test(this.namespaceAt(offset));
+    return !!this.facts.inlineTests?.namespace.test(this.namespaceAt(offset));
+  }
+
+  /** Whether the name of a declaration starts at an offset. */
+  declaresAt(offset: number): boolean {
+    this.#nameOffsets ??= new Set(this.declarations.map(({ nameAt }) => nameAt));
+    return this.#nameOffsets.has(offset);
+  }
+
+  isBuiltin(name: string): boolean {
+    return wordsIn(this.facts.builtins).has(name);
   }
 
   /** The declarations around an offset, innermost first, with or without a name. */

@@ -1,3 +1,5 @@
+import { wordPattern } from "./expressions.js";
+
 /** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
 export const wordsOf = (name: string): string[] =>
   (name.match(/\p{Lu}+(?!\p{Ll})\d*|\p{Lu}?\p{Ll}+\d*|\p{L}+|\d+/gu) ?? []).map((word) => word.toLowerCase());
@@ -27,3 +29,25 @@ export const looksLikeImport = (line: string): boolean =>
   /^\s*(import\b|from\s+\S+\s+import\b|(pub(\(\w+\))?\s+)?use\s|using\s+[\w.\s=]+;|#\s*include|export\s+(type\s+)?[{*]|package\s|namespace\s)/.test(
     line,
   );
+
+/** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
+export function mayDeclare(line: string, name: string): boolean {
+  if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
+  return [...line.matchAll(wordPattern(name))].some(({ index }) => {
+    const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
+    if (/(\b(return|new|await|throw|yield|else|case|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before))
+      return false;
+    if (
+      /^(\.|->|::)/.test(after) ||
+      (/:\s*$/.test(before) && !before.endsWith("::") && !/\b(public|private|protected):/.test(before))
+    )
+      return false;
+    if (/,\s*$/.test(before)) return !/[(=]/.test(before) || /^\s*=[^=]/.test(after);
+    return before.trim() !== "" || !/^\(.*\);\s*$/.test(after);
+  });
+}
+
+/** Whether a line plainly declares a name. */
+export const declares = (text: string, word: string): boolean =>
+  /\b(class|def|fn|fun|func|function|public|private|protected|internal|override)\s/.test(text) &&
+  mayDeclare(text, word);

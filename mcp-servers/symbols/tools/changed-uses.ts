@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { once } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { clipLine, defineTool, shownSchema, spanSchema } from "../../tool.js";
 import { changedUses } from "../changed/uses.js";
@@ -32,15 +33,14 @@ export function usesResult(changed: ChangedUses[], linesEach: number, ifNone: st
 }
 
 export function changedUsesTool(change: Change, symbols: Symbols) {
-  let found: Promise<ChangedUses[]> | undefined;
+  const found = once(() => changedUses(change, symbols));
   return defineTool({
     name: "find_changed_uses",
     description: "Where the symbols, constants, literals and config keys that the change touched are used outside it.",
     input: z.object({}),
     output: usesSchema,
     async run() {
-      found ??= changedUses(change, symbols);
-      return usesResult(await found, 3, "No use of what changed was found outside the change.");
+      return usesResult(await found(), 3, "No use of what changed was found outside the change.");
     },
   });
 }

@@ -1,3 +1,4 @@
+import { someOf, unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { type Row, rowsOf } from "../../rows.js";
 import { clipLine } from "../../tool.js";
@@ -31,7 +32,7 @@ export function tellingLines(file: SourceFile, from: number, to: number): number
   for (const line of linesFrom(from, to + 1)) {
     const { start, end } = file.rangeOfLine(line);
     const isBlank = !file.text.slice(start, end).trim();
-    const isDocString = file.language === "python" && /^\s*r?("""|''')\s*("""|''')?\s*$/.test(code[line - 1] ?? "");
+    const isDocString = file.facts.docstrings?.quotes.test(code[line - 1] ?? "");
     if (line <= to && (isDocString || !code[line - 1]?.trim())) {
       if (!isBlank) words.push(line);
       continue;
@@ -61,7 +62,4 @@ export function declarationExcerpt(declaration: Declaration, maxLines: number, f
 
 export const placeOf = ({ file, line }: Declaration): string => `${file.path}:${line}`;
 
-export function listOf(items: string[], max: number): string {
-  const distinct = [...new Set(items)];
-  return distinct.slice(0, max).join(", ") + (distinct.length > max ? ` and ${distinct.length - max} more` : "");
-}
+export const listOf = (items: string[], most: number): string => someOf(unique(items), most);

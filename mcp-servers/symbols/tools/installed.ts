@@ -3,7 +3,7 @@ import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, posix, sep } from "node:path";
 import { type Change, escapeRegex } from "../../repo/index.js";
-import { foldersAbove } from "../resolve/workspace.js";
+import { foldersAbove } from "../paths.js";
 
 interface Ecosystem {
   /** A project folder that has this file or folder uses the ecosystem. */

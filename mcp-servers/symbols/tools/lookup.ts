@@ -1,11 +1,13 @@
 import { type Change, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
+import { closeness, moduleName } from "../paths.js";
 import { declarationsOf } from "../resolve/meaning.js";
-import { meaningOf, moduleName, occurrencesIn } from "../resolve/occurrences.js";
+import { meaningOf, occurrencesIn } from "../resolve/occurrences.js";
 import { meaningsOf, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
-import { closeness, mayDeclare, pathsOf } from "../resolve/workspace.js";
+import { pathsOf } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
+import { mayDeclare } from "../source/words.js";
 
 interface Named {
   name: string;

@@ -176,7 +176,7 @@ async function textMatches({ workspace }: Resolver, written: string): Promise<An
   const listed = matches.slice(0, limits.callers);
   const parts = [...groupBy(listed, ({ path }) => path)].map(async ([path, group]) => {
     const lines = group.flatMap(({ line }) => linesFrom(line, familyOf(path) ? line : line + 2));
-    return [path, excerpt({ path, text: (await workspace.read(path)) ?? "" }, lines)];
+    return [path, excerpt({ path, text: await workspace.text(path) }, lines)];
   });
   const more = matches.length > listed.length ? `[cut: ${matches.length - listed.length} more]` : "";
   const title = `No definition of ${name} is known; it may be a library's. Text matches:`;

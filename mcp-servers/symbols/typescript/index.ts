@@ -10,7 +10,7 @@ import type { Program } from "./protocol.js";
 const importedModule = /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g;
 
 /** The compiler cannot read a component. */
-const isScript = (path: string) => familyOf(path) === "javascript" && !!languageOf(path);
+export const isScript = (path: string) => familyOf(path) === "javascript" && !!languageOf(path);
 
 /** Some files and, nearest first, what they import, up to a size. `complete` is false when that size cut it short. */
 export async function programAround(resolver: Resolver, paths: string[], maxLength: number) {
@@ -24,7 +24,7 @@ export async function programAround(resolver: Resolver, paths: string[], maxLeng
     length += text.length;
     const links = new Map<string, string>();
     for (const [, specifier = ""] of text.matchAll(importedModule)) {
-      const found = await resolver.names.modules.locate(path, specifier);
+      const found = await resolver.workspace.locate(path, specifier);
       if (found.is !== "module" || !found.path || !isScript(found.path)) continue;
       links.set(specifier, found.path);
       queue.add(found.path);

@@ -1,5 +1,8 @@
-import { type CheckFacts, ofKind, statementOf } from "./check-facts.js";
-import { type Facts, importsOfTree, type Shape } from "./facts.js";
+import type { SgNode } from "@ast-grep/napi";
+import { type CheckFacts, ofKind, statementOf } from "../facts/checks.js";
+import type { Facts } from "../facts/index.js";
+import type { Shape } from "../facts/syntax.js";
+import { modules } from "./modules.js";
 
 const callable: Shape = { kind: "function", type: "return_type" };
 const pattern: Shape = { kind: "variable", name: "pattern" };
@@ -43,6 +46,13 @@ const checks: CheckFacts = {
   wireName: /serde\(.*\brename = "(?<name>\w[\w-]*)/g,
 };
 
+function isMarkedAsTest(item: SgNode): boolean {
+  for (let before = item.prev(); before?.kind() === "attribute_item"; before = before.prev()) {
+    if (/^#\[(cfg\((all\()?test\b|(\w+::)*test\b)/.test(before.text())) return true;
+  }
+  return false;
+}
+
 export const rust: Facts = {
   grammar: "@ast-grep/lang-rust",
   extensions: ["rs"],
@@ -75,16 +85,11 @@ export const rust: Facts = {
   },
   comments: ["line_comment", "block_comment"],
   literals: ["string_literal", "raw_string_literal", "char_literal"],
-  imports: {
-    // A private `use` is still visible to the modules below.
-    use_declaration: (text) =>
-      importsOfTree(text.replace(/^.*?\buse\b|;/gs, "")).map((item) => ({ ...item, exported: true })),
-  },
-  loads: /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm,
+
   generates: { inModule: macros, inType: macros },
   implicitMembers: /^(await|clone|default|(try_)?(from|into)|to_(string|owned)|as_(ref|mut)|eq|ne|cmp|fmt|hash)$/,
   extensible: true,
-  modules: "file",
+
   separators: ["::", "."],
   parameterOrder: "name: type",
   self: ["self", "Self"],
@@ -95,5 +100,23 @@ export const rust: Facts = {
     Send Sized Some String Sync ToString TryFrom TryInto Vec f32 f64 i8 i16 i32 i64 i128 isize str u8 u16
     u32 u64 u128 usize`,
   openTypes: true,
+  ...modules,
+  scopeSigns: ["::"],
+  inlineTests: { namespace: /(^|\.)tests?$/, isMarked: isMarkedAsTest },
+  callable: ["function", "type", "constant", "variable"],
+  // Nearly every type implements a library's trait. Only this one gives it another type's members.
+  traits: { lending: /\bDeref\b/ },
+  isInterface: ({ prefix }) => /\btrait\s+$/.test(prefix),
+  marksOverrides: true,
+  overrideTakes: "same",
+  objectParameter: {
+    matches: (head) => /^[^:]*\bself\s*(:|$)/.test(head),
+    isPassed: (receiver) => receiver?.before === "::",
+  },
+  hidesParameters: ({ prefix, file, start }) =>
+    /macro_rules/.test(prefix) ||
+    /#\[(?!inline|allow|cfg|must_use|doc|track)[^\]]*\]\s*$/.test(file.code.slice(Math.max(start - 200, 0), start)),
+  hidesArguments: (text, _, { file, end }) => file.code[end] === "!" || /#\[|\$/.test(text),
+  seesAllCallees: ({ name }) => !/^[A-Z]/.test(name),
   checks,
 };

@@ -1,8 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Snapshot } from "../../repo/index.js";
-import type { Declaration } from "../source/declarations.js";
-import type { ImportAt, SourceFile } from "../source/source-file.js";
-import type { Symbols } from "../types.js";
+import type { Snapshot } from "../../../repo/index.js";
+import type { Declaration } from "../../source/declarations.js";
+import type { ImportAt, SourceFile } from "../../source/source-file.js";
+import type { Symbols } from "../../types.js";
 
 /** What the rules and the checks on single files need to know of a language. */
 export interface CheckFacts {
@@ -48,8 +48,6 @@ export interface CheckFacts {
   settingsClass?: { when: RegExp; prefix: RegExp; field: RegExp };
   /** Finds the mark that gives a field another `name` in JSON. */
   wireName?: RegExp;
-  /** A file is used through its path, which tells it from its namesakes. Otherwise it is used by its name. */
-  usedByPath?: true;
 }
 
 export interface RouteForm {
@@ -69,8 +67,6 @@ export interface Surroundings {
 
 /** What an import can be for besides being named in its file, and what can be wrong with one. */
 export interface ImportFacts {
-  /** An entry that is `exported` stands for an export statement, which uses a name and binds none. */
-  listsExports?: true;
   /** Whether the file itself shows that it may have such a use. */
   usedInFile?(imported: ImportAt, source: SourceFile): boolean;
   /** Whether other files do. It is asked only about an import that looks unused. */

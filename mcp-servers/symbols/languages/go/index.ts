@@ -1,6 +1,13 @@
+import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { type CheckFacts, statementOf } from "./check-facts.js";
-import type { Facts } from "./facts.js";
+import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
+import { outside } from "../../resolve/meaning.js";
+import type { Workspace } from "../../resolve/workspace.js";
+import type { Load, SourceFile } from "../../source/source-file.js";
+import { never } from "../facts/calls.js";
+import { type CheckFacts, statementOf } from "../facts/checks.js";
+import type { Facts } from "../facts/index.js";
+import { implicitInterfaces } from "./interfaces.js";
 
 /** Embedded structs and interfaces lend their members as parents do. */
 const embedded = (node: SgNode): SgNode[] =>
@@ -54,6 +61,26 @@ const checks: CheckFacts = {
   wireName: /\bjson:"(?<name>\w[\w-]*)/g,
 };
 
+const modules = packageFolders("go.mod", (text) => /^module\s+"?([^\s"]+)/m.exec(text)?.[1]);
+
+async function folderOf(workspace: Workspace, specifier: string): Promise<string | undefined> {
+  const found = [...(await modules(workspace))]
+    .filter(([name]) => `${specifier}/`.startsWith(`${name}/`))
+    .sort(([a], [b]) => b.length - a.length)[0];
+  return found && posix.join(found[1], specifier.slice(found[0].length));
+}
+
+/** A module that is required, and not replaced by a folder, is fetched, even if its name is the repository's. */
+async function places(workspace: Workspace, _: SourceFile, load: Load, from: string): Promise<string[]> {
+  const folder = await folderOf(workspace, load.name);
+  if (!folder) return [];
+  const [text = ""] = await manifestsAbove(workspace, from, "go.mod");
+  const isFetched = [...text.matchAll(/^(?:require)?\s+(\S+) v\d/gm)].some(
+    ([, name]) => `${load.name}/`.startsWith(`${name}/`) && !text.includes(`${name} => .`),
+  );
+  return isFetched ? [] : [folder];
+}
+
 export const go: Facts = {
   grammar: "@ast-grep/lang-go",
   extensions: ["go"],
@@ -81,8 +108,12 @@ export const go: Facts = {
       return [{ local, module }];
     },
   },
-  loads: /^(?:import)?[ \t]*(?:[\w.]+ )?"([^"\n]+)"(?=[ \t]*(?:\/\/.*)?$)/gm,
-  generates: { inModule: /^\/\/go:generate .*/gm, inType: /^\/\/go:generate .*/gm },
+  loads: { pattern: /^(?:import)?[ \t]*(?:[\w.]+ )?"([^"\n]+)"(?=[ \t]*(?:\/\/.*)?$)/gm, places },
+  generates: {
+    inModule: /^\/\/go:generate .*/gm,
+    inType: /^\/\/go:generate .*/gm,
+    uncommitted: /^[^#!].*(\*.*|gen\w*|pb)\.go$/m,
+  },
   modules: "folder",
   separators: ["."],
   parameterOrder: "name type",
@@ -93,5 +124,21 @@ export const go: Facts = {
     string uint uint8 uint16 uint32 uint64 uintptr`,
   openTypes: true,
   argumentTypes: { enforced: true, nominal: true, exact: /^\w+\s+struct\b/ },
+  manifests: /^go\.mod$/,
+  async locate(workspace, _, specifier) {
+    const folder = await folderOf(workspace, specifier);
+    return folder ? { is: "namespace", name: folder } : outside;
+  },
+  staysInFolder: ({ name, file }) => !/^\p{Lu}/u.test(name) || file.path.endsWith("_test.go"),
+  implicitMembers: undefined,
+  isInterface: ({ syntax, header }) => syntax === "type_spec" && /\binterface\s*$/.test(header),
+  implicitInterfaces,
+  marksOverrides: false,
+  overrideTakes: "same",
+  hidesParameters: never,
+  // The results of one call can fill several parameters.
+  hidesArguments: (text, call) => call.arguments.length === 1 && text.endsWith(")"),
+  squareTypeArguments: true,
+  seesAllCallees: ({ file }) => !file.imports.some(({ local }) => local === "*"),
   checks,
 };

@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import { foldersAbove } from "../../paths.js";
+import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
+import type { Module } from "../../resolve/meaning.js";
+import type { Workspace } from "../../resolve/workspace.js";
+import type { Load, SourceFile } from "../../source/source-file.js";
+import { importsOfTree, type ModuleFacts } from "../facts/modules.js";
+
+const { dirname, join } = posix;
+
+/** A text value in a section of a TOML file. */
+const setting = (toml: string, section: string, key: string) =>
+  new RegExp(`^\\[${section}\\]\\n(?:(?!\\[).*\\n)*?${key}\\s*=\\s*["']([^"']+)`, "m").exec(toml)?.[1];
+
+const crates = packageFolders("Cargo.toml", (text) =>
+  (setting(text, "lib", "name") ?? setting(text, "package", "name"))?.replaceAll("-", "_"),
+);
+
+/** The root files of a crate, by the name that a file's own crate knows it under. */
+async function crateRoots(workspace: Workspace, name: string, from: string): Promise<string[]> {
+  const manifests = (await manifestsAbove(workspace, from, "Cargo.toml")).join("\n");
+  const renamed = new RegExp(
+    `^${name.replace(/\W/g, "").replaceAll("_", "[-_]")}\\s*=.*\\bpackage\\s*=\\s*"(.*?)"`,
+    "m",
+  );
+  const folder = (await crates(workspace)).get(renamed.exec(manifests)?.[1]?.replaceAll("-", "_") ?? name);
+  if (folder === undefined) return [];
+  const library = setting(await workspace.text(join(folder, "Cargo.toml")), "lib", "path") ?? "src/lib.rs";
+  return [join(folder, library), join(folder, "src/main.rs")];
+}
+
+async function moduleAt(workspace: Workspace, folder: string, others: string[] = []): Promise<Module | undefined> {
+  const path = await workspace.firstOf([`${folder}.rs`, `${folder}/mod.rs`, ...others]);
+  return path ? { is: "module", path, folder } : undefined;
+}
+
+const folderOf = (path: string) => path.replace(/\/?\b(mod|lib|main)\.rs$|\.rs$/, "") || ".";
+const rootsIn = (folder: string) => [join(folder, "lib.rs"), join(folder, "main.rs")];
+
+/** `crate`, `super`, `self`, or another crate of the repository. */
+async function root(workspace: Workspace, from: Module, word: string): Promise<Module | undefined> {
+  if (word === "self") return from;
+  if (word === "super") {
+    if (from.inner) return { ...from, inner: from.inner.replace(/\.?[^.]*$/, "") };
+    const up = dirname(from.folder ?? ".");
+    return moduleAt(workspace, up, rootsIn(up));
+  }
+  const { path: home = "" } = from;
+  const path = await workspace.firstOf(
+    word === "crate" ? foldersAbove(home).flatMap(rootsIn) : await crateRoots(workspace, word, home),
+  );
+  return path ? { is: "module", path, folder: dirname(path) } : undefined;
+}
+
+/** The way to what `mod name;` loads, through the modules that it is written in. */
+const wayTo = ({ name, at }: Load, file: SourceFile) => join(file.namespaceAt(at).replaceAll(".", "/"), name);
+
+export const modules: ModuleFacts = {
+  modules: "file",
+  imports: {
+    // A private `use` is still visible to the modules below.
+    use_declaration: (text) =>
+      importsOfTree(text.replace(/^.*?\buse\b|;/gs, "")).map((item) => ({ ...item, exported: true })),
+  },
+  manifests: /^Cargo\.toml$/,
+  loads: {
+    pattern: /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm,
+    // Any file can be the root of a crate, and its modules then lie beside it.
+    places: async (_, file, load, from) =>
+      [folderOf(file.path), dirname(from)].map((folder) => join(folder, wayTo(load, file))),
+    async target(workspace, file, load) {
+      const hasPath = /#\[path\b[^\]]*\]\s*$/.test(file.code.slice(0, file.text.lastIndexOf("\n", load.at)));
+      return hasPath ? undefined : (await moduleAt(workspace, join(folderOf(file.path), wayTo(load, file))))?.path;
+    },
+  },
+  moduleAt,
+  moduleTree: {
+    relative: /^(crate|super|self)$/,
+    around: (file, at) => ({ is: "module", path: file.path, folder: folderOf(file.path), inner: file.namespaceAt(at) }),
+    root,
+  },
+  meansToExport: ({ text }, { start }) => text.startsWith("pub", start),
+};

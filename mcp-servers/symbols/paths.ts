@@ -1,0 +1,29 @@
+import { posix } from "node:path";
+
+/** A file's name up to its first dot. */
+export const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, "");
+
+/** What other files call a module when they import it. */
+export function moduleName(path: string): string {
+  const stem = posix.basename(path).replace(/\.[^.]*$/, "");
+  return /^(index|__init__|mod|lib)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
+}
+
+/** Nearest first. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** How many leading folders two paths share. */
+export function closeness(a: string, b: string): number {
+  const [left, right] = [a.split("/"), b.split("/")];
+  const differs = left.findIndex((part, index) => part !== right[index]);
+  return differs < 0 ? left.length : differs;
+}
+
+export const nearestFirst = (paths: string[], to: string): string[] =>
+  paths
+    .map((path) => ({ path, shared: closeness(path, to) }))
+    .sort((a, b) => b.shared - a.shared)
+    .map(({ path }) => path);
