@@ -7,4 +7,5 @@ export function patchOf({ path, fromLine, toLine, side, suggestion, evidence, ed
 }
 
 /** Empty text stands for no lines, not for one blank line. */
-export const replacementLines = ({ replacement }: Edit): string[] => (replacement ? replacement.split(/\r?\n/) : []);
+export const replacementLines = ({ replacement }: Pick<Edit, "replacement">): string[] =>
+  replacement ? replacement.split(/\r?\n/) : [];

@@ -1,5 +1,6 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { declaredRoles } from "../../mcp-servers/repo/roles.js";
+import { familyOf } from "../../mcp-servers/symbols/index.js";
 import type { Config } from "../../policies/index.js";
 import { globMatcher } from "../../util/glob.js";
 import { plural } from "../../util/index.js";
@@ -17,6 +18,9 @@ const unreadRoles: Partial<Record<ChangedFile["role"], string>> = {
 
 /** Machine-made files that hold no code to run. */
 const inert = /\.(snap|map)$|(_snapshot\.json|ModelSnapshot\.cs)$/;
+
+/** Source that was saved as UTF-16, or padded with NULs, must not pass for a picture. */
+const isNamedAsCode = (path: string) => familyOf(path) || /\.(sh|bash|ps1|bat|sql|ya?ml|json|xml|html)$/i.test(path);
 
 /** Parts the files that there is something to read in from those that end unread. */
 export async function sortFiles(change: Change, config: Config): Promise<Facts & { toRead: ChangedFile[] }> {
@@ -58,6 +62,8 @@ function coverageWithoutReading(file: ChangedFile, isIgnored: (path: string) => 
   const role = unreadRoles[file.role];
   if (role) return skipped(role);
   if (file.unreadable) return { path, status: "unreviewed", reason: file.unreadable };
+  if (file.kind === "binary" && [path, file.oldPath].some(isNamedAsCode))
+    return { path, status: "unreviewed", reason: "it holds NUL bytes; save it as UTF-8" };
   if (file.kind !== "text") return skipped(file.kind);
   if (file.status === "deleted") return skipped("deleted");
   if (file.hunks.length > 0) return undefined;

@@ -212,7 +212,7 @@ describe("content", () => {
     const changed = "1 a\n-b\n2+c";
     expect(diffsOf(change)).toMatchObject({ crlf: changed, bare: changed, bom: "-a\n1+z", latin: "1+caf\uFFFD\n2+ok" });
     expect(fileAt(change, "logo.png")).toMatchObject({ kind: "binary", hunks: [] });
-    expect(fileAt(change, "wide.cs").unreadable).toMatch(/UTF-8/);
+    expect(fileAt(change, "wide.cs").kind).toBe("binary");
     expect(fileAt(change, "was.txt").unreadable).toMatch(/now binary/);
     expect(addedLines(fileAt(change, "nul.js")).size).toBe(31);
     expect((await change.head.search({ patterns: ["^[cz]$"], regex: true })).map(({ path }) => path)).toEqual([

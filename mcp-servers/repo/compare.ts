@@ -2,7 +2,7 @@ import { basename } from "node:path/posix";
 import { groupBy, InputError, mapInBatches } from "../../util/index.js";
 import { addedLines, diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { inMiB, limits } from "./limits.js";
-import { declaredRoles, isMachineMade, isNamedAsBinary, isNamedAsCode, roleOf } from "./roles.js";
+import { declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
 import { findSecrets, maskSecrets } from "./secrets/find.js";
 import { decode, isBinary, splitLines } from "./text.js";
 import { type Entry, isSafePath, modes } from "./tree.js";
@@ -81,9 +81,7 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
     if (bytesLeft < 0) return unreadable(`the change is over the limit of ${inMiB(limits.changeBytes)}`);
     const content = await entry.load(limits.fileBytes);
     if (typeof content === "string") return isNamedAsBinary(path) ? { mode, kind: "binary" } : unreadable(content);
-    if (isBinary(content.bytes)) {
-      return isNamedAsCode(path) ? unreadable("it holds NUL bytes; save it as UTF-8") : { mode, kind: "binary" };
-    }
+    if (isBinary(content.bytes)) return { mode, kind: "binary" };
     if (content.size > limits.fileBytes) {
       return unreadable(`it is too large: ${inMiB(content.size)}, over the limit of ${inMiB(limits.fileBytes)}`);
     }

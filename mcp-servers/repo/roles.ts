@@ -51,15 +51,7 @@ export function declaredRoles(attributes: string): (path: string) => FileRole | 
   return (path) => rules.findLast(({ globs }) => matchesGlob(path, globs))?.role;
 }
 
-const hasExtension = (list: string) => {
-  const pattern = new RegExp(`\\.(${list.replaceAll(" ", "|")})$`, "i");
-  return (path: string) => pattern.test(path);
-};
-
-export const isNamedAsCode = hasExtension(
-  "c cc cpp h hpp cs go java kt js jsx mjs cjs ts tsx php py rb rs sh bash ps1 bat sql yml yaml json xml html",
-);
-
-export const isNamedAsBinary = hasExtension(
-  "png jpe?g gif webp ico bmp pdf zip gz xz jar mp3 mp4 mov webm wav ogg ttf otf woff2? so dll exe wasm gguf onnx",
-);
+export const isNamedAsBinary = (path: string): boolean =>
+  /\.(png|jpe?g|gif|webp|ico|bmp|pdf|zip|gz|xz|jar|mp[34]|mov|webm|wav|ogg|[ot]tf|woff2?|so|dll|exe|wasm|gguf|onnx)$/i.test(
+    path,
+  );

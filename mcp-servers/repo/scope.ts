@@ -36,9 +36,10 @@ export async function scopeOf(repository: Repository, covered: Covered): Promise
   const leftOut = [
     commits && `${plural(commits, "commit")} of this branch`,
     range.unknown && `the commits of this branch (${range.unknown})`,
-    unread.length && `${source.staged ? "unstaged" : "uncommitted"} work in ${someOf(unread.map(({ path }) => path))}`,
+    unread.length &&
+      `${source.staged ? "unstaged" : "uncommitted"} work in ${someFiles(unread.map(({ path }) => path))}`,
     settings.length &&
-      `the effect of ${someOf(settings)}, since settings, rules and deviations are read from ${range.baseName}`,
+      `the effect of ${someFiles(settings)}, since settings, rules and deviations are read from ${range.baseName}`,
   ];
   return { text, leftOut: leftOut.filter((each) => typeof each === "string") };
 }
@@ -61,7 +62,7 @@ async function workLeftOut(repository: Repository, { source, range, work, takesW
   return followedBy(unstaging, await uncommittedPairs(repository, range.head, 0));
 }
 
-const someOf = (paths: string[]) =>
+const someFiles = (paths: string[]) =>
   paths.length > 3 ? `${paths.slice(0, 2).join(", ")} and ${paths.length - 2} more files` : paths.join(", ");
 
 /** Narrows a change to some files, folders or globs, named from the folder in which the repository was opened. */
@@ -86,7 +87,7 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
     files: change.files.filter(isWanted),
     scope: {
       text: `${paths.length > 3 ? plural(paths.length, "path") : paths.join(", ")} of ${text}`,
-      leftOut: others.length ? [`the changes to ${someOf(others)}`, ...leftOut] : leftOut,
+      leftOut: others.length ? [`the changes to ${someFiles(others)}`, ...leftOut] : leftOut,
     },
     removedSecrets: async () => ((await change.removedSecrets?.()) ?? []).filter(({ file }) => isWanted(file)),
   };

@@ -1,8 +1,10 @@
+import { applyEdits } from "../../../mcp-servers/analyzers/edits/apply.js";
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import type { PatchVerdict } from "../../../mcp-servers/analyzers/patch/tool.js";
 import { isMasked, splitLines } from "../../../mcp-servers/repo/index.js";
 import { type Edit, type Finding, overlaps, textAt } from "../../../policies/index.js";
 import { type Place, range, type Seen } from "../../conversation/index.js";
+import { patchOf, replacementLines } from "../../report/patch.js";
 import { rerunProof } from "../runs/index.js";
 import type { FixOptions } from "./options.js";
 import { withSuggestion } from "./suggestion.js";
@@ -55,23 +57,17 @@ export async function offer(
   if (others.some((edit) => overlaps(edit, fixed))) return `line ${target.fromLine} belongs in "code", not in "also"`;
 
   const { reanalyzed, checked } = data;
+  const offered = { ...fixed, reanalyzed, checked, ...(others.length && { edits: others }) };
   if (target.proof) {
-    const files = await patchedFiles([{ ...own, replacement: data.replacement }, ...others], linesOf);
+    const rewrites = patchOf(offered).map((edit) => ({
+      ...edit,
+      original: edit.quote.split("\n"),
+      patched: replacementLines(edit),
+    }));
+    const files = Object.fromEntries((await applyEdits(rewrites, change.head)).map(({ path, after }) => [path, after]));
     const fault = await rerunProof(tools, target.proof, files, signal);
     if (fault === "remains") return "the run that showed the fault still shows it";
-    if (fault === "gone") checked.push("proof passes");
+    if (fault === "gone") offered.checked.push("proof passes");
   }
-  const offered = { ...fixed, reanalyzed, checked, ...(others.length && { edits: others }) };
   return findings.map((each) => (each === target ? offered : each));
-}
-
-/** The whole text of each file, once its edits are made. */
-async function patchedFiles(edits: LineEdit[], linesOf: (path: string) => Promise<string[]>) {
-  const files: Record<string, string> = {};
-  for (const { path, fromLine, toLine, replacement } of edits.toSorted((a, b) => b.fromLine - a.fromLine)) {
-    const lines = Object.hasOwn(files, path) ? splitLines(files[path] ?? "") : await linesOf(path);
-    files[path] =
-      `${lines.toSpliced(fromLine - 1, toLine - fromLine + 1, ...(replacement ? [replacement] : [])).join("\n")}\n`;
-  }
-  return files;
 }

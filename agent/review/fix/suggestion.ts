@@ -1,18 +1,17 @@
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
-import { splitLines } from "../../../mcp-servers/repo/index.js";
 import { type Finding, textAt } from "../../../policies/index.js";
+import { replacementLines } from "../../report/patch.js";
 
 /**
  * A suggestion replaces exactly its finding's lines. So the patch sheds the lines that it leaves alone, and the
  * finding grows to hold the rest.
  */
 export function withSuggestion(finding: Finding, patch: LineEdit, lines: string[]): Finding {
-  const replacement = splitLines(`${patch.replacement}${patch.replacement ? "\n" : ""}`);
   let fromLine = Math.min(finding.fromLine, patch.fromLine);
   let toLine = Math.max(finding.toLine, patch.toLine);
   const patched = [
     ...lines.slice(fromLine - 1, patch.fromLine - 1),
-    ...replacement,
+    ...replacementLines(patch),
     ...lines.slice(patch.toLine, toLine),
   ];
   for (; fromLine < finding.fromLine && patched[0] === lines[fromLine - 1]; fromLine++) patched.shift();

@@ -1,7 +1,7 @@
 import { readsAsWord } from "./values.js";
 
 /** A value that was taken for a secret, and where it stands. */
-export interface Suspect {
+interface Suspect {
   value: string;
   /** Its line, up to the value. */
   before: string;
