@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { patchOf, replacementLines } from "../agent/report/patch.js";
 import { isMasked, type Snapshot, splitLines } from "../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../policies/index.js";
-import { messageOf, sharedEnds } from "../util/index.js";
+import { getOrCompute, messageOf, sharedEnds } from "../util/index.js";
 import { indexNow, standsAt } from "./fixes/locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./fixes/working-file.js";
 
@@ -35,12 +35,8 @@ interface OpenFile extends WorkingFile {
  * line ends and mode. One refusal does not hold the others back. The outcomes are in the order of the findings.
  */
 export async function applyFixes(root: string, findings: Finding[], options: ApplyOptions = {}): Promise<FixOutcome[]> {
-  const files = new Map<string, OpenFile>();
-  const open = async (path: string): Promise<OpenFile> => {
-    const file = files.get(path) ?? (await openFile(root, path, options));
-    files.set(path, file);
-    return file;
-  };
+  const files = new Map<string, Promise<OpenFile>>();
+  const open = (path: string) => getOrCompute(files, path, () => openFile(root, path, options));
   const written = new Set<string>();
   const outcomes: FixOutcome[] = [];
   for (const finding of findings) {
@@ -55,7 +51,7 @@ export async function applyFixes(root: string, findings: Finding[], options: App
       const changed = new Map<string, OpenFile>();
       for (const edit of edits) changed.set(edit.path, edited(changed.get(edit.path) ?? (await open(edit.path)), edit));
       if (!options.dryRun) await replaceFiles([...changed.values()]);
-      for (const [path, file] of changed) files.set(path, file);
+      for (const [path, file] of changed) files.set(path, Promise.resolve(file));
       for (const edit of edits) written.add(keyOf(edit));
       outcomes.push({ finding, edits });
     } catch (error) {

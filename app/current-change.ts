@@ -18,4 +18,5 @@ export const identityOf = ({ base, head, policyFiles, title, description, files 
   sha256([base.id, head.id, policyFiles.id, title, description, files]);
 
 /** Code is run unasked only when it is the user's own, and they have accepted the wait for a model. */
-export const runsByDefault = ({ isCheckedOut }: Change, { model }: Session): boolean => Boolean(model && isCheckedOut);
+export const runsCode = ({ isCheckedOut }: Change, { run, model }: Session): boolean =>
+  run ?? Boolean(model && isCheckedOut);

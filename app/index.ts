@@ -2,7 +2,8 @@ import type { Review, ReviewOptions } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
 import type { AnalyzerOptions } from "../mcp-servers/analyzers/index.js";
 import { type ChangeSource, openChange } from "../mcp-servers/repo/index.js";
-import { runsByDefault } from "./current-change.js";
+import { closing } from "../util/index.js";
+import { runsCode } from "./current-change.js";
 import { defaultHome, type ModelChoice, openSession } from "./session.js";
 
 export { type Format, formatReview } from "../agent/report/index.js";
@@ -25,12 +26,7 @@ export interface Options
 /** Reviews a change. It rejects only for bad input; any other failure, or an abort, gives an incomplete review. */
 export async function review(source: ChangeSource, options: Options = {}): Promise<Review> {
   const { home = defaultHome(), model = {}, trustModel, ...rest } = options;
-  const session = await openSession({ home, model, trustModel, run: options.run });
-  try {
-    const change = await openChange({ ...source, repo: source.repo ?? "." });
-    const run = options.run ?? runsByDefault(change, session);
-    return await reviewChange(change, { ...session, ...rest, run }).finally(() => change.close());
-  } finally {
-    await session.close();
-  }
+  await using session = closing(await openSession({ home, model, trustModel, run: options.run }));
+  await using change = closing(await openChange({ ...source, repo: source.repo ?? "." }));
+  return await reviewChange(change, { ...session, ...rest, run: runsCode(change, session) });
 }

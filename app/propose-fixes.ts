@@ -4,7 +4,7 @@ import { checkModel } from "../agent/review/index.js";
 import { connectTools } from "../agent/tools/index.js";
 import { type Change, changeBetween } from "../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../policies/index.js";
-import { InputError } from "../util/index.js";
+import { closing, InputError } from "../util/index.js";
 import { findingNow } from "./fixes/locate.js";
 import type { Session } from "./session.js";
 
@@ -30,11 +30,7 @@ export async function proposeFixes(
   const before = base.withFiles(new Map(gone.map((path) => [path, null])));
   const change = { ...(await changeBetween(before, head, [...changed, ...gone])), root };
   const options = { operator, store, build: false, run: run !== false && wanted.some(({ proof }) => proof) };
-  const tools = await connectTools(change, await loadPolicy(policyFiles), options);
-  try {
-    const fixed = await explainAndFix(wanted, { change, model, tools, signal, maxGroups: wanted.length });
-    return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);
-  } finally {
-    await tools.close();
-  }
+  await using tools = closing(await connectTools(change, await loadPolicy(policyFiles), options));
+  const fixed = await explainAndFix(wanted, { change, model, tools, signal, maxGroups: wanted.length });
+  return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);
 }

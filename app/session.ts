@@ -20,7 +20,7 @@ export interface Session {
   /** Behind the response caches. */
   model?: Model;
   trustModel?: boolean;
-  /** Whether to run changed code. Undefined leaves it to `runsByDefault`, where that applies. */
+  /** Whether to run changed code. Undefined leaves it to `runsCode`, where that applies. */
   run?: boolean;
   /** Absent when neither a model nor runs are wanted. */
   store?: Store;

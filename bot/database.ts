@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Generated, Kysely } from "kysely";
+import { type Generated, type Kysely, sql } from "kysely";
 import { dialectOf, openDatabase } from "../agent/store/index.js";
 import { InputError } from "../util/index.js";
 import { requestRecords } from "./migrations/records.js";
@@ -10,6 +10,9 @@ export interface RequestKey {
   repo: string;
   number: number;
 }
+
+/** For `where`, on any table with those two columns. */
+export const isRequest = ({ repo, number }: RequestKey) => sql<boolean>`repo = ${repo} and number = ${number}`;
 
 /** Times are milliseconds since 1970. */
 export interface Tables {

@@ -1,10 +1,9 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { parseReport } from "../mcp-servers/analyzers/index.js";
-import { messageOf } from "../util/index.js";
+import { bearerKey, messageOf, sameSecret } from "../util/index.js";
 import { plainName } from "./config.js";
 import type { Database } from "./database.js";
-import { sameSecret } from "./forges/index.js";
 import { hint, hintOpen, hintWaiting, startServing } from "./jobs/index.js";
 import { storeReport, withdrawReport } from "./reports.js";
 import { type Repositories, repoKey } from "./repositories.js";
@@ -56,7 +55,7 @@ export function intakeRoutes(db: Database, repositories: Repositories): Hono {
     "/reports/*",
     async (c, next) => {
       const key = repositories.entryFor(uploadIn(c).repo)?.reportKey;
-      if (key && sameSecret(c.req.header("authorization"), `Bearer ${key}`)) return next();
+      if (key && sameSecret(bearerKey(c.req.raw.headers), key)) return next();
       return c.text("That is not the report key of a repository at /reports/FORGE/REPOSITORY/COMMIT/NAME.\n", 401);
     },
     async (c, next) => {

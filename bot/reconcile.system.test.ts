@@ -1,5 +1,6 @@
 // Random histories, played against the real jobs, records and reconciler. The forge is in memory and the review is a
 // table, so that hundreds of histories take seconds.
+
 import { join } from "node:path";
 import fc from "fast-check";
 import { sql } from "kysely";
@@ -10,12 +11,13 @@ import { scratchFolder } from "../testing/repo.js";
 import { botConfigSchema } from "./config.js";
 import { dismissalsFor } from "./conversation/index.js";
 import { openRecords } from "./database.js";
-import { hint, pollSite, startServing, unfinishedJobs } from "./jobs/index.js";
+import { hint, pollSite, startServing } from "./jobs/index.js";
 import { runJob } from "./jobs/job.js";
 import { pageOf } from "./page.js";
 import { storeReport, withdrawReport } from "./reports.js";
 import { Repositories } from "./repositories.js";
 import { showStatusOfQueued, syncRequest } from "./request/index.js";
+import { pauses, unfinishedJobs } from "./testing/bot.js";
 import { findingAt, reviewOf } from "./testing/samples.js";
 
 const fault = findingAt({ path: "a.js", fromLine: 1, toLine: 1 }, { ruleId: "r" });
@@ -167,7 +169,7 @@ async function play(db, repo: string, first: object, steps: any[][]) {
         return syncRequest(shared, repositories.get(repo), { ...job, confirm });
       };
       await Promise.all(
-        numbers.map((number) => runJob({ repo, number }, { db, log, stopping, work, leaseMs: 60_000 })),
+        numbers.map((number) => runJob({ repo, number }, { db, log, stopping, work, pauses, leaseMs: 60_000 })),
       );
       life = Number.POSITIVE_INFINITY;
       // Time passes.

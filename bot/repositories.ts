@@ -1,3 +1,4 @@
+import { getOrCompute } from "../util/index.js";
 import { type BotConfig, type RepositorySettings, type Reveal, repositoryName } from "./config.js";
 import { type Forge, type ForgeKind, forgeKinds, openForge } from "./forges/index.js";
 
@@ -7,6 +8,7 @@ export interface Site {
   kind: ForgeKind;
   pollSeconds: number;
   webhookSecret?: string;
+  open(repository: string): Forge;
 }
 
 /** One served repository, with its secrets looked up. */
@@ -33,7 +35,6 @@ export class Repositories {
   /** One for each entry of the settings, patterns included. */
   readonly listed: Repository[] = [];
   private readonly opened = new Map<string, Repository>();
-  private readonly openers = new Map<Site, (repository: string) => Forge>();
 
   constructor({ forges }: BotConfig, reveal: Reveal, readFile: (path: string) => string) {
     for (const [name, { type, url, pollSeconds, ...given }] of Object.entries(forges)) {
@@ -44,15 +45,14 @@ export class Repositories {
         pollSeconds,
         kind: forgeKinds[type],
         webhookSecret: given.webhookSecret && reveal(given.webhookSecret),
+        open: (repository: string) => openForge({ type, url, repository, token, app }),
       };
-      const open = (repository: string) => openForge({ type, url, repository, token, app });
       this.sites.push(site);
-      this.openers.set(site, open);
       for (const [repository, settings] of Object.entries(given.repositories)) {
         const key = repoKey(name, repository);
         const reportKey = settings.reportKey && reveal(settings.reportKey);
         const guidelines = settings.guidelinesFile && readFile(settings.guidelinesFile);
-        this.listed.push({ key, listedAs: key, site, settings, reportKey, guidelines, forge: open(repository) });
+        this.listed.push({ key, listedAs: key, site, settings, reportKey, guidelines, forge: site.open(repository) });
       }
     }
   }
@@ -66,10 +66,8 @@ export class Repositories {
 
   get(key: string): Repository | undefined {
     const entry = this.entryFor(key);
-    const open = entry && this.openers.get(entry.site);
-    if (!open || entry.key === key) return entry;
-    const repository = this.opened.get(key) ?? { ...entry, key, forge: open(key.slice(entry.site.name.length + 1)) };
-    this.opened.set(key, repository);
-    return repository;
+    if (!entry || entry.key === key) return entry;
+    const { name, open } = entry.site;
+    return getOrCompute(this.opened, key, () => ({ ...entry, key, forge: open(key.slice(name.length + 1)) }));
   }
 }

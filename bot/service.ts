@@ -1,11 +1,8 @@
-import { once } from "node:events";
-import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
-import { serve } from "@hono/node-server";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
 import { InputError, messageOf, sha256 } from "../util/index.js";
+import { listen } from "../util/listen.js";
 import { pruneTraces } from "./audit/index.js";
 import { pruneClones } from "./clones.js";
 import type { Reveal } from "./config.js";
@@ -13,7 +10,7 @@ import { dashboardRoutes, metricsRoutes } from "./dashboard/index.js";
 import { type Database, openRecords, recordsLocation } from "./database.js";
 import { Health, healthEveryMs } from "./health.js";
 import { intakeRoutes } from "./intake.js";
-import { checkQueued, pollSite, repeat, runJobs, startServing } from "./jobs/index.js";
+import { checkQueued, type Pauses, pollSite, repeat, runJobs, startServing } from "./jobs/index.js";
 import { pruneReports } from "./reports.js";
 import { Repositories, type Repository } from "./repositories.js";
 import { reviewSettingsHash, type Shared, showStatusOfQueued, syncRequest } from "./request/index.js";
@@ -25,15 +22,10 @@ interface ServiceOptions extends Pick<Shared, "config" | "session" | "log" | "an
   /** Reads a file that the config names. */
   readFile(path: string): string;
   workspace?: Workspace;
+  pauses?: Pauses;
 }
 
-interface Service {
-  url: string;
-  /** Running jobs go back to the queue. */
-  close(): Promise<void>;
-}
-
-export async function startService(options: ServiceOptions): Promise<Service> {
+export async function startService(options: ServiceOptions) {
   const { config, role, reveal, session, log } = options;
   const repositories = new Repositories(config, reveal, options.readFile);
   const [databaseUrl, redisUrl, adminKey, alertUrl] = [
@@ -50,18 +42,10 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 
   const app = baseRoutes(db, log).route("/", metricsRoutes(db, adminKey));
   if (role !== "worker") app.route("/", intakeRoutes(db, repositories)).route("/", dashboardRoutes(db, adminKey));
-  const server = serve({
-    fetch: app.fetch,
-    hostname: config.host,
-    port: config.port,
-    overrideGlobalObjects: false,
-  }) as Server;
-  await once(server, "listening").catch(async (error) => {
+  const { url, close } = await listen(app.fetch, config.host, config.port).catch(async (error) => {
     await db.destroy();
-    throw new InputError(`cannot listen on ${config.host}:${config.port}: ${messageOf(error)}`);
+    throw error;
   });
-  const { port } = server.address() as AddressInfo;
-  const url = `http://${config.host.includes(":") ? `[${config.host}]` : config.host}:${port}`;
   log.info({ url, role, repositories: repositories.listed.map(({ key }) => key) }, "listening");
 
   const stop = new AbortController();
@@ -69,11 +53,11 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const working = role === "web" ? undefined : work(shared, repositories, stop.signal, redisUrl);
   return {
     url,
+    /** Running jobs go back to the queue. */
     async close() {
       stop.abort();
-      server.close();
       await working;
-      server.closeAllConnections();
+      close();
       await db.destroy();
     },
   };
@@ -115,6 +99,7 @@ async function work(
       concurrency,
       redisUrl,
       repos,
+      pauses: options.pauses ?? { lookMs: 250, firstRetryMs: 1000 },
       leaseMs: leaseSeconds * 1000,
       // Redis may hand over a job that a worker with a newer list of repositories offered.
       work: async (job) => {

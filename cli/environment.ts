@@ -1,9 +1,9 @@
 import { relative, resolve, sep } from "node:path";
 import type { TextOptions } from "../agent/report/index.js";
-import { defaultHome, type ModelChoice, openSession, type Session } from "../app/session.js";
+import { defaultHome, type ModelChoice, openSession } from "../app/session.js";
 import type { ChangeSource } from "../mcp-servers/repo/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
-import { readBytes, readText } from "../util/index.js";
+import { closing, readBytes, readText } from "../util/index.js";
 import { showDownload } from "./download-bar.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
 
@@ -21,13 +21,9 @@ export const modelChoice = (flags: ModelFlags, onDownload = showDownload(process
   };
 
 /** The operator's config, the store and the model that the flags and the environment ask for. */
-export function sessionFor(flags: ModelFlags & RunFlags, onDownload?: ModelChoice["onDownload"]): Promise<Session> {
-  return openSession({
-    home: home(),
-    model: modelChoice(flags, onDownload),
-    trustModel: flags.trustModel,
-    run: flags.run,
-  });
+export async function sessionFor(flags: ModelFlags & RunFlags, onDownload?: ModelChoice["onDownload"]) {
+  const { trustModel, run } = flags;
+  return closing(await openSession({ home: home(), model: modelChoice(flags, onDownload), trustModel, run }));
 }
 
 export async function changeSource(flags: ChangeFlags): Promise<ChangeSource> {
@@ -55,5 +51,19 @@ export function textOptions(out: NodeJS.WriteStream, root?: string): TextOptions
     folder: steps[0] === ".." ? undefined : steps.join("/"),
   };
 }
+
+/**
+ * Fires at the first Ctrl-C or SIGTERM; a second one ends the process. The listeners stay, since some libraries end
+ * the process on a signal that no one else hears.
+ */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) {
+    process.on(name, () => (controller.signal.aborted ? process.exit(3) : controller.abort()));
+  }
+  return controller.signal;
+}
+
+export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);

@@ -3,10 +3,9 @@ import { applyFixes, type FixOutcome } from "../app/apply-fixes.js";
 import { openCurrent } from "../app/current-change.js";
 import { findingNow } from "../app/fixes/locate.js";
 import { isDismissalOf, openMemory } from "../app/memory/index.js";
-import type { Session } from "../app/session.js";
 import type { Finding } from "../policies/index.js";
-import { InputError, plural } from "../util/index.js";
-import { home, print, sessionFor, textOptions } from "./environment.js";
+import { closing, InputError, plural } from "../util/index.js";
+import { atTerminal, home, print, sessionFor, textOptions } from "./environment.js";
 import type { ModelFlags } from "./options.js";
 import { showProgress } from "./progress.js";
 import { type Chosen, chooseFindings } from "./saved-review.js";
@@ -83,7 +82,7 @@ function fixPrinter(all: Finding[], options: TextOptions) {
 
 /** Only a person at a terminal is asked. */
 async function agrees(): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
+  if (!atTerminal()) return true;
   const { confirm } = await import("@clack/prompts");
   return (await confirm({ message: "Apply?" })) === true;
 }
@@ -92,19 +91,12 @@ async function agrees(): Promise<boolean> {
 async function withModelFixes(chosen: Finding[], root: string, reviewed: Chosen["reviewed"], flags: FixFlags) {
   if (chosen.every(hasFix) || flags.model === false) return chosen;
   const { proposeFixes } = await import("../app/propose-fixes.js");
-  const change = await openCurrent({ repo: root });
-  const progress = showProgress(process.stderr);
-  let session: Session | undefined;
-  try {
-    session = await sessionFor(flags, progress.onDownload);
-    if (!session.model) return chosen;
-    progress.onEvent({ type: "phase", phase: "fix" });
-    const moved = async (finding: Finding) =>
-      hasFix(finding) ? finding : ((await findingNow(finding, change.head, reviewed)) ?? finding);
-    return await proposeFixes(await Promise.all(chosen.map(moved)), change, { ...session, model: session.model });
-  } finally {
-    progress.stop();
-    await change.close();
-    await session?.close();
-  }
+  await using change = closing(await openCurrent({ repo: root }));
+  await using progress = closing(showProgress(process.stderr));
+  await using session = await sessionFor(flags, progress.onDownload);
+  if (!session.model) return chosen;
+  progress.onEvent({ type: "phase", phase: "fix" });
+  const moved = async (finding: Finding) =>
+    hasFix(finding) ? finding : ((await findingNow(finding, change.head, reviewed)) ?? finding);
+  return await proposeFixes(await Promise.all(chosen.map(moved)), change, { ...session, model: session.model });
 }

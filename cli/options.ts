@@ -28,7 +28,7 @@ export interface ChangeFlags {
 
 export function addChangeOptions(command: Command): Command {
   return command
-    .option("--repo <dir>", "the repository (default: the current folder)")
+    .addOption(repoOption())
     .option("--base <rev>", "review from the merge base with this revision")
     .option("--head <rev>", "review up to this revision (default: HEAD)")
     .addOption(new Option("--staged", "review staged work").conflicts(["base", "head", "diff"]))
@@ -54,9 +54,7 @@ export const addRunOptions = (command: Command): Command =>
     .option("--no-run", "run none of the changed code");
 
 export const addSavedReviewOptions = (command: Command): Command =>
-  command
-    .option("--last", "take the remembered review, whatever is on standard input")
-    .option("--repo <dir>", "the repository (default: the current folder)");
+  command.option("--last", "take the remembered review, whatever is on standard input").addOption(repoOption());
 
 export function positiveNumber(text: string): number {
   const value = Number(text);
@@ -75,12 +73,25 @@ export function portNumber(text: string): number {
   return Number(text);
 }
 
-/** An option with fixed values, in any letter case. */
-export function choice(flags: string, description: string, values: readonly string[]): Option {
-  return new Option(flags, description).choices(values).argParser((text) => {
-    if (!values.includes(text.toLowerCase())) throw new InvalidArgumentError(`Choose from ${values.join(", ")}.`);
-    return text.toLowerCase();
-  });
-}
+/** Reads one of these values, in any letter case. */
+export const among =
+  <Value extends string>(values: readonly Value[]) =>
+  (text: string): Value => {
+    const found = values.find((value) => value === text.toLowerCase());
+    if (!found) throw new InvalidArgumentError(`Choose from ${values.join(", ")}.`);
+    return found;
+  };
 
-export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const choice = (flags: string, description: string, values: readonly string[]): Option =>
+  new Option(flags, description).choices(values).argParser(among(values));
+
+export const formatOption = (): Option => choice("--format <format>", "how to print", ["text", "json"]).default("text");
+
+export const repoOption = (): Option => new Option("--repo <dir>", "the repository (default: the current folder)");
+
+/** Collects a value that may be given again and again. */
+export const several =
+  <Value>(read: (text: string) => Value) =>
+  (text: string, earlier: Value[] = []): Value[] => [...earlier, read(text)];
+
+export const repeatable = several(String);

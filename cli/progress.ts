@@ -89,7 +89,7 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
     onEvent,
     onDownload: out.isTTY ? onDownload : showDownload(out),
     say,
-    stop() {
+    close() {
       clearInterval(timer);
       if (drawnRows) write("");
     },

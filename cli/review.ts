@@ -1,12 +1,12 @@
 import { type Format, formatReview, numbered, oneLine, type Report, scopeText } from "../agent/report/index.js";
 import { failsReview } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
-import { runsByDefault } from "../app/current-change.js";
+import { runsCode } from "../app/current-change.js";
 import { openMemory } from "../app/memory/index.js";
-import { type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
+import { type Change, type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
 import { type FilterSetting, loadPolicy, type Severity } from "../policies/index.js";
-import { InputError, messageOf, plural } from "../util/index.js";
-import { changeSource, print, readInput, sessionFor, textOptions } from "./environment.js";
+import { closing, InputError, messageOf, plural } from "../util/index.js";
+import { changeSource, interruption, print, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
 import { showProgress } from "./progress.js";
 
@@ -23,50 +23,40 @@ interface ReviewFlags extends ChangeFlags, ModelFlags, RunFlags {
 /** Runs `proofmark review` and returns its exit code. */
 export async function runReview(targets: string[], flags: ReviewFlags): Promise<number> {
   const { url, source } = await whatIsMeant(targets, flags);
-  const cleanUps: (() => Promise<void>)[] = [];
-  const progress = showProgress(process.stderr, { trace: flags.trace });
-  try {
-    // First, so that a missing report or a wrong model setting shows on the commit too.
-    const request = url
-      ? await (await import("./pull-request.js")).openPullRequest(url, !!flags.post, flags.failOn)
-      : undefined;
-    if (request) cleanUps.push(request.close);
-    const reports = await Promise.all(
-      (flags.report ?? []).map(async (name) => ({ name, text: await readInput(name) })),
-    );
-    const session = await sessionFor(flags, progress.onDownload);
-    cleanUps.push(session.close);
-    const change = request?.change ?? (await openChange(source));
-    if (url) change.scope = { text: `the pull request ${new URL(url).pathname.slice(1)}`, leftOut: [] };
-    if (!request) cleanUps.push(() => change.close());
-    const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
-    policy.config.filter = flags.filter ?? policy.config.filter;
-    const failOn = flags.failOn ?? policy.config.failOn;
+  await using progress = closing(showProgress(process.stderr, { trace: flags.trace }));
+  // First, so that a missing report or a wrong model setting shows on the commit too.
+  await using request = closing(
+    url ? await (await import("./pull-request.js")).openPullRequest(url, !!flags.post, flags.failOn) : undefined,
+  );
+  const reports = await Promise.all((flags.report ?? []).map(async (name) => ({ name, text: await readInput(name) })));
+  await using session = await sessionFor(flags, progress.onDownload);
+  await using opened = closing(request ? undefined : await openChange(source));
+  const change = (request?.change ?? opened) as Change;
+  if (url) change.scope = { text: `the pull request ${new URL(url).pathname.slice(1)}`, leftOut: [] };
+  const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
+  policy.config.filter = flags.filter ?? policy.config.filter;
+  const failOn = flags.failOn ?? policy.config.failOn;
 
-    // What is posted must not depend on who posts it.
-    const memory = flags.post ? undefined : await openMemory(session.home, source.repo ?? ".");
-    const dismissals = [...(request?.dismissals ?? []), ...((await memory?.dismissals()) ?? [])];
-    const run = flags.run ?? runsByDefault(change, session);
-    const signal = interruption();
-    const options = { ...session, policy, build: flags.build, reports, dismissals, run };
-    let review: Report = await reviewChange(change, { ...options, signal, onEvent: progress.onEvent });
-    let isRemembered = false;
-    try {
-      const asked = { ...source, url, reports: flags.report, build: flags.build, run };
-      if (memory) [review, isRemembered] = [await memory.remember(review, change, asked), true];
-    } catch (error) {
-      progress.say(`proofmark: this review is not remembered: ${messageOf(error)}`);
-    }
-    progress.stop();
-    printReport(review, flags.format, url ? undefined : change.root);
-    // The commands that it names work on the current folder.
-    if (isRemembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
-    const posted = flags.post && !signal.aborted ? await request?.post(review, failOn) : undefined;
-    return exitCode(posted ?? review, failOn);
-  } finally {
-    progress.stop();
-    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  // What is posted must not depend on who posts it.
+  const memory = flags.post ? undefined : await openMemory(session.home, source.repo ?? ".");
+  const dismissals = [...(request?.dismissals ?? []), ...((await memory?.dismissals()) ?? [])];
+  const run = runsCode(change, session);
+  const signal = interruption();
+  const options = { ...session, policy, build: flags.build, reports, dismissals, run };
+  let review: Report = await reviewChange(change, { ...options, signal, onEvent: progress.onEvent });
+  let isRemembered = false;
+  try {
+    const asked = { ...source, url, reports: flags.report, build: flags.build, run };
+    if (memory) [review, isRemembered] = [await memory.remember(review, change, asked), true];
+  } catch (error) {
+    progress.say(`proofmark: this review is not remembered: ${messageOf(error)}`);
   }
+  progress.close();
+  printReport(review, flags.format, url ? undefined : change.root);
+  // The commands that it names work on the current folder.
+  if (isRemembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
+  const posted = flags.post && !signal.aborted ? await request?.post(review, failOn) : undefined;
+  return exitCode(posted ?? review, failOn);
 }
 
 async function whatIsMeant(targets: string[], flags: ReviewFlags): Promise<{ url?: string; source: ChangeSource }> {
@@ -113,13 +103,4 @@ function exitCode(review: Report, failOn: Severity): number {
   if (review.status === "incomplete") return 3;
   if (failsReview(review, failOn)) return 1;
   return review.status === "complete" ? 0 : 3;
-}
-
-/** The first Ctrl-C ends the review with what it has found; a second one ends the process. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(3) : controller.abort()));
-  }
-  return controller.signal;
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Agent, type Dispatcher, request } from "undici";
-import { messageOf } from "../util/index.js";
+import { type HttpResponse, httpClient, jsonHeaders, messageOf } from "../util/index.js";
 import { GatewayError, UpstreamLost } from "./errors.js";
 
 /** Where a llama-server listens. */
@@ -32,7 +31,7 @@ export interface Props {
 }
 
 // Reading a long prompt is silent for longer than the default limits allow, so the caller's signal is the only one.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+const client = httpClient({ proxy: false });
 
 /** Resolves only with a successful response. Nothing of a client's request is passed on but its body. */
 export async function send(
@@ -40,12 +39,13 @@ export async function send(
   path: string,
   body: string | undefined,
   signal: AbortSignal,
-): Promise<Dispatcher.ResponseData> {
-  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+): Promise<HttpResponse> {
   const method = body === undefined ? "GET" : "POST";
-  const response = await request(url + path, { method, body, headers, dispatcher, signal }).catch((error) => {
-    throw lost(error, signal);
-  });
+  const response = await client
+    .request(url + path, { method, body, headers: jsonHeaders(key), signal })
+    .catch((error) => {
+      throw lost(error, signal);
+    });
   const status = response.statusCode;
   if (status === 200) return response;
   const answer = (await response.body.json().catch(() => undefined)) as { error?: object } | undefined;

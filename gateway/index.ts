@@ -1,12 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
 import { FairQueue, type ResponseCache } from "../agent/model/cache/index.js";
-import { InputError, messageOf } from "../util/index.js";
+import { InputError } from "../util/index.js";
+import { isLoopback, listen } from "../util/listen.js";
 import { createCompleter } from "./completer.js";
 import type { Backend } from "./endpoint.js";
-import { authenticator, isLoopback } from "./keys.js";
+import { authenticator } from "./keys.js";
 import { createMetrics } from "./metrics.js";
 import { createRoutes } from "./routes.js";
 
@@ -29,12 +26,7 @@ export interface GatewayOptions {
   timeoutSeconds: number;
 }
 
-interface Gateway {
-  url: string;
-  close(): Promise<void>;
-}
-
-export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+export async function startGateway(options: GatewayOptions) {
   const { backend, responses, keys, port, host = "127.0.0.1" } = options;
   const { maxBodyMegabytes = 8, timeoutSeconds } = options;
   if (!keys && !isLoopback(host)) throw new InputError(`the gateway will not listen on ${host} without --keys`);
@@ -43,21 +35,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const metrics = createMetrics(queue, backend);
   const complete = createCompleter({ backend, responses, queue, metrics, timeoutSeconds });
   const app = createRoutes({ backend, complete, metrics, clientOf: authenticator(keys), maxBodyMegabytes });
-  // Idle connections outlast those of clients and proxies, so that none is closed just as a request is sent on it.
-  const server = createServer(
-    { keepAliveTimeout: 75_000 },
-    getRequestListener(app.fetch, { overrideGlobalObjects: false }),
-  );
-  await once(server.listen(port, host), "listening").catch((error) => {
-    throw new InputError(`cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
-  });
-
-  const bound = server.address() as AddressInfo;
+  const server = await listen(app.fetch, host, port);
   return {
-    url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    url: server.url,
     async close() {
       server.close();
-      server.closeAllConnections();
       await backend.close();
     },
   };

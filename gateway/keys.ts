@@ -1,6 +1,6 @@
-import { createHash, timingSafeEqual } from "node:crypto";
-import { isIPv4 } from "node:net";
 import { z } from "zod";
+import { bearerKey, sameSecret } from "../util/index.js";
+import { isLoopback } from "../util/listen.js";
 import { GatewayError } from "./errors.js";
 
 /** Each client's key, by its name. */
@@ -9,21 +9,15 @@ export const keysSchema = z
   .refine((keys) => Object.keys(keys).length > 0, 'name at least one client, as in {"bot": "KEY"}')
   .refine((keys) => new Set(Object.values(keys)).size === Object.keys(keys).length, "two clients have the same key");
 
-export const isLoopback = (host: string): boolean =>
-  /^(localhost|::1|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
-
-const digest = (key: string) => createHash("sha256").update(key).digest();
-
 /** Gives the function that names a request's client or refuses it. */
 export function authenticator(keys?: Record<string, string>): (request: Request) => string {
   if (!keys) return localClient;
-  const digests = Object.entries(keys).map(([name, key]) => ({ name, expected: digest(key) }));
   return ({ headers }) => {
-    const given = digest(headers.get("authorization")?.match(/^bearer +(.*)/i)?.[1] ?? "");
+    const given = bearerKey(headers);
     // Every key is compared, at the same length, so the time taken tells nothing.
-    const [client] = digests.filter(({ expected }) => timingSafeEqual(expected, given));
+    const [client] = Object.entries(keys).filter(([, key]) => sameSecret(given, key));
     if (!client) throw new GatewayError(401, "authentication_error", "the API key is missing or unknown");
-    return client.name;
+    return client[0];
   };
 }
 

@@ -1,5 +1,6 @@
 import { openModel } from "../../agent/model/index.js";
 import { oneLine } from "../../agent/report/inert.js";
+import { closing } from "../../util/index.js";
 import { loadOperatorConfig, type ModelChoice, modelOptions } from "../session.js";
 import { checkAnalyzers, checkGit, checkHome, checkSandbox } from "./machine.js";
 import { checkDownloaded, examineModel } from "./model.js";
@@ -18,12 +19,8 @@ export async function* diagnose(
   // A download takes gigabytes, so only naming the model starts one.
   const missing = choice.name ? undefined : await checkDownloaded(options);
   if (missing) return yield missing;
-  const model = await openModel(options);
-  try {
-    yield* examineModel(model, trustModel);
-  } finally {
-    await model.close();
-  }
+  await using model = closing(await openModel(options));
+  yield* examineModel(model, trustModel);
 }
 
 export function diagnosisText({ name, status, detail, advice }: Diagnosis): string {

@@ -7,18 +7,10 @@ export interface Diagnosis {
   advice?: string;
 }
 
-export const ok = (name: string, detail: string): Diagnosis => ({ name, status: "ok", detail });
+const diagnosis =
+  (status: Diagnosis["status"]) =>
+  (name: string, detail: string, advice?: string): Diagnosis => ({ name, status, detail, advice });
 
-export const warning = (name: string, detail: string, advice: string): Diagnosis => ({
-  name,
-  status: "warning",
-  detail,
-  advice,
-});
-
-export const failed = (name: string, detail: string, advice?: string): Diagnosis => ({
-  name,
-  status: "failed",
-  detail,
-  advice,
-});
+export const ok = diagnosis("ok");
+export const warning = diagnosis("warning");
+export const failed = diagnosis("failed");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findProjects, type Project } from "../../mcp-servers/analyzers/outside/build/projects.js";
 import { git, openSnapshotChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, tally } from "../../util/index.js";
 import { type Forge, forges } from "./choices.js";
 
 export interface Stack {
@@ -21,10 +21,7 @@ export async function detectStack(repo: string): Promise<Stack> {
   if (!root) throw new InputError("a bare repository has no working tree to set up");
 
   const sources = paths.filter((path) => roleOf(path) === "source");
-  const counts = new Map<string, number>();
-  for (const language of sources.flatMap((path) => languageOf(path) ?? [])) {
-    counts.set(language, (counts.get(language) ?? 0) + 1);
-  }
+  const counts = tally(sources.flatMap((path) => languageOf(path) ?? []));
   const remotes = await git(["remote", "-v"], { cwd: root });
   const signs = { github: ".github/workflows", gitlab: ".gitlab-ci.yml" };
   return {

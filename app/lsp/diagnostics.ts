@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { inert, oneLine } from "../../agent/report/index.js";
 import { type Evidence, type Finding, ruleIdOf, type Severity } from "../../policies/index.js";
+import { groupBy } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
 
 export const source = "proofmark";
@@ -24,14 +25,11 @@ function rangeOf({ fromLine, toLine, quote }: Evidence): Range {
 
 /** The diagnostics of each file that has any, by its URI. */
 export function diagnosticsOf({ findings }: Shown, root: string): Map<string, Diagnostic[]> {
-  const byUri = new Map<string, Diagnostic[]>();
-  for (const finding of findings) {
-    for (const place of placesOf(finding)) {
-      const uri = uriOf(root, place.path);
-      byUri.set(uri, [...(byUri.get(uri) ?? []), diagnosticOf(finding, place, root)]);
-    }
-  }
-  return byUri;
+  const placed = findings.flatMap((finding) => placesOf(finding).map((place) => ({ finding, place })));
+  const byUri = [...groupBy(placed, ({ place }) => uriOf(root, place.path))];
+  return new Map(
+    byUri.map(([uri, some]) => [uri, some.map(({ finding, place }) => diagnosticOf(finding, place, root))]),
+  );
 }
 
 /** Its own lines, and the others with the same fault. One on lines that the change removed stands at the top of its file. */

@@ -5,10 +5,10 @@ import { withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
-import { openCurrent, runsByDefault } from "../current-change.js";
+import { closing, InputError } from "../../util/index.js";
+import { openCurrent, runsCode } from "../current-change.js";
 import { findingNow } from "../fixes/locate.js";
-import type { Memory } from "../memory/index.js";
+import { type Memory, textsQuoted } from "../memory/index.js";
 import type { ModelChoice, Session } from "../session.js";
 
 export interface Settings {
@@ -46,13 +46,9 @@ async function withChange<T>(
   opening: Promise<Session>,
   work: (change: Change, session: Session) => Promise<T>,
 ): Promise<T> {
-  const session = await opening;
-  try {
-    const change = await openCurrent(sourceOf(repository));
-    return await work(change, session).finally(change.close);
-  } finally {
-    await session.close();
-  }
+  await using session = closing(await opening);
+  await using change = closing(await openCurrent(sourceOf(repository)));
+  return await work(change, session);
 }
 
 /** What programs find in the saved files, and what still stands of the last review with a model. */
@@ -80,11 +76,7 @@ export const reviewSaved = (repository: Repository): Promise<Shown> =>
         }),
     );
     const findings = merged(review.findings, earlier.flat()).filter(({ commit }) => !commit);
-    const paths = new Set(
-      findings.flatMap(({ evidence, edits = [] }) => [...evidence, ...edits].map(({ path }) => path)),
-    );
-    const texts = await Promise.all([...paths].map(async (path) => [path, await change.head.read(path)] as const));
-    return { findings, texts: new Map(texts), failures: failuresOf(review) };
+    return { findings, texts: new Map(await textsQuoted(findings, change)), failures: failuresOf(review) };
   });
 
 /** A proven finding keeps the model's explanation and patch. What only a model or a run can find is added. */
@@ -116,7 +108,7 @@ export const reviewWithModel = (repository: Repository, { onDownload, ...watchin
   withChange(repository, repository.settings.openSession(true, onDownload), async (change, session) => {
     const { memory } = repository;
     modelOf(session);
-    const run = session.run ?? runsByDefault(change, session);
+    const run = runsCode(change, session);
     const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
     return memory.remember(review, change, { ...sourceOf(repository), run });
   });

@@ -3,6 +3,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Connection } from "vscode-languageserver";
 import { git } from "../../mcp-servers/repo/index.js";
+import { getOrCompute } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Settings } from "./reviews.js";
 import { WatchedRepository } from "./watched.js";
@@ -31,9 +32,7 @@ export class Workspace {
     const isWanted = (folder: string) => root && (isWithin(root, folder) || isWithin(folder, root));
     if (!root || isWithin(file, join(root, ".git"))) return undefined;
     if (this.folders.size && ![...this.folders].some(isWanted)) return undefined;
-    const watched = this.#byRoot.get(root) ?? this.#watch(root);
-    this.#byRoot.set(root, watched);
-    return watched;
+    return getOrCompute(this.#byRoot, root, () => this.#watch(root));
   }
 
   async #watch(root: string): Promise<WatchedRepository> {

@@ -1,12 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import { authenticator, isLoopback } from "../../gateway/keys.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { LRUCache } from "lru-cache";
+import { bearerKey, sameSecret } from "../../util/index.js";
+import { isLoopback, listen } from "../../util/listen.js";
 
 interface HttpOptions {
   host: string;
@@ -23,17 +20,13 @@ const refusal = (status: number, message: string, headers?: Record<string, strin
 
 /** Streamable HTTP at /mcp. It keeps sessions, since a cancellation comes in a request of its own. */
 export async function serveHttp(newServer: () => McpServer, { host, port, key }: HttpOptions) {
-  const sessions = new Map<string, Transport>();
-  const authenticate = authenticator({ client: key });
+  const sessions = new LRUCache<string, Transport>({ max: mostSessions, disposeAfter: (left) => void left.close() });
 
   async function newSession(): Promise<Transport> {
     const transport = new Transport({
       sessionIdGenerator: randomUUID,
       maxRequestBodySize,
-      async onsessioninitialized(id) {
-        sessions.set(id, transport);
-        if (sessions.size > mostSessions) await sessions.values().next().value?.close();
-      },
+      onsessioninitialized: (id) => void sessions.set(id, transport),
     });
     transport.onclose = () => void sessions.delete(transport.sessionId ?? "");
     await newServer().connect(transport);
@@ -45,31 +38,21 @@ export async function serveHttp(newServer: () => McpServer, { host, port, key }:
     if (origin !== null && !(URL.canParse(origin) && isLoopback(new URL(origin).hostname))) {
       return refusal(403, "pages from other origins are not served");
     }
-    try {
-      authenticate(request);
-    } catch (error) {
-      return refusal(401, messageOf(error), { "www-authenticate": "Bearer" });
+    if (!sameSecret(bearerKey(request.headers), key)) {
+      return refusal(401, "the API key is missing or unknown", { "www-authenticate": "Bearer" });
     }
     if (new URL(request.url).pathname.replace(/\/$/, "") !== "/mcp") return refusal(404, "the endpoint is /mcp");
     const id = request.headers.get("mcp-session-id");
     if (!id) return (await newSession()).handleRequest(request);
-    const transport = sessions.get(id);
-    if (!transport) return refusal(404, "that session has ended");
-    sessions.delete(id);
-    sessions.set(id, transport);
-    return transport.handleRequest(request);
+    return sessions.get(id)?.handleRequest(request) ?? refusal(404, "that session has ended");
   }
 
-  const server = createServer(getRequestListener(handle, { overrideGlobalObjects: false }));
-  await once(server.listen(port, host), "listening").catch((error) => {
-    throw new InputError(`cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
-  });
+  const server = await listen(handle, host, port);
   return {
-    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`,
+    url: `${server.url}/mcp`,
     async close() {
       await Promise.all([...sessions.values()].map((transport) => transport.close()));
       server.close();
-      server.closeAllConnections();
     },
   };
 }

@@ -6,6 +6,7 @@ import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
 import { spanSchema } from "../../mcp-servers/tool.js";
 import { categories, severities } from "../../policies/index.js";
+import { closing } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Session } from "../session.js";
 
@@ -75,7 +76,7 @@ export function addReviewTool(server: McpServer, served: ChangeSource, session: 
       const named = Object.fromEntries(Object.entries(asked).filter(([, value]) => value));
       const source = Object.keys(named).length ? { repo: served.repo, ...named } : served;
       const dismissals = await (await openMemory(session.home, served.repo ?? ".")).dismissals();
-      const change = await openChange({ ...source, paths });
+      await using change = closing(await openChange({ ...source, paths }));
       const heartbeat = setInterval(report, heartbeatMs);
       try {
         const options = { ...session, model: model ? session.model : undefined, dismissals, signal, onEvent };
@@ -87,7 +88,6 @@ export function addReviewTool(server: McpServer, served: ChangeSource, session: 
         };
       } finally {
         clearInterval(heartbeat);
-        await change.close();
       }
     },
   );

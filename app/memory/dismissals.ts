@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { Dismissal } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { sha256 } from "../../util/index.js";
-import { isAbsent, loadRecord, saveRecord } from "./files.js";
+import { isAbsent, sha256 } from "../../util/index.js";
+import { loadRecord, saveRecord } from "./files.js";
 
 /** With enough of its finding to list it, and to write a deviation for it. */
 export interface SavedDismissal extends Dismissal, Pick<Finding, "path" | "fromLine" | "title" | "ruleId" | "symbol"> {

@@ -6,7 +6,9 @@ import type { Report } from "../../agent/report/types.js";
 import { numbered } from "../../agent/report/wording.js";
 import { pruneFolder } from "../../agent/store/prune.js";
 import { type Change, type ChangeSource, git, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { InputError, sha256 } from "../../util/index.js";
+import type { Finding } from "../../policies/index.js";
+import { InputError, sha256, unique } from "../../util/index.js";
+import { identityOf } from "../current-change.js";
 import { dismissalsIn } from "./dismissals.js";
 import { loadRecord, saveRecord } from "./files.js";
 import { longestKeptText } from "./late.js";
@@ -16,12 +18,14 @@ export { isDismissalOf, type SavedDismissal } from "./dismissals.js";
 
 export interface LastReview {
   review: Report;
+  /** Of the change that it is about. */
+  identity?: string;
   /** The files that its findings quote, as they were. */
   reviewed: Pick<Snapshot, "read">;
 }
 
 interface Saved {
-  last: { scope: string; review: Report; texts: [path: string, text: string][] };
+  last: Omit<LastReview, "reviewed"> & { scope: string; texts: [path: string, text: string][] };
   /** One for each kind of scope, so that a hook's reviews never push out that of the branch. */
   baselines: Record<string, Baseline & { scope: string }>;
 }
@@ -71,7 +75,7 @@ export async function openMemory(home: string, folder: string) {
     async lastReview(): Promise<LastReview | undefined> {
       const { last } = (await loadRecord<Saved>(await reviewFile(), format, shape)) ?? {};
       const texts = new Map(last?.texts);
-      return last && { review: last.review, reviewed: { read: async (path) => texts.get(path) } };
+      return last && { ...last, reviewed: { read: async (path) => texts.get(path) } };
     },
 
     /** Makes this the last review, and gives it back with `since` and `late`. `change` must still be open. */
@@ -84,8 +88,10 @@ export async function openMemory(home: string, folder: string) {
       const { review, baseline } = await compareWith(earlier, given, change, Boolean(asked.run));
       // A hook that finds nothing must not take away the numbers that its user is working through.
       const isKept = saved && saved.last.scope !== scope && !numbered(review).length;
+      const quoted = await textsQuoted(numbered(review), change);
+      const texts = quoted.filter(([, text]) => text !== undefined && text.length <= longestKeptText);
       await saveRecord(file, format, {
-        last: isKept ? saved.last : { scope, review, texts: await textsQuoted(review, change) },
+        last: isKept ? saved.last : { scope, review, texts, identity: identityOf(change) },
         baselines: { ...saved?.baselines, [kind]: { ...baseline, scope } },
       });
       await pruneFolder(reviews, keptReviews, (path) => path === file);
@@ -104,9 +110,8 @@ function keysOf(asked: Asked, change: Change): { kind: string; scope: string } {
   return { kind: given.map(([name]) => name).join(), scope: sha256([given, start || ""]) };
 }
 
-async function textsQuoted(review: Report, { head }: Change) {
-  const spans = numbered(review).flatMap(({ evidence, edits = [] }) => [...evidence, ...edits]);
-  const paths = [...new Set(spans.map(({ path }) => path))];
-  const texts = await Promise.all(paths.map(async (path) => [path, await head.read(path)] as const));
-  return texts.filter(([, text]) => text !== undefined && text.length <= longestKeptText);
+/** The files that findings quote or edit, as they are at head. */
+export function textsQuoted(findings: Finding[], { head }: Change) {
+  const spans = findings.flatMap(({ evidence, edits = [] }) => [...evidence, ...edits]);
+  return Promise.all(unique(spans.map(({ path }) => path)).map(async (path) => [path, await head.read(path)] as const));
 }

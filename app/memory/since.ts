@@ -1,7 +1,7 @@
 import type { Report } from "../../agent/report/types.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { sha256 } from "../../util/index.js";
+import { memoize, sha256 } from "../../util/index.js";
 import { functionOf, type Reading, readingOf, wasPassed } from "./late.js";
 
 /** An open finding, with a hash of its files and one of the base and the policy under which it was found. */
@@ -24,7 +24,8 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
   const isWhole = given.status !== "incomplete";
   const ground = sha256([base, policyHash]);
   const reader = sha256([modelId, promptsHash, ground, ran]);
-  const filesOf = fileHasher(change);
+  const hashOf = memoize(async (path) => sha256([await change.head.read(path)]));
+  const filesOf = async ({ evidence }: Finding) => sha256(await Promise.all(evidence.map(({ path }) => hashOf(path))));
 
   const late: Finding[] = [];
   if (isTrusted && earlier?.reading?.reader === reader) {
@@ -81,15 +82,4 @@ function pairUp(earlier: Open[], findings: Finding[], waived: Finding[]): { gone
     else fresh.splice(successor, 1);
   }
   return { gone, fresh };
-}
-
-/** Gives a hash of the files that a finding quotes. Each file is hashed once, however many findings it has. */
-function fileHasher({ head }: Change) {
-  const hashes = new Map<string, Promise<string>>();
-  const hashOf = (path: string) => {
-    const hash = hashes.get(path) ?? head.read(path).then((text) => sha256([text]));
-    hashes.set(path, hash);
-    return hash;
-  };
-  return async ({ evidence }: Finding) => sha256(await Promise.all(evidence.map(({ path }) => hashOf(path))));
 }

@@ -54,28 +54,6 @@ export interface EventData {
 }
 export type EventKind = keyof EventData;
 
-export const eventKinds: EventKind[] = [
-  "review",
-  "finding",
-  "unconfirmed",
-  "waived",
-  "tool-call",
-  "posted",
-  "addressed",
-  "dismissed",
-  "reopened",
-  "withheld",
-  "feedback",
-  "command",
-  "report",
-  "note",
-  "retry",
-  "gate",
-  "alert",
-  "closed",
-  "error",
-];
-
 export type NewEvent<Kind extends EventKind = EventKind> = {
   [K in Kind]: { kind: K; review?: string; finding?: string; rule?: string; data: EventData[K] };
 }[Kind];

@@ -1,49 +1,47 @@
 import { findingText, inert, oneLine, placeOf } from "../../agent/report/index.js";
+import type { Finding } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
 import type { Database } from "../database.js";
-import { type AuditEvent, eventsOf, listEvents, type Query } from "./events.js";
+import { type AuditEvent, type EventData, type EventKind, eventsOf, listEvents, type Query } from "./events.js";
+
+const short = (commit: string) => commit.slice(0, 10);
+const urlOf = ({ url }: { url: string }) => url;
+
+function findingGist(finding: Finding): string {
+  const { waiver, severity, title } = finding;
+  const why = waiver ? ` (${waiver.kind} by ${waiver.owner}: ${waiver.rationale})` : "";
+  return `${severity} ${placeOf(finding)} ${title}${why}`;
+}
+
+const gists: { [Kind in EventKind]: (data: EventData[Kind]) => string } = {
+  review: ({ provenance, cancelled, status, verdict, findings }) =>
+    `${short(provenance.head)} ${cancelled ? "cancelled" : status}, ${verdict}, findings: ${findings}`,
+  finding: findingGist,
+  unconfirmed: findingGist,
+  waived: findingGist,
+  "tool-call": ({ name, args }) => `${name} ${JSON.stringify(args)}`,
+  posted: urlOf,
+  addressed: urlOf,
+  dismissed: urlOf,
+  reopened: urlOf,
+  withheld: ({ reason }) => reason,
+  feedback: ({ head, total }) => `${short(head)} after ${(total / 1000).toFixed(1)} s`,
+  command: ({ by, text }) => `${by}: ${text.slice(0, 200)}`,
+  report: ({ name, commit, withdrawn, failed }) =>
+    `${name} for ${short(commit)}${withdrawn ? ", withdrawn" : failed ? ", failed" : ""}`,
+  note: ({ id, action, by, paths, text }) => `${id} ${action} by ${by}, for ${paths}: ${text}`,
+  retry: ({ by }) => `asked for by ${by}`,
+  gate: ({ action, reasons }) => [action, reasons.join("; ")].filter(Boolean).join(": "),
+  alert: ({ reasons }) => reasons.join("; "),
+  closed: ({ merged, head }) => `${merged ? "merged" : "closed"} at ${short(head)}`,
+  error: ({ message }) => message,
+};
+
+export const eventKinds = Object.keys(gists) as EventKind[];
 
 /** One line of plain text about an event. */
-export function gistOf(event: AuditEvent): string {
-  const short = (commit: string) => commit.slice(0, 10);
-  switch (event.kind) {
-    case "review": {
-      const { provenance, cancelled, status, verdict, findings } = event.data;
-      return `${short(provenance.head)} ${cancelled ? "cancelled" : status}, ${verdict}, findings: ${findings}`;
-    }
-    case "finding":
-    case "unconfirmed":
-    case "waived": {
-      const { waiver, severity, title } = event.data;
-      const why = waiver ? ` (${waiver.kind} by ${waiver.owner}: ${waiver.rationale})` : "";
-      return `${severity} ${placeOf(event.data)} ${title}${why}`;
-    }
-    case "tool-call":
-      return `${event.data.name} ${JSON.stringify(event.data.args)}`;
-    case "withheld":
-      return event.data.reason;
-    case "feedback":
-      return `${short(event.data.head)} after ${(event.data.total / 1000).toFixed(1)} s`;
-    case "command":
-      return `${event.data.by}: ${event.data.text.slice(0, 200)}`;
-    case "report":
-      return `${event.data.name} for ${short(event.data.commit)}${event.data.withdrawn ? ", withdrawn" : event.data.failed ? ", failed" : ""}`;
-    case "note":
-      return `${event.data.id} ${event.data.action} by ${event.data.by}, for ${event.data.paths}: ${event.data.text}`;
-    case "retry":
-      return `asked for by ${event.data.by}`;
-    case "gate":
-      return [event.data.action, event.data.reasons.join("; ")].filter(Boolean).join(": ");
-    case "alert":
-      return event.data.reasons.join("; ");
-    case "closed":
-      return `${event.data.merged ? "merged" : "closed"} at ${short(event.data.head)}`;
-    case "error":
-      return event.data.message;
-    default:
-      return event.data.url;
-  }
-}
+export const gistOf = <Kind extends EventKind>({ kind, data }: { kind: Kind; data: EventData[Kind] }): string =>
+  gists[kind](data);
 
 export function eventLine(event: AuditEvent): string {
   const { at, repo, number, kind, finding } = event;

@@ -2,12 +2,13 @@ import { createHmac } from "node:crypto";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
+import { sameSecret } from "../../util/index.js";
 import { type AuditEvent, append, eventKinds, latestEvents, listEvents, loadTrace, originsOf } from "../audit/index.js";
 import { notesOf, removeNote } from "../conversation/index.js";
 import type { Database, RequestKey } from "../database.js";
-import { sameSecret } from "../forges/index.js";
 import { hint, hintOpen, waitingJobs } from "../jobs/index.js";
 import { shippedRules } from "../publish/index.js";
+import { loadRecord } from "../request/record.js";
 import { figuresOf } from "./figures.js";
 import { requestPath } from "./layout.js";
 import { errorsPage, pageSize, requestPage, reviewsPage } from "./lists.js";
@@ -55,10 +56,7 @@ export function dashboardRoutes(db: Database, adminKey?: string): Hono {
   const ownForm: MiddlewareHandler = async (c, next) =>
     sameSecret(String((await c.req.parseBody()).token), token) ? next() : c.text("Use the dashboard's button.\n", 403);
   const paging = (c: Context) => ({ before: wholeNumber.safeParse(c.req.query("before")).data, limit: pageSize + 1 });
-  const isOpen = async ({ repo, number }: RequestKey) => {
-    const request = db.selectFrom("requests").select("head").where("repo", "=", repo).where("number", "=", number);
-    return Boolean((await request.executeTakeFirst())?.head);
-  };
+  const isOpen = async (key: RequestKey) => (await loadRecord(db, key)).head !== null;
 
   return new Hono()
     .get("/", admin, inertPage, async (c) => c.html(overviewPage(await figuresOf(db), await notesOf(db), token)))

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { sum } from "../../util/index.js";
 import type { Note } from "../conversation/index.js";
 import { type Figures, phaseNames, type Rate, windowDays } from "./figures.js";
 import {
@@ -23,7 +24,6 @@ const lately = `in the last ${windowDays} days`;
 
 export function overviewPage(figures: Figures, notes: (Note & { repo: string })[], token: string): Markup {
   const { health, jobs, statuses, reviews, feedback, modelMs, errors, errorCount } = figures;
-  const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
   const reviewCount = sum(Object.values(statuses));
   const tile = (name: string, value: Markup | string | number, note: string) =>
     html`<div class="tile" role="group" aria-label="${name}">${name}<b>${value}</b><small>${note}</small></div>`;

@@ -1,5 +1,6 @@
+import { once, sameSecret } from "../../util/index.js";
 import { readMarker } from "../marker.js";
-import { accessAfter, askingForChanges, ForgeError, filePart, refused, remembered, restClient } from "./http.js";
+import { accessAfter, askingForChanges, ForgeError, filePart, refused, restClient } from "./http.js";
 import {
   type Comment,
   type Forge,
@@ -11,7 +12,7 @@ import {
   type Status,
   type Thread,
 } from "./types.js";
-import { hexSignature, hintInGitHubPayload, sameSecret } from "./webhooks.js";
+import { hexSignature, hintInGitHubPayload } from "./webhooks.js";
 
 /** Also serves Forgejo, which has the same API. */
 export const gitea: ForgeKind = {
@@ -80,7 +81,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
   const api = restClient(`${url}/api/v1`, token);
   const repo = `/repos/${repository}`;
   const reviewsOf = ({ number }: PullRequest) => `${repo}/pulls/${number}/reviews`;
-  const login = remembered(async () => (await api.get<User>("/user")).login);
+  const login = once(async () => (await api.get<User>("/user")).login);
   const notesOf = (pull: PullRequest, { id }: Review) => api.get<CodeNote[]>(`${reviewsOf(pull)}/${id}/comments`);
 
   async function published(pull: PullRequest) {

@@ -1,5 +1,6 @@
 import type { Octokit } from "@octokit/rest";
-import { accessAfter, askingForChanges, boundedFetch, ForgeError, filePart, forgeError, remembered } from "./http.js";
+import { once, sameSecret } from "../../util/index.js";
+import { accessAfter, askingForChanges, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
 import {
   type Comment,
   type Forge,
@@ -11,7 +12,7 @@ import {
   type Status,
   type Thread,
 } from "./types.js";
-import { hexSignature, hintInGitHubPayload, sameSecret } from "./webhooks.js";
+import { hexSignature, hintInGitHubPayload } from "./webhooks.js";
 
 export const github: ForgeKind = {
   open,
@@ -42,7 +43,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
   const on = ({ number }: PullRequest) => ({ ...here, pull_number: number });
   const paged = { per_page: 100 };
 
-  const client = remembered(async () => {
+  const client = once(async () => {
     if (!app) return connect(url, { auth: token });
     const { createAppAuth } = await import("@octokit/auth-app");
     const auth = { appId: app.id, privateKey: app.privateKey };
@@ -66,7 +67,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
 
   // `GET /user` refuses the tokens of Apps and of Actions.
   const viewer = async () => (await graphql<{ viewer: { login: string } }>("{ viewer { login } }")).viewer.login;
-  const login = remembered(viewer);
+  const login = once(viewer);
 
   async function latestStatuses(ref: string) {
     const api = await client();

@@ -1,7 +1,8 @@
 import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { accessAfter, ForgeError, filePart, refused, remembered, restClient } from "./http.js";
+import { once, sameSecret } from "../../util/index.js";
+import { accessAfter, ForgeError, filePart, refused, restClient } from "./http.js";
 import {
   type Anchor,
   type Forge,
@@ -13,7 +14,7 @@ import {
   type Status,
   type StatusPlace,
 } from "./types.js";
-import { part, requestNumber, sameSecret } from "./webhooks.js";
+import { part, requestNumber } from "./webhooks.js";
 
 export const gitlab: ForgeKind = {
   open,
@@ -137,7 +138,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
       return (await api.all<{ id: number; path_with_namespace: string }>(path)).map((one) => one.path_with_namespace);
     },
 
-    login: remembered(async () => (await api.get<User>("/user")).username),
+    login: once(async () => (await api.get<User>("/user")).username),
     // Draft notes would make one review, but publishing them drops any that GitLab cannot place, without a word.
     batches: false,
 

@@ -1,6 +1,5 @@
-import type { Dispatcher } from "undici";
 import type { Span } from "../../policies/index.js";
-import { messageOf } from "../../util/index.js";
+import { errorText, type HttpClient, httpClient, jsonHeaders, messageOf, retryAfterSeconds } from "../../util/index.js";
 
 const timeoutMs = 60_000;
 const defaultDelayMs = 60_000;
@@ -31,24 +30,14 @@ export function accessAfter(error: unknown): "read" | "unknown" {
 type HeaderList = Pick<Headers, "get">;
 
 export function forgeError(what: string, status: number, headers: HeaderList, detail: string): ForgeError {
-  const said = messageIn(detail);
+  const said = errorText(detail) || detail;
   const message = `the forge answered ${status} to ${what.replace(/\?.*/, "")}: ${said.replace(/\s+/g, " ").trim().slice(0, 300)}`;
   return new ForgeError(message, status, retryTime(status, headers, detail));
 }
 
-/** Forges answer with JSON that holds a `message`. A proxy in front of one answers as it likes. */
-function messageIn(body: string): string {
-  try {
-    const { message } = JSON.parse(body);
-    return message && typeof message === "string" ? message : body;
-  } catch {
-    return body;
-  }
-}
-
 function retryTime(status: number, headers: HeaderList, detail: string): number | undefined {
-  const after = headers.get("retry-after");
-  if (after) return /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after) || undefined;
+  const after = retryAfterSeconds(headers.get("retry-after"));
+  if (after !== undefined) return Date.now() + after * 1000;
   // GitHub's limit on new comments, which would otherwise pass for a refusal of their anchors.
   if (status === 422 && /submitted too quickly/i.test(detail)) return Date.now() + defaultDelayMs;
   if (status !== 403 && status !== 429) return undefined;
@@ -57,23 +46,14 @@ function retryTime(status: number, headers: HeaderList, detail: string): number 
   return status === 429 || /rate limit/i.test(detail) ? Date.now() + defaultDelayMs : undefined;
 }
 
-const proxying = remembered(async (): Promise<Dispatcher> => new (await import("undici")).EnvHttpProxyAgent());
+const client = httpClient({ proxy: true });
 
-/**
- * Goes through `HTTPS_PROXY` as git does, which Node's own `fetch` would not. A redirect would turn a POST into a GET
- * that seems to succeed, so it is not followed.
- */
-export async function boundedFetch(
-  url: string,
-  init: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
-) {
-  const signal = init.signal ?? AbortSignal.timeout(timeoutMs);
-  return (await import("undici")).fetch(url, { ...init, signal, redirect: "manual", dispatcher: await proxying() });
-}
+export const boundedFetch: HttpClient["fetch"] = (url, init) =>
+  client.fetch(url, { ...init, signal: init.signal ?? AbortSignal.timeout(timeoutMs), redirect: "manual" });
 
 export function restClient(root: string, token?: string) {
   async function send(method: string, path: string, body?: object) {
-    const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+    const headers = jsonHeaders(token);
     let response: Awaited<ReturnType<typeof boundedFetch>>;
     let text: string;
     try {
@@ -108,18 +88,6 @@ export function restClient(root: string, token?: string) {
         }
       }
     },
-  };
-}
-
-/** Asks until it has an answer, then keeps it. */
-export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
-  let answer: Promise<T> | undefined;
-  return () => {
-    answer ??= ask().catch((error) => {
-      answer = undefined;
-      throw error;
-    });
-    return answer;
   };
 }
 

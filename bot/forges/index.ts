@@ -6,7 +6,6 @@ import type { Forge, ForgeAddress } from "./types.js";
 
 export { boundedFetch, ForgeError, refused } from "./http.js";
 export * from "./types.js";
-export { sameSecret } from "./webhooks.js";
 
 /** By the `type` that settings give. */
 export const forgeKinds = { github, gitlab, gitea, forgejo: gitea };

@@ -1,13 +1,7 @@
 // What several forges' webhooks have in common.
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { z } from "zod";
 import { type Hint, isOurStatus } from "./types.js";
-
-const digest = (text: string) => createHash("sha256").update(text).digest();
-
-/** Takes the same time wherever the two differ. */
-export const sameSecret = (given: string | null | undefined, wanted: string): boolean =>
-  timingSafeEqual(digest(given ?? ""), digest(wanted));
 
 export const hexSignature = (secret: string, body: Buffer): string =>
   createHmac("sha256", secret).update(body).digest("hex");

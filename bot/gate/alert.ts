@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { inertMarkdown, oneLine } from "../../agent/report/index.js";
-import { messageOf } from "../../util/index.js";
+import { jsonHeaders, messageOf } from "../../util/index.js";
 import { boundedFetch } from "../forges/index.js";
 
 interface Alert {
@@ -41,7 +41,7 @@ async function notify(heading: string, text: string): Promise<void> {
 async function post(url: string, body: object): Promise<void> {
   const response = await boundedFetch(url, {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: jsonHeaders(),
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(timeout),
   }).catch(() => undefined);

@@ -15,7 +15,14 @@ export interface Job extends RequestKey {
   onHint?: () => Promise<void>;
 }
 
+/** Between looks for due jobs, and after a job's first failure, from where it doubles. */
+export interface Pauses {
+  lookMs: number;
+  firstRetryMs: number;
+}
+
 export interface Workplace {
+  pauses: Pauses;
   db: Database;
   log: Logger;
   leaseMs: number;
@@ -28,7 +35,7 @@ const longestBackoffMs = 15 * 60_000;
 const triesWhenMissing = 10;
 
 /** Runs the request's job, unless it is not due or another worker has it. */
-export async function runJob(key: RequestKey, { db, log, leaseMs, stopping, work }: Workplace): Promise<void> {
+export async function runJob(key: RequestKey, { db, log, leaseMs, pauses, stopping, work }: Workplace): Promise<void> {
   const lease = stopping.aborted ? undefined : await claim(db, key, leaseMs);
   if (!lease) return;
   const { repo, number, failures, hintedAt } = lease;
@@ -55,7 +62,7 @@ export async function runJob(key: RequestKey, { db, log, leaseMs, stopping, work
     ending = await work(job);
   } catch (error) {
     const interrupted = ended.signal.aborted || error instanceof LeaseLost;
-    ending = interrupted ? { runAt: Date.now() } : afterFailure(error, failures);
+    ending = interrupted ? { runAt: Date.now() } : afterFailure(error, failures, pauses);
   } finally {
     clearInterval(heart);
     stopping.removeEventListener("abort", stop);
@@ -67,10 +74,10 @@ export async function runJob(key: RequestKey, { db, log, leaseMs, stopping, work
   if (failures < 5) await append(db, key, [{ kind: "error", data: { message: ending.error } }]);
 }
 
-function afterFailure(cause: unknown, failures: number): Ending {
+function afterFailure(cause: unknown, failures: number, { firstRetryMs }: Pauses): Ending {
   const error = messageOf(cause);
   if (refused(cause, 404) && failures >= triesWhenMissing) return { error };
-  const backoff = Math.min(1000 * 2 ** failures, longestBackoffMs);
+  const backoff = Math.min(firstRetryMs * 2 ** failures, longestBackoffMs);
   const asked = cause instanceof ForgeError ? cause.retryAt : undefined;
   // A hint may cut a long wait short, but never so far that a failing job spins.
   return { error, runAt: asked ?? Date.now() + backoff, notBefore: asked ?? Date.now() + Math.min(backoff, 10_000) };

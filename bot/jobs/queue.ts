@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import type { Database, RequestKey } from "../database.js";
+import { type Database, isRequest, type RequestKey } from "../database.js";
 import { ForgeError } from "../forges/index.js";
 
 /** The right to work on one request, until it runs out or is given back. */
@@ -47,8 +47,8 @@ export async function hintOpen(db: Database, repo: string, commit?: string): Pro
 }
 
 /** Whether a job will run without another hint. Two that hinted each other regardless would do so forever. */
-export async function hasWork(db: Database, { repo, number }: RequestKey): Promise<boolean> {
-  const job = db.selectFrom("jobs").select("number").where("repo", "=", repo).where("number", "=", number);
+export async function hasWork(db: Database, key: RequestKey): Promise<boolean> {
+  const job = db.selectFrom("jobs").select("number").where(isRequest(key));
   return !!(await job.where("run_at", "is not", null).executeTakeFirst());
 }
 
@@ -102,14 +102,13 @@ export async function checkQueued(
   const unseen = sql<boolean>`checked < hints and ${isDue(Date.now() - 1000)}`;
   const waiting = db.selectFrom("jobs").select(["repo", "number", "hints"]).where(unseen).orderBy("run_at");
   const failures: unknown[] = [];
-  for (const { repo, number, hints } of await waiting.where(isAmong(repos)).execute()) {
+  for (const { hints, ...key } of await waiting.where(isAmong(repos)).execute()) {
     if (stopping.aborted) return;
     // A worker may have taken it during the checks before this one.
-    const still = waiting.where("repo", "=", repo).where("number", "=", number);
-    if (!(await still.executeTakeFirst())) continue;
-    const job = db.updateTable("jobs").where("repo", "=", repo).where("number", "=", number);
+    if (!(await waiting.where(isRequest(key)).executeTakeFirst())) continue;
+    const job = db.updateTable("jobs").where(isRequest(key));
     try {
-      await check({ repo, number });
+      await check(key);
       // Stored afterwards: two workers may then both check, which is harmless, but a crash loses no check.
       await job.set({ checked: hints }).execute();
     } catch (error) {
@@ -121,21 +120,20 @@ export async function checkQueued(
 }
 
 /** Of any number of workers that try at once, one gets the lease. */
-export async function claim(db: Database, { repo, number }: RequestKey, leaseMs: number): Promise<Lease | undefined> {
+export async function claim(db: Database, key: RequestKey, leaseMs: number): Promise<Lease | undefined> {
   const token = randomUUID();
   const row = await db
     .updateTable("jobs")
     .set({ lease: token, lease_until: Date.now() + leaseMs, claims: sql`claims + 1` })
-    .where("repo", "=", repo)
-    .where("number", "=", number)
+    .where(isRequest(key))
     .where(isDue(Date.now()))
     .returning(["hints", "failures", "hinted_at"])
     .executeTakeFirst();
-  return row && { repo, number, token, hints: row.hints, failures: row.failures, hintedAt: row.hinted_at ?? undefined };
+  return row && { ...key, token, hints: row.hints, failures: row.failures, hintedAt: row.hinted_at ?? undefined };
 }
 
-const leased = (db: Database, { repo, number, token }: Lease) =>
-  db.updateTable("jobs").where("repo", "=", repo).where("number", "=", number).where("lease", "=", token);
+const leased = (db: Database, { token, ...key }: Lease) =>
+  db.updateTable("jobs").where(isRequest(key)).where("lease", "=", token);
 
 /** Extends the lease, or throws if it is lost. Returns the count of hints. */
 export async function renew(db: Database, lease: Lease, leaseMs: number): Promise<number> {
@@ -202,6 +200,3 @@ export async function waitingJobs(db: Database) {
     return { repo, number, runAt, state, why };
   });
 }
-
-export const unfinishedJobs = async (db: Database) =>
-  (await waitingJobs(db)).filter(({ runAt }) => runAt !== undefined);

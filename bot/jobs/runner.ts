@@ -6,8 +6,6 @@ import type { RequestKey } from "../database.js";
 import { runJob, type Workplace } from "./job.js";
 import { dueJobs } from "./queue.js";
 
-const lookEveryMs = 250;
-
 interface RunnerOptions extends Workplace {
   repos: string[];
   concurrency: number;
@@ -28,7 +26,7 @@ export async function runJobs(options: RunnerOptions): Promise<void> {
   };
   const redis = redisUrl ? (await import("./redis.js")).spreadOverRedis(redisUrl, options, run) : undefined;
 
-  await repeat("jobs", lookEveryMs, { log, stopping }, async () => {
+  await repeat("jobs", options.pauses.lookMs, { log, stopping }, async () => {
     const due = await dueJobs(db, repos, 100);
     if (!due.length || (await redis?.offer(due))) return;
     for (const key of due.slice(0, Math.max(0, concurrency - running.size))) run(key);

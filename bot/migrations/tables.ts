@@ -100,25 +100,8 @@ export const sharedStatuses: Migration = async (db) => {
     .execute();
 };
 
-/** A status once named no target. It gets that of the review that it shows; any other stays stale, which is safe. */
-export const statusTargets: Migration = async (db) => {
-  const open = db.selectFrom("requests").where("head", "is not", null);
-  // One at a time, since a state holds a whole review.
-  for (const { repo, number } of await open.select(["repo", "number"]).execute()) {
-    const isIt = sql<boolean>`repo = ${repo} and number = ${number}`;
-    const state = JSON.parse((await open.select("state").where(isIt).executeTakeFirstOrThrow()).state);
-    const { status, reviewed, delivered } = state;
-    if (!status || status.target || !reviewed) continue;
-    // A review in shadow mode is never delivered, and leaves the status of an earlier one.
-    if (status.commit !== reviewed.review.provenance.head || delivered?.review !== reviewed.id) continue;
-    status.target = reviewed.target;
-    await db
-      .updateTable("requests")
-      .set({ state: JSON.stringify(state) })
-      .where(isIt)
-      .execute();
-  }
-};
+/** It amended a part of each request's state that `requestRecords` drops. A database counts its steps, so it stays. */
+export const statusTargets: Migration = async () => {};
 
 export const operatorTables: Migration = async (db) => {
   const statements = [

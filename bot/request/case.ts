@@ -1,5 +1,6 @@
 import { sha256 } from "../../util/index.js";
 import { coveredIn, dismissalsFor, notesOf, reflects } from "../conversation/index.js";
+import { isRequest } from "../database.js";
 import type { Facts, Progress } from "../facts.js";
 import type { PullRequest } from "../forges/index.js";
 import { pageOf, readPage } from "../page.js";
@@ -20,7 +21,7 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
   // In shadow mode, no comment is read or written.
   const page = settings.mode === "shadow" ? pageOf("", []) : await readPage(forge, pull);
   const reports = await reportVersions(db, key.repo, pull.head);
-  const retries = db.selectFrom("audit").select("id").where("repo", "=", key.repo).where("number", "=", key.number);
+  const retries = db.selectFrom("audit").select("id").where(isRequest(key));
   const basis: Basis = {
     head: pull.head,
     target: pull.target,

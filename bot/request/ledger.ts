@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { sum } from "../../util/index.js";
 import type { NewEvent } from "../audit/index.js";
 import type { Facts } from "../facts.js";
 import { markOf } from "../marker.js";
@@ -42,8 +43,7 @@ export async function recordPlacement(
     if (wait && ledger.head !== provenance.head) {
       ledger.head = provenance.head;
       const total = Date.now() - wait.since;
-      const counted = Object.values(wait.phases).reduce((sum, ms) => sum + ms, 0);
-      const phases = { ...wait.phases, publish: Math.max(0, total - counted) };
+      const phases = { ...wait.phases, publish: Math.max(0, total - sum(Object.values(wait.phases))) };
       events.push({ kind: "feedback", review, data: { head: provenance.head, total, phases } });
     }
   }

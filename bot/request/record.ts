@@ -1,5 +1,5 @@
 import type { Dismissed } from "../conversation/index.js";
-import type { Database, RequestKey } from "../database.js";
+import { type Database, isRequest, type RequestKey } from "../database.js";
 import type { Decision, Reply, Reviewed } from "../facts.js";
 import type { Posted } from "../publish/index.js";
 
@@ -56,16 +56,8 @@ export interface RequestRecord {
 }
 
 /** `head` is null unless the request was open when last seen. */
-export async function loadRecord(
-  db: Database,
-  key: RequestKey,
-): Promise<{ head: string | null; record: RequestRecord }> {
-  const row = await db
-    .selectFrom("requests")
-    .select(["head", "state"])
-    .where("repo", "=", key.repo)
-    .where("number", "=", key.number)
-    .executeTakeFirst();
+export async function loadRecord(db: Database, key: RequestKey) {
+  const row = await db.selectFrom("requests").select(["head", "state"]).where(isRequest(key)).executeTakeFirst();
   const record: RequestRecord = row
     ? JSON.parse(row.state)
     : {

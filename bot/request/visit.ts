@@ -1,9 +1,7 @@
 import type { Logger } from "pino";
-import type { Model } from "../../agent/model/index.js";
-import type { Store } from "../../agent/store/index.js";
-import type { Tools } from "../../agent/tools/index.js";
-import type { Change } from "../../mcp-servers/repo/index.js";
-import type { Finding, OperatorConfig } from "../../policies/index.js";
+import type { answerQuestion } from "../../agent/chat/index.js";
+import type { RunOptions } from "../../agent/run.js";
+import type { Finding } from "../../policies/index.js";
 import { append, type NewEvent } from "../audit/index.js";
 import { type Checkout, checkOut } from "../clones.js";
 import type { BotConfig } from "../config.js";
@@ -17,33 +15,16 @@ import { setCounted } from "../statuses.js";
 import { peersIn } from "./peers.js";
 import { loadRecord, type RequestRecord, saveRecord } from "./record.js";
 
-type AnswerQuestion = (question: {
-  change: Change;
-  tools: Tools;
-  model: Model;
-  finding?: Finding;
-  thread: { author: string; text: string }[];
-  question: string;
-  signal?: AbortSignal;
-}) => Promise<string>;
-
 /** What every job of a service shares. */
 export interface Shared {
   config: BotConfig;
   db: Database;
   log: Logger;
   alertUrl?: string;
-  answerQuestion: AnswerQuestion;
+  answerQuestion: typeof answerQuestion;
   /** Writes checked fixes into the files under a folder. */
   applyFixes(root: string, findings: Finding[]): Promise<{ refused?: string }[]>;
-  session: {
-    home: string;
-    operator: OperatorConfig;
-    localGuidelines?: string;
-    model?: Model;
-    trustModel?: boolean;
-    store?: Store;
-  };
+  session: { home: string } & Pick<RunOptions, "operator" | "localGuidelines" | "model" | "trustModel" | "store">;
 }
 
 /** One job's work on one request. Each write, to the forge or the database, first checks the job's lease. */

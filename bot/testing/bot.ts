@@ -9,14 +9,19 @@ import { operatorConfigSchema } from "../../policies/index.js";
 import { scratchFolder } from "../../testing/repo.js";
 import { type EventKind, listEvents } from "../audit/index.js";
 import { botConfigSchema } from "../config.js";
-import { openRecords } from "../database.js";
-import { unfinishedJobs } from "../jobs/index.js";
+import { type Database, openRecords } from "../database.js";
+import { waitingJobs } from "../jobs/index.js";
 import { readMarker } from "../marker.js";
 import { startService } from "../service.js";
 import { type FakeForge, startFakeForge } from "./fake-forge.js";
 
 export const eventually = <T>(check: () => T | Promise<T>, timeout = 40_000) =>
-  vi.waitFor(check, { timeout, interval: 50 });
+  vi.waitFor(check, { timeout, interval: 20 });
+
+export const unfinishedJobs = async (db: Database) =>
+  (await waitingJobs(db)).filter(({ runAt }) => runAt !== undefined);
+
+export const pauses = { lookMs: 20, firstRetryMs: 200 };
 
 /** As GitHub signs it, and as GitLab does. */
 export function signedWebhook(payload: object, secret = "hook-secret") {
@@ -73,7 +78,15 @@ export async function startBot({ type = "github", model, trustModel, answer, ...
     });
     const log = pino({}, { write: (line) => void logs.push(line) });
     return startService({
-      ...{ config, log, applyFixes, role: "all", reveal: (secret: any) => secret.env, readFile: (path) => path },
+      ...{
+        config,
+        log,
+        pauses,
+        applyFixes,
+        role: "all",
+        reveal: (secret: any) => secret.env,
+        readFile: (path) => path,
+      },
       session: { home, operator: operatorConfigSchema.parse({}), model, store, trustModel },
       answerQuestion: answer ?? (() => Promise.reject(new Error("no question was expected"))),
     });

@@ -1,14 +1,12 @@
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import type { Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { serve } from "@hono/node-server";
 import { parsePatch } from "diff";
 import { execa } from "execa";
 import { type Context, Hono } from "hono";
 import { createRepo, type Files } from "../../testing/repo.js";
+import { listen } from "../../util/listen.js";
 import { githubFace } from "./fake-github.js";
 import { gitlabFace } from "./fake-gitlab.js";
 import type { Stage } from "./stage.js";
@@ -187,9 +185,8 @@ export async function startFakeForge(type: "github" | "gitlab") {
     world.unexpected.push(`${c.req.method} ${c.req.path}`);
     return c.json({ message: "Not Found" }, 404);
   });
-  const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false }) as Server;
-  await once(server, "listening");
-  world.url = `http://127.0.0.1:${(server.address() as any).port}`;
+  const server = await listen(app.fetch, "127.0.0.1", 0);
+  world.url = server.url;
 
   const at = (number: number) => world.requests.get(number)!;
   const stage: Stage = {
@@ -255,7 +252,6 @@ export async function startFakeForge(type: "github" | "gitlab") {
     at,
     urlOf: (number: number) => `${world.url}/team/app/${type === "github" ? "pull" : "-/merge_requests"}/${number}`,
     async stop() {
-      server.closeAllConnections();
       server.close();
       rmSync(repo.dir, { recursive: true, force: true });
       if (world.unexpected.length) throw new Error(`The forge got calls that it does not know: ${world.unexpected}`);

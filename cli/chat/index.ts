@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { oneLine, tokensUsed } from "../../agent/report/index.js";
 import { openMemory } from "../../app/memory/index.js";
-import { InputError, messageOf, plural } from "../../util/index.js";
-import { home, sessionFor } from "../environment.js";
+import { closing, InputError, messageOf, plural, unique } from "../../util/index.js";
+import { atTerminal, home, sessionFor } from "../environment.js";
 import type { ModelFlags, RunFlags } from "../options.js";
 import { runQuestion } from "./ask.js";
 import { Chat } from "./chat.js";
@@ -10,7 +10,7 @@ import { dismiss, listFindings, restore, showFinding } from "./findings.js";
 import { runFix } from "./fix.js";
 import { pipedInput } from "./piped.js";
 import { help, type Request, requestsIn } from "./requests.js";
-import { resume } from "./resume.js";
+import { resume, takeUpLastReview } from "./resume.js";
 import { runReview } from "./review.js";
 import { newState, type SavedChats, savedChats } from "./saved.js";
 import { createScreen } from "./screen.js";
@@ -25,12 +25,13 @@ export async function runChat(flags: ChatFlags): Promise<number> {
   const memory = await openMemory(home(), repo);
   const saved = savedChats(home(), memory.root ?? repo);
   const screen = createScreen(stdout, memory.root);
-  const session = await sessionFor(flags, screen.onDownload);
-  const input =
-    stdin.isTTY && stdout.isTTY
-      ? terminalInput(stdin, stdout, saved.history(), [...new Set(help.match(/\/[a-z]+/g))])
-      : pipedInput(stdin, stdout);
-  const chat = new Chat(repo, session, memory, screen, input);
+  await using session = await sessionFor(flags, screen.onDownload);
+  await using input = closing(
+    atTerminal()
+      ? terminalInput(stdin, stdout, saved.history(), unique(help.match(/\/[a-z]+/g) ?? []))
+      : pipedInput(stdin, stdout),
+  );
+  await using chat = closing(new Chat(repo, session, memory, screen, input));
   let exitCode = 0;
 
   /** Whether to go on. A request that fails is reported, and the conversation stays. */
@@ -62,18 +63,13 @@ export async function runChat(flags: ChatFlags): Promise<number> {
     return true;
   }
 
-  try {
-    if (input.interactive) screen.say(`${help.split("\n")[0]}\n/help lists the commands.\n`, "dim");
-    if (flags.resume) await respond("/resume 1");
-    for (let message = await input.next(); message !== undefined; message = await input.next()) {
-      if (message.trim() && !(await respond(message))) break;
-    }
-    return input.interactive ? 0 : exitCode;
-  } finally {
-    input.close();
-    await chat.close();
-    await session.close();
+  if (input.interactive) screen.say(`${help.split("\n")[0]}\n/help lists the commands.\n`, "dim");
+  if (flags.resume) await respond("/resume 1");
+  else await takeUpLastReview(chat);
+  for (let message = await input.next(); message !== undefined; message = await input.next()) {
+    if (message.trim() && !(await respond(message))) break;
   }
+  return input.interactive ? 0 : exitCode;
 }
 
 async function perform(request: Request, chat: Chat, saved: SavedChats, signal: AbortSignal): Promise<unknown> {

@@ -3,7 +3,7 @@ import { InputError, messageOf } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 import { listFindings } from "./findings.js";
 import type { SavedChats, State } from "./saved.js";
-import { nameOf } from "./subject.js";
+import { identityNow, nameOf } from "./subject.js";
 
 const mostListed = 10;
 
@@ -36,4 +36,14 @@ export async function resume(chat: Chat, saved: SavedChats, number?: number): Pr
   if (chat.state.review) listFindings(chat);
   const last = chat.state.turns.at(-1);
   if (last) screen.say(`\n> ${last.question}\n${last.answer}`, "dim");
+}
+
+/** A new chat starts with the last review, if that is of the current work exactly as it is. */
+export async function takeUpLastReview(chat: Chat): Promise<void> {
+  const { review, identity } = (await chat.memory.lastReview().catch(() => undefined)) ?? {};
+  if (!identity || review?.status === "incomplete") return;
+  if (identity !== (await identityNow(chat.state.target, chat.repo).catch(() => undefined))) return;
+  Object.assign(chat.state, { review, identity });
+  chat.screen.say("Your work is as the last review saw it.", "dim");
+  listFindings(chat);
 }

@@ -82,7 +82,7 @@ export function createScreen(out: NodeJS.WriteStream, root?: string) {
       const progress = showProgress(process.stderr);
       download = progress.onDownload;
       const stop = () => {
-        progress.stop();
+        progress.close();
         download = showDownload(process.stderr);
       };
       return { ...progress, stop };

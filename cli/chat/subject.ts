@@ -1,6 +1,6 @@
 import type { Dismissal } from "../../agent/review/index.js";
 import { connectTools, type Tools } from "../../agent/tools/index.js";
-import { identityOf, openCurrent, runsByDefault } from "../../app/current-change.js";
+import { identityOf, openCurrent, runsCode } from "../../app/current-change.js";
 import type { Session } from "../../app/session.js";
 import { type Change, openChange } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type Policy } from "../../policies/index.js";
@@ -43,7 +43,7 @@ export async function openSubject(target: Target, repo: string, session: Session
     const tools = await connectTools(change, policy, {
       operator: session.operator,
       build: policy.config.build.enabled,
-      run: session.run ?? runsByDefault(change, session),
+      run: runsCode(change, session),
       store: session.store,
     });
     return {

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import type { CachePart, Caches } from "../../agent/model/cache/index.js";
+import { closing } from "../../util/closing.js";
+import { sum } from "../../util/collections.js";
 import { InputError } from "../../util/index.js";
 
 export function register(program: Command): void {
@@ -24,12 +26,8 @@ async function withCaches(action: (caches: Caches) => Promise<void>): Promise<vo
   const { openCaches } = await import("../../agent/model/cache/index.js");
   const { loadOperatorConfig } = await import("../../app/session.js");
   const { home } = await import("../environment.js");
-  const caches = await openCaches({ home: home(), ...(await loadOperatorConfig(home())).cache });
-  try {
-    await action(caches);
-  } finally {
-    await caches.close();
-  }
+  await using caches = closing(await openCaches({ home: home(), ...(await loadOperatorConfig(home())).cache }));
+  await action(caches);
 }
 
 async function clear(caches: Caches, names: string[]): Promise<void> {
@@ -46,8 +44,8 @@ const megabytes = (bytes: number) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 const totalOf = (parts: CachePart[]): CachePart => ({
   name: "total",
-  entries: parts.reduce((sum, { entries }) => sum + entries, 0),
-  bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),
+  entries: sum(parts.map(({ entries }) => entries)),
+  bytes: sum(parts.map(({ bytes }) => bytes)),
 });
 
 function table(parts: CachePart[]): string {

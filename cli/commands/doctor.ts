@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { addModelOptions, choice, type ModelFlags } from "../options.js";
+import { addModelOptions, formatOption, type ModelFlags } from "../options.js";
 
 export function register(program: Command): void {
   addModelOptions(program.command("doctor"))
     .description("check this machine and the model, and say what to change")
-    .addOption(choice("--format <format>", "how to print the results", ["text", "json"]).default("text"))
+    .addOption(formatOption())
     .action(async (flags: ModelFlags & { format: string }) => {
       const { diagnose, diagnosisText } = await import("../../app/doctor/index.js");
       const { home, modelChoice } = await import("../environment.js");

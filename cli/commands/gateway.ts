@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { closing } from "../../util/closing.js";
 import { InputError } from "../../util/index.js";
 import { portNumber, positiveInteger, positiveNumber } from "../options.js";
 
@@ -41,30 +43,26 @@ async function serve(args: string[], flags: Flags): Promise<void> {
   const { openCaches } = await import("../../agent/model/cache/index.js");
   const { loadOperatorConfig } = await import("../../app/session.js");
   const { parseSettings } = await import("../../policies/index.js");
-  const { home, readInput } = await import("../environment.js");
+  const { home, interruption, readInput } = await import("../environment.js");
 
   const { cache, model: limits } = await loadOperatorConfig(home());
   const keys =
     flags.keys === undefined ? undefined : parseSettings(keysSchema, await readInput(flags.keys), flags.keys);
-  const caches = await openCaches({ home: home(), ...cache, onWarning: log });
-  try {
-    const gateway = await startGateway({
-      backend: await backendFor(args, { idle: limits.idleSeconds, ...flags }),
-      responses: caches.responses,
-      host: flags.host,
-      port: flags.port,
-      keys,
-      queue: flags.queue,
-      maxBodyMegabytes: flags.maxBody,
-      timeoutSeconds: flags.timeout ?? limits.timeoutSeconds,
-    });
-    const stopped = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
-    log(`listening on ${gateway.url}`);
-    await stopped;
-    await gateway.close();
-  } finally {
-    await caches.close();
-  }
+  await using caches = closing(await openCaches({ home: home(), ...cache, onWarning: log }));
+  const gateway = await startGateway({
+    backend: await backendFor(args, { idle: limits.idleSeconds, ...flags }),
+    responses: caches.responses,
+    host: flags.host,
+    port: flags.port,
+    keys,
+    queue: flags.queue,
+    maxBodyMegabytes: flags.maxBody,
+    timeoutSeconds: flags.timeout ?? limits.timeoutSeconds,
+  });
+  const stopped = once(interruption(), "abort");
+  log(`listening on ${gateway.url}`);
+  await stopped;
+  await gateway.close();
 }
 
 async function backendFor(args: string[], { model, upstream, llamaServer, idle }: Flags & { idle: number }) {

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
 import { type Forge, forges, type HookName, hookNames } from "../../app/init/choices.js";
 import { InputError } from "../../util/index.js";
-import { choice } from "../options.js";
+import { choice, repoOption } from "../options.js";
 
 interface InitFlags {
   repo?: string;
@@ -16,7 +16,7 @@ export function register(program: Command): void {
   program
     .command("init")
     .description("write a config, and offer a git hook and a CI job; never overwrites a file")
-    .option("--repo <dir>", "the repository (default: the current folder)")
+    .addOption(repoOption())
     .addOption(choice("--hook <name>", "the git hook to write", [...hookNames, "none"]))
     .option("--with-model", "let the hook use the model, which can take minutes")
     .addOption(choice("--ci <forge>", "the CI job to write", [...forges, "none"]))

@@ -1,13 +1,17 @@
 import { once } from "node:events";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
+import { closing } from "../../util/closing.js";
 import { InputError } from "../../util/index.js";
 import {
   addModelOptions,
+  among,
   type ChangeFlags,
   type ModelFlags,
   portNumber,
   type RunFlags,
+  repoOption,
+  several,
   uncommittedOption,
 } from "../options.js";
 
@@ -16,18 +20,12 @@ interface McpFlags extends ChangeFlags, ModelFlags, RunFlags {
   host?: string;
 }
 
-function group(text: string, before: ToolGroup[] = []): ToolGroup[] {
-  const found = toolGroups.find((name) => name === text.toLowerCase());
-  if (!found) throw new InvalidArgumentError(`Choose from ${toolGroups.join(", ")}.`);
-  return [...before, found];
-}
-
 export function register(program: Command): void {
   const command = program
     .command("mcp")
     .description("serve the repository's tools and review_change to an editor or agent")
-    .argument("[groups...]", `any of ${toolGroups.join(", ")} (default: all)`, group)
-    .option("--repo <dir>", "the repository (default: the current folder)")
+    .argument("[groups...]", `any of ${toolGroups.join(", ")} (default: all)`, several(among(toolGroups)))
+    .addOption(repoOption())
     .option("--base <rev>", "serve the commits since the merge base with this revision")
     .option("--head <rev>", "serve the commits up to this revision")
     .addOption(new Option("--staged", "serve staged work").conflicts(["base", "head"]))
@@ -36,9 +34,11 @@ export function register(program: Command): void {
     .option("--no-run", "run none of it (the default)")
     .option("--port <port>", "serve HTTP in place of stdio; the key is read from PROOFMARK_MCP_KEY", portNumber)
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)");
-  addModelOptions(command).action((groups, flags) => {
+  addModelOptions(command).action(async (groups, flags) => {
     if (groups.includes("run") && !flags.run) throw new InputError("the group run needs --run");
-    return serve(groups.length ? groups : toolGroups, flags);
+    await serve(groups.length ? groups : toolGroups, flags);
+    // A build that a cancelled call started must not keep the process.
+    setTimeout(() => process.exit(), 1000).unref();
   });
 }
 
@@ -49,27 +49,20 @@ async function serve(groups: readonly ToolGroup[], flags: McpFlags): Promise<voi
   if (port !== undefined && !/^[!-~]{16,}$/.test(key)) {
     throw new InputError("set PROOFMARK_MCP_KEY to 16 or more ASCII characters without spaces; clients must send it");
   }
-  const [{ changeSource, sessionFor }, { openService }] = await Promise.all([
+  const [{ changeSource, interruption, sessionFor }, { openService }] = await Promise.all([
     import("../environment.js"),
     import("../../app/mcp/index.js"),
   ]);
-  const session = await sessionFor(groups.includes("review") ? flags : { model: false, run: flags.run });
-  try {
-    const service = await openService(await changeSource(flags), session, groups);
-    if (port === undefined) {
-      const { serveStdio } = await import("../../app/mcp/stdio.js");
-      await serveStdio(service.newServer(), process.stdin, process.stdout);
-    } else {
-      const { serveHttp } = await import("../../app/mcp/http.js");
-      const server = await serveHttp(service.newServer, { host, port, key });
-      process.stderr.write(`Serving MCP at ${server.url}\n`);
-      await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-      await server.close();
-    }
-    await service.close();
-  } finally {
-    await session.close();
+  await using session = await sessionFor(groups.includes("review") ? flags : { model: false, run: flags.run });
+  await using service = closing(await openService(await changeSource(flags), session, groups));
+  if (port === undefined) {
+    const { serveStdio } = await import("../../app/mcp/stdio.js");
+    await serveStdio(service.newServer(), process.stdin, process.stdout);
+  } else {
+    const { serveHttp } = await import("../../app/mcp/http.js");
+    const server = await serveHttp(service.newServer, { host, port, key });
+    process.stderr.write(`Serving MCP at ${server.url}\n`);
+    await once(interruption(), "abort");
+    await server.close();
   }
-  // A build that a cancelled call started must not keep the process.
-  setTimeout(() => process.exit(), 1000).unref();
 }

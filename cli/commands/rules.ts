@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { Policy, Rule } from "../../policies/index.js";
+import { closing } from "../../util/closing.js";
 import { InputError } from "../../util/index.js";
-import { choice } from "../options.js";
+import { formatOption, repoOption } from "../options.js";
 
 interface Flags {
   repo?: string;
@@ -11,14 +12,12 @@ interface Flags {
 export function register(program: Command): void {
   const rules = program.command("rules").description("list, explain and test rules, the team's own included");
   const add = (name: string, description: string, isDefault = false) =>
-    rules
-      .command(name, { isDefault })
-      .description(description)
-      .option("--repo <dir>", "the repository (default: the current folder)");
-  const format = () => choice("--format <format>", "how to print", ["text", "json"]);
+    rules.command(name, { isDefault }).description(description).addOption(repoOption());
 
-  add("list [filter]", "list the rules whose id or title holds the filter", true).addOption(format()).action(list);
-  add("explain <id>", "show why a rule exists, its remedy and its examples").addOption(format()).action(explain);
+  add("list [filter]", "list the rules whose id or title holds the filter", true)
+    .addOption(formatOption())
+    .action(list);
+  add("explain <id>", "show why a rule exists, its remedy and its examples").addOption(formatOption()).action(explain);
   add("test [filter]", "run the examples of the rules whose id holds the filter").action(test);
 }
 
@@ -75,12 +74,8 @@ async function policyOf({ repo }: Flags): Promise<Policy> {
   const { loadPolicy } = await import("../../policies/index.js");
   const inRepository = () => git(["rev-parse", "--git-dir"], { cwd: "." }).then(Boolean, () => false);
   if (repo === undefined && !(await inRepository())) return loadPolicy(memorySnapshot("empty", new Map()));
-  const change = await openSnapshotChange(repo ?? ".");
-  try {
-    return await loadPolicy(change.head);
-  } finally {
-    await change.close();
-  }
+  await using change = closing(await openSnapshotChange(repo ?? "."));
+  return await loadPolicy(change.head);
 }
 
 async function matching<R extends Rule>(rules: R[], filter = ""): Promise<R[]> {

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import type { Command } from "commander";
+import { closing } from "../../util/closing.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
 
 interface Flags extends ModelFlags {
@@ -20,45 +22,39 @@ export function register(program: Command): void {
 async function serve(flags: Flags): Promise<void> {
   const { loadBotConfig } = await import("../bot-config.js");
   const { config, ...sources } = await loadBotConfig(flags.config);
-  const [{ pino }, { answerQuestion }, { applyFixes }, { openWorkspace, startService }, { sessionFor }] =
-    await Promise.all([
-      import("pino"),
-      import("../../agent/chat/index.js"),
-      import("../../app/apply-fixes.js"),
-      import("../../bot/index.js"),
-      import("../environment.js"),
-    ]);
+  const [
+    { pino },
+    { answerQuestion },
+    { applyFixes },
+    { startService },
+    { openWorkspace },
+    { interruption, sessionFor },
+  ] = await Promise.all([
+    import("pino"),
+    import("../../agent/chat/index.js"),
+    import("../../app/apply-fixes.js"),
+    import("../../bot/service.js"),
+    import("../../bot/workspace.js"),
+    import("../environment.js"),
+  ]);
   const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
-  const stopped = stopSignal();
+  const stopped = once(interruption(), "abort");
 
-  const session = await sessionFor(flags.role === "web" ? { model: false } : flags);
-  const workspace = await openWorkspace();
+  await using workspace = closing(await openWorkspace());
+  await using session = await sessionFor(flags.role === "web" ? { model: false } : flags);
   // Every scratch folder of a review, build or analyzer then lies inside it.
   process.env.TMPDIR = workspace.folder;
-  try {
-    const service = await startService({
-      ...sources,
-      session,
-      workspace,
-      log,
-      answerQuestion,
-      applyFixes,
-      role: flags.role,
-      config: { ...config, port: flags.port ?? config.port },
-    });
-    await stopped;
-    log.info("stopping");
-    await service.close();
-  } finally {
-    await session.close();
-    await workspace.close();
-  }
-}
-
-/** The listeners stay: some libraries end the process on a signal that no one else hears. A second signal does end it. */
-function stopSignal(): Promise<void> {
-  let heard = 0;
-  return new Promise((resolve) => {
-    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (heard++ ? process.exit(3) : resolve()));
+  const service = await startService({
+    ...sources,
+    session,
+    workspace,
+    log,
+    answerQuestion,
+    applyFixes,
+    role: flags.role,
+    config: { ...config, port: flags.port ?? config.port },
   });
+  await stopped;
+  log.info("stopping");
+  await service.close();
 }

@@ -1,2 +1,0 @@
-export * from "./alert.js";
-export * from "./decide.js";

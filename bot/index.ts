@@ -1,2 +1,0 @@
-export { startService } from "./service.js";
-export { openWorkspace } from "./workspace.js";

@@ -1,0 +1,10 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+
+const digest = (text: string) => createHash("sha256").update(text).digest();
+
+/** Takes the same time wherever the two differ. */
+export const sameSecret = (given: string | null | undefined, wanted: string): boolean =>
+  timingSafeEqual(digest(given ?? ""), digest(wanted));
+
+export const bearerKey = (headers: Headers): string | undefined =>
+  headers.get("authorization")?.match(/^bearer +(.*)/i)?.[1];
