@@ -14,15 +14,18 @@ import {
 import { isMasked } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import type { Evidence, Finding, Span } from "../../policies/index.js";
+import { clip } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
 import { coversExactly } from "./anchor.js";
-import { forPublic } from "./private.js";
+import { forPublic, withoutAddresses } from "./private.js";
 
 const limits = { quotes: 4, quotedLines: 12, text: 2000, fix: 8000 };
 
-export const shortText = (text: string, length = limits.text): string =>
-  inertMarkdown(text.length > length ? `${text.slice(0, length)}…` : text);
+export const shortText = (text: string, length = limits.text): string => inertMarkdown(clip(text, length));
+
+/** For a message about the service's own workings. */
+export const publicText = (text: string, length?: number): string => shortText(withoutAddresses(text), length);
 
 export const commitName = (commit: string): string => codeSpan(commit.slice(0, 10));
 

@@ -1,5 +1,4 @@
-export { shortText } from "./comment.js";
-export { withoutAddresses } from "./private.js";
+export { publicText } from "./comment.js";
 export { answerCopies, replyPosts } from "./replies.js";
 export { reviewedOf } from "./reviewed.js";
 export { shippedRules } from "./rule-links.js";

@@ -1,5 +1,6 @@
 import type { Review } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
+import { languageOf } from "../../mcp-servers/symbols/index.js";
 
 /** The ways in which errors name a machine or a place on one. */
 const addresses = [
@@ -11,9 +12,17 @@ const addresses = [
   /(?<=^|[\s"'`(=[])\/[\w.@-]+(?:\/[\w.@+-]*\w)+/g,
 ];
 
+const nameAndNumber = /(?<![\w./-])([a-z][\w.-]*):\d{2,5}\b(?!:\d)/gi;
+const hidden = "(address hidden)";
+
+/** A file with its line looks just like a host with its port. In doubt, it is taken for a host. */
+const isFile = (name: string) => languageOf(name) || /\.(json|ya?ml|toml|xml|gradle|md|txt)$|^Makefile$/.test(name);
+
 /** For messages about the service's own workings, which anyone who can see the request will read. */
 export const withoutAddresses = (text: string): string =>
-  addresses.reduce((rest, address) => rest.replace(address, "(address hidden)"), maskSecrets(text));
+  addresses
+    .reduce((rest, address) => rest.replace(address, hidden), maskSecrets(text))
+    .replace(nameAndNumber, (whole, name) => (isFile(name) ? whole : hidden));
 
 /** The review as it may be posted. The audit record has the whole. */
 export function forPublic(review: Review): Review {

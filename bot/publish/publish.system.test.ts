@@ -12,7 +12,8 @@ import { ownNotes } from "../testing/bot.js";
 import { startFakeForge } from "../testing/fake-forge.js";
 import { findingAt, numbered, reviewOf } from "../testing/samples.js";
 import { anchorOf } from "./anchor.js";
-import { reviewedOf, shippedRules, standingOf, withoutAddresses } from "./index.js";
+import { reviewedOf, shippedRules, standingOf } from "./index.js";
+import { withoutAddresses } from "./private.js";
 import { ruleUrls } from "./rule-links.js";
 
 const at = (fromLine: number, toLine = fromLine, more = {}, path = "a.txt") =>
@@ -236,6 +237,9 @@ it.each([
   "cannot fetch https://git.corp/a.git: Could not resolve host: git.corp",
   "no answer from [fd00::10]:8080",
   "Host: gpu1.corp. is not in the cert's altnames: DNS:ml.corp, DNS:*.ml.corp",
+  "no answer from gpu1.corp:8080",
+  "upstream (corp-gpu:443) timed out",
+  "the proxy at user@corp:3128 refused",
   "dial tcp: lookup gpu1.corp: no such host",
   "cannot load `/srv/corp/model.gguf`",
   "ENOSPC: no space left, open '/srv/corp/proofmark/cache.db'",
@@ -243,6 +247,11 @@ it.each([
   expect(withoutAddresses(`${message} for src/a.ts:10.`)).toMatch(
     /^(?!.*(corp|10\.1|fd00|8080)).*address hidden.* for src\/a\.ts:10\.$/,
   );
+});
+
+it("keeps a file's line, a time and a model's tag", () => {
+  const message = "price.js:12, pom.xml:230, lib/a.x:80 and a.x:10:5 at 12:30 with qwen2.5-coder:32b";
+  expect(withoutAddresses(message)).toBe(message);
 });
 
 it("repeats no key that a server's error quotes", () => {

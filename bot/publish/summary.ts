@@ -13,8 +13,8 @@ import { plural } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
-import { commitName, linkedPlace, shortText } from "./comment.js";
-import { forPublic, withoutAddresses } from "./private.js";
+import { commitName, linkedPlace, publicText, shortText } from "./comment.js";
+import { forPublic } from "./private.js";
 import { blockers, standingOf } from "./status.js";
 import { mustBeKept, type Placement } from "./threads.js";
 
@@ -35,7 +35,7 @@ export function summaryBody(facts: Facts, placement: Placement): string | undefi
   };
   if (progress.kind === "failed") {
     const heading = `## Proofmark: could not review ${pull.head.slice(0, 10)}`;
-    const cause = shortText(withoutAddresses(progress.message));
+    const cause = publicText(progress.message);
     return withMarker(marker, paragraphs(heading, cause, retryAdvice(facts, progress), gatePart(facts)));
   }
   if (progress.kind !== "reviewed") {
@@ -150,7 +150,7 @@ const gateHeadings = {
 
 function gatePart({ gate }: Facts): string | undefined {
   if (!gate) return undefined;
-  const reasons = bullets(gate.reasons.map((reason) => shortText(withoutAddresses(reason), 400)));
+  const reasons = bullets(gate.reasons.map((reason) => publicText(reason, 400)));
   return paragraphs(`**Merge gate: ${gateHeadings[gate.action]}**`, cut(reasons, limits.part));
 }
 
