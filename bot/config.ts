@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { configSchema, filterSettings, oneOf, severities } from "../policies/index.js";
-import { forgeTypes } from "./forges/index.js";
+import { forgeKinds, forgeTypes } from "./forges/index.js";
 
 const text = z.string().trim().min(1);
 const count = z.int().positive();
@@ -71,7 +71,7 @@ const forgeSchema = z
     }),
   })
   .refine(({ token, app }) => !token !== !app, 'give either "token" or "app"')
-  .refine(({ type, app }) => !app || type === "github", '"app" is for GitHub only')
+  .refine(({ type, app }) => !app || forgeKinds[type].hasApps, 'this type of forge has no "app"; give "token"')
   .refine((it) => it.webhookSecret || it.pollSeconds, "with neither webhookSecret nor pollSeconds, nothing is reviewed")
   .refine(({ repositories }) => namesDiffer(repositories), "a repository is listed twice");
 

@@ -5,7 +5,7 @@ import type { Logger } from "pino";
 import { type Model, ModelError } from "../agent/model/index.js";
 import { messageOf } from "../util/index.js";
 import type { Database } from "./database.js";
-import { refused } from "./forges/index.js";
+import { ifRefused } from "./forges/index.js";
 import type { Repositories } from "./repositories.js";
 
 export const healthEveryMs = 30_000;
@@ -38,7 +38,7 @@ export class Health {
       ...[...forges].map(([name, forge]) =>
         probe(`forge ${name}`, () =>
           // A forge that is up may have no such repository, which that repository's own errors say.
-          forge.ping().catch((error) => (refused(error, 404) ? undefined : Promise.reject(error))),
+          forge.ping().catch(ifRefused([404], undefined)),
         ),
       ),
     ]);

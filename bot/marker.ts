@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
 import { categories, type Finding, severities } from "../policies/index.js";
-import { sha256 } from "../util/index.js";
+import { attempt, sha256 } from "../util/index.js";
 
 const settledSchema = z.enum(["addressed", "dismissed"]);
 export type Settled = z.output<typeof settledSchema>;
@@ -71,11 +71,7 @@ export const withoutMarker = (body: string): string => body.replace(markerLine, 
 /** Anyone can copy a marker: trust it only in a comment by the bot's own user. */
 export function readMarker(body: string): Marker | undefined {
   const encoded = markerLine.exec(body)?.[1];
-  try {
-    return encoded ? markerSchema.parse(JSON.parse(Buffer.from(encoded, "base64").toString())) : undefined;
-  } catch {
-    return undefined;
-  }
+  return encoded ? attempt(() => markerSchema.parse(JSON.parse(Buffer.from(encoded, "base64").toString()))) : undefined;
 }
 
 export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);

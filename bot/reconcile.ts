@@ -2,7 +2,14 @@
 // shows and writes what differs from the facts, so it can be repeated, or killed at any point.
 import { isDeepStrictEqual } from "node:util";
 import type { Facts } from "./facts.js";
-import { type Forge, type InlineComment, type PullRequest, refused, type StatusPlace } from "./forges/index.js";
+import {
+  type Forge,
+  type InlineComment,
+  ifRefused,
+  type PullRequest,
+  refused,
+  type StatusPlace,
+} from "./forges/index.js";
 import type { Standing } from "./marker.js";
 import { readPage } from "./page.js";
 import {
@@ -94,13 +101,7 @@ async function reconcilePage(forge: Forge, given: Facts): Promise<Pick<Reconcile
 /** One bad anchor makes a forge refuse the whole review, without naming it. */
 async function postThreads(forge: Forge, pull: PullRequest, comments: InlineComment[]): Promise<void> {
   const accepted = (some: InlineComment[]) =>
-    forge.postReview(pull, some).then(
-      () => true,
-      (error) => {
-        if (refused(error, 400, 413, 422)) return false;
-        throw error;
-      },
-    );
+    forge.postReview(pull, some).then(() => true, ifRefused([400, 413, 422], false));
   if (forge.batches && comments.length > 1 && (await accepted(comments))) return;
   for (const comment of comments) await accepted([comment]);
 }

@@ -14,7 +14,7 @@ export function addModelOptions(command: Command): Command {
     .option("--model-url <url>", "use a model server in place of the embedded engine")
     .option("--no-model", "run only what needs no model")
     .option("--trust-model", "skip the model's first-use check")
-    .option("--timeout <seconds>", "the longest one model request may take", positiveNumber);
+    .option("--timeout <seconds>", "the longest one model request may take (default: 900)", positiveNumber);
 }
 
 export interface ChangeFlags {

@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { forgeKinds } from "../bot/forges/index.js";
 import { ownNotes } from "../bot/testing/bot.js";
 import { startFakeForge } from "../bot/testing/fake-forge.js";
 import { claims, faulty, unguarded } from "../bot/testing/shop.js";
@@ -29,13 +30,21 @@ it.each([
   ["https://x.test/git/a/b/pulls/1", { GITEA_URL: "https://x.test/git" }, "gitea https://x.test/git a/b tea"],
   ["https://x.test/other/a/b/pulls/1", { GITEA_URL: "https://x.test" }, "gitea https://x.test/other a/b undefined"],
 ])("locates %s with %j", (url, env, expected) => {
-  const { type, url: site, repository, token } = locate(url, { ...tokens, ...env }).address;
+  const { type, url: site, repository, token } = locate(url, { ...tokens, ...env }, forgeKinds).address;
   expect(`${type} ${site} ${repository} ${token}`).toBe(expected);
 });
 
 it.each(["main", "https://x.test/a/b", "file:///a/b/pull/1"])("refuses %s", (url) =>
-  expect(() => locate(url, {})).toThrow(/URL of a pull request/),
+  expect(() => locate(url, {}, forgeKinds)).toThrow(/URL of a pull request/),
 );
+
+it("takes no forge for another whose URLs have the same shape", () => {
+  const kinds = { ...forgeKinds, gogs: { link: { infix: "pulls", token: "GOGS_TOKEN", sites: ["GOGS_URL"] } } };
+  const find = (env: object) => locate("https://x.test/a/b/pulls/1", { ...tokens, GOGS_TOKEN: "gog", ...env }, kinds);
+  expect(find({ GOGS_URL: "https://x.test" }).address).toMatchObject({ type: "gogs", token: "gog" });
+  expect(find({ GITEA_URL: "https://x.test" }).address).toMatchObject({ type: "gitea", token: "tea" });
+  expect(() => find({})).toThrow("name its site in one of GITEA_URL, GOGS_URL");
+});
 
 describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
   async function begin(found: object[] = [claims.discount, claims.refund]) {

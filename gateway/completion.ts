@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { cacheKey, misfit } from "../agent/model/cache/index.js";
 import { thoughtEnd } from "../agent/model/turns.js";
+import { attempt } from "../util/index.js";
 import { GatewayError } from "./errors.js";
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -81,12 +82,8 @@ export function readCompletion(path: string, text: string): Completion {
 
 function parseBody(text: string): z.output<typeof bodySchema> {
   const invalid = (cause: string) => new GatewayError(400, "invalid_request_error", cause);
-  let body: unknown;
-  try {
-    body = JSON.parse(text);
-  } catch {
-    throw invalid("the body is not JSON");
-  }
+  const body: unknown = attempt(() => JSON.parse(text));
+  if (body === undefined) throw invalid("the body is not JSON");
   const issue = bodySchema.safeParse(body).error?.issues[0];
   if (issue) throw invalid(`${z.core.toDotPath(issue.path) || "the body"}: ${issue.message}`);
   // Not the schema's copy, which has its keys in another order.

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import retry, { type RetryContext } from "p-retry";
 import { type HttpResponse, httpClient, jsonHeaders, messageOf } from "../util/index.js";
-import { GatewayError, UpstreamLost } from "./errors.js";
+import { GatewayError, isLoading, UpstreamLost } from "./errors.js";
 
 /** Where a llama-server listens. */
 export interface Endpoint {
@@ -76,21 +76,16 @@ export async function stateOf(at: Endpoint): Promise<State> {
   try {
     return (await page<Props>(at, "/props")).is_sleeping ? "idle" : "ready";
   } catch (error) {
-    return error instanceof GatewayError && error.status === 503 ? "loading" : "down";
+    return isLoading(error) ? "loading" : "down";
   }
 }
 
 /** Waits while the model loads, and while nothing answers for as long as `mayComeUp` says. */
 export async function untilLoaded(at: Endpoint, mayComeUp: () => boolean, signal: AbortSignal): Promise<void> {
-  for (;;) {
-    try {
-      await page(at, "/props");
-      return;
-    } catch (error) {
-      const isLoading = error instanceof GatewayError && error.status === 503;
-      const isSilent = error instanceof UpstreamLost || !(error instanceof GatewayError);
-      if (!isLoading && !(isSilent && mayComeUp())) throw isSilent ? new UpstreamLost(messageOf(error)) : error;
-    }
-    await sleep(100, undefined, { signal });
-  }
+  const isSilent = (error: unknown) => error instanceof UpstreamLost || !(error instanceof GatewayError);
+  const shouldRetry = ({ error }: RetryContext) => isLoading(error) || (isSilent(error) && mayComeUp());
+  const polling = { retries: Infinity, minTimeout: 100, factor: 1, signal, shouldRetry };
+  await retry(() => page(at, "/props"), polling).catch((error) => {
+    throw isSilent(error) ? new UpstreamLost(messageOf(error)) : error;
+  });
 }

@@ -20,3 +20,5 @@ export class UpstreamLost extends GatewayError {
     super(502, "upstream_error", message);
   }
 }
+
+export const isLoading = (error: unknown): boolean => error instanceof GatewayError && error.status === 503;

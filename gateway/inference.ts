@@ -2,7 +2,7 @@ import { serverEvents } from "../agent/model/events.js";
 import { untilAborted } from "../agent/model/waiting.js";
 import type { Chunk, Completion } from "./completion.js";
 import { type Backend, type Endpoint, fetchJson, lost, refusal, send } from "./endpoint.js";
-import { GatewayError, UpstreamLost } from "./errors.js";
+import { GatewayError, isLoading, UpstreamLost } from "./errors.js";
 
 /**
  * Runs `work` once more if llama-server is lost under it. More tries would let one request that crashes the server
@@ -18,7 +18,7 @@ export async function withRecovery<T>(
   try {
     return await work(at);
   } catch (error) {
-    const isRestarting = error instanceof UpstreamLost || (error instanceof GatewayError && error.status === 503);
+    const isRestarting = error instanceof UpstreamLost || isLoading(error);
     if (!isRestarting || !mayRepeat()) throw error;
     return work(await untilAborted(backend.ready(), signal));
   }

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { configSchema } from "../../policies/index.js";
 import { InputError, messageOf } from "../../util/index.js";
-import type { Forge } from "./choices.js";
+import { type CiName, type CiSystem, ciSystems } from "./choices.js";
 import { type HookOptions, hookFile } from "./hooks.js";
 import type { Stack } from "./stack.js";
 
@@ -28,7 +28,7 @@ interface Outcome {
 }
 
 /** Writes the files that are missing. One that exists, even as a broken link, is left as it is. */
-export async function init(stack: Stack, { hook, ci }: { hook?: HookOptions; ci?: Forge }): Promise<Outcome[]> {
+export async function init(stack: Stack, { hook, ci }: { hook?: HookOptions; ci?: CiName }): Promise<Outcome[]> {
   const files: NewFile[] = [
     ...configFiles(stack),
     ...(hook ? [await hookFile(stack.root, hook)] : []),
@@ -71,12 +71,12 @@ function configFiles({ root, projects }: Stack): NewFile[] {
   ];
 }
 
-async function ciFile(root: string, forge: Forge): Promise<NewFile> {
+async function ciFile(root: string, name: CiName): Promise<NewFile> {
   const ownFolder = dirname(createRequire(import.meta.url).resolve("proofmark/package.json"));
-  const text = await readFile(join(ownFolder, "examples/ci", `${forge}.yml`), "utf8");
+  const text = await readFile(join(ownFolder, "examples/ci", `${name}.yml`), "utf8");
   const ifWritten = "read its comments before you commit it";
-  if (forge === "github") return { path: join(root, ".github/workflows/proofmark.yml"), text, ifWritten };
-  const [pipeline, own] = [join(root, ".gitlab-ci.yml"), ".gitlab/proofmark.yml"];
-  if (!existsSync(pipeline) || (await readFile(pipeline, "utf8")) === text) return { path: pipeline, text, ifWritten };
-  return { path: join(root, own), text, ifWritten: `${ifWritten}, and add to .gitlab-ci.yml: include: [${own}]` };
+  const { job, included }: CiSystem = ciSystems[name];
+  const path = join(root, job);
+  if (!included || !existsSync(path) || (await readFile(path, "utf8")) === text) return { path, text, ifWritten };
+  return { path: join(root, included), text, ifWritten: `${ifWritten}, and add to ${job}: include: [${included}]` };
 }

@@ -4,14 +4,14 @@ import { findProjects, type Project } from "../../mcp-servers/analyzers/outside/
 import { git, openSnapshotChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import { InputError, tally } from "../../util/index.js";
-import { type Forge, forges } from "./choices.js";
+import { type CiName, ciNames, ciSystems } from "./choices.js";
 
 export interface Stack {
   root: string;
   /** The commonest first. */
   languages: string[];
   projects: Project[];
-  forge?: Forge;
+  ci?: CiName;
 }
 
 export async function detectStack(repo: string): Promise<Stack> {
@@ -22,12 +22,13 @@ export async function detectStack(repo: string): Promise<Stack> {
 
   const sources = paths.filter((path) => roleOf(path) === "source");
   const counts = tally(sources.flatMap((path) => languageOf(path) ?? []));
-  const remotes = await git(["remote", "-v"], { cwd: root });
-  const signs = { github: ".github/workflows", gitlab: ".gitlab-ci.yml" };
+  const hosts = (await git(["remote", "-v"], { cwd: root })).match(/(?<=\/\/|@)[^\s/:@]+/g)?.join() ?? "";
   return {
     root,
     languages: [...counts].sort((a, b) => b[1] - a[1]).map(([language]) => language),
     projects: findProjects(paths, sources),
-    forge: forges.find((name) => existsSync(join(root, signs[name]))) ?? forges.find((name) => remotes.includes(name)),
+    ci:
+      ciNames.find((name) => existsSync(join(root, ciSystems[name].sign))) ??
+      ciNames.find((name) => hosts.includes(name)),
   };
 }

@@ -7,6 +7,8 @@ import { type AuditEvent, type EventData, type EventKind, eventsOf, listEvents, 
 const short = (commit: string) => commit.slice(0, 10);
 const urlOf = ({ url }: { url: string }) => url;
 
+export const outcomeOf = ({ cancelled, status }: EventData["review"]): string => (cancelled ? "cancelled" : status);
+
 function findingGist(finding: Finding): string {
   const { waiver, severity, title } = finding;
   const why = waiver ? ` (${waiver.kind} by ${waiver.owner}: ${waiver.rationale})` : "";
@@ -14,8 +16,7 @@ function findingGist(finding: Finding): string {
 }
 
 const gists: { [Kind in EventKind]: (data: EventData[Kind]) => string } = {
-  review: ({ provenance, cancelled, status, verdict, findings }) =>
-    `${short(provenance.head)} ${cancelled ? "cancelled" : status}, ${verdict}, findings: ${findings}`,
+  review: (data) => `${short(data.provenance.head)} ${outcomeOf(data)}, ${data.verdict}, findings: ${data.findings}`,
   finding: findingGist,
   unconfirmed: findingGist,
   waived: findingGist,

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { type AuditEvent, eventsOf, listEvents } from "../audit/index.js";
+import { type AuditEvent, eventsOf, listEvents, outcomeOf } from "../audit/index.js";
 import type { Database } from "../database.js";
 import { healthOf } from "../health.js";
 import { waitingJobs } from "../jobs/index.js";
@@ -35,8 +35,8 @@ export async function figuresOf(db: Database) {
   let reviews: AuditEvent<"review">[] = [];
   let modelMs = 0;
   for await (const event of eventsOf(db, { kinds: ["review"], since })) {
-    const { status, cancelled, effort, usage } = event.data;
-    const outcome = cancelled ? "cancelled" : status;
+    const { effort, usage } = event.data;
+    const outcome = outcomeOf(event.data);
     statuses[outcome] = (statuses[outcome] ?? 0) + 1;
     tally(caches.steps, effort.steps.reused, effort.steps.asked);
     tally(caches.responses, effort.replies.reused, effort.replies.asked);

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { type AuditEvent, gistOf } from "../audit/index.js";
+import { type AuditEvent, gistOf, outcomeOf } from "../audit/index.js";
 import type { RequestKey } from "../database.js";
 import {
   badge,
@@ -21,7 +21,7 @@ export function reviewsTable(reviews: AuditEvent<"review">[], whenEmpty: string)
     html`<a href="reviews/${event.review}">${data.title.slice(0, 100) || "Untitled"}</a>`,
     requestLink(event),
     moment(event.at),
-    html`${badge(data.cancelled ? "cancelled" : data.status)} ${badge(data.verdict)}`,
+    html`${badge(outcomeOf(data))} ${badge(data.verdict)}`,
     data.findings,
     data.usage.modelCalls,
   ]);
@@ -31,6 +31,17 @@ export function reviewsTable(reviews: AuditEvent<"review">[], whenEmpty: string)
 export function errorsTable(errors: AuditEvent<"error">[]): Markup {
   const rows = errors.map((event) => [event.data.message, requestLink(event), moment(event.at)]);
   return table(["What", "Where", "When"], rows, "No errors.");
+}
+
+export function historyTable(events: AuditEvent[], whenEmpty: string): Markup {
+  const rows = events.map((event) => [
+    event.kind === "review"
+      ? html`<a href="reviews/${event.review}">${gistOf(event)}</a>`
+      : linked(gistOf(event), event.finding),
+    badge(event.kind),
+    moment(event.at),
+  ]);
+  return table(["What", "Kind", "When"], rows, whenEmpty);
 }
 
 export const searchForm = (words = ""): Markup =>
@@ -67,16 +78,7 @@ export function requestPage(
   now: { open: boolean; why?: string; token: string },
 ): Markup {
   const query = { repo: key.repo, number: String(key.number) };
-  const history = (some: AuditEvent[]) => {
-    const rows = some.map((event) => [
-      event.kind === "review"
-        ? html`<a href="reviews/${event.review}">${gistOf(event)}</a>`
-        : linked(gistOf(event), event.finding),
-      badge(event.kind),
-      moment(event.at),
-    ]);
-    return table(["What", "Kind", "When"], rows, "Nothing is recorded.");
-  };
+  const history = (some: AuditEvent[]) => historyTable(some, "Nothing is recorded.");
   const state = now.open
     ? html`<p>${now.why || "It is open, and waits for nothing."}</p>${button("Review again", "retry", { ...query, token: now.token })}`
     : html`<p class="quiet">It is not known to be open.</p>`;

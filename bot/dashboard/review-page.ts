@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { placeOf } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
-import { type AuditEvent, type EventKind, gistOf, type Trace } from "../audit/index.js";
+import { type AuditEvent, type EventKind, outcomeOf, type Trace } from "../audit/index.js";
 import { phaseNames } from "./figures.js";
 import {
   badge,
@@ -15,6 +15,7 @@ import {
   section,
   table,
 } from "./layout.js";
+import { historyTable } from "./lists.js";
 
 const facts = (entries: Record<string, Markup | string | undefined>) =>
   html`<dl>${Object.entries(entries).map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
@@ -35,11 +36,11 @@ export function reviewPage(
   trace: Trace | undefined,
   origins: Map<string, string>,
 ): Markup {
-  const { title, url, status, cancelled, verdict, summary, failures, notes, build, provenance, ...data } = review.data;
+  const { title, url, verdict, summary, failures, notes, build, provenance, ...data } = review.data;
   const outcome = facts({
     Request: linked(url, title),
     History: requestLink(review, "../"),
-    Outcome: html`${badge(cancelled ? "cancelled" : status)} ${badge(verdict)} ${badge(data.mode)} ${moment(review.at)}`,
+    Outcome: html`${badge(outcomeOf(review.data))} ${badge(verdict)} ${badge(data.mode)} ${moment(review.at)}`,
     Summary: withCode(summary),
     Failures: failures.join("; "),
     Notes: notes.join(" "),
@@ -55,9 +56,7 @@ export function reviewPage(
   const files = data.coverage.files
     .slice(0, 500)
     .map((file) => [html`<code>${file.path}</code>`, file.status, file.reason ?? ""]);
-  const history = events
-    .filter(({ kind }) => kind !== "review" && !detailKinds.includes(kind))
-    .map((event) => [linked(gistOf(event), event.finding), badge(event.kind), moment(event.at)]);
+  const history = events.filter(({ kind }) => kind !== "review" && !detailKinds.includes(kind));
   const findings = events.flatMap(finding);
   return page(
     requestName(review),
@@ -74,7 +73,7 @@ export function reviewPage(
     }
     <div class="pair">
       ${section("Coverage", table(["File", "Status", "Reason"], files, "No files changed."))}
-      ${section("Afterwards", table(["What", "Kind", "When"], history, "Nothing was posted."))}
+      ${section("Afterwards", historyTable(history, "Nothing was posted."))}
     </div>`,
   );
 }

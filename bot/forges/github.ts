@@ -19,6 +19,7 @@ export const github: ForgeKind = {
   isAuthentic: (secret, headers, body) =>
     sameSecret(headers.get("x-hub-signature-256"), `sha256=${hexSignature(secret, body)}`),
   hintIn: hintInGitHubPayload,
+  hasApps: true,
   link: { infix: "pull", token: "GITHUB_TOKEN", sites: ["GITHUB_SERVER_URL"], publicSite: "https://github.com" },
 };
 

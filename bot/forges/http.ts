@@ -21,6 +21,14 @@ export class ForgeError extends Error {
 export const refused = (error: unknown, ...statuses: number[]): error is ForgeError =>
   error instanceof ForgeError && !error.retryAt && statuses.includes(error.status ?? 0);
 
+/** For `catch`: such a refusal gives this value, and any other error is thrown again. */
+export const ifRefused =
+  <T>(statuses: number[], value: T) =>
+  (error: unknown): T => {
+    if (!refused(error, ...statuses)) throw error;
+    return value;
+  };
+
 /** What a failed question about someone's access tells: a stranger is not found, and the question may be forbidden. */
 export function accessAfter(error: unknown): "read" | "unknown" {
   if (!refused(error, 403, 404)) throw error;

@@ -6,6 +6,8 @@ export interface ForgeKind {
   open(address: ForgeAddress): Forge;
   isAuthentic(secret: string, headers: Headers, body: Buffer): boolean;
   hintIn(payload: unknown): Hint | undefined;
+  /** Whether the bot can sign in as an app, in place of a token. */
+  hasApps?: boolean;
   /** How the command line reads a request's URL. */
   link: {
     /** What stands between the repository and the request's number. */

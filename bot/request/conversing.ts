@@ -19,7 +19,7 @@ import {
 import { canWrite, ForgeError } from "../forges/index.js";
 import { hintOpen } from "../jobs/index.js";
 import { shortHash, withoutMarker } from "../marker.js";
-import { shortText, withoutAddresses } from "../publish/index.js";
+import { publicText } from "../publish/index.js";
 import type { Case } from "./case.js";
 import { pushFixes } from "./fixing.js";
 import { policyFor, trustsModel } from "./policy.js";
@@ -92,7 +92,7 @@ async function act(visit: Visit, said: Utterance, now: Case, commands: Utterance
 /** Thrown, bad input would be read again by every later job, and the request would never get past it. */
 function refusalOf(error: unknown): Response {
   if (!(error instanceof InputError)) throw error;
-  return { reply: `I did nothing: ${shortText(withoutAddresses(error.message), 300)}.` };
+  return { reply: `I did nothing: ${publicText(error.message, 300)}.` };
 }
 
 async function responseTo(visit: Visit, said: Utterance, now: Situation): Promise<Response> {
@@ -104,7 +104,7 @@ async function responseTo(visit: Visit, said: Utterance, now: Situation): Promis
   const response = respond(said, command, now);
   if (!Array.isArray(response)) return response;
   const objection = await pushFixes(visit, response, comment);
-  return { reply: objection ? `I pushed nothing: ${shortText(withoutAddresses(objection), 300)}.` : pushed };
+  return { reply: objection ? `I pushed nothing: ${publicText(objection, 300)}.` : pushed };
 }
 
 async function answer(visit: Visit, said: Utterance, question: string, now: Situation): Promise<string> {
@@ -127,6 +127,6 @@ async function answer(visit: Visit, said: Utterance, question: string, now: Situ
     return inertAnswer(await answerQuestion(asked).finally(() => tools.close())) || "I have no answer to that.";
   } catch (error) {
     if (error instanceof ForgeError || signal.aborted) throw error;
-    return `I could not answer: ${shortText(withoutAddresses(messageOf(error)), 300)}`;
+    return `I could not answer: ${publicText(messageOf(error), 300)}`;
   }
 }

@@ -1,12 +1,10 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { oneLine, patchOf } from "../../agent/report/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { messageOf } from "../../util/index.js";
+import { inScratchFolder, messageOf } from "../../util/index.js";
 import { type Checkout, gitWithRemote } from "../clones.js";
-import { type Comment, refused } from "../forges/index.js";
+import { type Comment, ifRefused } from "../forges/index.js";
 import type { Visit } from "./visit.js";
 
 const trailer = "Proofmark-Fix";
@@ -19,14 +17,11 @@ export async function pushFixes(
 ): Promise<string | undefined> {
   const { shared, forge, job, pull, record } = visit;
   // The bot's user may have rights there that whoever asks does not.
-  const isProtected = await forge
-    .isProtected(pull.source)
-    .catch((error) => (refused(error, 403, 404) ? true : Promise.reject(error)));
+  const isProtected = await forge.isProtected(pull.source).catch(ifRefused([403, 404], true));
   if (isProtected) return "the branch is protected, or gone";
   const { change, clone } = await visit.code();
   const paths = [...new Set(findings.flatMap(patchOf).map(({ path }) => path))];
-  const folder = await mkdtemp(join(tmpdir(), "proofmark-fix-"));
-  try {
+  return inScratchFolder(async (folder) => {
     const tree = join(folder, "tree");
     await change.head.writeTo(tree, paths);
     const objection = (await shared.applyFixes(tree, findings)).find((outcome) => outcome.refused)?.refused;
@@ -63,9 +58,7 @@ export async function pushFixes(
       delete record.orders.fixCommits[url];
       return `the branch may have moved, or be closed to me (${messageOf(error)})`;
     }
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** The commit may have been pushed for another request, or rebased since. */

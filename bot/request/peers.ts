@@ -1,6 +1,6 @@
 // Several requests can be at one commit, and its statuses speak for them all.
 import type { RequestKey } from "../database.js";
-import { refused } from "../forges/index.js";
+import { ifRefused } from "../forges/index.js";
 import { hasWork, hint } from "../jobs/index.js";
 import { standingOf } from "../publish/index.js";
 import { type Peers, reconcileStatuses } from "../reconcile.js";
@@ -32,10 +32,9 @@ export function peersIn(shared: Shared, repository: Repository): Peers {
 export async function leaveCommits({ shared, repository, job, pull }: Visit): Promise<void> {
   for (const commit of await commitsCounting(shared.db, job)) {
     if (pull.state === "open" && pull.head === commit) continue;
-    await reconcileStatuses(peersIn(shared, repository), { commit, number: job.number }).catch((error) => {
-      // After a force-push, the forge may no longer know the commit.
-      if (!refused(error, 400, 403, 404, 422)) throw error;
-    });
+    // After a force-push, the forge may no longer know the commit.
+    const ifUnknown = ifRefused([400, 403, 404, 422], false);
+    await reconcileStatuses(peersIn(shared, repository), { commit, number: job.number }).catch(ifUnknown);
     await setCounted(shared.db, job, commit, false);
   }
 }

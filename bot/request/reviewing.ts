@@ -88,12 +88,8 @@ async function secretLinesOf(review: Review, clone: string): Promise<Record<stri
   const hashes: Record<string, string> = {};
   for (const { fingerprint, path, fromLine, toLine, commit } of dismissable(review).filter(isSecret)) {
     const text = await git(["cat-file", "blob", `${commit ?? review.provenance.head}:${path}`], { cwd: clone });
-    hashes[fingerprint] = shortHash(
-      text
-        .split("\n")
-        .slice(fromLine - 1, toLine)
-        .map((line) => line.trim()),
-    );
+    const lines = text.split("\n").slice(fromLine - 1, toLine);
+    hashes[fingerprint] = shortHash(lines.map((line) => line.trim()));
   }
   return hashes;
 }

@@ -154,3 +154,16 @@ test("a pull request is reviewed and discussed; nothing is posted, and its fix i
   expect(stderr + stdout).toMatch(/low gives the larger.*→ find_callers low.*return least.*only shown/s);
   expect([forge.at(number).notes, file()]).toEqual([[], code]);
 });
+
+test("a chat takes up the command's review of the same work, and of no other", async () => {
+  const { repo, server, home, piped } = await setUp();
+  await proofmark(["review", "--model-url", server.url], { cwd: repo.dir, env: { PROOFMARK_HOME: home } });
+  const asked = server.requests.length;
+  expect(await piped("show 2\n")).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/as the last review saw it.*> show 2.*high gives the smaller/s),
+  });
+  expect(server.requests).toHaveLength(asked);
+  repo.write({ "m.py": `${code}# More to come.\n` });
+  expect(await piped("show 2\n")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("nothing has been") });
+});

@@ -1,3 +1,4 @@
+import { forgeKinds } from "../../bot/forges/index.js";
 import type { ChangeSource } from "../../mcp-servers/repo/index.js";
 import type { Category } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
@@ -34,7 +35,8 @@ export const help = `Say "review", paste a diff or a pull request's URL, or ask 
   /new                start afresh
   /quit               or Ctrl-D. Ctrl-C stops an answer; \\ continues a line`;
 
-const pullUrl = /https?:\/\/[^\s<>]+\/(?:pulls?|merge_requests)\/\d+[^\s<>]*(?<![.,?!)])/;
+const infixes = Object.values(forgeKinds).map(({ link }) => link.infix.split("/").at(-1));
+const pullUrl = RegExp(String.raw`https?://[^\s<>]+/(?:${infixes.join("|")})/\d+[^\s<>]*(?<![.,?!)])`);
 /** "1, 2 and 3", then words. In "3, 2 callers check it", the words start at the 2. */
 const numbered =
   /^(?:findings? |number )?(#?\d+(?:(?:,? and |,\s*|\s+)#?\d+(?=$|[,:.]| and | #?\d+\b))*)(?![\w-])[\s,:.-]*(.*)$/is;

@@ -24,7 +24,13 @@ export function register(program: Command): void {
     .description("share one llama-server between many clients, with keys, caches and a fair queue")
     .argument("[llama-server arguments...]", "after --, for the llama-server that --model starts")
     .option("--model <file>", "start llama-server with this GGUF file on the first request")
-    .addOption(new Option("--upstream <url>", "use a running llama-server").conflicts(["model", "llamaServer", "idle"]))
+    .addOption(
+      new Option("--upstream <url>", "use a running llama-server; its key goes in PROOFMARK_UPSTREAM_KEY").conflicts([
+        "model",
+        "llamaServer",
+        "idle",
+      ]),
+    )
     .option("--llama-server <program>", "the program to start", "llama-server")
     .option("--host <address>", "any but loopback needs --keys (default: 127.0.0.1)")
     .option("--port <number>", "0 picks a free one", portNumber, 8484)

@@ -1,14 +1,14 @@
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
-import { type Forge, forges, type HookName, hookNames } from "../../app/init/choices.js";
+import { type CiName, ciNames, type HookName, hookNames } from "../../app/init/choices.js";
 import { InputError } from "../../util/index.js";
 import { choice, repoOption } from "../options.js";
 
 interface InitFlags {
   repo?: string;
   hook?: HookName | "none";
-  ci?: Forge | "none";
+  ci?: CiName | "none";
   withModel?: boolean;
 }
 
@@ -19,7 +19,7 @@ export function register(program: Command): void {
     .addOption(repoOption())
     .addOption(choice("--hook <name>", "the git hook to write", [...hookNames, "none"]))
     .option("--with-model", "let the hook use the model, which can take minutes")
-    .addOption(choice("--ci <forge>", "the CI job to write", [...forges, "none"]))
+    .addOption(choice("--ci <forge>", "the CI job to write", [...ciNames, "none"]))
     .action(runInit);
 }
 
@@ -36,7 +36,7 @@ async function runInit(flags: InitFlags): Promise<void> {
   );
 
   const hook = flags.hook ?? (await pick("Review in a git hook?", hookNames));
-  const ci = flags.ci ?? (await pick("Add a CI job?", forges, stack.forge));
+  const ci = flags.ci ?? (await pick("Add a CI job?", ciNames, stack.ci));
   const command = [process.execPath, fileURLToPath(new URL("../main.js", import.meta.url))];
   const outcomes = await init(stack, {
     hook: hook && hook !== "none" ? { name: hook, withModel: flags.withModel, command } : undefined,
@@ -48,7 +48,7 @@ async function runInit(flags: InitFlags): Promise<void> {
     if (entry.length) process.stdout.write(`\n${entry.join("\n")}\n\n`);
   }
   if (!hook) print("For a git hook, run: proofmark init --hook pre-commit (or pre-push)");
-  if (!ci) print(`For a CI job, run: proofmark init --ci ${stack.forge ?? "github (or gitlab)"}`);
+  if (!ci) print(`For a CI job, run: proofmark init --ci ${stack.ci ?? ciNames.join(" or ")}`);
   print("The config applies once it is committed, and to a branch once it is on the base branch.");
 }
 
