@@ -274,6 +274,14 @@ const sound: Row[] = [
   ["a class and a function of one name", { "U.kt": "class U\nfun U(age: Int) {}\n" }, "B.kt", "val u = U()\n"],
   ["a Kotlin result type", { "U.kt": "class U(val age: Int)\n" }, "B.kt", "fun f(): U {\n  return U(1)\n}\n"],
   ["a Ruby alias", {}, "a.rb", "class A\n  def on_def(node)\n  end\n  alias on_defs on_def\nend\n"],
+  ["a Ruby method that takes anything", { "a.rb": "class A\n  def pay(*)\n  end\nend\n" }, "b.rb", "A.new.pay(1, 2)\n"],
+  [
+    "a Go parameter named this",
+    { "a.go": "package a\nfunc pay(this int) {}\n" },
+    "b.go",
+    "package a\nfunc f() { pay(1) }\n",
+  ],
+  ["a Rust parameter named this", {}, "src/lib.rs", "fn pay(this: u8) {}\nfn f() { pay(1); }\n"],
   ["a library's header", {}, "b.c", '#include "zlib.h"\n'],
 ];
 

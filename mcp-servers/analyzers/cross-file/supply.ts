@@ -1,6 +1,6 @@
 // Whether something other than its declaration supplies a name that the change removed.
 
-import { flatMapAsync } from "../../../util/index.js";
+import { countMatches, flatMapAsync } from "../../../util/index.js";
 import { escapeRegex } from "../../repo/index.js";
 import {
   type Declaration,
@@ -32,7 +32,7 @@ function looseSpellings(file: SourceFile, name: string): number {
       !file.around(at).some(({ shape, members }) => shape.kind === "function" || members.length === 0),
   );
   const quoted = new RegExp(`(["']|(?<!:):|%[iIwW][[(][\\w\\s]*)${escapeRegex(name)}(?![\\w.])`, "g");
-  return outsideFunctions.length + (file.facts.dynamic ? (file.text.match(quoted)?.length ?? 0) : 0);
+  return outsideFunctions.length + (file.facts.dynamic ? countMatches(file.text, quoted) : 0);
 }
 
 /** Whether head has a macro, annotation or piece of reflection that base has not. */
@@ -62,7 +62,7 @@ export async function isMadeAnew(resolver: Resolver, base: SourceFile, name: str
   const others = [...(await variantsOf(workspace, head.path)), ...(isNew ? (holder?.paths.slice(1) ?? []) : [])];
   const texts = await Promise.all(others.map((path) => workspace.read(path)));
   const declares = new RegExp(`^(export|def|cp?def|class|\\w+!)\\W.*${wordPattern(name).source}`, "mu");
-  return texts.some((text, index) => !/\.d\.\w+$|\.pyi$/.test(others[index] ?? "") && declares.test(text ?? ""));
+  return texts.some((text, index) => !head.facts.typings?.test(others[index] ?? "") && declares.test(text ?? ""));
 }
 
 /** Whether something out of view may still answer to a removed name. */

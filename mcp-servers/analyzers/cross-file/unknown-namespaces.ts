@@ -46,8 +46,7 @@ async function ownStart(code: NewCode, parts: string[]): Promise<string[] | unde
   if (foldersByName.get(parts.at(-1)?.toLowerCase() ?? "")?.some((one) => `/${one}`.toLowerCase().endsWith(path)))
     return undefined;
   const isForeign = (await resolver.workspace.mentions(spelledIn(file, start))).some(({ path, line, text }) => {
-    if (!familyOf(path))
-      return isAdded(path, line) && /\.(xml|gradle|kts|toml|json)$/.test(path) && !text.includes(prefix);
+    if (!familyOf(path)) return isAdded(path, line) && /\.(xml|gradle|toml|json)$/.test(path) && !text.includes(prefix);
     const [, below] = looksLikeImport(text) && !isAdded(path, line) ? text.split(prefix) : [];
     const next = /^(\w+)[.\\]/.exec(below ?? "")?.[1];
     return !!next && (prefix.endsWith("\\") || /^[a-z]/.test(next)) && !foldersByName.has(next.toLowerCase());

@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
-import { familyOf } from "../languages/index.js";
+import { factsOf, familyOf } from "../languages/index.js";
 import { isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
 import { type Subject, spanOfLine } from "./subject.js";
 
@@ -100,7 +101,7 @@ const entryPattern =
 /** A new entry among like ones: a `case`, a row of a table, an item of a list. */
 function addedEntries(file: ChangedFile, code: Set<DiffLine>): Subject[] {
   // The list of a package's exports handles nothing.
-  if (file.path.endsWith("__init__.py")) return [];
+  if (posix.basename(file.path) === factsOf(file.path)?.packageFile) return [];
   return file.hunks.flatMap(({ lines }) => {
     const entries = lines.flatMap((line) => {
       const [, lead = "", literal, symbol, end] = entryPattern.exec(line.text) ?? [];

@@ -76,6 +76,7 @@ export const php: Facts = {
   constructorName: "__construct",
   namedArgument: /^(\w+)\s*:(?!:)/,
   dynamic: true,
+  catchAll: /^__(call|callStatic|get)$/,
   ignoresSurplus: true,
   functionScope: true,
   typeFiles: "mostly",

@@ -97,6 +97,7 @@ export const ruby: Facts = {
   namedArgument: /^:?(\w+)(?::(?!:)|\s*=>)/,
   implicitSelf: true,
   dynamic: true,
+  catchAll: /^method_missing$/,
 
   functionScope: true,
   bareCalls: true,

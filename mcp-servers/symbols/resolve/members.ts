@@ -16,10 +16,10 @@ interface Ancestry {
 const maxAncestors = 60;
 const emptyParents =
   /^(object|ABC|Generic|Protocol|BaseModel|\w*Enum|TypedDict|NamedTuple|Serializable|IDisposable|Send|Sync|Sized|Debug|Clone)$/;
-const catchAll = /^(__getattr__|__getattribute__|__call|__callStatic|__get|method_missing)$/;
 
 /** Whether a type answers to names that it does not declare. */
-export const hasCatchAll = ({ members }: Declaration): boolean => members.some(({ name }) => catchAll.test(name));
+export const hasCatchAll = ({ members, file }: Declaration): boolean =>
+  members.some(({ name }) => file.facts.catchAll?.test(name));
 
 /** The parents that a type's header names, and those that a block in its file adds, as Rust's `impl` does. */
 export function writtenParents(type: Declaration): string[] {

@@ -62,6 +62,10 @@ export interface ModuleFacts {
 
   /** The file or package that an import names. */
   locate?(workspace: Workspace, from: string, specifier: string): Promise<Meaning>;
+  /** Matches the path of a file that only describes a module. */
+  typings?: RegExp;
+  /** The name of the file that stands for its folder, and lists what that exports. */
+  packageFile?: string;
   /** An import names a file by its path. */
   importsPaths?: true;
   /** Where a module has others in its folder: the one at a path without its ending. */

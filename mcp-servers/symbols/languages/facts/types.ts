@@ -29,6 +29,8 @@ export interface TypeFacts {
   implicitMembers: RegExp | undefined;
   /** Members can appear at run time, so a missing one is proved only where the whole type is in view. */
   dynamic?: true;
+  /** Matches the methods by which a type answers to any name. */
+  catchAll?: RegExp;
   /** A library can add methods to the repository's types. */
   extensible?: true;
   extensionFunctions?: ExtensionFunctions;

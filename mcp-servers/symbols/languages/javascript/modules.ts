@@ -61,9 +61,11 @@ function readCommonExport(text: string): Import[] {
   return found.map((item) => ({ ...item, exported: true }));
 }
 
+const typings = /\.d\.\w+$/;
+
 /** A name counts unless it is plainly declared, and no export holds it. */
 function mayExport(file: SourceFile, name: string): boolean {
-  const isPrivate = file.declarations.some((one) => one.name === name && !one.parent) && !/\.d\.\w+$/.test(file.path);
+  const isPrivate = file.declarations.some((one) => one.name === name && !one.parent) && !typings.test(file.path);
   const listed = new RegExp(`\\bexports?\\b[^;(]*\\b${escapeRegex(name)}\\b`);
   return isPrivate
     ? listed.test(file.code.replace(/^export default .*|^export [^{\n]*[=(].*/gm, ""))
@@ -112,6 +114,7 @@ export const modules: ModuleFacts = {
   },
   isExported: ({ prefix }) => /\bexport\b(?!\s+default)|\bexports\./.test(prefix),
   locate,
+  typings,
   importsPaths: true,
   exportLists: { mayExport, soleExport },
 };

@@ -56,6 +56,7 @@ export const python: Facts = {
   constructorName: "__init__",
   namedArgument: /^(\w+)\s*=(?!=)/,
   dynamic: true,
+  catchAll: /^__getattr(ibute)?__$/,
   argumentTypes: {},
   functionScope: true,
   ...modules,

@@ -8,6 +8,7 @@ import type { Load, SourceFile } from "../../source/source-file.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
 
 const { dirname, join } = posix;
+const packageFile = "__init__.py";
 const extendsPackage = /\b(__path__|declare_namespace|sys\.(modules|meta_path))\b/;
 
 const items = (list: string) =>
@@ -46,11 +47,11 @@ const allRoots = perWorkspace(async (workspace) => {
   return unique([...holders, ...(await projectRoots(workspace))]);
 });
 
-const isPackage = (paths: Set<string>, folder: string) => folder !== "." && paths.has(join(folder, "__init__.py"));
+const isPackage = (paths: Set<string>, folder: string) => folder !== "." && paths.has(join(folder, packageFile));
 
 async function moduleAt(workspace: Workspace, stem: string): Promise<Module | undefined> {
   const folder = stem.replace(/\/$/, "");
-  const path = await workspace.firstOf([join(folder, "__init__.py"), `${folder}.py`, `${folder}.pyi`]);
+  const path = await workspace.firstOf([join(folder, packageFile), `${folder}.py`, `${folder}.pyi`]);
   const isFolder = (await workspace.filesIn(folder)).some((file) => file.endsWith(".py"));
   return path || isFolder ? { is: "module", path, folder } : undefined;
 }
@@ -82,7 +83,7 @@ async function places(workspace: Workspace, _: SourceFile, { name }: Load, from:
   if (!module || (!top.startsWith(".") && (await mayBeNamesake(workspace, module)))) return [];
   for (const part of rest.split(".").filter(Boolean)) {
     const { path, folder = "" }: Module = module;
-    if (path && (!path.endsWith("__init__.py") || extendsPackage.test(await workspace.text(path)))) return [];
+    if (path && (!path.endsWith(packageFile) || extendsPackage.test(await workspace.text(path)))) return [];
     module = await moduleAt(workspace, join(folder, part));
     if (!module) return [join(folder, part)];
   }
@@ -102,8 +103,10 @@ export const modules: ModuleFacts = {
   manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
   loads: { pattern: /^[ \t]*(?:from\s+([\w.]+)\s+import\b|import\s+([\w.]+))/gm, places },
   locate: async (...given) => (await moduleNamed(...given)) ?? outside,
+  packageFile,
+  typings: /\.pyi$/,
   moduleAt,
-  meansToExport: ({ path }) => posix.basename(path) === "__init__.py",
+  meansToExport: ({ path }) => posix.basename(path) === packageFile,
   mayBeNamesake,
   loadsLazily: (text, name) => /^def __getattr__\(/m.test(text) && new RegExp(`["']${name}["']`).test(text),
 };
