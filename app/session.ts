@@ -2,9 +2,9 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
-import type { Store } from "../agent/store/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
+import type { Store } from "../util/index.js";
 import { InputError, messageOf, readText } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;

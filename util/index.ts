@@ -8,4 +8,5 @@ export * from "./http.js";
 export * from "./keys.js";
 export * from "./memoize.js";
 export * from "./random.js";
+export type * from "./store.js";
 export * from "./text.js";

@@ -1,11 +1,11 @@
 /** A `Map`, a `WeakMap` or an `LRUCache`. */
-interface Store<Key, Value> {
+interface Cache<Key, Value> {
   has(key: Key): boolean;
   get(key: Key): Value | undefined;
   set(key: Key, value: Value): unknown;
 }
 
-export function getOrCompute<Key, Value>(store: Store<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
+export function getOrCompute<Key, Value>(store: Cache<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
   if (store.has(key)) return store.get(key) as Value;
   const value = compute(key);
   store.set(key, value);
@@ -14,7 +14,7 @@ export function getOrCompute<Key, Value>(store: Store<Key, Value>, key: Key, com
 
 /** Keeps each answer, so that work is done once however many ask for it. */
 export const memoize =
-  <Value, Key = string>(compute: (key: Key) => Value, store: Store<Key, NoInfer<Value>> = new Map()) =>
+  <Value, Key = string>(compute: (key: Key) => Value, store: Cache<Key, NoInfer<Value>> = new Map()) =>
   (key: Key): Value =>
     getOrCompute(store, key, compute);
 

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
+import type { Store } from "../../util/index.js";
 import { sha256 } from "../../util/index.js";
 import { parseReply, replySchema } from "../model/reply.js";
 import { estimateTokens, type Message, type Model, ModelError, type ModelRequest, type Reply } from "../model/types.js";
 import { prompt } from "../prompt.js";
-import type { Store } from "../store/index.js";
 import type { OfferedTool } from "../tools/index.js";
 import { type Call, callsPerTurn, callsSchema } from "./calls.js";
 import type { Meter } from "./meter.js";

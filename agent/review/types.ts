@@ -1,9 +1,9 @@
 import type { BuildResult } from "../../mcp-servers/analyzers/index.js";
 import type { Scope } from "../../mcp-servers/repo/index.js";
 import type { Category, Finding, Policy, Severity } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import type { MeterEvent, Usage } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
-import type { Store } from "../store/index.js";
 import type { Tools } from "../tools/index.js";
 
 export interface FileCoverage {

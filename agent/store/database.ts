@@ -10,7 +10,7 @@ type AnyDatabase = Kysely<any>;
 export type Migration = (db: AnyDatabase, dialect: Dialect) => Promise<void>;
 
 /** Sets with different names can share one database. */
-export interface Migrations {
+interface Migrations {
   name: string;
   steps: Migration[];
 }

@@ -1,3 +1,2 @@
 export * from "./database.js";
 export * from "./prune.js";
-export * from "./types.js";

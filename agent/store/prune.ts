@@ -7,7 +7,7 @@ export interface SizeAndAge {
   maxDays: number;
 }
 
-export interface FolderEntry {
+interface FolderEntry {
   path: string;
   bytes: number;
   /** The newest modification time of anything in it. */

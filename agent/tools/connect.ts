@@ -7,8 +7,8 @@ import { type Change, maskSecrets, repoTools } from "../../mcp-servers/repo/inde
 import { createSymbols, symbolTools } from "../../mcp-servers/symbols/index.js";
 import { capText, createServer, type Tool } from "../../mcp-servers/tool.js";
 import type { Policy } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import { InputError, messageOf } from "../../util/index.js";
-import type { Store } from "../store/index.js";
 import { version } from "../version.js";
 import { connectionOver, textOf, toolsOf, transportTo } from "./client.js";
 import { offerOf, operatorOfferOf } from "./offer.js";

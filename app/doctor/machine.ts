@@ -1,7 +1,8 @@
 import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { installedAnalyzers, probeSandbox } from "../../mcp-servers/analyzers/outside/index.js";
+import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
+import { probeSandbox } from "../../mcp-servers/sandbox/probe.js";
 import { messageOf } from "../../util/index.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 

@@ -1,5 +1,5 @@
-import type { Store } from "../../agent/store/index.js";
 import { loadPolicy, type Policy } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import { sha256 } from "../../util/index.js";
 import { underOrganisation } from "../organisation.js";
 import type { Repository } from "../repositories.js";

@@ -1,8 +1,8 @@
 import { type Model, ModelError } from "../../agent/model/index.js";
 import { checkModel, confidenceFloor, filterClaims } from "../../agent/review/index.js";
-import type { Store } from "../../agent/store/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { filterSettings, loadPolicy, type OperatorConfig } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import { messageOf } from "../../util/index.js";
 import { saveJson, saveText } from "../files.js";
 import { figure, gapNotes, type Summary } from "../report/index.js";

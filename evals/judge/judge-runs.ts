@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Model, ModelError } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
-import type { Store } from "../../agent/store/index.js";
+import type { Store } from "../../util/index.js";
 import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { saveText } from "../files.js";

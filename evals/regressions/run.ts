@@ -3,10 +3,10 @@ import { Conversation } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
 import { behaviourOf, type Runs, runChange, suggestInputs } from "../../agent/review/runs/index.js";
 import type { Review } from "../../agent/review/types.js";
-import type { Store } from "../../agent/store/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { numberedDiff } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type OperatorConfig } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import { fileName, loadJson, saveJson } from "../files.js";
 import { openCase, type RegressionCase } from "./cases.js";
 

@@ -1,8 +1,8 @@
 import type { Message, Model, Reply } from "../../agent/model/index.js";
 import type { Review, ReviewEvent } from "../../agent/review/index.js";
-import type { Store } from "../../agent/store/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Category, Finding, Severity, Span } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 
 /** A review comment, in the one form that every system's output and every reference takes. */
 export interface Comment {

@@ -1,7 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Language, type Parameter, parse } from "../symbols/index.js";
+import { findKinds, type Language, type Parameter, parse } from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
-import { ofKinds } from "./nodes.js";
 import type { Input } from "./types.js";
 
 export const calleeOf = (call: SgNode): SgNode | null => call.field("function") ?? call.field("constructor");
@@ -72,6 +71,6 @@ export function inputOf(call: SgNode, callable: Callable, text = (node: SgNode) 
 /** The input that an expression is, from its first character to its last. */
 export function inputIn(source: string, callable: Callable, calling: Calling): Input | undefined {
   const text = source.trim().replace(/^await\s+|;$/g, "");
-  const [call] = ofKinds(parse(callable.declaration.file.language as Language, text), calling.nodes.calls);
+  const [call] = findKinds(parse(callable.declaration.file.language as Language, text), calling.nodes.calls);
   return call?.text() === text ? inputOf(call, callable) : undefined;
 }

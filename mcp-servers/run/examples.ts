@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan } from "../../policies/index.js";
 import { type Change, escapeRegex, roleOf } from "../repo/index.js";
-import { type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
+import { findKinds, type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
 import { calleeOf, inputOf } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
-import { nodesAround, ofKinds } from "./nodes.js";
+import { nodesAround } from "./nodes.js";
 import { refersTo, type Target } from "./targets.js";
 import type { Input } from "./types.js";
 
@@ -45,7 +45,7 @@ const callAt = ({ file, at, end }: Occurrence, { nodes }: Calling) =>
 /** Whether the project surely makes this very call, did so before, and is not ready for it to fail. */
 function isCertain(call: SgNode, use: Occurrence, { head }: Target, change: Change): boolean {
   const list = call.field("arguments");
-  const names = list ? ofKinds(list, ["identifier"]).filter((name) => name.next()?.text() !== "=") : [];
+  const names = list ? findKinds(list, ["identifier"]).filter((name) => name.next()?.text() !== "=") : [];
   // A test may have prepared the ground, and is run as a test.
   const isSettled = roleOf(use.file.path) === "source" && !change.files.some(({ path }) => path === use.file.path);
   const isGuarded = call
@@ -68,7 +68,7 @@ function lastValue(node: SgNode, file: SourceFile): SgNode {
 
 /** A value's text, or none if it needs a name that the function's module does not have. */
 function usable(value: SgNode, { declaration: { file } }: Callable, calling: Calling): string {
-  const text = ofKinds(value, ["comment"]).reduce((rest, comment) => rest.replace(comment.text(), ""), value.text());
+  const text = findKinds(value, ["comment"]).reduce((rest, comment) => rest.replace(comment.text(), ""), value.text());
   const isBound = (name: string) =>
     new RegExp(`(lambda|for|function)\\b[^:{]*\\b${escapeRegex(name)}\\b|\\b${escapeRegex(name)}\\b[^=]*=[^=]`).test(
       text,
@@ -78,7 +78,7 @@ function usable(value: SgNode, { declaration: { file } }: Callable, calling: Cal
     isBound(name) ||
     file.imports.some(({ local }) => local === name) ||
     file.declarations.some((declaration) => !declaration.parent && declaration.name === name);
-  const names = ofKinds(value, ["identifier"]).filter((name) => name.prev()?.text() !== ".");
+  const names = findKinds(value, ["identifier"]).filter((name) => name.prev()?.text() !== ".");
   const isWhole = names.every((name) => isKnown(name.text())) && !/\b(await|this|require)\b/.test(text);
   return isWhole ? text.replace(/\s*\n\s*/g, " ") : "";
 }
@@ -93,7 +93,7 @@ function documented(callable: Callable, calling: Calling): Input[] {
   return lines.flatMap((line) => {
     const [, name, value] = /^(?:const |let |var )?(\w+) = (.*?);?$/.exec(line) ?? [];
     const root = line.includes("(") && line.split("(").length === line.split(")").length && parse(file.language, line);
-    const calls = root ? ofKinds(root, calling.nodes.calls) : [];
+    const calls = root ? findKinds(root, calling.nodes.calls) : [];
     const inputs = calls.flatMap(
       (call) => inputOf(call, callable, (node) => variables.get(node.text()) ?? usable(node, callable, calling)) ?? [],
     );

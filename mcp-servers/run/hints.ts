@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
-import { type Declaration, wordsOf } from "../symbols/index.js";
+import { type Declaration, findKinds, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
-import { nodeOf, ofKinds } from "./nodes.js";
+import { nodeOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 
 /** What the code says of the values that go by one name: a variable, a field, or `name()` for a call's result. */
@@ -95,7 +95,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
       for (const field of own.members) locals.delete(field);
     }
     const { calls, members, subscripts, strings, numbers } = calling.nodes;
-    for (const node of ofKinds(root, ["identifier", ...calls, ...members, ...subscripts])) {
+    for (const node of findKinds(root, ["identifier", ...calls, ...members, ...subscripts])) {
       const name = nameOf(node, calling);
       const { start, end } = node.range();
       if (!name || file.text[start.index - 1] === ".") continue;
@@ -115,7 +115,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
       const holder = node.field("object") ?? node.field("value") ?? calleeOf(node)?.field("object");
       if (holder && file.text[end.index] !== "(") hint(nameOf(holder, calling) ?? "").members.add(name);
     }
-    for (const node of ofKinds(root, [...strings, ...numbers])) {
+    for (const node of findKinds(root, [...strings, ...numbers])) {
       const at = {
         ...lineSpan(file.path, node.range().start.line + 1),
         side: file.side === "base" ? file.side : undefined,

@@ -1,3 +1,2 @@
-export { sentenceOf } from "./sentence.js";
 export { runTools } from "./tools.js";
-export type { Difference, OpenFunction, Proof, RunContext, Runs } from "./types.js";
+export type { Difference, OpenFunction, Proof, Runs } from "./types.js";

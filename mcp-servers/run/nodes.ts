@@ -4,9 +4,6 @@ import type { Declaration, SourceFile } from "../symbols/index.js";
 export const startOf = (node: SgNode): number => node.range().start.index;
 export const endOf = (node: SgNode): number => node.range().end.index;
 
-export const ofKinds = (root: SgNode, kinds: string[]): SgNode[] =>
-  root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } });
-
 /** The nodes that hold an offset, outermost first. */
 export function nodesAround(file: SourceFile, at: number): SgNode[] {
   const nodes = [file.root];

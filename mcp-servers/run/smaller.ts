@@ -1,6 +1,6 @@
-import { parse } from "../symbols/index.js";
+import { findKinds, parse } from "../symbols/index.js";
 import { parametersOf } from "./calls.js";
-import { endOf, ofKinds, startOf } from "./nodes.js";
+import { endOf, startOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 import type { Input } from "./types.js";
 
@@ -17,7 +17,7 @@ export function smallerThan(input: Input, { head, base, calling }: Target): Inpu
   const shorter = (value: string) => {
     const text = `(${value})`;
     const literals = /[[{]/.test(value)
-      ? ofKinds(parse(head.declaration.file.language, text), calling.nodes.collections)
+      ? findKinds(parse(head.declaration.file.language, text), calling.nodes.collections)
       : [];
     return literals
       .flatMap((literal) => literal.children().filter((item) => item.isNamed()))

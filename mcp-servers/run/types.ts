@@ -1,12 +1,10 @@
 import type { Finding, Span } from "../../policies/index.js";
+import type { Store } from "../../util/index.js";
 import type { CheckContext } from "../analyzers/index.js";
 
 export interface RunContext extends CheckContext {
   /** Results are kept here, so that a repeat runs nothing. */
-  store?: {
-    get<T>(kind: string, key: string): Promise<T | undefined>;
-    put(kind: string, key: string, value: unknown): Promise<void>;
-  };
+  store?: Store;
 }
 
 export type Proof = NonNullable<Finding["proof"]>;

@@ -1,6 +1,6 @@
 import { type OperatorConfig, operatorConfigSchema } from "../../../policies/index.js";
-import { InputError, messageOf } from "../../../util/index.js";
-import { dialectOf, type Store } from "../../store/index.js";
+import { InputError, messageOf, type Store } from "../../../util/index.js";
+import { dialectOf } from "../../store/index.js";
 import type { Model } from "../types.js";
 import { cachedModel } from "./cached-model.js";
 import { durableTier } from "./durable.js";
@@ -10,10 +10,10 @@ import { memoryTier } from "./hot.js";
 import { type ResponseCache, responseCache, responseKind } from "./responses.js";
 
 export { misfit } from "../reply.js";
-export { type Asker, FairQueue, QueueFull } from "./fair-queue.js";
+export { FairQueue, QueueFull } from "./fair-queue.js";
 export { cacheKey, type ResponseCache, type Source } from "./responses.js";
 
-export interface CacheOptions extends Partial<OperatorConfig["cache"]> {
+interface CacheOptions extends Partial<OperatorConfig["cache"]> {
   home: string;
   /** Told when a tier stops working. By default this is a process warning. */
   onWarning?: (message: string) => void;

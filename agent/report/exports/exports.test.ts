@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { parseReport } from "../../../mcp-servers/analyzers/outside/index.js";
+import { parseReport } from "../../../mcp-servers/analyzers/outside/reports/parse.js";
 import { toCodeQuality } from "./code-quality.js";
 import { toRdjson } from "./rdjson.js";
 import { toSarif } from "./sarif.js";

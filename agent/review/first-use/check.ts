@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { Store } from "../../../util/index.js";
 import { plural, sha256 } from "../../../util/index.js";
 import type { ModelAccess } from "../../conversation/index.js";
 import { Meter } from "../../conversation/meter.js";
 import { catalog } from "../../model/embedded/catalog.js";
 import type { Model, ModelInfo } from "../../model/index.js";
 import { templates } from "../../prompt.js";
-import type { Store } from "../../store/types.js";
 import type { Thinking } from "../planner.js";
 import { checkCases } from "./cases.js";
 import type { Attempt, Result } from "./try-case.js";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import type { Model } from "../../../agent/model/index.js";
 import { oneLine } from "../../../agent/report/inert.js";
-import type { Store } from "../../../agent/store/index.js";
 import { openSession, type Session } from "../../../app/session.js";
 import * as evals from "../../../evals/index.js";
+import type { Store } from "../../../util/index.js";
 import { InputError } from "../../../util/index.js";
 import { home, modelChoice, sessionFor } from "../../environment.js";
 import type { DatasetFlags, JudgeFlags, SystemFlags, TokenFlags, WorkFlags } from "./options.js";

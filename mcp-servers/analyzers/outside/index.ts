@@ -3,10 +3,8 @@ import { buildRule } from "./build/rule.js";
 import { lintable } from "./programs.js";
 import { misraRule, misraSummaries } from "./rule-texts.js";
 
-export { probeSandbox } from "../../sandbox/probe.js";
 export { headersOf } from "./linters/cppcheck.js";
 export { installedAnalyzers } from "./programs.js";
-export { parseReport } from "./reports/parse.js";
 
 /** Most reviews need none of these, so each is loaded when it has work. */
 const when =

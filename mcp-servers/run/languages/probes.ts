@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { SourceFile } from "../../symbols/index.js";
-import { endOf, nodeOf, ofKinds, startOf } from "../nodes.js";
+import { findKinds } from "../../symbols/index.js";
+import { endOf, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */
@@ -65,7 +66,7 @@ function kept({ name, node }: { name: string; node: SgNode }): Wrap[] {
 
 function probes(file: SourceFile): Wrap[] {
   const probe = (node: SgNode) => `__reach(${JSON.stringify(`${file.path}:${node.range().start.line + 1}`)})`;
-  const blocks = ofKinds(file.root, ["statement_block", "switch_case", "switch_default"]).flatMap((block): Wrap[] => {
+  const blocks = findKinds(file.root, ["statement_block", "switch_case", "switch_default"]).flatMap((block): Wrap[] => {
     const parent = block.parent() ?? block;
     const brace = block.kind() === "statement_block" ? block.child(0) : undefined;
     return [
@@ -77,16 +78,20 @@ function probes(file: SourceFile): Wrap[] {
     ];
   });
   const loops = ["for_statement", "for_in_statement", "while_statement"];
-  const unbraced = ofKinds(file.root, ["if_statement", "else_clause", ...loops])
+  const unbraced = findKinds(file.root, ["if_statement", "else_clause", ...loops])
     .flatMap((node) => node.field("consequence") ?? node.field("body") ?? node.children())
     .filter(isStatement)
     .map((node) => ({ node, before: `{${probe(node)};`, after: "}" }));
-  const arrows = ofKinds(file.root, ["arrow_function"]).flatMap((arrow) => {
+  const arrows = findKinds(file.root, ["arrow_function"]).flatMap((arrow) => {
     const node = arrow.field("body");
     return node && node.kind() !== "statement_block" ? { node, before: `(${probe(arrow)}, `, after: ")" } : [];
   });
   // Decorators need a compiler, and a framework that is rarely at hand.
-  const decorators = ofKinds(file.root, ["decorator"]).map((node) => ({ node, before: "", drops: node.text().length }));
+  const decorators = findKinds(file.root, ["decorator"]).map((node) => ({
+    node,
+    before: "",
+    drops: node.text().length,
+  }));
   return [...blocks, ...unbraced, ...arrows, ...decorators];
 }
 
@@ -102,7 +107,7 @@ function tolerantTop(root: SgNode): Wrap[] {
       return { node, before: `__attempt("${/^[\w$]*/.exec(declarator.text())?.[0]}", () => (`, after: "))" };
     });
   });
-  const waits = ofKinds(root, ["await_expression"]).filter((node) => !node.ancestors().some(isFunction));
+  const waits = findKinds(root, ["await_expression"]).filter((node) => !node.ancestors().some(isFunction));
   return [...attempts, ...waits.map((node) => ({ node, before: "", drops: "await".length }))];
 }
 
@@ -129,7 +134,7 @@ function topNames(file: SourceFile): string[] {
 
 /** A class's name is a type's in TypeScript. */
 const boundBy = (pattern: SgNode) =>
-  (pattern.isLeaf() ? [pattern] : ofKinds(pattern, ["identifier", "shorthand_property_identifier_pattern"])).map(
+  (pattern.isLeaf() ? [pattern] : findKinds(pattern, ["identifier", "shorthand_property_identifier_pattern"])).map(
     (name) => name.text(),
   );
 
@@ -138,7 +143,7 @@ function outerVariables(node: SgNode): string[] {
   const outer = node.ancestors().filter(isFunction);
   const used = new Set(node.text().match(/[\w$]+/g));
   const bindings = outer.flatMap((scope) => {
-    const own = ofKinds(scope, ["variable_declarator", "function_declaration"]).filter(
+    const own = findKinds(scope, ["variable_declarator", "function_declaration"]).filter(
       (each) => each.ancestors().find(isFunction)?.id() === scope.id(),
     );
     return [scope.field("parameters") ?? scope.field("parameter"), ...own.map((each) => each.field("name"))];

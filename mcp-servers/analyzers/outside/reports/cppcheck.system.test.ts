@@ -2,8 +2,8 @@ import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { installed } from "../../../../testing/installed.js";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
-import { parseReport } from "../index.js";
 import { misraSummaries } from "../rule-texts.js";
+import { parseReport } from "./parse.js";
 
 async function cppcheck(files: Record<string, string>, ...args: string[]) {
   const cwd = scratchFolder();

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
 import { InputError } from "../../../../util/index.js";
-import { parseReport } from "../index.js";
 import { groundOutside, places } from "../testing/context.js";
+import { parseReport } from "./parse.js";
 
 const file = "app/src/my é.java";
 const base = { [file]: "a\nb\n", "app/Old.java": "old\n" };

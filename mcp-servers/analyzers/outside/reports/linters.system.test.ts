@@ -4,8 +4,9 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { installed } from "../../../../testing/installed.js";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
 import { runChecks } from "../../ground.js";
-import { outsideChecks, parseReport } from "../index.js";
+import { outsideChecks } from "../index.js";
 import { contextOf, groundOutside, places } from "../testing/context.js";
+import { parseReport } from "./parse.js";
 
 const imported = async (files, report) => (await groundOutside({}, files, { reports: [report] })).findings;
 const byRule = (findings) => Object.fromEntries(findings.map((each) => [each.ruleId, each]));

@@ -2,9 +2,10 @@ import { loadPolicy, operatorConfigSchema } from "../../../../policies/index.js"
 import { changeOf } from "../../../../testing/change.js";
 import { installed } from "../../../../testing/installed.js";
 import type { Files } from "../../../../testing/repo.js";
+import { probeSandbox } from "../../../sandbox/probe.js";
 import { createSymbols } from "../../../symbols/index.js";
 import { runChecks } from "../../ground.js";
-import { outsideChecks, probeSandbox } from "../index.js";
+import { outsideChecks } from "../index.js";
 
 interface Options {
   config?: object;
