@@ -1,5 +1,7 @@
+import { LRUCache } from "lru-cache";
 import picomatch from "picomatch";
 import { InputError } from "./errors.js";
+import { getOrCompute } from "./memoize.js";
 import { countMatches } from "./text.js";
 
 const wildcardsIn = (text: string) => countMatches(text, /\*+/g);
@@ -39,8 +41,11 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   return (path) => isNamed(path) || matches(path);
 }
 
-/** For one path. To try many, compile the globs once with `globMatcher`. */
-export const matchesGlob = (path: string, globs: string[]): boolean => globMatcher(globs)(path);
+/** Compiling takes far longer than matching, and callers ask about thousands of paths in turn. */
+const compiled = new LRUCache<string, (path: string) => boolean>({ max: 1000 });
+
+export const matchesGlob = (path: string, globs: string[]): boolean =>
+  getOrCompute(compiled, JSON.stringify(globs), () => globMatcher(globs))(path);
 
 /** No globs means no limit. */
 export const inGlobs = (paths: string[], globs?: string[]): string[] =>

@@ -5,7 +5,11 @@ interface Cache<Key, Value> {
   set(key: Key, value: Value): unknown;
 }
 
-export function getOrCompute<Key, Value>(store: Cache<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
+export function getOrCompute<Key, Value>(
+  store: Cache<Key, NoInfer<Value>>,
+  key: Key,
+  compute: (key: Key) => Value,
+): Value {
   if (store.has(key)) return store.get(key) as Value;
   const value = compute(key);
   store.set(key, value);
