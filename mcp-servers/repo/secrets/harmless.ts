@@ -13,7 +13,11 @@ interface Suspect {
 /** Meant to be committed. Such a value is masked all the same, since a wrong guess here must leak nothing. */
 export const isHarmless = (suspect: Suspect): boolean =>
   isPublic(suspect) ||
-  (suspect.isKnownByName && (isReference(suspect) || isCiphertext(suspect) || asksToBeChanged(suspect)));
+  (suspect.isKnownByName && [isReference, isCiphertext, asksToBeChanged, isOtherAttribute].some((is) => is(suspect)));
+
+/** In `<a class="token" href="…">` the name is one attribute's value, and says nothing of where the tag leads or how it looks. */
+const isOtherAttribute = ({ before }: Suspect) =>
+  /["'] (href|src|id|for|name|class|style|title|alt|type)=["']?$/i.test(before);
 
 /** A default such as `ch4n63m3`. */
 const asksToBeChanged = ({ value }: Suspect) =>

@@ -101,6 +101,8 @@ test.each([
   `API_KEY=${webToken("anon")}`,
   "APP_SECRET=r3pl4c3m3n0w0rn3v3r",
   'signingKey = "7C3E1B9A5D2F4086"',
+  '<a class="token" href="#/s:4Shop4CartV3addyySi_SStF">',
+  '<input type="password" name="ctl00$Login1$Pwd2">',
 ])("masks %j, but does not take it for a secret", (text) => {
   const { masked, secrets } = findSecrets(text);
   expect([isMasked(masked), secrets]).toEqual([true, []]);
@@ -111,6 +113,8 @@ test.each([
   `encrypted_token: "${githubToken}"`,
   `token: "env:${githubToken}"`,
   `unencrypted_api_key: "${random}"`,
+  `<add key="ApiToken" value="${random}"/>`,
+  `<a class="token" href="${githubToken}">`,
   `secret: "shop-prod-${random}"`,
   'password: "Orchid77-river-k8s"',
   `NEXT_PUBLIC_CLIENT_SECRET=${random}`,
