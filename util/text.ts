@@ -16,3 +16,5 @@ export const countMatches = (text: string, pattern: RegExp): number => text.matc
 
 /** Undefined if the text is not JSON. */
 export const parseJson = <T = unknown>(text: string): T | undefined => attempt(() => JSON.parse(text));
+
+export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
-import { escapeRegex } from "../../mcp-servers/repo/index.js";
+import { escapeRegex } from "../../util/index.js";
 
 /** A name that one side gives and another spells in the same way. */
 export interface Seam {

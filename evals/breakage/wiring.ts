@@ -1,6 +1,7 @@
-import { escapeRegex, git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
+import { escapeRegex } from "../../util/index.js";
 import { openRange } from "../aacr/clones.js";
 import { shuffled } from "../random.js";
 import { interleaved, withId } from "./cases.js";

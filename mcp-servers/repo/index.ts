@@ -2,7 +2,6 @@ export { sourceNamedBy } from "./arguments.js";
 export { changeBetween, openChange, openSnapshotChange } from "./change.js";
 export { git } from "./git.js";
 export { addedLines } from "./hunks.js";
-export { escapeRegex } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { roleOf } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";

@@ -1,13 +1,11 @@
 import { createContext, Script } from "node:vm";
-import { InputError, messageOf } from "../../util/index.js";
+import { escapeRegex, InputError, messageOf } from "../../util/index.js";
 import { limits } from "./limits.js";
 import { isMasked, mask } from "./secrets/mask.js";
 import { splitLines } from "./text.js";
 import type { Query } from "./types.js";
 
 type Found = { line: number; text: string };
-
-export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** One pattern for several, in the syntax that JavaScript and git's `-P` share. */
 export const anyOf = (patterns: string[], wholeWord = false): string =>

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { InputError, once } from "../../util/index.js";
+import { escapeRegex, InputError, once } from "../../util/index.js";
 import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
 import { limits } from "./limits.js";
-import { anyOf, escapeRegex } from "./matcher.js";
+import { anyOf } from "./matcher.js";
 import { ObjectReader } from "./objects.js";
 import { decode, printable } from "./text.js";
 import { type Entry, emptyTree, isSafePath, type Tree } from "./tree.js";

@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan } from "../../policies/index.js";
-import { type Change, escapeRegex, roleOf } from "../repo/index.js";
+import { escapeRegex } from "../../util/index.js";
+import { type Change, roleOf } from "../repo/index.js";
 import { findKinds, type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
 import { calleeOf, inputOf } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Template } from "@huggingface/jinja";
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { escapeRegex } from "../../../mcp-servers/repo/matcher.js";
+import { escapeRegex } from "../../../util/index.js";
 import { thoughtEnd, thoughtStart, toTurns } from "../turns.js";
 import type { Message } from "../types.js";
 

@@ -1,6 +1,6 @@
 import { lineSpan } from "../../../policies/index.js";
-import { groupBy } from "../../../util/index.js";
-import { type ChangedFile, escapeRegex } from "../../repo/index.js";
+import { escapeRegex, groupBy } from "../../../util/index.js";
+import type { ChangedFile } from "../../repo/index.js";
 import type { ImportAt, SourceFile } from "../../symbols/index.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync } from "../../../util/index.js";
-import { type Change, escapeRegex, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
+import { escapeRegex, flatMapAsync } from "../../../util/index.js";
+import { type Change, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";

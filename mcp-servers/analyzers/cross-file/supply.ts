@@ -1,7 +1,6 @@
 // Whether something other than its declaration supplies a name that the change removed.
 
-import { countMatches, flatMapAsync } from "../../../util/index.js";
-import { escapeRegex } from "../../repo/index.js";
+import { countMatches, escapeRegex, flatMapAsync } from "../../../util/index.js";
 import {
   type Declaration,
   declarationsOf,

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { escapeRegex, type Match, roleOf } from "../../repo/index.js";
+import { escapeRegex, flatMapAsync, groupBy } from "../../../util/index.js";
+import { type Match, roleOf } from "../../repo/index.js";
 import {
   familyOf,
   isDistinctive,

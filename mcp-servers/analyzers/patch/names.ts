@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } from "../../symbols/index.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { escapeRegex, type Match, roleOf, splitLines } from "../../repo/index.js";
+import { escapeRegex, flatMapAsync, groupBy } from "../../../util/index.js";
+import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName } from "../paths.js";
 import { reachOf } from "../resolve/occurrences.js";

@@ -1,4 +1,5 @@
-import { escapeRegex, type Match, roleOf } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
+import { type Match, roleOf } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import { closeness } from "../paths.js";
 import { isDistinctive, looksLikeComment, looksLikeImport } from "../source/words.js";

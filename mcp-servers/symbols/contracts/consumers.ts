@@ -1,13 +1,5 @@
-import { groupBy, memoize, once } from "../../../util/index.js";
-import {
-  addedLines,
-  type Change,
-  escapeRegex,
-  type Match,
-  roleOf,
-  type Snapshot,
-  splitLines,
-} from "../../repo/index.js";
+import { escapeRegex, groupBy, memoize, once } from "../../../util/index.js";
+import { addedLines, type Change, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
 import { wordPattern } from "../source/expressions.js";
 import { looksLikeComment, looksLikeImport } from "../source/words.js";
 import { identity, maxLineLength, providersIn } from "./forms.js";

@@ -1,5 +1,5 @@
-import { unique } from "../../../util/index.js";
-import { type ChangedFile, escapeRegex } from "../../repo/index.js";
+import { escapeRegex, unique } from "../../../util/index.js";
+import type { ChangedFile } from "../../repo/index.js";
 import type { CheckFacts } from "../languages/facts/checks.js";
 import { hostOf } from "../languages/hosts.js";
 import { languageOf, languages } from "../languages/index.js";

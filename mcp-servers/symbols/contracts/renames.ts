@@ -1,6 +1,6 @@
 import type { Span } from "../../../policies/index.js";
-import { groupBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, escapeRegex, roleOf } from "../../repo/index.js";
+import { escapeRegex, groupBy } from "../../../util/index.js";
+import { type Change, type ChangedFile, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { declares, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
 import type { Mentions } from "./consumers.js";

@@ -1,4 +1,4 @@
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import type { RouteForm } from "../languages/facts/checks.js";
 import { anyFile, code, listedForms } from "./forms.js";
 import type { Contract, Entry, Files, Provider, ProviderForm, Scene, Withdrawn } from "./types.js";

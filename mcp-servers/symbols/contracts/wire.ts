@@ -1,4 +1,4 @@
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import { wordPattern } from "../source/expressions.js";
 import { isDistinctive, wordsOf } from "../source/words.js";

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import type { Occurrence } from "../resolve/occurrences.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { findKinds, parse } from "../parse.js";
 import { languageNames, languages } from "./index.js";
 

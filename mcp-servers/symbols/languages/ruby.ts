@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { moduleName } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported, isLeftover } from "../source/declarations.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
-import { escapeRegex, type Match, type Snapshot, splitLines } from "../../repo/index.js";
+import { escapeRegex, flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
+import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";

@@ -1,5 +1,5 @@
 // The resolver guesses through wrappers and loops in order to find members. A proof takes only what is written out.
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import type { Binding } from "../source/bindings.js";
 import { type Declaration, isAlias } from "../source/declarations.js";
 import { callAfter, chainEndingAt, wordPattern } from "../source/expressions.js";

@@ -1,4 +1,4 @@
-import { escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import { anglePartner, partner, skipSpace, skipSpaceBack, splitList } from "./brackets.js";
 import type { Range } from "./parts.js";
 import type { SourceFile } from "./source-file.js";

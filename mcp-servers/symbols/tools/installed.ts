@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, posix, sep } from "node:path";
-import { type Change, escapeRegex } from "../../repo/index.js";
+import { escapeRegex } from "../../../util/index.js";
+import type { Change } from "../../repo/index.js";
 import { foldersAbove } from "../paths.js";
 
 interface Ecosystem {

@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
-import { escapeRegex } from "../../../repo/index.js";
+import { escapeRegex } from "../../../../util/index.js";
 import { type CheckFacts, type ImportFacts, isMarkedPrivate, onlyDefines, statementOf } from "../facts/checks.js";
 
 const importFacts: ImportFacts = {

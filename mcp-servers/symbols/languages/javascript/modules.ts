@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../repo/index.js";
+import { escapeRegex } from "../../../../util/index.js";
 import { type Meaning, outside, unknown } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import { offsetsOf } from "../../source/expressions.js";

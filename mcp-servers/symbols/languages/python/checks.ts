@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../repo/index.js";
+import { escapeRegex } from "../../../../util/index.js";
 import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "../facts/checks.js";
 
 /** The commonly imported part of the standard library, less `readline` and others that act when loaded. */
