@@ -1,4 +1,5 @@
 export { createSymbols } from "./files.js";
+export type { Misfit } from "./languages/facts/calls.js";
 export { codeFactsOf, type Facts, factsOf, familyOf, languageNames, languageOf, languages } from "./languages/index.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
 export { findKinds, parse, spanOf } from "./parse.js";

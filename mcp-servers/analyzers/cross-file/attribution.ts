@@ -27,7 +27,7 @@ export function isMention(site: Occurrence): boolean {
   const { file, end, call } = site;
   const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
   const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
-  const known = file.facts.onlyMentions?.(lead);
+  const known = file.facts.onlyMentions?.(lead, after);
   if (known !== undefined) return known;
   if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
 
@@ -105,7 +105,11 @@ export async function byElimination(
     distinctive &&
     (near || (!file.facts.dynamic && isNear(file, gone.file)) || wordsOf(gone.name).length > 2) &&
     (live.length > 0 ||
-      !((await answersAnything(resolver, gone)) || (await isMadeAnew(resolver, gone.file, gone.name, true))));
+      !(
+        (await answersAnything(resolver, gone)) ||
+        (await isMadeAnew(resolver, gone.file, gone.name, true)) ||
+        (await gone.file.facts.mayOutlive?.(resolver.workspace, gone, site))
+      ));
   return sure || (distinctive && (near || alone) && !rivals.length) || (alone && knowsOwner)
     ? { live, sure }
     : undefined;

@@ -3,6 +3,7 @@ import {
   chainEndingAt,
   type Declaration,
   documentedParameter,
+  type Misfit,
   type Occurrence,
   type Parameter,
 } from "../../symbols/index.js";
@@ -30,8 +31,7 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
 export const documentation = (declaration: Declaration, { name }: Parameter) =>
   declaration.file.facts.ignoresMissing ? documentedParameter(declaration, name) : undefined;
 
-export type Misfit =
-  { is: "missing"; parameter: Parameter } | { is: "surplus"; takes: number } | { is: "unknown name"; name: string };
+export type { Misfit };
 
 export const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
 
@@ -57,8 +57,11 @@ function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boole
   return parameter && { is: "missing", parameter };
 }
 
-export const misfitAt = (declaration: Declaration, site: Occurrence, call: Call): Misfit | undefined =>
-  misfit(parametersFor(declaration, site), call, !!site.file.facts.foldsNamedArguments);
+export function misfitAt(declaration: Declaration, site: Occurrence, call: Call): Misfit | undefined {
+  const { facts } = site.file;
+  const parameters = parametersFor(declaration, site);
+  return facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
+}
 
 /** The first position whose argument was meant for one parameter and now fills another. */
 export function firstShift(before: Parameter[], after: Parameter[]): number {
@@ -75,6 +78,7 @@ export function firstShift(before: Parameter[], after: Parameter[]): number {
 export function accepts(successor: Declaration, gone: Declaration): boolean {
   if (!successor.parameters || !gone.parameters) return true;
   const [before, after] = [parametersFor(gone), parametersFor(successor)];
+  if (before.some(({ label }, index) => label !== after[index]?.label)) return false;
   const byName = !!gone.file.facts.namedArgument;
   const kept = before.every(({ role, optional, name }, index) => {
     const now =
@@ -86,6 +90,12 @@ export function accepts(successor: Declaration, gone: Declaration): boolean {
   const demanded = (list: Parameter[]) =>
     list.filter(({ role, optional }) => !optional && (role === "plain" || role === "named")).length;
   return kept && demanded(after) <= demanded(before) && firstShift(before, after) < 0;
+}
+
+/** Whether two functions have as many parameters, under the same labels. */
+export function takeAlike(one: Declaration, other: Declaration): boolean {
+  const [own, others] = [parametersFor(one), parametersFor(other)];
+  return own.length === others.length && own.every(({ label }, index) => label === others[index]?.label);
 }
 
 export const arity = (declaration: Declaration): number => parametersFor(declaration).length;

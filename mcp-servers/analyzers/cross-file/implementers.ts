@@ -10,7 +10,7 @@ import {
   sameSymbol,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
-import { arity, parametersFor } from "./fit.js";
+import { arity, parametersFor, takeAlike } from "./fit.js";
 import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
 import { editsIn } from "./leftovers.js";
 import { rules } from "./rules.js";
@@ -24,7 +24,7 @@ function isRequired(member: Declaration): boolean {
   const { file, parent, prefix, kind, nameAt, name, end, headerEnd } = member;
   if (!parent || !name || member.isConstructor || kind === "type" || kind === "constant") return false;
   if (/\babstract(method)?\b/.test(prefix) || file.facts.isPureVirtual?.(member)) return true;
-  if (!isInterface(parent) || /\b(static|default)\b/.test(prefix) || file.code[nameAt + name.length] === "?")
+  if (!isInterface(parent) || /\b(static|default|optional)\b/.test(prefix) || file.code[nameAt + name.length] === "?")
     return false;
   return kind === "function" ? headerEnd === end : !!file.facts.requiresField?.(member);
 }
@@ -39,7 +39,7 @@ const isAbstract = (type: Declaration) =>
 function canReplace(method: Declaration, wanted: Declaration): boolean {
   const { overrideTakes } = method.file.facts;
   if (method.kind !== "function" || wanted.kind !== "function" || overrideTakes === "any") return true;
-  if (overrideTakes === "same") return arity(method) === arity(wanted);
+  if (overrideTakes === "same") return takeAlike(method, wanted);
   const demanded = parametersFor(method).filter(({ optional, role }) => !optional && role === "plain").length;
   const takesAll = arity(method) >= arity(wanted) || demanded < arity(method);
   return demanded <= arity(wanted) && (overrideTakes === "fewer" || takesAll);
@@ -61,10 +61,16 @@ async function missingIn(
   const { file } = type;
   const { implicitInterfaces, unmarkedAbstract, generates: generators, dynamic } = file.facts;
   if (isAbstract(type)) return [];
+  const whole =
+    type.shape.kind === "block" && file.facts.extensionBlocks
+      ? declarationsOf((await resolver.enclosingTypes(file, type.nameAt))[0])
+      : [type];
+  // What a library's type has is out of view.
+  if (!whole.length) return [];
   const { parents, partial } =
-    type.shape.kind === "block"
+    type.shape.kind === "block" && !file.facts.extensionBlocks
       ? { parents: [type], partial: false }
-      : await resolver.members.lineage(await resolver.members.partsOf(type));
+      : await resolver.members.lineage(await flatMapAsync(whole, resolver.members.partsOf));
   // Where no type names its interfaces, one that embeds an interface has all its methods.
   const supplied = async ({ name }: Declaration) =>
     (await membersNamed(resolver, parents, name)).filter((one) => !isRequired(one) || implicitInterfaces);
@@ -137,7 +143,7 @@ export async function missingMethods(change: Change, resolver: Resolver): Promis
 async function unmet(resolver: Resolver, contract: Declaration, old: Declaration[]): Promise<Hit[]> {
   const formerly = old.flatMap(({ members }) => members).filter(isRequired);
   const added = contract.members.filter(
-    (one) => isRequired(one) && !formerly.some((was) => was.name === one.name && arity(was) === arity(one)),
+    (one) => isRequired(one) && !formerly.some((was) => was.name === one.name && takeAlike(was, one)),
   );
   if (!old.length || !added.length) return [];
   const kept = formerly.filter(({ name }) => contract.members.some((one) => one.name === name));
@@ -155,8 +161,9 @@ async function unmet(resolver: Resolver, contract: Declaration, old: Declaration
 
 /** Looking for overrides costs a search for every parent type, so it is done only where the language allows any. */
 function canBeOverridden({ kind, isConstructor, parent, file, prefix }: Declaration): boolean {
-  const { dynamic, implicitInterfaces, overridable, traits } = file.facts;
+  const { dynamic, extensionBlocks, implicitInterfaces, overridable, traits } = file.facts;
   if (kind !== "function" || isConstructor || !parent || dynamic || implicitInterfaces) return false;
+  if (extensionBlocks && (isInterface(parent) || parent.shape.kind === "block")) return false;
   if (overridable && !isInterface(parent)) return overridable.test(prefix);
   return !/\b(private|static)\b/.test(prefix) && (!traits || isInterface(parent));
 }
@@ -166,7 +173,7 @@ export async function staleOverrides(resolver: Resolver, gone: Declaration): Pro
   const { parent, file } = gone;
   if (!parent || !canBeOverridden(gone)) return [];
   const namesakes = (await resolver.workspace.declared(gone.name, file)).filter(
-    (one) => !isLeftover(one) && overrides(one) && !sameSymbol(one, gone) && arity(one) === arity(gone),
+    (one) => !isLeftover(one) && overrides(one) && !sameSymbol(one, gone) && takeAlike(one, gone),
   );
   const each = namesakes.map(async (method): Promise<Hit[]> => {
     const holder = method.parent as Declaration;

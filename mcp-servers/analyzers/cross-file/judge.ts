@@ -87,10 +87,16 @@ function closestTo(gone: Declaration, live: Declaration[]): Declaration {
 export function describe(problem: Misfit, label: string, call: Call, isChanged = true): string {
   const [now, not] = isChanged ? ["now ", "no longer takes"] : ["", "does not take"];
   if (problem.is === "unknown name") return `passes \`${problem.name}\`, which ${label} ${not}`;
-  if (problem.is === "missing")
-    return `lacks ${problem.parameter.name ? `the argument \`${problem.parameter.name}\`` : "an argument"} that ${label} ${now}needs`;
-  const count = call.arguments.length;
-  return `passes ${plural(count, "argument")}, but ${label} ${now}takes ${problem.takes}`;
+  if (problem.is === "missing") {
+    const name = problem.parameter.label || problem.parameter.name;
+    return `lacks ${name ? `the argument \`${name}\`` : "an argument"} that ${label} ${now}needs`;
+  }
+  if (problem.is === "surplus") {
+    // A block is one too many only where the brackets hold no surplus.
+    const count = Math.max(call.arguments.length, problem.takes + 1);
+    return `passes ${plural(count, "argument")}, but ${label} ${now}takes ${problem.takes}`;
+  }
+  return `passes \`${problem.name}\` in another place than ${label} ${now}takes it`;
 }
 
 export const decoratorsOf = ({ prefix }: Declaration): string[] => prefix.match(/@[\w.]+/g) ?? [];

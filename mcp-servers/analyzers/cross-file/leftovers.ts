@@ -53,7 +53,8 @@ function goneDeclarations(base: SourceFile, head: SourceFile | undefined, edits:
   // What a grammar loses after a syntax error is not gone: the change must have touched it, or what holds it.
   const isTouched = (one: Declaration) => {
     if (!namespaces.has(one.namespace) || (one.parent && gone.has(one.parent))) return true;
-    const last = base.lineAt(one.headerEnd);
+    // Parameters that are implied stand in the body.
+    const last = base.lineAt(one.kind === "type" && base.facts.impliedParameters?.(one) ? one.end : one.headerEnd);
     for (let line = base.lineAt(one.start); line <= last; line++) if (edited.has(line)) return true;
     return false;
   };

@@ -17,7 +17,7 @@ export async function subtypesOf(resolver: Resolver, root: Declaration): Promise
     const below = level.map(async (parent) => {
       const paths = pathsOf(await workspace.mentionsIn(root.file.facts.family, parent.name));
       const inherits = new RegExp(
-        `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
+        `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait|extension|enum|actor|protocol)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
       );
       const texts = await Promise.all(paths.map((path) => workspace.read(path)));
       const files = await Promise.all(

@@ -28,10 +28,10 @@ export async function successorsOf({ workspace }: Resolver, gone: Declaration): 
   );
 }
 
-export const overrides = ({ prefix, parent, header }: Declaration): boolean =>
+export const overrides = ({ prefix, parent, header, file }: Declaration): boolean =>
   /@[Oo]verride\b|\boverride\b|#\[\\?Override\]/.test(prefix) ||
   /\)[^(){]*\boverride\b[^()]*$/.test(header) ||
-  (parent?.shape.kind === "block" && parent.part("bases").length > 0);
+  (!!file.facts.traits && parent?.shape.kind === "block" && parent.part("bases").length > 0);
 
 /** Where methods and fields have separate names, one is no successor of the other. */
 export const standsIn = (one: Declaration, gone: Declaration): boolean =>
@@ -45,7 +45,8 @@ export async function breakingLeftovers(resolver: Resolver): Promise<Declaration
 }
 
 async function breaks(resolver: Resolver, gone: Declaration, { declarations }: Leftovers): Promise<boolean> {
-  if (universal.test(gone.name) || calledByFramework.test(gone.name)) return false;
+  if ((universal.test(gone.name) && !gone.isConstructor) || calledByFramework.test(gone.name)) return false;
+  if (gone.file.facts.isProvided?.(gone)) return false;
   const successors = await successorsOf(resolver, gone);
   if (!successors.length) {
     // The uses of a type that is gone are reported; those of its members would only repeat them.

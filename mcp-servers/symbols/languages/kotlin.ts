@@ -93,7 +93,7 @@ export const kotlin: Facts = {
   typeFiles: undefined,
   generates: { inType: /\b(actual|expect) .*|@(Parcelize|Serializable)\b|\bclass .* by .*/g },
   extensible: true,
-  trailingBlock: true,
+  trailingBlock: { unlessAfter: /(:|\b(is|as))\s*[\w.]+$/ },
   builtins: `${java.builtins} field it kotlin Any Array ArrayList ByteArray Char Collection HashMap HashSet Int
     IntArray List Map MutableList MutableMap MutableSet NoSuchElementException Nothing Pair Regex Result
     Sequence Set Triple Unit`,

@@ -23,7 +23,7 @@ export type Meaning =
   /** An export that the change took away. */
   | { is: "withdrawn"; at: Span }
   /** From a library. A container or pointer may hold something of ours. */
-  | { is: "outside"; holds?: () => Promise<Meaning>; transparent?: boolean }
+  | { is: "outside"; name?: string; holds?: () => Promise<Meaning>; transparent?: boolean }
   | { is: "unknown" };
 
 /** What the place of a name allows it to be. A `scope` stands before `::`. */

@@ -95,10 +95,12 @@ export class Members {
       for (const type of level) seen.add(type);
       const own = await flatMapAsync(level, (type) => this.own(type, name, want));
       found.push(
-        ...own.filter((member) => suits(member, want) && !(member.isConstructor && member.file.facts.overloads)),
+        ...own.filter((member) => suits(member, want) && !(member.isConstructor && !member.file.facts.constructorName)),
       );
+      const constructs = level.filter(({ file }) => file.facts.constructorName === name);
+      found.push(...constructs.filter(({ parameters }) => parameters));
       const live = found.filter((member) => !isLeftover(member));
-      if (live.some(({ kind, file }) => kind !== "function" || !file.facts.overloads)) break;
+      if (live.some(({ kind, file }) => (kind !== "function" && !constructs.length) || !file.facts.overloads)) break;
       // Where a field cannot be called, the parameters of a record still give it methods.
       const mayHave = (type: Declaration) =>
         want === "any" || (want === "call" && (!type.file.facts.callable || type.parameters));
@@ -136,6 +138,13 @@ export class Members {
       ...inFile,
       ...elsewhere.filter((_, index) => declarationsOf(owners[index]).some((owner) => owner.file.path === file.path)),
     ];
+  }
+
+  /** The members of that name that blocks add to a library's type. */
+  async addedTo(type: Meaning, name: string, from: SourceFile): Promise<Meaning | undefined> {
+    if (type.is !== "outside" || !type.name || !from.facts.extensionBlocks) return undefined;
+    const isAdded = ({ parent }: Declaration) => parent?.shape.kind === "block" && parent.qualifiedName === type.name;
+    return declared((await this.workspace.declared(name, from)).filter(isAdded), true);
   }
 
   /** Extension functions for one of these types or their parents or, with no types, for a library's type. */

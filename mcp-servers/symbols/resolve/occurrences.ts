@@ -50,7 +50,7 @@ export function reachOf(declaration: Declaration): "file" | "folder" | "reposito
   const { prefix, local, file, name, owner, parent } = declaration;
   if (local || name.startsWith("#")) return "file";
   if (file.facts.staysInFolder?.(declaration)) return "folder";
-  if (/\bprivate\b(?!\s+protected)/.test(prefix)) {
+  if (/\bprivate\b(?!\s+protected|\(set\))/.test(prefix)) {
     return /\btrait\b/.test(parent?.prefix ?? "")
       ? "repository"
       : /\bpartial\b/.test(parent?.prefix ?? "")

@@ -26,7 +26,11 @@ export class Resolver {
     this.names = new Names(workspace, async (types, name, want) =>
       // Finding a type's parents needs these lookups, so they must not need its parents.
       want === "type" || want === "scope"
-        ? declared(await flatMapAsync(types, (type) => this.members.own(type, name, want)))
+        ? declared(
+            await flatMapAsync(await flatMapAsync(types, this.members.partsOf), (type) =>
+              this.members.own(type, name, want),
+            ),
+          )
         : this.members.find(types, name, want),
     );
   }
@@ -95,6 +99,7 @@ export class Resolver {
     const found = await firstLive([
       () => declared(nested.filter((inner) => inner.name === name && suits(inner, want))),
       ...inView.map((type) => () => this.members.find(declarationsOf(type), name, want, depth)),
+      () => inView[0] && this.members.addedTo(inView[0], name, file),
       () => this.names.inFile(file, at, name, want),
     ]);
     if (found) return found;
@@ -113,7 +118,8 @@ export class Resolver {
     const types = file.around(at).flatMap((scope): (Meaning | Promise<Meaning>)[] => {
       if (scope.shape.kind === "type") return [this.members.partsOf(scope).then((parts) => declared(parts) ?? unknown)];
       const extended = scope.part("receiver")[0]?.text();
-      const detached = scope.shape.kind === "block" ? scope.name : scope.parent ? extended : (scope.owner ?? extended);
+      const detached =
+        scope.shape.kind === "block" ? (extended ?? scope.name) : scope.parent ? extended : (scope.owner ?? extended);
       if (detached) return [this.typeNamed(file, scope.start - 1, detached, depth + 1)];
       return scope.members.length && scope.shape.kind === "variable"
         ? [{ is: "declared", declarations: [scope], partial: true }]
@@ -123,6 +129,8 @@ export class Resolver {
   }
 
   async #member(of: Meaning, name: string, want: Want, file: SourceFile, leadsOn: boolean): Promise<Meaning> {
+    const added = await this.members.addedTo(of, name, file);
+    if (added) return added;
     if (of.is === "outside" && of.holds) {
       if (leadsOn && givesSame.test(name)) return of;
       if (givesElement.test(name) && !(of.transparent && want === "call" && file.facts.traits))
@@ -204,7 +212,8 @@ export class Resolver {
     const fallback = /^((?:await )?[\w$.>?-]+(?:\([^()]*\))?)\s+(?:or|if|\?\?|\|\|)\s/.exec(text)?.[1];
     const steps = chainEndingAt(file, start + (fallback ?? text).length);
     const [first, last] = [steps[0], steps.at(-1)];
-    if (!first || !last || !/^(\s|[&*]|(await|new|mut|try)\b)*$/.test(file.code.slice(start, first.at))) return unknown;
+    if (!first || !last || !/^(\s|[&*]|(await|new|mut|try)\b[?!]?)*$/.test(file.code.slice(start, first.at)))
+      return unknown;
     if (!first.name && !first.group && steps.length === 1) return /^["'`[]/.test(text) ? outside : unknown;
     const constructs =
       /\bnew\s*$/.test(file.code.slice(start, first.at)) && steps.slice(0, -1).every(({ called }) => !called);
@@ -219,7 +228,7 @@ export class Resolver {
     const { path, element } = type;
     const holds = element === undefined ? undefined : () => this.typeNamed(file, at, element, depth + 1);
     const name = path.at(-1) ?? "";
-    if (!path.length || primitive.test(name)) return { is: "outside", holds };
+    if (!path.length || primitive.test(name)) return { is: "outside", name, holds };
     if (holds && transparent.test(name)) return { is: "outside", holds, transparent: true };
     if (name === "Self" || (path.length === 1 && file.facts.self.includes(name)))
       return (await this.enclosingTypes(file, at, depth + 1))[0] ?? unknown;
@@ -238,7 +247,9 @@ export class Resolver {
       meaning.is === "outside" ||
       meaning.is === "namespace" ||
       (meaning.is === "unknown" && !!file.facts.trailingBlock);
-    return isOutside && !saysNothing.test(simpleTypeName(name)) ? { is: "outside", holds } : unknown;
+    return isOutside && !saysNothing.test(simpleTypeName(name))
+      ? { is: "outside", name: path.join("."), holds }
+      : unknown;
   }
 }
 

@@ -8,7 +8,7 @@ interface TypeText {
 }
 
 const qualifiers =
-  /\b(const|final|mut|dyn|impl|struct|enum|union|class|readonly|volatile|ref|out|in|this|typeof|public|private|protected|params|scoped)\s+|'\w+\s*|\bconst\b/g;
+  /\b(const|final|mut|dyn|impl|struct|enum|union|class|readonly|volatile|ref|out|in|this|typeof|public|private|protected|params|scoped)\s+|\b(some|any|inout) (?=[A-Z])|'\w+\s*|\bconst\b/g;
 const nothing = /^(None|null|undefined|nil|void|false)$/;
 
 /** Reads a type as written in any of the languages. Undefined where it names no single type. */

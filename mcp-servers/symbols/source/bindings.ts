@@ -54,7 +54,9 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
   const [each] = parts.get("each");
   const values = each ? [] : parts.get("value");
   // In `x = x.next()` the name on the right is the earlier one.
-  if ([each, ...values].some((range) => range && holds(range, at))) return undefined;
+  // In `let a = f(), let b = a.g()` it is this one.
+  const isPast = parts.get("name").some(({ start }) => (values[index]?.end ?? at) <= start && start < at);
+  if (!isPast && [each, ...values].some((range) => range && holds(range, at))) return undefined;
   const plain = names[index]?.replace(/^mut |^(?:Some|Ok)\((?:ref |mut )*(\w+)\)$/, "$1") === name;
   if (!plain) return { file, at: start };
   const [type] = textsOf("type");

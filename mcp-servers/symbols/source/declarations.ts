@@ -73,6 +73,8 @@ export class Declaration implements Range {
   }
 
   get qualifiedName(): string {
+    const [extended] = this.shape.kind === "block" ? this.part("receiver") : [];
+    if (extended) return extended.text().replace(/<.*/s, "");
     let outer = this.parent;
     while (outer && !outer.name) outer = outer.parent;
     const prefix = outer?.qualifiedName ?? this.owner;
@@ -88,7 +90,9 @@ export class Declaration implements Range {
   get isConstructor(): boolean {
     if (this.kind !== "function" || this.owner === undefined) return false;
     const { constructorName, overloads } = this.file.facts;
-    return overloads ? [this.owner, "constructor"].includes(this.name) : this.name === constructorName;
+    return constructorName
+      ? this.name === constructorName
+      : !!overloads && [this.owner, "constructor"].includes(this.name);
   }
 
   /** What stands before the name: decorators, modifiers, keywords and, in some languages, the type. */
@@ -113,8 +117,9 @@ export class Declaration implements Range {
   /** Undefined for what has no parameter list, such as a field or most types. */
   get parameters(): Parameter[] | undefined {
     if (this.#parameters) return this.#parameters;
-    const [list] = this.part("parameters");
-    if (list || this.shape.kind === "function") this.#parameters = list ? parametersOf(this, list) : [];
+    const [first, last = first] = this.part("parameters");
+    if (first && last) this.#parameters = parametersOf(this, { start: first.start, end: last.end });
+    else this.#parameters = this.shape.kind === "function" ? [] : this.file.facts.impliedParameters?.(this);
     return this.#parameters;
   }
 

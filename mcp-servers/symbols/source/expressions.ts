@@ -81,8 +81,8 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   if (facts.bareCalls && code[open] !== "(") return bareCall(file, open);
   while (code[open] === " ") open++;
   if (facts.trailingBlock && code[open] === "{") {
-    const isType = /(:|\b(is|as))\s*[\w.]+$/.test(code.slice(Math.max(nameEnd - 120, 0), nameEnd));
-    return isType ? undefined : { arguments: [], block: true, end: open };
+    const isBody = facts.trailingBlock.unlessAfter.test(code.slice(Math.max(nameEnd - 600, 0), nameEnd));
+    return isBody ? undefined : { arguments: [], block: true, end: open };
   }
   const close = code[open] === "(" ? partner(code, open) : -1;
   if (close < 0) return undefined;

@@ -5,6 +5,8 @@ import type { Range } from "./parts.js";
 export interface Parameter {
   /** A destructuring pattern is its own name. */
   name: string;
+  /** What a call must write before the argument, where that is not the name. Empty for nothing. */
+  label?: string;
   type: string;
   optional: boolean;
   /** `self` takes the object, `rest` all further positional arguments and `options` all further named ones. */

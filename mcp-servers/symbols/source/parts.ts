@@ -15,7 +15,7 @@ export function rangeOf(node: SgNode): Range {
 
 export const holds = (range: Range, offset: number): boolean => range.start <= offset && offset < range.end;
 
-export type PartName = Exclude<keyof Shape, "kind" | "binds" | "list" | "hasMembers"> | "block";
+export type PartName = Exclude<keyof Shape, "kind" | "binds" | "list" | "unless" | "hasMembers"> | "block";
 
 const isBlock = /block|body|statements|statement_list|compound|^(for|if)_/;
 

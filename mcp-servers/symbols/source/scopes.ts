@@ -27,7 +27,7 @@ export function readScopes(file: SourceFile): Scopes {
   const found: Scopes = { declarations: [], binders: [], namespaces: [] };
   const open: Declaration[] = [];
   for (const [syntax, node] of file.nodesOf(Object.keys(shapes))) {
-    const shape = shapes[syntax];
+    const shape = shapes[syntax]?.unless?.(node) ?? shapes[syntax];
     if (!shape) continue;
     const own = rangeOf(node);
     while ((open.at(-1)?.end ?? Infinity) <= own.start) open.pop();

@@ -35,8 +35,9 @@ export function mayDeclare(line: string, name: string): boolean {
   if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
   return [...line.matchAll(wordPattern(name))].some(({ index }) => {
     const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
-    if (/(\b(return|new|await|throw|yield|else|case|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before))
-      return false;
+    if (/(\b(return|new|await|throw|yield|else|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before)) return false;
+    // A label of a switch, and not the case of an enum.
+    if (/\bcase\s+$/.test(before) && /^[\w\s,.|]*(:|->|=>)/.test(after)) return false;
     if (
       /^(\.|->|::)/.test(after) ||
       (/:\s*$/.test(before) && !before.endsWith("::") && !/\b(public|private|protected):/.test(before))

@@ -3,6 +3,12 @@ import type { Declaration } from "../../source/declarations.js";
 import type { Call, Step } from "../../source/expressions.js";
 import type { Parameter } from "../../source/parameters.js";
 
+/** Why a call does not fit some parameters. */
+export type Misfit =
+  | { is: "missing"; parameter: Parameter }
+  | { is: "surplus"; takes: number }
+  | { is: "unknown name" | "misplaced"; name: string };
+
 /** A first parameter that stands for the object. */
 interface ObjectParameter {
   /** `head` is the parameter without its default value. */
@@ -38,6 +44,8 @@ export interface CallFacts {
   hidesArguments(text: string, call: Call, site: Occurrence): boolean;
   /** Matches the start of an argument that is passed by name. */
   namedArgument?: RegExp;
+  /** Takes the place of the general rule, by which arguments go by their position, or by name in any order. */
+  misfit?(parameters: Parameter[], call: Call, site: Occurrence): Misfit | undefined;
   /** Named arguments fill one plain parameter, if the function takes none by name. */
   foldsNamedArguments?: true;
   argumentTypes?: ArgumentTypes;
@@ -47,8 +55,8 @@ export interface CallFacts {
   ignoresMissing?: true;
   /** Calls need no parentheses. */
   bareCalls?: true;
-  /** A block after a call is its last argument. */
-  trailingBlock?: true;
+  /** A block after a call is its last argument, unless the code before it shows it to be the body of something. */
+  trailingBlock?: { unlessAfter: RegExp };
   /** Type arguments stand in square brackets. */
   squareTypeArguments?: true;
   /** The element `<Name>` calls that function. */
@@ -58,6 +66,8 @@ export interface CallFacts {
 
   /** The name of constructors, where they are not named after their type. They are then inherited. */
   constructorName?: string;
+  /** The parameters of the constructor that a type is given for its fields, if any. */
+  impliedParameters?(type: Declaration): Parameter[] | undefined;
   /** How a call of a type's name is known to run a constructor. Without this, such calls in new code are not judged. */
   constructs?: "new" | "bare";
   /** Whether a call may run a constructor that the type does not declare. */

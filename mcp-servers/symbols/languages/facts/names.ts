@@ -32,8 +32,8 @@ export interface NameFacts {
   generates: Generators;
   /** Whether a removed name may still be there, for a reason of the language's own. */
   mayOutlive?(workspace: Workspace, gone: Declaration, use: Occurrence): Promise<boolean>;
-  /** Whether a word is no use of its name, going by its line up to it. Undefined leaves that to the general rules. */
-  onlyMentions?(lead: string): boolean | undefined;
+  /** Whether a word is no use of its name, going by its line up to it and the code after it. Undefined leaves that to the general rules. */
+  onlyMentions?(lead: string, after: string): boolean | undefined;
   /** A bare name can mean a member of the enclosing type. */
   implicitSelf?: true;
   /** A variable lives until its function ends, not its block. */

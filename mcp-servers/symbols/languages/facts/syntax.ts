@@ -17,12 +17,13 @@ export interface Shape {
   value?: Selector;
   /** The collection that a loop variable runs over. */
   each?: Selector;
+  /** The list, or its two brackets where no node holds it. */
   parameters?: Selector;
   body?: Selector;
   bases?: Selector;
   /** The type that it belongs to, when it stands outside that type's body. */
   owner?: Selector;
-  /** The parameter that stands for the object, or the type that an extension function extends. */
+  /** The parameter that stands for the object, or the type that a block or an extension function extends. */
   receiver?: Selector;
   /** The node that spans the whole declaration, when that is not the matched node. */
   whole?: Selector;
@@ -36,6 +37,8 @@ export interface Shape {
   list?: true;
   /** What is declared inside it is its member, as `get` is in `const api = { get() {} }`. */
   hasMembers?: true;
+  /** Where one kind of node serves for several kinds of declaration: the shape of this node, if it is another. */
+  unless?(node: SgNode): Shape | undefined;
 }
 
 /** Which files are in the language, and how they are read. */

@@ -34,6 +34,10 @@ export interface TypeFacts {
   /** A library can add methods to the repository's types. */
   extensible?: true;
   extensionFunctions?: ExtensionFunctions;
+  /** A block can add members and parents to any type, be it a library's. No such member can be overridden. */
+  extensionBlocks?: true;
+  /** Whether the language, or a parent, may give a type this very member once it is no longer declared. */
+  isProvided?(member: Declaration): boolean;
   /** A type's members can be declared in other files, outside any declaration of the type. */
   openTypes?: true;
   /** Where a type can be declared in parts: the declarations that may be the other parts of this one. */
