@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
+import { meaningCases } from "../breakage/meaning.js";
 import { reference, shopDataset } from "../testing/dataset.js";
 import { areaUnderCurve, filterSummary } from "./score.js";
 
@@ -19,15 +20,19 @@ it("counts what each setting keeps", () => {
   expect(areaUnderCurve([1, 0.6, 0.4, 0], [0.4, 0])).toBe(6 / 8);
 });
 
-it("puts the dataset's comments and the twins' claims to the real filter, unlabelled and once", async () => {
+it("keeps true claims and drops false ones, unlabelled and once, if the model judges by the code it is shown", async () => {
   const { folder, entries, save, flags } = shopDataset();
   save("negative", [{ ...entries[0], comments: [reference("This is not thread safe.", 2)] }]);
+  // A case and its twin have the same diff and claim, so only the caller's line tells them apart.
+  const evidence = new Map(entries[0]!.comments.map(({ note }) => [note, "const rate = 100"]));
+  for (const { claim, broken, baseFiles } of meaningCases()) {
+    for (const { path, fromLine } of broken) evidence.set(claim!, baseFiles![path]!.split("\n")[fromLine - 1]!);
+  }
   const server = await startModelServer(({ messages }) => {
-    const claims = messages
-      .at(-1)!
-      .content.split("is each claim true?")[1]!
-      .match(/^\d+\. .*/gm)!;
-    return { verdicts: claims.map((claim) => (claim.includes("not thread safe") ? "no" : "yes")) };
+    const [code, question] = messages.at(-1)!.content.split("is each claim true?");
+    const isBorneOut = (claim: string) =>
+      [...evidence].some(([text, line]) => claim.includes(text) && code!.includes(line));
+    return { verdicts: question!.match(/^\d+\. .*/gm)!.map((claim) => (isBorneOut(claim) ? "yes" : "no")) };
   });
   onTestFinished(server.close);
   const args = [
@@ -49,10 +54,13 @@ it("puts the dataset's comments and the twins' claims to the real filter, unlabe
     const { exitCode, stdout } = await proofmark(args);
     expect(exitCode).toBe(0);
     const { claims } = JSON.parse(String(stdout));
-    expect(claims.map(({ group }: any) => group).sort()).toEqual(["accepted", "accepted", "false", "rejected", "true"]);
-    const kept = (group: string) =>
-      claims.filter((claim: any) => claim.group === group).map(({ confidence }: any) => confidence);
-    expect([kept("accepted"), kept("rejected")]).toEqual([[0.9, 0.9], [0.05]]);
+    expect(claims.map(({ group, confidence }: any) => `${group} ${confidence}`).sort()).toEqual([
+      "accepted 0.9",
+      "accepted 0.9",
+      "false 0.05",
+      "rejected 0.05",
+      "true 0.9",
+    ]);
     asked.push(server.requests.length);
   }
   expect(asked[1]).toBe(asked[0]);
