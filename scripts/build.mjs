@@ -16,8 +16,8 @@ const out = process.argv[2] ?? "dist";
 const { status } = spawnSync(process.execPath, [compiler, "--outDir", out], {
   stdio: "inherit",
 });
-const withData = ["prompts", "policies", "evals", "bot", "mcp-servers"];
-for (const folder of withData) {
+const folders = ["prompts", ...JSON.parse(readFileSync("tsconfig.json", "utf8")).include];
+for (const folder of folders) {
   cpSync(folder, join(out, folder), { recursive: true, filter: (path) => !/\.ts$|\b(testing|fixtures)$/.test(path) });
 }
 // The YAML parser would cost a tenth of a review without a model.
@@ -27,7 +27,7 @@ for (const name of readdirSync("policies/rules").filter((one) => one.endsWith(".
   writeFileSync(join(out, "policies/rules", name), JSON.stringify(pack, null, 2));
 }
 // What a deleted source left behind would still be packed.
-for (const folder of ["cli", "app", "gateway", "agent", "util", ...withData]) {
+for (const folder of folders) {
   for (const name of readdirSync(join(out, folder), { recursive: true })) {
     const source = join(folder, name).replace(/\.(d\.ts|js)$/, ".ts");
     if (!existsSync(source)) rmSync(join(out, folder, name), { recursive: true, force: true });

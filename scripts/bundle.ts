@@ -1,7 +1,7 @@
 // Builds one archive of the last commit, its dependencies and a model, for machines like this one that have no network.
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { chmod, copyFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { Command } from "commander";
 import { execa } from "execa";
@@ -9,7 +9,7 @@ import { findSource, partsOf } from "../agent/model/embedded/source.js";
 import { openModel } from "../agent/model/index.js";
 import { version } from "../agent/version.js";
 import { home, modelChoice } from "../cli/environment.js";
-import { hashFiles, messageOf } from "../util/index.js";
+import { hashFiles, inScratchFolder, messageOf } from "../util/index.js";
 import { packLastCommit } from "./pack.js";
 
 const command = new Command("npm run bundle --")
@@ -66,12 +66,9 @@ async function bundle(scratch: string): Promise<string> {
   return archive;
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "proofmark-bundle-"));
 try {
-  console.log(await bundle(scratch));
+  console.log(await inScratchFolder(bundle));
 } catch (error) {
   console.error(messageOf(error));
   process.exitCode = 1;
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
 }

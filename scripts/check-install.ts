@@ -1,13 +1,14 @@
 // Installs the last commit as users do, outside the checkout, and uses each copy. Arguments choose among the ways.
+
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { startFakeForge } from "../bot/testing/fake-forge.js";
 import { startModelServer } from "../testing/model-server.js";
 import { reviewerReply } from "../testing/reviewer.js";
+import { inScratchFolder } from "../util/index.js";
 import { createExample } from "./example.js";
 import { packLastCommit } from "./pack.js";
 
@@ -94,8 +95,7 @@ async function use(command: string, folder: string): Promise<void> {
   assert(existsSync(page));
 }
 
-const scratch = mkdtempSync(join(tmpdir(), "proofmark-install-"));
-try {
+await inScratchFolder(async (scratch) => {
   const { clone, tarball } = await packLastCommit(scratch);
   checkLock(clone);
   await checkContents(tarball);
@@ -105,6 +105,4 @@ try {
     rmSync(folder, { recursive: true });
     console.log(`${way}: review, a posted review, rules, init and eval work`);
   }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+});

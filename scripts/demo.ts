@@ -1,17 +1,16 @@
 // Reviews the bundled example with the built command. Flags are passed on to `proofmark review`.
+
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { ModelError } from "../agent/model/index.js";
 import { showDownload } from "../cli/download-bar.js";
 import { sessionFor } from "../cli/environment.js";
+import { closing, inScratchFolder } from "../util/index.js";
 import { createExample } from "./example.js";
 import { smallModel } from "./small-model/index.js";
 
 /** The product never swaps models. The demo does, and says so, so that there is something to see anywhere. */
 async function modelFlags(): Promise<string[]> {
-  const session = await sessionFor({});
+  await using session = closing(await sessionFor({}));
   try {
     await session.model?.info();
     return [];
@@ -24,20 +23,16 @@ async function modelFlags(): Promise<string[]> {
       "--model",
       await smallModel("135M", { hubUrl: process.env.HF_ENDPOINT, onDownload: showDownload(process.stderr) }),
     ];
-  } finally {
-    await session.close();
   }
 }
 
 const given = process.argv.slice(2);
 const flags = given.some((flag) => /^--(no-)?model/.test(flag)) ? given : [...(await modelFlags()), ...given];
-const folder = mkdtempSync(join(tmpdir(), "proofmark-demo-"));
-createExample(folder);
 console.log("Reviewing examples/shop, a commit with three planted faults.\n");
-const { status } = spawnSync(process.execPath, ["dist/cli/main.js", "review", "--repo", folder, ...flags], {
-  stdio: "inherit",
+const { status } = await inScratchFolder(async (folder) => {
+  createExample(folder);
+  return spawnSync(process.execPath, ["dist/cli/main.js", "review", "--repo", folder, ...flags], { stdio: "inherit" });
 });
-rmSync(folder, { recursive: true });
 
 // The example is faulty on purpose, so the right outcome is a finished review that fails it.
 console.log(`\nproofmark exited with ${status}; 1 means that it found serious faults, as it should here.`);

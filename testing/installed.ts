@@ -1,19 +1,6 @@
-import { accessSync, constants } from "node:fs";
-import { delimiter, join } from "node:path";
+import which from "which";
 
-export function findProgram(name: string): string | undefined {
-  return (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find((path) => {
-      try {
-        accessSync(path, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
-}
+export const findProgram = (name: string): string | undefined => which.sync(name, { nothrow: true }) ?? undefined;
 
 /** For `describe.runIf`. A fresh clone passes without these programs, but CI may skip nothing. */
 export function installed(...names: string[]): boolean {

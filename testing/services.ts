@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { freePort } from "../gateway/free-port.js";
 import { findProgram, installed } from "./installed.js";
 
-export interface Service {
+interface Service {
   url: string;
   stop(): Promise<void>;
 }
