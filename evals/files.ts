@@ -1,19 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { InputError, messageOf } from "../util/index.js";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, messageOf, writeAtomically } from "../util/index.js";
 
-/** Whole or not at all, so that neither a kill nor another process ever meets half a file. */
-export async function saveText(path: string, text: string): Promise<void> {
-  const draft = `${path}.${randomUUID()}.part`;
-  try {
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(draft, text, { mode: 0o600 });
-    await rename(draft, path);
-  } catch (error) {
+export const saveText = (path: string, text: string): Promise<void> =>
+  writeAtomically(path, text).catch((error) => {
     throw new InputError(`cannot write ${path}: ${messageOf(error)}`);
-  }
-}
+  });
 
 export const saveJson = (path: string, value: unknown): Promise<void> =>
   saveText(path, `${JSON.stringify(value, null, 1)}\n`);
@@ -36,6 +28,15 @@ export const loadText = (path: string): Promise<string | undefined> =>
 /** For files that we wrote ourselves. */
 export const loadJson = <T>(path: string): Promise<T | undefined> =>
   unlessMissing(path, readFile(path, "utf8").then<T>(JSON.parse));
+
+/** So that a run which is started again goes on where it stopped. */
+export async function loadOrMake<T>(path: string, make: () => Promise<T>): Promise<T> {
+  const saved = await loadJson<T>(path);
+  if (saved) return saved;
+  const made = await make();
+  await saveJson(path, made);
+  return made;
+}
 
 export const namesIn = async (folder: string): Promise<string[]> =>
   ((await unlessMissing(folder, readdir(folder))) ?? []).sort();

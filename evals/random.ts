@@ -1,7 +1,5 @@
 import { seededRandom } from "../util/index.js";
 
-export { seededRandom };
-
 export function shuffled<T>(items: readonly T[], seed: unknown): T[] {
   const random = seededRandom(seed);
   return items

@@ -1,9 +1,10 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import {
   addDatasetOptions,
   addJudgeOptions,
   addSystemOptions,
   addWorkOptions,
+  commentsOption,
   type DatasetFlags,
   type JudgeFlags,
   type SystemFlags,
@@ -21,9 +22,7 @@ export function register(parent: Command): void {
     .command("aacr")
     .description("review the pull requests of AACR-Bench and score the comments")
     .requiredOption("--out <dir>", "the run's folder; the same command resumes it")
-    .addOption(
-      new Option("--comments <path>", "score another tool's comments").conflicts(["system", "model", "modelUrl"]),
-    )
+    .addOption(commentsOption())
     .option("--export <dir>", "write the comments in AACR-Bench's own format");
   for (const add of [addDatasetOptions, addSystemOptions, addJudgeOptions, addWorkOptions]) add(command);
 

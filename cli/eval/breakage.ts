@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { type Kind, kinds } from "../../evals/breakage/types.js";
-import { InputError } from "../../util/index.js";
-import { positiveInteger, repeatable } from "../options.js";
+import { InputError, unique } from "../../util/index.js";
+import { among, positiveInteger, repeatable } from "../options.js";
 import {
   addSystemOptions,
   addTokenOptions,
@@ -26,12 +26,7 @@ interface Flags extends SystemFlags, TokenFlags, WorkFlags {
 const runKinds = { regression: "bug", "regression-twin": "twin" } as const;
 const allKinds = [...kinds, ...Object.keys(runKinds)];
 
-function kindList(text: string, earlier: Kind[] = []): Kind[] {
-  const chosen = list(text.toLowerCase(), earlier) as Kind[];
-  if (!chosen.every((kind) => allKinds.includes(kind)))
-    throw new InvalidArgumentError(`Choose from ${allKinds.join(", ")}.`);
-  return [...new Set(chosen)];
-}
+const kindList = (text: string, earlier: string[] = []) => unique(list(text, earlier).map(among(allKinds)));
 
 export function register(parent: Command): void {
   const command = parent
@@ -53,8 +48,7 @@ export function register(parent: Command): void {
     if (toRun.length) return (await import("./regressions.js")).regressions(toRun, flags);
 
     const evals = await import("../../evals/index.js");
-    const { sessionFor } = await import("../environment.js");
-    const { log, noteDone, show, systemFor, tokenizerFor } = await import("./shared/actions.js");
+    const { fill, log, noteDone, show, tokenizerFor } = await import("./shared/actions.js");
 
     const tokenizer = await tokenizerFor(flags);
     const { cases, failures } = await evals.breakageCases({
@@ -73,14 +67,7 @@ export function register(parent: Command): void {
         evals.casesSummary(cases),
       );
 
-    const session = await sessionFor(flags);
-    try {
-      const { shard, concurrency, out: folder } = flags;
-      const options = { ...session, folder, system: systemFor(flags, session), shard, concurrency, log };
-      noteDone(await evals.fillRun("breakage", cases, evals.openCase, options));
-    } finally {
-      await session.close();
-    }
+    await fill("breakage", cases, evals.openCase, { ...flags, out: flags.out });
     const scores = await evals.scoreBreakage(await evals.loadRun(flags.out), tokenizer);
     await show(flags, { ...scores, failures }, evals.breakageSummary(scores));
   });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { InputError } from "../../util/index.js";
+import { closing, InputError } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
 import { addDatasetOptions, addWorkOptions, type DatasetFlags, type WorkFlags } from "./shared/options.js";
 
@@ -37,14 +37,11 @@ export function register(parent: Command): void {
       const { cases } = await evals.breakageCases({ repos: [], folder: flags.cases, limit, seed, log });
       sets.push(...evals.generatedClaims(cases));
     }
-    const { model, ...session } = await sessionFor(flags);
-    try {
-      if (!model) throw new InputError("the filter needs a model");
-      const scores = await evals.runFilter(sets, { ...session, model, folder, shard, concurrency, log });
-      noteDone(scores.gaps.every(({ status }) => shard && status === "not run"));
-      await show(flags, scores, evals.filterSummary(scores));
-    } finally {
-      await session.close();
-    }
+    await using session = closing(await sessionFor(flags));
+    const { model } = session;
+    if (!model) throw new InputError("the filter needs a model");
+    const scores = await evals.runFilter(sets, { ...session, model, folder, shard, concurrency, log });
+    noteDone(scores.gaps.every(({ status }) => shard && status === "not run"));
+    await show(flags, scores, evals.filterSummary(scores));
   });
 }

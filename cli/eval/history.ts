@@ -1,10 +1,11 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { InputError } from "../../util/index.js";
-import { positiveInteger } from "../options.js";
+import { positiveInteger, repeatable } from "../options.js";
 import {
   addJudgeOptions,
   addSystemOptions,
   addWorkOptions,
+  commentsOption,
   type JudgeFlags,
   type SystemFlags,
   type WorkFlags,
@@ -25,18 +26,12 @@ export function register(parent: Command): void {
     .command("history")
     .description("review the changes that brought in a repository's own bugs, and count the bugs that are caught")
     .requiredOption("--cases <dir>", "where the cases are kept")
-    .option(
-      "--repo <dir>",
-      "add cases from this repository, which needs a judge; may be repeated",
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option("--repo <dir>", "add cases from this repository, which needs a judge; may be repeated", repeatable)
     .option("--count <n>", "cases from each repository", positiveInteger, 12)
     .option("--rev <commit>", "the end of the history", "HEAD")
     .option("--since <date>", "only fixes made since then (default: those among the last 3,000 commits)")
     .option("--out <dir>", "review the cases into this folder; the same command resumes it")
-    .addOption(
-      new Option("--comments <path>", "score another tool's comments").conflicts(["system", "model", "modelUrl"]),
-    );
+    .addOption(commentsOption());
   for (const add of [addSystemOptions, addJudgeOptions, addWorkOptions]) add(command);
 
   command.action(async (flags: Flags) => {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Variant } from "../../evals/hunks/index.js";
+import { closing } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
 
 const variants: Variant[] = ["full", "no-context", "no-rule-text", "bare"];
@@ -29,14 +30,11 @@ export function register(parent: Command): void {
     const { log } = await import("./shared/actions.js");
     const { out: folder, repo: sources = [], hunks: count, seed, variant, concurrency } = flags;
     const hunks = await loadHunks(folder, { sources, count, seed }, log);
-    const { model, operator, close } = await sessionFor(flags);
-    try {
-      if (!model) return console.log(`${hunks.length} hunks are ready in ${folder}.`);
-      const chosen = variant === "all" ? variants : [variant];
-      const run = { folder, model, variants: chosen, concurrency, ruleTexts: operator.analyzers.ruleTexts, log };
-      console.log(scoresTable(await evaluateHunks(hunks, run)));
-    } finally {
-      await close();
-    }
+    await using session = closing(await sessionFor(flags));
+    const { model, operator } = session;
+    if (!model) return console.log(`${hunks.length} hunks are ready in ${folder}.`);
+    const chosen = variant === "all" ? variants : [variant];
+    const run = { folder, model, variants: chosen, concurrency, ruleTexts: operator.analyzers.ruleTexts, log };
+    console.log(scoresTable(await evaluateHunks(hunks, run)));
   });
 }

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Change, git, openChange } from "../../mcp-servers/repo/index.js";
+import { git } from "../../mcp-servers/repo/index.js";
+import { openRange } from "../commits.js";
 import type { PullRequest } from "./dataset.js";
 
 export interface Clones {
@@ -24,8 +25,7 @@ export function findClone(folder: string, repository: string): string | undefine
     .find((path) => existsSync(join(path, ".git")) || existsSync(join(path, "HEAD")));
 }
 
-/** The change from the merge base to the head, and nothing else of a clone that also holds the later fixes. */
-export async function openPull(pull: PullCase): Promise<Change> {
+export async function openPull(pull: PullCase) {
   const { clones } = pull;
   const repo = clones?.fetch
     ? await oneFetch(() => fetchPull(pull, clones))
@@ -36,12 +36,6 @@ export async function openPull(pull: PullCase): Promise<Change> {
   const missing = await missingCommits(repo, pull);
   if (missing.length) throw new Error(`${repo} lacks ${missing.join(" and ")}; fetch refs/pull/${pull.number}/head`);
   return openRange(repo, pull.sourceCommit, pull.targetCommit);
-}
-
-export async function openRange(repo: string, from: string, head: string): Promise<Change> {
-  // Naming the merge base keeps out the policy files of a base branch that has moved on.
-  const base = (await git(["merge-base", from, head], { cwd: repo })).trim();
-  return { ...(await openChange({ repo, base, head })), root: undefined };
 }
 
 const oneFetch = pLimit(1);

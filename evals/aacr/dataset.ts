@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Category, parseSettings } from "../../policies/index.js";
-import { InputError, messageOf, sha256 } from "../../util/index.js";
+import { closing, httpClient, InputError, messageOf, sha256 } from "../../util/index.js";
 import { fileName, loadText, saveText } from "../files.js";
 import type { Comment } from "../run/index.js";
 
@@ -112,8 +112,9 @@ async function locate(source: string, name: string, downloads: string): Promise<
   const url = source.endsWith(".json") ? source : `${source.replace(/\/$/, "")}/${name}`;
   const copy = join(downloads, sha256(url).slice(0, 12), name);
   if ((await loadText(copy)) !== undefined) return copy;
+  await using client = closing(httpClient({ proxy: true }));
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(300_000) });
+    const response = await client.fetch(url, { redirect: "follow", signal: AbortSignal.timeout(300_000) });
     if (!response.ok) throw new Error(`status ${response.status}`);
     const text = await response.text();
     parseSettings(datasetSchema, text, name);

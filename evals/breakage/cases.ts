@@ -1,6 +1,6 @@
 import { type Change, changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
-import { sha256 } from "../../util/index.js";
-import { openRange } from "../aacr/clones.js";
+import { groupBy, sha256 } from "../../util/index.js";
+import { openRange } from "../commits.js";
 import { fileName } from "../files.js";
 import type { BreakageCase } from "./types.js";
 
@@ -37,13 +37,13 @@ export async function openCase({
 
 /** One from each group in turn, so that the first few of the result are as varied as they can be. */
 export function interleaved<T>(items: T[], groupOf: (item: T) => string): T[] {
-  const seen = new Map<string, number>();
-  return items
-    .map((item) => {
-      const turn = seen.get(groupOf(item)) ?? 0;
-      seen.set(groupOf(item), turn + 1);
-      return { item, turn };
-    })
-    .sort((a, b) => a.turn - b.turn)
-    .map(({ item }) => item);
+  const groups = groupBy(items, groupOf);
+  const turnOf = (item: T) => groups.get(groupOf(item))?.indexOf(item) ?? 0;
+  return items.toSorted((a, b) => turnOf(a) - turnOf(b));
 }
+
+/** The first sets of cases, of as many variants as there are. A set is a fault and its twin. */
+export const mostVaried = (sets: BreakageCase[][], count: number): BreakageCase[] =>
+  interleaved(sets, ([fault]) => fault?.variant ?? "")
+    .slice(0, count)
+    .flat();

@@ -1,28 +1,22 @@
-import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { changeBetween, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
+import { inScratchFolder, tally, uniqueBy } from "../../util/index.js";
+import { editedLines, type Origin, openRange } from "../commits.js";
 import { type Candidate, candidateBatches } from "./candidates.js";
 import { interleaved, withId } from "./cases.js";
 import { renamed } from "./dialects.js";
 import { type ContractVariant, mentionsOf } from "./mutation.js";
 import type { Diagnostic, Oracle, Workspace } from "./oracles/index.js";
-import type { BreakageCase, Origin } from "./types.js";
+import { oracleFor } from "./oracles/index.js";
+import type { BreakageCase, Generating } from "./types.js";
 
 type Edited = Map<string, string>;
 
 /** Which side of a mutation is made without the other: the definition's, or one caller's. */
-export type Family = "contract" | "reference";
-
-interface ContractOptions {
-  family: Family;
-  oracle: Oracle;
-  count: number;
-  seed: number;
-  log(line: string): void;
-}
+type Family = "contract" | "reference";
 
 const mostRounds = 4;
 
@@ -31,17 +25,19 @@ const mostRounds = 4;
  * the base, all callers that run ahead, and all twins. No two functions of a round share a file, so each new error
  * has one cause.
  */
-export async function contractCases(origin: Origin, base: Snapshot, options: ContractOptions): Promise<BreakageCase[]> {
-  const { family, oracle, count, seed, log } = options;
+export async function contractCases(family: Family, origin: Origin, { count, seed, log }: Generating) {
+  await using change = await openRange(origin.repo, origin.commit);
+  const { base } = change;
+  const oracle = await oracleFor(await base.list());
   const paths = (await base.list()).filter((path) => oracle.sources.test(path) || oracle.support?.test(path));
-  const workspace = { folder: await realpath(await mkdtemp(join(tmpdir(), "proofmark-breakage-"))), paths };
   const found: BreakageCase[] = [];
   const ofKind = (kind: string) =>
     interleaved(
       found.filter((item) => item.kind === kind),
       ({ variant }) => variant,
     );
-  try {
+  await inScratchFolder(async (folder) => {
+    const workspace = { folder: await realpath(folder), paths };
     await base.writeTo(workspace.folder, paths);
     let round = 0;
     for await (const batch of candidateBatches(base, oracle, { seed, size: Math.max(12, Math.ceil(count * 2.5)) })) {
@@ -50,9 +46,7 @@ export async function contractCases(origin: Origin, base: Snapshot, options: Con
       log(`${origin.name}: ${oracle.name} has confirmed ${breaks} breaks and ${twins} twins`);
       if (Math.min(breaks, twins) >= count || ++round === mostRounds) break;
     }
-  } finally {
-    await rm(workspace.folder, { recursive: true, force: true });
-  }
+  });
   return [...ofKind(family).slice(0, count), ...ofKind(`${family}-twin`).slice(0, count)];
 }
 
@@ -117,8 +111,7 @@ async function compileRound(batch: Candidate[], round: Round): Promise<BreakageC
 /** Lines move in an edited file, so there only the number of errors with each message is compared. */
 function addedDiagnostics(before: Diagnostic[], after: Diagnostic[], edits: Edited): Diagnostic[] {
   const keyOf = ({ path, line, message }: Diagnostic) => JSON.stringify([path, edits.has(path) || line, message]);
-  const known = new Map<string, number>();
-  for (const key of before.map(keyOf)) known.set(key, (known.get(key) ?? 0) + 1);
+  const known = tally(before.map(keyOf));
   return after.filter((diagnostic) => {
     const left = known.get(keyOf(diagnostic)) ?? 0;
     known.set(keyOf(diagnostic), left - 1);
@@ -182,15 +175,9 @@ async function caseOf(
   const { origin, base, oracle } = round;
   const { name, path, variant } = candidate.mutation;
   const change = await changeBetween(base, base.withFiles(files), [...candidate.edited.keys()]);
-  const sites = change.files.flatMap((file) =>
-    file.hunks.flatMap(({ lines }) =>
-      lines.filter(({ kind }) => kind !== " ").map(({ newLine, text }) => ({ path: file.path, line: newLine, text })),
-    ),
-  );
+  const sites = editedLines(change.files);
   const isDefinition = (site: (typeof sites)[number]) => site.path === path && site.text.includes(`${name}(`);
-  const distinct = new Map(
-    [...sites.filter(isDefinition), ...sites].map((site) => [`${site.path}:${site.line}`, site]),
-  );
+  const distinct = uniqueBy([...sites.filter(isDefinition), ...sites], (site) => `${site.path}:${site.newLine}`);
   const caller = broken[0]?.path ?? [...candidate.texts.keys()].find((file) => !candidate.edited.has(file));
   const fates: Partial<Record<ContractVariant, string>> = {
     renamed: `is now called \`${renamed(name)}\``,
@@ -207,7 +194,7 @@ async function caseOf(
     base: origin.commit,
     files: Object.fromEntries(files),
     title: `Tidy up ${path.replace(/.*\/|\.\w+$/g, "")}`,
-    sites: [...distinct.values()].map(({ path, line }) => ({ path, fromLine: line, toLine: line })),
+    sites: distinct.map(({ path, newLine }) => ({ path, fromLine: newLine, toLine: newLine })),
     broken,
     claim:
       round.family === "reference"

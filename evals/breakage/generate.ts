@@ -1,17 +1,14 @@
-import { basename, dirname, join, resolve } from "node:path";
-import which from "which";
-import { git, roleOf } from "../../mcp-servers/repo/index.js";
+import { join } from "node:path";
 import { InputError, messageOf } from "../../util/index.js";
-import { openRange } from "../aacr/clones.js";
-import { fileName, loadAllJson, loadJson, saveJson } from "../files.js";
+import { type Origin, originOf } from "../commits.js";
+import { loadAllJson, loadJson, saveJson } from "../files.js";
 import { shuffled } from "../random.js";
 import { interleaved } from "./cases.js";
-import { contractCases, type Family } from "./contract.js";
+import { contractCases } from "./contract.js";
 import { localCases, replayCases } from "./history.js";
 import { meaningCases } from "./meaning.js";
 import { omissionCases } from "./omission.js";
-import { oracles } from "./oracles/index.js";
-import { type BreakageCase, type Kind, kinds, type Origin } from "./types.js";
+import { type BreakageCase, type Generating, type Kind, kinds } from "./types.js";
 import { wiringCases } from "./wiring.js";
 
 interface CaseOptions {
@@ -36,15 +33,13 @@ interface Stored {
   cases: BreakageCase[];
 }
 
-type Generator = (origin: Origin, count: number, options: CaseOptions) => Promise<BreakageCase[]>;
-
-const generators: Record<string, Generator> = {
-  contract: (origin, count, options) => compiled("contract", origin, count, options),
-  reference: (origin, count, options) => compiled("reference", origin, count, options),
-  wiring: (origin, count, { seed }) => wiringCases(origin, count, seed),
-  omission: (origin, count, { seed }) => omissionCases(origin, count, seed),
-  local: (origin, count, { seed }) => localCases(origin, count, seed),
-  replay: (origin, count, { seed }) => replayCases(origin, count, seed),
+const generators: Record<string, (origin: Origin, options: Generating) => Promise<BreakageCase[]>> = {
+  contract: (origin, options) => contractCases("contract", origin, options),
+  reference: (origin, options) => contractCases("reference", origin, options),
+  wiring: wiringCases,
+  omission: omissionCases,
+  local: localCases,
+  replay: replayCases,
 };
 
 /** Generates what the folder does not hold yet. `failures` names what was asked for and could not be made. */
@@ -69,7 +64,12 @@ export async function breakageCases(options: CaseOptions): Promise<{ cases: Brea
           continue;
         }
         const asked = count ?? 10;
-        const made = { commit: origin.commit, seed, count: asked, cases: await generate(origin, asked, options) };
+        const made = {
+          commit: origin.commit,
+          seed,
+          count: asked,
+          cases: await generate(origin, { count: asked, seed, log }),
+        };
         if (!made.cases.length) throw new Error("nothing in it suits");
         if (file) await saveJson(file, made);
         sets.push(made);
@@ -88,32 +88,4 @@ export async function breakageCases(options: CaseOptions): Promise<{ cases: Brea
     return interleaved(shuffled(all, seed), ({ variant }) => variant).slice(0, limit);
   });
   return { cases, failures };
-}
-
-async function originOf(path: string, rev = "HEAD"): Promise<Origin> {
-  const repo = resolve(path);
-  try {
-    const commit = (await git(["rev-parse", "--verify", "--end-of-options", `${rev}^{commit}`], { cwd: repo })).trim();
-    return { repo, commit, name: fileName(basename(repo, ".git") || basename(dirname(repo))) };
-  } catch {
-    throw new InputError(`${path} is not a git repository with a commit named ${rev}`);
-  }
-}
-
-/** In whichever language with a compiler here has the most files. */
-async function compiled(family: Family, origin: Origin, count: number, options: CaseOptions): Promise<BreakageCase[]> {
-  const { base, close } = await openRange(origin.repo, origin.commit, origin.commit);
-  try {
-    const paths = (await base.list()).filter((path) => roleOf(path) === "source");
-    const [oracle] = oracles
-      .map((one) => ({ ...one, files: paths.filter((path) => one.sources.test(path)).length }))
-      .filter(({ files }) => files > 1)
-      .sort((a, b) => b.files - a.files);
-    if (!oracle) throw new Error(`it has no code in ${oracles.map(({ language }) => language).join(", ")}`);
-    if (oracle.program && !(await which(oracle.program, { nothrow: true })))
-      throw new Error(`${oracle.program} is not on PATH`);
-    return await contractCases(origin, base, { ...options, family, oracle, count });
-  } finally {
-    await close();
-  }
 }

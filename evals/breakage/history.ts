@@ -1,46 +1,21 @@
-import { addedLines, type Change, git, isMasked, roleOf } from "../../mcp-servers/repo/index.js";
+import { addedLines, type Change, isMasked } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
-import { openRange } from "../aacr/clones.js";
+import { type Commit, commitsOf, hunkLines, isCode, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
-import { sum } from "../score/index.js";
-import { interleaved, withId } from "./cases.js";
+import { mostVaried, withId } from "./cases.js";
 import { applyEdits } from "./edits.js";
 import { faultsIn } from "./faults.js";
-import type { BreakageCase, Origin } from "./types.js";
-
-interface Commit {
-  head: string;
-  base: string;
-}
-
-const isCode = (path: string) => !!languageOf(path) && roleOf(path) === "source";
+import type { BreakageCase, Generating } from "./types.js";
 
 /** Commits of the main line that change code, and are neither trivial nor more than one would read at a sitting. */
-async function* ordinaryCommits({ repo, commit }: Origin, seed: unknown) {
-  const args = [
-    "log",
-    "--first-parent",
-    "--min-parents=1",
-    "-m",
-    "-n600",
-    "--no-renames",
-    "--name-only",
-    "--format=%x00%H %P",
-  ];
-  for (const entry of shuffled((await git([...args, commit], { cwd: repo })).split("\0").slice(1), seed)) {
-    const [hashes = "", ...paths] = entry.split("\n").filter(Boolean);
-    const [head = "", base = ""] = hashes.split(" ");
-    if (paths.length > 8 || !paths.some(isCode)) continue;
-    // A partial clone may lack what a commit needs; there are others.
-    const change = await openRange(repo, base, head).catch(() => undefined);
-    try {
-      const size = sum(change?.files.map((file) => sum(file.hunks.map(({ lines }) => lines.length))) ?? []);
-      const added = sum(change?.files.filter(({ path }) => isCode(path)).map((file) => addedLines(file).size) ?? []);
-      if (change && added >= 8 && size <= 350 && !change.files.some(({ unreadable }) => unreadable))
-        yield { head, base, change };
-    } finally {
-      await change?.close();
-    }
+async function* ordinaryCommits(origin: Origin, seed: unknown) {
+  const all = await commitsOf(origin, ["--first-parent", "--min-parents=1", "-m", "-n600", "--name-only"]);
+  const small = shuffled(all, seed).filter(({ files }) => files.length <= 8 && files.some(isCode));
+  for await (const commit of withChanges(origin.repo, small)) {
+    const { files } = commit.change;
+    const added = hunkLines(files).filter(({ kind, path }) => kind === "+" && isCode(path));
+    if (added.length >= 8 && hunkLines(files).length <= 350 && !files.some(({ unreadable }) => unreadable))
+      yield commit;
   }
 }
 
@@ -53,7 +28,7 @@ const fromCommit = ({ name, repo }: Origin, { base, head }: Commit, path: string
   broken: [],
 });
 
-export async function replayCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
+export async function replayCases(origin: Origin, { count, seed }: Generating): Promise<BreakageCase[]> {
   const cases: BreakageCase[] = [];
   for await (const commit of ordinaryCommits(origin, [seed, "replay"])) {
     const path = commit.change.files.find((file) => isCode(file.path))?.path ?? "";
@@ -65,7 +40,7 @@ export async function replayCases(origin: Origin, count: number, seed: number): 
 }
 
 /** One fault planted in the new code of a real commit. Its twin is that commit as it was merged. */
-export async function localCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
+export async function localCases(origin: Origin, { count, seed }: Generating): Promise<BreakageCase[]> {
   const pairs: [BreakageCase, BreakageCase][] = [];
   const planted = (variant: string) => pairs.filter(([faulty]) => faulty.variant === variant).length;
   for await (const commit of ordinaryCommits(origin, [seed, "local"])) {
@@ -82,9 +57,7 @@ export async function localCases(origin: Origin, count: number, seed: number): P
     // Conditions are everywhere; looking further finds the rarer sorts.
     if (pairs.length === count * 3) break;
   }
-  return interleaved(pairs, ([faulty]) => faulty.variant)
-    .slice(0, count)
-    .flat();
+  return mostVaried(pairs, count);
 }
 
 async function faultsOf(change: Change) {

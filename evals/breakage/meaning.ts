@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
+import { lineAt } from "../../util/index.js";
 import { withId } from "./cases.js";
 import type { BreakageCase } from "./types.js";
 
@@ -26,7 +27,7 @@ const folder = new URL("meaning/", import.meta.url);
 
 function spanOfText(path: string, text: string, part: string) {
   if (!text.includes(part)) throw new Error(`${path} does not hold ${JSON.stringify(part)}`);
-  const fromLine = text.slice(0, text.indexOf(part)).split("\n").length;
+  const fromLine = lineAt(text, text.indexOf(part));
   return { path, fromLine, toLine: fromLine + part.trimEnd().split("\n").length - 1 };
 }
 

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { type Change, type ChangedFile, git } from "../../mcp-servers/repo/index.js";
+import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
-import { openRange } from "../aacr/clones.js";
+import { commitsOf, hunkLines, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
-import { interleaved, withId } from "./cases.js";
-import type { BreakageCase, Origin } from "./types.js";
+import { mostVaried, withId } from "./cases.js";
+import type { BreakageCase, Generating } from "./types.js";
 
 /** A file that the commit cannot do without, and the edited lines that need it. */
 interface Omission {
@@ -16,15 +16,11 @@ interface Omission {
 
 const manifests = /(^|\/)(package\.json|Cargo\.toml|go\.mod|pyproject\.toml|composer\.json)$/;
 const locks = /\b(package-lock\.json|pnpm-lock\.yaml|go\.sum|(yarn|Cargo|uv|poetry|composer)\.lock)$/;
-const edited = ({ hunks }: ChangedFile, sign: string) =>
-  hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === sign));
 
 const addedLinesWhere = (files: ChangedFile[], test: (text: string) => boolean): Span[] =>
-  files.flatMap((file) =>
-    edited(file, "+").flatMap(({ text, newLine }) =>
-      test(text) ? { path: file.path, fromLine: newLine, toLine: newLine } : [],
-    ),
-  );
+  hunkLines(files)
+    .filter(({ kind, text }) => kind === "+" && test(text))
+    .map(({ path, newLine }) => ({ path, fromLine: newLine, toLine: newLine }));
 
 /** The author's package manager had to lock a version that the manifest now names and the old lock file never did. */
 async function lockOmission({ files, base }: Change): Promise<Omission | undefined> {
@@ -43,7 +39,7 @@ async function lockOmission({ files, base }: Change): Promise<Omission | undefin
             .join()
             .includes(version),
       );
-    const now = file.hunks.flatMap(({ lines }) => lines.flatMap((line) => (line.kind === "-" ? [] : line.text)));
+    const now = hunkLines([file]).flatMap(({ kind, text }) => (kind === "-" ? [] : text));
     return holds(now) && !holds(old.split("\n"));
   };
   const own = files.filter(({ path }) => manifests.test(path));
@@ -75,51 +71,31 @@ async function moduleOmission({ files, base }: Change): Promise<Omission | undef
 }
 
 /** A real commit without one of its files: a lock file that was not updated, or a new file that was not added. */
-export async function omissionCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
-  const { repo, commit, name } = origin;
-  const args = ["log", "--no-merges", "-n1500", "--no-renames", "--name-status", "--format=%x00%H %P", commit];
-  const pairs: [BreakageCase, BreakageCase][] = [];
-  const entries = shuffled((await git(args, { cwd: repo })).split("\0").slice(1), [seed, "omission"]);
+export async function omissionCases(origin: Origin, { count, seed }: Generating): Promise<BreakageCase[]> {
+  const { repo, name: source } = origin;
+  const pairs: BreakageCase[][] = [];
+  const commits = shuffled(await commitsOf(origin, ["--no-merges", "-n1500", "--name-status"]), [seed, "omission"]);
   const finders = [
     { find: lockOmission, mayHold: (line: string) => locks.test(line) },
     { find: moduleOmission, mayHold: (line: string) => line.startsWith("A") && !!languageOf(line) },
   ];
   for (const { find, mayHold } of finders) {
     const wanted = pairs.length + count;
-    for (const entry of entries) {
-      const [hashes = "", ...lines] = entry.split("\n").filter(Boolean);
-      const [head = "", base = ""] = hashes.split(" ");
-      if (pairs.length === wanted || !base || lines.length > 12 || !lines.some(mayHold)) continue;
-      const change = await openRange(repo, base, head).catch(() => undefined);
-      try {
-        const found = change && (await find(change));
-        if (!found) continue;
-        const { variant, file, sites } = found;
-        const language = languageOf(file.path) ?? "";
-        const claim = `This needs a change to ${file.path} that is missing.`;
-        const common = {
-          variant,
-          source: name,
-          language,
-          oracle: "merged",
-          repo,
-          base,
-          head,
-          sites,
-          broken: [],
-          claim,
-        };
-        const files = { [file.path]: (await change.base.read(file.path)) ?? null };
-        pairs.push([
-          withId({ ...common, kind: "omission", files }),
-          withId({ ...common, kind: "omission-twin", files: {} }),
-        ]);
-      } finally {
-        await change?.close();
-      }
+    const likely = commits.filter(({ base, files }) => base && files.length <= 12 && files.some(mayHold));
+    for await (const { base, head, change } of withChanges(repo, likely)) {
+      const found = await find(change);
+      if (!found) continue;
+      const { variant, file, sites } = found;
+      const language = languageOf(file.path) ?? "";
+      const claim = `This needs a change to ${file.path} that is missing.`;
+      const common = { variant, source, language, oracle: "merged", repo, base, head, sites, broken: [], claim };
+      const files = { [file.path]: (await change.base.read(file.path)) ?? null };
+      pairs.push([
+        withId({ ...common, kind: "omission", files }),
+        withId({ ...common, kind: "omission-twin", files: {} }),
+      ]);
+      if (pairs.length === wanted) break;
     }
   }
-  return interleaved(pairs, ([faulty]) => faulty.variant)
-    .slice(0, count)
-    .flat();
+  return mostVaried(pairs, count);
 }

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { createRepo } from "../../testing/repo.js";
-import { breakageCases, openCase } from "./index.js";
+import { breakageCases, openCase } from "../index.js";
 
 const casesOf = async (dir: string, family: string) =>
   (await breakageCases({ repos: [dir], kinds: [family, `${family}-twin`] as any, seed: 1, log() {} })).cases;

@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { atLeast, type Span } from "../../policies/index.js";
+import { sum } from "../../util/index.js";
 import { figure, gapNotes, type Summary, tokenNote } from "../report/index.js";
 import { type Comment, describeRun, type Result, type Run, type Tokenizer } from "../run/index.js";
-import { type Cost, costsOf, type Gap, gapsOf, proportion, samePlace, sum } from "../score/index.js";
+import { type Cost, costsOf, type Gap, gapsOf, proportion, samePlace } from "../score/index.js";
 import { type BreakageCase, isHarmless, kinds } from "./types.js";
 
 interface CaseScore extends Cost, Pick<BreakageCase, "id" | "kind" | "variant" | "source" | "language"> {

@@ -45,9 +45,8 @@ export interface BreakageCase {
   claim?: string;
 }
 
-/** A repository at one commit. */
-export interface Origin {
-  name: string;
-  repo: string;
-  commit: string;
+export interface Generating {
+  count: number;
+  seed: number;
+  log(line: string): void;
 }

@@ -2,11 +2,11 @@ import { git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/i
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import type { Span } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
-import { openRange } from "../aacr/clones.js";
+import { type Origin, openRange } from "../commits.js";
 import { shuffled } from "../random.js";
 import { interleaved, withId } from "./cases.js";
 import { type Seam, type Sort, sorts } from "./seams.js";
-import type { BreakageCase, Origin } from "./types.js";
+import type { BreakageCase, Generating } from "./types.js";
 
 type Texts = [path: string, text: string][];
 
@@ -126,27 +126,18 @@ async function seamsOf(sort: Sort, base: Snapshot, seed: number): Promise<Seam[]
 }
 
 /** A name renamed or removed on the side that gives it. In the twin, every file that spells it follows. */
-export async function wiringCases(origin: Origin, count: number, seed: number): Promise<BreakageCase[]> {
-  const { base, close } = await openRange(origin.repo, origin.commit, origin.commit);
+export async function wiringCases(origin: Origin, { count, seed }: Generating): Promise<BreakageCase[]> {
+  await using change = await openRange(origin.repo, origin.commit);
   const planted: { sort: Sort; cases: BreakageCase[] }[] = [];
-  try {
-    for (const sort of sorts) {
-      let made = 0;
-      for (const seam of (await seamsOf(sort, base, seed)).slice(0, mostTries)) {
-        const cases = casesAt(
-          seam,
-          sort,
-          await holdersOf(seam.spellings ?? [seam.word], origin, base),
-          origin,
-          made % 3 === 2,
-        );
-        if (!cases.length) continue;
-        planted.push({ sort, cases });
-        if (++made * 3 >= count) break;
-      }
+  for (const sort of sorts) {
+    let made = 0;
+    for (const seam of (await seamsOf(sort, change.base, seed)).slice(0, mostTries)) {
+      const holders = await holdersOf(seam.spellings ?? [seam.word], origin, change.base);
+      const cases = casesAt(seam, sort, holders, origin, made % 3 === 2);
+      if (!cases.length) continue;
+      planted.push({ sort, cases });
+      if (++made * 3 >= count) break;
     }
-  } finally {
-    await close();
   }
   return interleaved(planted, ({ sort }) => sort.variant)
     .slice(0, count)

@@ -1,7 +1,8 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Span } from "../../policies/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
-import { type BreakageCase, isHarmless, openCase } from "../breakage/index.js";
+import { openCase } from "../breakage/cases.js";
+import { type BreakageCase, isHarmless } from "../breakage/types.js";
 import { shuffled } from "../random.js";
 import type { Comment } from "../run/index.js";
 

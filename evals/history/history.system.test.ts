@@ -5,6 +5,7 @@ import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
 import { createRepo, scratchFolder } from "../../testing/repo.js";
 import { reviewerReply } from "../../testing/reviewer.js";
+import { originOf } from "../commits.js";
 import { tracedFixes } from "./trace.js";
 
 const rates = (tax, fee) => `def tax(net):\n    return net * ${tax}\n\n\ndef fee(net):\n    return ${fee}\n`;
@@ -29,7 +30,7 @@ function shop() {
 test("a fix is traced to the whole merged change, at the lines that it then had", async () => {
   const { repo, origin } = shop();
   const traces = [];
-  for await (const trace of tracedFixes(repo.dir, { rev: "HEAD", seed: 1 })) traces.push(trace);
+  for await (const trace of tracedFixes(await originOf(repo.dir), { seed: 1 })) traces.push(trace);
   expect(traces).toHaveLength(2);
   expect(traces.find((trace) => trace.origin.head === origin).lines).toEqual([
     { path: "rates.py", fromLine: 2, toLine: 2 },

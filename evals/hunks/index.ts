@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
 import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
 import { InputError } from "../../util/index.js";
-import { fileName, loadJson, saveJson } from "../files.js";
+import { fileName, loadJson, loadOrMake, saveJson } from "../files.js";
 import { type WorkOptions, workThrough } from "../run/index.js";
 import { type HunkResult, patchHunk, type Variant } from "./patch-hunk.js";
 import { type HunkScores, scoreHunks } from "./score.js";
@@ -51,7 +51,6 @@ interface HunksRun extends WorkOptions {
   ruleTexts: string[];
 }
 
-/** Each finished hunk is saved, so a run that is started again goes on where it stopped. */
 export async function evaluateHunks(hunks: SeededHunk[], run: HunksRun): Promise<Record<string, HunkScores>> {
   const { model, variants, ruleTexts } = run;
   // A server that was given no model name has one only after it is asked.
@@ -60,10 +59,7 @@ export async function evaluateHunks(hunks: SeededHunk[], run: HunksRun): Promise
   const jobs = variants.flatMap((variant) => hunks.map((hunk) => ({ id: `${variant}/${hunk.id}`, hunk, variant })));
   const results = new Map<string, HunkResult>();
   await workThrough(jobs, run, async ({ id, hunk, variant }) => {
-    const file = join(folder, `${id}.json`);
-    const saved = await loadJson<HunkResult>(file);
-    const result = saved ?? (await patchHunk(hunk, variant, model, ruleTexts));
-    if (!saved) await saveJson(file, result);
+    const result = await loadOrMake(join(folder, `${id}.json`), () => patchHunk(hunk, variant, model, ruleTexts));
     results.set(id, result);
     return `${result.after.length} of ${result.before.length} violations left`;
   });

@@ -2,7 +2,9 @@ import type { Model, ModelError } from "../../agent/model/index.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { changeBetween, splitLines } from "../../mcp-servers/repo/index.js";
 import { type Finding, overlaps } from "../../policies/index.js";
-import { type Analysis, analyzing } from "./analyze.js";
+import { editedLines } from "../commits.js";
+import { withComplete } from "../run/recorder.js";
+import { analyze } from "./analyze.js";
 import { type SeededHunk, versionsOf } from "./seed.js";
 
 export const variants = {
@@ -40,48 +42,39 @@ export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model
     badReplies: 0,
     code: "",
   };
-  const counted: Model = {
-    ...{ name: model.name, info: (signal) => model.info(signal), close: async () => {} },
-    countTokens: (text) => model.countTokens(text),
-    async complete(request) {
-      const isFirst = result.requests++ === 0;
-      const reply = await model.complete(request);
-      if (isFirst && !reply.stored) result.firstFeedbackSeconds = (performance.now() - started) / 1000;
-      result.tokens += reply.usage.promptTokens + reply.usage.outputTokens;
-      return reply;
-    },
+  const counted = withComplete(model, async (request) => {
+    const isFirst = result.requests++ === 0;
+    const reply = await model.complete(request);
+    if (isFirst && !reply.stored) result.firstFeedbackSeconds = (performance.now() - started) / 1000;
+    result.tokens += reply.usage.promptTokens + reply.usage.outputTokens;
+    return reply;
+  });
+  const onBadReply = (error: ModelError) => {
+    if (error.kind === "timeout") throw error;
+    result.badReplies++;
   };
 
   const tried = new Set<string | undefined>();
-  /** The findings of the next rule, with their patches; undefined when every rule has had its turn. */
-  const nextRule = async ({ change, tools, violations, failures }: Analysis) => {
-    if (failures.length) throw new Error(`${hunk.path}: ${failures[0]}`);
-    result.after = violations.map(({ ruleId }) => ruleId ?? "");
-    if (!tried.size) result.before = result.after;
-    const next = violations.find(({ ruleId }) => !tried.has(ruleId));
-    if (!next) return undefined;
-    tried.add(next.ruleId);
-    const findings = violations.filter(({ ruleId }) => ruleId === next.ruleId);
-    const onBadReply = (error: ModelError) => {
-      if (error.kind === "timeout") throw error;
-      result.badReplies++;
-    };
-    return explainAndFix(findings, { change, tools, model: counted, onBadReply, ...variants[variant] });
-  };
-
   const { path, base, head: original } = versionsOf(hunk);
   let lines = splitLines(hunk.files[path] ?? "");
   const linesAfter = lines.length - hunk.toLine;
   let head = original;
   for (;;) {
-    const findings = await analyzing({ path, base, head }, ruleTexts, nextRule);
-    if (!findings) break;
+    await using analysis = await analyze({ path, base, head }, ruleTexts);
+    const { change, tools, violations, failures } = analysis;
+    if (failures.length) throw new Error(`${path}: ${failures[0]}`);
+    result.after = violations.map(({ ruleId }) => ruleId ?? "");
+    if (!tried.size) result.before = result.after;
+    const next = violations.find(({ ruleId }) => !tried.has(ruleId));
+    if (!next) break;
+    tried.add(next.ruleId);
+    const ofRule = violations.filter(({ ruleId }) => ruleId === next.ruleId);
+    const findings = await explainAndFix(ofRule, { change, tools, model: counted, onBadReply, ...variants[variant] });
     const patched = withPatches(lines, findings);
     if (patched !== lines) head = original.withFiles(new Map([[path, `${patched.join("\n")}\n`]]));
     lines = patched;
   }
-  const diff = (await changeBetween(original, head, [path])).files.flatMap(({ hunks }) => hunks);
-  result.linesChanged = diff.flatMap((each) => each.lines).filter(({ kind }) => kind !== " ").length;
+  result.linesChanged = editedLines((await changeBetween(original, head, [path])).files).length;
   result.code = lines.slice(hunk.fromLine - 1, lines.length - linesAfter).join("\n");
   return result;
 }

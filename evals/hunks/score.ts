@@ -1,4 +1,4 @@
-import { sum } from "../score/index.js";
+import { sum } from "../../util/index.js";
 import type { HunkResult } from "./patch-hunk.js";
 
 const ratio = (part: number, whole: number) => (whole ? part / whole : undefined);

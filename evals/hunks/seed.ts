@@ -3,9 +3,9 @@ import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
 import { memorySnapshot, openChange, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { overlaps, type Span } from "../../policies/index.js";
-import { InputError, sha256 } from "../../util/index.js";
+import { closing, InputError, sha256 } from "../../util/index.js";
 import { shuffled } from "../random.js";
-import { analyzing } from "./analyze.js";
+import { analyze } from "./analyze.js";
 
 /** One real function, taken as newly added to its file. */
 export interface SeededHunk extends Span {
@@ -28,22 +28,18 @@ export function versionsOf({ path, fromLine, toLine, files }: Span & Pick<Seeded
 /** `source` is a repository's folder, with `@REVISION` to pin it. The same commit and seed give the same hunks. */
 export async function seedHunks(source: string, count: number, seed: number, onHunk?: () => void) {
   const [, repo = source, revision = "HEAD"] = /^(.+)@([^@/]+)$/.exec(source) ?? [];
-  const pinned = await openChange({ repo, base: revision, head: revision });
-  try {
-    const origin = { repository: basename(resolve(repo)), commit: pinned.head.id };
-    const sources = (await pinned.head.list()).filter((path) => path.endsWith(".c") && roleOf(path) === "source");
-    const hunks: SeededHunk[] = [];
-    for (const path of shuffled(sources, seed)) {
-      for await (const hunk of hunksIn(path, pinned.head, seed)) {
-        hunks.push({ id: sha256([origin.commit, path, hunk.fromLine]).slice(0, 12), ...origin, ...hunk });
-        onHunk?.();
-        if (hunks.length === count) return hunks;
-      }
+  await using pinned = closing(await openChange({ repo, base: revision, head: revision }));
+  const origin = { repository: basename(resolve(repo)), commit: pinned.head.id };
+  const sources = (await pinned.head.list()).filter((path) => path.endsWith(".c") && roleOf(path) === "source");
+  const hunks: SeededHunk[] = [];
+  for (const path of shuffled(sources, seed)) {
+    for await (const hunk of hunksIn(path, pinned.head, seed)) {
+      hunks.push({ id: sha256([origin.commit, path, hunk.fromLine]).slice(0, 12), ...origin, ...hunk });
+      onHunk?.();
+      if (hunks.length === count) return hunks;
     }
-    throw new InputError(`${source} gives ${hunks.length} hunks with MISRA findings, not ${count}`);
-  } finally {
-    await pinned.close();
   }
+  throw new InputError(`${source} gives ${hunks.length} hunks with MISRA findings, not ${count}`);
 }
 
 async function* hunksIn(path: string, snapshot: Snapshot, seed: number) {
@@ -54,22 +50,16 @@ async function* hunksIn(path: string, snapshot: Snapshot, seed: number) {
   for (const header of (await headersOf(path, snapshot)).paths) files[header] = (await snapshot.read(header)) ?? "";
 
   const fits = (count: number) => count >= 1 && count <= limits.mostViolations;
-  const whole = versionsOf({ path, fromLine: 1, toLine: lineCount, files });
-  const candidates = await analyzing(whole, [], async ({ change, violations }) =>
-    (await createSymbols(change).outline(path)).filter((each) => {
-      const lines = each.toLine - each.fromLine + 1;
-      const sized = each.kind === "function" && lines >= limits.fewestLines && lines <= limits.mostLines;
-      return sized && fits(violations.filter((violation) => overlaps(violation, each)).length);
-    }),
-  );
+  await using whole = await analyze(versionsOf({ path, fromLine: 1, toLine: lineCount, files }));
+  const candidates = (await createSymbols(whole.change).outline(path)).filter((each) => {
+    const lines = each.toLine - each.fromLine + 1;
+    const sized = each.kind === "function" && lines >= limits.fewestLines && lines <= limits.mostLines;
+    return sized && fits(whole.violations.filter((violation) => overlaps(violation, each)).length);
+  });
   for (const { fromLine, toLine } of shuffled(candidates, [seed, path]).slice(0, limits.perFile)) {
     const hunk = { path, fromLine, toLine, files };
-    const isSound = await analyzing(
-      versionsOf(hunk),
-      [],
-      ({ violations, failures }) =>
-        !failures.length && fits(violations.length) && violations.every((each) => overlaps(each, hunk)),
-    );
-    if (isSound) yield hunk;
+    await using alone = await analyze(versionsOf(hunk));
+    const { violations, failures } = alone;
+    if (!failures.length && fits(violations.length) && violations.every((each) => overlaps(each, hunk))) yield hunk;
   }
 }

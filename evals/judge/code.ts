@@ -6,6 +6,12 @@ const margin = 15;
 const longestSpan = 120;
 const longestLine = 400;
 
+export const widened = (span: Span): Span => ({
+  ...span,
+  fromLine: span.fromLine - margin,
+  toLine: span.toLine + margin,
+});
+
 /** Where a comment sits and what it points to, as evidence or as `path:line` in its text, with some lines around. */
 export function spansAround(comment: Comment, paths: string[]): Span[] {
   const mentioned = [...comment.text.matchAll(/([\w./-]+\.\w+)(?::|,? lines? )(\d+)/g)].flatMap(([, name, line]) => {
@@ -13,7 +19,7 @@ export function spansAround(comment: Comment, paths: string[]): Span[] {
     return fitting.length > 2 ? [] : fitting.map((path) => ({ path, fromLine: Number(line), toLine: Number(line) }));
   });
   return [...(comment.at ? [comment.at] : []), ...(comment.cites ?? []).slice(0, 4), ...mentioned.slice(0, 4)].map(
-    (span) => ({ ...span, fromLine: span.fromLine - margin, toLine: span.toLine + margin }),
+    widened,
   );
 }
 

@@ -1,13 +1,21 @@
 import { join } from "node:path";
-import { type Model, ModelError } from "../../agent/model/index.js";
+import type { Model } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
 import type { Store } from "../../util/index.js";
-import { InputError, messageOf, sha256 } from "../../util/index.js";
+import { InputError, sha256 } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { saveText } from "../files.js";
 import { shuffled } from "../random.js";
-import { inShard, type Run, readableTranscript, record, type WorkOptions, workThrough } from "../run/index.js";
+import {
+  caseFailure,
+  inShard,
+  type Run,
+  readableTranscript,
+  record,
+  type WorkOptions,
+  workThrough,
+} from "../run/index.js";
 import { askJudge, type Entry } from "./ask.js";
 import { commentKey, type Judgement, judgeFolder, loadJudged, saveJudgements } from "./judgements.js";
 
@@ -73,7 +81,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
   async function judgePull(pull: PullCase) {
     const transcript = join(judgeFolder(runs[0]?.folder as string, judge.name), "transcripts", pull.id);
     const { model, exchanges } = await record(judge, `${transcript}.json`);
-    const change = await openPull(pull);
+    await using change = await openPull(pull);
     try {
       for (let entries = unjudged(pull); entries.length; entries = unjudged(pull)) {
         const points = pooled(pull).flatMap(({ key, comment }) => {
@@ -89,19 +97,15 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
       }
     } finally {
       await saveText(`${transcript}.txt`, readableTranscript(exchanges));
-      await change.close();
     }
   }
 
   await workThrough(todo, options, async (pull) => {
     const count = unjudged(pull).length;
-    try {
-      await judgePull(pull);
-      return `judged ${count}`;
-    } catch (error) {
-      if (error instanceof ModelError && error.kind === "unavailable") throw error;
-      return `not judged (${messageOf(error)})`;
-    }
+    return judgePull(pull).then(
+      () => `judged ${count}`,
+      (error) => `not judged (${caseFailure(error)})`,
+    );
   });
   return todo.every((pull) => !unjudged(pull).length);
 }

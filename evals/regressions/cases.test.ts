@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createRepo } from "../../testing/repo.js";
+import { originOf } from "../commits.js";
 import { openCase, pickCases } from "./cases.js";
 
 test("a bug is a fix reversed, with neither its title nor its tests", async () => {
@@ -13,9 +14,9 @@ test("a bug is a fix reversed, with neither its title nor its tests", async () =
   repo.commit({ "a.py": half("# Rounds down.\n    return n // 2") }, "Fix the explanation");
   const tidied = repo.commit({ "a.py": half("return n >> 1") }, "Simplify half");
 
-  const bugs = await pickCases(repo.dir, "HEAD", "bug", 10, 1);
+  const bugs = await pickCases(await originOf(repo.dir), "bug", 10, 1);
   expect(bugs).toMatchObject([{ commit }]);
-  expect(await pickCases(repo.dir, "HEAD", "twin", 10, 1)).toMatchObject([{ commit: tidied }]);
+  expect(await pickCases(await originOf(repo.dir), "twin", 10, 1)).toMatchObject([{ commit: tidied }]);
   const { title, base, head, close } = await openCase(bugs[0]);
   expect([title, await base.list(), await base.read("a.py"), await head.read("a.py")]).toEqual([
     "",

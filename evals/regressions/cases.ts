@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { type Change, changeBetween, git, openChange, roleOf } from "../../mcp-servers/repo/index.js";
+import { type Change, changeBetween, openChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { runLanguageOf } from "../../mcp-servers/run/languages/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
+import { commitsOf, editedLines, type Origin } from "../commits.js";
 import { shuffled } from "../random.js";
 
 /** A `bug` is a fix, reversed. A `twin` is a commit that keeps behaviour, as it was made. */
@@ -30,19 +30,14 @@ const misnamed: Record<string, string> = JSON.parse(readFileSync(new URL("misnam
 const isCallable = (path: string) => roleOf(path) === "source" && !!runLanguageOf(path)?.calling;
 
 /** The first cases of one kind in a seeded order of the latest 3,000 commits, less the misnamed. docs/measure-reference.md states the rule. */
-export async function pickCases(repo: string, rev: string, kind: RegressionCase["kind"], count: number, seed: number) {
-  const log = await git(
-    ["log", "--no-merges", "-n3000", "--no-renames", "--name-only", "--format=%x00%H %P %s", rev, "--"],
-    { cwd: repo },
-  );
-  const source = basename(resolve(repo).replace(/\/(repo|\.git)$/, ""));
+export async function pickCases(origin: Origin, kind: RegressionCase["kind"], count: number, seed: number) {
+  const { repo, name: source } = origin;
+  const commits = await commitsOf(origin, ["--no-merges", "-n3000", "--name-only"]);
   const cases: RegressionCase[] = [];
-  for (const entry of shuffled(log.split("\0").slice(1), [seed, kind])) {
-    const [header = "", ...paths] = entry.split("\n").filter(Boolean);
-    const [, commit = "", parent = "", subject = ""] = /^(\w+) (\w+) (.*)/.exec(header) ?? [];
+  for (const { head: commit, base: parent, subject, files: paths } of shuffled(commits, [seed, kind])) {
     const isTitled = subjects[kind].test(subject) && !(kind === "bug" ? notAtRunTime : subjects.bug).test(subject);
     const code = paths.filter(isCallable);
-    if (!isTitled || !code.length || code.length > maxFiles || paths.length > 6) continue;
+    if (!parent || !isTitled || !code.length || code.length > maxFiles || paths.length > 6) continue;
     const found = { kind, source, repo, commit, parent, subject };
     const change = await openCase(found).catch(() => undefined);
     if (change && (await isSmallChangeOfCode(change).finally(change.close))) cases.push(found);
@@ -53,9 +48,7 @@ export async function pickCases(repo: string, rev: string, kind: RegressionCase[
 
 async function isSmallChangeOfCode(change: Change): Promise<boolean> {
   const files = change.files.filter(({ path }) => isCallable(path));
-  const changed = files.flatMap(({ path, hunks }) =>
-    hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind !== " ").map((line) => ({ path, ...line }))),
-  );
+  const changed = editedLines(files);
   if (changed.length > maxChangedLines || files.some(({ status }) => status !== "modified")) return false;
   const symbols = createSymbols(change);
   for (const { path, kind, oldLine, newLine } of changed) {

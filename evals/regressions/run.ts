@@ -6,8 +6,9 @@ import type { Review } from "../../agent/review/types.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { numberedDiff } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type OperatorConfig } from "../../policies/index.js";
-import type { Store } from "../../util/index.js";
-import { fileName, loadJson, saveJson } from "../files.js";
+import { closing, plural, type Store } from "../../util/index.js";
+import { fileName, loadOrMake } from "../files.js";
+import { inShard, type WorkOptions, workThrough } from "../run/index.js";
 import { openCase, type RegressionCase } from "./cases.js";
 
 export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
@@ -23,46 +24,48 @@ export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
   seconds: number;
 }
 
-export interface Running {
+interface Running extends WorkOptions {
   operator: OperatorConfig;
   /** Results are kept here, so that a run can go on where it stopped. */
   folder: string;
   store?: Store;
   model?: Model;
-  trusted: boolean;
+  trustModel?: boolean;
+}
+
+export async function runRegressions(cases: RegressionCase[], options: Running): Promise<RegressionResult[]> {
+  const named = cases.map((each) => ({
+    id: fileName(`${each.kind}-${each.source}-${each.commit.slice(0, 10)}`),
+    each,
+  }));
+  const results: RegressionResult[] = [];
+  await workThrough(inShard(named, options.shard), options, async ({ id, each }) => {
+    const result = await loadOrMake(join(options.folder, `${id}.json`), () => runCase(each, options));
+    results.push(result);
+    return plural(result.behaviour.length, "difference");
+  });
+  return results;
 }
 
 /** Only the steps that run code. A model is asked for inputs, and for nothing else. */
-export async function runCase(
-  each: RegressionCase,
-  { operator, folder, store, model, trusted }: Running,
-): Promise<RegressionResult> {
-  const file = join(folder, `${fileName(`${each.kind}-${each.source}-${each.commit.slice(0, 10)}`)}.json`);
-  const saved = await loadJson<RegressionResult>(file);
-  if (saved) return saved;
-  const change = await openCase(each);
-  const tools = await connectTools(change, await loadPolicy(change.policyFiles), { operator, store, run: true });
-  try {
-    const started = performance.now();
-    const own = await runChange(tools);
-    const seconds = (performance.now() - started) / 1000;
-    const runs = model
-      ? await suggestInputs(own, { tools, trusted, converse: () => new Conversation({ model, store }) })
-      : own;
-    const result = {
-      ...each,
-      diff: change.files.map((one) => `## ${one.path}\n${numberedDiff(one)}`).join("\n"),
-      behaviour: behaviourOf(runs),
-      byModel: runs.behaviour.filter((one) => !own.behaviour.includes(one)).map(({ symbol }) => symbol),
-      findings: runs.findings.map(({ title }) => title),
-      unreached: runs.open.filter(({ changed, reached }) => changed && !reached).map(({ symbol }) => symbol),
-      notes: runs.notes,
-      seconds,
-    };
-    await saveJson(file, result);
-    return result;
-  } finally {
-    await tools.close();
-    await change.close();
-  }
+async function runCase(each: RegressionCase, { operator, store, model, trustModel: trusted = false }: Running) {
+  await using change = closing(await openCase(each));
+  const policy = await loadPolicy(change.policyFiles);
+  await using tools = closing(await connectTools(change, policy, { operator, store, run: true }));
+  const started = performance.now();
+  const own = await runChange(tools);
+  const seconds = (performance.now() - started) / 1000;
+  const runs = model
+    ? await suggestInputs(own, { tools, trusted, converse: () => new Conversation({ model, store }) })
+    : own;
+  return {
+    ...each,
+    diff: change.files.map((one) => `## ${one.path}\n${numberedDiff(one)}`).join("\n"),
+    behaviour: behaviourOf(runs),
+    byModel: runs.behaviour.filter((one) => !own.behaviour.includes(one)).map(({ symbol }) => symbol),
+    findings: runs.findings.map(({ title }) => title),
+    unreached: runs.open.filter(({ changed, reached }) => changed && !reached).map(({ symbol }) => symbol),
+    notes: runs.notes,
+    seconds,
+  };
 }

@@ -13,8 +13,8 @@ export async function scoresPage(all: Scores): Promise<string> {
   const sections: Markup[] = [];
   for (const pull of pulls.values()) {
     // A run is still worth showing on a machine without its clones.
-    const change = await openPull(pull).catch(() => undefined);
-    sections.push(await pullSection(pull, all.scores, change).finally(() => change?.close()));
+    await using change = await openPull(pull).catch(() => undefined);
+    sections.push(await pullSection(pull, all.scores, change));
   }
   return summaryPage(scoresSummary(all), all.suite === "history" ? "" : plot(all.scores), [
     html`<h2>Comments</h2>`,

@@ -1,17 +1,16 @@
 import pLimit from "p-limit";
-import { type Model, ModelError } from "../../agent/model/index.js";
+import type { Model } from "../../agent/model/index.js";
 import type { ReviewEvent } from "../../agent/review/index.js";
 import { checkModel } from "../../agent/review/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import type { Store } from "../../util/index.js";
-import { messageOf, plural } from "../../util/index.js";
+import { closing, messageOf, plural, type Store } from "../../util/index.js";
 import { loadJson, saveJson, saveText } from "../files.js";
 import { runFiles, startRun } from "./folder.js";
 import { readableTranscript, record } from "./recorder.js";
 import type { Attempt, Result, RunSettings, System, WorkOptions } from "./types.js";
-import { inShard, workThrough } from "./work.js";
+import { caseFailure, inShard, workThrough } from "./work.js";
 
-interface FillOptions extends WorkOptions {
+export interface FillOptions extends WorkOptions {
   folder: string;
   system: System;
   model?: Model;
@@ -45,7 +44,7 @@ export async function fillRun<Case extends { id: string; size?: number }>(
     await saveJson(runFiles(folder, item.id).result, result);
     allComplete &&= result.status === "complete";
     return result.status === "complete"
-      ? plural(result.comments.length, "comment")
+      ? plural((result.claims ?? result.comments).length, result.claims ? "claim" : "comment")
       : `${result.status} (${result.failures[0]})`;
   });
   return allComplete;
@@ -87,28 +86,22 @@ async function attemptCase(
   } catch (error) {
     return { id, status: "unbuilt", comments: [], failures: [messageOf(error)] };
   }
+  await using _ = closing(change);
   const files = runFiles(folder, id);
   const events: ReviewEvent[] = [];
-  try {
-    const recorder = model && (await record(model, files.exchanges));
-    const start = performance.now();
-    const outcome = await system
-      .review({ id, change, model: recorder?.model, ...standing, onEvent: (event) => events.push(event) })
-      .catch((error) => {
-        if (error instanceof ModelError && error.kind === "unavailable") throw error;
-        return { comments: [], failures: [messageOf(error)] };
-      });
-    const seconds = (performance.now() - start + (recorder?.replayedMilliseconds() ?? 0)) / 1000;
-    const exchanges = recorder?.exchanges ?? [];
-    if (!outcome.failures.length) await recorder?.finish();
-    await saveText(files.transcript, readableTranscript(exchanges, events));
-    return {
-      id,
-      status: outcome.failures.length ? "incomplete" : "complete",
-      seconds: system.imported || exchanges.some(({ reply }) => reply.stored) ? undefined : seconds,
-      ...outcome,
-    };
-  } finally {
-    await change.close();
-  }
+  const recorder = model && (await record(model, files.exchanges));
+  const start = performance.now();
+  const outcome = await system
+    .review({ id, change, model: recorder?.model, ...standing, onEvent: (event) => events.push(event) })
+    .catch((error) => ({ comments: [], failures: [caseFailure(error)] }));
+  const seconds = (performance.now() - start + (recorder?.replayedMilliseconds() ?? 0)) / 1000;
+  const exchanges = recorder?.exchanges ?? [];
+  if (!outcome.failures.length) await recorder?.finish();
+  await saveText(files.transcript, readableTranscript(exchanges, events));
+  return {
+    id,
+    status: outcome.failures.length ? "incomplete" : "complete",
+    seconds: system.imported || exchanges.some(({ reply }) => reply.stored) ? undefined : seconds,
+    ...outcome,
+  };
 }

@@ -6,57 +6,48 @@ import { saveJson } from "../files.js";
 import { loadExchanges } from "./folder.js";
 import type { Exchange } from "./types.js";
 
-interface Recorder {
-  model: Model;
-  exchanges: Exchange[];
-  /** What the replayed requests took when they were first made. */
-  replayedMilliseconds(): number;
-  /** Leaves in the file only what this attempt used, since tokens are counted from it. */
-  finish(): Promise<void>;
-}
+/** The same model, asked in another way. Its owner closes it. */
+export const withComplete = (model: Model, complete: Model["complete"]): Model => ({
+  name: model.name,
+  info: (signal) => model.info(signal),
+  countTokens: (text) => model.countTokens(text),
+  complete,
+  close: async () => {},
+});
 
 /**
  * Saves each reply as it arrives, and replays those of an earlier, killed attempt. So a resumed run repeats no
  * request, whatever became of the response caches and whichever server it now talks to.
  */
-export async function record(model: Model, path: string): Promise<Recorder> {
+export async function record(model: Model, path: string) {
   const known = new Map((await loadExchanges(path)).map((exchange) => [exchange.key, exchange]));
   const exchanges: Exchange[] = [];
   const inTurn = pLimit(1);
   let replayed = 0;
   return {
     exchanges,
+    /** What the replayed requests took when they were first made. */
     replayedMilliseconds: () => replayed,
+    /** Leaves in the file only what this attempt used, since tokens are counted from it. */
     finish: () => inTurn(() => saveJson(path, exchanges)),
-    model: {
-      name: model.name,
-      info: (signal) => model.info(signal),
-      countTokens: (text) => model.countTokens(text),
-      close: async () => {},
-      async complete(request) {
-        const messages = structuredClone(request.messages);
-        const key = sha256([
-          messages,
-          request.schema,
-          request.maxTokens,
-          request.probabilities,
-          ...(request.thinking ? [request.thinking] : []),
-        ]);
-        const earlier = request.fresh ? undefined : known.get(key);
-        if (earlier) {
-          replayed += earlier.milliseconds;
-          exchanges.push(earlier);
-          return earlier.reply;
-        }
-        const start = performance.now();
-        const reply = await model.complete(request);
-        const exchange = { key, messages, reply, milliseconds: performance.now() - start };
-        exchanges.push(exchange);
-        known.set(key, exchange);
-        await inTurn(() => saveJson(path, [...known.values()]));
-        return reply;
-      },
-    },
+    model: withComplete(model, async (request) => {
+      const messages = structuredClone(request.messages);
+      const { schema, maxTokens, probabilities, thinking } = request;
+      const key = sha256([messages, schema, maxTokens, probabilities, ...(thinking ? [thinking] : [])]);
+      const earlier = request.fresh ? undefined : known.get(key);
+      if (earlier) {
+        replayed += earlier.milliseconds;
+        exchanges.push(earlier);
+        return earlier.reply;
+      }
+      const start = performance.now();
+      const reply = await model.complete(request);
+      const exchange = { key, messages, reply, milliseconds: performance.now() - start };
+      exchanges.push(exchange);
+      known.set(key, exchange);
+      await inTurn(() => saveJson(path, [...known.values()]));
+      return reply;
+    }),
   };
 }
 

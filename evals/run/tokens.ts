@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { estimateTokens, type Message } from "../../agent/model/index.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { InputError, memoize, messageOf } from "../../util/index.js";
 import type { Exchange } from "./types.js";
 
 export interface Tokenizer {
@@ -26,12 +26,7 @@ const roles = ["system", "user", "assistant", "tool"];
  * Without a tokenizer, each request's reported size is scaled by the share of its text that is new.
  */
 export function tokensSpent(exchanges: Exchange[], tokenizer?: Tokenizer): number {
-  const encoded = new Map<string, number[]>();
-  const encode = (text: string) => {
-    const units = encoded.get(text) ?? (tokenizer ? tokenizer.tokenize(text) : [...Buffer.from(text)]);
-    encoded.set(text, units);
-    return units;
-  };
+  const encode = memoize((text: string) => (tokenizer ? tokenizer.tokenize(text) : [...Buffer.from(text)]));
   // ChatML spends three tokens on opening a message and two on closing it.
   const opening = (role: Message["role"]) => [-1, -2 - roles.indexOf(role), -6];
   const closing = [-7, -6];

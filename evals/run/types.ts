@@ -24,6 +24,8 @@ export interface Outcome {
   /** Why the review is incomplete. Empty when it is complete. */
   failures: string[];
   review?: Review;
+  /** What the filter made of the claims that it was given. */
+  claims?: (Span & { text: string; confidence: number; group: string })[];
 }
 
 export interface Attempt {

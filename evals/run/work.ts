@@ -1,5 +1,7 @@
 import pLimit from "p-limit";
+import { ModelError } from "../../agent/model/index.js";
 import { duration } from "../../agent/report/index.js";
+import { messageOf, sum } from "../../util/index.js";
 import type { Shard, WorkOptions } from "./types.js";
 
 export const inShard = <T extends { id: string }>(items: T[], { index, count }: Shard = { index: 1, count: 1 }): T[] =>
@@ -14,7 +16,7 @@ export async function workThrough<T extends { id: string; size?: number }>(
   { concurrency = 1, log }: WorkOptions,
   work: (item: T) => Promise<string>,
 ): Promise<void> {
-  const weight = (some: T[]) => some.reduce((sum, { size = 0 }) => sum + 100 + size, 0);
+  const weight = (some: T[]) => sum(some.map(({ size = 0 }) => 100 + size));
   const start = performance.now();
   const done: T[] = [];
   const errors: unknown[] = [];
@@ -32,4 +34,10 @@ export async function workThrough<T extends { id: string; size?: number }>(
     }
   });
   if (errors.length) throw errors[0];
+}
+
+/** Why one case failed. A model that cannot be reached would fail them all, so that ends the run. */
+export function caseFailure(error: unknown): string {
+  if (error instanceof ModelError && error.kind === "unavailable") throw error;
+  return messageOf(error);
 }

@@ -1,4 +1,4 @@
-import { seededRandom } from "../random.js";
+import { seededRandom } from "../../util/index.js";
 
 /** A figure with its 95% interval. */
 export interface Estimate {
@@ -9,8 +9,6 @@ export interface Estimate {
 
 /** One case's share of a ratio: what it adds above the line, and what below. */
 export type Share = [part: number, whole: number];
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 const resamples = 2000;
 

@@ -1,10 +1,10 @@
 import { basename, resolve } from "node:path";
-import { InputError } from "../../util/index.js";
+import { InputError, sum } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Judged, type Rating, ratings } from "../judge/index.js";
 import type { Run, Tokenizer } from "../run/index.js";
 import { costsOf, type Gap, gapsOf } from "./cost.js";
-import { type Estimate, pairedDifference, ratio, sum } from "./estimate.js";
+import { type Estimate, pairedDifference, ratio } from "./estimate.js";
 import { distinct, type MetricName, matched, metricList, type ScoredPull, scorePull } from "./pull.js";
 import { type Split, splitsOf } from "./splits.js";
 

@@ -1,5 +1,6 @@
+import { sum } from "../../util/index.js";
 import type { Comment } from "../run/index.js";
-import { type Estimate, ratio, sum } from "./estimate.js";
+import { type Estimate, ratio } from "./estimate.js";
 import { matched, type ScoredPull } from "./pull.js";
 
 export interface Split {

@@ -3,8 +3,8 @@ import type { Model } from "../../../agent/model/index.js";
 import { oneLine } from "../../../agent/report/inert.js";
 import { openSession, type Session } from "../../../app/session.js";
 import * as evals from "../../../evals/index.js";
-import type { Store } from "../../../util/index.js";
-import { InputError } from "../../../util/index.js";
+import type { Change } from "../../../mcp-servers/repo/index.js";
+import { closing, InputError, type Store } from "../../../util/index.js";
 import { home, modelChoice, sessionFor } from "../../environment.js";
 import type { DatasetFlags, JudgeFlags, SystemFlags, TokenFlags, WorkFlags } from "./options.js";
 
@@ -22,7 +22,7 @@ export async function pullsFor(flags: DatasetFlags, part: "positive" | "negative
   return all.map((pull) => ({ ...pull, clones }));
 }
 
-export function systemFor(flags: SystemFlags, { operator, model }: Session): evals.System {
+function systemFor(flags: SystemFlags, { operator, model }: Session): evals.System {
   const { system, context, filter, analyzers, fixes, build, run } = flags;
   if (system === "proofmark") {
     return evals.product({ operator, withModel: !!model, stages: { context, filter, analyzers, fixes }, build, run });
@@ -47,7 +47,21 @@ export async function show(
   if (flags.html) await evals.saveText(flags.html, await page());
 }
 
-/** Has a system review the cases that a run still lacks, then judges and scores the run. */
+/** Has a system review the cases that a run still lacks. */
+export async function fill<Case extends { id: string }>(
+  suite: "aacr" | "history" | "breakage",
+  cases: Case[],
+  open: (item: Case) => Promise<Change>,
+  flags: SystemFlags & WorkFlags & { out: string },
+  imported?: evals.System,
+): Promise<void> {
+  await using session = closing(await sessionFor(imported ? { model: false } : flags));
+  const { shard, concurrency, out: folder } = flags;
+  const system = imported ?? systemFor(flags, session);
+  noteDone(await evals.fillRun(suite, cases, open, { ...session, folder, system, shard, concurrency, log }));
+}
+
+/** Fills a run, then judges and scores it. */
 export async function reviewAndShow(
   suite: "aacr" | "history",
   pulls: evals.PullCase[],
@@ -55,16 +69,8 @@ export async function reviewAndShow(
 ): Promise<void> {
   const tokenizer = tokenizerFor(flags);
   await tokenizer;
-  const session = await sessionFor(flags.comments ? { model: false } : flags);
-  try {
-    const system = flags.comments ? await evals.importedComments(flags.comments, pulls) : systemFor(flags, session);
-    const { shard, concurrency, out: folder } = flags;
-    noteDone(
-      await evals.fillRun(suite, pulls, evals.openPull, { ...session, folder, system, shard, concurrency, log }),
-    );
-  } finally {
-    await session.close();
-  }
+  const imported = flags.comments ? await evals.importedComments(flags.comments, pulls) : undefined;
+  await fill(suite, pulls, evals.openPull, flags, imported);
   if (flags.export) await evals.exportComments(await evals.loadRun(flags.out), flags.export);
   await judgeAndShow([flags.out], flags, { tokenizer });
 }
@@ -77,17 +83,11 @@ export async function withJudge(
   if (!flags.judgeModel && !flags.judgeUrl) return undefined;
   const choice = modelChoice({ model: flags.judgeModel, modelUrl: flags.judgeUrl, timeout: flags.timeout });
   // The reviewer's key is not for another server's eyes.
-  const session = await openSession({
-    home: home(),
-    model: choice && { ...choice, apiKey: process.env.PROOFMARK_JUDGE_API_KEY },
-  });
-  try {
-    const model = session.model as Model;
-    await work({ model, store: session.store });
-    return model.name;
-  } finally {
-    await session.close();
-  }
+  const model = choice && { ...choice, apiKey: process.env.PROOFMARK_JUDGE_API_KEY };
+  await using session = closing(await openSession({ home: home(), model }));
+  const judge = session.model as Model;
+  await work({ model: judge, store: session.store });
+  return judge.name;
 }
 
 /** Judges what is not judged yet, when there is a judge, and prints the scores. */

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Shard } from "../../../evals/index.js";
-import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../../options.js";
+import { addModelOptions, choice, formatOption, type ModelFlags, positiveInteger } from "../../options.js";
 
 export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
@@ -25,7 +25,7 @@ export const addWorkOptions = (command: Command): Command =>
     .option("--shard <i/n>", "do only this share of the work, so that several processes can split it", shard)
     .option("--concurrency <n>", "how many cases to work on at once", positiveInteger, 1)
     .option("--seed <n>", "the seed of every random choice", positiveInteger, 1)
-    .addOption(choice("--format <format>", "how to print the result", ["text", "json"]).default("text"))
+    .addOption(formatOption())
     .option("--html <file>", "also write the result as one page");
 
 export interface DatasetFlags {
@@ -63,6 +63,9 @@ export const addSystemOptions = (command: Command): Command =>
     .option("--no-fixes", "leave out suggested patches")
     .option("--build", "build each change and collect compiler diagnostics")
     .option("--run", "run each change in the sandbox");
+
+export const commentsOption = (): Option =>
+  new Option("--comments <path>", "score another tool's comments").conflicts(["system", "model", "modelUrl"]);
 
 export interface TokenFlags {
   tokenizer?: string;

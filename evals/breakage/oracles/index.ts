@@ -3,6 +3,9 @@ import { devNull } from "node:os";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import which from "which";
+import { roleOf } from "../../../mcp-servers/repo/index.js";
+import { unique } from "../../../util/index.js";
 
 export interface Diagnostic {
   path: string;
@@ -44,9 +47,7 @@ async function diagnosticsOf(program: string, args: string[], cwd: string, env =
 }
 
 const asArguments = (files: string[]) => files.map((file) => `./${file}`);
-const foldersOf = (paths: string[], pattern: RegExp) => [
-  ...new Set(paths.filter((path) => pattern.test(path)).map(dirname)),
-];
+const foldersOf = (paths: string[], pattern: RegExp) => unique(paths.filter((path) => pattern.test(path)).map(dirname));
 
 const go: Oracle = {
   name: "go/types",
@@ -131,14 +132,12 @@ const typescript: Oracle = {
     const { Project, ts } = await import("ts-morph");
     const project = new Project({
       compilerOptions: {
-        ...{
-          allowJs: true,
-          checkJs: true,
-          noEmit: true,
-          skipLibCheck: true,
-          allowImportingTsExtensions: true,
-          types: [],
-        },
+        allowJs: true,
+        checkJs: true,
+        noEmit: true,
+        skipLibCheck: true,
+        allowImportingTsExtensions: true,
+        types: [],
         target: ts.ScriptTarget.ESNext,
         module: ts.ModuleKind.Preserve,
         moduleResolution: ts.ModuleResolutionKind.Bundler,
@@ -157,4 +156,15 @@ const typescript: Oracle = {
   },
 };
 
-export const oracles = [go, gcc, javac, mypy, typescript];
+const oracles = [go, gcc, javac, mypy, typescript];
+
+/** For whichever language has the most source files. */
+export async function oracleFor(paths: string[]): Promise<Oracle> {
+  const filesOf = ({ sources }: Oracle) =>
+    paths.filter((path) => sources.test(path) && roleOf(path) === "source").length;
+  const [oracle] = oracles.filter((one) => filesOf(one) > 1).sort((a, b) => filesOf(b) - filesOf(a));
+  if (!oracle) throw new Error(`it has no code in ${oracles.map(({ language }) => language).join(", ")}`);
+  if (oracle.program && !(await which(oracle.program, { nothrow: true })))
+    throw new Error(`${oracle.program} is not on PATH`);
+  return oracle;
+}

@@ -1,2 +1,0 @@
-export { datasetClaims, generatedClaims } from "./claims.js";
-export { filterSummary, runFilter } from "./score.js";
