@@ -9,7 +9,8 @@ import { findProgram } from "../../testing/installed.js";
 import { type Files, scratchFolder, writeFiles } from "../../testing/repo.js";
 import { sandboxed } from "../analyzers/outside/testing/context.js";
 import { createSymbols } from "../symbols/index.js";
-import { runTools, sentenceOf } from "./index.js";
+import { runTools } from "./index.js";
+import { sentenceOf } from "./sentence.js";
 
 vi.setConfig({ testTimeout: 120_000 });
 
