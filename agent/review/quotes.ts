@@ -1,6 +1,6 @@
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
-import type { Evidence, Span } from "../../policies/index.js";
+import { type Evidence, type Span, textAt } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 
 /** Lines in a form that can be found again in a later version: with those on either side of the first. */
@@ -17,7 +17,7 @@ export function quotesOf(change: Change) {
   return {
     quote: async (span: Span): Promise<Evidence> => ({
       ...span,
-      quote: (await linesOf(span)).slice(span.fromLine - 1, span.toLine).join("\n"),
+      quote: textAt(await linesOf(span), span),
     }),
 
     withNeighbours: async (quote: Evidence): Promise<Quoted> => ({

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Finding } from "../../policies/index.js";
+import { sum } from "../../util/index.js";
 import { ModelError } from "../model/index.js";
 import { shareOut } from "./assign.js";
 import { type Investigation, investigate } from "./investigate.js";
@@ -29,7 +30,7 @@ export async function readUnits(
   assignments: Assignment[],
   onRead: (assignment: Assignment, readings: Investigation[]) => Promise<void>,
 ): Promise<{ outcomes: Outcome[]; error?: unknown }> {
-  const total = assignments.reduce((sum, { unit }) => sum + unit.tokens, 0);
+  const total = sum(assignments.map(({ unit }) => unit.tokens));
   let done = 0;
   let failing: string[][] = [];
   let error: unknown;

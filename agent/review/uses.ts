@@ -1,4 +1,5 @@
 import type { ChangedUses, Use } from "../../mcp-servers/symbols/index.js";
+import { clip } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
@@ -31,8 +32,7 @@ function listLines(changed: ChangedUses[], seen: Seen, room: number, first: numb
   const spanOf = ({ path, line }: Use) => ({ path, fromLine: line, toLine: line });
   const names = changed.map((name) => ({ ...name, listed: [] as Use[] }));
   const lineOf = (use: Use, file: string) => {
-    const code = use.text.trim();
-    const text = code.length > longestUse ? `${code.slice(0, longestUse)}…` : code;
+    const text = clip(use.text.trim(), longestUse);
     return ` ${file}:${use.line}${use.within ? ` in ${use.within.split(".").at(-1)}` : ""}: ${text}`;
   };
 

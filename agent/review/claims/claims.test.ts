@@ -130,6 +130,14 @@ test("a claim that restates a proven finding joins it, and another fault on its 
   ]);
 });
 
+test("a blank line that a restatement cites does not become evidence", async () => {
+  const files = { "app.yaml": "port: 1\nport: 2\n\nhost: a\n" };
+  const [proven] = (await reviewWith([], {}, files)).findings;
+  const same = { title: proven.title, severity: proven.severity, evidence: [{ file: "app.yaml", from: 2, to: 2 }] };
+  const { findings } = await reviewWith([[stated({ file: "app.yaml", from: 3 }, same)]], {}, files);
+  expect(findings.map(({ evidence }) => evidence)).toEqual([proven.evidence]);
+});
+
 test("after a look-up a claim can be regraded with evidence, reworded or withdrawn", async () => {
   const first = [stated(inStock, { severity: "low" })];
   const regraded = await reviewWith([first, [{ id: 1, severity: "critical", evidence: [inCheckout] }]]);

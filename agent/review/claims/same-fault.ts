@@ -25,9 +25,9 @@ export function covers(a: Worded, b: Worded): boolean {
 const saysTheSame = (a: Worded, b: Worded): boolean =>
   sameWords(a, b) || (plainWords(a.title) === plainWords(b.title) && likeness(a.why, b.why) >= sameFaultLikeness);
 
-/** `kept`, with the places of `other` that it lacks. */
+/** `kept`, with the places of `other` that it lacks. A blank line is no evidence. */
 export function joined(kept: Finding, other: Finding): Finding {
-  const evidence = [...kept.evidence, ...other.evidence.filter((span) => !cites(kept, span))];
+  const evidence = [...kept.evidence, ...other.evidence.filter((span) => span.quote.trim() && !cites(kept, span))];
   const scope = evidence.some(({ path }) => path !== kept.path) ? "repo" : kept.scope;
   const proof = kept.proof ?? other.proof;
   return { ...kept, evidence, scope, ...(proof && { proof }) };
