@@ -19,14 +19,13 @@ import type { Case } from "./judge.js";
 import { answersAnything, isDeclaredUnread, isGeneratedAccessor, isMadeAnew, mayRemain } from "./supply.js";
 import { standsIn } from "./targets.js";
 
-const textBefore = ({ file, at }: Occurrence) => file.code.slice(Math.max(at - 60, 0), at);
-export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(textBefore(site));
+export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(site.file.codeBefore(site.at, 60));
 
 /** A key, label, named argument or new variable that only shares the name. */
 export function isMention(site: Occurrence): boolean {
   const { file, end, call } = site;
-  const [before, after] = [textBefore(site), file.code.slice(end, end + 40)];
-  const lead = file.code.slice(file.rangeOfLine(site.line).start, site.at);
+  const [before, after] = [file.codeBefore(site.at, 60), file.code.slice(end, end + 40)];
+  const lead = file.codeBefore(site.at);
   const known = file.facts.onlyMentions?.(lead, after);
   if (known !== undefined) return known;
   if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import {
   codeFactsOf,
@@ -60,7 +60,7 @@ export async function brokenImports(change: Change, resolver: Resolver): Promise
     const isLoaded = facts?.loads || /\.(s?css|json|svg|png)$/.test(path);
     return isLoaded ? [moduleName(path).replace(/\.d$/, "")] : [];
   });
-  const matches = (await Promise.all([...new Set(words)].map((word) => workspace.mentions(word)))).flat();
+  const matches = (await Promise.all(unique(words).map((word) => workspace.mentions(word)))).flat();
   const loading = matches.filter(({ text }) => /\b(from|import|require|include|mod\b)|^\s*([\w.]+ )?"\S+"/.test(text));
   const arrived = new Set(change.files.filter(({ status }) => status === "added").map(({ path }) => path));
   return flatMapAsync([...groupBy(loading, ({ path }) => path)], async ([path, lines]) => {

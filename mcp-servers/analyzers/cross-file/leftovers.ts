@@ -31,16 +31,16 @@ function isInBody(head: SourceFile, { kind, text, newLine }: DiffLine): boolean 
   // A removed line stood between this line and the one before it.
   const holder = head.functionAt(kind === "+" ? newLine : newLine - 1);
   if (!holder || head.lineAt(holder.headerEnd) >= newLine) return false;
-  const { start, end } = head.rangeOfLine(holder.line);
-  return indentOf(text) > indentOf(head.text.slice(start, end));
+
+  return indentOf(text) > indentOf(head.textOfLines(holder.line));
 }
 
 /** Head still opens a line with the same words, but the grammar, tripped by a macro or by new syntax, saw no declaration. */
-function isUnread({ file, kind, line, nameAt, name }: Declaration, head: SourceFile): boolean {
-  const opening = file.code.slice(file.rangeOfLine(line).start, nameAt + name.length).trim();
+function isUnread({ file, kind, nameAt, name }: Declaration, head: SourceFile): boolean {
+  const opening = file.codeBefore(nameAt + name.length).trim();
   if ((kind !== "function" && kind !== "type") || opening === name) return false;
   return offsetsOf(head, opening).some((at) => {
-    const startsLine = !head.code.slice(head.rangeOfLine(head.lineAt(at)).start, at).trim();
+    const startsLine = !head.codeBefore(at).trim();
     return startsLine && !head.declarations.some((one) => one.nameAt === at + opening.length - name.length);
   });
 }

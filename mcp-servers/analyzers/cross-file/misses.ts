@@ -110,11 +110,11 @@ async function scopeAt(resolver: Resolver, { file, at }: Occurrence): Promise<Me
 export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
   return flatMapAsync(sites, async (site): Promise<Miss[]> => {
     const { file, at, end, name, call } = site;
-    const before = file.code.slice(Math.max(at - 40, 0), at);
+    const before = file.codeBefore(at, 40);
     const startsExpression = /(^|[\n(,={;!+&|?]|\b(return|await|go|defer|if))[ \t]*$/.test(before);
     if (!call || file.code[end] !== "(" || !startsExpression || isMemberAccess(site) || !isDistinctive(name)) return [];
     // Attributes look like calls.
-    if (/^\s*#?\[/.test(file.code.slice(file.rangeOfLine(site.line).start, at))) return [];
+    if (/^\s*#?\[/.test(file.codeBefore(at))) return [];
     if (file.isBuiltin(name) || file.facts.implicitMembers?.test(name)) return [];
     if (!file.facts.seesAllCallees?.(site) || isFound(await quick.meaningAt(file, end, "call"))) return [];
     const holder = await holderOf(quick, await scopeAt(quick, site), file);

@@ -46,11 +46,8 @@ const isSpecimen = (path: string) => specimenFolders.some((folder) => folder.tes
 const expectsFailure =
   /(except|[rR]aises|raise_error|rescue|catch|suppress|expectException|toThrow).*\b(Import|ModuleNotFound|Attribute|Type|Argument(Count)?|NoMethod|Name|Load)Error\b|hasattr|respond_to\?|defined\?|_exists\(|existsSync|__has_include|@ts-(expect-error|ignore)|type: ignore|import\/no-unresolved/;
 
-function isExpected(file: SourceFile, line: number): boolean {
-  const lines = (from: number, to: number) =>
-    file.text.slice(file.rangeOfLine(Math.max(from, 1)).start, file.rangeOfLine(to).end);
-  return expectsFailure.test(lines(line - 4, line + 6)) || file.text.includes("@ts-nocheck");
-}
+const isExpected = (file: SourceFile, line: number) =>
+  expectsFailure.test(file.textOfLines(line - 4, line + 6)) || file.text.includes("@ts-nocheck");
 
 function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
   const word = file.facts.bareCalls
@@ -66,7 +63,7 @@ function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
   const isUse = (at: number) =>
     !file.declaresAt(at) &&
     !foreign.some(({ start, end }) => start < at && at < end) &&
-    !/\b(fn|fun|def|function) $/.test(file.code.slice(Math.max(at - 9, 0), at));
+    !/\b(fn|fun|def|function) $/.test(file.codeBefore(at, 9));
   return [...lines].flatMap((line) => {
     const { start, end: lineEnd } = file.rangeOfLine(line);
     const code = file.code.slice(start, lineEnd);

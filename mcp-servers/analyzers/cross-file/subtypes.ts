@@ -1,3 +1,4 @@
+import { unique } from "../../../util/index.js";
 import {
   type Declaration,
   declarationsOf,
@@ -37,7 +38,7 @@ export async function subtypesOf(resolver: Resolver, root: Declaration): Promise
       });
       return (await Promise.all(checked)).flat();
     });
-    const found = [...new Set((await Promise.all(below)).flat())];
+    const found = unique((await Promise.all(below)).flat());
     for (const type of found) all.add(type);
     level = found.filter(({ name, shape }) => name && shape.kind === "type" && !root.file.facts.traits);
   }

@@ -93,9 +93,9 @@ export async function isDeclaredUnread(workspace: Workspace, { name, file: home 
   const lines = (await workspace.mentionsIn(home.facts.family, name)).filter(({ text }) => declares.test(text));
   const unread = await flatMapAsync(lines, async ({ path, line }) => {
     const file = await workspace.file(path);
-    const { start, end } = file?.rangeOfLine(line) ?? {};
+
     const isRead = file?.scopes.declarations.some((one) => one.line === line);
-    return file && !isRead && declares.test(file.code.slice(start, end)) ? [line] : [];
+    return file && !isRead && declares.test(file.codeOfLines(line)) ? [line] : [];
   });
   return unread.length > 0;
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import { addedLines, type Change, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
@@ -41,13 +41,11 @@ async function affectedFiles({ change, symbols }: CheckContext, workspace: Works
     );
     return [moduleName(file.oldPath), ...touched.map(({ qualifiedName }) => qualifiedName.replace(/\..*/, ""))];
   });
-  const matches = await Promise.all(
-    [...new Set((await Promise.all(words)).flat())].map((word) => workspace.mentions(word)),
-  );
+  const matches = await Promise.all(unique((await Promise.all(words)).flat()).map((word) => workspace.mentions(word)));
   const users = matches.sort((a, b) => a.length - b.length).flatMap(pathsOf);
-  return [
-    ...new Set([...changed.filter(({ status }) => status !== "deleted").map(({ path }) => path), ...users]),
-  ].filter(isTypeScript);
+  return unique([...changed.filter(({ status }) => status !== "deleted").map(({ path }) => path), ...users]).filter(
+    isTypeScript,
+  );
 }
 
 async function errorsIn(resolver: Resolver, paths: string[], config: string, signal?: AbortSignal) {
@@ -105,7 +103,7 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
   for (const [config, paths] of groupBy(affected.slice(0, maxChecked), configOf)) {
     const after = await errorsIn(head, paths, config, signal);
     if (!after.errors.length) continue;
-    const before = await errorsIn(base, [...new Set(after.errors.map(({ path }) => oldPath(path)))], config, signal);
+    const before = await errorsIn(base, unique(after.errors.map(({ path }) => oldPath(path))), config, signal);
     const known = groupBy(before.errors, ({ path, code, text }) => `${path} ${code} ${text}`);
     for (const error of after.errors) {
       const { path, line, code, text } = error;

@@ -48,13 +48,12 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
         `\\b(${declaring})\\s[^(={;:]*\\b${escapeRegex(name)}\\b(?<!\\b(extends|implements)\\b[^{]*)`,
       ).test(file.code);
     return [...file.text.matchAll(wordPattern(name))].some(({ index }) => {
-      const { start, end } = file.rangeOfLine(file.lineAt(index));
       if (file.comments.some((one) => one.start <= index && index < one.end)) return false;
       if (file.inImport(index)) return !(isUser && how === "import" && file.lineAt(index) === site.line);
-      const isCall = /(^|[(,={;!+&|?]|\b(return|await|go|defer|if))\s*$/.test(file.code.slice(start, index));
+      const isCall = /(^|[(,={;!+&|?]|\b(return|await|go|defer|if))\s*$/.test(file.codeBefore(index));
       if (how === "bare call" && isCall && file.code[index + name.length] === "(")
         return !isAdded(path, file.lineAt(index));
-      return !onlyUses(file.text.slice(start, end), name);
+      return !onlyUses(file.textOfLines(file.lineAt(index)), name);
     });
   };
   return (await Promise.all(holder.paths.map(spells))).includes(true);

@@ -1,4 +1,4 @@
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { familyOf, holderOf, type ImportAt, looksLikeImport, type SourceFile } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
@@ -17,7 +17,7 @@ export const spelledIn = (file: SourceFile, parts: string[]) =>
 /** The namespace of ours that an import's is a slip for. */
 async function meantNamespace(code: NewCode, parts: string[], { member }: ImportAt): Promise<string | undefined> {
   const { byFolder } = await code.quick.workspace.index();
-  const folders = [...new Set([...byFolder.keys()].flatMap((folder) => folder.split(/[/.]/)))];
+  const folders = unique([...byFolder.keys()].flatMap((folder) => folder.split(/[/.]/)));
   for (const [index, part] of parts.entries()) {
     const similar = folders.includes(part) ? undefined : nearest(part, folders);
     const holder = similar?.isSlip && (await holderNamed(code, parts.with(index, similar.name)));

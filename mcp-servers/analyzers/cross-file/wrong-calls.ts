@@ -52,8 +52,7 @@ async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): P
 async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
   const { file, at } = site;
   const { constructs } = file.facts;
-  if (!constructs || (constructs === "new" && !/\bnew\s+[\w.\\]*$/.test(file.code.slice(Math.max(at - 200, 0), at))))
-    return false;
+  if (!constructs || (constructs === "new" && !/\bnew\s+[\w.\\]*$/.test(file.codeBefore(at, 200)))) return false;
   const { parents, partial } = await resolver.members.lineage(types);
   const hasOthers = (type: Declaration) => type.file.facts.hidesConstructors?.(type, call);
   return !(partial && file.facts.constructorName) && !parents.some(hasOthers);

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName } from "../paths.js";
@@ -47,9 +47,7 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
     reach(subject) === "folder" || (reach(subject) !== "file" && codeFactsOf(home)?.modules === "folder")
       ? await workspace.filesIn(posix.dirname(home))
       : [];
-  const paths = [...new Set([home, ...inFolder, ...pathsOf(found)])].filter(
-    (path) => familyOf(path) === familyOf(home),
-  );
+  const paths = unique([home, ...inFolder, ...pathsOf(found)]).filter((path) => familyOf(path) === familyOf(home));
   const patterns = words.map(wordPattern);
   const read = paths
     .sort((a, b) => placeCost(a, home) - placeCost(b, home))

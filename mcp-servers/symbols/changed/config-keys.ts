@@ -1,3 +1,4 @@
+import { unique } from "../../../util/index.js";
 import type { Change, ChangedFile, DiffLine } from "../../repo/index.js";
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
@@ -46,7 +47,7 @@ export async function changedKeys(change: Change, file: ChangedFile, edited: Dif
             kind: "key",
             weight,
             breaks: !kinds.has("+"),
-            spellings: [...new Set(spellings)],
+            spellings: unique(spellings),
           },
         ]
       : [];

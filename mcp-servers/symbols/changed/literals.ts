@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../../util/index.js";
 import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import { isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
@@ -116,9 +117,9 @@ function addedEntries(file: ChangedFile, code: Set<DiffLine>): Subject[] {
     return entries.flatMap(({ line, key, isLiteral, form }): Subject[] => {
       if (line.kind !== "+" || !code.has(line) || entries.some((other) => other.key === key && other.line.kind !== "+"))
         return [];
-      const siblings = [
-        ...new Set(entries.filter((other) => other.line.kind === " " && other.form === form).map((other) => other.key)),
-      ].slice(0, 4);
+      const siblings = unique(
+        entries.filter((other) => other.line.kind === " " && other.form === form).map((other) => other.key),
+      ).slice(0, 4);
       const [name, kind] = isLiteral ? [`"${key}"`, "literal" as const] : [key, "symbol" as const];
       return siblings.length > 1
         ? [{ name, change: "added", at: spanOfLine(file, line), kind, weight: 5, spellings: [key], siblings }]

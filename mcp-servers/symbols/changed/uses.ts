@@ -1,4 +1,4 @@
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, uniqueBy } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, type Match } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
@@ -118,10 +118,9 @@ async function subjectsOf(change: Change, symbols: Symbols): Promise<Subject[]> 
   const keyOf = ({ declaration, name, spellings, siblings }: Subject) =>
     declaration ? name : `${spellings[0]} ${!siblings}`;
   const declared = new Set(all.flatMap(({ declaration }) => declaration?.name ?? []));
-  const seen = new Set<string>();
-  const distinct = all.filter(
-    (subject) =>
-      (subject.declaration || !declared.has(subject.name)) && !seen.has(keyOf(subject)) && seen.add(keyOf(subject)),
+  const distinct = uniqueBy(
+    all.filter((subject) => subject.declaration || !declared.has(subject.name)),
+    keyOf,
   );
   // What left one file and is declared in another has moved.
   const arrived = new Set(all.filter(({ change: what }) => what === "added").map(({ name }) => name));

@@ -179,8 +179,7 @@ export const c: Facts = {
   hidesParameters: ({ kind, header }) => kind !== "function" || /^\w+\s*\(\s*\)/.test(header),
   // A macro can stand for several arguments, and `Cart cart(1)` declares a variable.
   hidesArguments: (text, _, { file, at }) =>
-    /#|\b[A-Z][A-Z\d_]{2,}\b/.test(text) ||
-    /[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/.test(file.code.slice(Math.max(at - 40, 0), at)),
+    /#|\b[A-Z][A-Z\d_]{2,}\b/.test(text) || /[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/.test(file.codeBefore(at, 40)),
   checks,
 };
 

@@ -22,21 +22,16 @@ const returnsVariable = /^return [\w$]+(, nil)?;?$/;
 const isQuestion = /^\W*_?([iI]s|[hH]as|[cC]an|[sS]hould)[_A-Z]|\?$/;
 const condition = /\b(if|elif|else|unless|case|when|catch|except|rescue)\b/;
 
-const lineOf = (file: SourceFile, line: number, from = file.text) => {
-  const { start, end } = file.rangeOfLine(line);
-  return from.slice(start, end).trim();
-};
-
 /** How a function ends, most surprising first, each line with the condition that leads to it. */
 function exitsOf(callee: Declaration): { use: Use; rank: number }[] {
   const { file } = callee;
   const { toLine } = file.spanOf(callee);
   const exits = [];
   for (let line = file.lineAt(callee.headerEnd); line <= toLine; line++) {
-    const [text, code] = [lineOf(file, line), lineOf(file, line, file.code)];
+    const [text, code] = [file.textOfLines(line).trim(), file.codeOfLines(line)];
     const word = code.search(returns) >= 0 ? returns : raises;
     if (!word.test(code)) continue;
-    const at = file.code.slice(file.rangeOfLine(line).start).search(word) + file.rangeOfLine(line).start;
+    const at = file.rangeOfLine(line).start + code.search(word);
     if (at < callee.headerEnd || file.around(at).find(({ kind }) => kind === "function") !== callee) continue;
     const rank = returnsNothing.test(text) ? 0 : raises.test(code) || returnsError.test(text) ? 1 : 2;
     const guard = condition.test(code) ? undefined : conditionAbove(file, line);
@@ -48,10 +43,10 @@ function exitsOf(callee: Declaration): { use: Use; rank: number }[] {
 }
 
 function conditionAbove(file: SourceFile, line: number): string | undefined {
-  const indentOf = (at: number) => file.text.slice(file.rangeOfLine(at).start, file.rangeOfLine(at).end).search(/\S/);
+  const indentOf = (at: number) => file.textOfLines(at).search(/\S/);
   for (let above = line - 1; above >= line - limits.conditionReach; above--) {
-    if (indentOf(above) >= indentOf(line) || indentOf(above) < 0 || lineOf(file, above) === "{") continue;
-    return condition.test(lineOf(file, above, file.code)) ? lineOf(file, above) : undefined;
+    if (indentOf(above) >= indentOf(line) || indentOf(above) < 0 || file.textOfLines(above).trim() === "{") continue;
+    return condition.test(file.codeOfLines(above)) ? file.textOfLines(above).trim() : undefined;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { providersIn } from "../contracts/forms.js";
 import { routes } from "../contracts/routes.js";
@@ -30,8 +31,7 @@ interface Job {
 function guardsIn(file: SourceFile, from: number, to: number): Map<string, number> {
   const guards = new Map<string, number>();
   for (let line = to; line >= from; line--) {
-    const { start, end } = file.rangeOfLine(line);
-    for (const [name] of file.code.slice(start, end).matchAll(/(?<=[@[])\w+|\w+(?=[!?]?\()|(?<=[(,:] ?)\w+(?=[,)])/g)) {
+    for (const [name] of file.codeOfLines(line).matchAll(/(?<=[@[])\w+|\w+(?=[!?]?\()|(?<=[(,:] ?)\w+(?=[,)])/g)) {
       if (wordsOf(name).some((word) => guardWords.test(word))) guards.set(name, line);
     }
   }
@@ -106,8 +106,8 @@ export async function missingGuards(
   const pool = own.length - fresh.length < limits.minPeers ? [...own, ...(await jobsBeside(file, workspace))] : own;
   return fresh.flatMap((job): ChangedUses[] => {
     const peers = pool.filter((other) => !isWritten(other) && other.marks.some((mark) => job.marks.includes(mark)));
-    const whole = file.code.slice(file.rangeOfLine(job.line).start, file.rangeOfLine(job.lastLine).end);
-    const [best] = [...new Set(peers.flatMap(({ guards }) => [...guards.keys()]))]
+    const whole = file.codeOfLines(job.line, job.lastLine);
+    const [best] = unique(peers.flatMap(({ guards }) => [...guards.keys()]))
       .filter((guard) => !job.guards.has(guard) && !whole.includes(guard) && !job.name.endsWith(guard))
       .map((guard) => ({ guard, having: peers.filter(({ guards }) => guards.has(guard)) }))
       .filter(({ having }) => having.length >= Math.max(limits.minPeers, peers.length * limits.share))

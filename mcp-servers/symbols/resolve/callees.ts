@@ -15,7 +15,7 @@ export function callsIn(declaration: Declaration): Occurrence[] {
     const at = headerEnd + index;
     const end = at + name.length;
     const call = keywords.test(name) || file.declaresAt(at) ? undefined : callAfter(file, end);
-    const receiver = /\w*\)?(\.|->|::)$/.exec(file.code.slice(Math.max(at - 40, 0), at))?.[0] ?? "";
+    const receiver = /\w*\)?(\.|->|::)$/.exec(file.codeBefore(at, 40))?.[0] ?? "";
     if (!call || calls.has(receiver + name) || (call.end === end && !receiver && !call.block)) continue;
     calls.set(receiver + name, { file, name, at, end, line: file.lineAt(at), call });
   }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { type Facts, familyOf } from "../languages/index.js";
@@ -127,9 +127,7 @@ async function filesOf(workspace: Workspace, namespace: string, from: SourceFile
   const folders = foldersByName.get(parts.at(-1)?.toLowerCase() ?? "") ?? [];
   const declares = new RegExp(`^(<\\?php\\s+)?\\s*(package|namespace)\\s+${parts.join("\\W")}\\s*([;{]|$)`, "m");
   const candidates = [from.path, ...folders.flatMap((folder) => byFolder.get(folder) ?? [])];
-  return flatMapAsync([...new Set(candidates)], async (path) =>
-    declares.test(await workspace.text(path)) ? [path] : [],
-  );
+  return flatMapAsync(unique(candidates), async (path) => (declares.test(await workspace.text(path)) ? [path] : []));
 }
 
 const onlyHasTraits = (types: Declaration[]) =>
@@ -147,7 +145,7 @@ async function typeHolder(
   const homes = types.flatMap(({ file, namespace }) =>
     file.facts.modules === "folder" ? (byFolder.get(namespace)?.filter(familyOf) ?? []) : file.path,
   );
-  const paths = [...new Set(homes)].filter((path) => !workspace.deleted.has(path));
+  const paths = unique(homes).filter((path) => !workspace.deleted.has(path));
   const isTranslated = types.some(({ file }) => isTranslatedFor(file, from) || isTranslatedFor(from, file));
   return {
     is: "type",

@@ -1,4 +1,5 @@
 import type { Span } from "../../../policies/index.js";
+import { unique } from "../../../util/index.js";
 import type { Binding } from "../source/bindings.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -33,7 +34,7 @@ export const outside: Meaning = { is: "outside" };
 export const unknown: Meaning = { is: "unknown" };
 
 export const declared = (declarations: Declaration[], partial?: boolean): Meaning | undefined =>
-  declarations.length ? { is: "declared", declarations: [...new Set(declarations)], partial } : undefined;
+  declarations.length ? { is: "declared", declarations: unique(declarations), partial } : undefined;
 
 export const declarationsOf = (meaning: Meaning | undefined): Declaration[] =>
   meaning?.is === "declared" ? meaning.declarations : [];

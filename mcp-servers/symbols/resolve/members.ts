@@ -90,7 +90,7 @@ export class Members {
     const found: Declaration[] = [];
     const seen = new Set<Declaration>();
     let partial = false;
-    let level = [...new Set(await flatMapAsync(types, (type) => this.partsOf(type)))];
+    let level = unique(await flatMapAsync(types, (type) => this.partsOf(type)));
     while (level.length && seen.size < maxAncestors) {
       for (const type of level) seen.add(type);
       const own = await flatMapAsync(level, (type) => this.own(type, name, want));
@@ -109,7 +109,7 @@ export class Members {
       if (binding) return { is: "variable", binding };
       const ancestry = await this.parentsOf(level, depth);
       partial ||= ancestry.partial || level.some(hasCatchAll);
-      level = [...new Set(ancestry.parents)].filter((parent) => !seen.has(parent));
+      level = unique(ancestry.parents).filter((parent) => !seen.has(parent));
     }
     return declared(found, partial);
   }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../util/index.js";
+import { escapeRegex, unique, uniqueBy } from "../../../util/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
@@ -69,7 +69,7 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
   const reach = reachOf(target);
   const lines = reach === "repository" ? await workspace.mentions(name === "default" ? moduleName(path) : name) : [];
   const beside = reach === "folder" ? await workspace.filesIn(posix.dirname(path)) : [];
-  const all = [...new Set([path, ...beside, ...pathsOf(lines.filter(({ text }) => !looksLikeComment(text)))])].filter(
+  const all = unique([path, ...beside, ...pathsOf(lines.filter(({ text }) => !looksLikeComment(text)))]).filter(
     (other) => familyOf(other) === facts.family && !workspace.deleted.has(other),
   );
   const texts = new Map(await Promise.all(all.map(async (other) => [other, await workspace.text(other)] as const)));
@@ -137,8 +137,7 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
       for (const local of locals) occurrences.push(...occurrencesIn(file, local));
     }
   }
-  const distinct = new Map(occurrences.map((found) => [`${found.file.path} ${found.at}`, found]));
-  return { occurrences: [...distinct.values()], unread };
+  return { occurrences: uniqueBy(occurrences, ({ file, at }) => `${file.path} ${at}`), unread };
 }
 
 /** What an occurrence refers to. In an import statement that is what it imports. */
@@ -147,7 +146,7 @@ export async function meaningOf(resolver: Resolver, { file, name, at, end, call 
     (found) => found.start <= at && at < found.end && (found.member ?? found.local) === name,
   );
   if (item && file.inImport(at)) return (await resolver.names.imported(file, item)) ?? unknown;
-  const before = file.code.slice(Math.max(at - 200, 0), at);
+  const before = file.codeBefore(at, 200);
   const { typeSign } = file.facts;
   const isType =
     /\b(new|extends|implements|instanceof)\s+[\w.\\]*$/.test(before) ||

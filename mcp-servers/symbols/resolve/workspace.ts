@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, groupBy, memoize, once, unique, uniqueBy } from "../../../util/index.js";
 import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
@@ -223,7 +223,7 @@ export class Workspace {
       (await lines).filter(({ path, text }) => familyOf(path) === family && (inLine?.test(text) ?? true)),
     );
     const kept = paths.length > maxDeclaringFiles ? nearestFirst(paths, near.path).slice(0, maxDeclaringFiles) : paths;
-    return this.declaredIn([...new Set([...kept, ...this.pathsWithLeftover(name, family)])], name);
+    return this.declaredIn(unique([...kept, ...this.pathsWithLeftover(name, family)]), name);
   }
 
   /** Top-level names that a keyword declares. A search for `class List` reads far fewer files than one for `List`. */
@@ -249,9 +249,8 @@ export class Workspace {
 export const pathsOf = (matches: Match[]): string[] => unique(matches.map(({ path }) => path));
 
 /** Searches for several words can each find the same line. */
-export const distinctLines = <Line extends { path: string; line: number }>(lines: Line[]): Line[] => [
-  ...new Map(lines.map((one) => [`${one.path} ${one.line}`, one])).values(),
-];
+export const distinctLines = <Line extends { path: string; line: number }>(lines: Line[]): Line[] =>
+  uniqueBy(lines, ({ path, line }) => `${path} ${line}`);
 
 /** A line of a bundle holds nearly every word, and is no one's use of it. */
 export const isHandWritten = ({ path, text }: Match) => text.length < 5000 || !languageOf(path);

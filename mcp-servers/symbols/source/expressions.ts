@@ -94,8 +94,7 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
 function bareCall(file: SourceFile, start: number): Call | undefined {
   const rest = file.code.slice(start, start + 2000);
   if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
-  if (/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/.test(file.code.slice(Math.max(start - 120, 0), start)))
-    return undefined;
+  if (/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/.test(file.codeBefore(start, 120))) return undefined;
   const takesArguments = /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/.test(rest);
   let end = start;
   for (; takesArguments && end < file.code.length; end++) {

@@ -182,6 +182,19 @@ export class SourceFile {
     return { start: starts[line - 1] ?? this.text.length, end: (starts[line] ?? this.text.length + 1) - 1 };
   }
 
+  textOfLines(from: number, to = from): string {
+    return this.text.slice(this.rangeOfLine(Math.max(from, 1)).start, this.rangeOfLine(to).end);
+  }
+
+  codeOfLines(from: number, to = from): string {
+    return this.code.slice(this.rangeOfLine(from).start, this.rangeOfLine(to).end);
+  }
+
+  /** The code that ends at an offset: so many characters of it, or its part of the line. */
+  codeBefore(at: number, length = at - this.rangeOfLine(this.lineAt(at)).start): string {
+    return this.code.slice(Math.max(at - length, 0), at);
+  }
+
   spanOf({ start, end }: Range): Span {
     const lines = { path: this.path, fromLine: this.lineAt(start), toLine: this.lineAt(Math.max(start, end - 1)) };
     return this.side === "base" ? { ...lines, side: "base" } : lines;

@@ -13,7 +13,9 @@ export const linesFrom = (from: number, to: number): number[] =>
 /** Numbered lines without their common indentation, with `…` for each gap that hides more than blank lines. */
 export function excerpt(source: { path: string; text: string; side?: string }, wanted: number[]): Row[] {
   const all = splitLines(source.text);
-  const numbers = [...new Set(wanted)].filter((line) => all[line - 1] !== undefined).sort((a, b) => a - b);
+  const numbers = unique(wanted)
+    .filter((line) => all[line - 1] !== undefined)
+    .sort((a, b) => a - b);
   const filled = numbers.filter((line) => all[line - 1]?.trim());
   const indent = Math.min(...filled.map((line) => all[line - 1]?.search(/\S/) ?? 0));
   const side = source.side === "base" ? "base" : undefined;
@@ -26,14 +28,13 @@ export function excerpt(source: { path: string; text: string; side?: string }, w
 
 /** The lines of a range that are worth their tokens: a long comment or text keeps only its first lines. */
 export function tellingLines(file: SourceFile, from: number, to: number): number[] {
-  const code = file.code.split("\n");
   const kept: number[] = [];
   let words: number[] = [];
   for (const line of linesFrom(from, to + 1)) {
-    const { start, end } = file.rangeOfLine(line);
-    const isBlank = !file.text.slice(start, end).trim();
-    const isDocString = file.facts.docstrings?.quotes.test(code[line - 1] ?? "");
-    if (line <= to && (isDocString || !code[line - 1]?.trim())) {
+    const code = file.codeOfLines(line);
+    const isBlank = !file.textOfLines(line).trim();
+    const isDocString = file.facts.docstrings?.quotes.test(code);
+    if (line <= to && (isDocString || !code.trim())) {
       if (!isBlank) words.push(line);
       continue;
     }

@@ -1,3 +1,4 @@
+import { unique } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { closeness, moduleName } from "../paths.js";
@@ -82,10 +83,10 @@ export async function lookUp(
     : asked.path
       ? await meaningsOf(resolver, uses, signal)
       : await Promise.all(uses.map((use) => meaningOf(resolver, use)));
-  const used = [...new Set(meanings.flatMap(declarationsOf))];
+  const used = unique(meanings.flatMap(declarationsOf));
   const inChange = qualifier || asked.path ? [] : all.filter(({ file }) => changed.includes(file.path));
   const found = used.length
-    ? [...new Set([...inChange, ...used, ...all.filter((other) => used.some((one) => sameSymbol(one, other)))])]
+    ? unique([...inChange, ...used, ...all.filter((other) => used.some((one) => sameSymbol(one, other)))])
     : all;
   if (found.length) return ranked(found);
 

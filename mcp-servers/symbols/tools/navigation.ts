@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, InputError, plural } from "../../../util/index.js";
+import { groupBy, InputError, plural, unique } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { type Row, rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
@@ -158,7 +158,7 @@ async function showCallees(resolver: Resolver, caller: Declaration, signal: Abor
   const calls = all.slice(0, limits.callsResolved);
   const meanings = await meaningsOf(resolver, calls, signal);
   const targets = meanings.map((meaning) => declarationsOf(meaning)[0]);
-  const ours = [...new Set(targets.filter((target) => target !== undefined))];
+  const ours = unique(targets.filter((target) => target !== undefined));
   const lines = ours
     .slice(0, limits.callees)
     .map((callee) => `${placeOf(callee)} ${callee.definition.signature.slice(0, 120)}`);

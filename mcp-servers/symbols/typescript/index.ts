@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import { familyOf, languageOf } from "../languages/index.js";
 import { declared, type Meaning, outside } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";
@@ -64,7 +64,7 @@ export async function exactMeanings(resolver: Resolver, asked: Occurrence[], sig
 /** Neighbouring files go into one program, and take up a third of it at most. The rest is what they import. */
 async function meaningsInParts(resolver: Resolver, all: Occurrence[], signal?: AbortSignal): Promise<Meanings> {
   const meanings: Meanings = new Map();
-  const files = [...new Set(all.map(({ file }) => file))].sort((a, b) => a.path.localeCompare(b.path));
+  const files = unique(all.map(({ file }) => file)).sort((a, b) => a.path.localeCompare(b.path));
   let length = 0;
   const parts = groupBy(files, ({ text }) => {
     length += text.length;

@@ -65,8 +65,7 @@ const importFacts: ImportFacts = {
   mayBeForEffect: () => true,
   // Neither a block nor the list of `from x import ()` may be left empty.
   holdsFileTogether({ start }, staying, source) {
-    const line = source.rangeOfLine(source.lineAt(start));
-    const text = source.text.slice(line.start, line.end);
+    const text = source.textOfLines(source.lineAt(start));
     const isAlone = source.imports.filter((each) => each.start === start).length === 1;
     return (isAlone && /^\s/.test(text)) || (/[(\\]$/.test(text) && !staying.some((each) => each.start === start));
   },

@@ -115,7 +115,7 @@ export const rust: Facts = {
   },
   hidesParameters: ({ prefix, file, start }) =>
     /macro_rules/.test(prefix) ||
-    /#\[(?!inline|allow|cfg|must_use|doc|track)[^\]]*\]\s*$/.test(file.code.slice(Math.max(start - 200, 0), start)),
+    /#\[(?!inline|allow|cfg|must_use|doc|track)[^\]]*\]\s*$/.test(file.codeBefore(start, 200)),
   hidesArguments: (text, _, { file, end }) => file.code[end] === "!" || /#\[|\$/.test(text),
   seesAllCallees: ({ name }) => !/^[A-Z]/.test(name),
   checks,
