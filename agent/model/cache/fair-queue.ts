@@ -1,7 +1,7 @@
 import { getOrCompute } from "../../../util/index.js";
 
 /** Who asks, from the widest group to the narrowest, such as a client and one of its reviews. */
-type Asker = string[];
+export type Asker = string[];
 
 export class QueueFull extends Error {
   constructor(readonly retryAfterSeconds: number) {

@@ -13,7 +13,7 @@ export { misfit } from "../reply.js";
 export { FairQueue, QueueFull } from "./fair-queue.js";
 export { cacheKey, type ResponseCache, type Source } from "./responses.js";
 
-interface CacheOptions extends Partial<OperatorConfig["cache"]> {
+export interface CacheOptions extends Partial<OperatorConfig["cache"]> {
   home: string;
   /** Told when a tier stops working. By default this is a process warning. */
   onWarning?: (message: string) => void;
