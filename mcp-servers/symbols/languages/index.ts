@@ -10,6 +10,7 @@ import { php } from "./php.js";
 import { python } from "./python/index.js";
 import { ruby } from "./ruby.js";
 import { rust } from "./rust/index.js";
+import { swift } from "./swift/index.js";
 
 export type { Facts } from "./facts/index.js";
 export type { Import } from "./facts/modules.js";
@@ -29,6 +30,7 @@ export const languages = {
   python,
   ruby,
   rust,
+  swift,
 } satisfies Record<string, Facts>;
 
 export type Language = keyof typeof languages;

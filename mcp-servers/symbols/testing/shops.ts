@@ -148,6 +148,17 @@ export const shops: Record<string, Shop> = {
         'use my_shop::{Cart, Order};\nfn pay(order: &Order) {\n    let cart = Cart::open()?;\n    order.total(8);\n    println!("{}", cart.total(7));\n}\n',
     },
   },
+  swift: {
+    cart: "Sources/Shop/Cart.swift",
+    header: ["total(_ tax: Int)", "total(_ tax: Int, fee: Int)"],
+    files: {
+      "Sources/Shop/Cart.swift":
+        "struct Cart {\n  func total(_ tax: Int) -> Int {\n    return round(tax)\n  }\n  func round(_ x: Int) -> Int { x }\n}\n",
+      "Sources/Shop/Order.swift": "final class Order {\n  func total(_ tax: Int) -> Int { tax }\n}\n",
+      "Sources/Shop/Till.swift":
+        'func pay(with basket: Cart?) {\n  guard let cart = basket else { return }\n  _ = Order().total(8)\n  print("\\(cart.total(7)) is not total(0)")\n}\n',
+    },
+  },
 };
 
 /** `path:line` of each line that matches. */
