@@ -14,7 +14,7 @@ const views = "vue svelte astro html? erb haml slim twig jinja2? j2 hbs ejs njk 
 
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
-export const code = endingIn([...parsed, ...views, "scala", "groovy", "swift", "dart", "exs?", "lua"]);
+export const code = endingIn([...parsed, ...views, "scala", "groovy", "dart", "exs?", "lua"]);
 export const migrations = /migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
 
 /** Components count as the code that they hold. */
