@@ -23,8 +23,7 @@ const commentsSchema = z.strictObject({
   max: z.int().nonnegative().default(15).describe("The most inline threads on one request."),
   floor: oneOf(severities).default("medium").describe("The lowest severity that gets an inline comment."),
 });
-export type CommentLimits = z.output<typeof commentsSchema>;
-export const defaultCommentLimits: CommentLimits = commentsSchema.parse({});
+export const defaultCommentLimits = commentsSchema.parse({});
 
 const mergeSchema = z.strictObject({
   checks: z.array(text).describe("Checks that must have succeeded on the reviewed commit."),

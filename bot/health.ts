@@ -82,14 +82,8 @@ export class Health {
   }
 }
 
-export interface PartHealth {
-  part: string;
-  up: boolean;
-  detail: string;
-}
-
 /** The workers, the model and each forge. A part is down if any living worker finds it so. */
-export async function healthOf(db: Database): Promise<PartHealth[]> {
+export async function healthOf(db: Database) {
   const rows = await db.selectFrom("health").selectAll().orderBy("part", "desc").orderBy("worker").execute();
   const fresh = rows.filter(({ at }) => at > Date.now() - staleMs);
   const workers = rows.filter(({ part }) => part === "worker");

@@ -1,5 +1,5 @@
 import { oneLine, pen } from "../agent/report/index.js";
-import { addDeviation, deviationsPath } from "../app/add-deviation.js";
+import { addDeviation, deviationsPath } from "../app/memory/deviation.js";
 import { isDismissalOf, type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
 import { InputError } from "../util/index.js";
 import { home, print, textOptions } from "./environment.js";

@@ -1,6 +1,6 @@
 import { findingRow, oneLine, patchText, pen, type TextOptions } from "../agent/report/index.js";
-import { applyFixes, type FixOutcome } from "../app/apply-fixes.js";
 import { openCurrent } from "../app/current-change.js";
+import { applyFixes, type FixOutcome } from "../app/fixes/apply.js";
 import { findingNow } from "../app/fixes/locate.js";
 import { isDismissalOf, openMemory } from "../app/memory/index.js";
 import type { Finding } from "../policies/index.js";
@@ -90,7 +90,7 @@ async function agrees(): Promise<boolean> {
 /** Has the model write the patches that the review lacks, for the lines where the findings now stand. */
 async function withModelFixes(chosen: Finding[], root: string, reviewed: Chosen["reviewed"], flags: FixFlags) {
   if (chosen.every(hasFix) || flags.model === false) return chosen;
-  const { proposeFixes } = await import("../app/propose-fixes.js");
+  const { proposeFixes } = await import("../app/fixes/propose.js");
   await using change = closing(await openCurrent({ repo: root }));
   await using progress = closing(showProgress(process.stderr));
   await using session = await sessionFor(flags, progress.onDownload);

@@ -30,8 +30,8 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   );
   const reports = await Promise.all((flags.report ?? []).map(async (name) => ({ name, text: await readInput(name) })));
   await using session = await sessionFor(flags, progress.onDownload);
-  await using opened = closing(request ? undefined : await openChange(source));
-  const change = (request?.change ?? opened) as Change;
+  await using local = closing(request ? undefined : await openChange(source));
+  const change = request?.change ?? (local as Change);
   if (url) change.scope = { text: `the pull request ${new URL(url).pathname.slice(1)}`, leftOut: [] };
   const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
   policy.config.filter = flags.filter ?? policy.config.filter;

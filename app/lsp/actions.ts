@@ -11,7 +11,7 @@ import {
 import { checkedOf, oneLine, replacementLines } from "../../agent/report/index.js";
 import { splitLines } from "../../mcp-servers/repo/index.js";
 import type { Edit, Evidence, Finding } from "../../policies/index.js";
-import { editsNow } from "../apply-fixes.js";
+import { editsNow } from "../fixes/apply.js";
 import { indexNow } from "../fixes/locate.js";
 import { placesOf, uriOf } from "./diagnostics.js";
 import type { Shown } from "./reviews.js";
@@ -22,7 +22,7 @@ export const commands = { review: "proofmark.review", fix: "proofmark.fix", dism
 const reasons = ["it is not a fault", "it is intended"];
 
 /** One repository as the user sees it now. */
-export interface View extends Shown {
+interface View extends Shown {
   root: string;
   /** The text of open files, saved or not, by their full path. */
   buffers: Map<string, string>;

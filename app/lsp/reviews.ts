@@ -3,7 +3,6 @@ import type { Report } from "../../agent/report/index.js";
 import type { ReviewOptions } from "../../agent/review/index.js";
 import { withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
-import type { Change } from "../../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
 import { closing, InputError } from "../../util/index.js";
 import { openCurrent, runsCode } from "../current-change.js";
@@ -41,43 +40,34 @@ const sourceOf = ({ root, settings: { base } }: Repository) => ({
   uncommitted: base ? true : undefined,
 });
 
-async function withChange<T>(
-  repository: Repository,
-  opening: Promise<Session>,
-  work: (change: Change, session: Session) => Promise<T>,
-): Promise<T> {
-  await using session = closing(await opening);
-  await using change = closing(await openCurrent(sourceOf(repository)));
-  return await work(change, session);
-}
-
 /** What programs find in the saved files, and what still stands of the last review with a model. */
-export const reviewSaved = (repository: Repository): Promise<Shown> =>
-  withChange(repository, repository.settings.openSession(false), async (change, session) => {
-    const { memory } = repository;
-    const [policy, dismissals, last] = await Promise.all([
-      loadPolicy(change.policyFiles, session.localGuidelines),
-      memory.dismissals(),
-      // One that cannot be read is written over by the next.
-      memory.lastReview().catch(() => undefined),
-    ]);
-    policy.config.build.enabled = false;
-    // The operator's servers have tools for the model alone.
-    const operator = { ...session.operator, mcpServers: {} };
-    const review = await reviewChange(change, { operator, policy, dismissals });
+export async function reviewSaved(repository: Repository): Promise<Shown> {
+  await using session = closing(await repository.settings.openSession(false));
+  await using change = closing(await openCurrent(sourceOf(repository)));
+  const { memory } = repository;
+  const [policy, dismissals, last] = await Promise.all([
+    loadPolicy(change.policyFiles, session.localGuidelines),
+    memory.dismissals(),
+    // One that cannot be read is written over by the next.
+    memory.lastReview().catch(() => undefined),
+  ]);
+  policy.config.build.enabled = false;
+  // The operator's servers have tools for the model alone.
+  const operator = { ...session.operator, mcpServers: {} };
+  const review = await reviewChange(change, { operator, policy, dismissals });
 
-    const waivers = { deviations: policy.deviations, dismissals, now: new Date() };
-    const earlier = await Promise.all(
-      [...(last?.review.findings ?? []), ...(last?.review.late ?? [])]
-        .filter((finding) => !withWaiver(finding, waivers).waiver)
-        .map(async (finding) => {
-          const now = await findingNow(finding, change.head, last?.reviewed);
-          return now?.evidence.length === finding.evidence.length ? now : [];
-        }),
-    );
-    const findings = merged(review.findings, earlier.flat()).filter(({ commit }) => !commit);
-    return { findings, texts: new Map(await textsQuoted(findings, change)), failures: failuresOf(review) };
-  });
+  const waivers = { deviations: policy.deviations, dismissals, now: new Date() };
+  const earlier = await Promise.all(
+    [...(last?.review.findings ?? []), ...(last?.review.late ?? [])]
+      .filter((finding) => !withWaiver(finding, waivers).waiver)
+      .map(async (finding) => {
+        const now = await findingNow(finding, change.head, last?.reviewed);
+        return now?.evidence.length === finding.evidence.length ? now : [];
+      }),
+  );
+  const findings = merged(review.findings, earlier.flat()).filter(({ commit }) => !commit);
+  return { findings, texts: new Map(await textsQuoted(findings, change)), failures: failuresOf(review) };
+}
 
 /** A proven finding keeps the model's explanation and patch. What only a model or a run can find is added. */
 function merged(proven: Finding[], earlier: Finding[]): Finding[] {
@@ -98,30 +88,28 @@ export function failuresOf({ failures, coverage }: Report): string[] {
   return [...failures, ...unread.map(({ path, reason }) => `${path} was not reviewed: ${reason}`)];
 }
 
-function modelOf({ model }: Session) {
-  if (!model) throw new InputError("this needs a model, and the server was started with --no-model");
-  return model;
+async function withModel({ settings }: Repository, onDownload: Watching["onDownload"]) {
+  const { model, ...session } = await settings.openSession(true, onDownload);
+  if (model) return closing({ ...session, model });
+  await session.close();
+  throw new InputError("this needs a model, and the server was started with --no-model");
 }
 
 /** As `proofmark review` does it, and remembered likewise. The model is let go afterwards. */
-export const reviewWithModel = (repository: Repository, { onDownload, ...watching }: Watching): Promise<Report> =>
-  withChange(repository, repository.settings.openSession(true, onDownload), async (change, session) => {
-    const { memory } = repository;
-    modelOf(session);
-    const run = runsCode(change, session);
-    const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
-    return memory.remember(review, change, { ...sourceOf(repository), run });
-  });
+export async function reviewWithModel(repository: Repository, { onDownload, ...watching }: Watching): Promise<Report> {
+  const { memory } = repository;
+  await using session = await withModel(repository, onDownload);
+  await using change = closing(await openCurrent(sourceOf(repository)));
+  const run = runsCode(change, session);
+  const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
+  return await memory.remember(review, change, { ...sourceOf(repository), run });
+}
 
 /** The finding with a checked patch for the saved files, if the model can write one. */
-export const writeFix = (
-  repository: Repository,
-  finding: Finding,
-  { onDownload, signal }: Watching,
-): Promise<Finding> =>
-  withChange(repository, repository.settings.openSession(true, onDownload), async (change, session) => {
-    const model = modelOf(session);
-    const { proposeFixes } = await import("../propose-fixes.js");
-    const [fixed = finding] = await proposeFixes([finding], change, { ...session, model, signal });
-    return fixed;
-  });
+export async function writeFix(repository: Repository, finding: Finding, { onDownload, signal }: Watching) {
+  await using session = await withModel(repository, onDownload);
+  await using change = closing(await openCurrent(sourceOf(repository)));
+  const { proposeFixes } = await import("../fixes/propose.js");
+  const [fixed = finding] = await proposeFixes([finding], change, { ...session, signal });
+  return fixed;
+}

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { lines, open } from "../../mcp-servers/repo/testing/open.js";
 import { deviationFor } from "../../policies/index.js";
 import { repoWithBranch, scratchFolder } from "../../testing/repo.js";
-import { addDeviation } from "../add-deviation.js";
+import { addDeviation } from "./deviation.js";
 import { openMemory } from "./index.js";
 
 function finding(title: string, path: string, fromLine: number, more = {}): any {

@@ -1,6 +1,14 @@
 import { once, sameSecret } from "../../util/index.js";
 import { readMarker } from "../marker.js";
-import { accessAfter, askingForChanges, ForgeError, filePart, refused, restClient } from "./http.js";
+import { accessAfter, ForgeError, filePart, refused, restClient } from "./http.js";
+import {
+  askingForChanges,
+  type GitHubPull,
+  hexSignature,
+  hintInGitHubPayload,
+  listedOf,
+  pullOf,
+} from "./like-github.js";
 import {
   type Comment,
   type Forge,
@@ -12,7 +20,6 @@ import {
   type Status,
   type Thread,
 } from "./types.js";
-import { hexSignature, hintInGitHubPayload } from "./webhooks.js";
 
 /** Also serves Forgejo, which has the same API. */
 export const gitea: ForgeKind = {
@@ -28,20 +35,13 @@ interface User {
   login: string;
 }
 
-interface Pull {
+interface Pull extends GitHubPull {
   id: number;
-  number: number;
-  html_url: string;
-  title: string;
-  body: string | null;
-  user: User;
-  requested_reviewers: (User | null)[] | null;
   state: "open" | "closed";
   merged: boolean;
   draft?: boolean;
   mergeable: boolean;
   merge_base: string;
-  updated_at: string;
   head: { sha: string; ref: string; repo_id: number };
   base: { ref: string; repo_id: number };
 }
@@ -150,28 +150,13 @@ function open({ url, repository, token }: ForgeAddress): Forge {
       credentials: token && `oauth2:${token}`,
     }),
 
-    listOpen: async () =>
-      (await api.all<Pull>(`${repo}/pulls?state=open`)).map((data) => ({
-        number: data.number,
-        head: data.head.sha,
-        target: data.base.ref,
-        updatedAt: Date.parse(data.updated_at),
-        reviewers: data.requested_reviewers?.flatMap((user) => user?.login ?? []) ?? [],
-      })),
+    listOpen: async () => (await api.all<Pull>(`${repo}/pulls?state=open`)).map(listedOf),
 
     async pull(number) {
       const data = await api.get<Pull>(`${repo}/pulls/${number}`);
       return {
-        number,
-        url: data.html_url,
-        title: data.title,
-        description: data.body ?? "",
-        author: data.user.login,
-        state: data.merged ? "merged" : data.state,
+        ...pullOf(data),
         draft: data.draft ?? /^(WIP:|\[WIP\])/i.test(data.title),
-        head: data.head.sha,
-        source: data.head.ref,
-        target: data.base.ref,
         mergedFrom: data.merged ? data.merge_base : undefined,
         fork: data.head.repo_id !== data.base.repo_id,
         mergeable: data.mergeable ? "yes" : "conflict",

@@ -1,6 +1,7 @@
 import type { Octokit } from "@octokit/rest";
 import { once, sameSecret } from "../../util/index.js";
-import { accessAfter, askingForChanges, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
+import { accessAfter, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
+import { askingForChanges, hexSignature, hintInGitHubPayload, listedOf, pullOf } from "./like-github.js";
 import {
   type Comment,
   type Forge,
@@ -12,7 +13,6 @@ import {
   type Status,
   type Thread,
 } from "./types.js";
-import { hexSignature, hintInGitHubPayload } from "./webhooks.js";
 
 export const github: ForgeKind = {
   open,
@@ -111,29 +111,15 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
 
     async listOpen() {
       const api = await client();
-      return (await api.paginate(api.pulls.list, { ...here, ...paged, state: "open" })).map((pull) => ({
-        number: pull.number,
-        head: pull.head.sha,
-        target: pull.base.ref,
-        updatedAt: Date.parse(pull.updated_at),
-        reviewers: pull.requested_reviewers?.map(({ login }) => login) ?? [],
-      }));
+      return (await api.paginate(api.pulls.list, { ...here, ...paged, state: "open" })).map(listedOf);
     },
 
     async pull(number) {
       const { data } = await (await client()).pulls.get({ ...here, pull_number: number });
       const held = ["blocked", "behind"].includes(data.mergeable_state);
       return {
-        number,
-        url: data.html_url,
-        title: data.title,
-        description: data.body ?? "",
-        author: data.user.login,
-        state: data.merged ? "merged" : data.state,
+        ...pullOf(data),
         draft: data.draft ?? false,
-        head: data.head.sha,
-        source: data.head.ref,
-        target: data.base.ref,
         mergedFrom: data.merged ? data.base.sha : undefined,
         fork: data.head.repo?.id !== data.base.repo.id,
         mergeable: data.mergeable === null ? "unknown" : !data.mergeable ? "conflict" : held ? "blocked" : "yes",

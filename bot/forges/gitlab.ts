@@ -2,7 +2,7 @@ import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
 import { once, sameSecret } from "../../util/index.js";
-import { accessAfter, ForgeError, filePart, refused, restClient } from "./http.js";
+import { accessAfter, ForgeError, filePart, part, refused, requestNumber, restClient } from "./http.js";
 import {
   type Anchor,
   type Forge,
@@ -14,7 +14,6 @@ import {
   type Status,
   type StatusPlace,
 } from "./types.js";
-import { part, requestNumber } from "./webhooks.js";
 
 export const gitlab: ForgeKind = {
   open,

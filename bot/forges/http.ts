@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Span } from "../../policies/index.js";
 import { errorText, type HttpClient, httpClient, jsonHeaders, messageOf, retryAfterSeconds } from "../../util/index.js";
 
@@ -107,6 +108,6 @@ export function filePart({ path, fromLine, toLine }: Span, beforeLastLine = "L")
   return `${encoded}#L${fromLine}${toLine > fromLine ? `-${beforeLastLine}${toLine}` : ""}`;
 }
 
-/** Of each person's verdicts, oldest first, the last one counts. */
-export const askingForChanges = (verdicts: { user: string; blocks: boolean }[]): string[] =>
-  [...new Map(verdicts.map(({ user, blocks }) => [user, blocks]))].flatMap(([user, blocks]) => (blocks ? user : []));
+/** A part of a webhook's payload that only some events have. */
+export const part = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional().catch(undefined);
+export const requestNumber = z.int32().positive();

@@ -73,7 +73,7 @@ function fitted(description: string): string {
 
 const badness: Status["state"][] = ["success", "pending", "error", "failure"];
 
-export interface CommitFacts {
+interface CommitFacts {
   /** Of the open requests at the commit, by number. */
   standings: Map<number, Standing>;
   /** Our statuses as the forge has them. */

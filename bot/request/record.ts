@@ -23,7 +23,7 @@ export interface Attempt {
   failure?: string;
 }
 
-export interface StoredReview extends Reviewed {
+interface StoredReview extends Reviewed {
   /** The dismissals that standing notes gave. Each has its note's id. */
   noted: Dismissed[];
   /** The wait for the first comments on its commit. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, vi } from "vitest";
 import type { Model } from "../../agent/model/index.js";
-import { applyFixes } from "../../app/apply-fixes.js";
+import { applyFixes } from "../../app/fixes/apply.js";
 import { operatorConfigSchema } from "../../policies/index.js";
 import { scratchFolder } from "../../testing/repo.js";
 import type { Store } from "../../util/index.js";

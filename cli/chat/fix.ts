@@ -1,7 +1,7 @@
 import { Meter } from "../../agent/conversation/index.js";
 import { findingRow, oneLine, patchText } from "../../agent/report/index.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
-import { applyFixes } from "../../app/apply-fixes.js";
+import { applyFixes } from "../../app/fixes/apply.js";
 import type { Finding } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";

@@ -61,8 +61,9 @@ async function serve(groups: readonly ToolGroup[], flags: McpFlags): Promise<voi
   } else {
     const { serveHttp } = await import("../../app/mcp/http.js");
     const server = await serveHttp(service.newServer, { host, port, key });
+    const stopped = once(interruption(), "abort");
     process.stderr.write(`Serving MCP at ${server.url}\n`);
-    await once(interruption(), "abort");
+    await stopped;
     await server.close();
   }
 }

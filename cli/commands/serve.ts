@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { closing } from "../../util/closing.js";
-import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
+import { addModelOptions, choice, type ModelFlags, portNumber } from "../options.js";
 
 interface Flags extends ModelFlags {
   config?: string;
@@ -15,28 +15,19 @@ export function register(program: Command): void {
     .description("review pull requests on GitHub, GitLab and Gitea")
     .option("--config <file>", "the bot's settings (default: bot.json in PROOFMARK_HOME)")
     .addOption(choice("--role <role>", "web takes webhooks; worker reviews", ["all", "web", "worker"]).default("all"))
-    .option("--port <number>", "listen here, whatever the settings say", positiveInteger);
+    .option("--port <number>", "listen here, whatever the settings say", portNumber);
   addModelOptions(command).action(serve);
 }
 
 async function serve(flags: Flags): Promise<void> {
   const { loadBotConfig } = await import("../bot-config.js");
   const { config, ...sources } = await loadBotConfig(flags.config);
-  const [
-    { pino },
-    { answerQuestion },
-    { applyFixes },
-    { startService },
-    { openWorkspace },
-    { interruption, sessionFor },
-  ] = await Promise.all([
-    import("pino"),
-    import("../../agent/chat/index.js"),
-    import("../../app/apply-fixes.js"),
-    import("../../bot/service.js"),
-    import("../../bot/workspace.js"),
-    import("../environment.js"),
-  ]);
+  const { pino } = await import("pino");
+  const { answerQuestion } = await import("../../agent/chat/index.js");
+  const { applyFixes } = await import("../../app/fixes/apply.js");
+  const { startService } = await import("../../bot/service.js");
+  const { openWorkspace } = await import("../../bot/workspace.js");
+  const { interruption, sessionFor } = await import("../environment.js");
   const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
   const stopped = once(interruption(), "abort");
 

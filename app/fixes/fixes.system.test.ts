@@ -1,13 +1,13 @@
 import { chmodSync, linkSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { openSnapshotChange } from "../mcp-servers/repo/index.js";
-import { operatorConfigSchema } from "../policies/index.js";
-import { proofmark } from "../testing/cli.js";
-import { createRepo, scratchFolder, writeFiles } from "../testing/repo.js";
-import { scriptedModel } from "../testing/scripted-model.js";
-import { applyFixes } from "./apply-fixes.js";
-import { proposeFixes } from "./propose-fixes.js";
+import { openSnapshotChange } from "../../mcp-servers/repo/index.js";
+import { operatorConfigSchema } from "../../policies/index.js";
+import { proofmark } from "../../testing/cli.js";
+import { createRepo, scratchFolder, writeFiles } from "../../testing/repo.js";
+import { scriptedModel } from "../../testing/scripted-model.js";
+import { applyFixes } from "./apply.js";
+import { proposeFixes } from "./propose.js";
 
 function fix(fromLine: number, quote: string, suggestion?: string, path = "a.txt"): any {
   const span = { path, fromLine, toLine: fromLine + quote.split("\n").length - 1 };

@@ -1,12 +1,12 @@
-import type { Model } from "../agent/model/index.js";
-import { explainAndFix } from "../agent/review/fix/index.js";
-import { checkModel } from "../agent/review/index.js";
-import { connectTools } from "../agent/tools/index.js";
-import { type Change, changeBetween } from "../mcp-servers/repo/index.js";
-import { type Finding, loadPolicy } from "../policies/index.js";
-import { closing, InputError } from "../util/index.js";
-import { findingNow } from "./fixes/locate.js";
-import type { Session } from "./session.js";
+import type { Model } from "../../agent/model/index.js";
+import { explainAndFix } from "../../agent/review/fix/index.js";
+import { checkModel } from "../../agent/review/index.js";
+import { connectTools } from "../../agent/tools/index.js";
+import { type Change, changeBetween } from "../../mcp-servers/repo/index.js";
+import { type Finding, loadPolicy } from "../../policies/index.js";
+import { closing, InputError } from "../../util/index.js";
+import type { Session } from "../session.js";
+import { findingNow } from "./locate.js";
 
 /** Asks the model for the patches that a saved review lacks, and checks them against the working tree. */
 export async function proposeFixes(

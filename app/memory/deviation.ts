@@ -1,10 +1,10 @@
 import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
-import { limits } from "../mcp-servers/repo/limits.js";
-import { type Deviation, deviationsSchema, parseSettings, ruleIdOf } from "../policies/index.js";
-import { InputError, readText } from "../util/index.js";
-import type { SavedDismissal } from "./memory/index.js";
+import { limits } from "../../mcp-servers/repo/limits.js";
+import { type Deviation, deviationsSchema, parseSettings, ruleIdOf } from "../../policies/index.js";
+import { InputError, readText } from "../../util/index.js";
+import type { SavedDismissal } from "./index.js";
 
 export const deviationsPath = ".proofmark/deviations.json";
 

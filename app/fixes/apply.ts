@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { patchOf, replacementLines } from "../agent/report/patch.js";
-import { isMasked, type Snapshot, splitLines } from "../mcp-servers/repo/index.js";
-import type { Edit, Finding } from "../policies/index.js";
-import { getOrCompute, messageOf, sharedEnds } from "../util/index.js";
-import { indexNow, standsAt } from "./fixes/locate.js";
-import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./fixes/working-file.js";
+import { patchOf, replacementLines } from "../../agent/report/patch.js";
+import { isMasked, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import type { Edit, Finding } from "../../policies/index.js";
+import { getOrCompute, messageOf, sharedEnds } from "../../util/index.js";
+import { indexNow, standsAt } from "./locate.js";
+import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./working-file.js";
 
 export interface FixOutcome {
   finding: Finding;
@@ -16,7 +16,7 @@ export interface FixOutcome {
   isApplied?: boolean;
 }
 
-export interface ApplyOptions {
+interface ApplyOptions {
   /** The version that was reviewed, which tells where its lines have moved. */
   reviewed?: Pick<Snapshot, "read">;
   /** Only says what would be written. */
