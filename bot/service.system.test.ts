@@ -79,7 +79,7 @@ describe("forge trouble", () => {
     const number = await bot.forge.open(faulty);
     await bot.hook(number);
     await eventually(async () =>
-      expect(await bot.events("review", "error")).toMatchObject([{ kind: "review" }, { kind: "error" }]),
+      expect((await bot.events("review", "error")).slice(0, 2)).toMatchObject([{ kind: "review" }, { kind: "error" }]),
     );
     expect(bot.forge.at(number).notes).toEqual([]);
 

@@ -55,9 +55,20 @@ describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
     const { url, token } = forge.address;
     const named = { GITHUB_SERVER_URL: url, GITLAB_URL: url, GITHUB_TOKEN: token, GITLAB_TOKEN: token };
     const run = (env = {}, more: string[] = []) =>
-      proofmark(["review", forge.urlOf(number), "--post", "--model-url", model.url, "--format", "json", ...more], {
-        env: { ...named, ...env },
-      });
+      proofmark(
+        [
+          "review",
+          forge.urlOf(number),
+          "--post",
+          ...(found.length ? ["--model-url", model.url] : ["--no-model"]),
+          "--format",
+          "json",
+          ...more,
+        ],
+        {
+          env: { ...named, ...env },
+        },
+      );
     return { forge, number, run };
   }
 
@@ -106,7 +117,7 @@ describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
     const port = await freePort();
     proxy.listen(port, "127.0.0.1");
     onTestFinished(() => void proxy.close());
-    await run({ HTTP_PROXY: `http://127.0.0.1:${port}`, NO_PROXY: "", no_proxy: "" }, ["--no-model"]);
+    await run({ HTTP_PROXY: `http://127.0.0.1:${port}`, NO_PROXY: "", no_proxy: "" });
     expect(tunnelled).toMatch(/^GET \/api\//);
   });
 

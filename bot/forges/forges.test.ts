@@ -1,10 +1,11 @@
 import { createHmac, generateKeyPairSync } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { scratchFolder } from "../../testing/repo.js";
 import { checkOut } from "../clones.js";
 import { startFakeForge } from "../testing/fake-forge.js";
 import { forgeContract } from "../testing/forge-contract.js";
-import { forgeKinds, openForge } from "./index.js";
+import { forgeKinds, forgeTypes, openForge } from "./index.js";
 
 async function fake(type: "github" | "gitlab") {
   const forge = await startFakeForge(type);
@@ -132,4 +133,14 @@ describe("webhooks", () => {
     { repository, context: "proofmark" },
     { repository, context: "proofmark/main" },
   ])("ignores %j", (payload) => expect(forgeKinds.gitea.hintIn(payload)).toBeUndefined());
+});
+
+it("names no type of forge outside this folder", () => {
+  const root = new URL("../../", import.meta.url);
+  const named = RegExp(`["'\`](${forgeTypes.join("|")})["'\`]|forgeKinds\\.`);
+  const sources = ["app", "bot", "cli"]
+    .flatMap((folder) => readdirSync(new URL(folder, root), { recursive: true }).map((path) => `${folder}/${path}`))
+    .filter((path) => path.endsWith(".ts") && !/\.test\.ts$|\/testing\/|^bot\/forges\//.test(path));
+  expect(sources).toContain("bot/config.ts");
+  expect(sources.filter((path) => named.test(readFileSync(new URL(path, root), "utf8")))).toEqual([]);
 });

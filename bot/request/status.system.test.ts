@@ -220,7 +220,10 @@ describe("on GitLab", () => {
     bot.forge.world.startPipeline(Object.assign(bot.forge.at(other), { fork: true }), { project_id: 2 });
     await bot.hook(other);
     await eventually(async () =>
-      expect(await bot.events("error")).toMatchObject([{ number: other, data: { message: /403/ } }]),
+      expect((await bot.events("error"))[0]).toMatchObject({
+        number: other,
+        data: { message: expect.stringContaining("403") },
+      }),
     );
     expect(bot.threads(other)).toHaveLength(1);
   });

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -142,12 +142,12 @@ export class World {
     return request.headPipeline;
   }
 
-  /** Makes the request's head whatever is checked out, or its branch. */
+  /** To whatever is checked out, or to a branch or a commit. Starting git is most of what these tests cost. */
   moveHead(request: Request, to = "HEAD") {
-    request.head = this.repo.git("rev-parse", to).trim();
+    request.head = /^[\da-f]{40}$/.test(to) ? to : this.repo.git("rev-parse", to).trim();
     request.updatedAt = Date.now();
     for (const kind of ["pull", "merge-requests"]) {
-      this.repo.git("update-ref", `refs/${kind}/${request.number}/head`, request.head);
+      this.repo.write({ [`.git/refs/${kind}/${request.number}/head`]: `${request.head}\n` });
     }
   }
 
@@ -168,10 +168,11 @@ export class World {
 export async function startFakeForge(type: "github" | "gitlab") {
   const world = new World();
   const { repo } = world;
+  const settings = "[receive]\ndenyCurrentBranch = updateInstead\n[maintenance]\nauto = false\n";
+  appendFileSync(join(repo.dir, ".git/config"), settings);
   repo.commit({ "README.md": "An app.\n" }, "Start");
 
   const app = new Hono();
-  repo.git("config", "receive.denyCurrentBranch", "updateInstead");
   app.all("/team/app.git/*", (c) => serveGit(c, world));
   app.use("/api/*", async (c, next) => {
     const call = `${c.req.method} ${c.req.path}`;
@@ -201,8 +202,7 @@ export async function startFakeForge(type: "github" | "gitlab") {
       const flags = { draft: false, fork: false, conflict: false };
       const request: Request = { number, ...facts, ...flags, state: "open", head: "", updatedAt: 0, notes: [] };
       repo.git("checkout", "-q", "-b", `topic-${number}`, "main");
-      repo.commit(files);
-      world.moveHead(request);
+      world.moveHead(request, repo.commit(files));
       world.requests.set(number, request);
       return number;
     },
@@ -219,7 +219,7 @@ export async function startFakeForge(type: "github" | "gitlab") {
       };
       repo.git("branch", "--force", "side", `${twin.head}~`);
       repo.git("checkout", "-q", "-b", `topic-${number}`, twin.head);
-      world.moveHead(twin);
+      world.moveHead(twin, twin.head);
       world.requests.set(number, twin);
       return number;
     },
@@ -228,8 +228,7 @@ export async function startFakeForge(type: "github" | "gitlab") {
     },
     async push(number, files) {
       repo.git("checkout", "-q", `topic-${number}`);
-      repo.commit(files);
-      world.moveHead(at(number));
+      world.moveHead(at(number), repo.commit(files));
     },
     async say(number, author, body, to) {
       world.add(at(number), { author, body, root: at(number).notes.find(({ id }) => id === to?.id)?.root });
