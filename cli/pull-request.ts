@@ -51,10 +51,12 @@ export function locate<Type extends string>(text: string, env: Environment, kind
 
 export async function openPullRequest(url: string, willPost: boolean, failOn?: Severity): Promise<OpenRequest> {
   const { address, number, advice } = locate(url, process.env, forgeKinds);
-  if (address.token) return openRequest(home(), address, number, { willPost, failOn });
-  const request = await openRequest(home(), address, number, { willPost: false }).catch((error) => {
-    throw refused(error.cause, 401, 403, 404) ? new InputError(`${error.message}; if it is private, ${advice}`) : error;
+  const opening = openRequest(home(), address, number, { willPost: willPost && Boolean(address.token), failOn });
+  const request = await opening.catch((error) => {
+    const mayBePrivate = !address.token && refused(error.cause, 401, 403, 404);
+    throw mayBePrivate ? new InputError(`${error.message}; if it is private, ${advice}`) : error;
   });
+  request.change.scope = { text: `the pull request ${new URL(url).pathname.slice(1)}`, leftOut: [] };
   const post = () => Promise.reject(new InputError(`to post the review, ${advice}`));
-  return { ...request, post };
+  return address.token ? request : { ...request, post };
 }

@@ -32,7 +32,6 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   await using session = await sessionFor(flags, progress.onDownload);
   await using local = closing(request ? undefined : await openChange(source));
   const change = request?.change ?? (local as Change);
-  if (url) change.scope = { text: `the pull request ${new URL(url).pathname.slice(1)}`, leftOut: [] };
   const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
   policy.config.filter = flags.filter ?? policy.config.filter;
   const failOn = flags.failOn ?? policy.config.failOn;
