@@ -1,8 +1,7 @@
 import { escapeRegex, unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { CheckFacts } from "../languages/facts/checks.js";
-import { hostOf } from "../languages/hosts.js";
-import { languageOf, languages } from "../languages/index.js";
+import { codeFactsOf, languages } from "../languages/index.js";
 import { looksLikeComment, wordsOf } from "../source/words.js";
 import type { Entry, Files, Provider, ProviderForm } from "./types.js";
 
@@ -17,19 +16,13 @@ export const anyFile = /./;
 export const code = endingIn([...parsed, ...views, "scala", "groovy", "dart", "exs?", "lua"]);
 export const migrations = /migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
 
-/** Components count as the code that they hold. */
-export function checksOf(path: string): CheckFacts | undefined {
-  const language = languageOf(path) ?? hostOf(path)?.language;
-  return language && languages[language].checks;
-}
-
 /** Each form that some language lists, with the files of all that list it. */
 export function listedForms<Form>(
   listed: (checks: CheckFacts) => Form[] | Form | undefined,
 ): { form: Form; files: Files }[] {
   const formsOf = (checks?: CheckFacts) => ([] as Form[]).concat((checks && listed(checks)) ?? []);
   const forms = unique(Object.values(languages).flatMap(({ checks }) => formsOf(checks)));
-  return forms.map((form) => ({ form, files: { test: (path) => formsOf(checksOf(path)).includes(form) } }));
+  return forms.map((form) => ({ form, files: { test: (path) => formsOf(codeFactsOf(path)?.checks).includes(form) } }));
 }
 
 /** Beyond this a line is data or a bundle, and patterns would be slow on it. */
