@@ -15,7 +15,7 @@ export { distinctLines, isHandWritten, type Leftovers, pathsOf, Workspace } from
 export { type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
 export { documentedParameter, implicitField } from "./source/bindings.js";
 export { openerBefore, partner } from "./source/brackets.js";
-export { type Declaration, isExported, isLeftover, simpleTypeName } from "./source/declarations.js";
+export { type Declaration, isAlias, isExported, isLeftover, simpleTypeName } from "./source/declarations.js";
 export { type Call, callAfter, chainEndingAt, offsetsOf, wordPattern } from "./source/expressions.js";
 export type { Parameter } from "./source/parameters.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";

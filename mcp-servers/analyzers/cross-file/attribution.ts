@@ -16,7 +16,14 @@ import {
 import { constructorsOf } from "./constructors.js";
 import { misfitAt } from "./fit.js";
 import type { Case } from "./judge.js";
-import { answersAnything, isDeclaredUnread, isGeneratedAccessor, isMadeAnew, mayRemain } from "./supply.js";
+import {
+  answersAnything,
+  isAddedAbove,
+  isDeclaredUnread,
+  isGeneratedAccessor,
+  isMadeAnew,
+  mayRemain,
+} from "./supply.js";
 import { standsIn } from "./targets.js";
 
 export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(site.file.codeBefore(site.at, 60));
@@ -53,12 +60,21 @@ export async function byMeaning(
   // The compiler knows only head, so its answer names the successor.
   if (!found.includes(gone) && !(isScript(gone.file.path) && live.some((one) => sameSymbol(one, gone))))
     return undefined;
-  if (constructs && !live.length) return undefined;
-  if (live.length) return { live: declaredForCallers(live, gone), sure: true };
+  if ((constructs && !live.length) || (await isAddedAbove(resolver, site, gone))) return undefined;
+  if (live.length)
+    return { live: declaredForCallers(live, gone), sure: !(await mayBeLibraryOverload(resolver, site, gone, live)) };
   if (await isGeneratedAccessor(resolver, site, gone)) return undefined;
   const isBare = !isMemberAccess(site) && !site.file.inImport(site.at);
   if (isBare && site.file.isBuiltin(gone.name)) return undefined;
   return { live, sure: !(await mayRemain(resolver, site, gone, meaning.is === "declared" && !!meaning.partial)) };
+}
+
+/** One overload was removed and none took its place. Where blocks add to a library's types, the library may have it. */
+async function mayBeLibraryOverload({ workspace }: Resolver, site: Occurrence, gone: Declaration, live: Declaration[]) {
+  const { facts, path, code } = gone.file;
+  const isReplaced =
+    gone.kind !== "function" || live.some(({ file, header }) => file.path === path && !code.includes(header));
+  return facts.extensionBlocks && !isReplaced && facts.mayOutlive?.(workspace, gone, site);
 }
 
 /** Without overloads a caller sees the header's prototype, whatever the definitions say. */

@@ -6,6 +6,7 @@ import {
   declarationsOf,
   hasCatchAll,
   holderOf,
+  isAlias,
   isAmbient,
   isDistinctive,
   isLeftover,
@@ -20,6 +21,7 @@ import {
   wordPattern,
   writtenParents,
 } from "../../symbols/index.js";
+import { misfitAt } from "./fit.js";
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */
 function looseSpellings(file: SourceFile, name: string): number {
@@ -85,6 +87,17 @@ export async function mayRemain(resolver: Resolver, site: Occurrence, gone: Decl
     namesakes.flatMap((one) => (one.parent && !isLeftover(one) ? [members.lineage([one.parent])] : [])),
   );
   return lineages.some(({ parents }) => parents.some(({ name }) => name === gone.owner));
+}
+
+/** A block adds a member that suits the use to a library's type or to an alias. What inherits from those is out of view. */
+export async function isAddedAbove({ workspace }: Resolver, site: Occurrence, gone: Declaration): Promise<boolean> {
+  if (!gone.file.facts.extensionBlocks || gone.owner === undefined) return false;
+  const suiting = (await workspace.declared(gone.name, gone.file)).filter(
+    (one) => !isLeftover(one) && !(site.call && one.parameters && misfitAt(one, site, site.call)),
+  );
+  const extended = suiting.flatMap(({ parent }) => (parent?.shape.kind === "block" ? parent.name : []));
+  const types = await Promise.all(extended.map((name) => workspace.declared(name, gone.file)));
+  return types.some((namesakes) => namesakes.every(isAlias));
 }
 
 /** Some code has the look of declaring a function of that name, in a macro or where the grammar lost its way. */

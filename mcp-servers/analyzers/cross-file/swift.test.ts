@@ -86,6 +86,8 @@ test.each([
   ["Cart", "protocol Priced {", "extension Priced { func tax() {} }\nprotocol Priced {\n  func tax()"],
   ["Cart", "Priced {", "Priced {\n  var name: String { get }"],
   ["More", "extension Cart {", "protocol Clearing {}\nextension Cart: Clearing {}\nextension Clearing {"],
+  ["More", "extension Cart {", "extension Cart: View {}\nextension View {"],
+  ["More", "extension Cart {", "typealias Basket = Cart\nextension Basket {"],
 ])("in %s, `%s` as `%s` breaks nothing", async (path, from, to) => {
   expect(await after(path, from, to)).toEqual([]);
 });
@@ -98,12 +100,20 @@ test.each([
   expect((await hitsOf(files, { "Cart.swift": [from, to] }))[0]?.title).toContain(title);
 });
 
+test("a library may have an overload that an extension of its type loses", async () => {
+  const old = "  func split(separator: Int) {}\n";
+  const text = `extension String {\n  func split(by: Int) {}\n${old}}\nfunc f(s: String) { s.split(separator: 1) }\n`;
+  expect(await found({ "A.swift": text }, { "A.swift": [old, ""] })).toEqual(["A.swift:4 broken-call?"]);
+});
+
 test("a label or a local variable that shares a removed name is no use of it", async () => {
   const text = `class Cart {
   var lastItem = 1
   func show(lastItem item: Int, x: Int?) {
     if let lastItem = x, lastItem > 1 { print(lastItem) }
     switch x { case .some(let lastItem): print(lastItem) }
+    if case let .some(lastItem) = x { print(lastItem) }
+    lastItem: while true { break lastItem }
     [1].map { lastItem in lastItem }
     run { } lastItem: { }
   }
@@ -117,6 +127,7 @@ test("unused names, a stale doc comment and a lost bracket are found", async () 
   /// - Parameter old: gone
   func f(new: Int) { let spare = 1; let shown = 2; print("\\(shown)") }
   private func helper() {}
+  private func callAsFunction() {}
   @objc private func tapped() {}
 }
 `;

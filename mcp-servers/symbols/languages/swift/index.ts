@@ -68,6 +68,16 @@ async function mayOutlive(workspace: Workspace, gone: Declaration, { file, call 
   return gainsLibrary(workspace, file.path);
 }
 
+const calledByCompiler =
+  /^(callAsFunction|dynamicallyCall|append(Literal|Interpolation)|build((Partial)?Block|Expression|Optional|Either|Array|FinalResult|LimitedAvailability))$/;
+
+/** A stored property can be there to be encoded, compared or kept alive, and a `fileprivate` method to suit a protocol. */
+const isUsedOnlyByName = ({ kind, name, prefix, owner }: Declaration) =>
+  kind === "function" &&
+  (owner === undefined ? /\b(file)?private\b/ : /\bprivate\b/).test(prefix) &&
+  !/\boverride\b/.test(prefix) &&
+  !calledByCompiler.test(name);
+
 const checks: CheckFacts = {
   rulePacks: ["swift"],
   // `a -b` is not `a - b`, and a line end can end a statement.
@@ -81,9 +91,7 @@ const checks: CheckFacts = {
         ? node.fieldChildren("name").flatMap((name) => ofKind(name.field("bound_identifier"), "simple_identifier"))
         : [],
   },
-  // A stored property can be there to be encoded or compared, or to keep an object alive.
-  isPrivate: (declaration) =>
-    isPrivate(declaration) && declaration.kind === "function" && !/\boverride\b/.test(declaration.prefix),
+  isPrivate: isUsedOnlyByName,
   naming: { functions: "camelCase", hasStyle: ({ kind }) => kind === "function" },
   parameterTag: /- [Pp]arameter (\w+):/,
   routes: [],
@@ -111,11 +119,11 @@ export const swift: Facts = {
       /@(?!(MainActor|Observable|objc\w*|available|frozen|usableFromInline|_\w+)\b)\w+(?=(\(.*\))?\s+(\w+ )*(class|struct|enum|actor) )/g,
   },
   mayOutlive,
-  // The label of a parameter or of a trailing closure, or a word of a directive.
+  // The label of a parameter, a trailing closure or a loop, or a word of a directive.
   onlyMentions: (lead, after) =>
     (/(^|[(,])\s*$/.test(lead) && /^ +\w+:/.test(after)) ||
     (/\}\s*$/.test(lead) && /^:/.test(after)) ||
-    /^\s*#(if|elseif)\b/.test(lead) ||
+    /^\s*#(if|elseif)\b|\b(break|continue) $/.test(lead) ||
     undefined,
   implicitSelf: true,
   implicitMembers: synthesized,

@@ -18,9 +18,10 @@ const bound = (node: SgNode) =>
       (child) => child.is("pattern") || (child.prev()?.is("value_binding_pattern") && child.is("simple_identifier")),
     );
 
-/** `if let cart {` takes its value from the outer `cart`. */
+/** `if let cart {` takes its value from the outer `cart`. A pattern has no value of its own, so the keyword stands in. */
 const boundValues = (node: SgNode) =>
   bound(node).map((name) => {
+    if (name.is("pattern")) return node.child(0) ?? name;
     const sign = name.next()?.is("type_annotation") ? name.next()?.next() : name.next();
     return (sign?.text() === "=" && sign.next()) || name;
   });
