@@ -1,3 +1,5 @@
+import { familyOf } from "../../../mcp-servers/symbols/index.js";
+
 /** Words that are in most code or most comments, and so tie nothing to anything. */
 const commonWords = new Set(
   `about after also always async await because been before being break call called calls case catch change changed class
@@ -11,11 +13,11 @@ const commonWords = new Set(
 
 export const identifiersIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? [];
 
-const fileName = /[\w./-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|cc|cpp|[ch]|hpp|json|ya?ml|toml|md)\b/g;
+const isFileName = (word: string) => Boolean(familyOf(word)) || /\.(json|ya?ml|toml|md)$/.test(word);
 
 /** The names of code that a text quotes: in backticks, called, or spelt as no word of prose is. */
 export function namesIn(text: string): string[] {
-  const words = text.replace(fileName, " ");
+  const words = text.replace(/[\w./-]+\.[a-z]+\b/g, (word) => (isFileName(word) ? " " : word));
   const quoted = [...words.matchAll(/`([^`]+)`|(?<!\w)'([\w.]+)'|([\w$]+)\((?!s\))/g)].flatMap((match) =>
     identifiersIn(match[0]),
   );
