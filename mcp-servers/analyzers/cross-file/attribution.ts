@@ -1,6 +1,7 @@
 import {
   type Declaration,
   declarationsOf,
+  hasWord,
   isDistinctive,
   isLeftover,
   isNear,
@@ -10,7 +11,6 @@ import {
   type Occurrence,
   type Resolver,
   sameSymbol,
-  wordPattern,
   wordsOf,
 } from "../../symbols/index.js";
 import { constructorsOf } from "./constructors.js";
@@ -93,7 +93,7 @@ export async function byElimination(
   const { file, call } = site;
   if (!isMemberAccess(site) || gone.owner === undefined || gone.isConstructor || (gone.kind === "function" && !call))
     return undefined;
-  const knowsOwner = wordPattern(gone.owner).test(file.code);
+  const knowsOwner = hasWord(file.code, gone.owner);
   const distinctive = isDistinctive(gone.name);
   if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
   const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
@@ -103,7 +103,7 @@ export async function byElimination(
   const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));
 
   // A method that hands on to one of its own name wraps a library's.
-  const wraps = gone.file.code.slice(gone.headerEnd, gone.end).search(wordPattern(gone.name)) >= 0;
+  const wraps = hasWord(gone.file.code.slice(gone.headerEnd, gone.end), gone.name);
   const alone =
     !rivals.length &&
     !isShared &&

@@ -14,7 +14,7 @@ import {
   offsetsOf,
   type Resolver,
   type SourceFile,
-  wordPattern,
+  wordOffsets,
 } from "../../symbols/index.js";
 import { isMemberAccess, isMention } from "./attribution.js";
 import type { NewCode } from "./new-code.js";
@@ -54,7 +54,7 @@ export async function missedImports(
   return flatMapAsync(touched, async (written) => {
     const item = await shortestMiss(quick, file, written);
     const { member: name, module, start, end } = item;
-    const line = file.lineAt(start + Math.max(file.text.slice(start, end).search(wordPattern(name ?? "")), 0));
+    const line = file.lineAt(start + (wordOffsets(file.text.slice(start, end), name ?? "")[0] ?? 0));
     if (!name || !module || !(wanted(line) || wanted(file.lineAt(start)) || wanted(file.lineAt(end - 1)))) return [];
     // Where the grammar loses an inner module, an import from the file around it seems to lead out of the file.
     if (module === "super" && offsetsOf(file, name).some((at) => at < start && !file.inImport(at))) return [];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Change } from "../../repo/index.js";
-import { familyOf, foldersAbove, languages, type Workspace, wordPattern } from "../../symbols/index.js";
+import { familyOf, foldersAbove, hasWord, languages, type Workspace } from "../../symbols/index.js";
 
 const isManifest = (path: string) =>
   Object.values(languages).some(({ manifests }) => manifests.test(posix.basename(path)));
@@ -22,7 +22,7 @@ export async function nowPackaged(change: Change, workspace: Workspace): Promise
   );
   const isPackaged = (path: string) => {
     const gone = foldersAbove(path).findLast((folder) => folder !== "." && !kept.has(folder));
-    return !!gone && wordPattern(posix.basename(gone)).test(dependencies);
+    return !!gone && hasWord(dependencies, posix.basename(gone));
   };
   return new Set([...workspace.deleted].filter(isPackaged));
 }

@@ -1,11 +1,12 @@
-import { groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import {
   type Declaration,
+  exactMeanings,
   isExported,
+  isScript,
   type Meaning,
   meaningOf,
-  meaningsOf,
   moduleName,
   type Occurrence,
   occurrencesIn,
@@ -46,7 +47,11 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
     (site) =>
       roleOf(site.file.path) !== "vendored" && !isMention(site) && judge(caseAt(site, stays ? successors : [], true)),
   );
-  const meanings = await meaningsOf(resolver, suspects, signal);
+  const own = await Promise.all(suspects.map((site) => meaningOf(resolver, site)));
+  const open = suspects.filter(({ file }, index) => own[index]?.is === "unknown" && isScript(file.path));
+  const asked = successors.length || constructs ? open : await inDoubt(resolver, gone, open);
+  const exact = await exactMeanings(resolver, asked, signal);
+  const meanings = suspects.map((site, index) => exact.get(site) ?? (own[index] as Meaning));
   const isShared = meanings.some(
     (meaning, index) => meaning.is === "outside" && isMemberAccess(suspects[index] as Occurrence),
   );
@@ -60,6 +65,17 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
     return hit ? [{ site, hit }] : [];
   });
   return foldIntoImports((await Promise.all(hits)).flat());
+}
+
+/**
+ * The compiler takes seconds and knows only head. Where a name is gone for good it can only clear a site, so it is asked
+ * about those that would be reported. For a method, the other sites show whether the standard library has one too.
+ */
+async function inDoubt(resolver: Resolver, gone: Declaration, open: Occurrence[]): Promise<Occurrence[]> {
+  const accused = await flatMapAsync(open, async (site) =>
+    (await byElimination(resolver, site, gone, false)) ? [site] : [],
+  );
+  return accused.length && gone.kind === "function" ? open : accused;
 }
 
 /** Where the import itself is broken, the uses that follow from it are its evidence. */

@@ -10,7 +10,7 @@ import {
   looksLikeImport,
   occurrencesIn,
   pathsOf,
-  wordPattern,
+  wordOffsets,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, headerOf, lineOf } from "./judge.js";
@@ -25,7 +25,7 @@ const declaring = "class|interface|enum|record|struct|trait|object|typealias|fun
 
 /** Whether a line only reads or calls a member of that name, and so cannot be what makes it. */
 function onlyUses(line: string, name: string): boolean {
-  return [...line.matchAll(wordPattern(name))].every(({ index }) => {
+  return wordOffsets(line, name).every((index) => {
     const [before, after] = [line.slice(Math.max(index - 80, 0), index), line.slice(index + name.length, index + 200)];
     const isSet = /^(,[\w\s.,$>-]*|\s*:[^=:]*)?\s*(\|\||\?\?)?=(?![=>~])|^\s+in\b|^:\s*\w+$/.test(after);
     return /(\.|->|::)\s*$|^\s*\.$/.test(before) && !isSet && !/\b(def|as|fun|pub use) [\w.:]*$/.test(before);
@@ -47,7 +47,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
       return new RegExp(
         `\\b(${declaring})\\s[^(={;:]*\\b${escapeRegex(name)}\\b(?<!\\b(extends|implements)\\b[^{]*)`,
       ).test(file.code);
-    return [...file.text.matchAll(wordPattern(name))].some(({ index }) => {
+    return wordOffsets(file.text, name).some((index) => {
       if (file.comments.some((one) => one.start <= index && index < one.end)) return false;
       if (file.inImport(index)) return !(isUser && how === "import" && file.lineAt(index) === site.line);
       const isCall = /(^|[(,={;!+&|?]|\b(return|await|go|defer|if))\s*$/.test(file.codeBefore(index));

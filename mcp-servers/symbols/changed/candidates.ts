@@ -5,7 +5,7 @@ import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName } from "../paths.js";
 import { reachOf } from "../resolve/occurrences.js";
 import { distinctLines, pathsOf, type Workspace } from "../resolve/workspace.js";
-import { wordPattern } from "../source/expressions.js";
+import { hasWord } from "../source/expressions.js";
 import { declares, isDistinctive } from "../source/words.js";
 import { placeCost, useCost } from "./rank.js";
 import { type Subject, wordsFor } from "./subject.js";
@@ -48,7 +48,7 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
       ? await workspace.filesIn(posix.dirname(home))
       : [];
   const paths = unique([home, ...inFolder, ...pathsOf(found)]).filter((path) => familyOf(path) === familyOf(home));
-  const patterns = words.map(wordPattern);
+
   const read = paths
     .sort((a, b) => placeCost(a, home) - placeCost(b, home))
     .slice(0, maxFilesRead)
@@ -56,7 +56,7 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
       const whole = await workspace.text(path);
       if (!words.some((word) => whole.includes(word))) return [];
       return splitLines(whole).flatMap((text, index) =>
-        patterns.some((pattern) => text.search(pattern) >= 0) ? [{ path, line: index + 1, text }] : [],
+        words.some((word) => hasWord(text, word)) ? [{ path, line: index + 1, text }] : [],
       );
     });
   return (await Promise.all(read)).flat();
@@ -128,9 +128,9 @@ function withoutMember(
   }
   return clusters.flatMap((cluster) => {
     const [first, last] = [cluster[0], cluster.at(-1)] as [Candidate, Candidate];
-    const handled = siblings.filter((name) => cluster.some((match) => wordPattern(name).test(match.text)));
+    const handled = siblings.filter((name) => cluster.some((match) => hasWord(match.text, name)));
     const nearby = lines.slice(Math.max(first.line - siblingReach, 0), last.line + siblingReach).join("\n");
-    return handled.length >= Math.min(siblings.length, 3) && !spellings.some((name) => wordPattern(name).test(nearby))
+    return handled.length >= Math.min(siblings.length, 3) && !spellings.some((name) => hasWord(nearby, name))
       ? [first]
       : [];
   });

@@ -2,7 +2,7 @@
 import { escapeRegex } from "../../../util/index.js";
 import type { Binding } from "../source/bindings.js";
 import { type Declaration, isAlias } from "../source/declarations.js";
-import { callAfter, chainEndingAt, wordPattern } from "../source/expressions.js";
+import { callAfter, chainEndingAt, hasWord } from "../source/expressions.js";
 import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf } from "./meaning.js";
@@ -31,7 +31,7 @@ const primitives = [
 function isTypeParameter(file: SourceFile, at: number, name: string): boolean {
   return file.around(at).some(({ prefix, nameAt, headerEnd }) => {
     const lists = [/(^|\s)<.*>\s/s.exec(prefix), /^[\w$]*\s*[<[][^(]*/.exec(file.code.slice(nameAt, headerEnd))];
-    return lists.some((list) => list && wordPattern(name).test(list[0]));
+    return lists.some((list) => list && hasWord(list[0], name));
   });
 }
 
@@ -66,7 +66,7 @@ function isBoundOnce({ file, at }: Binding, name: string): boolean {
     ...file.scopes.binders.filter(isInside).flatMap(({ parts }) => parts.get("name")),
     ...file.scopes.declarations.filter(isInside).flatMap((one) => one.part("parameters")),
   ];
-  return names.filter(({ start, end }) => wordPattern(name).test(file.code.slice(start, end))).length <= 1;
+  return names.filter(({ start, end }) => hasWord(file.code.slice(start, end), name)).length <= 1;
 }
 
 /** The type of a literal, a new object, a variable, a field or a call. */

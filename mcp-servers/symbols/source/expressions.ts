@@ -119,6 +119,21 @@ function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {
 export const wordPattern = (word: string): RegExp =>
   new RegExp(`(?<![\\p{L}\\p{N}_$])${escapeRegex(word)}(?![\\p{L}\\p{N}_$])`, "gu");
 
+const startsWord = /(?<![\p{L}\p{N}_$])/uy;
+const endsWord = /(?![\p{L}\p{N}_$])/uy;
+
+/** Where `wordPattern` would match. Compiling that for each name takes far longer than the search. */
+export function wordOffsets(text: string, word: string): number[] {
+  const offsets: number[] = [];
+  for (let at = word ? text.indexOf(word) : -1; at >= 0; at = text.indexOf(word, at + 1)) {
+    startsWord.lastIndex = at;
+    endsWord.lastIndex = at + word.length;
+    if (startsWord.test(text) && endsWord.test(text)) offsets.push(at);
+  }
+  return offsets;
+}
+
+export const hasWord = (text: string, word: string): boolean => wordOffsets(text, word).length > 0;
+
 /** The offsets of a word in code, outside comments and literals. */
-export const offsetsOf = ({ code }: SourceFile, word: string): number[] =>
-  Array.from(code.matchAll(wordPattern(word)), ({ index }) => index);
+export const offsetsOf = ({ code }: SourceFile, word: string): number[] => wordOffsets(code, word);

@@ -1,4 +1,4 @@
-import { wordPattern } from "./expressions.js";
+import { wordOffsets } from "./expressions.js";
 
 /** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
 export const wordsOf = (name: string): string[] =>
@@ -33,7 +33,7 @@ export const looksLikeImport = (line: string): boolean =>
 /** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
 export function mayDeclare(line: string, name: string): boolean {
   if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
-  return [...line.matchAll(wordPattern(name))].some(({ index }) => {
+  return wordOffsets(line, name).some((index) => {
     const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
     if (/(\b(return|new|await|throw|yield|else|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before)) return false;
     // A label of a switch, and not the case of an enum.

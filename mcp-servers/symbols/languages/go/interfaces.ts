@@ -3,7 +3,7 @@ import { declarationsOf } from "../../resolve/meaning.js";
 import type { Resolver } from "../../resolve/resolver.js";
 import { splitList } from "../../source/brackets.js";
 import { type Declaration, isLeftover } from "../../source/declarations.js";
-import { wordPattern } from "../../source/expressions.js";
+import { hasWord } from "../../source/expressions.js";
 import type { ImplicitInterfaces } from "../facts/types.js";
 
 /** The types that a method takes and gives, which is all that an interface asks of it. */
@@ -35,7 +35,7 @@ async function isUsedAs(resolver: Resolver, type: Declaration, contract: Declara
           .match(/return\s.*/g)
           ?.join("\n")
       : text;
-    if (!written || !made.test(code ?? "") || !wordPattern(contract.name).test(written)) return false;
+    if (!written || !made.test(code ?? "") || !hasWord(written, contract.name)) return false;
     return declarationsOf(await resolver.typeNamed(file, 0, written)).includes(contract);
   });
   return (await Promise.all(proofs)).includes(true);

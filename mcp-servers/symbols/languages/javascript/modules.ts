@@ -88,6 +88,8 @@ async function locate(workspace: Workspace, from: string, specifier: string): Pr
   const { byFolder } = await workspace.index();
   const candidates = stems.flatMap((stem) => {
     const bare = stem.replace(/\.[mc]?jsx?$|\/$/, "");
+    // Most places are guesses, and have no folder.
+    if (!byFolder.has(bare) && !byFolder.has(posix.dirname(bare))) return [];
     const starts = byFolder.has(bare) ? [bare, posix.join(bare, "index")] : [bare];
     return [stem, ...starts.flatMap((start) => ends.map((end) => start + end))];
   });
