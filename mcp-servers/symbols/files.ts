@@ -18,11 +18,14 @@ export function createSymbols(change: Change): Symbols {
       return withRoom(() => SourceFile.open(path, side, language, text));
     });
   const readers = { base: reader("base"), head: reader("head") };
-  // The caller may ask for the tree, and that may have to be parsed again.
-  const file = (path: string, side: Side = "head") => withRoom(() => readers[side](path));
+  const file = async (path: string, side: Side = "head") => {
+    const found = await readers[side](path);
+    // The caller may ask for the tree. Waiting for room would lose one that is kept, and another is parsed again.
+    return !found || found.hasTree ? found : withRoom(() => found);
+  };
   return {
     file,
-    tree: async (path, side) => (await file(path, side))?.root,
+
     outline: async (path, side) => (await file(path, side))?.declarations.map(({ definition }) => definition) ?? [],
     enclosingFunction: async (path, line, side) => (await file(path, side))?.functionAt(line)?.definition,
   };

@@ -1,6 +1,15 @@
 export { createSymbols } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
-export { codeFactsOf, type Facts, factsOf, familyOf, languageNames, languageOf, languages } from "./languages/index.js";
+export {
+  codeFactsOf,
+  type Facts,
+  factsOf,
+  familyOf,
+  languageNames,
+  languageOf,
+  languages,
+  possibleLanguages,
+} from "./languages/index.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
 export { findKinds, parse, spanOf } from "./parse.js";
 export { foldersAbove, moduleName, stemOf } from "./paths.js";

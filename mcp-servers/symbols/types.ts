@@ -1,4 +1,3 @@
-import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
 import type { SourceFile } from "./source/source-file.js";
 
@@ -41,7 +40,7 @@ export interface ChangedUses {
 export interface Symbols {
   /** Undefined for a missing or huge file, or a language without a grammar. */
   file(path: string, side?: Side): Promise<SourceFile | undefined>;
-  tree(path: string, side?: Side): Promise<SgNode | undefined>;
+
   /** In source order, nested definitions included. */
   outline(path: string, side?: Side): Promise<Definition[]>;
   /** The innermost named function around a line. */

@@ -39,14 +39,19 @@ export const languageNames = Object.keys(languages) as Language[];
 
 const byExtension = new Map(languageNames.flatMap((name) => languages[name].extensions.map((end) => [end, name])));
 
-/** The extension decides, unless the text is given and another language claims it. */
-export function languageOf(path: string, text?: string): Language | undefined {
+const claimants = languageNames.filter((name) => languages[name].claims);
+
+/** The languages that a file can be in, going by its name: any that may claim it, then that of its extension. */
+export function possibleLanguages(path: string): Language[] {
   const extension = /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-  const claimant = (name: Language) => {
-    const { claims } = languages[name];
-    return claims?.extension === extension && claims.text.test(text ?? "");
-  };
-  return (text ? languageNames.find(claimant) : undefined) ?? byExtension.get(extension);
+  const owner = byExtension.get(extension);
+  return owner ? [...claimants.filter((name) => languages[name].claims?.extension === extension), owner] : [];
+}
+
+/** The extension decides, unless the text is given and another language claims it. */
+export function languageOf(path: string, text = ""): Language | undefined {
+  const possible = possibleLanguages(path);
+  return possible.slice(0, -1).find((name) => languages[name].claims?.text.test(text)) ?? possible.at(-1);
 }
 
 export function factsOf(path: string): Facts | undefined {

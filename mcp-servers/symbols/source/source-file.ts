@@ -71,6 +71,10 @@ export class SourceFile {
     return this.#root ?? this.#parse();
   }
 
+  get hasTree(): boolean {
+    return this.#root !== undefined;
+  }
+
   #parse(): SgNode {
     const root = parse(this.language, this.facts.forGrammar?.(this.text) ?? this.text);
     this.#root = root;
