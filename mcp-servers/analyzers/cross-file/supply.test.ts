@@ -194,3 +194,14 @@ test("a trait may supply the method that a Rust type loses", async () => {
   expect(await without("impl Progress for Job {}\n")).not.toContain("src/job.rs:2 missing-symbol");
   expect(await without("", { "src/progress.rs": blanket })).not.toContain("src/job.rs:2 missing-symbol");
 });
+
+test("an interface becomes another name for a library's type, or for one of ours", async () => {
+  const files = {
+    "p.ts": "export interface Cart {\n  netPrice: number;\n}\n",
+    "u.ts": 'import type { Cart } from "./p";\nexport const f = (cart: Cart) => cart.netPrice;\n',
+  };
+  const inferred = 'import { z } from "zod";\nexport type Cart = z.infer<typeof schema>;\n';
+  expect(await found(files, { "p.ts": inferred })).toEqual([]);
+  const ours = "interface Bag {\n  size: number;\n}\nexport type Cart = Bag;\n";
+  expect(await found(files, { "p.ts": ours })).toEqual(["u.ts:2 missing-symbol"]);
+});

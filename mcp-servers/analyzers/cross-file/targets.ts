@@ -2,6 +2,7 @@ import { flatMapAsync } from "../../../util/index.js";
 import {
   type Declaration,
   declarationsOf,
+  isAlias,
   isExported,
   isLeftover,
   type Leftovers,
@@ -71,9 +72,9 @@ async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean>
     owner === undefined
       ? []
       : declarationsOf((await resolver.enclosingTypes(file, gone.kind === "type" ? gone.start - 1 : nameAt))[0]);
-  const current = (
-    await Promise.all(types.map((type) => (isLeftover(type) ? successorsOf(resolver, type) : [type])))
-  ).flat();
+  const current = await flatMapAsync(types, (type) => (isLeftover(type) ? successorsOf(resolver, type) : [type]));
+  // Its type is now worked out by a library, as from a schema, and may have any member.
+  if (current.some(isAlias) && (await resolver.members.lineage(current)).partial) return true;
   const found =
     owner === undefined
       ? await resolver.names.member({ is: "namespace", name: gone.namespace }, name, "any", file)
