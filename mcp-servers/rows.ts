@@ -16,7 +16,7 @@ export type Row = z.output<typeof rowSchema>;
 export const rowsSchema = z.object({ rows: z.array(rowSchema), shown: z.array(spanSchema) });
 
 /** `12+code` is added, `12 code` unchanged and `-code` removed. */
-export const rowText = ({ text, at, mark }: Row): string =>
+export const rowText = ({ text, at, mark }: { text: string; at?: { line: number }; mark?: string }): string =>
   mark === "-" ? `-${text}` : at ? `${at.line}${mark ?? " "}${text}` : text;
 
 export function shownBy(rows: Row[]): Span[] {

@@ -1,6 +1,6 @@
 import { type Evidence, type Finding, fingerprint, type Span } from "../../policies/index.js";
 import { getOrCompute } from "../../util/index.js";
-import { type Change, type Snapshot, splitLines } from "../repo/index.js";
+import { type Change, inDiff, type Snapshot, splitLines } from "../repo/index.js";
 import { clipLine } from "../tool.js";
 
 /** What a rule, an analyzer, a run or a model says. The rest of a finding is code's to add. */
@@ -71,17 +71,6 @@ export function withDistinctFingerprints(findings: Finding[]): Finding[] {
     return occurrence ? { ...finding, fingerprint: fingerprintOf(finding, occurrence) } : finding;
   });
 }
-
-/** Whether a hunk holds all of these lines. */
-export const inDiff = ({ path, fromLine, toLine, side }: Span, { files }: Change): boolean =>
-  files.some(
-    (file) =>
-      (file.path === path || file.oldPath === path) &&
-      file.hunks.some((hunk) => {
-        const [start, length] = side ? [hunk.oldStart, hunk.oldLines] : [hunk.newStart, hunk.newLines];
-        return start <= fromLine && toLine < start + length;
-      }),
-  );
 
 function scopeOf(draft: Draft, spans: Span[], change: Change): Finding["scope"] {
   const file = change.files.find(({ path }) => path === draft.path);

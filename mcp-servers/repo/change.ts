@@ -3,6 +3,7 @@ import { compare, type Pair } from "./compare.js";
 import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
 import { removedSecrets } from "./history.js";
 import { type Intent, intentOf } from "./intent.js";
+import { linesOf } from "./lines.js";
 import { findRepository, openRepository, type Repository } from "./repository.js";
 import { countCommits, messagesOf, type Range, resolveCommit, resolveRange } from "./revisions.js";
 import { scopeOf, withinPaths } from "./scope.js";
@@ -113,7 +114,7 @@ export async function changeBetween(
   const files = await compare((await Promise.all([...new Set(paths)].map(pairsAt))).flat());
   // Snapshots give out masked text, so only the masks tell where secrets were.
   for (const file of files) {
-    const masked = file.hunks.flatMap(({ lines }) => lines.filter(({ kind, text }) => kind === "+" && isMasked(text)));
+    const masked = linesOf(file, "+").filter(({ text }) => isMasked(text));
     file.secrets = masked.map(({ newLine }) => ({ line: newLine, kind: "secret" }));
   }
   return { ...intentOf([], intent), base, head, policyFiles: base, files, partial: false, close: async () => {} };

@@ -1,7 +1,8 @@
 import { basename } from "node:path/posix";
 import { groupBy, InputError, mapInBatches } from "../../util/index.js";
-import { addedLines, diffTexts, fillHunk, type HunkShape } from "./hunks.js";
+import { diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { inMiB, limits } from "./limits.js";
+import { addedLines } from "./lines.js";
 import { declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
 import { findSecrets, maskSecrets } from "./secrets/find.js";
 import { decode, isBinary, splitLines } from "./text.js";

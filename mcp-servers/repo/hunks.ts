@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inScratchFolder } from "../../util/index.js";
 import { causeOf, GitError, runGit } from "./git.js";
-import type { ChangedFile, DiffLine, Hunk } from "./types.js";
+import type { DiffLine, Hunk } from "./types.js";
 
 /** Where a hunk starts on each side, and the sign of each of its lines. */
 export interface HunkShape {
@@ -27,10 +27,6 @@ export function fillHunk(shape: HunkShape, oldText: string[], newText: string[])
   const oldStart = shape.oldStart - (oldLines ? 0 : 1);
   const newStart = shape.newStart - (newLines ? 0 : 1);
   return { oldStart, oldLines, newStart, newLines, lines };
-}
-
-export function addedLines(file: Pick<ChangedFile, "hunks">): Set<number> {
-  return new Set(file.hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "+").map((l) => l.newLine)));
 }
 
 /**

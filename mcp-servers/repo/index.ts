@@ -1,9 +1,9 @@
 export { sourceNamedBy } from "./arguments.js";
 export { changeBetween, openChange, openSnapshotChange } from "./change.js";
 export { git } from "./git.js";
-export { addedLines } from "./hunks.js";
+export { addedLines, holdsLines, inDiff, isAddedIn, linesOf } from "./lines.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
-export { roleOf } from "./roles.js";
+export { isExample, isFixture, isMachineMade, roleOf } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot } from "./snapshot.js";

@@ -1,10 +1,11 @@
+import { rowText } from "../rows.js";
 import { clipTo, maxLineLength } from "../tool.js";
 import { splitLines } from "./text.js";
 import type { ChangedFile, DiffLine, Hunk } from "./types.js";
 
-/** `12+code` is added, `12 code` unchanged and `-code` removed. Code longer than `maxLength` is cut, and says so. */
+/** A line of a diff, written as a row is. Code longer than `maxLength` is cut, and says so. */
 export const numberedLine = ({ kind, text, newLine }: Omit<DiffLine, "oldLine">, maxLength = maxLineLength): string =>
-  `${kind === "-" ? "" : newLine}${kind}${clipTo(text, maxLength)}`;
+  rowText({ text: clipTo(text, maxLength), at: { line: newLine }, mark: kind });
 
 export const hunkBreak = "…";
 

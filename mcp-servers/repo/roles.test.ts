@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { roleOf } from "./index.js";
+import { isExample, isFixture, roleOf } from "./index.js";
 
 test.each(
   Object.entries({
@@ -38,4 +38,12 @@ test("a minified bundle is generated whatever its name", () => {
   expect(roleOf("assets/libs.js", `${licence}${"var a=1;".repeat(200)}\n`.repeat(20))).toBe("generated");
   expect(roleOf("assets/notes.js", `${licence.repeat(100)}var a=1;\n`)).toBe("source");
   expect(roleOf("assets/icon.js", `const icon = "${"A".repeat(9000)}";\n${"draw(icon);\n".repeat(30)}`)).toBe("source");
+});
+
+test("fixtures and examples are known by their folder, and not by a file's or a package's name", () => {
+  const fixtures = ["a/__fixtures__/b.js", "test_data/a.py", "t/fixture/a.rb", "tests/compile-fail/a.rs"];
+  const examples = ["demos/a.ts", "benches/a.rs", "web/sample-app/a.js", "docs/conf.py"];
+  const paths = [...fixtures, ...examples, "src/test_data_loader.py", "src/main/java/com/example/A.java"];
+  expect(paths.filter(isFixture)).toEqual(fixtures);
+  expect(paths.filter(isExample)).toEqual(examples);
 });

@@ -39,6 +39,16 @@ function isMinified(path: string, text: string): boolean {
 /** Roles that are neither reviewed nor searched by default. */
 export const isMachineMade = (role: FileRole): boolean => ["generated", "vendored", "lock"].includes(role);
 
+/** Input for tests, which is often wrong on purpose. */
+export const isFixture = (path: string): boolean =>
+  /(^|[/_-])(\w*fixtures\w*|fixture|test_?(data|cases|projects)|compile[_-]fail)([_-][^/]*)?\//i.test(path);
+
+/** Code that shows or measures the product and is no part of it. A package such as `com/example` is not that. */
+export const isExample = (path: string): boolean =>
+  /(^|\/)(([\w-]+[_-])?(samples?|examples?|demos?|bench(marks?|es)|playgrounds?)([_-][\w-]+)?|docs?)\//i.test(
+    path.replace(/\/(java|kotlin)\/.*/, "/"),
+  );
+
 /** What `linguist-generated` and `linguist-vendored` in a top `.gitattributes` say of a path. The last line wins. */
 export function declaredRoles(attributes: string): (path: string) => FileRole | undefined {
   const rules = splitLines(attributes).flatMap((line) => {

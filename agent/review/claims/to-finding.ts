@@ -1,4 +1,4 @@
-import { inDiff } from "../../../mcp-servers/analyzers/build-finding.js";
+import { inDiff } from "../../../mcp-servers/repo/index.js";
 import { type Finding, overlaps, type Span } from "../../../policies/index.js";
 import type { Assignment, Planner } from "../planner.js";
 import type { Claim } from "./claim.js";

@@ -1,5 +1,5 @@
 import { groupBy } from "../../../util/index.js";
-import { type Change, isMasked, maskSecrets, type Snapshot, splitLines } from "../../repo/index.js";
+import { type Change, inDiff, isMasked, maskSecrets, type Snapshot, splitLines } from "../../repo/index.js";
 import { clipLine } from "../../tool.js";
 import { repair } from "./repair.js";
 import { type LineEdit, type PatchedFile, Refusal, type Rewrite } from "./types.js";
@@ -30,14 +30,9 @@ export function refuseUnsafe(rewrite: Rewrite, change: Change): void {
   if (original.some((line) => clipLine(line) !== line))
     throw new Refusal("a line is too long to have been shown whole");
   if (/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u.test(replacement)) throw new Refusal("it holds control characters");
-  if (change.partial && !isShown(rewrite, change)) throw new Refusal("the diff lacks some of its lines");
+  // Between the hunks of a bare diff, the snapshot holds empty lines that the real file does not.
+  if (change.partial && !inDiff(rewrite, change)) throw new Refusal("the diff lacks some of its lines");
 }
-
-/** Between the hunks of a bare diff, the snapshot holds empty lines that the real file does not. */
-const isShown = ({ path, fromLine, toLine }: Rewrite, change: Change) =>
-  change.files
-    .find((file) => file.path === path)
-    ?.hunks.some(({ newStart, newLines }) => newStart <= fromLine && toLine < newStart + newLines);
 
 /** The files that the edits change. */
 export function applyEdits(rewrites: Rewrite[], head: Snapshot): Promise<PatchedFile[]> {

@@ -1,0 +1,27 @@
+import type { Span } from "../../policies/index.js";
+import type { Change, ChangedFile, DiffLine, Hunk } from "./types.js";
+
+/** The lines of a file's hunks that bear one of these signs; with no sign, all of them. */
+export const linesOf = ({ hunks }: Pick<ChangedFile, "hunks">, ...signs: DiffLine["kind"][]): DiffLine[] =>
+  hunks.flatMap(({ lines }) => (signs.length ? lines.filter(({ kind }) => signs.includes(kind)) : lines));
+
+export const addedLines = (file: Pick<ChangedFile, "hunks">): Set<number> =>
+  new Set(linesOf(file, "+").map(({ newLine }) => newLine));
+
+/** A test of whether the change adds a line of head. */
+export function isAddedIn({ files }: Pick<Change, "files">): (path: string, line: number) => boolean {
+  const added = new Map(files.map((file) => [file.path, addedLines(file)]));
+  return (path, line) => added.get(path)?.has(line) ?? false;
+}
+
+export function holdsLines(hunk: Hunk, { fromLine, toLine, side }: Omit<Span, "path">): boolean {
+  const [start, length] = side ? [hunk.oldStart, hunk.oldLines] : [hunk.newStart, hunk.newLines];
+  return start <= fromLine && toLine < start + length;
+}
+
+/** Whether one hunk holds all of these lines. */
+export const inDiff = (span: Span, { files }: Pick<Change, "files">): boolean =>
+  files.some(
+    ({ path, oldPath, hunks }) =>
+      (span.path === path || (span.side && span.path === oldPath)) && hunks.some((hunk) => holdsLines(hunk, span)),
+  );
