@@ -106,6 +106,13 @@ test("a library may have an overload that an extension of its type loses", async
   expect(await found({ "A.swift": text }, { "A.swift": [old, ""] })).toEqual(["A.swift:4 broken-call?"]);
 });
 
+test("a static member that is added to a library's type has callers", async () => {
+  const text = "extension URL {\n  static func home() {}\n}\nlet start = URL.home()\n";
+  expect(await found({ "A.swift": text }, { "A.swift": ["home()", "home(of: Int)"] })).toEqual([
+    "A.swift:4 broken-call",
+  ]);
+});
+
 test("a label or a local variable that shares a removed name is no use of it", async () => {
   const text = `class Cart {
   var lastItem = 1

@@ -142,7 +142,9 @@ export class Members {
 
   /** The members of that name that blocks add to a library's type. */
   async addedTo(type: Meaning, name: string, from: SourceFile): Promise<Meaning | undefined> {
-    if (type.is !== "outside" || !type.name || !from.facts.extensionBlocks) return undefined;
+    // An unknown word before a dot is taken for a namespace, and may be a type.
+    if ((type.is !== "outside" && type.is !== "namespace") || !type.name || !from.facts.extensionBlocks)
+      return undefined;
     const isAdded = ({ parent }: Declaration) => parent?.shape.kind === "block" && parent.qualifiedName === type.name;
     return declared((await this.workspace.declared(name, from)).filter(isAdded), true);
   }
