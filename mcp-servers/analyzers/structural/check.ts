@@ -2,7 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { matchesGlob } from "../../../util/glob.js";
 import { flatMapAsync } from "../../../util/index.js";
 import { type ChangedFile, type Hunk, isMasked, splitLines } from "../../repo/index.js";
-import { languageOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
+import { possibleLanguages, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
 import {
   changedFiles,
   hunkTouching,
@@ -44,30 +44,32 @@ export const structuralCheck: Check = {
   rules: (policy) => structuralRules(policy),
   async run(context) {
     const files = changedFiles(context, ["source", "test"]);
-    // A header's language shows only in its text.
-    const languageOfFile = async (file: ChangedFile) =>
-      languageOf(file.path) && languageOf(file.path, await textOf(file, context));
-    const languages = await Promise.all(files.map(languageOfFile));
-    const rules = structuralRules(
-      context.policy,
-      languages.flatMap((name) => name ?? []),
-    ).filter(({ id }) => ruleSetting(id, context.policy.config) !== "off");
+    const languages = files.map(({ path }) => possibleLanguages(path));
+    const rules = structuralRules(context.policy, languages.flat()).filter(
+      ({ id }) => ruleSetting(id, context.policy.config) !== "off",
+    );
     const stopped = new Map<StructuralRule, string>();
     const matches = { head: [] as Match[], base: [] as Match[] };
     for (const side of ["head", "base"] as const) {
       // Base matters only to the rules that head has matched.
       const wanted =
         side === "head" ? rules : rules.filter((rule) => matches.head.some(({ hit }) => hit.rule === rule));
-      for (const [index, file] of files.entries()) {
-        context.signal?.throwIfAborted();
-        if (!wanted.length || file.status === (side === "head" ? "deleted" : "added")) continue;
+      // All files are asked for at once, as the other checks do. Each tree is then read while it is still kept.
+      matches[side] = await flatMapAsync([...files.entries()], async ([index, file]) => {
+        if (!wanted.length || file.status === (side === "head" ? "deleted" : "added")) return [];
         const shown = shownCode(file);
-        for (const rule of wanted) {
-          const fits = rule.languages.some((name) => name === languages[index]) && mayMatch(rule, shown);
-          if (!fits || stopped.has(rule) || !applies(rule, file, context)) continue;
-          matches[side].push(...(await touchedMatches(rule, file, side, context, stopped)));
-        }
-      }
+        const fitting = wanted.filter(
+          (rule) =>
+            rule.languages.some((name) => languages[index]?.includes(name)) &&
+            mayMatch(rule, shown) &&
+            applies(rule, file, context),
+        );
+        const source = fitting.length
+          ? await context.symbols.file(side === "head" ? file.path : file.oldPath, side)
+          : undefined;
+        context.signal?.throwIfAborted();
+        return fitting.flatMap((rule) => (stopped.has(rule) ? [] : touchedMatches(rule, file, side, source, stopped)));
+      });
     }
     // Less those that only moved or were edited in place.
     const introduced = unpaired(
@@ -115,14 +117,13 @@ const needsAbsence = (part: unknown, negated = false): boolean =>
   );
 
 /** The matches on changed lines. */
-async function touchedMatches(
+function touchedMatches(
   rule: StructuralRule,
   file: ChangedFile,
   side: Side,
-  { symbols }: CheckContext,
+  source: SourceFile | undefined,
   stopped: Map<StructuralRule, string>,
-): Promise<Match[]> {
-  const source = await symbols.file(side === "head" ? file.path : file.oldPath, side);
+): Match[] {
   const start = performance.now();
   const nodes = matchesIn(rule, source);
   if (performance.now() - start > maxRuleSeconds * 1000) {
