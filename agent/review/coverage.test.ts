@@ -9,12 +9,16 @@ it("leaves UTF-16 source of every language unreviewed, and skips only what is no
   const endings = [...Object.values(languages).flatMap(({ extensions }) => extensions), "vue", "sh", "yml"];
   const wide = Buffer.from("\uFEFFtotal = 1\n", "utf16le");
   const sources = Object.fromEntries(endings.map((ending) => [`a.${ending}`, wide]));
-  const { dir } = repoWithBranch({ "mended.cs": wide }, { ...sources, "a.bin": wide, "mended.cs": "class A {}\n" });
+  const { dir } = repoWithBranch(
+    { "mended.cs": wide, "gone.ps1": Buffer.from("\uFEFFexit\n", "utf16le") },
+    { ...sources, "a.bin": wide, "mended.cs": "class A {}\n", "gone.ps1": null },
+  );
   const change = await openChange({ repo: dir });
   const { files, toRead } = await sortFiles(change, configSchema.parse({})).finally(() => change.close());
 
   const unreviewed = files.filter(({ status, reason }) => status === "unreviewed" && reason?.includes("UTF-8"));
   expect(unreviewed.map(({ path }) => path)).toEqual(Object.keys(sources).sort());
   expect(files).toContainEqual({ path: "a.bin", status: "skipped", reason: "binary" });
+  expect(files).toContainEqual({ path: "gone.ps1", status: "skipped", reason: "binary" });
   expect(toRead.map(({ path }) => path)).toEqual(["mended.cs"]);
 });

@@ -62,10 +62,10 @@ function coverageWithoutReading(file: ChangedFile, isIgnored: (path: string) => 
   const role = unreadRoles[file.role];
   if (role) return skipped(role);
   if (file.unreadable) return { path, status: "unreviewed", reason: file.unreadable };
+  if (file.status === "deleted") return skipped(file.kind === "text" ? "deleted" : file.kind);
   if (file.kind === "binary" && [path, file.oldPath].some(isNamedAsCode))
     return { path, status: "unreviewed", reason: "it holds NUL bytes; save it as UTF-8" };
   if (file.kind !== "text") return skipped(file.kind);
-  if (file.status === "deleted") return skipped("deleted");
   if (file.hunks.length > 0) return undefined;
   return skipped(
     file.status === "renamed" ? "only renamed" : file.modeChanged ? "only its mode changed" : "no text changed",
