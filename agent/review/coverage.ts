@@ -1,8 +1,8 @@
+import { ignoredIn } from "../../mcp-servers/analyzers/ignored.js";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { declaredRoles } from "../../mcp-servers/repo/roles.js";
 import { familyOf } from "../../mcp-servers/symbols/index.js";
 import type { Config } from "../../policies/index.js";
-import { globMatcher } from "../../util/glob.js";
 import { plural } from "../../util/index.js";
 import { isCut, longestLine } from "./excerpt.js";
 import type { Facts } from "./facts.js";
@@ -24,7 +24,7 @@ const isNamedAsCode = (path: string) => familyOf(path) || /\.(sh|bash|ps1|bat|sq
 
 /** Parts the files that there is something to read in from those that end unread. */
 export async function sortFiles(change: Change, config: Config): Promise<Facts & { toRead: ChangedFile[] }> {
-  const isIgnored = globMatcher(config.ignore);
+  const isIgnored = ignoredIn(change, config);
   const endings = change.files.map((file) => coverageWithoutReading(file, isIgnored));
   // Anyone can give a new file a generator's header or name. Only the base branch can vouch for one.
   const claimed = change.files.filter(
@@ -56,8 +56,7 @@ export async function sortFiles(change: Change, config: Config): Promise<Facts &
 function coverageWithoutReading(file: ChangedFile, isIgnored: (path: string) => boolean): FileCoverage | undefined {
   const { path } = file;
   const skipped = (reason: string): FileCoverage => ({ path, status: "skipped", reason });
-  // Both names must be ignored, or a move into an ignored folder would take a file out of review.
-  if ([path, file.oldPath].every(isIgnored)) return skipped("ignored by the config");
+  if (isIgnored(path)) return skipped("ignored by the config");
 
   const role = unreadRoles[file.role];
   if (role) return skipped(role);

@@ -1,14 +1,17 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
-import { globMatcher } from "../../util/glob.js";
 import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
 import { factsOf, type Side } from "../symbols/index.js";
+import { ignoredIn } from "./ignored.js";
 import type { CheckContext } from "./types.js";
 
 /** The changed text files with one of these roles, less those that the config ignores. Deleted ones are included. */
-export function changedFiles({ change, policy }: CheckContext, roles: FileRole[]): ChangedFile[] {
-  const isIgnored = globMatcher(policy.config.ignore);
+export function changedFiles(
+  { change, policy }: Pick<CheckContext, "change" | "policy">,
+  roles: FileRole[],
+): ChangedFile[] {
+  const isIgnored = ignoredIn(change, policy.config);
   return change.files.filter(
     (file) => file.kind === "text" && file.hunks.length > 0 && roles.includes(file.role) && !isIgnored(file.path),
   );

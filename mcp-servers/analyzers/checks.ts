@@ -7,6 +7,7 @@ import { runRules } from "./run-rules.js";
 import { pastSecrets } from "./secrets/past.js";
 import { structuralCheck } from "./structural/check.js";
 import type { Check } from "./types.js";
+import { unparsedFiles } from "./unparsed.js";
 
 export const allChecks: Check[] = [
   ...crossFileChecks,
@@ -14,6 +15,7 @@ export const allChecks: Check[] = [
   structuralCheck,
   ...fileChecks,
   pastSecrets,
+  unparsedFiles,
   ...outsideChecks,
 ];
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { Rule } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
-import { runChecks } from "./ground.js";
+import { ground, runChecks } from "./ground.js";
 import { analyzerTools } from "./index.js";
 import { contextOf } from "./testing/hits.js";
 import type { Check, Hit } from "./types.js";
@@ -136,4 +136,26 @@ it("reports a broken team rule as an input error and as a failure", async () => 
   const { data } = await (await toolsOf({ ".proofmark/rules/a.yml": "id: [" }, { "a.js": code }))("findings");
   expect(data.inputError).toMatch(/^\.proofmark\/rules\/a\.yml:1: not valid YAML/);
   expect(data.failures).toEqual([data.inputError]);
+});
+
+const flawed = "<?php\nuse App\\Unused;\n";
+const titlesOf = ({ findings }) => findings.map(({ path, title }) => `${path}: ${title}`);
+
+it("checks a file that moves into an ignored folder, and not one that was there", async () => {
+  const steps = Array.from({ length: 20 }, (_, index) => `step(${index});\n`).join("");
+  const base = { ".proofmark/config.json": '{"ignore":["old"]}', "a.php": `<?php\n${steps}`, "old/b.php": "<?php\n" };
+  const context = await contextOf(base, { "a.php": null, "old/a.php": flawed + steps, "old/b.php": flawed });
+  expect(titlesOf(await ground(context))).toEqual(["old/a.php: `Unused` is imported but not used"]);
+});
+
+it("checks a short file that holds a long encoded constant", async () => {
+  const grounding = await ground(await contextOf({}, { "a.php": `${flawed}echo "${"iVBO+w0/".repeat(4000)}";\n` }));
+  expect([titlesOf(grounding), grounding.notes]).toEqual([["a.php: `Unused` is imported but not used"], []]);
+});
+
+it("names a changed source file that is too dense to parse, and no bundle, test or deleted file", async () => {
+  const dense = "go(1, 2); ".repeat(3000);
+  const head = { "a.php": flawed + dense, "lib.js": dense, "tests/b.php": flawed + dense, "gone.rb": null };
+  const { notes, failures } = await ground(await contextOf({ "gone.rb": dense.replaceAll("go", "stop") }, head));
+  expect([notes, failures]).toEqual([[expect.stringMatching(/^Too large or dense to parse.*: a\.php\.$/)], []]);
 });

@@ -1,17 +1,16 @@
 import { namesRule, type Policy, type Rule, resemblesRuleId } from "../../policies/index.js";
-import { matchesGlob } from "../../util/glob.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { allChecks, knownRules } from "./checks.js";
 import { withoutEchoes } from "./echoes.js";
 import { onePerCause } from "./one-per-cause.js";
-import { ruleSetting } from "./rule-setting.js";
+import { configured } from "./rule-setting.js";
 import { toFindings } from "./to-findings.js";
 import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
 
 /** All that programs can say about a change. Deviations are not applied here. */
 export const ground = async (context: CheckContext): Promise<Grounding> => (await runChecks(context)).grounding;
 
-/** `rules` holds those that were hit or learned in this run, such as an imported report's. */
+/** `rules` holds those that were hit in this run, such as an imported report's. */
 export async function runChecks(
   context: CheckContext,
   checks = allChecks,
@@ -25,22 +24,16 @@ export async function runChecks(
     return { hits: [], failures: [`The ${checks[index]?.name} check failed: ${messageOf(outcome.reason)}`] };
   });
 
-  const { config } = context.policy;
-  const configured = (hit: Hit): Hit[] => {
-    const setting = ruleSetting(hit.rule.id, config);
-    if (setting === "off" || matchesGlob(hit.path, config.ignore)) return [];
-    return [setting ? { ...hit, severity: setting } : hit];
-  };
   const hits = results.flatMap((result) => result.hits);
   const oldHits = results.flatMap((result) => result.preExisting ?? []);
-  const found = await toFindings(await onePerCause(withoutEchoes(hits.flatMap(configured)), context), context);
-  const rules = [...[...hits, ...oldHits].map(({ rule }) => rule), ...results.flatMap((result) => result.rules ?? [])];
+  const found = await toFindings(await onePerCause(withoutEchoes(configured(hits, context)), context), context);
+  const rules = [...hits, ...oldHits].map(({ rule }) => rule);
   const build = results.find((result) => result.build)?.build;
   return {
     grounding: {
       findings: found.filter(({ confidence }) => confidence === 1),
       leads: found.filter(({ confidence }) => confidence < 1),
-      preExisting: await toFindings(oldHits.flatMap(configured), context),
+      preExisting: await toFindings(configured(oldHits, context), context),
       failures: results.flatMap((result) => result.failures ?? []),
       notes: [...results.flatMap((result) => result.notes ?? []), ...misspeltSettings(hits, rules, context.policy)],
       ...(build && { build }),

@@ -55,8 +55,6 @@ export interface CheckResult {
   failures?: string[];
   /** Things the reader should know that leave the review complete, such as a step skipped for want of a sandbox. */
   notes?: string[];
-  /** Rule texts that were learned during the run, for the registry. */
-  rules?: Rule[];
   build?: BuildResult;
 }
 

@@ -5,9 +5,12 @@ import { withRoom } from "./memory.js";
 import { SourceFile } from "./source/source-file.js";
 import type { Side, Symbols } from "./types.js";
 
-/** Such a file is generated or minified, and is treated as plain text. */
-const isBulk = (text: string) =>
-  text.length > 2_000_000 || (text.length > 20_000 && text.length > 300 * text.split("\n").length);
+/** Such a file is generated or minified, and is treated as plain text. Encoded data in a constant does not make it so. */
+export function isBulk(text: string): boolean {
+  if (text.length > 2_000_000) return true;
+  const isDense = (code: string) => code.length > 20_000 && code.length > 300 * code.split("\n").length;
+  return isDense(text) && isDense(text.replace(/[\w+/=]{200,}/g, ""));
+}
 
 export function createSymbols(change: Change): Symbols {
   const reader = (side: Side) =>

@@ -1,4 +1,4 @@
-export { createSymbols } from "./files.js";
+export { createSymbols, isBulk } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
 export {
   codeFactsOf,

@@ -1,8 +1,8 @@
 import { lineSpan } from "../../../policies/index.js";
-import { globMatcher } from "../../../util/glob.js";
 import { groupBy, someOf } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { type Break, brokenContracts } from "../../symbols/contracts/index.js";
+import { ignoredIn } from "../ignored.js";
 import type { Check, Hit } from "../types.js";
 import { staleLocks } from "./locks.js";
 import { rules } from "./rules.js";
@@ -68,7 +68,7 @@ export const contractChecks: Check[] = [
     name: "contracts",
     rules: () => Object.values(rules),
     async run({ change, symbols, policy }) {
-      const isIgnored = globMatcher(policy.config.ignore);
+      const isIgnored = ignoredIn(change, policy.config);
       const [breaks, locks] = await Promise.all([brokenContracts(change, symbols), staleLocks(change)]);
       const left = breaks.flatMap((one) =>
         toReport({ ...one, consumers: one.consumers.filter(({ path }) => !isIgnored(path)) }),
