@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { findKinds, type Language, type Parameter, parse } from "../symbols/index.js";
+import { findKinds, type Language, type Parameter, parse, type SourceFile } from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
 import type { Input } from "./types.js";
 
@@ -74,3 +74,9 @@ export function inputIn(source: string, callable: Callable, calling: Calling): I
   const [call] = findKinds(parse(callable.declaration.file.language as Language, text), calling.nodes.calls);
   return call?.text() === text ? inputOf(call, callable) : undefined;
 }
+
+/** Whether a script at the end of a file has this name from the language or from the module. */
+export const isDefined = (name: string, file: SourceFile, calling: Calling): boolean =>
+  calling.isGlobal(name, file) ||
+  file.imports.some(({ local }) => local === name) ||
+  file.declarations.some((declaration) => !declaration.parent && declaration.name === name);

@@ -1,6 +1,6 @@
-import { groupBy, plural } from "../../util/index.js";
+import { groupBy, someOf } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
-import type { Change } from "../repo/index.js";
+import { type Change, linesOf } from "../repo/index.js";
 import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
 import { examplesOf } from "./examples.js";
@@ -22,6 +22,7 @@ interface Suggestion {
 
 /** The share of the time that calls may take, so that some is left for tests and for a model's inputs. */
 const callShare = 0.5;
+const timeIsUp = "the time for runs was used up";
 
 /** Runs each target on both sides, and then the project's tests. */
 export async function compareSides(targets: Target[], workshop: Workshop, signal: AbortSignal): Promise<Runs> {
@@ -41,9 +42,10 @@ export async function compareSides(targets: Target[], workshop: Workshop, signal
     ...(await Promise.all(tests.found.map((failures) => failingTests(failures, context)))),
   ];
 
-  const failed = [...results].flatMap(([{ head }, { failure }]) =>
-    failure ? [[head.symbol, toolText(failure, 160)] as const] : [],
-  );
+  const failed = [...results].flatMap(([{ head }, { failure, cutShort }]): [string, string][] => {
+    if (failure) return [[head.symbol, toolText(failure, 160)]];
+    return cutShort ? [[`more calls of ${head.symbol}`, timeIsUp]] : [];
+  });
   const byCause = groupBy([...failed, ...tests.notRun], ([, why]) => why);
   return {
     behaviour: [...results.values()]
@@ -51,7 +53,13 @@ export async function compareSides(targets: Target[], workshop: Workshop, signal
       .map((one) => (followsData(one, context.change) ? { ...one, faint: true } : one)),
     findings: await findingsOf(proven, context),
     open: openFunctions(results, context.change),
-    notes: [...byCause].map(([why, named]) => `Not run: ${listed(named.map(([name]) => name))} (${why}).`),
+    notes: [...byCause].map(
+      ([why, named]) =>
+        `Not run: ${someOf(
+          named.map(([name]) => name),
+          4,
+        )} (${why}).`,
+    ),
   };
 }
 
@@ -62,12 +70,9 @@ function followsData({ shows, call, before, after }: Difference, { files }: Chan
   const keys = new Set(quoted.join(" ").match(/[a-z]\w{2,}/gi));
   return files
     .filter(({ path, role }) => !runLanguageOf(path) && role !== "docs" && role !== "test")
-    .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines))
-    .some(({ kind, text }) => kind === "-" && text.match(/\w+/g)?.some((word) => keys.has(word)));
+    .flatMap((file) => linesOf(file, "-"))
+    .some(({ text }) => text.match(/\w+/g)?.some((word) => keys.has(word)));
 }
-
-const listed = (names: string[]): string =>
-  names.slice(0, 4).join(", ") + (names.length > 4 ? ` and ${plural(names.length - 4, "other")}` : "");
 
 /** With `free`, a suggestion may be any expression. Otherwise it must be a plain call of the function. */
 export async function trySuggestions(
@@ -92,7 +97,7 @@ async function exploreAll(
   { workshop, signal, reserve }: { workshop: Workshop; signal: AbortSignal; reserve: number },
 ): Promise<Map<Target, Explored>> {
   const results = new Map<Target, Explored>();
-  const hasTime = () => workshop.secondsLeft > reserve;
+  const hasTime = () => workshop.hasTime(reserve);
   for (const group of groupBy(targets, ({ head }) => runLanguageOf(pathOf(head))).values()) {
     const plan = (side: Side) => ({
       side,
@@ -106,7 +111,7 @@ async function exploreAll(
           const bench = { stages: { base, head }, callSeconds: workshop.context.operator.runs.callSeconds, hasTime };
           for (const target of group) {
             if (isNeedless(target, results)) continue;
-            const late = { reached: false, failure: "the time for runs was used up" };
+            const late = { reached: false, failure: timeIsUp };
             results.set(target, hasTime() ? await explore(target, await inputsFor(target), bench) : late);
             signal.throwIfAborted();
           }

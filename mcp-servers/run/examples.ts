@@ -3,7 +3,7 @@ import { lineSpan } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
 import { type Change, roleOf } from "../repo/index.js";
 import { findKinds, type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
-import { calleeOf, inputOf } from "./calls.js";
+import { calleeOf, inputOf, isDefined } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
 import { nodesAround } from "./nodes.js";
 import { refersTo, type Target } from "./targets.js";
@@ -74,11 +74,7 @@ function usable(value: SgNode, { declaration: { file } }: Callable, calling: Cal
     new RegExp(`(lambda|for|function)\\b[^:{]*\\b${escapeRegex(name)}\\b|\\b${escapeRegex(name)}\\b[^=]*=[^=]`).test(
       text,
     );
-  const isKnown = (name: string) =>
-    calling.isGlobal(name) ||
-    isBound(name) ||
-    file.imports.some(({ local }) => local === name) ||
-    file.declarations.some((declaration) => !declaration.parent && declaration.name === name);
+  const isKnown = (name: string) => isBound(name) || isDefined(name, file, calling);
   const names = findKinds(value, ["identifier"]).filter((name) => name.prev()?.text() !== ".");
   const isWhole = names.every((name) => isKnown(name.text())) && !/\b(await|this|require)\b/.test(text);
   return isWhole ? text.replace(/\s*\n\s*/g, " ") : "";

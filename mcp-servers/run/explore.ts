@@ -14,6 +14,8 @@ export interface Explored {
   breaks?: Span;
   /** Why nothing ran. */
   failure?: string;
+  /** The time ended a search that had shown nothing. */
+  cutShort?: boolean;
 }
 
 const batches = { changed: 20, caller: 6, suggested: 2 };
@@ -42,5 +44,5 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
       await pair.close();
     }
   }
-  return explored;
+  return { ...explored, cutShort: !explored.difference && !bench.hasTime() };
 }

@@ -1,4 +1,4 @@
-import type { Change } from "../repo/index.js";
+import { type Change, linesOf } from "../repo/index.js";
 import type { Declaration } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
@@ -17,7 +17,7 @@ const indentOf = ({ text }: Row) => text.search(/\S/);
 export function rowsOf(declaration: Declaration, change: Change, { isInert }: Calling): Row[] {
   const { file } = declaration;
   const { fromLine, toLine } = file.spanOf(declaration);
-  const diff = change.files.find(({ path }) => path === file.path)?.hunks.flatMap(({ lines }) => lines) ?? [];
+  const edits = change.files.flatMap((each) => (each.path === file.path ? linesOf(each, "+", "-") : []));
   const isCode = (line: number) => {
     const { start, end } = file.rangeOfLine(line);
     const at = start + file.text.slice(start, end).search(/\S/);
@@ -30,7 +30,7 @@ export function rowsOf(declaration: Declaration, change: Change, { isInert }: Ca
     if (line < fromLine || line > toLine + 1) return [];
     const own = (mark: string) => (line <= toLine && isCode(line) ? [{ mark, text, line }] : []);
     if (file.side === "base") return own("-");
-    const changes = diff.filter(({ kind, newLine }) => kind !== " " && newLine === line);
+    const changes = edits.filter(({ newLine }) => newLine === line);
     const removed = changes.filter(({ kind }) => kind === "-").map((row) => ({ mark: "-", text: row.text, line }));
     return [...removed.filter((row) => row.text.trim()), ...own(removed.length < changes.length ? "+" : " ")];
   });

@@ -1,7 +1,7 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { inScratchFolder, memoize, once } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
-import { roleOf, type Snapshot } from "../repo/index.js";
+import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
 import type { Sandbox } from "./stage.js";
@@ -34,9 +34,10 @@ const lacking =
 export async function testsReaching(context: RunContext, targets: Target[]): Promise<TestFile[]> {
   const { head } = context.change;
   const tests = (await head.list()).filter((path) => roleOf(path) === "test" && runLanguageOf(path));
-  const subjects = changedSources(context).flatMap(({ path, status, hunks }) => {
+  const subjects = changedSources(context).flatMap((file) => {
+    const { path, status } = file;
     if (!runLanguageOf(path) || status === "deleted") return [];
-    const line = hunks[0]?.lines.find(({ kind }) => kind !== " ")?.newLine || 1;
+    const line = linesOf(file, "+", "-")[0]?.newLine || 1;
     const own = targets.filter(({ at, callees }) => at.path === path && !callees.length);
     const module = moduleName(path);
     const functions = own.map(({ head, at }) => ({ name: head.declaration.name, module, at }));
@@ -92,8 +93,9 @@ export function withTests<T>(
     });
     return work(async ({ path, names }) => {
       const [language, text] = [runLanguageOf(path), await snapshot.read(path)];
-      const command = text === undefined ? undefined : language?.tests.command({ path, text, names }, project);
-      if (!language || !command) return "its test runner is not installed";
+      if (text === undefined) return "the file is not there";
+      const command = language?.tests.command({ path, text, names }, project);
+      if (!language || !command) return "no installed test runner takes it";
       const installation = await install(language);
       if (!installation) return `${language.name} is not installed`;
       const job = { ...installation, folder, command: ["/bin/sh", "-c", command, "test", path] };
@@ -111,26 +113,28 @@ export function withTests<T>(
 export async function newFailures(files: TestFile[], { change }: RunContext, testing: Testing) {
   const paths = files.map(({ path }) => path);
   const found: NewFailures[] = [];
-  const notRun: [path: string, why: string][] = [];
-  const failuresOf = (results: TestResult[] | string) =>
-    typeof results === "string"
-      ? []
-      : results.filter((each): each is Required<TestResult> => each.failure !== undefined);
+  const notRun: [what: string, why: string][] = [];
+  const noted = (what: string, results: TestResult[] | string) => {
+    if (typeof results !== "string") return results;
+    notRun.push([what, results]);
+    return [];
+  };
   await withTests(change.head, paths, testing, (onHead) =>
     withTests(change.base, paths, testing, async (onBase) => {
       for (const file of files) {
-        // What kept one file from running keeps the next from it too.
-        const blocked = notRun.find(([path]) => runLanguageOf(path) === runLanguageOf(file.path));
-        const results = blocked?.[1] ?? (await onHead(file));
-        const all = failuresOf(results);
-        const failed = all.filter(({ failure }) => !lacking.test(failure));
-        const why =
-          typeof results === "string" ? results : all.length === results.length && !failed.length && all[0]?.failure;
-        if (why) notRun.push([file.path, toolText(why, 160)]);
-        const before = failed.length ? await onBase(file) : [];
-        const passed = typeof before === "string" ? [] : before.filter(({ failure }) => failure === undefined);
-        const suspects = failed.filter(({ name }) => passed.some((test) => test.name === name || name === file.path));
-        const again = suspects.length ? failuresOf(await onHead(file)) : [];
+        const { path } = file;
+        const results = noted(path, await onHead(file));
+        const hindered = results.filter(hasFailed).filter(({ failure }) => lacking.test(failure));
+        const what = hindered.length < results.length ? `part of ${path}` : path;
+        if (hindered[0]) notRun.push([what, toolText(hindered[0].failure, 160)]);
+
+        const failed = results.filter(hasFailed).filter((test) => !hindered.includes(test));
+        if (!failed.length) continue;
+        const before = noted(`${path} on base, though it fails on head`, await onBase(file));
+        const passed = before.filter((test) => !hasFailed(test));
+        const suspects = failed.filter(({ name }) => passed.some((test) => test.name === name || name === path));
+        if (!suspects.length) continue;
+        const again = noted(`${path} a second time, though it newly fails`, await onHead(file)).filter(hasFailed);
         const failures = suspects.filter(({ name }) => again.some((test) => test.name === name));
         if (failures.length) found.push({ ...file, failures });
       }
@@ -138,3 +142,5 @@ export async function newFailures(files: TestFile[], { change }: RunContext, tes
   );
   return { found, notRun };
 }
+
+const hasFailed = (test: TestResult): test is Required<TestResult> => test.failure !== undefined;

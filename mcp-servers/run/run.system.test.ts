@@ -10,7 +10,10 @@ import { type Files, scratchFolder, writeFiles } from "../../testing/repo.js";
 import { sandboxed } from "../analyzers/outside/testing/context.js";
 import { createSymbols } from "../symbols/index.js";
 import { runTools } from "./index.js";
+import { Pair } from "./pair.js";
+import { newFailures } from "./project-tests.js";
 import { sentenceOf } from "./sentence.js";
+import { Workshop } from "./workshop.js";
 
 vi.setConfig({ testTimeout: 120_000 });
 
@@ -48,7 +51,21 @@ async function server(
 const python = describe.runIf(sandboxed("python3"));
 const node = describe.runIf(sandboxed("node"));
 
+const keeping = (kept: Map<string, unknown>) => ({
+  get: async (_, key) => kept.get(key),
+  put: async (_, key, value) => void kept.set(key, value),
+});
+
 python("Python", () => {
+  it("gives a stand-in to a parameter that is named like a built-in or a helper", async () => {
+    const names = ["property", "license", "fail"];
+    const code = names.map((name) => `def drop_${name}(${name}):\n    ${name}.check()\n    ${name}.drop()\n`).join("");
+    const { lines } = await (await server({ "a.py": code }, { "a.py": code.replace(/.*check.*\n/g, "") })).run();
+    expect(lines).toEqual(
+      names.map((name) => `drop_${name}(some_${name}) called some_${name}.check(), and now does not.`),
+    );
+  });
+
   it("finds a boundary, an altered argument, and what a stand-in is no longer asked", async () => {
     const code = `from framework import audit, route
 LIMIT = 5000
@@ -311,13 +328,32 @@ export class Pad {
 
   it("stores a run, so that a repeat needs no sandbox", async () => {
     const kept = new Map();
-    const store = { get: async (_, key) => kept.get(key), put: async (_, key, value) => void kept.set(key, value) };
+    const store = keeping(kept);
     const { repo, run } = await server(priced, { "a.js": ["100 +", "100 -"] }, { store });
     repo.write(rates);
     expect((await run()).lines).toEqual(["gross() returned 119, and now returns 81."]);
     repo.write({ "node_modules/rates/index.js": "exports.vat = 0;" });
     expect((await run()).lines).toEqual(["gross() returned 119, and now returns 81."]);
     expect(kept.size).toBe(1);
+  });
+
+  it("says that the time ended a search, and stores nothing", async () => {
+    const kept = new Map();
+    // The clock jumps past the calls' half of the time during the first batch.
+    const now = performance.now.bind(performance);
+    const clock = vi.spyOn(performance, "now");
+    onTestFinished(() => clock.mockRestore());
+    const run = Pair.prototype.run;
+    const slow = vi.spyOn(Pair.prototype, "run").mockImplementation(function (inputs) {
+      clock.mockImplementation(() => now() + 160_000);
+      return run.call(this, inputs);
+    });
+    onTestFinished(() => slow.mockRestore());
+    const code = "export const f = (n) => n + 1;\nexport const g = (n) => n + 1;\n";
+    const changed = { "a.mjs": code.replaceAll("n + 1", "(n + 1)") };
+    const { notes } = await (await server({ "a.mjs": code }, changed, { store: keeping(kept) })).run();
+    expect(notes).toEqual(["Not run: more calls of f, g (the time for runs was used up)."]);
+    expect(kept.size).toBe(0);
   });
 
   it("gives an imported stand-in the answer that a model names", async () => {
@@ -416,6 +452,38 @@ describe("the project's tests", () => {
     expect(findings).toMatchObject([
       { ruleId: "run/test-fails", path, title: `The test ${name} passed, and now fails`, proof: { before: "passed" } },
     ]);
+  });
+
+  it.runIf(sandboxed("node"))("one that cannot run keeps no other from running", async () => {
+    const base = { ...source, "a/test/sum.mjs": cases("mocha"), "sum.test.mjs": cases("node:test") };
+    const { findings, notes } = await (await server(base, { "sum.mjs": ["a + b", "a - b"] })).run();
+    expect(findings).toMatchObject([{ title: "The test adds passed, and now fails" }]);
+    expect(notes).toEqual(["Not run: a/test/sum.mjs (no installed test runner takes it)."]);
+  });
+
+  it.runIf(sandboxed("node")).each([
+    [2, "sum.test.mjs on base, though it fails on head"],
+    [3, "sum.test.mjs a second time, though it newly fails"],
+  ])("a failure is told when run %i has no time", async (late, what) => {
+    const base = { ...source, "sum.test.mjs": cases("node:test") };
+    const { change } = await changeOf(base, { "sum.mjs": "export const sum = (a, b) => a - b;\n" });
+    const workshop = new Workshop({ change, operator: operatorConfigSchema.parse({}) });
+    const real = await workshop.sandbox(new AbortController().signal);
+    let runs = 0;
+    const sandbox = async (job) => (++runs < late ? real(job) : { stdout: "", stderr: "", stopped: "ran out of time" });
+    const testing = { project: await workshop.project(), sandbox };
+    expect(await newFailures([{ path: "sum.test.mjs", names: [] }], workshop.context, testing)).toEqual({
+      found: [],
+      notRun: [[what, "it ran out of time"]],
+    });
+  });
+
+  it.runIf(sandboxed("node"))("a test that needs the network is told, though the others ran", async () => {
+    const tests = `${cases("node:test")}test("calls", () => { throw new Error("ENOTFOUND") });\n`;
+    const { notes } = await (
+      await server({ ...source, "sum.test.mjs": tests }, { "sum.mjs": ["a + b", "b + a"] })
+    ).run();
+    expect(notes).toEqual([expect.stringMatching(/^Not run: part of sum.test.mjs .*ENOTFOUND/)]);
   });
 
   it.runIf(sandboxed("node"))("a package that is not installed makes a note, and no finding", async () => {

@@ -1,7 +1,7 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import { flatMapAsync } from "../../util/index.js";
-import { type ChangedFile, roleOf } from "../repo/index.js";
+import { type ChangedFile, linesOf, roleOf } from "../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
@@ -124,7 +124,7 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
     const goals = [...goalsOf("head", callable), ...goalsOf("base", twin)];
     const [first] = goals;
     if (!first) return [];
-    const removal = changed.hunks.flatMap(({ lines }) => lines).find(({ oldLine }) => oldLine >= first.toLine);
+    const removal = linesOf(changed).find(({ oldLine }) => oldLine >= first.toLine);
     const { fromLine, toLine } = head.spanOf(callable.declaration);
     const line = first.side ? Math.min(Math.max(removal?.newLine ?? 0, fromLine), toLine) : first.toLine;
     return { calling, base: twin, head: callable, goals, at: lineSpan(head.path, line), callees: [], uses: [] };
@@ -141,8 +141,8 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
 }
 
 /** Where each changed line's code starts, and where a constant that changed is used. */
-function changedOffsets({ hunks }: ChangedFile, file: SourceFile, callables: Callable[]): number[] {
-  const lines = hunks.flatMap((hunk) => hunk.lines).filter(({ kind }) => kind === (file.side === "base" ? "-" : "+"));
+function changedOffsets(changed: ChangedFile, file: SourceFile, callables: Callable[]): number[] {
+  const lines = linesOf(changed, file.side === "base" ? "-" : "+");
   const offsets = lines.flatMap(({ oldLine, newLine, text }) => {
     const at = file.rangeOfLine(file.side === "base" ? oldLine : newLine).start + text.search(/\S/);
     return text.trim() && !file.comments.some((comment) => holds(comment, at)) ? [at + leadingWords(text)] : [];
@@ -154,7 +154,7 @@ function changedOffsets({ hunks }: ChangedFile, file: SourceFile, callables: Cal
       !callables.some(({ name }) => name === declaration.name) &&
       offsets.some((at) => file.lineAt(at) === declaration.line || holds(declaration, at)),
   );
-  const isUse = (at: number) => !file.declarations.some(({ nameAt }) => nameAt === at);
+  const isUse = (at: number) => !file.declaresAt(at);
   return [...offsets, ...constants.flatMap(({ name }) => offsetsOf(file, name).filter(isUse))];
 }
 

@@ -1,4 +1,5 @@
 import { seededRandom } from "../../util/index.js";
+import { isDefined } from "./calls.js";
 import { type Hints, isTelling, kindOfName, kindOfType } from "./hints.js";
 import type { Calling, Kind } from "./languages/index.js";
 import type { Target } from "./targets.js";
@@ -34,24 +35,23 @@ const byTopic: [RegExp, string[]][] = [
 ];
 const maxDepth = 2;
 
+/** What the harnesses give to every script. */
+const harnessNames = /^(bare|fail|utc|require)$/;
+
 /** Seeded source text for values that suit what the code says of a name. */
 export class Values {
   readonly random: () => number;
   readonly #hints: Hints;
   readonly #calling: Calling;
-  /** The names that the module defines. */
-  readonly #taken: Set<string>;
+  /** Whether the language, the harness or the module defines a name. */
+  readonly #isTaken: (name: string) => boolean;
   /** Values of the input that is being made. Equal values in two places find much. */
   #recent: [Kind, string][] = [];
 
   constructor({ head, calling }: Target, hints: Hints) {
     this.#hints = hints;
     this.#calling = calling;
-    const { imports, declarations } = head.declaration.file;
-    this.#taken = new Set([
-      ...imports.map(({ local }) => local),
-      ...declarations.flatMap(({ parent, name }) => (parent ? [] : name)),
-    ]);
+    this.#isTaken = (name) => harnessNames.test(name) || isDefined(name, head.declaration.file, calling);
     this.random = seededRandom(head.symbol);
   }
 
@@ -175,7 +175,7 @@ export class Values {
   /** A stand-in is a name that nothing defines. */
   standIn(wanted: string): string {
     const name = wanted.replace(/\W/g, "").replace(/^\d.*|^$/, "item");
-    return this.#calling.isGlobal(name) || this.#taken.has(name) ? `some_${name}` : name;
+    return this.#isTaken(name) ? `some_${name}` : name;
   }
 
   failure(): string {

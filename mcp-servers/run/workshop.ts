@@ -14,7 +14,7 @@ import type { RunContext } from "./types.js";
 export class CannotRun extends Error {}
 
 /** Raise it when the same code and inputs can give another result. */
-const format = 3;
+const format = 4;
 const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */
@@ -23,6 +23,8 @@ export class Workshop {
   readonly #probe = once(probeSandbox);
   readonly #identity = once(() => this.#identify());
   #spent = 0;
+  /** How often work was cut short. */
+  #cuts = 0;
   #busy = { jobs: 0, since: 0 };
 
   constructor(readonly context: RunContext) {}
@@ -33,7 +35,14 @@ export class Workshop {
     return this.context.operator.runs.seconds - (this.#spent + running) / 1000;
   }
 
-  /** Gives a stored result, or does the work. One that used up all the time is not stored. */
+  /** Whether work may go on, and leave so many seconds to other work. */
+  hasTime(reserve = 0): boolean {
+    if (this.secondsLeft > reserve) return true;
+    this.#cuts++;
+    return false;
+  }
+
+  /** Gives a stored result, or does the work. One that was cut short is not stored: an idle machine may get further. */
   async stored<T>(request: unknown, work: () => Promise<T>): Promise<T> {
     const { store, change } = this.context;
     if (change.partial) throw new CannotRun("a diff without its repository cannot be run");
@@ -41,6 +50,7 @@ export class Workshop {
     const key = sha256([format, identity, request]);
     const known = identity ? await store?.get<T>("run", key) : undefined;
     if (known) return known;
+    const cuts = this.#cuts;
     if (!this.#busy.jobs++) this.#busy.since = performance.now();
     const result = await work().finally(() => {
       if (!--this.#busy.jobs) this.#spent += performance.now() - this.#busy.since;
@@ -49,7 +59,7 @@ export class Workshop {
     const masked = JSON.parse(JSON.stringify(result), (_, value) =>
       typeof value === "string" ? maskSecrets(value) : value,
     );
-    if (identity && this.secondsLeft > 0) await store?.put("run", key, masked);
+    if (identity && cuts === this.#cuts) await store?.put("run", key, masked);
     return masked;
   }
 
@@ -59,9 +69,11 @@ export class Workshop {
     const { sandbox } = this.context.operator;
     const settings = { ...sandbox, memoryMegabytes: Math.min(sandbox.memoryMegabytes, megabytes) };
     return async (job) => {
-      if (this.secondsLeft <= 0) return { stdout: "", stderr: "", stopped: "ran out of time" };
+      if (!this.hasTime()) return { stdout: "", stderr: "", stopped: "ran out of time" };
       const limits = { timeoutSeconds: this.secondsLeft, signal: AbortSignal.any([signal, job.signal ?? signal]) };
-      return runInSandbox({ ...job, ...limits }, probe, settings);
+      const outcome = await runInSandbox({ ...job, ...limits }, probe, settings);
+      if (outcome.stopped) this.#cuts++;
+      return outcome;
     };
   }
 

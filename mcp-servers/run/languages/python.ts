@@ -76,11 +76,6 @@ function results(output: string, path: string): TestResult[] {
   );
 }
 
-const builtIns = new Set(
-  `all any bin bool bytes callable dict dir filter float format hash help id input int iter len list map max min next
-  object open ord range repr reversed round set slice sorted str sum tuple type vars zip None True False`.split(/\s+/),
-);
-
 export const python: RunLanguage = {
   name: "Python",
   files: /\.py$/,
@@ -103,7 +98,8 @@ export const python: RunLanguage = {
       collections: ["list", "dictionary"],
     },
     isInert: (statement) => statement.kind() === "expression_statement" && statement.child(0)?.kind() === "string",
-    isGlobal: (name) => builtIns.has(name),
+    isGlobal: (name, file) =>
+      file.isBuiltin(name) || /^(None|True|False|help|quit|copyright|credits|license)$/.test(name),
     errorsCaughtIn: (code) => Array.from(code.matchAll(/\bexcept \(?([\w.]+)/g), ([, type]) => `${type}("failed")`),
     lambda: (expression) => `lambda *xs: ${expression}`,
     clues: [

@@ -72,7 +72,8 @@ export interface Calling {
   nodes: Record<"calls" | "members" | "subscripts" | "strings" | "numbers" | "collections", string[]>;
   /** Whether a statement does nothing when it runs. */
   isInert(statement: SgNode): boolean;
-  isGlobal(name: string): boolean;
+  /** Whether a script in this file finds a name that nothing there defines. */
+  isGlobal(name: string, file: SourceFile): boolean;
   /** Source text for an error of each kind that some code catches. */
   errorsCaughtIn(code: string): string[];
   /** A function that gives an expression, whatever it is given. */
