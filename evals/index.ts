@@ -11,7 +11,7 @@ export { filterSummary, runFilter } from "./filter/score.js";
 export { buildHistoryCases, loadHistoryCases } from "./history/cases.js";
 export { judgeRuns, loadJudged, requireSoundJudge } from "./judge/index.js";
 export { pickCases } from "./regressions/cases.js";
-export { runRegressions } from "./regressions/run.js";
+export { isGap, runRegressions } from "./regressions/run.js";
 export { regressionSummary } from "./regressions/summary.js";
 export { type Summary, scoresPage, scoresSummary, summaryPage, summaryText } from "./report/index.js";
 export { fillRun, loadRun, onePrompt, openTokenizer, perHunk, product, type Shard, type System } from "./run/index.js";

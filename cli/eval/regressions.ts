@@ -1,7 +1,7 @@
-import { interleaved, originOf, pickCases, regressionSummary, runRegressions } from "../../evals/index.js";
+import { interleaved, isGap, originOf, pickCases, regressionSummary, runRegressions } from "../../evals/index.js";
 import { closing, InputError } from "../../util/index.js";
 import { sessionFor } from "../environment.js";
-import { log, show } from "./shared/actions.js";
+import { log, noteDone, show } from "./shared/actions.js";
 import type { SystemFlags, WorkFlags } from "./shared/options.js";
 
 interface Flags extends SystemFlags, WorkFlags {
@@ -25,5 +25,6 @@ export async function regressions(kinds: ("bug" | "twin")[], flags: Flags): Prom
   }
   await using session = closing(await sessionFor({ ...flags, run: true }));
   const results = await runRegressions(cases, { ...session, folder, shard, concurrency, log });
+  noteDone(!results.some(isGap));
   await show(flags, { results }, regressionSummary(results));
 }

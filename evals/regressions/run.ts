@@ -7,8 +7,8 @@ import { connectTools } from "../../agent/tools/index.js";
 import { numberedDiff } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type OperatorConfig } from "../../policies/index.js";
 import { closing, plural, type Store } from "../../util/index.js";
-import { fileName, loadOrMake } from "../files.js";
-import { inShard, type WorkOptions, workThrough } from "../run/index.js";
+import { fileName, loadJson, saveJson } from "../files.js";
+import { inShard, startRun, type WorkOptions, workThrough } from "../run/index.js";
 import { openCase, type RegressionCase } from "./cases.js";
 
 export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
@@ -33,16 +33,29 @@ interface Running extends WorkOptions {
   trustModel?: boolean;
 }
 
+/** Silence says nothing of a case that was not wholly run. */
+export const isGap = ({ notes, behaviour, findings }: RegressionResult): boolean =>
+  notes.length > 0 && !behaviour.length && !findings.length;
+
+export const idOf = ({ kind, source, commit }: RegressionCase): string =>
+  fileName(`${kind}-${source}-${commit.slice(0, 10)}`);
+
+/** Runs each case that has no result yet, or one that is a gap. */
 export async function runRegressions(cases: RegressionCase[], options: Running): Promise<RegressionResult[]> {
-  const named = cases.map((each) => ({
-    id: fileName(`${each.kind}-${each.source}-${each.commit.slice(0, 10)}`),
-    each,
-  }));
+  const { folder, model, trustModel } = options;
+  // A server that was given no model name has one only after it is asked.
+  await model?.info();
+  const system = model && trustModel ? "runs with set-up" : "runs";
+  await startRun(folder, { suite: "regressions", system, model: model?.name }, []);
+  const named = cases.map((each) => ({ id: idOf(each), each }));
   const results: RegressionResult[] = [];
   await workThrough(inShard(named, options.shard), options, async ({ id, each }) => {
-    const result = await loadOrMake(join(options.folder, `${id}.json`), () => runCase(each, options));
+    const file = join(folder, `${id}.json`);
+    const earlier = await loadJson<RegressionResult>(file);
+    const result = earlier && !isGap(earlier) ? earlier : await runCase(each, options);
+    await saveJson(file, result);
     results.push(result);
-    return plural(result.behaviour.length, "difference");
+    return isGap(result) ? "incomplete" : plural(result.behaviour.length, "difference");
   });
   return results;
 }

@@ -64,7 +64,7 @@ export interface Exchange {
 }
 
 export interface RunSettings {
-  suite: "aacr" | "history" | "breakage" | "filter";
+  suite: "aacr" | "history" | "breakage" | "filter" | "regressions";
   system: string;
   model?: string;
 }
