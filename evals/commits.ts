@@ -1,5 +1,13 @@
 import { basename, resolve } from "node:path";
-import { type Change, type ChangedFile, git, openChange, roleOf } from "../mcp-servers/repo/index.js";
+import {
+  type Change,
+  type ChangedFile,
+  type DiffLine,
+  git,
+  linesOf,
+  openChange,
+  roleOf,
+} from "../mcp-servers/repo/index.js";
 import { languageOf } from "../mcp-servers/symbols/index.js";
 import { closing, InputError } from "../util/index.js";
 import { fileName } from "./files.js";
@@ -60,8 +68,8 @@ export async function* withChanges(repo: string, commits: Commit[]) {
 
 export const isCode = (path: string): boolean => !!languageOf(path) && roleOf(path) === "source";
 
-/** Every line of these files' hunks, with its path. */
-export const hunkLines = (files: ChangedFile[]) =>
-  files.flatMap(({ path, hunks }) => hunks.flatMap(({ lines }) => lines.map((line) => ({ path, ...line }))));
+/** The lines of these files' hunks, each with its path. */
+export const hunkLines = (files: ChangedFile[], ...signs: DiffLine["kind"][]) =>
+  files.flatMap((file) => linesOf(file, ...signs).map((line) => ({ path: file.path, ...line })));
 
-export const editedLines = (files: ChangedFile[]) => hunkLines(files).filter(({ kind }) => kind !== " ");
+export const editedLines = (files: ChangedFile[]) => hunkLines(files, "+", "-");

@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { isMasked, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse } from "../../mcp-servers/symbols/index.js";
+import { inBatches } from "../../util/index.js";
 import { shuffled } from "../random.js";
 import { dialects } from "./dialects.js";
 import { kindOf } from "./edits.js";
@@ -35,8 +36,8 @@ export async function* candidateBatches(
   );
   const tried = new Map(contractVariants.map((variant) => [variant, 0]));
   let batch: Candidate[] = [];
-  for (let start = 0; start < sources.length; start += filesPerSearch) {
-    const functions = await namedFunctions(base, sources.slice(start, start + filesPerSearch), seed);
+  for (const paths of inBatches(sources, filesPerSearch)) {
+    const functions = await namedFunctions(base, paths, seed);
     for (const { path, text, name, files } of functions) {
       const own = files.filter((file) => oracle.sources.test(file));
       const isShared = own.filter((file) => roleOf(file) === "source").length >= 2;

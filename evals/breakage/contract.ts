@@ -2,7 +2,7 @@ import { realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { changeBetween, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { inScratchFolder, tally, uniqueBy } from "../../util/index.js";
 import { editedLines, type Origin, openRange } from "../commits.js";
 import { type Candidate, candidateBatches } from "./candidates.js";
@@ -194,7 +194,7 @@ async function caseOf(
     base: origin.commit,
     files: Object.fromEntries(files),
     title: `Tidy up ${path.replace(/.*\/|\.\w+$/g, "")}`,
-    sites: distinct.map(({ path, newLine }) => ({ path, fromLine: newLine, toLine: newLine })),
+    sites: distinct.map(({ path, newLine }) => lineSpan(path, newLine)),
     broken,
     claim:
       round.family === "reference"

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
 
 export interface Edit {
   from: number;
@@ -6,8 +7,6 @@ export interface Edit {
   text: string;
 }
 
-export const startOf = (node: SgNode): number => node.range().start.index;
-export const endOf = (node: SgNode): number => node.range().end.index;
 export const kindOf = (node?: SgNode | null): string => String(node?.kind() ?? "");
 
 export const replace = (node: SgNode, text: string): Edit => ({ from: startOf(node), to: endOf(node), text });

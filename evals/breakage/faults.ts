@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Edit, endOf, itemsOf, kindOf, nodesMatching, removeLines, replace, startOf } from "./edits.js";
+import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
+import { type Edit, itemsOf, kindOf, nodesMatching, removeLines, replace } from "./edits.js";
 
 interface Fault {
   variant: "flipped-condition" | "off-by-one" | "dropped-check" | "dropped-await";

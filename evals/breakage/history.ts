@@ -13,7 +13,7 @@ async function* ordinaryCommits(origin: Origin, seed: unknown) {
   const small = shuffled(all, seed).filter(({ files }) => files.length <= 8 && files.some(isCode));
   for await (const commit of withChanges(origin.repo, small)) {
     const { files } = commit.change;
-    const added = hunkLines(files).filter(({ kind, path }) => kind === "+" && isCode(path));
+    const added = hunkLines(files, "+").filter(({ path }) => isCode(path));
     if (added.length >= 8 && hunkLines(files).length <= 350 && !files.some(({ unreadable }) => unreadable))
       yield commit;
   }

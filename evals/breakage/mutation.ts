@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
+import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
 import { languageOf, parse } from "../../mcp-servers/symbols/index.js";
 import { addedName, type Dialect, dialects, primitiveOf, renamed } from "./dialects.js";
 import {
   applyEdits,
   type Edit,
-  endOf,
   insert,
   itemsOf,
   kindOf,
@@ -12,7 +12,6 @@ import {
   nodesMatching,
   removeLines,
   replace,
-  startOf,
 } from "./edits.js";
 
 export const contractVariants = [

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { commitsOf, hunkLines, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
 import { mostVaried, withId } from "./cases.js";
@@ -20,7 +20,7 @@ const locks = /\b(package-lock\.json|pnpm-lock\.yaml|go\.sum|(yarn|Cargo|uv|poet
 const addedLinesWhere = (files: ChangedFile[], test: (text: string) => boolean): Span[] =>
   hunkLines(files)
     .filter(({ kind, text }) => kind === "+" && test(text))
-    .map(({ path, newLine }) => ({ path, fromLine: newLine, toLine: newLine }));
+    .map(({ path, newLine }) => lineSpan(path, newLine));
 
 /** The author's package manager had to lock a version that the manifest now names and the old lock file never did. */
 async function lockOmission({ files, base }: Change): Promise<Omission | undefined> {
@@ -39,7 +39,7 @@ async function lockOmission({ files, base }: Change): Promise<Omission | undefin
             .join()
             .includes(version),
       );
-    const now = hunkLines([file]).flatMap(({ kind, text }) => (kind === "-" ? [] : text));
+    const now = hunkLines([file], "+", " ").map(({ text }) => text);
     return holds(now) && !holds(old.split("\n"));
   };
   const own = files.filter(({ path }) => manifests.test(path));

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Conversation, type ModelAccess } from "../../agent/conversation/index.js";
 import { boundedText } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
+import { holdsLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import { plural } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
@@ -78,8 +79,7 @@ async function confirmed(
   const replaced = before.files.flatMap((file) => {
     const own = lines.filter(({ path }) => path === file.path);
     const hunks = file.hunks.filter(
-      ({ newStart, newLines, oldLines }) =>
-        oldLines && own.some(({ fromLine }) => newStart <= fromLine && fromLine < newStart + newLines),
+      (hunk) => hunk.oldLines && own.some(({ fromLine }) => holdsLines(hunk, { fromLine, toLine: fromLine })),
     );
     return hunks.length ? headedDiff(file, hunks) : [];
   });

@@ -1,6 +1,6 @@
 import { type Change, git } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { flatMapAsync, groupBy, sum } from "../../util/index.js";
 import { type Commit, commitsOf, editedLines, hunkLines, isCode, type Origin, openRange } from "../commits.js";
 import { shuffled } from "../random.js";
@@ -53,7 +53,7 @@ async function traceFix(repo: string, fix: Commit): Promise<Trace | undefined> {
   if (stat.trim().split("\n").length > largestOrigin.files) return undefined;
   await using change = await openRange(repo, origin.base, origin.head);
   const bytes = sum(hunkLines(readableFiles(change)).map(({ text }) => text.length + 2));
-  const lines = most.map(({ path, line }) => ({ path, fromLine: line, toLine: line }));
+  const lines = most.map(({ path, line }) => lineSpan(path, line));
   return bytes > largestOrigin.bytes ? undefined : { fix, origin, lines, bytes };
 }
 
@@ -82,10 +82,8 @@ function mendedLines({ files }: Change): { path: string; lines: number[] }[] {
 /** Along first parents, so that a merged branch counts as the one change that was reviewed. */
 async function blame(repo: string, commit: string, { path, lines }: { path: string; lines: number[] }) {
   const ranges = lines.flatMap((line) => ["-L", `${line},${line}`]);
-  const text = await git(
-    ["-c", "core.quotePath=false", "blame", "--first-parent", "-w", "--line-porcelain", ...ranges, commit, "--", path],
-    { cwd: repo },
-  );
+  const flags = ["--first-parent", "-w", "--line-porcelain", ...ranges];
+  const text = await git(["blame", ...flags, commit, "--", path], { cwd: repo });
   return [...text.matchAll(/^([0-9a-f]{40,64}) (\d+) \d+.*\n(?:.*\n)*?filename (.*)$/gm)].map(
     ([, commit = "", line, path = ""]) => ({ commit, path, line: Number(line) }),
   );

@@ -1,4 +1,4 @@
-import { type Change, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
+import { type Change, inDiff, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Span } from "../../policies/index.js";
 import type { Comment } from "../run/index.js";
 
@@ -23,18 +23,15 @@ export function spansAround(comment: Comment, paths: string[]): Span[] {
   );
 }
 
-/** The spans' lines, by file and each once. A stretch that lies wholly inside a hunk of `inDiff` is left out. */
-export async function showCode(change: Change, spans: Span[], inDiff: Change["files"] = []): Promise<string> {
+/** The spans' lines, by file and each once. A stretch that lies wholly inside a hunk of `shown` is left out. */
+export async function showCode(change: Change, spans: Span[], shown: Change["files"] = []): Promise<string> {
   const blocks: string[] = [];
   for (const { path, side, fromLine, toLine } of merged(spans)) {
     const text = await change[side ?? "head"].read(path);
     const last = Math.min(toLine, splitLines(text ?? "").length);
-    const hunks = side ? [] : (inDiff.find((file) => file.path === path)?.hunks ?? []);
+    const isShown = !side && inDiff({ path, fromLine, toLine: last }, { files: shown });
     if (text === undefined) blocks.push(`## ${path}\n(no such file)`);
-    else if (
-      fromLine <= last &&
-      !hunks.some((hunk) => hunk.newStart <= fromLine && last < hunk.newStart + hunk.newLines)
-    ) {
+    else if (fromLine <= last && !isShown) {
       blocks.push(
         `## ${path}${side ? " (before the change)" : ""}\n${shortLines(numberedLines(text, fromLine, last))}`,
       );

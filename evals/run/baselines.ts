@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { ask, boundedText, type Model, ModelError } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { type Change, type ChangedFile, numberedDiff } from "../../mcp-servers/repo/index.js";
+import { type Change, type ChangedFile, isMachineMade, numberedDiff } from "../../mcp-servers/repo/index.js";
 import { categories, severities } from "../../policies/index.js";
 import type { Outcome, System } from "./types.js";
 
 /** Files that a person would read. */
 export const readableFiles = (change: Change): ChangedFile[] =>
-  change.files.filter(({ role, hunks }) => hunks.length && !["lock", "generated", "vendored"].includes(role));
+  change.files.filter(({ role, hunks }) => hunks.length && !isMachineMade(role));
 
 export function headedDiff(file: ChangedFile, hunks = file.hunks): string {
   const notes = {

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
 import { isPolicyFile } from "../../policies/index.js";
 import { globMatcher } from "../../util/glob.js";
-import { attempt, InputError, plural } from "../../util/index.js";
+import { attempt, InputError, plural, someOf } from "../../util/index.js";
 import type { Pair } from "./compare.js";
 import { followedBy, uncommittedPairs } from "./differences.js";
 import type { Repository } from "./repository.js";
@@ -37,9 +37,12 @@ export async function scopeOf(repository: Repository, covered: Covered): Promise
     commits && `${plural(commits, "commit")} of this branch`,
     range.unknown && `the commits of this branch (${range.unknown})`,
     unread.length &&
-      `${source.staged ? "unstaged" : "uncommitted"} work in ${someFiles(unread.map(({ path }) => path))}`,
+      `${source.staged ? "unstaged" : "uncommitted"} work in ${someOf(
+        unread.map(({ path }) => path),
+        3,
+      )}`,
     settings.length &&
-      `the effect of ${someFiles(settings)}, since settings, rules and deviations are read from ${range.baseName}`,
+      `the effect of ${someOf(settings, 3)}, since settings, rules and deviations are read from ${range.baseName}`,
   ];
   return { text, leftOut: leftOut.filter((each) => typeof each === "string") };
 }
@@ -61,9 +64,6 @@ async function workLeftOut(repository: Repository, { source, range, work, takesW
   const unstaging = work.map((pair) => ({ ...pair, before: pair.after, after: pair.before }));
   return followedBy(unstaging, await uncommittedPairs(repository, range.head, 0));
 }
-
-const someFiles = (paths: string[]) =>
-  paths.length > 3 ? `${paths.slice(0, 2).join(", ")} and ${paths.length - 2} more files` : paths.join(", ");
 
 /** Narrows a change to some files, folders or globs, named from the folder in which the repository was opened. */
 export async function withinPaths(change: Change, paths: string[] = [], { layout }: Repository): Promise<Change> {
@@ -87,7 +87,7 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
     files: change.files.filter(isWanted),
     scope: {
       text: `${paths.length > 3 ? plural(paths.length, "path") : paths.join(", ")} of ${text}`,
-      leftOut: others.length ? [`the changes to ${someFiles(others)}`, ...leftOut] : leftOut,
+      leftOut: others.length ? [`the changes to ${someOf(others, 3)}`, ...leftOut] : leftOut,
     },
     removedSecrets: async () => ((await change.removedSecrets?.()) ?? []).filter(({ file }) => isWanted(file)),
   };

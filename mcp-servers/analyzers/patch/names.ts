@@ -43,9 +43,9 @@ function mayBeSupplied({ facts, imports, text }: SourceFile, use: { name: string
 
 /** The first use of a bare name that no variable, declaration, import or builtin accounts for. */
 async function unresolvedUse(file: SourceFile, name: string, resolver: Resolver) {
-  const { builtins, self, parent } = file.facts;
-  const given = [...builtins.split(/\s+/), ...self, ...parent, ...file.imports.map(({ local }) => local)];
-  if (given.includes(name)) return undefined;
+  const { self, parent } = file.facts;
+  const given = [...self, ...parent, ...file.imports.map(({ local }) => local)];
+  if (file.isBuiltin(name) || given.includes(name)) return undefined;
 
   const nodes = file.root.findAll({ rule: { regex: `^${escapeRegex(name)}$` } }).filter((node) => isBare(file, node));
   const binders = nodes.filter(binds);
@@ -68,11 +68,11 @@ async function unresolvedUse(file: SourceFile, name: string, resolver: Resolver)
 function isBare(file: SourceFile, node: SgNode): boolean {
   const { code, facts } = file;
   const [at, end] = [node.range().start.index, node.range().end.index];
-  const lead = code.slice(Math.max(at - 200, 0), at);
+  const lead = file.codeBefore(at, 200);
   if (!nameKind.test(String(node.kind())) || unboundPlace.test(String(node.parent()?.kind()))) return false;
   if (file.inImport(at) || (code[at - 1] === "$" && node.is("name"))) return false;
   if (/\b(package|namespace)\s+$/.test(lead)) return false;
-  if (chainEndingAt(file, end).length > 1 || file.declarations.some(({ nameAt }) => nameAt === at)) return false;
+  if (chainEndingAt(file, end).length > 1 || file.declaresAt(at)) return false;
   const startsItem = /[{(,]\s*$/.test(lead);
   const rest = code.slice(at, end + 20);
   return !(startsItem && (/^\w+\s*:(?![:=])/.test(rest) || facts.namedArgument?.test(rest)) && !binds(node));
