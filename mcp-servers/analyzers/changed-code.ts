@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { SgNode } from "@ast-grep/napi";
 import type { Span } from "../../policies/index.js";
+import { memoize } from "../../util/index.js";
 import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
-import { factsOf, type Side } from "../symbols/index.js";
+import { type Side, Workspace } from "../symbols/index.js";
 import { ignoredIn } from "./ignored.js";
 import type { CheckContext } from "./types.js";
 
@@ -39,14 +39,16 @@ export function hunkTouching(
 
 export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
 
-/** Whether a node is in a test that stands in the file that it tests. */
-export function inInlineTest(path: string, node: SgNode): boolean {
-  const isMarked = factsOf(path)?.inlineTests?.isMarked;
-  return !!isMarked && [node, ...node.ancestors()].some(isMarked);
-}
-
-const suppression =
-  /noqa|nosec|nolint|nosonar|(eslint|rubocop|pylint|resharper|phpcs)[-: ]+disable|(biome|phpstan|ts)-ignore|@Suppress|#\[(allow|expect)\(|pragma warning disable/i;
+/** A comment or an annotation that tells some linter or compiler to keep quiet. */
+export const suppression = new RegExp(
+  [
+    "noqa|nolint|nosonar|nosec|nosemgrep|nopmd|noinspection|cppcheck-suppress|coverity\\[|PRQA|\\blint ?(:ignore|-e)",
+    "((es|ts|py|swift)lint|biome|rubocop|shellcheck|phpcs|phpstan|psalm|checkstyle|pyright|ReSharper)\\W+(disable|ignore|suppress|off)",
+    "@ts-(ignore|expect-error|nocheck)|type: *ignore|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
+    "pragma +(warning|\\w+ diagnostic)(?!\\W*(restore|pop))",
+  ].join("|"),
+  "i",
+);
 
 /** Whether the author has already answered a linter on this line or the one above. */
 export const isAcknowledged = (lines: string[], line: number): boolean =>
@@ -65,3 +67,9 @@ export async function neighboursOf({ change }: CheckContext, path: string, count
     .filter((other) => roleOf(other) === "source")
     .slice(0, count);
 }
+
+/** Head, for the checks on single files. They share it, and so its index and its searches. */
+export const workspaceOf = memoize(
+  ({ change, symbols }: CheckContext) => new Workspace(change.head, symbols),
+  new WeakMap(),
+);

@@ -1,14 +1,15 @@
+import type { SgNode } from "@ast-grep/napi";
 import { memoize } from "../../util/index.js";
-import type { SourceFile } from "../symbols/index.js";
-import { type Range, rangeOf } from "../symbols/source/parts.js";
+import { type Range, rangeOf, type SourceFile } from "../symbols/index.js";
 
-/** Where the grammar lost its way. A token that it had to make up has an empty range. */
+/** Where the grammar lost its way. A token that it had to make up, such as a lost semicolon, has no text. */
+export const errorNodes = (root: SgNode): SgNode[] =>
+  root
+    .findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } })
+    .filter((node) => node.is("ERROR") || !node.isNamed());
+
 export const grammarErrors = memoize(
-  (source: SourceFile): Range[] =>
-    source.root
-      .findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "^$" }] } })
-      .filter((node) => node.is("ERROR") || !node.isNamed())
-      .map(rangeOf),
+  (source: SourceFile): Range[] => errorNodes(source.root).map(rangeOf),
   new WeakMap(),
 );
 

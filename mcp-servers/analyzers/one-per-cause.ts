@@ -1,5 +1,5 @@
 import { deviationFor, type Finding } from "../../policies/index.js";
-import { groupBy, plural, uniqueBy } from "../../util/index.js";
+import { groupBy, plural, someOf, uniqueBy } from "../../util/index.js";
 import { roleOf } from "../repo/index.js";
 import { placeKey } from "./build-finding.js";
 import { rules } from "./cross-file/rules.js";
@@ -33,12 +33,11 @@ export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext
   const joined = [...groupBy(keys.keys(), (hit) => keys.get(hit)).values()].map((places): Hit => {
     const [first, ...others] = uniqueBy(places, placeKey) as typeof places;
     if (!others.length) return first;
-    const listed = others.slice(0, maxListed).map(({ path, fromLine }) => `${path}:${fromLine}`);
-    const more = others.length > maxListed ? ` and ${others.length - maxListed} more` : "";
+    const listed = others.map(({ path, fromLine }) => `${path}:${fromLine}`);
     return {
       ...first,
       title: `${first.title} (and ${plural(others.length, "more place")})`,
-      why: `${first.why ?? first.rule.rationale} The same holds at ${listed.join(", ")}${more}.`,
+      why: `${first.why ?? first.rule.rationale} The same holds at ${someOf(listed, maxListed)}.`,
       evidence: [
         ...(first.evidence ?? []),
         ...others.map(({ path, fromLine, toLine }) => ({ path, fromLine, toLine, alike: true as const })),

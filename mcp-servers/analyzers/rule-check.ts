@@ -1,8 +1,8 @@
 import type { Rule } from "../../policies/index.js";
 import { flatMapAsync, memoize } from "../../util/index.js";
-import type { Change, ChangedFile, FileRole } from "../repo/index.js";
+import { type Change, type ChangedFile, type FileRole, linesOf } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
-import { changedFiles, inInlineTest, isWhole, withoutSpace } from "./changed-code.js";
+import { changedFiles, isWhole, withoutSpace } from "./changed-code.js";
 import { ruleSetting } from "./rule-setting.js";
 import type { Check, CheckContext, Hit } from "./types.js";
 
@@ -42,17 +42,9 @@ export const eachSource = (
   eachFile(roles, async (file, context) => {
     const source = isWhole(context, file) ? await context.symbols.file(file.path) : undefined;
     if (!source) return [];
-    return (await find(source, file, context)).filter(({ fromLine }) => !isTestCode(source, fromLine));
+    const codeStart = (line: number) => source.rangeOfLine(line).start + source.textOfLines(line).search(/\S|$/);
+    return (await find(source, file, context)).filter(({ fromLine }) => !source.inTests(codeStart(fromLine)));
   });
-
-function isTestCode(source: SourceFile, line: number): boolean {
-  const { start, end } = source.rangeOfLine(line);
-  const item = source.root.children().find((node) => node.range().start.index <= end && start < node.range().end.index);
-  return item !== undefined && inInlineTest(source.path, item);
-}
-
-const linesOf = ({ hunks }: ChangedFile, wanted: string) =>
-  hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === wanted));
 
 const freshByChange = memoize((change: Change) => {
   const removed = new Set(change.files.flatMap((each) => linesOf(each, "-").map(({ text }) => withoutSpace(text))));
@@ -64,8 +56,3 @@ const freshByChange = memoize((change: Change) => {
 
 /** The added lines, by number, less those that the change only moved or indented. */
 export const freshLines = (change: Change, file: ChangedFile): Map<number, string> => freshByChange(change)(file);
-
-export function lineOf(source: SourceFile, line: number, view: "text" | "code" = "text"): string {
-  const { start, end } = source.rangeOfLine(line);
-  return source[view].slice(start, end);
-}

@@ -1,5 +1,6 @@
 export { createSymbols, isBulk } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
+export { goModuleCache, goRequirements } from "./languages/go/libraries.js";
 export {
   codeFactsOf,
   type Facts,
@@ -8,19 +9,28 @@ export {
   languageNames,
   languageOf,
   languages,
+  namesLoadedBy,
   possibleLanguages,
 } from "./languages/index.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
+export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { findKinds, parse, spanOf } from "./parse.js";
 export { foldersAbove, moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";
 export { hasCatchAll, isTranslatedFor, writtenParents } from "./resolve/members.js";
-export { isNear, meaningOf, type Occurrence, occurrencesIn, occurrencesOf } from "./resolve/occurrences.js";
+export {
+  isNear,
+  meaningOf,
+  type Occurrence,
+  occurrencesBetween,
+  occurrencesIn,
+  occurrencesOf,
+} from "./resolve/occurrences.js";
 export { sameSymbol } from "./resolve/references.js";
 export { Resolver } from "./resolve/resolver.js";
-export { distinctLines, isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
+export { isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
 export { type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
 export { documentedParameter, implicitField } from "./source/bindings.js";
 export { openerBefore, partner } from "./source/brackets.js";
@@ -35,10 +45,19 @@ export {
   wordPattern,
 } from "./source/expressions.js";
 export type { Parameter } from "./source/parameters.js";
+export { holds, type Range, rangeOf } from "./source/parts.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";
-export { isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "./source/words.js";
+export {
+  blank,
+  isDistinctive,
+  looksLikeComment,
+  looksLikeImport,
+  maxLineLength,
+  stringLiteral,
+  wordsOf,
+} from "./source/words.js";
 export { symbolTools } from "./tools/index.js";
 export type * from "./types.js";
 export { askCompiler } from "./typescript/compiler.js";
-export { exactMeanings, isScript, programAround } from "./typescript/index.js";
+export { exactMeanings, isScript, isTypeScript, programAround } from "./typescript/index.js";
 export type { Diagnostic } from "./typescript/protocol.js";

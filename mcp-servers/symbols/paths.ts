@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { escapeRegex } from "../../util/index.js";
 
-/** A file's name up to its first dot. */
-export const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, "");
+/** A file's name up to its first dot, unless that opens it. */
+export const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, "");
 
 /** What other files call a module when they import it. */
 export function moduleName(path: string): string {
@@ -27,3 +28,5 @@ export const nearestFirst = (paths: string[], to: string): string[] =>
     .map((path) => ({ path, shared: closeness(path, to) }))
     .sort((a, b) => b.shared - a.shared)
     .map(({ path }) => path);
+
+export const endingIn = (extensions: string[]): RegExp => new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`);

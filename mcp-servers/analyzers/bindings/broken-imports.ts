@@ -1,9 +1,14 @@
 import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { addedLines } from "../../repo/index.js";
-import { type ImportAt, isAmbient, type SourceFile, Workspace } from "../../symbols/index.js";
+import { addedLines, linesOf } from "../../repo/index.js";
+import { type ImportAt, isAmbient, type SourceFile } from "../../symbols/index.js";
+import { workspaceOf } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { eachSource, ruleCheck } from "../rule-check.js";
+
+export const importedTwice = (name: string, line: number | undefined) =>
+  `\`${name}\` is imported twice, here and on line ${line}`;
+export const stillUsed = (name: string) => `\`${name}\` is still used, but its import was removed`;
 
 export const duplicateImports = ruleCheck(
   {
@@ -26,16 +31,13 @@ export const duplicateImports = ruleCheck(
         const own = lines.findLast((line) => added.has(line));
         const other = lines.find((line) => line !== own);
         if (!own || !other) return [];
-        const title = `\`${same[0]?.local}\` is imported twice, here and on line ${other}`;
+        const title = importedTwice(same[0].local, other);
         return { ...lineSpan(file.path, own), title, evidence: [lineSpan(file.path, other)] };
       });
     },
     ["source", "test"],
   ),
 );
-
-/** Names that a runtime or a test runner can supply without an import. */
-const ambient = /^(React|JSX|describe|it|test|expect|assert|vi|jest|(before|after)(Each|All)?|suite|\$|_|\w*Error)$/;
 
 export const missingImports = ruleCheck(
   {
@@ -47,15 +49,13 @@ export const missingImports = ruleCheck(
     remedy: "Restore the import, or replace the uses that are left.",
   },
   eachSource(
-    async (source, file, { change, symbols }) => {
+    async (source, file, context) => {
       const facts = source.facts.checks.imports?.whenRemoved;
       if (!facts) return [];
-      const removed = file.hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "-"));
-      if (!removed.some(({ text }) => /\bimport\b|^\s*(\w+ )?("\S+"|\w+,)$/.test(text))) return [];
-      const base = await symbols.file(file.oldPath, "base");
+      if (!linesOf(file, "-").some(({ text }) => /\bimport\b|^\s*(\w+ )?("\S+"|\w+,)$/.test(text))) return [];
+      const base = await context.symbols.file(file.oldPath, "base");
       if (!base) return [];
       const added = addedLines(file);
-      const workspace = new Workspace(change.head, symbols);
       const removedImports = base.imports.filter(
         (old) => !maySupply(old, source) && !facts.maySupply(old, base, source),
       );
@@ -63,11 +63,11 @@ export const missingImports = ruleCheck(
         const [first, ...others] = plainUses(old.local, facts.usedBefore, source).map((at) => source.lineAt(at));
         // A new line could be what declares the name now.
         if (!first || [first, ...others].some((line) => added.has(line))) return [];
-        if (await isAmbient(workspace, source, old.local)) return [];
+        if (await isAmbient(workspaceOf(context), source, old.local)) return [];
         return [
           {
             ...lineSpan(file.path, first),
-            title: `\`${old.local}\` is still used, but its import was removed`,
+            title: stillUsed(old.local),
             evidence: [base.spanOf(old), ...others.map((line) => lineSpan(file.path, line))],
           },
         ];
@@ -80,7 +80,6 @@ export const missingImports = ruleCheck(
 /** Whether head may have the name of an import of base, by the means that all languages have. */
 const maySupply = ({ local }: ImportAt, head: SourceFile): boolean =>
   !/^[A-Za-z]/.test(local) ||
-  ambient.test(local) ||
   head.imports.some((each) => [local, "*"].includes(each.local)) ||
   head.scopes.declarations.some(({ name }) => name === local);
 

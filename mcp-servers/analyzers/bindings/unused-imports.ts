@@ -1,11 +1,12 @@
 import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
-import type { ChangedFile } from "../../repo/index.js";
+import { type ChangedFile, holdsLines } from "../../repo/index.js";
 import type { ImportAt, SourceFile } from "../../symbols/index.js";
+import { workspaceOf } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
-import { lineOf, type Remark, ruleCheck } from "../rule-check.js";
+import { type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
 const maxRunLines = 20;
@@ -42,13 +43,13 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
   return unused.map((each) => {
     const named = remark(each, source);
     const isLoadedAnyway = staying.some(({ module }) => module === each.module);
-    const refine = async ({ change, symbols }: CheckContext): Promise<Named | undefined> => {
-      const around = { head: change.head, symbols };
-      if (await uses.usedElsewhere?.(each, source, around)) return undefined;
-      const canGo = (await uses.canGo?.(each, isLoadedAnyway, source, around)) ?? true;
+    const refine = async (context: CheckContext): Promise<Named | undefined> => {
+      const workspace = workspaceOf(context);
+      if (await uses.usedElsewhere?.(each, source, workspace)) return undefined;
+      const canGo = (await uses.canGo?.(each, isLoadedAnyway, source, workspace)) ?? true;
       if (canGo) return uses.holdsFileTogether?.(each, staying, source) ? { ...named, suggestion: undefined } : named;
       // One that the change leaves behind had another purpose. A new one may be there just to run its module.
-      const base = await symbols.file(file.oldPath, "base");
+      const base = await context.symbols.file(file.oldPath, "base");
       const isNew = !base?.imports.some(({ local, module }) => local === each.local && module === each.module);
       return {
         ...named,
@@ -63,8 +64,7 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
 
 /** Imports that stand close together make one comment, which a forge can show only if one hunk holds it all. */
 function runsOf(found: Named[], { hunks }: ChangedFile): Named[][] {
-  const inOneHunk = (from: number, to: number) =>
-    hunks.some(({ newStart, newLines }) => newStart <= from && to < newStart + newLines);
+  const inOneHunk = (fromLine: number, toLine: number) => hunks.some((hunk) => holdsLines(hunk, { fromLine, toLine }));
   const runs: Named[][] = [];
   for (const each of found.toSorted((a, b) => a.fromLine - b.fromLine)) {
     const run = runs.at(-1);
@@ -84,7 +84,7 @@ function asOne(run: Named[], source: SourceFile): Remark[] {
   const lines = Array.from({ length: last.fromLine - first.fromLine + 1 }, (_, index) => first.fromLine + index);
   const kept = lines
     .filter((line) => patches.get(line) !== "")
-    .map((line) => patches.get(line) ?? lineOf(source, line));
+    .map((line) => patches.get(line) ?? source.textOfLines(line));
   const names = new Intl.ListFormat("en").format(run.map(({ name }) => `\`${name}\``));
   return [
     {
@@ -119,7 +119,7 @@ function withoutImport(
   line: number,
   isOneLine: boolean,
 ): string | undefined {
-  const text = lineOf(source, line);
+  const text = source.textOfLines(line);
   const names = source.imports.filter((each) => each.start === start).length;
   const bare = (code: string) => code.trim().replace(/;$/, "");
   if (names === 1) return isOneLine && bare(text) === bare(source.text.slice(start, end)) ? "" : undefined;

@@ -21,10 +21,6 @@ export const unusedVariables = ruleCheck(
   newInHead((source, file) => [...unusedLocals(source, file), ...unusedPrivates(source)]),
 );
 
-/** Ways to read a variable without naming it. */
-const readsByReflection = (code: string): boolean =>
-  /\b(get_defined_vars|func_get_args|eval)\(|\bbinding\b|\$\$|\b(include|require)(_once)? /.test(code);
-
 function inMacro(source: SourceFile, name: string): boolean {
   const { macros } = source.facts.checks;
   return !!macros && mentions(source.text.match(macros)?.join("\n") ?? "", name, source).length > 0;
@@ -36,7 +32,7 @@ const isBroken = (declaration: Declaration): boolean =>
   isMisread(declaration.file, declaration);
 
 function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
-  const { locals, refusesUnused } = source.facts.checks;
+  const { locals, readsLocals, refusesUnused } = source.facts.checks;
   const readers = Object.entries(locals);
   if (!readers.length) return [];
   const text = usableText(source);
@@ -55,7 +51,7 @@ function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
     const word = name.replace(/^\$(?=.)/, "");
     const isUsed = mentions(text.slice(scope.start, scope.end), word, source).length !== 1;
     if (isUsed || /^_|unused|ignored?|dummy/i.test(word)) return [];
-    if (readsByReflection(source.code.slice(scope.start, scope.end)) || inMacro(source, name) || isBroken(scope))
+    if (readsLocals?.test(source.code.slice(scope.start, scope.end)) || inMacro(source, name) || isBroken(scope))
       return [];
     return {
       ...lineSpan(source.path, source.lineAt(at)),

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
+import { goRequirements } from "../../symbols/index.js";
 import type { LockName } from "./locks.js";
 import {
   at,
@@ -58,8 +59,7 @@ const go: LockFormat = {
     // In a workspace, the sums of the other modules count too.
     const doubtful = (await snapshot.list()).some((path) => posix.basename(path) === "go.work");
     const replaced = [...manifest.matchAll(/^[ \t]*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s+=>/gm)].map(([, name]) => name);
-    const required = manifest.replace(/^(exclude|retract|replace)\s*\([^)]*\)/gm, "");
-    return [...required.matchAll(/^(?:require)?[ \t]+([\w./~-]+)[ \t]+(v\S+)/gm)].flatMap(([, name = "", version]) =>
+    return goRequirements(manifest).flatMap(({ name, version }) =>
       replaced.includes(name) || lock.includes(`${name} ${version}/go.mod `)
         ? []
         : { name, problem: `\`${name}\` has no checksum for ${version}`, doubtful },

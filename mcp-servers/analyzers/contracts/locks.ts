@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, flatMapAsync } from "../../../util/index.js";
-import { type Change, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
+import { type Change, linesOf, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
+import { foldersAbove } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
@@ -24,10 +26,12 @@ const maxNamed = 5;
 /** The lock files of the nearest folder that has any, from the manifest's own upward. */
 function locksFor(manifest: string, paths: Set<string>): string[] {
   const names = Object.entries(manifests).flatMap(([lock, own]) => (own === posix.basename(manifest) ? lock : []));
-  for (let folder = posix.dirname(manifest); ; folder = posix.dirname(folder)) {
-    const found = names.map((name) => posix.join(folder, name)).filter((path) => paths.has(path));
-    if (found.length || folder === ".") return found;
-  }
+  const locksIn = (folder: string) => names.map((name) => posix.join(folder, name)).filter((path) => paths.has(path));
+  return (
+    foldersAbove(manifest)
+      .map(locksIn)
+      .find((found) => found.length) ?? []
+  );
 }
 
 /** Undefined when either file is missing or cannot be parsed, which other checks report. */
@@ -74,14 +78,14 @@ async function hitsFor(change: Change, manifest: string, locks: string[]): Promi
 /** The edited line that names the dependency, or else any line that does. */
 async function placeOf({ name }: Mismatch, path: string, change: Change) {
   const pattern = new RegExp(`(?<![\\w./@-])${escapeRegex(name).replace(/[-_]/g, "[-_.]")}(?![\\w/-])`, "i");
-  const edits = change.files.find((file) => file.path === path)?.hunks.flatMap(({ lines }) => lines) ?? [];
+  const edits = change.files.flatMap((file) => (file.path === path ? linesOf(file) : []));
   const [added, removed] = ["+", "-"].map((sign) =>
     edits.find(({ kind, text }) => kind === sign && pattern.test(text)),
   );
-  if (removed && !added) return { path, fromLine: removed.oldLine, toLine: removed.oldLine, side: "base" as const };
+  if (removed && !added) return { ...lineSpan(path, removed.oldLine), side: "base" as const };
   const lines = splitLines((await change.head.read(path)) ?? "");
   const line = added?.newLine ?? Math.max(lines.findIndex((text) => pattern.test(text)) + 1, 1);
-  return { path, fromLine: line, toLine: line };
+  return lineSpan(path, line);
 }
 
 /** Manifests that the change puts out of step with their lock files. */

@@ -31,8 +31,6 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
 export const documentation = (declaration: Declaration, { name }: Parameter) =>
   declaration.file.facts.ignoresMissing ? documentedParameter(declaration, name) : undefined;
 
-export type { Misfit };
-
 export const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
 
 /** Why a call does not fit some parameters; undefined when it does, or when a spread leaves that open. */

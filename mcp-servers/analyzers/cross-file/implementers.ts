@@ -1,5 +1,5 @@
 import { flatMapAsync, groupBy } from "../../../util/index.js";
-import type { Change, ChangedFile } from "../../repo/index.js";
+import { type Change, type ChangedFile, linesOf } from "../../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
@@ -12,7 +12,6 @@ import {
 import type { Hit } from "../types.js";
 import { arity, parametersFor, takeAlike } from "./fit.js";
 import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
-import { editsIn } from "./leftovers.js";
 import { rules } from "./rules.js";
 import { subtypesOf } from "./subtypes.js";
 import { overrides } from "./targets.js";
@@ -122,7 +121,7 @@ export async function missingMethods(change: Change, resolver: Resolver): Promis
   const inFile = async (file: ChangedFile) => {
     const head = await symbols.file(file.path);
     if (!head) return [];
-    const lines = editsIn(file).map(({ newLine }) => newLine);
+    const lines = linesOf(file, "+", "-").map(({ newLine }) => newLine);
     const isEdited = (member: Declaration) => {
       const [from, to] = [head.lineAt(member.start), head.lineAt(member.headerEnd)];
       return lines.some((line) => from <= line && line <= to + 1);

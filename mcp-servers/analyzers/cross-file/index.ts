@@ -1,9 +1,11 @@
+import { inBatches } from "../../../util/index.js";
 import type { Declaration } from "../../symbols/index.js";
+import { hunkTouching } from "../changed-code.js";
 import type { Check, CheckContext, CheckResult, Hit } from "../types.js";
 import { brokenImports } from "./files.js";
 import { missingMethods, staleOverrides } from "./implementers.js";
 import { certainty } from "./judge.js";
-import { editsIn, resolverWithLeftovers } from "./leftovers.js";
+import { resolverWithLeftovers } from "./leftovers.js";
 import { brokenNewCode } from "./new-code.js";
 import { nowPackaged } from "./packaged.js";
 import { brokenUses, type Scene, withdrawnImports } from "./references.js";
@@ -17,11 +19,9 @@ const maxLeadsPerTitle = 3;
 
 async function usersOf(scene: Scene, breaking: Declaration[]): Promise<Hit[]> {
   const hits: Hit[] = [];
-  for (let at = 0; at < breaking.length; at += namesAtOnce) {
+  for (const batch of inBatches(breaking, namesAtOnce)) {
     scene.signal?.throwIfAborted();
-    const checks = breaking
-      .slice(at, at + namesAtOnce)
-      .flatMap((gone) => [brokenUses(scene, gone), staleOverrides(scene.resolver, gone)]);
+    const checks = batch.flatMap((gone) => [brokenUses(scene, gone), staleOverrides(scene.resolver, gone)]);
     hits.push(...(await Promise.all(checks)).flat());
   }
   return hits;
@@ -31,10 +31,11 @@ async function brokenContracts({ change, symbols, signal }: CheckContext): Promi
   // A bare diff shows parts of files, and a declaration that is not shown would look removed.
   if (change.partial) return { hits: [] };
   const resolver = await resolverWithLeftovers(change, symbols);
-  const edits = new Map(change.files.map((file) => [file.path, editsIn(file)]));
-  const isEdited = (path: string, from: number, to: number) =>
-    edits.get(path)?.some(({ kind, newLine }) => (kind === "+" ? from <= newLine : from < newLine) && newLine <= to) ??
-    false;
+  const byPath = new Map(change.files.map((file) => [file.path, file]));
+  const isEdited = (path: string, fromLine: number, toLine: number) => {
+    const file = byPath.get(path);
+    return !!file && !!hunkTouching(file, { fromLine, toLine }, "head");
+  };
   const scene: Scene = { resolver, isEdited, signal };
   const [files, ...others] = await Promise.all([
     brokenImports(change, resolver),

@@ -1,15 +1,16 @@
-import type { Span } from "../../../policies/index.js";
+import { lineSpan, type Span } from "../../../policies/index.js";
 import { plural } from "../../../util/index.js";
 import {
   type Call,
   type Declaration,
   isLeftover,
+  type Misfit,
   type Occurrence,
   simpleTypeName,
   wordsOf,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
-import { documentation, firstShift, type Misfit, misfitAt, parametersFor, positional } from "./fit.js";
+import { documentation, firstShift, misfitAt, parametersFor, positional } from "./fit.js";
 import { rules } from "./rules.js";
 
 export interface Case {
@@ -36,11 +37,7 @@ export const headerOf = (one: Declaration): Span => {
 
 export const labelOf = (one: Declaration): string => `\`${one.isConstructor ? one.owner : one.qualifiedName}\``;
 
-export const lineOf = ({ file, line }: Pick<Occurrence, "file" | "line">): Span => ({
-  path: file.path,
-  fromLine: line,
-  toLine: line,
-});
+export const lineOf = ({ file, line }: Pick<Occurrence, "file" | "line">): Span => lineSpan(file.path, line);
 
 export const certainty = (sure: boolean) => (sure ? ("certain" as const) : ("lead" as const));
 

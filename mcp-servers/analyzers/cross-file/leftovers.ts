@@ -1,5 +1,5 @@
 import { groupBy } from "../../../util/index.js";
-import type { Change, ChangedFile, DiffLine } from "../../repo/index.js";
+import { type Change, type ChangedFile, type DiffLine, linesOf } from "../../repo/index.js";
 import {
   type Declaration,
   isExported,
@@ -19,8 +19,6 @@ function contractOf(declaration: Declaration): string {
   return JSON.stringify([namespace, qualifiedName, kind === "function", kind === "type", visible, parameters]);
 }
 
-export const editsIn = ({ hunks }: ChangedFile) =>
-  hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind !== " "));
 const indentOf = (line: string) => line.search(/\S/);
 
 /** Whether an edited line lies in the body of a function, going by head alone. Most do, and then base need not be parsed. */
@@ -70,7 +68,7 @@ function goneDeclarations(base: SourceFile, head: SourceFile | undefined, edits:
 async function leftoversOf(file: ChangedFile, symbols: Symbols): Promise<Leftovers | undefined> {
   const moved = file.status === "deleted" || file.path !== file.oldPath;
   const head = moved ? undefined : await symbols.file(file.path);
-  const edits = editsIn(file);
+  const edits = linesOf(file, "+", "-");
   if (!moved && (!head || edits.every((line) => isInBody(head, line)))) return undefined;
   const base = await symbols.file(file.oldPath, "base");
   if (!base) return undefined;

@@ -57,16 +57,14 @@ export async function missedImports(
     const line = file.lineAt(start + (wordOffsets(file.text.slice(start, end), name ?? "")[0] ?? 0));
     if (!name || !module || !(wanted(line) || wanted(file.lineAt(start)) || wanted(file.lineAt(end - 1)))) return [];
     // Where the grammar loses an inner module, an import from the file around it seems to lead out of the file.
-    if (module === "super" && offsetsOf(file, name).some((at) => at < start && !file.inImport(at))) return [];
-    // Taking a name that is not there out of `require` does no harm until it is used.
-    const isIdle = () => offsetsOf(file, item.local).every((at) => file.inImport(at));
-    if (/\brequire\(/.test(file.code.slice(start, end)) && isIdle()) return [];
+    const isFromParent = module === file.facts.moduleTree?.parent;
+    if (isFromParent && offsetsOf(file, name).some((at) => at < start && !file.inImport(at))) return [];
+    if (file.facts.exportLists?.isHarmless(file, item)) return [];
     const source = await quick.names.sourceOf(file, item);
     const found = await quick.names.imported(file, item);
     if (found && isFound(found) && !(name === "default" && found.is === "module")) return [];
-    // A CommonJS module is its own default export.
     const text = name === "default" && source.is === "module" && (await quick.workspace.read(source.path ?? ""));
-    if (text && /\bexports\b\s*[.=]/.test(text)) return [];
+    if (text && file.facts.exportLists?.isOwnDefault(text)) return [];
     const isNamesake = !module.startsWith(".") && (await mayBeNamesake(quick, source, file));
     const holder = isNamesake ? undefined : await holderOf(quick, source, file);
     return holder ? [{ site: { file, name, line }, holder, how: "import", isDirect: true }] : [];
@@ -110,9 +108,7 @@ async function scopeAt(resolver: Resolver, { file, at }: Occurrence): Promise<Me
 export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
   return flatMapAsync(sites, async (site): Promise<Miss[]> => {
     const { file, at, end, name, call } = site;
-    const before = file.codeBefore(at, 40);
-    const startsExpression = /(^|[\n(,={;!+&|?]|\b(return|await|go|defer|if))[ \t]*$/.test(before);
-    if (!call || file.code[end] !== "(" || !startsExpression || isMemberAccess(site) || !isDistinctive(name)) return [];
+    if (!call || !isPlainCall(file, at, name) || isMemberAccess(site) || !isDistinctive(name)) return [];
     // Attributes look like calls.
     if (/^\s*#?\[/.test(file.codeBefore(at))) return [];
     if (file.isBuiltin(name) || file.facts.implicitMembers?.test(name)) return [];
@@ -121,3 +117,8 @@ export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Mi
     return holder ? [{ site, holder, how: "bare call", isDirect: true, isStatic: true }] : [];
   });
 }
+
+/** Whether a name starts an expression, and a bracket follows it at once. */
+export const isPlainCall = (file: SourceFile, at: number, name: string): boolean =>
+  file.code[at + name.length] === "(" &&
+  /(^|[\n(,={;!+&|?]|\b(return|await|go|defer|if))[ \t]*$/.test(file.codeBefore(at, 40));

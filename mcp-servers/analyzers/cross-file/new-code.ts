@@ -1,7 +1,7 @@
-import { addedLines, type Change, type ChangedFile } from "../../repo/index.js";
+import { addedLines, type Change, type ChangedFile, isAddedIn, isFixture, linesOf } from "../../repo/index.js";
 import {
-  callAfter,
   type Occurrence,
+  occurrencesBetween,
   openerBefore,
   partner,
   Resolver,
@@ -9,7 +9,6 @@ import {
   Workspace,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
-import { editsIn } from "./leftovers.js";
 import { unknownFiles } from "./unknown-files.js";
 import { unknownNames } from "./unknown-names.js";
 import { unknownNamespaces } from "./unknown-namespaces.js";
@@ -36,11 +35,10 @@ const maxSearchedFiles = 200;
 
 /** Such files are input for tests and generators, and are broken on purpose or until they are copied elsewhere. */
 const specimenFolders = [
-  /(^|[/_-])(_*fixtures?_*|test_?(data|cases|projects)|compile[_-]fail)[/_-]/i,
   /(^|\/)(tests?|spec)\/(?!java\/|kotlin\/)(.*\/)?(samples|resources|stubs|cases|data|ui|fail)\//i,
   /(?<!\b(src|app|components|pages)\/.*)\b(templates?(-[\w-]+)?|stubs|snippets)\//,
 ];
-const isSpecimen = (path: string) => specimenFolders.some((folder) => folder.test(path));
+const isSpecimen = (path: string) => isFixture(path) || specimenFolders.some((folder) => folder.test(path));
 
 /** Code that expects a name to be missing or a call to fail, or that tells a type checker so. */
 const expectsFailure =
@@ -50,9 +48,6 @@ const isExpected = (file: SourceFile, line: number) =>
   expectsFailure.test(file.textOfLines(line - 4, line + 6)) || file.text.includes("@ts-nocheck");
 
 function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
-  const word = file.facts.bareCalls
-    ? /(?<![\w@$])[\p{L}_][\p{L}\p{N}_]*(?:[?!](?!=))?/gu
-    : /(?<![\w#])[\p{L}_$][\p{L}\p{N}_$]*/gu;
   // What stands in an attribute or a template of code follows rules of its own.
   const foreign = [...file.code.matchAll(/#!?\[|\b(quote\w*!|macro_rules! \w+)\s*[({]/g)].map(
     ({ 0: start, index }) => ({
@@ -60,25 +55,22 @@ function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
       end: partner(file.code, index + start.length - 1),
     }),
   );
-  const isUse = (at: number) =>
-    !file.declaresAt(at) &&
+  const isUse = ({ at }: Occurrence) =>
+    file.code[at - 1] !== "#" &&
     !foreign.some(({ start, end }) => start < at && at < end) &&
-    !/\b(fn|fun|def|function) $/.test(file.codeBefore(at, 9));
+    !file.followsFunctionKeyword(at);
   return [...lines].flatMap((line) => {
-    const { start, end: lineEnd } = file.rangeOfLine(line);
-    const code = file.code.slice(start, lineEnd);
-    if (file.inImport(start + code.search(/\S/))) return [];
-    return [...code.matchAll(word)].flatMap(({ 0: name, index }) => {
-      const [at, end] = [start + index, start + index + name.length];
-      return isUse(at) ? { file, name, at, end, line, call: callAfter(file, end) } : [];
-    });
+    const range = file.rangeOfLine(line);
+    return file.inImport(range.start + file.codeOfLines(line).search(/\S/))
+      ? []
+      : occurrencesBetween(file, range).filter(isUse);
   });
 }
 
 /** Calls that open on an untouched line and have an edit directly in their list of arguments. */
 function editedCalls(file: SourceFile, changed: ChangedFile, added: Set<number>): NewCode["calls"] {
   const opened = new Map<number, number>();
-  for (const { newLine } of editsIn(changed)) {
+  for (const { newLine } of linesOf(changed, "+", "-")) {
     if (added.has(newLine - 1)) continue;
     const open = openerBefore(file.code, file.rangeOfLine(newLine).start);
     if (file.code[open] === "(" && !added.has(file.lineAt(open))) opened.set(open, opened.get(open) ?? newLine);
@@ -94,8 +86,7 @@ export async function brokenNewCode(change: Change, resolver: Resolver, signal?:
   const { snapshot, symbols, leftovers, deleted } = resolver.workspace;
   const quick = new Resolver(new Workspace(snapshot, symbols, leftovers, deleted));
   quick.workspace.searches = (await snapshot.list()).length <= maxSearchedFiles;
-  const added = new Map(change.files.map((file) => [file.path, addedLines(file)]));
-  const isAdded = (path: string, line: number) => added.get(path)?.has(line) ?? false;
+  const isAdded = isAddedIn(change);
   const hits: Hit[] = [];
   for (const changed of change.files) {
     const { path, oldPath, role, status } = changed;
@@ -105,7 +96,7 @@ export async function brokenNewCode(change: Change, resolver: Resolver, signal?:
     const file = await quick.workspace.file(path);
     if (!file) continue;
     const before = status === "added" ? "" : ((await change.base.read(oldPath)) ?? "");
-    const lines = added.get(path) ?? new Set();
+    const lines = addedLines(changed);
     const words = wordsOn(file, lines);
     const calls = [...words.filter(({ call }) => call), ...editedCalls(file, changed, lines)];
     const code = { file, changed, before, words, calls, isAdded, quick, resolver };

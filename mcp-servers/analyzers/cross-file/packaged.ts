@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Change } from "../../repo/index.js";
+import { type Change, linesOf } from "../../repo/index.js";
 import { familyOf, foldersAbove, hasWord, languages, type Workspace } from "../../symbols/index.js";
 
 const isManifest = (path: string) =>
@@ -12,7 +12,7 @@ const isManifest = (path: string) =>
 export async function nowPackaged(change: Change, workspace: Workspace): Promise<Set<string>> {
   const dependencies = change.files
     .filter(({ path }) => isManifest(path))
-    .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind === "+")))
+    .flatMap((file) => linesOf(file, "+"))
     .map(({ text }) => text)
     .join("\n");
   if (!dependencies || !workspace.deleted.size) return new Set();

@@ -2,9 +2,11 @@
 
 import { countMatches, escapeRegex, flatMapAsync } from "../../../util/index.js";
 import {
+  codeFactsOf,
   type Declaration,
   declarationsOf,
   hasCatchAll,
+  hasWord,
   holderOf,
   isAlias,
   isAmbient,
@@ -21,6 +23,7 @@ import {
   wordPattern,
   writtenParents,
 } from "../../symbols/index.js";
+import { unpaired } from "../unpaired.js";
 import { misfitAt } from "./fit.js";
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */
@@ -40,11 +43,8 @@ function looseSpellings(file: SourceFile, name: string): number {
 function gainsGenerator(base: SourceFile, head: SourceFile, isMember: boolean): boolean {
   const { inModule, inType } = head.facts.generates;
   const pattern = isMember ? inType : inModule;
-  const old: string[] = (pattern && base.text.match(pattern)) ?? [];
-  return ((pattern && head.text.match(pattern)) ?? []).some((one) => {
-    const index = old.indexOf(one);
-    return index < 0 || !old.splice(index, 1);
-  });
+  const generatorsIn = ({ text }: SourceFile) => (pattern ? [...text.matchAll(pattern)] : []);
+  return unpaired(generatorsIn(head), generatorsIn(base), ([whole]) => whole).length > 0;
 }
 
 /** Whether the file that lost a name may now have it in a way that is not read as a declaration. */
@@ -102,13 +102,12 @@ export async function isAddedAbove({ workspace }: Resolver, site: Occurrence, go
 
 /** Some code has the look of declaring a function of that name, in a macro or where the grammar lost its way. */
 export async function isDeclaredUnread(workspace: Workspace, { name, file: home }: Declaration): Promise<boolean> {
-  const declares = new RegExp(`\\b(fn|fun|func|def|function) ${escapeRegex(name)}\\b`);
-  const lines = (await workspace.mentionsIn(home.facts.family, name)).filter(({ text }) => declares.test(text));
+  const declares = (path: string, text: string) => hasWord(text, `${codeFactsOf(path)?.functionKeyword} ${name}`);
+  const lines = (await workspace.mentionsIn(home.facts.family, name)).filter(({ path, text }) => declares(path, text));
   const unread = await flatMapAsync(lines, async ({ path, line }) => {
     const file = await workspace.file(path);
-
     const isRead = file?.scopes.declarations.some((one) => one.line === line);
-    return file && !isRead && declares.test(file.codeOfLines(line)) ? [line] : [];
+    return file && !isRead && declares(path, file.codeOfLines(line)) ? [line] : [];
   });
   return unread.length > 0;
 }
@@ -123,7 +122,8 @@ export async function answersAnything(resolver: Resolver, gone: Declaration): Pr
 async function isTraitDefault(workspace: Workspace, { name, kind, file }: Declaration): Promise<boolean> {
   if (!file.facts.traits || kind !== "function") return false;
   return (await workspace.declared(name, file)).some(
-    (one) => !isLeftover(one) && /\btrait\b/.test(one.parent?.prefix ?? "") && one.file.code[one.end - 1] === "}",
+    (one) =>
+      !isLeftover(one) && one.parent && file.facts.isInterface?.(one.parent) && one.file.code[one.end - 1] === "}",
   );
 }
 

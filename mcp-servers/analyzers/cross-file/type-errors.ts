@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
-import { addedLines, type Change, splitLines } from "../../repo/index.js";
+import { addedLines, type Change, linesOf, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
   compilerOptions,
@@ -8,6 +9,7 @@ import {
   type Declaration,
   type Diagnostic,
   familyOf,
+  isTypeScript,
   moduleName,
   pathsOf,
   programAround,
@@ -16,13 +18,13 @@ import {
 } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import type { CheckContext, CheckResult, Hit } from "../types.js";
+import { unpaired } from "../unpaired.js";
 import { certainty, headerOf, labelOf } from "./judge.js";
 import { rules } from "./rules.js";
 
 const maxChecked = 200;
 const maxProgramLength = 12_000_000;
 const holdsScript = ({ path }: { path: string }) => familyOf(path) === "javascript";
-const isTypeScript = (path: string) => /\.[mc]?tsx?$/.test(path);
 
 /** These follow from the libraries and ambient types that a snapshot lacks: unknown modules and names, implicit `any`. */
 const isNoise = (code: number) =>
@@ -33,9 +35,7 @@ const isNoise = (code: number) =>
 async function affectedFiles({ change, symbols }: CheckContext, workspace: Workspace): Promise<string[]> {
   const changed = change.files.filter(holdsScript);
   const words = changed.map(async (file) => {
-    const lines = file.hunks.flatMap((hunk) =>
-      hunk.lines.filter(({ kind }) => kind !== " ").map(({ newLine }) => newLine),
-    );
+    const lines = linesOf(file, "+", "-").map(({ newLine }) => newLine);
     const touched = (await symbols.outline(file.path)).filter(({ fromLine, toLine }) =>
       lines.some((line) => fromLine <= line && line <= toLine),
     );
@@ -104,18 +104,15 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
     const after = await errorsIn(head, paths, config, signal);
     if (!after.errors.length) continue;
     const before = await errorsIn(base, unique(after.errors.map(({ path }) => oldPath(path))), config, signal);
-    const known = groupBy(before.errors, ({ path, code, text }) => `${path} ${code} ${text}`);
-    for (const error of after.errors) {
-      const { path, line, code, text } = error;
-      if (known.get(`${oldPath(path)} ${code} ${text}`)?.pop()) continue;
+    const fresh = unpaired(after.errors, before.errors, ({ path, code, text }) => `${oldPath(path)} ${code} ${text}`);
+    for (const error of fresh) {
+      const { path, line } = error;
       const file = changed.get(path);
       // New code that uses a library is checked without that library's types.
       const blind = file && addedLines(file).has(line) && /\bfrom\s+["'][^.]/.test(after.program.files.get(path) ?? "");
       const said = explain(error, await causeOf(error, context));
       hits.push({
-        path,
-        fromLine: line,
-        toLine: line,
+        ...lineSpan(path, line),
         rule: rules.typeError,
         ...said,
         certainty: certainty(after.complete && !blind),

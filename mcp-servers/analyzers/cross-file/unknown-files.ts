@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { flatMapAsync } from "../../../util/index.js";
-import { foldersAbove, type Load, type Workspace } from "../../symbols/index.js";
+import { foldersAbove, type Load, stemOf, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";
@@ -8,7 +8,6 @@ import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 
 const { basename, dirname, extname, join } = posix;
-const stemOf = (path: string) => basename(path).replace(/(?<=.)\..*/, "");
 
 /** Names that builds give to what they write. */
 export const soundsBuilt =

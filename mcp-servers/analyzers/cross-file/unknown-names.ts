@@ -14,7 +14,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, headerOf, lineOf } from "./judge.js";
-import { type Miss, missedCalls, missedImports, missedMembers } from "./misses.js";
+import { isPlainCall, type Miss, missedCalls, missedImports, missedMembers } from "./misses.js";
 import { nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
@@ -50,9 +50,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
     return wordOffsets(file.text, name).some((index) => {
       if (file.comments.some((one) => one.start <= index && index < one.end)) return false;
       if (file.inImport(index)) return !(isUser && how === "import" && file.lineAt(index) === site.line);
-      const isCall = /(^|[(,={;!+&|?]|\b(return|await|go|defer|if))\s*$/.test(file.codeBefore(index));
-      if (how === "bare call" && isCall && file.code[index + name.length] === "(")
-        return !isAdded(path, file.lineAt(index));
+      if (how === "bare call" && isPlainCall(file, index, name)) return !isAdded(path, file.lineAt(index));
       return !onlyUses(file.textOfLines(file.lineAt(index)), name);
     });
   };

@@ -5,6 +5,7 @@ import {
   type Declaration,
   isExported,
   isLeftover,
+  type Misfit,
   meaningOf,
   type Occurrence,
   type Resolver,
@@ -12,7 +13,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { constructorsOf } from "./constructors.js";
-import { type Misfit, misfitAt, parametersFor } from "./fit.js";
+import { misfitAt, parametersFor } from "./fit.js";
 import { certainty, decoratorsOf, describe, headerOf, labelOf, lineOf } from "./judge.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
@@ -21,26 +22,34 @@ import { swapIn } from "./swaps.js";
 /** Which of these lines are compiled is the build's business. */
 const conditional = /^\s*#\s*(if|el|endif)|#\[cfg/m;
 
-function isAsWritten(declaration: Declaration): boolean {
+export function isAsWritten(declaration: Declaration): boolean {
   const { plainDecorators, hidesParameters } = declaration.file.facts;
   const isWrapped = plainDecorators && !decoratorsOf(declaration).every((one) => plainDecorators.test(one));
   return !isWrapped && !conditional.test(declaration.header) && !hidesParameters(declaration);
 }
 
-function isUncountable(site: Occurrence, call: Call): boolean {
-  const { code, facts } = site.file;
+export function isUncountable(site: Occurrence, call: Call): boolean {
+  const { name, file } = site;
+  const { code, facts } = file;
+  if (facts.overloads && facts.implicitMembers?.test(name)) return true;
+  if ([...facts.self, ...facts.parent].includes(name)) return true;
   const text = call.arguments.map(({ start, end }) => code.slice(start, end)).join();
   return conditional.test(text) || facts.hidesArguments(text, call, site);
 }
 
-/** All that a call can run, when that is known and none of it fits. */
-async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): Promise<Declaration[] | undefined> {
+/** All that a call can run, and the types that it makes. Both are empty when that is not known. */
+export async function calleesOf(resolver: Resolver, site: Occurrence) {
   const meaning = await meaningOf(resolver, site);
-  if (meaning.is !== "declared" || meaning.partial) return undefined;
-  const types = meaning.declarations.filter(({ kind }) => kind === "type");
+  const named = meaning.is === "declared" && !meaning.partial ? meaning.declarations : [];
+  const types = named.filter(({ kind }) => kind === "type");
   const constructors = await constructorsOf(resolver, types);
-  if (types.length && !constructors.length) return undefined;
-  const callees = [...meaning.declarations.filter((one) => !types.includes(one)), ...constructors];
+  if (types.length && !constructors.length) return { types: [], callees: [] };
+  return { types, callees: [...named.filter((one) => !types.includes(one)), ...constructors] };
+}
+
+/** Those callees, when none of them fits. */
+async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): Promise<Declaration[] | undefined> {
+  const { types, callees } = await calleesOf(resolver, site);
   // A call that suits what the change took away is reported as that change's.
   if (!callees.length || callees.some((one) => !one.parameters || !misfitAt(one, site, call))) return undefined;
   if (types.length && !(await isOnlyWayToMake(resolver, types, site, call))) return undefined;
@@ -49,7 +58,7 @@ async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): P
 }
 
 /** Whether a type has no constructor but those that it declares. */
-async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
+export async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
   const { file, at } = site;
   const { constructs } = file.facts;
   if (!constructs || (constructs === "new" && !/\bnew\s+[\w.\\]*$/.test(file.codeBefore(at, 200)))) return false;
@@ -59,7 +68,7 @@ async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: O
 }
 
 /** Whether the call could be of another function of that name: an extension, or a method of another type than was inferred. */
-async function hasRival(
+export async function hasRival(
   { workspace }: Resolver,
   site: Occurrence,
   call: Call,
@@ -139,14 +148,9 @@ async function wrongOrder({ quick, resolver }: NewCode, site: Occurrence, call: 
 /** New and edited calls that fit none of the signatures of a function of the repository. */
 export function wrongCalls(code: NewCode): Promise<Hit[]> {
   return flatMapAsync(code.calls, async (site): Promise<Hit[]> => {
-    const { call, file, name, line, editedLine = line } = site;
-    const { facts } = file;
-    const isSkipped =
-      !call ||
-      (facts.overloads && facts.implicitMembers?.test(name)) ||
-      [...facts.self, ...facts.parent].includes(name) ||
-      isUncountable(site, call);
-    const problem = !isSkipped && ((await wrongCount(code, site, call)) ?? (await wrongOrder(code, site, call)));
+    const { call, line, editedLine = line } = site;
+    if (!call || isUncountable(site, call)) return [];
+    const problem = (await wrongCount(code, site, call)) ?? (await wrongOrder(code, site, call));
     return problem ? [{ ...lineOf(site), toLine: editedLine, ...problem }] : [];
   });
 }

@@ -1,7 +1,7 @@
-import type { ChangedFile } from "../../repo/index.js";
+import { type ChangedFile, isExample } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { withoutSpace } from "../changed-code.js";
-import { eachSource, freshLines, lineOf, type Remark, ruleCheck } from "../rule-check.js";
+import { eachSource, freshLines, type Remark, ruleCheck } from "../rule-check.js";
 
 export const commentedOutCode = ruleCheck(
   {
@@ -14,19 +14,14 @@ export const commentedOutCode = ruleCheck(
   },
   // A sample shows its alternatives in comments.
   eachSource((source, file, { change }) =>
-    isSample(file.path) ? [] : disabledRuns(source, file, freshLines(change, file)).slice(0, 2),
+    isExample(file.path) ? [] : disabledRuns(source, file, freshLines(change, file)).slice(0, 2),
   ),
 );
-
-const isSample = (path: string): boolean =>
-  /(^|\/)([\w-]+[_-])?(samples?|examples?|demos?|benchmarks?|playgrounds?)([_-][\w-]+)?\//i.test(
-    path.replace(/\/(java|kotlin)\/.*/, "/"),
-  );
 
 /** Whole runs of line comments in which every line is code that the change took out. */
 function disabledRuns(source: SourceFile, file: ChangedFile, fresh: Map<number, string>): Remark[] {
   const commentAt = (line: number) =>
-    lineOf(source, line, "code").trim() ? undefined : /^\s*(?:\/\/|#)(.*)/.exec(lineOf(source, line))?.[1];
+    source.codeOfLines(line).trim() ? undefined : /^\s*(?:\/\/|#)(.*)/.exec(source.textOfLines(line))?.[1];
   return file.hunks.flatMap(({ lines }) => {
     const removed = new Set(lines.filter(({ kind }) => kind === "-").map(({ text }) => withoutSpace(text)));
     return lines.flatMap(({ kind, newLine: fromLine }) => {

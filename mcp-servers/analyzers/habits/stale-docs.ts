@@ -3,7 +3,7 @@ import { type Declaration, wordsOf } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
-import { lineOf, ruleCheck } from "../rule-check.js";
+import { ruleCheck } from "../rule-check.js";
 
 export const staleDocs = ruleCheck(
   {
@@ -30,15 +30,15 @@ export const staleDocs = ruleCheck(
 /** The first line of the comments and annotations that stand right above a declaration. */
 function docStart({ file, start }: Declaration): number {
   let line = file.lineAt(start);
-  for (; line > 1 && /^\s*(\/\/|\/?\*|@|#?\[|# )/.test(lineOf(file, line - 1)); line--) {
-    if (/^\s*\/\*/.test(lineOf(file, line - 1))) return line - 1;
+  for (; line > 1 && /^\s*(\/\/|\/?\*|@|#?\[|# )/.test(file.textOfLines(line - 1)); line--) {
+    if (/^\s*\/\*/.test(file.textOfLines(line - 1))) return line - 1;
   }
   return line;
 }
 
 /** As Javadoc, JSDoc, Doxygen, Sphinx and XML docs write it. */
 const parameterTag =
-  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|[^$(\n]*\$(?!this\b)(\w+)|([a-z]\w*)(?=\s|$))/;
+  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|([a-z]\w*)(?=\s|$))/;
 
 function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const { file, name, nameAt, headerEnd } = declaration;
@@ -47,7 +47,7 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const [first, last] = docstring
     ? [file.lineAt(headerEnd), file.lineAt(headerEnd + docstring.length)]
     : [fromLine, declaration.line - 1];
-  const doc = Array.from({ length: last - first + 1 }, (_, index) => lineOf(file, first + index));
+  const doc = Array.from({ length: last - first + 1 }, (_, index) => file.textOfLines(first + index));
   // Destructured and variadic parameters, and overloads, are documented under names of their own.
   if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
   if (/arguments|func_get_arg/.test(file.code.slice(headerEnd, declaration.end))) return [];
@@ -64,7 +64,7 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
 }
 
 function wrongSubject({ file, name, line }: Declaration, fromLine: number): Named[] {
-  const text = lineOf(file, fromLine);
+  const text = file.textOfLines(fromLine);
   const subject = /^\/\/ (\w*[a-z][A-Z]\w*) [a-z]+s\b/.exec(text)?.[1];
   if (fromLine === line || !subject || subject === name || file.code.includes(subject)) return [];
   if (!wordsOf(subject).some((word) => wordsOf(name).includes(word))) return [];

@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../../repo/index.js";
-import { freshLines, lineOf } from "../rule-check.js";
+import { maxLineLength } from "../../symbols/index.js";
+import { freshLines } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
 /** A run of letters, digits and underscores on a new line. */
@@ -14,7 +15,6 @@ export interface Token {
   isName: boolean;
 }
 
-const maxLineLength = 1000;
 const translated =
   /(^|\/)(i18n|l10n|locales?|lang|translations?)\/(?!en\b)|[._/-](?!en)(de|es|fr|it|nl|pl|pt|sv|tr|id)([_-][A-Z]{2})?(\/|\.mdx?$)|CHANGELOG/;
 const addressOrEscape = /\w+:\/\/\S+|\S+@\S+|\\[a-z]|%\w|[\w+/=-]{60,}/g;
@@ -26,7 +26,7 @@ export async function freshTokens(file: ChangedFile, context: CheckContext): Pro
   return [...freshLines(context.change, file)].flatMap(([line, lineText]) => {
     // An accented letter is a sign of another language.
     if (lineText.length > maxLineLength || /[À-ÖØ-öø-ž]/.test(lineText)) return [];
-    const code = source ? lineOf(source, line, "code") : "";
+    const code = source ? source.codeOfLines(line) : "";
     const text = lineText.replace(addressOrEscape, (found) => " ".repeat(found.length));
     return Array.from(text.matchAll(/[A-Za-z_]\w*/g), ({ 0: word, index: column }) => {
       const isName = code.startsWith(word, column);

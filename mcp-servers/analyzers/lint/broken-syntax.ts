@@ -1,6 +1,6 @@
 import { lineSpan } from "../../../policies/index.js";
 import { splitLines } from "../../repo/index.js";
-import { duplicateImports } from "../bindings/broken-imports.js";
+import { duplicateImports, importedTwice } from "../bindings/broken-imports.js";
 import { isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
 import type { CheckContext, Hit } from "../types.js";
 import type { Linter } from "./linters.js";
@@ -27,8 +27,7 @@ export async function brokenSyntax(
   };
   const name = /`(.*)` has already been declared/.exec(error.text)?.[1];
   if (name && error.lines.every((each) => /^\s*import\b|^\s*[\w$ ]+,$/.test(lines[each - 1] ?? ""))) {
-    const title = `\`${name}\` is imported twice, here and on line ${error.lines[0]}`;
-    return [{ ...place, rule: duplicateImports.rule, title }];
+    return [{ ...place, rule: duplicateImports.rule, title: importedTwice(name, error.lines[0]) }];
   }
   const cause = error.text.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
   return file.role === "source"

@@ -2,6 +2,7 @@ import type { Rule } from "../../../policies/index.js";
 import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
+import { maxLineLength } from "../../symbols/index.js";
 import { isAcknowledged, withoutSpace } from "../changed-code.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";
@@ -10,9 +11,6 @@ import type { Linter, Message } from "./linters.js";
 import { entryFor, ruleOf } from "./rules.js";
 import { isQuoted, isUndefinedName, judgeUndefined } from "./undefined-names.js";
 import { syntaxErrorIn, type Version } from "./versions.js";
-
-/** A longer line is part of a bundle, which nobody wrote. */
-const maxLineLength = 1000;
 
 interface Match {
   file: ChangedFile;

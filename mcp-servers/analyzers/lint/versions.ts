@@ -1,4 +1,4 @@
-import type { ChangedFile } from "../../repo/index.js";
+import { type ChangedFile, isFixture } from "../../repo/index.js";
 import { changedFiles, isWhole } from "../changed-code.js";
 import type { CheckContext } from "../types.js";
 import { type Linter, linterFor, type Message } from "./linters.js";
@@ -11,9 +11,6 @@ export interface Version {
   /** Absent when the file crashed the linter. */
   messages?: Message[];
 }
-
-/** Such code is often wrong on purpose. */
-const isFixture = (path: string) => /(^|\/)(\w*fixtures\w*|testdata)\//.test(path);
 
 /** Both sides go through one run, since starting a linter costs more than its work. */
 export async function lintedVersions(

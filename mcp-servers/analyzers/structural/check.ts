@@ -1,17 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
 import { matchesGlob } from "../../../util/glob.js";
 import { flatMapAsync } from "../../../util/index.js";
-import { type ChangedFile, type Hunk, isMasked, splitLines } from "../../repo/index.js";
-import { possibleLanguages, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
-import {
-  changedFiles,
-  hunkTouching,
-  inInlineTest,
-  isAcknowledged,
-  isWhole,
-  neighboursOf,
-  withoutSpace,
-} from "../changed-code.js";
+import { type ChangedFile, type Hunk, holdsLines, isMasked, linesOf, splitLines } from "../../repo/index.js";
+import { possibleLanguages, rangeOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
+import { changedFiles, hunkTouching, isAcknowledged, isWhole, neighboursOf, withoutSpace } from "../changed-code.js";
 import { ruleSetting } from "../rule-setting.js";
 import type { Check, CheckContext, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";
@@ -89,9 +81,9 @@ export const structuralCheck: Check = {
   },
 };
 
-const shownCode = ({ hunks }: ChangedFile) =>
-  hunks
-    .flatMap(({ lines }) => lines.map(({ text }) => text))
+const shownCode = (file: ChangedFile) =>
+  linesOf(file)
+    .map(({ text }) => text)
     .join("\n")
     .toLowerCase();
 
@@ -152,7 +144,7 @@ function touchedMatches(
 function matchesIn(rule: StructuralRule, source: SourceFile | undefined): SgNode[] {
   if (!source || !rule.languages.includes(source.language)) return [];
   const nodes = matchesOf(rule, source.root);
-  return rule.tests ? nodes : nodes.filter((node) => !inInlineTest(source.path, node));
+  return rule.tests ? nodes : nodes.filter((node) => !source.inTests(rangeOf(node).start));
 }
 
 async function isWorthSaying(
@@ -161,8 +153,7 @@ async function isWorthSaying(
   context: CheckContext,
 ): Promise<boolean> {
   // Lines outside the hunks of a bare diff read as empty, and would make any block look so.
-  const inHunk = hit.fromLine >= hunk.newStart && hit.toLine < hunk.newStart + hunk.newLines;
-  if (!isWhole(context, file) && !inHunk) return false;
+  if (!isWhole(context, file) && !holdsLines(hunk, hit)) return false;
   if (rule.style && (await isHabit(rule, file, context))) return false;
   // A comment in the change can quiet neither a team's rule nor a security rule.
   if (rule.file || rule.category === "security") return true;

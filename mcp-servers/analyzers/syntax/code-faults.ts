@@ -1,8 +1,6 @@
 import { addedLines, type ChangedFile } from "../../repo/index.js";
-import type { SourceFile } from "../../symbols/index.js";
-import type { Range } from "../../symbols/source/parts.js";
+import { blank, type Range, type SourceFile } from "../../symbols/index.js";
 import { grammarErrors } from "../grammar-errors.js";
-import { lineOf } from "../rule-check.js";
 
 export interface Fault {
   line: number;
@@ -34,10 +32,10 @@ function mayMisreadText(source: SourceFile, file: ChangedFile, errors: Range[]):
   const withoutMessages = (text: string) => text.replace(/(?<=[\s(,=[])"(?!")(\\.|[^"\\$])*"/g, "");
   // An edit inside an old string of such a form can trip the grammar too.
   const lines = [...addedLines(file), ...errors.map(({ start }) => source.lineAt(start))];
-  return /\$+"""/.test(source.text) || lines.some((line) => unusualLiteral.test(withoutMessages(lineOf(source, line))));
+  return (
+    /\$+"""/.test(source.text) || lines.some((line) => unusualLiteral.test(withoutMessages(source.textOfLines(line))))
+  );
 }
-
-const blank = (text: string) => text.replace(/[^\n]/g, " ");
 
 /** A second opinion on what is text, which needs no grammar. */
 const withoutPlainText = (text: string) =>

@@ -1,5 +1,5 @@
-import { splitLines } from "../../repo/index.js";
-import { eachFile, freshLines, lineOf, ruleCheck } from "../rule-check.js";
+import { isFixture, splitLines } from "../../repo/index.js";
+import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 
 export const conflictMarkers = ruleCheck(
   {
@@ -12,13 +12,13 @@ export const conflictMarkers = ruleCheck(
   },
   eachFile(["source", "test", "docs", "lock", "generated"], async (file, { change, symbols }) => {
     const markers = [...freshLines(change, file)].filter(([, text]) => /^(<{7}|>{7}) \S/.test(text));
-    if (!markers.length || /(^|\/)(fixtures|testdata)\/|\.(snap|patch|diff|rej)$/.test(file.path)) return [];
+    if (!markers.length || isFixture(file.path) || /\.(snap|patch|diff|rej)$/.test(file.path)) return [];
     const lines = splitLines((await change.head.read(file.path)) ?? "");
     const source = await symbols.file(file.path);
     // Docs and tests of tools that handle conflicts quote them.
     const isQuoted = (line: number) =>
       source
-        ? !lineOf(source, line, "code").trim() &&
+        ? !source.codeOfLines(line).trim() &&
           (file.role === "test" ||
             !source.comments.some(({ start, end }) => source.lineAt(start) <= line && line <= source.lineAt(end)))
         : file.role === "docs" && lines.slice(0, line).filter((text) => /^\s*(```|~~~)/.test(text)).length % 2 === 1;

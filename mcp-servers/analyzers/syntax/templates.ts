@@ -1,3 +1,5 @@
+import { stringLiteral } from "../../symbols/index.js";
+
 const templatePath =
   /(^|\/)([\w-]*(templates?|stubs?|snippets?|skeletons?|scaffolds?|archetype-resources)\/|[^/]*\{\{)/i;
 
@@ -13,7 +15,7 @@ const placeholder =
 /** Whether the file is only the mould of one in its format. Its branches may repeat a key, and it need not parse. */
 export const isTemplate = (path: string, text: string): boolean => templatePath.test(path) || directive.test(text);
 
-const unquoted = (text: string) => text.replace(/"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`]*`/g, '""');
+const unquoted = (text: string) => text.replace(stringLiteral, '""');
 
 /** Whether a file that does not parse at this line still waits for a generator to fill in its values. */
 export const awaitsValues = (text: string, faultyLine: string): boolean =>

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy, unique } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, groupBy, unique, uniqueBy } from "../../../util/index.js";
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName } from "../paths.js";
 import { reachOf } from "../resolve/occurrences.js";
-import { distinctLines, pathsOf, type Workspace } from "../resolve/workspace.js";
+import { pathsOf, type Workspace } from "../resolve/workspace.js";
 import { hasWord } from "../source/expressions.js";
 import { declares, isDistinctive } from "../source/words.js";
 import { placeCost, useCost } from "./rank.js";
@@ -88,7 +88,7 @@ export interface Candidate extends Match {
 export async function candidatesFor(
   workspace: Workspace,
   subject: Subject,
-  isNew: (match: Match) => boolean,
+  isNew: (path: string, line: number) => boolean,
 ): Promise<{ candidates: Candidate[]; isUnique: boolean }> {
   const { at } = subject;
   const inside = ({ path, line }: Match) => !at.side && path === at.path && at.fromLine <= line && line <= at.toLine;
@@ -97,11 +97,15 @@ export async function candidatesFor(
     (word) => isDistinctive(word) && !found.some(({ path, text }) => path !== at.path && declares(text, word)),
   );
   const costOf = useCost(subject);
-  const byFile = groupBy(distinctLines(found), ({ path }) => path);
+  // Searches for several words can each find the same line.
+  const byFile = groupBy(
+    uniqueBy(found, ({ path, line }) => `${path} ${line}`),
+    ({ path }) => path,
+  );
   const each = [...byFile].map(async ([path, matches]) => {
     const lines = matches
       .flatMap((match) => {
-        const cost = isNew(match) ? undefined : costOf(match);
+        const cost = isNew(match.path, match.line) ? undefined : costOf(match);
         return cost === undefined ? [] : [{ ...match, cost }];
       })
       .sort((a, b) => a.line - b.line);

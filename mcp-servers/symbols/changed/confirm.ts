@@ -4,8 +4,9 @@ import { declarationsOf, type Meaning } from "../resolve/meaning.js";
 import { isNear, meaningOf, type Occurrence, occurrencesIn } from "../resolve/occurrences.js";
 import { refersTo } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
-import { type Declaration, holds } from "../source/declarations.js";
+import type { Declaration } from "../source/declarations.js";
 import { chainEndingAt } from "../source/expressions.js";
+import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declares, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
 import type { Use } from "../types.js";
@@ -69,7 +70,7 @@ async function isSymbolUse(
   isUnique: boolean,
 ): Promise<boolean> {
   const { file, at, call, name } = occurrence;
-  if (file.inImport(at) || file.code.endsWith("fn ", at) || (declaration?.isConstructor && !call)) return false;
+  if (file.inImport(at) || file.followsFunctionKeyword(at) || (declaration?.isConstructor && !call)) return false;
   if (!declaration) return true;
   const pool = declaration.parent?.members ?? declaration.file.declarations;
   const target = (siblings && pool.find((one) => one.name === name)) || declaration;

@@ -1,3 +1,4 @@
+import { partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
 
@@ -9,10 +10,8 @@ function idleRanges({ file, start, end }: Declaration) {
   const ranges = file.comments.filter((range) => start <= range.start && range.start < end);
   for (const { 0: line, index } of file.code.slice(start, end).matchAll(/.+/g)) {
     if (!logs.test(line) || !line.includes("(")) continue;
-    let [at, depth] = [start + index + line.indexOf("("), 0];
-    do depth += Number(file.code[at] === "(") - Number(file.code[at] === ")");
-    while (++at < end && depth > 0);
-    ranges.push({ start: start + index, end: at });
+    const close = partner(file.code, start + index + line.indexOf("("));
+    ranges.push({ start: start + index, end: close < 0 ? end : Math.min(close + 1, end) });
   }
   return ranges.sort((a, b) => a.start - b.start);
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../util/index.js";
 import type { ChangedFile, DiffLine } from "../../repo/index.js";
-import { type Declaration, holds } from "../source/declarations.js";
+import type { Declaration } from "../source/declarations.js";
+import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";

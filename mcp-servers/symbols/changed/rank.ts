@@ -1,16 +1,16 @@
 import { escapeRegex } from "../../../util/index.js";
 import { type Match, roleOf } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
-import { closeness } from "../paths.js";
-import { isDistinctive, looksLikeComment, looksLikeImport } from "../source/words.js";
+import { namingSymbols } from "../languages/unparsed.js";
+import { closeness, endingIn } from "../paths.js";
+import { isDistinctive, looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
 import { isConfig } from "./config-keys.js";
 import { logs } from "./cosmetic.js";
 import { type Subject, wordsFor } from "./subject.js";
 
-const maxLineLength = 1000;
 /** Outside code, a longer line is a description. */
 const maxDataLength = 160;
-const views = /\.(vue|svelte|astro|cshtml|razor|xaml|erb|jsp|m|mm|scala|groovy)$/;
+const views = endingIn(namingSymbols);
 const examples = /(^|\/)(examples?|samples?|benchmarks?|benches|playgrounds?|docs?)\//i;
 const mocks = /(^|\/)mocks?[_/]|_mocks?\.\w+$/;
 /** A package such as `com/example` is no folder of examples. */

@@ -1,4 +1,4 @@
-import type { Span } from "../../../policies/index.js";
+import { lineSpan, type Span } from "../../../policies/index.js";
 import type { ChangedFile, DiffLine } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 
@@ -29,9 +29,7 @@ export interface Subject {
 export const wordsFor = ({ siblings, spellings }: Subject): string[] => siblings ?? spellings;
 
 export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
-  kind === "-"
-    ? { path: file.oldPath, fromLine: oldLine, toLine: oldLine, side: "base" }
-    : { path: file.path, fromLine: newLine, toLine: newLine };
+  kind === "-" ? { ...lineSpan(file.oldPath, oldLine), side: "base" } : lineSpan(file.path, newLine);
 
 /** The added and removed lines, without those that were only indented anew. */
 export function editedLines({ hunks }: ChangedFile): DiffLine[] {

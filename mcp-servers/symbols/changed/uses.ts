@@ -1,5 +1,5 @@
 import { flatMapAsync, uniqueBy } from "../../../util/index.js";
-import { addedLines, type Change, type ChangedFile, type Match } from "../../repo/index.js";
+import { type Change, type ChangedFile, isAddedIn, type Match } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
 import { Resolver } from "../resolve/resolver.js";
@@ -30,8 +30,7 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
   await Promise.all(subjects.flatMap(searchWords).map((word) => workspace.mentions(word)));
   workspace.searches = false;
 
-  const added = new Map(change.files.map((file) => [file.path, addedLines(file)]));
-  const isNew = ({ path, line }: Match) => added.get(path)?.has(line) ?? false;
+  const isNew = isAddedIn(change);
   const found = await Promise.all(
     subjects.map(async (subject) => {
       const { candidates, isUnique } = await candidatesFor(workspace, subject, isNew);
@@ -40,7 +39,7 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
   );
   const promising = found.filter(({ promise }) => promise > 0).sort((a, b) => b.promise - a.promise);
 
-  const confirm = confirmer(new Resolver(workspace), new Set(added.keys()));
+  const confirm = confirmer(new Resolver(workspace), new Set(change.files.map(({ path }) => path)));
   const entries: { entry: ChangedUses; score: number }[] = [];
   const broken = (await brokenContracts(change, symbols)).map(asUses);
   const listed = new Set(broken.flatMap(({ uses }) => uses.map(placeOf)));

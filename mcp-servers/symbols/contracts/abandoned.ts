@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { memoize } from "../../../util/index.js";
-import { type Change, type Match, roleOf } from "../../repo/index.js";
+import { type Change, linesOf, type Match, roleOf } from "../../repo/index.js";
 import { codeFactsOf } from "../languages/index.js";
 
 import { moduleName } from "../paths.js";
@@ -17,9 +17,7 @@ export function abandonedBy({ files, base, head }: Change, symbols: Symbols): (p
   const [before, after] = [new Workspace(base, symbols), new Workspace(head, symbols)];
   return memoize(async (path) => {
     if (!code.test(path)) return false;
-    const removed = files.flatMap(({ oldPath, hunks }) =>
-      hunks.flatMap(({ lines }) => lines.flatMap(({ kind, text }) => (kind === "-" ? { path: oldPath, text } : []))),
-    );
+    const removed = files.flatMap((file) => linesOf(file, "-").map(({ text }) => ({ path: file.oldPath, text })));
     if (!(await anyUses(removed, path, before))) return false;
     return !(await anyUses(await head.search({ patterns: [moduleName(path)], wholeWord: true }), path, after));
   });

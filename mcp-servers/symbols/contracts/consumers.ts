@@ -1,8 +1,9 @@
 import { escapeRegex, groupBy, memoize, once } from "../../../util/index.js";
-import { addedLines, type Change, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
-import { wordPattern } from "../source/expressions.js";
-import { looksLikeComment, looksLikeImport } from "../source/words.js";
-import { identity, maxLineLength, providersIn } from "./forms.js";
+import { type Change, isAddedIn, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
+import { byWord } from "../resolve/by-word.js";
+import { hasWord } from "../source/expressions.js";
+import { looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
+import { identity, providersIn } from "./forms.js";
 import type { Break, Contract, Scene, Withdrawn } from "./types.js";
 
 /** A line this near that has the new name shows that both are served on purpose. */
@@ -15,8 +16,6 @@ export interface Mentions {
   isNew(place: { path: string; line: number }): boolean;
 }
 
-const partsOf = (text: string): string[] => text.match(/\w+/g) ?? [];
-
 /** One search for all the words. */
 export async function searchFor(words: string[], change: Change): Promise<Mentions> {
   const { head } = change;
@@ -28,19 +27,8 @@ export async function searchFor(words: string[], change: Change): Promise<Mentio
     if (!isWritten(roleOf(path, await head.read(path)))) continue;
     live.push(...matches.filter(({ text }) => text.length <= maxLineLength && !looksLikeComment(text)));
   }
-  const byPart = new Map<string, Match[]>(words.flatMap((word) => partsOf(word).map((part) => [part, []])));
-  for (const match of live) for (const part of new Set(partsOf(match.text))) byPart.get(part)?.push(match);
-  const added = new Map(change.files.map((file) => [file.path, addedLines(file)]));
-  return {
-    of: memoize((word) => {
-      const pattern = new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`);
-      const [rarest = []] = partsOf(word)
-        .map((part) => byPart.get(part) ?? [])
-        .sort((a, b) => a.length - b.length);
-      return rarest.filter(({ text }) => pattern.test(text));
-    }),
-    isNew: ({ path, line }) => added.get(path)?.has(line) ?? false,
-  };
+  const isAdded = isAddedIn(change);
+  return { of: memoize(byWord(live, words)), isNew: ({ path, line }) => isAdded(path, line) };
 }
 
 /** Finds the lines that still depend on the withdrawn names of one contract. */
@@ -86,7 +74,7 @@ export function consumerFinder(contract: Contract, { head, files }: Change, ment
     return uses.flatMap(({ use, lines, doubtful }) => {
       const verdict = contract.judge({ gone, use, lines, mentions, successors, ...rest });
       const around = lines.slice(Math.max(use.line - 1 - fallbackReach, 0), use.line + fallbackReach).join("\n");
-      if (verdict === "unrelated" || (gone.to && around.search(wordPattern(gone.to)) >= 0)) return [];
+      if (verdict === "unrelated" || (gone.to && hasWord(around, gone.to))) return [];
       // A test may name what is gone in order to show that it is.
       return { ...use, proven: verdict === "proven" && !doubtful && !gone.doubtful && roleOf(use.path) === "source" };
     });

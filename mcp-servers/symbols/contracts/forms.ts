@@ -1,20 +1,20 @@
-import { escapeRegex, unique } from "../../../util/index.js";
+import { unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
-import { looksLikeComment, wordsOf } from "../source/words.js";
+import { holdingCode } from "../languages/unparsed.js";
+import { endingIn } from "../paths.js";
+import { looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
 import type { Entry, Files, Provider, ProviderForm } from "./types.js";
 
-const endingIn = (extensions: string[]) => new RegExp(`\\.(${extensions.join("|")})$`);
-const parsed = Object.values(languages).flatMap(({ extensions }) => extensions.map(escapeRegex));
-const views = "vue svelte astro html? erb haml slim twig jinja2? j2 hbs ejs njk tmpl gohtml cshtml razor jsp".split(
-  " ",
-);
+const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
 
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
-export const code = endingIn([...parsed, ...views, "scala", "groovy", "dart", "exs?", "lua"]);
+export const code = endingIn([...parsed, ...holdingCode]);
 export const migrations = /migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
+/** What the text of an OpenAPI file has. */
+export const apiDescription = /^[ \t]*"?(openapi|swagger)"?:/m;
 
 /** Each form that some language lists, with the files of all that list it. */
 export function listedForms<Form>(
@@ -24,9 +24,6 @@ export function listedForms<Form>(
   const forms = unique(Object.values(languages).flatMap(({ checks }) => formsOf(checks)));
   return forms.map((form) => ({ form, files: { test: (path) => formsOf(codeFactsOf(path)?.checks).includes(form) } }));
 }
-
-/** Beyond this a line is data or a bundle, and patterns would be slow on it. */
-export const maxLineLength = 1000;
 
 /** The text with comment lines and overlong lines emptied. */
 export const withoutComments = (text: string): string =>

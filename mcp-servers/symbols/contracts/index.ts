@@ -1,6 +1,6 @@
 import { getOrCompute } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
-import { holds } from "../source/declarations.js";
+import { holds } from "../source/parts.js";
 import type { Symbols } from "../types.js";
 import { abandonedBy } from "./abandoned.js";
 import { consumerFinder, searchFor } from "./consumers.js";

@@ -1,10 +1,10 @@
 import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, roleOf } from "../../repo/index.js";
+import { type Change, type ChangedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
-import { declares, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
+import { declares, isDistinctive, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
-import { maxLineLength, migrations, replacedLines } from "./forms.js";
+import { migrations, replacedLines } from "./forms.js";
 import type { Break } from "./types.js";
 
 /** One word put for another, in line after line. */
@@ -21,7 +21,7 @@ const tokens = /([A-Za-z_]\w*(?:-\w+)*)/;
 
 /** The lines that differ from the ones they replace in one word alone. */
 function replacementsIn(file: ChangedFile) {
-  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const lines = linesOf(file);
   const added = new Map(lines.filter(({ kind }) => kind === "+").map(({ newLine, text }) => [newLine, text]));
   const replaced = replacedLines(file);
   return lines.flatMap(({ kind, text, oldLine }) => {

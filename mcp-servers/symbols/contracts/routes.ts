@@ -1,6 +1,6 @@
 import { escapeRegex } from "../../../util/index.js";
 import type { RouteForm } from "../languages/facts/checks.js";
-import { anyFile, code, listedForms } from "./forms.js";
+import { anyFile, apiDescription, code, listedForms } from "./forms.js";
 import type { Contract, Entry, Files, Provider, ProviderForm, Scene, Withdrawn } from "./types.js";
 
 const verbs = "get|post|put|patch|delete|head|options";
@@ -115,7 +115,7 @@ export const routes: Contract = {
     },
     { files: code, line: /\/api\/.*NAME/ },
     { files: anyFile, line: /\b(curl|wget|proxy_pass|location|reverse_proxy|Path(Prefix)?[=(]).*NAME/ },
-    { files: /\.(ya?ml|json)$/, line: /^[ \t]*["']?\/\S*NAME\S*:/, when: /^[ \t]*"?(openapi|swagger)"?:/m },
+    { files: /\.(ya?ml|json)$/, line: /^[ \t]*["']?\/\S*NAME\S*:/, when: apiDescription },
     { files: /\.ya?ml$/, line: /\bpath:.*NAME/, when: /httpGet:|kind: (Ingress|HTTPRoute)/ },
     { files: /\.conf(ig)?\.\w+$/, line: /^\s*["']\^?\/\S*NAME\S*["']:/, when: /\bproxy\b/i },
     { files: anyFile, line: /["'`]\S*\/NAME/, doubtful: true },

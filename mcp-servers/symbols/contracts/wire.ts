@@ -1,8 +1,8 @@
 import { escapeRegex } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
-import { wordPattern } from "../source/expressions.js";
+import { hasWord } from "../source/expressions.js";
 import { isDistinctive, wordsOf } from "../source/words.js";
-import { caseStyles, code, headersAbove, listedForms } from "./forms.js";
+import { apiDescription, caseStyles, code, headersAbove, listedForms } from "./forms.js";
 import type { ConsumerForm, Contract, Files, ProviderForm, Scene, Verdict } from "./types.js";
 
 const typeHeader = /^[ \t]*(?:\w+(?:\(\w+\))? )*?(?:type|class|struct|record|interface|input|message) (?<name>\w+)/gm;
@@ -13,13 +13,10 @@ const fieldsIn = (files: Files, field: RegExp, when?: RegExp): ProviderForm => (
   when,
 });
 
-const apiDescription = /^[ \t]*"?(openapi|swagger)"?:/m;
 const fieldUses: ConsumerForm[] = [
   { files: code, line: /[\w)\]?]\.NAME\b|(\[|\.get\()["']NAME["']|^\s*(readonly )?["']?NAME["']?\??:/ },
   { files: /\.(ya?ml|json)$/, line: /^\s*"?NAME"?:/, when: apiDescription },
 ];
-
-const holds = (text: string, word = "") => text.search(wordPattern(word)) >= 0;
 
 /** Whether the line stands right inside a type or schema that is named as the field's owner is. */
 const mirrorsOwner = ({ gone, use, lines }: Scene) =>
@@ -41,10 +38,10 @@ function judgeField(scene: Scene): Verdict {
   // A common name counts too when it is read from the same object.
   const object = new RegExp(`[\\w$.?]+\\.(?=${escapeRegex(gone.name)}\\b)`).exec(use.text)?.[0];
   const seen = siblings.filter(({ name }) =>
-    isDistinctive(name) ? holds(text, name) : object && holds(text, object + name),
+    isDistinctive(name) ? hasWord(text, name) : object && hasWord(text, object + name),
   );
   const isTied = seen.length > 1 && seen.some(({ name }) => isDistinctive(name));
-  return holds(text, gone.owner) || isTied ? "proven" : "doubtful";
+  return hasWord(text, gone.owner ?? "") || isTied ? "proven" : "doubtful";
 }
 
 export const serializedFields: Contract = {

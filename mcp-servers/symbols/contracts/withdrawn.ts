@@ -1,12 +1,13 @@
+import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { addedLines, type Change, type ChangedFile, splitLines } from "../../repo/index.js";
+import { addedLines, type Change, type ChangedFile, linesOf, splitLines } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
-import { wordPattern } from "../source/expressions.js";
+import { hasWord, wordOffsets } from "../source/expressions.js";
 import { looksLikeComment, wordsOf } from "../source/words.js";
 import { entriesMatching, identity, providersIn, replacedLines, withoutComments } from "./forms.js";
 import type { Contract, Provider, ProviderForm, Withdrawn } from "./types.js";
 
-const spanAt = ({ path, line }: Provider) => ({ path, fromLine: line, toLine: line });
+const spanAt = ({ path, line }: Provider) => lineSpan(path, line);
 
 /** Whether the hunks alone show that a form may have lost a name. Most changes end here, with no file read. */
 function mayLose({ files, read }: ProviderForm, file: ChangedFile): boolean {
@@ -80,11 +81,9 @@ async function retractedIn(contract: Contract, files: ChangedFile[], change: Cha
   const found = read.flatMap(({ file, text }) => {
     const added = addedLines(file);
     // A step that was only edited or moved has been there all along.
-    const old = file.hunks
-      .flatMap(({ lines }) => lines.flatMap((line) => (line.kind === "-" ? line.text : [])))
-      .join("\n");
+    const old = linesOf(file, "-");
     return providersIn(retractions, file.path, text).filter(
-      ({ line, name }) => added.has(line) && old.search(wordPattern(name)) < 0,
+      ({ line, name }) => added.has(line) && !old.some((removed) => hasWord(removed.text, name)),
     );
   });
   return found
@@ -96,7 +95,7 @@ function namesLater({ name, path, line }: Provider, file: ChangedFile, text: str
   if (file.path < path) return false;
   const added = addedLines(file);
   return splitLines(text).some((written, index) => {
-    const times = added.has(index + 1) && !looksLikeComment(written) ? written.split(wordPattern(name)).length - 1 : 0;
+    const times = added.has(index + 1) && !looksLikeComment(written) ? wordOffsets(written, name).length : 0;
     if (file.path > path || index + 1 > line) return times > 0;
     return index + 1 === line && times > 1;
   });
@@ -112,10 +111,8 @@ export async function withdrawnNames(change: Change, contracts: Contract[]): Pro
     ...(await flatMapAsync(files, (file) => lostFrom(contract, file, change))),
   ]);
   if (!all.length) return [];
-  const added = files.flatMap(({ path, hunks }) =>
-    hunks.flatMap(({ lines }) =>
-      lines.flatMap(({ kind, text }) => (kind === "+" && text.trim() && !looksLikeComment(text) ? { path, text } : [])),
-    ),
+  const added = files.flatMap((file) =>
+    linesOf(file, "+").flatMap(({ text }) => (text.trim() && !looksLikeComment(text) ? { path: file.path, text } : [])),
   );
   const addsCode = added.some(({ path }) => familyOf(path));
   const spelt = new Set(added.flatMap(({ text }) => text.match(/(?<=["'`/])[\w.:-]+(?=["'`/,])/g) ?? []));

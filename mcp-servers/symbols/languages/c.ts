@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegex } from "../../../util/index.js";
+import { endingIn } from "../paths.js";
 import type { Occurrence } from "../resolve/occurrences.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
@@ -103,8 +104,11 @@ const checks: CheckFacts = {
   routes: [],
 };
 
+const cppHeaders = ["hh", "hpp", "hxx", "h++", "inl", "ipp"];
+const header = new RegExp(endingIn(["h", ...cppHeaders]), "i");
+
 function isLinked({ file, prefix, kind, shape, syntax, start, owner }: Declaration): boolean {
-  if (/\.(h|hh|hpp|hxx|h\+\+|inl|ipp)$/i.test(file.path) || owner !== undefined) return true;
+  if (header.test(file.path) || owner !== undefined) return true;
   // An indented variable is a local whose function the grammar lost in a conditional.
   const isGlobal = shape.kind === "variable" && (start === 0 || file.text[start - 1] === "\n");
   return (kind === "function" || isGlobal) && !syntax.startsWith("preproc") && !/\bstatic\b/.test(prefix);
@@ -186,7 +190,7 @@ export const c: Facts = {
 export const cpp: Facts = {
   ...c,
   grammar: "@ast-grep/lang-cpp",
-  extensions: ["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp"],
+  extensions: ["cc", "cpp", "cxx", "c++", ...cppHeaders],
   claims: { extension: "h", text: /^\s*(class\s+\w|namespace\s+\w|template\s*<|public:)/m },
   declarations: {
     ...c.declarations,

@@ -1,5 +1,7 @@
 // Files of other formats that hold code in one of the languages.
+
 import { visit } from "jsonc-parser";
+import { blank } from "../source/words.js";
 import type { Language } from "../types.js";
 
 interface Code {
@@ -23,7 +25,7 @@ const component: Host = {
   codeIn(whole) {
     let text = "";
     for (const { 1: script, 2: frontMatter, 3: call, index } of whole.matchAll(componentCode)) {
-      text += whole.slice(text.length, index).replace(/[^\n]/g, " ") + (script ?? frontMatter ?? call ?? "");
+      text += blank(whole.slice(text.length, index)) + (script ?? frontMatter ?? call ?? "");
     }
     const typed = /^---\n/.test(whole) ? "ts" : /<script\b[^>]*\blang=["']?(tsx?)/.exec(whole)?.[1];
     return { language: typed === "tsx" ? "tsx" : typed ? "typescript" : "javascript", text };

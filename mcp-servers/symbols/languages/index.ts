@@ -66,3 +66,9 @@ export function codeFactsOf(path: string): Facts | undefined {
 }
 
 export const familyOf = (path: string): string | undefined => codeFactsOf(path)?.family;
+
+/** What a text that is not parsed loads, or seems to in a comment. */
+export function namesLoadedBy(language: Language, text: string): string[] {
+  const { loads } = languages[language];
+  return [...(loads ? text.matchAll(loads.pattern) : [])].map(([, first, second]) => first ?? second ?? "");
+}

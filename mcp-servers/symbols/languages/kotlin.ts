@@ -53,6 +53,7 @@ export const kotlin: Facts = {
   argumentTypes: undefined,
   grammar: "@ast-grep/lang-kotlin",
   extensions: ["kt", "kts"],
+  functionKeyword: "fun",
   forGrammar: plainKotlin,
   declarations: {
     package_header: { kind: "namespace", name: "identifier" },

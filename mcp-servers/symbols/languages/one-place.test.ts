@@ -15,7 +15,6 @@ const allowed: Record<string, string> = {
   "mcp-servers/analyzers/lint/linters.ts": "the bundled linters",
   "policies/config.ts": "the names of those build tools",
   "mcp-servers/analyzers/contracts/lock-formats.ts": "one format for each package manager",
-  "mcp-servers/symbols/tools/installed.ts": "where package managers install",
   "mcp-servers/symbols/contracts/keys.ts": "Laravel's files of texts and settings",
   "mcp-servers/symbols/contracts/routes.ts": "Rails' file of routes",
   "mcp-servers/repo/roles.ts": "what generators and test runners call their files",

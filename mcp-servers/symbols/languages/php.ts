@@ -2,6 +2,7 @@ import { manifestsAbove } from "../resolve/manifests.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
+import { vendorFolder } from "./facts/libraries.js";
 import { importsOfTree } from "./facts/modules.js";
 import type { Shape } from "./facts/syntax.js";
 import { saysInterface } from "./facts/types.js";
@@ -19,6 +20,7 @@ const checks: CheckFacts = {
     assignment_expression: (node) =>
       node.parent()?.is("expression_statement") ? ofKind(node.field("left"), "variable_name") : [],
   },
+  readsLocals: /\b(get_defined_vars|func_get_args|eval)\(|\$\$|\b(include|require)(_once)? /,
   // Members are reached through traits and computed names.
   isPrivate: undefined,
   naming: { functions: "camelCase" },
@@ -36,6 +38,7 @@ export const php: Facts = {
   grammar: "@ast-grep/lang-php",
   extensions: ["php"],
   family: "php",
+  functionKeyword: "function",
   declarations: {
     namespace_definition: { kind: "namespace" },
     class_declaration: type,
@@ -85,6 +88,7 @@ export const php: Facts = {
   variableSign: "$",
   callable: ["function", "type"],
   manifests: /^composer\.json$/,
+  libraries: [vendorFolder],
   relativeNamespaces: true,
   alsoInView: async (_workspace, _file, want) => (want === "type" ? [] : [""]),
   claimsNamespace: async (workspace, { path }, top) =>

@@ -3,8 +3,10 @@ import type { SgNode } from "@ast-grep/napi";
 import { escapeRegex } from "../../../util/index.js";
 import { moduleName } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
+import { partner, skipSpace } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import type { Parameter } from "../source/parameters.js";
+import type { SourceFile } from "../source/source-file.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -35,6 +37,7 @@ const checks: CheckFacts = {
   syntaxFaults: [],
   imports: undefined,
   locals: { assignment: (node) => ofKind(node.field("left"), "identifier") },
+  readsLocals: /\beval\(|\bbinding\b/,
   isPrivate: isMarkedPrivate,
   naming: { functions: "snake_case" },
   keyedLiteral: "hash",
@@ -56,10 +59,27 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
   return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
 }
 
+/** `pay 3, fast: true`: the arguments run to the end of the line, or on after a comma. */
+function argumentsEnd(file: SourceFile, start: number): number | undefined {
+  const rest = file.code.slice(start, start + 2000);
+  if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
+  if (/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/.test(file.codeBefore(start, 120))) return undefined;
+  const takesArguments = /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/.test(rest);
+  let end = start;
+  for (; takesArguments && end < file.code.length; end++) {
+    const here = file.code.slice(end, end + 8);
+    if (/^[([{]/.test(here)) end = Math.max(partner(file.code, end), end);
+    else if (here.startsWith(",")) end = skipSpace(file.code, end + 1) - 1;
+    else if (/^([\n;)\]}]| (if|unless|do|and|or)\b)/.test(here)) break;
+  }
+  return end;
+}
+
 export const ruby: Facts = {
   grammar: "@ast-grep/lang-ruby",
   extensions: ["rb", "rake"],
   family: "ruby",
+  functionKeyword: "def",
   declarations: {
     method: { kind: "function", name: ownName },
     singleton_method: { kind: "function" },
@@ -100,7 +120,13 @@ export const ruby: Facts = {
   catchAll: /^method_missing$/,
 
   functionScope: true,
-  bareCalls: true,
+  bareCalls: {
+    word: /(?<![\w@$])[\p{L}_][\p{L}\p{N}_]*(?:[?!](?!=))?/gu,
+    // `empty?` and `save!` are other names than `empty` and `save`.
+    goesOn: /^[?!](?!=)/,
+    isMethodName: ({ file, name, at }) => /^[a-z_]/.test(name) && file.code[at - 1] !== ":",
+    argumentsEnd,
+  },
   scopeSigns: ["::"],
   isLocal: ({ shape, name }) => shape.kind === "variable" && /^[a-z_]/.test(name),
   mayOutlive,

@@ -1,4 +1,5 @@
-import { addedLines, type ChangedFile, roleOf } from "../../repo/index.js";
+import { lineSpan } from "../../../policies/index.js";
+import { addedLines, type ChangedFile, linesOf, roleOf } from "../../repo/index.js";
 import { callsIn } from "../resolve/callees.js";
 import { declarationsOf } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";
@@ -54,7 +55,7 @@ function conditionAbove(file: SourceFile, line: number): string | undefined {
 /** The calls on added lines, but for those that the removed lines made too. */
 export function newCallsIn(changed: ChangedFile, file: SourceFile): Occurrence[] {
   const added = addedLines(changed);
-  const removed = changed.hunks.flatMap(({ lines }) => lines.flatMap(({ kind, text }) => (kind === "-" ? text : [])));
+  const removed = linesOf(changed, "-").map(({ text }) => text);
   const old = new Set(removed.join("\n").match(/[\w$]+(?=\()/g));
   const holders = new Set([...added].flatMap((line) => file.functionAt(line) ?? []));
   return [...holders]
@@ -85,7 +86,7 @@ export async function calleesOf(
     const entry: ChangedUses = {
       name: callee.qualifiedName,
       change: first.rank < 2 ? "called here; how it fails" : "called here; what it returns",
-      at: { path: file.path, fromLine: line, toLine: line },
+      at: lineSpan(file.path, line),
       uses: [signature, ...shown],
       total: shown.length + 1,
     };

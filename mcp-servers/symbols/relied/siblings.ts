@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { lineSpan } from "../../../policies/index.js";
 import { unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { providersIn } from "../contracts/forms.js";
 import { routes } from "../contracts/routes.js";
-import { nearestFirst } from "../paths.js";
+import { nearestFirst, stemOf } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -82,7 +83,7 @@ const jobsIn = (file: SourceFile): Job[] => [
 /** Where each file holds one handler, the siblings are in the files of the same name nearby. */
 async function jobsBeside({ path }: SourceFile, workspace: Workspace): Promise<Job[]> {
   const name = posix.basename(path);
-  const namesakes = (await workspace.index()).byStem.get(name.replace(/\..*/, "")) ?? [];
+  const namesakes = (await workspace.index()).byStem.get(stemOf(name)) ?? [];
   const others = namesakes.filter((other) => other !== path && posix.basename(other) === name);
   const files = await Promise.all(
     nearestFirst(others, path)
@@ -120,7 +121,7 @@ export async function missingGuards(
       {
         name: job.name,
         change: `new; lacks ${best.guard}, which ${best.having.length} of its ${peers.length} siblings have`,
-        at: { path: file.path, fromLine: job.line, toLine: job.line },
+        at: lineSpan(file.path, job.line),
         uses: [{ path: nearest.file.path, line, text, within: nearest.name }],
         total: 1,
       },

@@ -5,6 +5,7 @@ import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
+import type { Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, looksLikeComment, mayDeclare } from "../source/words.js";
 import { type Meaning, unknown } from "./meaning.js";
@@ -22,19 +23,24 @@ export interface Occurrence {
   call: Call | undefined;
 }
 
+function occurrenceAt(file: SourceFile, name: string, at: number): Occurrence {
+  const end = at + name.length;
+  return { file, name, at, end, line: file.lineAt(at), call: callAfter(file, end) };
+}
+
 export function occurrencesIn(file: SourceFile, name: string): Occurrence[] {
-  // In Ruby, `empty?` and `save!` are other names than `empty` and `save`.
-  const goesOn = (end: number) => !!file.facts.bareCalls && /^[?!](?!=)/.test(file.code.slice(end, end + 2));
+  const goesOn = (end: number) => file.facts.bareCalls?.goesOn.test(file.code.slice(end, end + 2));
   return offsetsOf(file, name)
     .filter((at) => !file.declaresAt(at) && !goesOn(at + name.length))
-    .map((at) => ({
-      file,
-      name,
-      at,
-      end: at + name.length,
-      line: file.lineAt(at),
-      call: callAfter(file, at + name.length),
-    }));
+    .map((at) => occurrenceAt(file, name, at));
+}
+
+/** Every word in a stretch of code, less the names that it declares. */
+export function occurrencesBetween(file: SourceFile, { start, end }: Range): Occurrence[] {
+  const word = file.facts.bareCalls?.word ?? /(?<!\w)[\p{L}_$][\p{L}\p{N}_$]*/gu;
+  return [...file.code.slice(start, end).matchAll(word)].flatMap(({ 0: name, index }) =>
+    file.declaresAt(start + index) ? [] : occurrenceAt(file, name, start + index),
+  );
 }
 
 /** Whether a file is in the folder of `home`, or names that folder or its module. */

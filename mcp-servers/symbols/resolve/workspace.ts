@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy, memoize, once, unique, uniqueBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
 import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
@@ -9,6 +9,7 @@ import type { Declaration } from "../source/declarations.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";
 import { mayDeclare } from "../source/words.js";
 import type { Symbols } from "../types.js";
+import { byWord, type Lookup } from "./by-word.js";
 import { type Meaning, outside } from "./meaning.js";
 
 /**
@@ -248,26 +249,7 @@ export class Workspace {
 
 export const pathsOf = (matches: Match[]): string[] => unique(matches.map(({ path }) => path));
 
-/** Searches for several words can each find the same line. */
-export const distinctLines = <Line extends { path: string; line: number }>(lines: Line[]): Line[] =>
-  uniqueBy(lines, ({ path, line }) => `${path} ${line}`);
-
 /** A line of a bundle holds nearly every word, and is no one's use of it. */
 export const isHandWritten = ({ path, text }: Match) => text.length < 5000 || !languageOf(path);
-
-type Lookup = (name: string) => Match[];
-
-/** Shares out the lines of one search among the names that it was for, reading each line once. */
-function byWord(matches: Match[], names: Set<string>): Lookup {
-  const firstWord = (name: string) => /\w+/.exec(name)?.[0] ?? "";
-  const lines = new Map([...names].map((name): [string, Match[]] => [firstWord(name), []]));
-  for (const match of matches) for (const word of new Set(match.text.match(/\w+/g))) lines.get(word)?.push(match);
-  return (name) => holding(firstWord(name) ? (lines.get(firstWord(name)) ?? []) : matches, name);
-}
-
-function holding(matches: Match[], word: string): Match[] {
-  const pattern = new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`);
-  return matches.filter(({ text }) => text.includes(word) && text.search(pattern) >= 0);
-}
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 5));

@@ -6,8 +6,6 @@ import { Parts, type Range, rangeOf } from "./parts.js";
 import { select } from "./select.js";
 import type { SourceFile } from "./source-file.js";
 
-export { holds } from "./parts.js";
-
 const maxSignatureLength = 300;
 const partNames = ["type", "value", "parameters", "body", "bases", "receiver"] as const;
 

@@ -78,7 +78,10 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   else if (code[open] === "[" && facts.squareTypeArguments && /^\[[\w.*, ]+\]\(/.test(code.slice(open, open + 80))) {
     open = partner(code, open) + 1;
   }
-  if (facts.bareCalls && code[open] !== "(") return bareCall(file, open);
+  if (facts.bareCalls && code[open] !== "(") {
+    const end = facts.bareCalls.argumentsEnd(file, open);
+    return end === undefined ? undefined : { arguments: argumentsIn(file, { start: open, end }), block: false, end };
+  }
   while (code[open] === " ") open++;
   if (facts.trailingBlock && code[open] === "{") {
     const isBody = facts.trailingBlock.unlessAfter.test(code.slice(Math.max(nameEnd - 600, 0), nameEnd));
@@ -88,22 +91,6 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   if (close < 0) return undefined;
   const block = !!facts.trailingBlock && code[skipSpace(code, close + 1)] === "{";
   return { arguments: argumentsIn(file, { start: open + 1, end: close }), block, end: close + 1 };
-}
-
-/** `pay 3, fast: true`: the arguments run to the end of the line, or on after a comma. */
-function bareCall(file: SourceFile, start: number): Call | undefined {
-  const rest = file.code.slice(start, start + 2000);
-  if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
-  if (/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/.test(file.codeBefore(start, 120))) return undefined;
-  const takesArguments = /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/.test(rest);
-  let end = start;
-  for (; takesArguments && end < file.code.length; end++) {
-    const here = file.code.slice(end, end + 8);
-    if (/^[([{]/.test(here)) end = Math.max(partner(file.code, end), end);
-    else if (here.startsWith(",")) end = skipSpace(file.code, end + 1) - 1;
-    else if (/^([\n;)\]}]| (if|unless|do|and|or)\b)/.test(here)) break;
-  }
-  return { arguments: argumentsIn(file, { start, end }), block: false, end };
 }
 
 function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {

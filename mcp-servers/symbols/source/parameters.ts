@@ -74,7 +74,7 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
     const parameter = facts.amendParameter ? facts.amendParameter(read, head, item.start, declaration) : read;
     if (parameter) parameters.push({ ...parameter, type: parameter.type.replace(/\s+/g, " ").trim() });
   }
-  if (facts.parameterOrder === "name type") shareTypes(parameters);
+  facts.amendParameters?.(parameters);
   return parameters;
 }
 
@@ -82,14 +82,3 @@ const isRest = (head: string, { file }: Declaration) =>
   (!!file.facts.overloads && /^(\w+\s+)*(params|vararg)\s+\w/.test(head)) ||
   (file.facts.parameterOrder === "name: type" ? /^\.\.\.|^\w+: \.\.\.$/ : /^[^({]*\.\.\./).test(head) ||
   (!!file.facts.dynamic && head.startsWith("*"));
-
-/** `a, b int` gives both the type; in `int, error` the words are types, not names. */
-function shareTypes(parameters: Parameter[]): void {
-  const named = parameters.some(({ name, type }) => name && type);
-  let shared = "";
-  for (const parameter of parameters.toReversed()) {
-    if (named) parameter.type ||= shared;
-    else Object.assign(parameter, { type: parameter.type || parameter.name, name: "" });
-    shared = parameter.type;
-  }
-}

@@ -9,6 +9,7 @@ import type { Language, Side } from "../types.js";
 import type { Declaration } from "./declarations.js";
 import { holds, type Range, rangeOf } from "./parts.js";
 import { detachScopes, readScopes, type Scopes } from "./scopes.js";
+import { blank } from "./words.js";
 
 export interface ImportAt extends Import, Range {}
 
@@ -17,8 +18,6 @@ export interface Load {
   name: string;
   at: number;
 }
-
-const blank = (text: string) => text.replace(/[^\n]/g, " ");
 
 const wordsIn = memoize((list) => new Set(list.split(/\s+/)));
 
@@ -42,6 +41,7 @@ export class SourceFile {
   #nameOffsets?: Set<number>;
   #code?: { code: string; comments: Range[]; literals: Range[] };
   #imports?: { statements: Range[]; names: ImportAt[] };
+  #tests?: Range[];
   #lineStarts?: number[];
 
   /** `lineStarts` is for code that was taken out of another file: where in `text` each line of that file starts. */
@@ -144,13 +144,22 @@ export class SourceFile {
   }
 
   inTests(offset: number): boolean {
-    return !!this.facts.inlineTests?.namespace.test(this.namespaceAt(offset));
+    const { inlineTests } = this.facts;
+    if (!inlineTests) return false;
+    this.#tests ??= inlineTests.marked(this);
+    return inlineTests.namespace.test(this.namespaceAt(offset)) || this.#tests.some((range) => holds(range, offset));
   }
 
   /** Whether the name of a declaration starts at an offset. */
   declaresAt(offset: number): boolean {
     this.#nameOffsets ??= new Set(this.declarations.map(({ nameAt }) => nameAt));
     return this.#nameOffsets.has(offset);
+  }
+
+  /** Whether a name has the look of a function's declaration, be it one that was not read. */
+  followsFunctionKeyword(offset: number): boolean {
+    const { functionKeyword } = this.facts;
+    return !!functionKeyword && /(\w+) $/.exec(this.codeBefore(offset, 10))?.[1] === functionKeyword;
   }
 
   isBuiltin(name: string): boolean {

@@ -52,3 +52,12 @@ export function mayDeclare(line: string, name: string): boolean {
 export const declares = (text: string, word: string): boolean =>
   /\b(class|def|fn|fun|func|function|public|private|protected|internal|override)\s/.test(text) &&
   mayDeclare(text, word);
+
+/** Beyond this a line is data or a bundle, which nobody wrote, and patterns would be slow on it. */
+export const maxLineLength = 1000;
+
+/** As most languages write one. For text that is not parsed. */
+export const stringLiteral = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/g;
+
+/** Spaces in place of a text, so that every offset and line stays where it was. */
+export const blank = (text: string): string => text.replace(/[^\n]/g, " ");

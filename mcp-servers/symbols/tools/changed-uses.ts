@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lineSpan } from "../../../policies/index.js";
 import { once } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { clipLine, defineTool, shownSchema, spanSchema } from "../../tool.js";
@@ -28,7 +29,7 @@ export function usesResult(changed: ChangedUses[], linesEach: number, ifNone: st
   ]);
   const others = changed.slice(maxShown).map(({ name }) => name);
   if (others.length) lines.push(`[cut] Also: ${others.join(", ")}`);
-  const shown = listed.flatMap(({ uses }) => uses.map(({ path, line }) => ({ path, fromLine: line, toLine: line })));
+  const shown = listed.flatMap(({ uses }) => uses.map(({ path, line }) => lineSpan(path, line)));
   return { text: lines.join("\n") || ifNone, data: { changed, shown } };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { addedLines, type Change } from "../../repo/index.js";
+import { addedLines, type Change, isAddedIn } from "../../repo/index.js";
 import { defineTool } from "../../tool.js";
 import { calleesOf, newCallsIn } from "../relied/callees.js";
 import { missingGuards } from "../relied/siblings.js";
@@ -18,10 +18,9 @@ export function reliedOnTool(change: Change, resolver: Resolver) {
     input: z.object({ paths: z.array(z.string()).optional().describe("Only the new code in these files") }),
     output: usesSchema,
     async run({ paths }, signal) {
-      const added = new Map(change.files.map((file) => [file.path, addedLines(file)]));
-      const isNew = (path: string, line: number) => added.get(path)?.has(line) ?? false;
+      const isNew = isAddedIn(change);
       const files = change.files.filter(
-        ({ path, role }) => role === "source" && added.get(path)?.size && (paths?.includes(path) ?? true),
+        (file) => file.role === "source" && addedLines(file).size && (paths?.includes(file.path) ?? true),
       );
       const guards: ChangedUses[] = [];
       const calls: Occurrence[][] = [];

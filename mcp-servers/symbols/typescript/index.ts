@@ -1,16 +1,16 @@
 import { setTimeout } from "node:timers/promises";
 import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
-import { familyOf, languageOf } from "../languages/index.js";
+import { factsOf, familyOf, languageOf, namesLoadedBy } from "../languages/index.js";
 import { declared, type Meaning, outside } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";
 import type { Resolver } from "../resolve/resolver.js";
 import { askCompiler } from "./compiler.js";
 import type { Program } from "./protocol.js";
 
-const importedModule = /\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g;
-
 /** The compiler cannot read a component. */
 export const isScript = (path: string) => familyOf(path) === "javascript" && !!languageOf(path);
+
+export const isTypeScript = (path: string) => isScript(path) && !factsOf(path)?.dynamic;
 
 /** Some files and, nearest first, what they import, up to a size. `complete` is false when that size cut it short. */
 export async function programAround(resolver: Resolver, paths: string[], maxLength: number) {
@@ -23,7 +23,7 @@ export async function programAround(resolver: Resolver, paths: string[], maxLeng
     if (text === undefined) continue;
     length += text.length;
     const links = new Map<string, string>();
-    for (const [, specifier = ""] of text.matchAll(importedModule)) {
+    for (const specifier of namesLoadedBy("typescript", text)) {
       const found = await resolver.workspace.locate(path, specifier);
       if (found.is !== "module" || !found.path || !isScript(found.path)) continue;
       links.set(specifier, found.path);

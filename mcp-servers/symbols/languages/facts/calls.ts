@@ -2,6 +2,7 @@ import type { Occurrence } from "../../resolve/occurrences.js";
 import type { Declaration } from "../../source/declarations.js";
 import type { Call, Step } from "../../source/expressions.js";
 import type { Parameter } from "../../source/parameters.js";
+import type { SourceFile } from "../../source/source-file.js";
 
 /** Why a call does not fit some parameters. */
 export type Misfit =
@@ -27,12 +28,25 @@ interface ArgumentTypes {
   exact?: RegExp;
 }
 
+/** Calls need no parentheses. */
+interface BareCalls {
+  /** Finds the names in code. */
+  word: RegExp;
+  /** Matches the code after a word that is only the start of a name. */
+  goesOn: RegExp;
+  isMethodName(site: Occurrence): boolean;
+  /** Where the arguments that may start at an offset end. Undefined if the name before it is not called. */
+  argumentsEnd(file: SourceFile, start: number): number | undefined;
+}
+
 /** How parameters and calls are written, and which calls a function takes. */
 export interface CallFacts {
   parameterOrder: "type name" | "name type" | "name: type";
   objectParameter?: ObjectParameter;
   /** Corrects what the general reader made of the `head` at an offset. Undefined for what is no parameter. */
   amendParameter?(read: Parameter, head: string, at: number, declaration: Declaration): Parameter | undefined;
+  /** Corrects what shows only in the whole list. */
+  amendParameters?(parameters: Parameter[]): void;
   /** Whether a function may take other calls than its parameters show. */
   hidesParameters(declaration: Declaration): boolean;
   /** Present where a decorator can change what a function takes. Matches those that do not. */
@@ -53,8 +67,7 @@ export interface CallFacts {
   ignoresSurplus?: true;
   /** Any argument may be left out, unless a doc comment says otherwise. */
   ignoresMissing?: true;
-  /** Calls need no parentheses. */
-  bareCalls?: true;
+  bareCalls?: BareCalls;
   /** A block after a call is its last argument, unless the code before it shows it to be the body of something. */
   trailingBlock?: { unlessAfter: RegExp };
   /** Type arguments stand in square brackets. */

@@ -1,8 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Snapshot } from "../../../repo/index.js";
+import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
 import type { ImportAt, SourceFile } from "../../source/source-file.js";
-import type { Symbols } from "../../types.js";
 
 /** What the rules and the checks on single files need to know of a language. */
 export interface CheckFacts {
@@ -20,6 +20,10 @@ export interface CheckFacts {
   imports: ImportFacts | undefined;
   /** The names of plain local variables, by the kind of node that declares them. Empty where a linter checks them. */
   locals: Record<string, (node: SgNode) => SgNode[]>;
+  /** Matches code that can read a local variable without naming it. */
+  readsLocals?: RegExp;
+  /** Whether a name that a linter finds undefined may be given to the file when it runs. */
+  mayBeGiven?(name: string, path: string, head: Snapshot): Promise<boolean>;
   /** Whether a declaration can be used only in its own file, and only by its name. */
   isPrivate: ((declaration: Declaration) => boolean) | undefined;
   /** Finds the text of macros, which can read a variable of the function that uses them. */
@@ -59,20 +63,14 @@ export interface RouteForm {
   when?: RegExp;
 }
 
-/** The repository as the change leaves it. */
-export interface Surroundings {
-  head: Snapshot;
-  symbols: Symbols;
-}
-
 /** What an import can be for besides being named in its file, and what can be wrong with one. */
 export interface ImportFacts {
   /** Whether the file itself shows that it may have such a use. */
   usedInFile?(imported: ImportAt, source: SourceFile): boolean;
   /** Whether other files do. It is asked only about an import that looks unused. */
-  usedElsewhere?(imported: ImportAt, source: SourceFile, around: Surroundings): Promise<boolean>;
+  usedElsewhere?(imported: ImportAt, source: SourceFile, workspace: Workspace): Promise<boolean>;
   /** Where importing runs the module: whether nothing that has an effect would stop being loaded without this import. */
-  canGo?(imported: ImportAt, isLoadedAnyway: boolean, source: SourceFile, around: Surroundings): Promise<boolean>;
+  canGo?(imported: ImportAt, isLoadedAnyway: boolean, source: SourceFile, workspace: Workspace): Promise<boolean>;
   /** Whether people write this form to have a module run. */
   mayBeForEffect?(imported: ImportAt): boolean;
   /** Whether deleting it, and nothing else, would break the file. */
@@ -103,11 +101,8 @@ export const isMarkedPrivate = ({ prefix, file, kind }: Declaration): boolean =>
 const topLevelEffect =
   /^(@|import\s*["']|[\w$]+[.[]|(for|while|with|try)\b|(?!(export |default |async )*(def|function|from|import|interface|type)\b)\S.*[\w$]\()/m;
 
-/** Whether loading the first of these scripts that exists has no effect. */
-export async function onlyDefines(paths: string[], { symbols }: Surroundings): Promise<boolean | undefined> {
-  for (const path of paths) {
-    const module = await symbols.file(path);
-    if (module) return !topLevelEffect.test(module.code);
-  }
-  return undefined;
+/** Whether loading this script has no effect. */
+export async function onlyDefines(workspace: Workspace, path: string): Promise<boolean> {
+  const module = await workspace.symbols.file(path);
+  return !!module && !topLevelEffect.test(module.code);
 }

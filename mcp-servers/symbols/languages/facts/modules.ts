@@ -2,6 +2,7 @@ import type { Meaning, Module, Want } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
 import type { ImportAt, Load, SourceFile } from "../../source/source-file.js";
+import type { Libraries } from "./libraries.js";
 
 export interface Import {
   /** The name that it binds; `*` brings in every name. */
@@ -31,6 +32,8 @@ interface Loads {
 interface ModuleTree {
   /** The words for the module itself and those above it. */
   relative: RegExp;
+  /** The word for the module above. */
+  parent: string;
   around(file: SourceFile, at: number): Module;
   /** The module that the first word of a path stands for. */
   root(workspace: Workspace, from: Module, word: string): Promise<Module | undefined>;
@@ -42,6 +45,10 @@ interface ExportLists {
   mayExport(file: SourceFile, name: string): boolean;
   /** The name of what a file puts in its own place, as its only export. */
   soleExport(workspace: Workspace, path: string): Promise<string | undefined>;
+  /** Whether a module with this text is its own default export. */
+  isOwnDefault(text: string): boolean;
+  /** Whether an import does no harm even if the module lacks its name. */
+  isHarmless(file: SourceFile, item: ImportAt): boolean;
 }
 
 /** How files reach each other's names. */
@@ -52,6 +59,7 @@ export interface ModuleFacts {
   imports: Record<string, (text: string) => Import[]>;
   /** Matches the name of a file that lists a project's dependencies. */
   manifests: RegExp;
+  libraries?: Libraries[];
   loads?: Loads;
   /** Whether other files can name a top-level declaration without help from an export list. By default they can. */
   isExported?(declaration: Declaration): boolean;

@@ -1,4 +1,6 @@
 import type { Lang, SgNode } from "@ast-grep/napi";
+import type { Range } from "../../source/parts.js";
+import type { SourceFile } from "../../source/source-file.js";
 import type { Definition } from "../../types.js";
 
 /**
@@ -54,13 +56,15 @@ export interface SyntaxFacts {
   forGrammar?: (text: string) => string;
   /** By node kind. */
   declarations: Record<string, Shape>;
+  /** The word before a function's name. It shows a declaration where the grammar reads none, as in a macro. */
+  functionKeyword?: string;
   comments: string[];
   /** Node kinds that hold literal text and no code. */
   literals: string[];
   /** Where strings serve as documentation: what stands before the text of one, and a line of nothing but its quotes. */
   docstrings?: { opening: RegExp; quotes: RegExp };
-  /** Where tests stand in the file that they test: the namespaces that hold them, and whether a node is marked as one. */
-  inlineTests?: { namespace: RegExp; isMarked(node: SgNode): boolean };
+  /** Where tests stand in the file that they test: the namespaces that hold them, and the items that are marked as tests. */
+  inlineTests?: { namespace: RegExp; marked(file: SourceFile): Range[] };
   /** What joins an object or a module to its member. Longest first. */
   separators: string[];
   /** The separators that follow only a namespace or a type. */

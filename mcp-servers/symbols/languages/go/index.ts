@@ -3,11 +3,14 @@ import type { SgNode } from "@ast-grep/napi";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import { outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import type { Parameter } from "../../source/parameters.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
 import { never } from "../facts/calls.js";
 import { type CheckFacts, statementOf } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
+import { vendorFolder } from "../facts/libraries.js";
 import { implicitInterfaces } from "./interfaces.js";
+import { fetchedModules, goRequirements } from "./libraries.js";
 
 /** Embedded structs and interfaces lend their members as parents do. */
 const embedded = (node: SgNode): SgNode[] =>
@@ -75,16 +78,28 @@ async function places(workspace: Workspace, _: SourceFile, load: Load, from: str
   const folder = await folderOf(workspace, load.name);
   if (!folder) return [];
   const [text = ""] = await manifestsAbove(workspace, from, "go.mod");
-  const isFetched = [...text.matchAll(/^(?:require)?\s+(\S+) v\d/gm)].some(
-    ([, name]) => `${load.name}/`.startsWith(`${name}/`) && !text.includes(`${name} => .`),
+  const isFetched = goRequirements(text).some(
+    ({ name }) => `${load.name}/`.startsWith(`${name}/`) && !text.includes(`${name} => .`),
   );
   return isFetched ? [] : [folder];
+}
+
+/** `a, b int` gives both the type; in `int, error` the words are types, not names. */
+function shareTypes(parameters: Parameter[]): void {
+  const named = parameters.some(({ name, type }) => name && type);
+  let shared = "";
+  for (const parameter of parameters.toReversed()) {
+    if (named) parameter.type ||= shared;
+    else Object.assign(parameter, { type: parameter.type || parameter.name, name: "" });
+    shared = parameter.type;
+  }
 }
 
 export const go: Facts = {
   grammar: "@ast-grep/lang-go",
   extensions: ["go"],
   family: "go",
+  functionKeyword: "func",
   declarations: {
     function_declaration: { kind: "function", type: "result" },
     method_declaration: { kind: "function", type: "result", owner: "receiver/*/type", receiver: "receiver" },
@@ -125,6 +140,7 @@ export const go: Facts = {
   openTypes: true,
   argumentTypes: { enforced: true, nominal: true, exact: /^\w+\s+struct\b/ },
   manifests: /^go\.mod$/,
+  libraries: [vendorFolder, fetchedModules],
   async locate(workspace, _, specifier) {
     const folder = await folderOf(workspace, specifier);
     return folder ? { is: "namespace", name: folder } : outside;
@@ -135,6 +151,7 @@ export const go: Facts = {
   implicitInterfaces,
   marksOverrides: false,
   overrideTakes: "same",
+  amendParameters: shareTypes,
   hidesParameters: never,
   // The results of one call can fill several parameters.
   hidesArguments: (text, call) => call.arguments.length === 1 && text.endsWith(")"),

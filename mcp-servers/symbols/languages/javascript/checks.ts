@@ -1,7 +1,10 @@
 import { isBuiltin } from "node:module";
-import { posix } from "node:path";
 import { escapeRegex } from "../../../../util/index.js";
 import { type CheckFacts, type ImportFacts, isMarkedPrivate, onlyDefines, statementOf } from "../facts/checks.js";
+import { locate, typings } from "./modules.js";
+
+/** Names that a runtime or a test runner can supply without an import. */
+const ambient = /^(React|JSX|describe|it|test|expect|assert|vi|jest|(before|after)(Each|All)?|suite|\$|_|\w*Error)$/;
 
 const importFacts: ImportFacts = {
   usedInFile: ({ local, exported }, { path, text, code }) =>
@@ -10,23 +13,21 @@ const importFacts: ImportFacts = {
     /\.d\.[cm]?ts$/.test(path) ||
     /\beval\(/.test(code) ||
     (/^(React|h|jsx|Fragment|createElement)$/.test(local) && /<\/|\/>/.test(text)),
-  async usedElsewhere({ local }, { text }, { head }) {
+  async usedElsewhere({ local }, { text }, { snapshot }) {
     if (!/<\/|\/>/.test(text)) return false;
-    const settings = await head.search({ patterns: ["jsxFactory", "jsxFragment", "pragma", "factory"] });
+    const settings = await snapshot.search({ patterns: ["jsxFactory", "jsxFragment", "pragma", "factory"] });
     return settings.some((line) => new RegExp(`[:=]\\s*["']${escapeRegex(local)}["'.]`).test(line.text));
   },
-  async canGo(imported, isLoadedAnyway, source, around) {
+  async canGo(imported, isLoadedAnyway, source, workspace) {
     const { module } = imported;
     if (isLoadedAnyway || isBuiltin(module) || /^import type\b/.test(statementOf(imported, source))) return true;
-    const stem = posix.join(posix.dirname(source.path), module).replace(/\.[cm]?[jt]sx?$/, "");
-    const endings = ["ts", "tsx", "js", "jsx", "mjs", "cjs"];
-    const paths = endings.flatMap((ending) => [`${stem}.${ending}`, `${stem}/index.${ending}`]);
-    return module.startsWith(".") && (await onlyDefines(paths, around)) === true;
+    const found = module.startsWith(".") ? await locate(workspace, source.path, module) : undefined;
+    return found?.is === "module" && !!found.path && !typings.test(found.path) && onlyDefines(workspace, found.path);
   },
   mayBeForEffect: ({ member }) => member === undefined || member === "default",
   // A script's last import is what makes it a module.
   holdsFileTogether: (_, staying, { code }) => !staying.length && !/^export\b/m.test(code),
-  whenRemoved: { usedBefore: /[.(]/, maySupply: ({ exported }) => exported === true },
+  whenRemoved: { usedBefore: /[.(]/, maySupply: ({ local, exported }) => exported === true || ambient.test(local) },
 };
 
 export const checks: CheckFacts = {

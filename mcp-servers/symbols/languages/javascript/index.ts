@@ -29,6 +29,7 @@ export const javascript: Facts = {
   grammar: "JavaScript",
   extensions: ["js", "jsx", "mjs", "cjs"],
   family: "javascript",
+  functionKeyword: "function",
   declarations: {
     function_declaration: named,
     generator_function_declaration: named,

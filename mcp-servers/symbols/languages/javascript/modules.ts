@@ -1,11 +1,12 @@
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import { escapeRegex } from "../../../../util/index.js";
 import { type Meaning, outside, unknown } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import { offsetsOf } from "../../source/expressions.js";
 import type { SourceFile } from "../../source/source-file.js";
+import type { Libraries } from "../facts/libraries.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
-import { stemsOf } from "./settings.js";
+import { splitSpecifier, stemsOf } from "./settings.js";
 
 /** `{ a, b as c }`, or `{ a, b: c }` after `require`. */
 const specifiers = (list: string | undefined, module: string): Import[] =>
@@ -61,7 +62,7 @@ function readCommonExport(text: string): Import[] {
   return found.map((item) => ({ ...item, exported: true }));
 }
 
-const typings = /\.d\.\w+$/;
+export const typings = /\.d\.\w+$/;
 
 /** A name counts unless it is plainly declared, and no export holds it. */
 function mayExport(file: SourceFile, name: string): boolean {
@@ -80,7 +81,7 @@ async function soleExport(workspace: Workspace, path: string): Promise<string | 
 const endings = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
 const platforms = [".native", ".ios", ".android", ".web"];
 
-async function locate(workspace: Workspace, from: string, specifier: string): Promise<Meaning> {
+export async function locate(workspace: Workspace, from: string, specifier: string): Promise<Meaning> {
   const { stems, isOurs } = await stemsOf(workspace, from, specifier);
   // Bundlers prefer the variant for the platform that they build for.
   const ownPlatform = platforms.filter((platform) => posix.basename(from).includes(`${platform}.`));
@@ -98,6 +99,13 @@ async function locate(workspace: Workspace, from: string, specifier: string): Pr
   return isOurs || /^(@\/|[~#$])/.test(specifier) ? unknown : outside;
 }
 
+const nodeModules: Libraries = {
+  marker: "node_modules",
+  within: { folder: "node_modules" },
+  places: (library, project) =>
+    ["", "@types"].map((scope) => join(project, "node_modules", scope, splitSpecifier(library)[0])),
+};
+
 export const modules: ModuleFacts = {
   modules: "file",
   imports: {
@@ -107,6 +115,7 @@ export const modules: ModuleFacts = {
     assignment_expression: readCommonExport,
   },
   manifests: /^package\.json$/,
+  libraries: [nodeModules],
   loads: {
     pattern: /(?<![.\w$])(?:(?:from|import)\s*["']([^"'\n]+)["']|(?:import|require)\(\s*["']([^"'\n]+)["']\s*[,)])/g,
     async places(workspace, _, { name }, from) {
@@ -118,5 +127,12 @@ export const modules: ModuleFacts = {
   locate,
   typings,
   importsPaths: true,
-  exportLists: { mayExport, soleExport },
+  exportLists: {
+    mayExport,
+    soleExport,
+    isOwnDefault: (text) => /\bexports\b\s*[.=]/.test(text),
+    // `require` gives undefined for a name that is not there, which shows only when it is used.
+    isHarmless: (file, { local, start, end }) =>
+      /\brequire\(/.test(file.code.slice(start, end)) && offsetsOf(file, local).every((at) => file.inImport(at)),
+  },
 };

@@ -57,7 +57,7 @@ export async function stemsOf(
   const settings = await flatMapAsync(foldersAbove(from), settingsOf(workspace));
   const aliased = settings.flatMap(({ match }) => match(specifier));
   const based = settings.flatMap(({ bases }) => bases.map((base) => join(base, specifier)));
-  const [, name = "", rest = ""] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
+  const [name, rest] = splitSpecifier(specifier);
   const manifests = aliased.length ? await manifestsAbove(workspace, from, "package.json") : [];
   return {
     stems: [...aliased, ...based, ...(await inOwnPackage(workspace, name, rest))],
@@ -114,7 +114,7 @@ export async function compilerOptions(workspace: Workspace, path: string): Promi
 async function tsconfig(workspace: Workspace, path: string, depth = 0): Promise<Tsconfig> {
   const { extends: parents = [], compilerOptions } = (await jsonIn(workspace)(path)) ?? {};
   const files = await flatMapAsync(depth < maxExtends ? [parents].flat().map(String) : [], async (name) => {
-    const [, owner = "", rest = ""] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(name) ?? [];
+    const [owner, rest] = splitSpecifier(name);
     const home = name.startsWith(".") ? join(dirname(path), owner) : (await packages(workspace)).get(owner);
     return home ? [join(home, rest || "tsconfig").replace(/(\.json)?$/, ".json")] : [];
   });
@@ -177,4 +177,10 @@ async function matcherOf(given: Paths): Promise<(name: string) => string[]> {
     answersOf(() => createPathsMatcher({ path: "/tsconfig.json", config })?.(name)).map((found) =>
       found.replace(/^(\w:)?\//, ""),
     );
+}
+
+/** A package's name, and the path within it. */
+export function splitSpecifier(specifier: string): [name: string, rest: string] {
+  const [, name = "", rest = ""] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
+  return [name, rest];
 }

@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import { escapeRegex } from "../../../../util/index.js";
+import type { Snapshot } from "../../../repo/index.js";
+import { hasWord } from "../../source/expressions.js";
 import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "../facts/checks.js";
+import { moduleNamed } from "./modules.js";
 
 /** The commonly imported part of the standard library, less `readline` and others that act when loaded. */
 const inertModules = new Set(
@@ -10,6 +13,17 @@ const inertModules = new Set(
   socket sqlite3 ssl statistics string struct subprocess sys tarfile tempfile textwrap threading time traceback types
   typing typing_extensions unicodedata unittest urllib uuid warnings weakref zipfile`.split(/\s+/),
 );
+
+/** Code that can add names to a module at run time, and read them. */
+export const makesNames = /\b(globals|locals|vars)\(\)|(?<!\.)\bexec(file)?\(|\bsys\.(modules|meta_path)\b/;
+
+/** A file that makes its names, a notebook or a fragment that is run inside another, or a name that is made a built-in. */
+async function mayBeGiven(name: string, path: string, head: Snapshot): Promise<boolean> {
+  const text = (await head.read(path)) ?? "";
+  const isFragment = !/^\s*(import|from|def|class) /m.test(text) && /settings|conf|SCons|\.proj/i.test(path);
+  if (isFragment || makesNames.test(text) || /^# (Databricks|MAGIC|%run)/m.test(text)) return true;
+  return (await head.search({ patterns: ["builtins"] })).some((line) => hasWord(line.text, name));
+}
 
 const importFacts: ImportFacts = {
   usedInFile(imported, source) {
@@ -24,11 +38,11 @@ const importFacts: ImportFacts = {
     // One under `try` probes whether a package is there, and a dotted one often loads a plugin.
     const isProbe = /try:\s*\n(\s+(import|from) .*\n)*\s*$/.test(text.slice(Math.max(0, start - 400), start));
     const isPlugin = !member && statement.includes(".");
-    const byReflection = /\b(globals|locals|vars)\(\)|(?<!\.)\b(eval|exec)\(|sys\.modules/.test(code);
+    const byReflection = makesNames.test(code) || /(?<!\.)\beval\(/.test(code);
     return module === "__future__" || isExport || isProbe || isPlugin || byReflection || /noqa/.test(statement);
   },
   /** Every name of a module can be imported from it, patched in a test, or named as an entry point. */
-  async usedElsewhere({ local }, { path }, { head }) {
+  async usedElsewhere({ local }, { path }, { snapshot: head }) {
     const stem = escapeRegex(posix.basename(path, ".py"));
     const naming = await head.search({ patterns: [posix.basename(path, ".py")], wholeWord: true });
     const taken = [
@@ -43,24 +57,15 @@ const importFacts: ImportFacts = {
     }
     return false;
   },
-  async canGo({ module, member }, isLoadedAnyway, source, around) {
+  async canGo({ module, member }, isLoadedAnyway, source, workspace) {
     if (inertModules.has(module.replace(/\..*/, ""))) return true;
-    const [, dots = "", name = ""] = /^(\.*)(.*)/.exec(module) ?? [];
-    const relative = posix.join(posix.dirname(source.path), "../".repeat(Math.max(0, dots.length - 1)));
-    const stems = (dots ? [relative] : [".", "src", relative]).map((root) => posix.join(root, ...name.split(".")));
+    const fileOf = async (name: string) => (await moduleNamed(workspace, source.path, name))?.path;
     // `from package import name` may load a module of that name.
-    const own = await onlyDefines(
-      stems.flatMap((stem) => [`${stem}/${member}.py`, `${stem}/${member}/__init__.py`]),
-      around,
-    );
-    return (
-      own ??
-      (isLoadedAnyway ||
-        (await onlyDefines(
-          stems.map((stem) => `${stem}.py`),
-          around,
-        )) === true)
-    );
+    const own = member && (await fileOf(module.replace(/(?<!\.)$/, ".") + member));
+    if (own) return onlyDefines(workspace, own);
+    if (isLoadedAnyway) return true;
+    const path = await fileOf(module);
+    return !!path && /(?<!__init__)\.py$/.test(path) && onlyDefines(workspace, path);
   },
   mayBeForEffect: () => true,
   // Neither a block nor the list of `from x import ()` may be left empty.
@@ -77,6 +82,7 @@ export const checks: CheckFacts = {
   syntaxFaults: ["bracket"],
   imports: importFacts,
   locals: {},
+  mayBeGiven,
   isPrivate: undefined,
   naming: { functions: "snake_case", hasStyle: ({ kind }) => kind === "function" },
   routes: [

@@ -1,6 +1,6 @@
 import { never } from "../facts/calls.js";
 import type { Facts } from "../facts/index.js";
-import { checks } from "./checks.js";
+import { checks, makesNames } from "./checks.js";
 import { modules } from "./modules.js";
 
 const decorated = "../decorator/..";
@@ -9,6 +9,7 @@ export const python: Facts = {
   grammar: "@ast-grep/lang-python",
   extensions: ["py", "pyi"],
   family: "python",
+  functionKeyword: "def",
   declarations: {
     function_definition: { kind: "function", type: "return_type", decorated },
     lambda: { kind: "function" },
@@ -27,8 +28,10 @@ export const python: Facts = {
   literals: ["string_content"],
 
   generates: {
-    inModule:
-      /^(def )?__getattr__\b.*|\b(globals|locals|vars)\(\).*|\bsys\.(modules|meta_path)\b.*|\b(exec|lazy\w*\.attach\w*)\(.*|\b__path__\b|global_enum/gm,
+    inModule: new RegExp(
+      String.raw`(^(def )?__getattr__\b|${makesNames.source}|\blazy\w*\.attach\w*\().*|\b__path__\b|global_enum`,
+      "gm",
+    ),
     inType:
       /\bdef __getattr\w*|\bsetattr\(.*|\b__dict__\b.*|\bvars\(self\).*|\b(BaseModel|TypedDict|NamedTuple)\b(?=.*\):)|\bmetaclass=(?!(abc\.)?ABCMeta).*|^[ \t]*@(?!(dataclasses\.)?dataclass\b)[\w.]+(?=(\([^@]*?\))?\n\s*class )/gm,
     constructors: /@\w*(\.\w+)?(dataclass|define)/,

@@ -6,6 +6,7 @@ import { type Module, outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
+import { libraries } from "./libraries.js";
 
 const { dirname, join } = posix;
 const packageFile = "__init__.py";
@@ -56,7 +57,7 @@ async function moduleAt(workspace: Workspace, stem: string): Promise<Module | un
   return path || isFolder ? { is: "module", path, folder } : undefined;
 }
 
-async function moduleNamed(workspace: Workspace, from: string, specifier: string): Promise<Module | undefined> {
+export async function moduleNamed(workspace: Workspace, from: string, specifier: string): Promise<Module | undefined> {
   const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
   const tail = specifier.slice(dots).replaceAll(".", "/");
   if (dots) return moduleAt(workspace, join(from, "../".repeat(dots), tail));
@@ -101,6 +102,7 @@ export const modules: ModuleFacts = {
       }),
   },
   manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
+  libraries,
   loads: { pattern: /^[ \t]*(?:from\s+([\w.]+)\s+import\b|import\s+([\w.]+))/gm, places },
   locate: async (...given) => (await moduleNamed(...given)) ?? outside,
   packageFile,

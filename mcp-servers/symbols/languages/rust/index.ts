@@ -1,4 +1,5 @@
-import type { SgNode } from "@ast-grep/napi";
+import { type Range, rangeOf } from "../../source/parts.js";
+import type { SourceFile } from "../../source/source-file.js";
 import { type CheckFacts, ofKind, statementOf } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
 import type { Shape } from "../facts/syntax.js";
@@ -46,17 +47,24 @@ const checks: CheckFacts = {
   wireName: /serde\(.*\brename = "(?<name>\w[\w-]*)/g,
 };
 
-function isMarkedAsTest(item: SgNode): boolean {
-  for (let before = item.prev(); before?.kind() === "attribute_item"; before = before.prev()) {
-    if (/^#\[(cfg\((all\()?test\b|(\w+::)*test\b)/.test(before.text())) return true;
-  }
-  return false;
+const testAttribute = /#\[(cfg\((all\()?|(\w+::)*(rs)?)test\b/;
+
+/** From each such attribute to the end of the item that it stands on. */
+function markedAsTests(file: SourceFile): Range[] {
+  if (!testAttribute.test(file.code)) return [];
+  return file.root.findAll({ rule: { kind: "attribute_item", regex: testAttribute.source } }).map((attribute) => {
+    let item = attribute;
+    for (let next = item.next(); next && /attribute_item|comment/.test(String(item.kind())); next = item.next())
+      item = next;
+    return { start: rangeOf(attribute).start, end: rangeOf(item).end };
+  });
 }
 
 export const rust: Facts = {
   grammar: "@ast-grep/lang-rust",
   extensions: ["rs"],
   family: "rust",
+  functionKeyword: "fn",
   declarations: {
     function_item: callable,
     function_signature_item: callable,
@@ -102,7 +110,7 @@ export const rust: Facts = {
   openTypes: true,
   ...modules,
   scopeSigns: ["::"],
-  inlineTests: { namespace: /(^|\.)tests?$/, isMarked: isMarkedAsTest },
+  inlineTests: { namespace: /(^|\.)tests?$/, marked: markedAsTests },
   callable: ["function", "type", "constant", "variable"],
   // Nearly every type implements a library's trait. Only this one gives it another type's members.
   traits: { lending: /\bDeref\b/ },

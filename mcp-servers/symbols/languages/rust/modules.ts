@@ -1,20 +1,41 @@
+import { homedir } from "node:os";
 import { posix } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { attempt } from "../../../../util/index.js";
 import { foldersAbove } from "../../paths.js";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import type { Module } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
+import { type Libraries, namesIn } from "../facts/libraries.js";
 import { importsOfTree, type ModuleFacts } from "../facts/modules.js";
 
 const { dirname, join } = posix;
 
-/** A text value in a section of a TOML file. */
-const setting = (toml: string, section: string, key: string) =>
-  new RegExp(`^\\[${section}\\]\\n(?:(?!\\[).*\\n)*?${key}\\s*=\\s*["']([^"']+)`, "m").exec(toml)?.[1];
+interface Cargo {
+  lib?: { name?: unknown; path?: unknown };
+  package?: { name?: unknown };
+}
 
-const crates = packageFolders("Cargo.toml", (text) =>
-  (setting(text, "lib", "name") ?? setting(text, "package", "name"))?.replaceAll("-", "_"),
-);
+const tomlIn = <Content>(text: string) => attempt(() => parseToml(text) as Content);
+const crateName = (name: unknown) => String(name).replaceAll("-", "_");
+
+const crates = packageFolders("Cargo.toml", (text) => {
+  const cargo = tomlIn<Cargo>(text);
+  return crateName(cargo?.lib?.name ?? cargo?.package?.name);
+});
+
+const cache = ".cargo/registry/src";
+const fetchedCrates: Libraries = {
+  marker: "Cargo.lock",
+  within: { cache },
+  async places(library, _, manifest) {
+    const locked = tomlIn<{ package?: { name?: string; version?: string }[] }>(await manifest())?.package;
+    const crate = [locked].flat().find((one) => crateName(one?.name) === crateName(library.split("::")[0]));
+    const registries = crate ? await namesIn(join(homedir(), cache)) : [];
+    return registries.map((registry) => join(homedir(), cache, registry, `${crate?.name}-${crate?.version}`));
+  },
+};
 
 /** The root files of a crate, by the name that a file's own crate knows it under. */
 async function crateRoots(workspace: Workspace, name: string, from: string): Promise<string[]> {
@@ -25,8 +46,8 @@ async function crateRoots(workspace: Workspace, name: string, from: string): Pro
   );
   const folder = (await crates(workspace)).get(renamed.exec(manifests)?.[1]?.replaceAll("-", "_") ?? name);
   if (folder === undefined) return [];
-  const library = setting(await workspace.text(join(folder, "Cargo.toml")), "lib", "path") ?? "src/lib.rs";
-  return [join(folder, library), join(folder, "src/main.rs")];
+  const library = tomlIn<Cargo>(await workspace.text(join(folder, "Cargo.toml")))?.lib?.path ?? "src/lib.rs";
+  return [join(folder, String(library)), join(folder, "src/main.rs")];
 }
 
 async function moduleAt(workspace: Workspace, folder: string, others: string[] = []): Promise<Module | undefined> {
@@ -63,6 +84,7 @@ export const modules: ModuleFacts = {
       importsOfTree(text.replace(/^.*?\buse\b|;/gs, "")).map((item) => ({ ...item, exported: true })),
   },
   manifests: /^Cargo\.toml$/,
+  libraries: [fetchedCrates],
   loads: {
     pattern: /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm,
     // Any file can be the root of a crate, and its modules then lie beside it.
@@ -76,6 +98,7 @@ export const modules: ModuleFacts = {
   moduleAt,
   moduleTree: {
     relative: /^(crate|super|self)$/,
+    parent: "super",
     around: (file, at) => ({ is: "module", path: file.path, folder: folderOf(file.path), inner: file.namespaceAt(at) }),
     root,
   },

@@ -48,6 +48,7 @@ export const syntax: SyntaxFacts = {
   grammar: "@ast-grep/lang-swift",
   extensions: ["swift"],
   family: "swift",
+  functionKeyword: "func",
   forGrammar: (text) =>
     misread
       .reduce((plain, pattern) => plain.replace(pattern, (found) => " ".repeat(found.length)), text)

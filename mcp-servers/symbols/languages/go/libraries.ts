@@ -1,0 +1,26 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Libraries } from "../facts/libraries.js";
+
+/** In the user's home. */
+export const goModuleCache = "go/pkg/mod";
+
+/** The modules that a `go.mod` requires. */
+export function goRequirements(manifest: string): { name: string; version: string }[] {
+  const required = manifest.replace(/^(exclude|retract|replace)\s*(\([^)]*\)|\s.*)/gm, "");
+  const lines = required.matchAll(/^(?:require\b)?[ \t]*([\w./~-]+)[ \t]+(v\d\S*)/gm);
+  return Array.from(lines, ([, name = "", version = ""]) => ({ name, version }));
+}
+
+export const fetchedModules: Libraries = {
+  marker: "go.mod",
+  within: { cache: goModuleCache },
+  async places(library, _, manifest) {
+    const cached = (text: string) => text.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);
+    return goRequirements(await manifest())
+      .filter(({ name }) => `${library}/`.startsWith(`${name}/`))
+      .map(({ name, version }) =>
+        join(homedir(), goModuleCache, cached(`${name}@${version}`), library.slice(name.length)),
+      );
+  },
+};
