@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
 import { type ChangedFile, holdsLines } from "../../repo/index.js";
-import type { ImportAt, SourceFile } from "../../symbols/index.js";
+import { holds, type ImportAt, type SourceFile } from "../../symbols/index.js";
 import { workspaceOf } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
@@ -33,7 +33,7 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
   if (!uses) return [];
   const text = usableText(source);
   const statements = source.imports.filter((each) => !each.exported || !source.facts.exportLists);
-  const inStatement = (offset: number) => statements.some(({ start, end }) => start <= offset && offset < end);
+  const inStatement = (offset: number) => statements.some((each) => holds(each, offset));
   const isUsed = ({ local }: ImportAt) => mentions(text, local, source).some((offset) => !inStatement(offset));
   const unused = statements.filter(
     (each) =>

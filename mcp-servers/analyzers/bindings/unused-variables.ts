@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { tally } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
-import type { Declaration, SourceFile } from "../../symbols/index.js";
+import { type Declaration, holds, type SourceFile } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
@@ -44,7 +44,7 @@ function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
   return names.flatMap((node) => {
     const at = node.range().start.index;
     // A closure shares the variables of the function around it, which comes first.
-    const scope = touched.find(({ start, end }) => start <= at && at < end);
+    const scope = touched.find((one) => holds(one, at));
     if (!scope || source.around(at).find(({ kind }) => kind === "function" || kind === "type")?.kind === "type")
       return [];
     const name = node.text();

@@ -4,6 +4,7 @@ import type { Change } from "../../repo/index.js";
 import {
   codeFactsOf,
   familyOf,
+  holds,
   type Load,
   moduleName,
   type Resolver,
@@ -35,7 +36,7 @@ async function targetsOf(
   if (module.is === "namespace")
     return (await workspace.filesIn(module.name)).filter((path) => familyOf(path) === family);
   if (module.is !== "module") return [];
-  const members = file.imports.filter(({ start, end, member }) => member && start <= at && at < end);
+  const members = file.imports.filter((item) => item.member && holds(item, at));
   const inner = await Promise.all(members.map(({ member = "" }) => names.member(module, member, "any", file)));
   const gone = inner.flatMap((one) => (one.is === "module" && workspace.deleted.has(one.path ?? "") ? [one.path] : []));
   // A folder is still a package without the file that stood for it.

@@ -3,6 +3,7 @@ import { escapeRegex, flatMapAsync, groupBy } from "../../../util/index.js";
 import { type Match, roleOf } from "../../repo/index.js";
 import {
   familyOf,
+  holds,
   isDistinctive,
   isHandWritten,
   isLeftover,
@@ -48,7 +49,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
         `\\b(${declaring})\\s[^(={;:]*\\b${escapeRegex(name)}\\b(?<!\\b(extends|implements)\\b[^{]*)`,
       ).test(file.code);
     return wordOffsets(file.text, name).some((index) => {
-      if (file.comments.some((one) => one.start <= index && index < one.end)) return false;
+      if (file.comments.some((one) => holds(one, index))) return false;
       if (file.inImport(index)) return !(isUser && how === "import" && file.lineAt(index) === site.line);
       if (how === "bare call" && isPlainCall(file, index, name)) return !isAdded(path, file.lineAt(index));
       return !onlyUses(file.textOfLines(file.lineAt(index)), name);

@@ -1,6 +1,7 @@
 import { partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
+import { holds } from "../source/parts.js";
 
 export const logs =
   /^\s*(\w+(\.|->))*(_?log(ger|ging)?|console|slog)(\.|->|::)|^\s*(print\w*|debug|trace|info|warn)!?\(/i;
@@ -34,12 +35,12 @@ function tokensOf(one: Declaration): string[] {
 
 /** Whether a name lives in this declaration alone, as a variable: never a member, a callee, a key or a string. */
 function isLocal(name: string, one: Declaration): boolean {
-  const { file, start, end, parameters = [] } = one;
+  const { file, parameters = [] } = one;
   const offsets = offsetsOf(file, name);
   const isAssigned = (at: number) =>
     /^\s*(:?=(?!=)|in\b|of\b)/.test(file.code.slice(at + name.length, at + name.length + 8));
   const isParameter = !file.facts.namedArgument && parameters.some((parameter) => parameter.name === name);
-  const inside = offsets.filter((at) => start <= at && at < end);
+  const inside = offsets.filter((at) => holds(one, at));
   const isBare = inside.every((at) => !/[.>@]/.test(file.code[at - 1] ?? ""));
   const isBound = isParameter || (inside[0] !== undefined && inside[0] >= one.headerEnd && isAssigned(inside[0]));
   const isShared = file.declarations.some((other) => other.name === name && !other.local);

@@ -5,7 +5,7 @@ import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
-import type { Range } from "../source/parts.js";
+import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, looksLikeComment, mayDeclare } from "../source/words.js";
 import { type Meaning, unknown } from "./meaning.js";
@@ -148,9 +148,7 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
 
 /** What an occurrence refers to. In an import statement that is what it imports. */
 export async function meaningOf(resolver: Resolver, { file, name, at, end, call }: Occurrence): Promise<Meaning> {
-  const item = file.imports.find(
-    (found) => found.start <= at && at < found.end && (found.member ?? found.local) === name,
-  );
+  const item = file.imports.find((found) => holds(found, at) && (found.member ?? found.local) === name);
   if (item && file.inImport(at)) return (await resolver.names.imported(file, item)) ?? unknown;
   const before = file.codeBefore(at, 200);
   const { typeSign } = file.facts;
