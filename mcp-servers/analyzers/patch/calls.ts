@@ -1,18 +1,17 @@
 import type { Span } from "../../../policies/index.js";
 import {
   type Call,
-  callAfter,
   type Declaration,
-  declarationsOf,
-  meaningOf,
   type Occurrence,
+  occurrencesBetween,
   type SourceFile,
   wordsOf,
 } from "../../symbols/index.js";
 import { withoutSpace } from "../changed-code.js";
 import { misfitAt, parametersFor, positional } from "../cross-file/fit.js";
+import { calleesOf, hasRival, isAsWritten, isOnlyWayToMake, isUncountable } from "../cross-file/wrong-calls.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
-import { type Resolvers, word } from "./names.js";
+import type { Resolvers } from "./names.js";
 
 type Site = Occurrence & { call: Call };
 
@@ -31,7 +30,7 @@ export async function checkCalls({ path, rewrites }: PatchedFile, resolvers: Res
     for (const site of callsIn(after, rewrite.now)) {
       const namesakes = oldSites.filter(({ name }) => name === site.name);
       if (namesakes.some((old) => String(argumentsOf(old)) === String(argumentsOf(site)))) continue;
-      const callees = await calleesOf(site, resolvers);
+      const callees = await countableCallees(site, resolvers);
       const [closest] = callees;
       if (!closest) continue;
 
@@ -39,6 +38,7 @@ export async function checkCalls({ path, rewrites }: PatchedFile, resolvers: Res
       const isAsBefore =
         after.facts.ignoresSurplus && namesakes[0]?.call.arguments.length === site.call.arguments.length;
       const fitting = isAsBefore ? callees : callees.filter((callee) => !misfitAt(callee, site, site.call));
+      if (!fitting.length && (await hasRival(resolvers.after, site, site.call, callees))) continue;
       if (!fitting.length) throw new Refusal(`its call does not fit \`${closest.definition.signature}\``);
       const isSwapped = async (callee: Declaration) =>
         contradictsNames(site, callee) || (await movesArgument(site, namesakes[0], callee, resolvers));
@@ -54,22 +54,17 @@ export async function checkCalls({ path, rewrites }: PatchedFile, resolvers: Res
 function callsIn(file: SourceFile, { fromLine, toLine }: Span): Site[] {
   const [start, stop] = [file.rangeOfLine(fromLine).start, file.rangeOfLine(toLine).end];
   const from = file.rangeOfLine(Math.max(fromLine - 20, 1)).start;
-  return [...file.code.slice(from, stop).matchAll(word)].flatMap(({ 0: name, index }) => {
-    const [at, end] = [from + index, from + index + name.length];
-    const call = callAfter(file, end);
-    const isCall = call && call.end > start && !file.declarations.some(({ nameAt }) => nameAt === at);
-    return isCall ? [{ file, name, at, end, line: file.lineAt(at), call }] : [];
-  });
+  return occurrencesBetween(file, { start: from, end: stop }).filter(
+    (site): site is Site => (site.call?.end ?? 0) > start,
+  );
 }
 
-/** Empty unless all that the call can mean is in view. */
-async function calleesOf(site: Site, { after }: Resolvers): Promise<Declaration[]> {
-  const meaning = await meaningOf(after, site);
-  const callees = declarationsOf(meaning).flatMap((one) =>
-    one.kind === "type" ? [...(one.parameters ? [one] : []), ...one.members.filter((each) => each.isConstructor)] : one,
-  );
-  const mayBeMore = meaning.is === "declared" && meaning.partial && site.file.facts.overloads;
-  return mayBeMore || callees.some(({ parameters }) => !parameters) ? [] : callees;
+/** Empty unless all that the call can mean is in view, and what it passes and what they take can be counted. */
+async function countableCallees(site: Site, { after }: Resolvers): Promise<Declaration[]> {
+  if (isUncountable(site, site.call)) return [];
+  const { types, callees } = await calleesOf(after, site);
+  if (types.length && !(await isOnlyWayToMake(after, types, site, site.call))) return [];
+  return callees.every((one) => one.parameters && isAsWritten(one)) ? callees : [];
 }
 
 const argumentsOf = ({ file, call }: Site) =>

@@ -5,7 +5,7 @@ import { type PatchedFile, Refusal } from "../edits/types.js";
 
 export type Resolvers = Record<"before" | "after", Resolver>;
 
-export const word = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+const word = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 const nameKind =
   /^((simple|type|package|namespace|interpolated|shorthand_property)_)?identifier$|^(constant|(variable_)?name)$/;
 /** Where a name refers to nothing: labels, what a macro reads, and tags of markup. */

@@ -199,8 +199,19 @@ describe("a patch for callers of a changed signature", () => {
 });
 
 it.each([
+  ["a.go", "package a\nfunc g() (int, int) { return 1, 2 }\nfunc f(a, b int) {}\nfunc h() {\n", "\tf(g())"],
+  ["a.py", "from web import inject\n@inject\ndef f(db, n): ...\ndef h():\n", "    f(1)"],
+  ["a.js", "function f() { return arguments[0]; }\nfunction h() {\n", "  f(1, 2)"],
+])("a sound call in %s is not refused, though its arguments cannot be counted", async (path, start, call) => {
+  const text = `${start}${call.replace(/f\(.*/, "print()")}\n${path.endsWith("py") ? "" : "}\n"}`;
+  const line = start.split("\n").length;
+  const check = await checker({}, { [path]: text }, { path });
+  expect(await check(line, line, call)).toMatchObject({ ok: true, replacement: call });
+});
+
+it.each([
   ["a.vue", "<script setup>\nconst a = here[x.length]; // :)\n</script>\n", 'const a = here[")".length - 1];'],
-  ["a.swift", "func f() -> Int {\n    return here[x.count]\n}\n", "    return here[x.count - 1] // 1) first"],
+  ["a.dart", "int f() {\n    return here[x.count]\n}\n", "    return here[x.count - 1] // 1) first"],
   ["a.c", "int f(void) {\n  return here[0] ODD MACRO @;\n}\n", "  return here[1] ODD MACRO @;"],
 ])("counts the brackets of %s, which no grammar reads whole", async (path, text, fixed) => {
   expect((await verdict(path, text, fixed)).checked).toContain("brackets pair");
