@@ -1,7 +1,8 @@
 import { type Finding, lineSpan, type Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
-import { type Hit, ruleSetting } from "../analyzers/index.js";
+import type { Hit } from "../analyzers/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
+import { configured } from "../analyzers/rule-setting.js";
 import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
 import type { NewFailures } from "./project-tests.js";
@@ -47,10 +48,7 @@ export async function failingTests({ path, at, failures }: NewFailures, { change
 }
 
 export async function findingsOf(proven: Proven[], context: RunContext): Promise<Finding[]> {
-  const hits = proven.flatMap((hit) => {
-    const severity = ruleSetting(hit.rule.id, context.policy.config);
-    return severity === "off" ? [] : { ...hit, severity };
-  });
+  const hits = configured(proven, context);
   const findings = await toFindings(hits, context);
   return findings.map((finding) => ({ ...finding, proof: hits.find(({ title }) => title === finding.title)?.proof }));
 }

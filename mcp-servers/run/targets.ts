@@ -1,10 +1,11 @@
 import { lineSpan, type Span } from "../../policies/index.js";
-import { matchesGlob } from "../../util/glob.js";
 import { flatMapAsync } from "../../util/index.js";
+import { changedFiles } from "../analyzers/changed-code.js";
 import { type ChangedFile, linesOf, roleOf } from "../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
+  holds,
   meaningOf,
   type Occurrence,
   occurrencesOf,
@@ -49,10 +50,7 @@ export const isInside = (
 ): boolean =>
   !!nested && outer.file === declaration.file && outer.start < declaration.start && declaration.end <= outer.end;
 
-export const changedSources = ({ change, policy }: RunContext): ChangedFile[] =>
-  change.files.filter(
-    ({ path, role, hunks }) => role === "source" && hunks.length && !matchesGlob(path, policy.config.ignore),
-  );
+export const changedSources = (context: RunContext): ChangedFile[] => changedFiles(context, ["source"]);
 
 /** Changed functions, then their callers. `leftOut` counts the changed ones beyond the limit. */
 export async function findTargets(context: RunContext): Promise<{ targets: Target[]; leftOut: number }> {
@@ -95,8 +93,6 @@ export const refersTo = async (resolver: Resolver, use: Occurrence, target: Decl
   declarationsOf(await meaningOf(resolver, use)).some(
     (found) => sameSymbol(found, target) || (target.isConstructor && found === target.parent),
   );
-
-const holds = ({ start, end }: { start: number; end: number }, offset: number) => start <= offset && offset < end;
 
 const twinOf = ({ symbol }: Callable, calling: Calling, file: SourceFile | undefined) =>
   file && onlyOne(calling.callablesOf(file).filter((other) => other.symbol === symbol));

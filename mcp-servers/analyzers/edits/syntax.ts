@@ -1,11 +1,13 @@
 import type { SgNode } from "@ast-grep/napi";
 import { type ParseError, parse as parseJson } from "jsonc-parser";
 import { attempt } from "../../../util/index.js";
-import { languageOf, parse } from "../../symbols/index.js";
+import { languageOf, parse, stringLiteral } from "../../symbols/index.js";
+import { errorNodes } from "../grammar-errors.js";
+import { refuseDeepJson } from "../json.js";
 import { yamlLibrary } from "../yaml.js";
 import { type PatchedFile, Refusal } from "./types.js";
 
-const string = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
+const string = stringLiteral.source;
 const comment = /\/\*[\s\S]*?\*\/|<!--[\s\S]*?-->|(?<=^|[\s;])\/\/.*|(?<=^|\s)--\s.*/.source;
 const hashComment = /(?<=^|\s)#(?!\[|[\w-]+\s*[;{(=.]|\s*(?:if|el|end|def|undef|incl|pragma)).*/.source;
 
@@ -22,18 +24,21 @@ function treeOf(path: string, text: string): SgNode | undefined {
 const yamlIn = (path: string, text: string) =>
   /\.ya?ml$/i.test(path) ? attempt(() => yamlLibrary().parseAllDocuments(text, { uniqueKeys: false })) : undefined;
 
-/** Undefined without a grammar. */
+/** Stricter than the check of a change: a patch of ours must not add a trailing comma where the reader may refuse one. */
+function jsonErrors(path: string, text: string): number {
+  refuseDeepJson(text);
+  const errors: ParseError[] = [];
+  parseJson(text, errors, { allowTrailingComma: path.endsWith("c") });
+  return errors.length;
+}
+
+/** Undefined without a grammar, and for data that is nested too deeply to read. */
 function syntaxErrors(path: string, text: string): number | undefined {
-  if (/\.jsonc?$/i.test(path)) {
-    const errors: ParseError[] = [];
-    parseJson(text, errors, { allowTrailingComma: path.endsWith("c") });
-    return errors.length;
-  }
+  if (/\.jsonc?$/i.test(path)) return attempt(() => jsonErrors(path, text));
   const documents = yamlIn(path, text);
   if (documents) return documents.flatMap(({ errors }) => errors).length;
-  // A token that the parser had to invent, such as a lost semicolon, is a leaf without text.
-  const rule = { any: [{ kind: "ERROR" }, { all: [{ pattern: "$$NODE" }, { regex: "^$" }] }] };
-  return treeOf(path, text)?.findAll({ rule }).length;
+  const tree = treeOf(path, text);
+  return tree && errorNodes(tree).length;
 }
 
 function unpairedBrackets(text: string): string {

@@ -1,17 +1,10 @@
 import type { Advice, Finding } from "../../../policies/index.js";
 import { countMatches } from "../../../util/index.js";
+import { suppression } from "../changed-code.js";
 import { withoutComments } from "../edits/syntax.js";
 import { Refusal, type Rewrite } from "../edits/types.js";
 
-const suppression = new RegExp(
-  [
-    "noqa|nolint|nosonar|nosec|nosemgrep|nopmd|noinspection|cppcheck-suppress|coverity\\[|PRQA|lint ?(:ignore|-e)",
-    "(eslint|biome|tslint|pylint|rubocop|shellcheck|phpcs|phpstan|psalm|checkstyle|pyright|ReSharper)\\W+(disable|ignore|suppress|off)",
-    "@ts-(ignore|expect-error|nocheck)|type: *ignore|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
-    "pragma +(warning|\\w+ diagnostic)|# *if +0\\b|\\bif *\\(? *(false|0) *[:){]",
-  ].join("|"),
-  "gi",
-);
+const switchedOff = /# *if +0\b|\bif *\(? *(false|0) *[:){]/gi;
 const keyword =
   /^(if|for|while|switch|catch|return|sizeof|elif|and|or|not|in|pass|null|nil|none|true|false|void|async|function|func|lambda)$/i;
 
@@ -34,7 +27,7 @@ function namesIn(lines: string[]) {
 export function refuseEvasion({ original, patched }: Rewrite, advice: Advice, finding?: Finding): void {
   const adds = (pattern: RegExp) =>
     countMatches(patched.join("\n"), pattern) > countMatches(original.join("\n"), pattern);
-  if (adds(suppression)) throw new Refusal("it only suppresses the warning");
+  if (adds(new RegExp(suppression, "gi")) || adds(switchedOff)) throw new Refusal("it only suppresses the warning");
   if (adds(/```/g)) throw new Refusal("it holds a code fence");
 
   const [before, after] = [namesIn(original), namesIn(patched)];

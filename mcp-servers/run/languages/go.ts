@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { findProgram } from "../../sandbox/programs.js";
+import { goModuleCache } from "../../symbols/index.js";
 import type { RunLanguage, TestResult } from "./types.js";
 
 /** With an empty cache, Go first compiles its whole standard library. It must be able to write to the cache. */
@@ -23,7 +24,7 @@ export const go: RunLanguage = {
     if (!(await findProgram("go"))) return undefined;
     const folders = [
       ...project.mounts,
-      ...["go/pkg/mod", ".cache/go-build"].flatMap((folder) => (project.home ? join(project.home, folder) : [])),
+      ...[goModuleCache, ".cache/go-build"].flatMap((folder) => (project.home ? join(project.home, folder) : [])),
     ];
     const [modules = "", built = ""] = ["cache/download", "trim.txt"].map((mark) =>
       folders.find((folder) => existsSync(join(folder, mark))),

@@ -3,7 +3,7 @@ import { basename, isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
-import type { Declaration, Resolver, SourceFile } from "../../symbols/index.js";
+import { type Declaration, namesLoadedBy, type Resolver, type SourceFile } from "../../symbols/index.js";
 import { nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
@@ -108,7 +108,7 @@ const callablesOf = memoize(
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const needed = new Map<string, string>();
   const withoutTypes = text.replace(/^(import|export) type (?!from )[^"']*["'].*/gm, "");
-  for (const [, name = ""] of withoutTypes.matchAll(/\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g)) {
+  for (const name of namesLoadedBy("javascript", withoutTypes)) {
     const found = await resolver.workspace.locate(path, name);
     if (found.is === "module" && /(?<!\.d)\.([cm]?[jt]sx?|json)$/.test(found.path ?? ""))
       needed.set(name, found.path ?? "");

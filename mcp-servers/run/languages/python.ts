@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import { findProgram } from "../../sandbox/programs.js";
-import { foldersAbove, type Resolver, type SourceFile } from "../../symbols/index.js";
+import { environmentNames, foldersAbove, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 const maxDataFiles = 20;
@@ -19,12 +19,11 @@ async function hostPython(): Promise<string[]> {
 async function install(paths: string[], project: Project): Promise<Installation | undefined> {
   const isEnvironment = (folder: string) =>
     ["pyvenv.cfg", "bin/python"].every((name) => existsSync(join(folder, name)));
-  const own = [...project.installed([".venv", "venv", "env"], paths).map(({ real }) => real), ...project.mounts];
+  const own = [...project.installed(environmentNames, paths).map(({ real }) => real), ...project.mounts];
   const found = own.find(isEnvironment);
   const [program, prefix = ""] = found ? [join(found, "bin/python"), found] : await hostPython();
   if (!program) return undefined;
-  const versions = isEnvironment(prefix) ? readdirSync(join(prefix, "lib")) : [];
-  const packages = versions.map((version) => join(prefix, "lib", version, "site-packages"));
+  const packages = isEnvironment(prefix) ? (await sitePackages(prefix)).filter(existsSync) : [];
   const env = { PYTHON: realpathSync(program), PYTHONPATH: packages.join(":"), PYTHONDONTWRITEBYTECODE: "1" };
   return { programs: [env.PYTHON], mounts: packages, env };
 }

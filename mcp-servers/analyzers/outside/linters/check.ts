@@ -2,12 +2,12 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import { matchesGlob } from "../../../../util/glob.js";
 import { InputError, inScratchFolder, memoize, messageOf, sha256 } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
 import { runInSandbox, runProgram } from "../../../sandbox/run.js";
+import { changedFiles, isWhole } from "../../changed-code.js";
 import type { CheckContext, CheckResult, Hit } from "../../types.js";
 import { compareWithBase, isTouched, touchedLines } from "../introduced.js";
 import { lintable } from "../programs.js";
@@ -27,19 +27,15 @@ interface Run extends LintJob {
 
 /** Runs the installed linters on the changed source files, in head and, where they find something, in base. */
 export async function runLinters(context: CheckContext): Promise<CheckResult> {
-  const { change, policy, operator } = context;
+  const { policy, operator } = context;
   const result = { hits: [] as Hit[], failures: [] as string[], notes: [] as string[] };
   const isMisra = (path: string) => policy.config.standards.includes("misra-c2012") && /\.[ch]$/i.test(path);
-  const sources = change.files.filter(
-    ({ role, status, hunks, path }) =>
-      role === "source" && status !== "deleted" && hunks.length > 0 && !matchesGlob(path, policy.config.ignore),
-  );
+  const sources = changedFiles(context, ["source"]).filter(({ status }) => status !== "deleted");
 
   const runs: Run[] = [];
   for (const linter of linters) {
-    // A bare diff shows whole files only where it adds them.
     const matching = sources.filter(({ path }) => lintable[linter.name].test(path));
-    const files = matching.filter(({ status }) => !change.partial || status === "added");
+    const files = matching.filter((file) => isWhole(context, file));
     const program = files.length ? await findProgram(linter.name) : undefined;
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
       const cause = files.length < matching.length ? "it needs the repository" : "cppcheck is not installed";

@@ -3,6 +3,7 @@ import { dirname, join, posix } from "node:path";
 import { textAt } from "../../../../policies/index.js";
 import { countMatches } from "../../../../util/index.js";
 import { type ChangedFile, type Snapshot, splitLines } from "../../../repo/index.js";
+import { namesLoadedBy } from "../../../symbols/index.js";
 import type { CheckContext } from "../../types.js";
 import { isTouched, touchedLines } from "../introduced.js";
 import { pathResolver } from "../reports/paths.js";
@@ -31,7 +32,7 @@ export async function headersOf(path: string, snapshot: Snapshot): Promise<{ pat
   const folders = new Set<string>();
   let length = 0;
   for (const file of paths) {
-    for (const [, name = ""] of ((await snapshot.read(file)) ?? "").matchAll(/^[ \t]*#[ \t]*include[ \t]*"(.+?)"/gm)) {
+    for (const name of namesLoadedBy("c", (await snapshot.read(file)) ?? "")) {
       const beside = posix.join(posix.dirname(file), name);
       const found = known.has(beside) ? [beside] : resolve(name).filter((each) => `/${each}`.endsWith(`/${name}`));
       const [header] = found;
