@@ -13,8 +13,7 @@ export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, Too
 /** `review`, with the change's own policy and tool servers. */
 export async function reviewChange(change: Change, options: RunOptions): Promise<Review> {
   const policy = options.policy ?? (await loadPolicy(change.policyFiles, options.localGuidelines));
-  const { operator, reports, run, store } = options;
-  const build = options.build || policy.config.build.enabled;
+  const { operator, reports, build, run, store } = options;
   const tools = await connectTools(change, policy, { operator, reports, build, run, store });
   try {
     return await review(change, { ...options, policy, tools });

@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { ruleSetting } from "../mcp-servers/analyzers/index.js";
-import { configSchema, parseSettings } from "../policies/index.js";
+import { configSchema, parseSettings, ruleSetting } from "../policies/index.js";
 import { botConfigSchema } from "./config.js";
 import { underOrganisation } from "./organisation.js";
 

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { type Generated, type Kysely, sql } from "kysely";
-import { dialectOf, openDatabase } from "../agent/store/index.js";
-import { InputError } from "../util/index.js";
+import { checkPostgresUrl, openDatabase } from "../agent/store/index.js";
 import { requestRecords } from "./migrations/records.js";
 import { firstTables, operatorTables, sharedStatuses, statusTargets } from "./migrations/tables.js";
 
@@ -69,9 +68,7 @@ export interface Tables {
 export type Database = Kysely<Tables>;
 
 export function recordsLocation(home: string, databaseUrl?: string): string {
-  if (databaseUrl && dialectOf(databaseUrl) !== "postgres") {
-    throw new InputError("databaseUrl must start with postgres://");
-  }
+  checkPostgresUrl("databaseUrl", databaseUrl);
   return databaseUrl ?? join(home, "proofmark.db");
 }
 

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { parseReport } from "../mcp-servers/analyzers/index.js";
-import { attempt, bearerKey, messageOf, sameSecret } from "../util/index.js";
+import { bearerKey, messageOf, parseJson, sameSecret } from "../util/index.js";
 import { plainName } from "./config.js";
 import type { Database } from "./database.js";
 import { hint, hintOpen, hintWaiting, startServing } from "./jobs/index.js";
@@ -29,7 +29,7 @@ export function intakeRoutes(db: Database, repositories: Repositories): Hono {
     }
     const isForm = c.req.header("content-type")?.startsWith("application/x-www-form-urlencoded");
     const json = (isForm && new URLSearchParams(body.toString()).get("payload")) || body.toString();
-    const payload = attempt(() => JSON.parse(json));
+    const payload = parseJson(json);
     if (payload === undefined) return c.text("The body is not JSON.\n", 400);
     const about = site.kind.hintIn(payload);
     if (!about) return c.text("Ignored: not about a pull request.\n");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
+import { restsOnModel } from "../agent/review/sought.js";
 import { categories, type Finding, severities } from "../policies/index.js";
 import { attempt, sha256 } from "../util/index.js";
 
@@ -78,7 +79,7 @@ export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 
 export function markOf(finding: Finding): Mark {
   const { fingerprint, path, ruleId, category, severity, symbol, evidence } = finding;
-  const source = finding.confidence < 1 ? "model" : finding.source;
+  const source = restsOnModel(finding) ? "model" : finding.source;
   const code = (evidence[0]?.quote ?? "").split("\n").map((line) => line.replace(/\s+/g, ""));
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);

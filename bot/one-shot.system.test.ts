@@ -62,9 +62,10 @@ it("drops the author's dismissal of a finding that has come to block the merge",
     );
   const suppressed = [dismissed("ada", "high", 1), dismissed("ada", "medium", 2), dismissed("rex", "high", 3)];
   const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
-  const { findings } = await request
-    .post(reviewOf(forge.at(first).head, [], { suppressed }), "high")
+  const { findings, summary } = await request
+    .post(reviewOf(forge.at(first).head, ["price.js"], { suppressed, summary: "It rounds. No findings." }), "high")
     .finally(request.close);
+  expect(summary).toBe("It rounds. 1 finding.");
   expect([findings.map(({ fromLine }) => fromLine), await shown("proofmark")]).toEqual([[1], ["failure"]]);
 });
 

@@ -1,4 +1,4 @@
-import { atLeast, type Config, filterSettings, namesRule, type Policy } from "../policies/index.js";
+import { atLeast, type Config, filterSettings, mayOverlap, mayWin, namesRule, type Policy } from "../policies/index.js";
 import type { Organisation } from "./config.js";
 
 /** The repository's policy, made at least as strict as the organisation's. */
@@ -25,15 +25,8 @@ export function underOrganisation(policy: Policy, organisation: Organisation): P
   };
 }
 
-/** An id beats a glob, and a longer glob a shorter one. A repository's entry goes if it would win with less. */
+/** A repository's entry goes if it would win with less. */
 function mergeRules(own: Config["rules"], { rules: required, standards }: Organisation): Config["rules"] {
-  const isGlob = (key: string) => /[*?[{]/.test(key);
-  const start = (key: string) => key.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*|\/$/g, "");
-  const mayOverlap = (a: string, b: string) => start(a).startsWith(start(b)) || start(b).startsWith(start(a));
-  const mayWin = (key: string, over: string) =>
-    isGlob(key) || isGlob(over)
-      ? mayOverlap(key, over) && (!isGlob(key) || key.length >= over.length)
-      : namesRule([over], start(key)) || (key.length >= over.length && namesRule([key], over));
   const kept = Object.entries(own).filter(
     ([key, setting]) =>
       !(setting !== "critical" && standards.some((standard) => mayOverlap(key, standard))) &&

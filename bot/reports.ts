@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { dayMs } from "../util/index.js";
 import { append } from "./audit/index.js";
 import type { Database } from "./database.js";
 import { hintOpen } from "./jobs/index.js";
@@ -74,7 +75,7 @@ export async function loadReports(db: Database, repo: string, commit: string) {
   };
 }
 
-const keptMs = 7 * 86_400_000;
+const keptMs = 7 * dayMs;
 
 /** A report stays for as long as an open request is at its commit, and for a week in any case. */
 export async function pruneReports(db: Database): Promise<void> {

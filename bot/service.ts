@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
+import { checkRedisUrl } from "../agent/store/index.js";
 import { InputError, messageOf, sha256 } from "../util/index.js";
 import { listen } from "../util/listen.js";
 import { pruneTraces } from "./audit/index.js";
@@ -34,7 +35,7 @@ export async function startService(options: ServiceOptions) {
     config.adminKey,
     config.alerts.webhookUrl,
   ].map((secret) => secret && reveal(secret));
-  if (redisUrl && !/^rediss?:\/\//i.test(redisUrl)) throw new InputError("redisUrl must start with redis://");
+  checkRedisUrl("redisUrl", redisUrl);
   if (alertUrl && !URL.canParse(alertUrl)) throw new InputError("alerts.webhookUrl is not a URL");
   const db = await openRecords(recordsLocation(session.home, databaseUrl));
   for (const repository of repositories.listed) await startServing(db, repository);

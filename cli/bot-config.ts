@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { botConfigSchema, type Secret } from "../bot/config.js";
 import { parseSettings } from "../policies/index.js";
-import { InputError, messageOf } from "../util/index.js";
+import { decodeText, InputError, messageOf } from "../util/index.js";
 import { home, readInput } from "./environment.js";
 
 export const defaultBotConfig = (): string => join(home(), "bot.json");
@@ -14,7 +14,7 @@ export async function loadBotConfig(path = defaultBotConfig()) {
 
   function readFile(name: string): string {
     try {
-      return new TextDecoder().decode(readFileSync(resolve(dirname(path), name)));
+      return decodeText(name, readFileSync(resolve(dirname(path), name)));
     } catch (error) {
       throw new InputError(`${path} names a file that cannot be read: ${messageOf(error)}`);
     }

@@ -1,6 +1,7 @@
 import { oneLine, pen } from "../agent/report/index.js";
-import { addDeviation, deviationsPath } from "../app/memory/deviation.js";
+import { addDeviation } from "../app/memory/deviation.js";
 import { isDismissalOf, type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
+import { deviationsPath } from "../policies/index.js";
 import { InputError } from "../util/index.js";
 import { home, print, textOptions } from "./environment.js";
 import { chooseFindings } from "./saved-review.js";

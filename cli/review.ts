@@ -1,5 +1,5 @@
 import { type Format, formatReview, numbered, oneLine, type Report, scopeText } from "../agent/report/index.js";
-import { failsReview } from "../agent/review/index.js";
+import { blockersIn, gradeOf } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
 import { runsCode } from "../app/current-change.js";
 import { openMemory } from "../app/memory/index.js";
@@ -9,6 +9,8 @@ import { closing, InputError, messageOf, plural } from "../util/index.js";
 import { changeSource, interruption, print, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
 import { showProgress } from "./progress.js";
+
+const exitCodes = { complete: 0, blocking: 1, incomplete: 3, unconfirmed: 3 };
 
 interface ReviewFlags extends ChangeFlags, ModelFlags, RunFlags {
   build?: boolean;
@@ -55,7 +57,8 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   // The commands that it names work on the current folder.
   if (isRemembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
   const posted = flags.post && !signal.aborted ? await request?.post(review, failOn) : undefined;
-  return exitCode(posted ?? review, failOn);
+  const last = posted ?? review;
+  return exitCodes[gradeOf(last, blockersIn(last, failOn))];
 }
 
 async function whatIsMeant(targets: string[], flags: ReviewFlags): Promise<{ url?: string; source: ChangeSource }> {
@@ -96,10 +99,4 @@ function printNextSteps(review: Report): void {
   const fixable = all.findIndex(({ suggestion }) => suggestion !== undefined) + 1;
   const steps = `proofmark fix ${fixable || "N"}, or proofmark dismiss N --reason TEXT`;
   if (all.length) print(`Next: ${steps}`);
-}
-
-function exitCode(review: Report, failOn: Severity): number {
-  if (review.status === "incomplete") return 3;
-  if (failsReview(review, failOn)) return 1;
-  return review.status === "complete" ? 0 : 3;
 }

@@ -1,28 +1,15 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
+import { findingSchema } from "../agent/report/finding-schema.js";
 import { numbered, type Report, scopeText } from "../agent/report/index.js";
 import type { LastReview, Memory } from "../app/memory/index.js";
-import { spanSchema } from "../mcp-servers/tool.js";
-import { type Finding, parseSettings, severities } from "../policies/index.js";
+import { type Finding, parseSettings } from "../policies/index.js";
 import { InputError, plural } from "../util/index.js";
 import { readInput } from "./environment.js";
 
-const text = z.string();
-const isRange = ({ fromLine, toLine }: { fromLine: number; toLine: number }) => fromLine >= 1 && fromLine <= toLine;
-const quoted = spanSchema.extend({ quote: text });
-const savedFinding = z
-  .looseObject({
-    ...spanSchema.shape,
-    ...{ title: text, why: text, fix: text, fingerprint: text, severity: z.enum(severities) },
-    suggestion: text.optional(),
-    evidence: z.array(quoted),
-    edits: z.array(quoted.extend({ replacement: text }).refine(isRange, "its lines are not a range")).optional(),
-    checked: z.array(text).optional(),
-  })
-  .refine(isRange, "its lines are not a range");
-const others = z.array(savedFinding).optional();
+const others = z.array(findingSchema).optional();
 const savedReview = z.object({
-  findings: z.array(savedFinding, "expected the output of `review --format json`"),
+  findings: z.array(findingSchema, "expected the output of `review --format json`"),
   ...{ late: others, unconfirmed: others, leads: others },
 });
 

@@ -1,5 +1,6 @@
-import { cacheKey, type FairQueue, type ResponseCache, type Source } from "../agent/model/cache/index.js";
+import type { FairQueue, ResponseCache, Source } from "../agent/model/cache/index.js";
 import { untilAborted, withDeadline } from "../agent/model/waiting.js";
+import { sha256 } from "../util/index.js";
 import { type Chunk, type Completion, flawIn } from "./completion.js";
 import { type Backend, type Endpoint, fetchJson, type Props } from "./endpoint.js";
 import { GatewayError } from "./errors.js";
@@ -62,7 +63,7 @@ export function createCompleter({ backend, responses, queue, metrics, timeoutSec
     if (fresh || !completion.repeatable) return { value: await compute(signal, onChunk), source: "model" };
     const { id, pinned } = await untilAborted(backend.identity(), signal);
     return responses.answer({
-      key: cacheKey(id, completion.path, completion.body, completion.stream),
+      key: sha256([id, completion.path, completion.body, completion.stream]),
       pinned,
       signal,
       onPart: onChunk,

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { cacheKey, misfit } from "../agent/model/cache/index.js";
+import { misfit } from "../agent/model/cache/index.js";
 import { thoughtEnd } from "../agent/model/turns.js";
-import { attempt } from "../util/index.js";
+import { parseJson, sha256 } from "../util/index.js";
 import { GatewayError } from "./errors.js";
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -70,7 +70,7 @@ export function readCompletion(path: string, text: string): Completion {
     streamed,
     stream: stream ?? false,
     repeatable: temperature <= 0 || (seed ?? -1) >= 0,
-    review: cacheKey(user ?? (firstReply < 0 ? messages : messages.slice(0, firstReply))),
+    review: sha256([user ?? (firstReply < 0 ? messages : messages.slice(0, firstReply))]),
     thoughts: [fields.stop].flat().includes(thoughtEnd),
     schema:
       format?.json_schema?.schema ??
@@ -82,7 +82,7 @@ export function readCompletion(path: string, text: string): Completion {
 
 function parseBody(text: string): z.output<typeof bodySchema> {
   const invalid = (cause: string) => new GatewayError(400, "invalid_request_error", cause);
-  const body: unknown = attempt(() => JSON.parse(text));
+  const body = parseJson(text);
   if (body === undefined) throw invalid("the body is not JSON");
   const issue = bodySchema.safeParse(body).error?.issues[0];
   if (issue) throw invalid(`${z.core.toDotPath(issue.path) || "the body"}: ${issue.message}`);

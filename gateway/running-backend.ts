@@ -1,5 +1,4 @@
-import { cacheKey } from "../agent/model/cache/index.js";
-import { InputError } from "../util/index.js";
+import { serverRoot, sha256 } from "../util/index.js";
 import { type Backend, type Props, page, stateOf, untilLoaded } from "./endpoint.js";
 
 /** Time for whatever supervises llama-server to start it again. */
@@ -8,11 +7,7 @@ const identityLifetimeMs = 1000;
 
 /** A llama-server that something else starts and restarts. */
 export function runningBackend(address: string, key?: string): Backend {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.password) {
-    throw new InputError("--upstream must be an http:// or https:// URL without a password");
-  }
-  const at = { url: url.origin + url.pathname.replace(/(\/v1)?\/*$/, ""), key };
+  const at = { url: serverRoot(address, "--upstream", "PROOFMARK_UPSTREAM_KEY"), key };
   const closing = new AbortController();
   let starting: Promise<void> | undefined;
   let latest: { id: Promise<string>; until: number } | undefined;
@@ -30,7 +25,7 @@ export function runningBackend(address: string, key?: string): Backend {
     const props = await page<Props>(at, "/props");
     const { data } = await page<{ data?: { meta?: unknown }[] }>(at, "/v1/models");
     const { model_path, build_info, chat_template, default_generation_settings } = props;
-    return cacheKey(at.url, model_path, build_info, chat_template, default_generation_settings, data?.[0]?.meta);
+    return sha256([at.url, model_path, build_info, chat_template, default_generation_settings, data?.[0]?.meta]);
   }
 
   return {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { execa } from "execa";
-import { cacheKey } from "../agent/model/cache/index.js";
-import { InputError, messageOf } from "../util/index.js";
+import { partsOf } from "../agent/model/embedded/source.js";
+import { InputError, messageOf, sha256 } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
 import { GatewayError } from "./errors.js";
 import { freePort } from "./free-port.js";
@@ -41,7 +41,7 @@ export async function spawnedBackend({ model, program, args, idleSeconds, log }:
   let starting: Promise<Run> | undefined;
   let failure: { error: unknown; until: number } | undefined;
 
-  const identify = async () => cacheKey(await fingerprint(model), await fingerprint(program), args);
+  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fingerprint))), args]);
 
   async function start(id: string): Promise<Run> {
     await run?.stop();

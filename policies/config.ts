@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { severities } from "./finding.js";
+import { filterSettings, severities } from "./finding.js";
 
 /** An enumerated value that people may type in any letter case. */
 export const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
   z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
-
-export const filterSettings = ["strict", "balanced", "thorough"] as const;
-export type FilterSetting = (typeof filterSettings)[number];
 
 export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;
 

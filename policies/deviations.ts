@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { matchesGlob } from "../util/glob.js";
+import { dayOf } from "../util/index.js";
 import { oneOf } from "./config.js";
 import { atLeast, type Finding, severities } from "./finding.js";
 
@@ -28,7 +29,7 @@ export const ruleIdOf = ({ ruleId, category }: Partial<Pick<Finding, "ruleId" | 
 
 /** A deviation holds through the whole of its last day (UTC). */
 export function deviationFor(finding: Finding, deviations: Deviation[], now: Date): Deviation | undefined {
-  const today = now.toISOString().slice(0, 10);
+  const today = dayOf(now);
   const rule = ruleIdOf(finding);
   return deviations.find(
     (deviation) =>
@@ -41,3 +42,17 @@ export function deviationFor(finding: Finding, deviations: Deviation[], now: Dat
       (!deviation.expires || today <= deviation.expires),
   );
 }
+
+type Excused = Pick<Finding, "path" | "fingerprint"> &
+  Partial<Pick<Finding, "ruleId" | "category" | "severity" | "symbol">>;
+
+/** The deviation that covers this one finding, and nothing graver. */
+export const deviationOf = (finding: Excused, rationale: string, owner: string): Deviation => ({
+  rule: ruleIdOf(finding),
+  path: finding.path,
+  function: finding.symbol,
+  fingerprint: finding.fingerprint,
+  severity: finding.severity,
+  rationale,
+  owner,
+});

@@ -7,8 +7,18 @@ export type Category = (typeof categories)[number];
 export const severities = ["critical", "high", "medium", "low"] as const;
 export type Severity = (typeof severities)[number];
 
+/** How sure the model must be of a claim, surest first. */
+export const filterSettings = ["strict", "balanced", "thorough"] as const;
+export type FilterSetting = (typeof filterSettings)[number];
+
 export const atLeast = (severity: Severity, floor: Severity): boolean =>
   severities.indexOf(severity) <= severities.indexOf(floor);
+
+/** A dismissal or a note covers its own kind of fault, at its severity or below. */
+export const reaches = (
+  { category, severity = "high" }: Partial<Pick<Finding, "category" | "severity">>,
+  finding: Finding,
+): boolean => (category ?? finding.category) === finding.category && atLeast(severity, finding.severity);
 
 /** Lines of one file, counted from 1, both ends included. */
 export interface Span {

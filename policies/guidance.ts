@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { clip } from "../util/index.js";
 
 export interface Guideline {
   /** Globs; absent when it applies everywhere. */
@@ -61,9 +62,8 @@ export async function loadGuidance(files: Files, paths: string[]): Promise<Guida
   const rank = (path: string) => (path === ownGuidance ? -1 : folderOf(path).length);
   for (const start of starts.sort((a, b) => rank(a) - rank(b))) await visit(start, start, new Set());
 
-  guidance.guidelines = said.map(({ folder, text }) => {
-    const isCut = text.length > maxFolderCharacters;
-    return folder ? { paths: [folder], text: isCut ? `${text.slice(0, maxFolderCharacters)}\n[cut]` : text } : { text };
-  });
+  guidance.guidelines = said.map(({ folder, text }) =>
+    folder ? { paths: [folder], text: clip(text, maxFolderCharacters, "\n[cut]") } : { text },
+  );
   return guidance;
 }

@@ -15,8 +15,8 @@ export interface Policy extends Partial<Guidance> {
   ruleFiles: { path: string; text: string }[];
 }
 
-const configPath = ".proofmark/config.json";
-const deviationsPath = ".proofmark/deviations.json";
+export const configPath = ".proofmark/config.json";
+export const deviationsPath = ".proofmark/deviations.json";
 const isRuleFile = (path: string) => /^\.proofmark\/rules\/.+\.ya?ml$/i.test(path);
 
 /** A change to such a file alters later reviews. So does one to the `linkedFiles` of the base's policy. */

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { matchesGlob } from "../util/glob.js";
+import { isGlob, matchesGlob } from "../util/glob.js";
+import type { Config } from "./config.js";
 import type { Category, Severity } from "./finding.js";
 
 export interface Advice {
@@ -32,6 +33,23 @@ export const namesRule = (globs: string[], id: string): boolean =>
     id.toLowerCase(),
     globs.map((glob) => glob.toLowerCase()),
   );
+
+/** What the config says about a rule. Its own id wins over any glob, and a longer glob over a shorter one. */
+export function ruleSetting(id: string, config: Config): Severity | "off" | undefined {
+  const lower = id.toLowerCase();
+  const entries = Object.entries(config.rules).sort(([a], [b]) => b.length - a.length);
+  const entry = entries.find(([key]) => key.toLowerCase() === lower) ?? entries.find(([key]) => namesRule([key], id));
+  return entry?.[1];
+}
+
+const start = (key: string) => key.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*|\/$/g, "");
+export const mayOverlap = (a: string, b: string) => start(a).startsWith(start(b)) || start(b).startsWith(start(a));
+
+/** Whether `ruleSetting` could prefer the entry `key` to the entry `over`, for any rule. */
+export const mayWin = (key: string, over: string) =>
+  isGlob(key) || isGlob(over)
+    ? mayOverlap(key, over) && (!isGlob(key) || key.length >= over.length)
+    : namesRule([over], start(key)) || (key.length >= over.length && namesRule([key], over));
 
 /** Whether an id in a settings file is this one but for a slip in the letters, or a prefix such as `java/`. */
 export function resemblesRuleId(written: string, id: string): boolean {

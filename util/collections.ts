@@ -28,6 +28,15 @@ export const uniqueBy = <Item>(items: Iterable<Item>, keyOf: (item: Item) => unk
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
+/** The items before the first that no longer fits. */
+export function leadingWithin<Item>(items: Item[], room: number, sizeOf: (item: Item) => number): Item[] {
+  let left = room;
+  return items.filter((item) => {
+    left -= sizeOf(item);
+    return left >= 0;
+  });
+}
+
 /** By default, enough files at a time to keep git busy, and few enough to bound memory. */
 export function* inBatches<Item>(items: Item[], size = 64): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);

@@ -23,9 +23,11 @@ export async function readBytes(name: string, maxBytes: number, stream?: Readabl
   return Buffer.concat(chunks);
 }
 
+export const readText = async (name: string, maxBytes: number, stream?: Readable): Promise<string> =>
+  decodeText(name, await readBytes(name, maxBytes, stream));
+
 /** Refuses what is not UTF-8: a path or a glob that was misread would match nothing, without a word. */
-export async function readText(name: string, maxBytes: number, stream?: Readable): Promise<string> {
-  const bytes = await readBytes(name, maxBytes, stream);
+export function decodeText(name: string, bytes: Buffer): string {
   if (!isUtf8(bytes) || bytes.includes(0)) throw notUtf8(name);
   return new TextDecoder().decode(bytes);
 }

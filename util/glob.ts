@@ -4,6 +4,8 @@ import { InputError } from "./errors.js";
 import { getOrCompute } from "./memoize.js";
 import { countMatches } from "./text.js";
 
+export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
+
 const wildcardsIn = (text: string) => countMatches(text, /\*+/g);
 
 /** Matching backtracks, so its time grows with the length of a path to the power of the wildcards. */
@@ -30,7 +32,7 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
       .replace(/^\*[^/*]*$/, "**/$&")
       .replace(/^\.?\/|\/$/g, "");
   const names = new Set([...globs, ...globs.map(tidy)]);
-  const patterns = globs.map(tidy).filter((name) => /[*?[{]/.test(name));
+  const patterns = globs.map(tidy).filter(isGlob);
   for (const pattern of patterns) refuseIfSlow(pattern);
   const matches = picomatch([...patterns, ...patterns.map((pattern) => `${pattern}/**`)], {
     dot: true,

@@ -1,5 +1,7 @@
 // The one HTTP client. It follows no redirect unless its caller asks.
+
 import type { Dispatcher, RequestInit } from "undici";
+import { InputError } from "./errors.js";
 import { once } from "./memoize.js";
 
 export type HttpResponse = Dispatcher.ResponseData;
@@ -37,6 +39,16 @@ export function httpClient({ proxy, silenceMs = 0 }: Route) {
 }
 
 export type HttpClient = ReturnType<typeof httpClient>;
+
+/** A model server's address without the API's path. Errors call it `what`, and name the place for its key. */
+export function serverRoot(text: string, what: string, keyPlace: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new InputError(`${what} must start with http:// or https://`);
+  if (url.username || url.password || url.search) {
+    throw new InputError(`${what} may hold no password or query; give a key in ${keyPlace}`);
+  }
+  return url.origin + url.pathname.replace(/(\/v1(\/chat\/completions)?)?\/*$/, "");
+}
 
 export const jsonHeaders = (token?: string): Record<string, string> => ({
   "content-type": "application/json",

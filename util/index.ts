@@ -1,6 +1,7 @@
 // All that needs no package. `glob.ts` loads one, so it is imported by its own name.
 export * from "./closing.js";
 export * from "./collections.js";
+export * from "./days.js";
 export * from "./errors.js";
 export * from "./files.js";
 export * from "./hash.js";

@@ -1,5 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 
+/** Long enough not to be guessed, and fit for a header. */
+export const keyPattern = /^[!-~]{16,}$/;
+
 const digest = (text: string) => createHash("sha256").update(text).digest();
 
 /** Takes the same time wherever the two differ. */

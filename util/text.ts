@@ -18,3 +18,14 @@ export const countMatches = (text: string, pattern: RegExp): number => text.matc
 export const parseJson = <T = unknown>(text: string): T | undefined => attempt(() => JSON.parse(text));
 
 export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export const identifier = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+
+/** Control characters and direction overrides, which make a text look other than it is. */
+export const unsafeCharacter = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u;
+
+/** The path that ends in these names, if just one does. */
+export function onlyEndingIn(paths: string[], tail: string): string | undefined {
+  const [only, other] = paths.filter((path) => path.endsWith(`/${tail}`));
+  return other ? undefined : only;
+}

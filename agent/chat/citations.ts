@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { type Evidence, type Span, textAt } from "../../policies/index.js";
+import { onlyEndingIn } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
 
 const mostQuotes = 6;
@@ -18,8 +19,7 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
     const word = /[^\s`'"*([]*$/.exec(text)?.[0].replace(/^\.\//, "") ?? "";
     const label = labels.find((each) => each.length >= word.length && text.endsWith(each) && each.endsWith(word));
     if (label && !/[\w/.-]$/.test(text.slice(0, -label.length).replace(/\.\/$/, ""))) return seen.path(label);
-    const [only, other] = known.filter((path) => path.endsWith(`/${word}`));
-    return only && !other ? only : endings.has(extname(word)) ? word : undefined;
+    return onlyEndingIn(known, word) ?? (endings.has(extname(word)) ? word : undefined);
   };
 
   const cited = new Map<string, Span>();

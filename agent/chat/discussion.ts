@@ -7,6 +7,7 @@ import { type Call, Conversation, Meter, named, tokensOf, toolsPrompt } from "..
 import { estimateTokens, type Message, type Model, ModelError } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool, Tools } from "../tools/index.js";
+import { offeredTo } from "../tools/offer.js";
 import { checkCitations } from "./citations.js";
 import { changeNote, filesNamedIn, fitting, withdrawnIn } from "./notes.js";
 import { messagesOf, trimmed, unsent } from "./turns.js";
@@ -79,8 +80,7 @@ export class Discussion {
     const { change, tools, model, places, trusted } = this.topic;
     const { contextSize } = await model.info(signal);
     const note = await changeNote(change, tools, budgetsFor(contextSize).change, places);
-    const offered =
-      change.partial || !note.shown.length ? [] : tools.offered.filter(({ trustedOnly }) => trusted || !trustedOnly);
+    const offered = change.partial || !note.shown.length ? [] : offeredTo(tools, trusted);
     const about = offered.length ? toolsPrompt(offered) : "Only the diff is at hand, not its repository.";
     const system = prompt("chat", { tools: `\n${about}` });
     return { system, change: note, offered, budgets: budgetsFor(contextSize, offered) };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy } from "../../util/index.js";
+import { groupBy, onlyEndingIn } from "../../util/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool } from "../tools/index.js";
 import type { Seen } from "./seen.js";
@@ -30,6 +30,5 @@ export function argumentsOf({ tool: _, ...given }: Call, seen: Seen, paths: stri
   const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
   if (typeof args.path !== "string") return args;
   const path = seen.path(args.path);
-  const [only, other] = paths.includes(path) ? [] : paths.filter((each) => each.endsWith(`/${path}`));
-  return { ...args, path: only && !other ? only : path };
+  return { ...args, path: paths.includes(path) ? path : (onlyEndingIn(paths, path) ?? path) };
 }

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import type { Store } from "../../util/index.js";
-import { sha256 } from "../../util/index.js";
+import { type Store, sha256, sum } from "../../util/index.js";
 import { parseReply, replySchema } from "../model/reply.js";
 import { estimateTokens, type Message, type Model, ModelError, type ModelRequest, type Reply } from "../model/types.js";
 import { prompt } from "../prompt.js";
@@ -54,7 +53,7 @@ const messageOverhead = 12;
 const leastRoom = 100;
 
 export const tokensOf = (messages: Message[]): number =>
-  messages.reduce((sum, { content }) => sum + estimateTokens(content) + messageOverhead, 0);
+  sum(messages.map(({ content }) => estimateTokens(content) + messageOverhead));
 
 /**
  * The one way to talk to a model. It masks what is sent, meters and stores what comes back, asks again after a reply in
@@ -162,7 +161,8 @@ export class Conversation {
 
   private async keyOf(...request: unknown[]): Promise<string> {
     const { model, scope, signal } = this.access;
-    return sha256([(await model.info(signal)).id, scope, request]);
+    const { id, temperature } = await model.info(signal);
+    return sha256([id, scope, request, ...(temperature ? [temperature] : [])]);
   }
 
   private keep(key: string, asked: Message[], reply: string): void {
@@ -184,7 +184,7 @@ export class Conversation {
       if (!stored) meter?.count(usage, this.lastPromptTokens);
       this.lastPromptTokens = usage.promptTokens;
       const said = { messages: messages.slice(this.reported), question: messages.at(-1)?.content ?? "", reply: text };
-      meter?.emit({ type: "model-call", key, ...said, usage, milliseconds: performance.now() - started });
+      meter?.emit({ type: "model-call", key, ...said, usage, stored, milliseconds: performance.now() - started });
     };
     try {
       const reply = await model.complete({

@@ -18,6 +18,8 @@ export type MeterEvent =
       reply: string;
       usage: TokenUsage;
       milliseconds: number;
+      /** The reply came from the response cache. */
+      stored?: boolean;
     }
   /** The answer of the `model-call` with this key, in an earlier review, was used again. */
   | { type: "reused"; key: string };

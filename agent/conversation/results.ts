@@ -1,5 +1,6 @@
 import type { Snapshot } from "../../mcp-servers/repo/index.js";
 import { type Row, rowsOf, rowText, shownBy } from "../../mcp-servers/rows.js";
+import { leadingWithin, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/types.js";
 import type { Tools } from "../tools/index.js";
 import { argumentsOf, type Call } from "./calls.js";
@@ -32,7 +33,7 @@ const mostlySeen = 0.75;
 const shortestRepeat = 8;
 const longestArgument = 80;
 
-const tokensIn = (rows: Row[]): number => rows.reduce((sum, row) => sum + estimateTokens(`${rowText(row)}\n`), 0);
+const tokensIn = (rows: Row[]): number => sum(rows.map((row) => estimateTokens(`${rowText(row)}\n`)));
 
 /** Runs calls, renders their results within the room, and notes the lines that they show. */
 export async function runCalls(calls: Call[], context: CallContext): Promise<Results> {
@@ -65,10 +66,10 @@ export async function runCalls(calls: Call[], context: CallContext): Promise<Res
     if (unasked && (isError || !rows.length)) continue;
     // Later results keep their share of the room, so none is cut to nothing.
     const share = room / (answered.length - index);
-    const reserved = answered.slice(index + 1).reduce((sum, later) => sum + Math.min(share, tokensIn(later.rows)), 0);
+    const reserved = sum(answered.slice(index + 1).map((later) => Math.min(share, tokensIn(later.rows))));
     const isNovel = !isError && (!data?.rows || code.some((at) => !seen.has(at)));
     const wanted = withoutRepeats(rows, seen);
-    const kept = within(room - reserved, wanted);
+    const kept = leadingWithin(wanted, room - reserved, (row) => tokensIn([row]));
     const isCut = kept.length < wanted.length;
     const next = wanted.slice(kept.length).find(({ at, mark }) => at && mark !== "-")?.at;
     const shown = rowsOf(
@@ -96,12 +97,4 @@ function withoutRepeats(rows: Row[], seen: Seen): Row[] {
   return runs.flatMap(({ known, rows }) =>
     known && rows.length >= shortestRepeat ? rowsOf(rows.slice(0, 1), "… as shown above", rows.slice(-1)) : rows,
   );
-}
-
-function within(room: number, rows: Row[]): Row[] {
-  let left = room;
-  return rows.filter((row) => {
-    left -= tokensIn([row]);
-    return left >= 0;
-  });
 }

@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
+import { unsafeCharacter } from "../../util/index.js";
+
+const unsafeCharacters = new RegExp(unsafeCharacter, "gu");
 
 /** Text from a change or a model, made safe for a terminal: no escapes, control characters or direction overrides. */
 export const inert = (text: string): string =>
-  stripVTControlCharacters(text)
-    .replace(/\r\n?/g, "\n")
-    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+  stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replace(unsafeCharacters, "\ufffd");
 
 export const oneLine = (text: string): string => inert(text).replace(/\s+/g, " ").trim();
 

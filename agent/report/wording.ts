@@ -1,6 +1,7 @@
 import type { Finding, Span } from "../../policies/index.js";
 import { groupBy, plural, someOf } from "../../util/index.js";
-import type { FileCoverage, Review, Usage } from "../review/types.js";
+import type { TokenUsage } from "../model/types.js";
+import type { FileCoverage, Review } from "../review/types.js";
 import type { Report } from "./types.js";
 
 export const linesOf = ({ fromLine, toLine }: Span): string =>
@@ -59,7 +60,7 @@ export function duration(seconds: number): string {
   return whole < 90 ? `${whole} s` : `${Math.round(whole / 60)} min`;
 }
 
-export function tokensUsed({ promptTokens, cachedTokens, outputTokens }: Usage): string {
+export function tokensUsed({ promptTokens, cachedTokens, outputTokens }: TokenUsage): string {
   const figure = (tokens: number) => tokens.toLocaleString("en");
   return `${figure(promptTokens - cachedTokens)} tokens read, ${figure(cachedTokens)} reused, ${figure(outputTokens)} written`;
 }

@@ -1,6 +1,6 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, bySeverityThenPlace, type Finding } from "../../policies/index.js";
-import { plural, unique } from "../../util/index.js";
+import { atLeast, bySeverityThenPlace, type Finding, type Severity } from "../../policies/index.js";
+import { escapeRegex, plural, unique } from "../../util/index.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
 import { nearMisses, type Waivers, withWaiver } from "./waivers.js";
@@ -48,6 +48,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
       ...open(findings).flatMap((finding) => nearMisses(finding, waivers)),
     ]),
     build: all((facts) => facts.build).at(-1),
+    ranInFull: all((facts) => facts.ranInFull).at(-1),
     usage,
     provenance: { ...provenance, ...model },
   };
@@ -62,6 +63,22 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
   const summary = [...all((facts) => facts.account), tally({ ...review, status })].join(" ").trim();
   return { status, verdict: approved ? "approve" : "needs-human", summary, ...review };
 }
+
+/** A review with more against it than was known when it ended. It never approves. */
+export function amended(review: Review, news: Partial<Pick<Review, "failures" | "findings" | "suppressed">>): Review {
+  const status = news.failures?.length ? "incomplete" : review.status;
+  const next: Review = { ...review, ...news, status, verdict: "needs-human" };
+  return { ...next, summary: review.summary.replace(new RegExp(`${escapeRegex(tally(review))}$`), tally(next)) };
+}
+
+export const blockersIn = ({ findings }: Review, failOn: Severity): Finding[] =>
+  findings.filter(({ severity }) => atLeast(severity, failOn));
+
+export const failsReview = (review: Review, failOn: Severity): boolean => blockersIn(review, failOn).length > 0;
+
+/** The first thing to say of a review: that it is incomplete, else that it blocks, else that it is unconfirmed. */
+export const gradeOf = ({ status }: Review, blockers: Finding[]): Review["status"] | "blocking" =>
+  status !== "incomplete" && blockers.length ? "blocking" : status;
 
 function tally({ findings, coverage, status, unconfirmed, provenance }: Omit<Review, "verdict" | "summary">): string {
   if (!coverage.files.length) return "Nothing was reviewed: there is no change.";

@@ -1,5 +1,6 @@
 import { type ChangedFile, type DiffLine, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { sum } from "../../util/index.js";
 import { range } from "../conversation/seen.js";
 import { estimateTokens } from "../model/index.js";
 
@@ -68,7 +69,7 @@ const lineText = (line: DiffLine): string => numberedLine({ ...line, text: witho
 export const lineTokens = (line: DiffLine): number => estimateTokens(lineText(line)) + 1;
 
 export const excerptTokens = ({ file, lines }: Excerpt): number =>
-  lines.reduce((sum, line) => sum + lineTokens(line), estimateTokens(file.path));
+  estimateTokens(file.path) + sum(lines.map(lineTokens));
 
 /** Unchanged blank lines are left out: they are not worth their tokens. */
 export function excerptsText(excerpts: Excerpt[]): string {

@@ -1,6 +1,6 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { Conversation, runCalls } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import { prompt } from "../prompt.js";
@@ -34,7 +34,7 @@ export async function filterClaims(
     // No planner has looked at the consumers, so the first use of each changed name stands in for its reading.
     const firstUses = uses
       .filter(({ at }) => touches(unit, at))
-      .flatMap(({ uses: [use] }) => (use ? { path: use.path, fromLine: use.line, toLine: use.line } : []));
+      .flatMap(({ uses: [use] }) => (use ? lineSpan(use.path, use.line) : []));
     const context = await runCalls(functionsAround([...own, ...firstUses.slice(0, 3)]), {
       tools,
       head: change.head,

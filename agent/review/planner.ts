@@ -2,10 +2,12 @@ import { type Draft, findingBuilder } from "../../mcp-servers/analyzers/build-fi
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import type { Finding, Policy } from "../../policies/index.js";
+import { clip } from "../../util/index.js";
 import type { ModelAccess } from "../conversation/index.js";
 import type { ModelInfo } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool, Tools } from "../tools/index.js";
+import { offeredTo } from "../tools/offer.js";
 import type { Unit } from "./plan.js";
 import type { Difference } from "./runs/index.js";
 import { type SurroundingsOf, surroundingsIn } from "./surroundings.js";
@@ -74,14 +76,14 @@ export function createPlanner(options: PlannerOptions): Planner {
   const guidelines = trusted ? policy.guidelines.flatMap(({ paths, text }) => (paths ? [] : text)).join("\n\n") : "";
   const longest = Math.min(8000, Math.floor(info.contextSize / 4));
   const cut = guidelines.length > longest;
-  const rest = guidelines && `\n\nThe team's guidelines:\n${guidelines.slice(0, longest)}${cut ? "\n[cut]" : ""}`;
+  const rest = guidelines && `\n\nThe team's guidelines:\n${clip(guidelines, longest, "\n[cut]")}`;
   return {
     ...options,
     tools,
     system: prompt(trusted ? "review" : "review-untrusted") + rest,
     notes: cut ? [`The model read only the first ${longest} characters of the guidelines.`] : [],
     modelTools: watched("model"),
-    offered: follow ? tools.offered.filter(({ trustedOnly }) => trusted || !trustedOnly) : [],
+    offered: follow ? offeredTo(tools, trusted) : [],
     surroundingsOf,
     build: findingBuilder(change, async (span) => (await surroundingsOf(span)).symbol),
   };

@@ -1,5 +1,6 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
+import { clip, leadingWithin } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
 import type { Unit } from "./plan.js";
 
@@ -9,8 +10,7 @@ const longestMap = 1200;
 const namesPerFile = 3;
 
 export function intentText({ title, description }: Pick<Change, "title" | "description">): string {
-  const rest =
-    description.length > longestDescription ? `${description.slice(0, longestDescription)} [cut]` : description;
+  const rest = clip(description, longestDescription, " [cut]");
   return `Description: ${`${title.slice(0, 200)}\n${rest}`.trim() || "none"}`;
 }
 
@@ -24,11 +24,7 @@ export const unreadNote = ({ status, role }: ChangedFile): string | undefined =>
 
 /** As many lines as fit, and how many more there are. */
 export function shortList(lines: string[], room: number): string {
-  let left = room;
-  const kept = lines.filter((line) => {
-    left -= line.length;
-    return left >= 0;
-  });
+  const kept = leadingWithin(lines, room, (line) => line.length);
   return [...kept, ...(kept.length < lines.length ? [`and ${lines.length - kept.length} more`] : [])].join("\n");
 }
 

@@ -1,6 +1,6 @@
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
-import { type Evidence, type Span, textAt } from "../../policies/index.js";
+import { type Evidence, type Finding, type Span, textAt } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 
 /** Lines in a form that can be found again in a later version: with those on either side of the first. */
@@ -8,6 +8,28 @@ export type Quoted = Evidence & { around?: string[] };
 
 const neighboursOf = (lines: string[], line: number) =>
   [-4, -3, -2, -1, 1, 2, 3, 4].map((step) => lines[line - 1 + step] ?? "");
+
+/** Whether `wanted` stands in `lines` from an index on. A quote may show only the start of a long line. */
+export const standsAt = (wanted: string[], lines: string[], at: number): boolean =>
+  at >= 0 &&
+  at + wanted.length <= lines.length &&
+  wanted.every((text, offset) => text === lines[at + offset] || text === clipLine(lines[at + offset] ?? ""));
+
+export const placesOf = (wanted: string[], lines: string[]): number[] =>
+  lines.flatMap((_, at) => (standsAt(wanted, lines, at) ? at : []));
+
+/** The finding at the lines where it now stands, with the evidence that is still there. */
+export async function movedFinding(
+  finding: Finding,
+  locate: (span: Evidence) => Promise<Evidence | undefined>,
+): Promise<Finding | undefined> {
+  const [own, ...others] = await Promise.all(finding.evidence.map(locate));
+  if (!own) return undefined;
+  const edits =
+    finding.edits && (await Promise.all(finding.edits.map(async (edit) => ({ ...edit, ...(await locate(edit)) }))));
+  const toLine = own.fromLine + finding.toLine - finding.fromLine;
+  return { ...finding, fromLine: own.fromLine, toLine, edits, evidence: [own, ...others.filter((each) => !!each)] };
+}
 
 export function quotesOf(change: Change) {
   const [base, head] = [change.base, change.head].map((snapshot) =>
@@ -28,9 +50,7 @@ export function quotesOf(change: Change) {
     /** Where the quoted lines now stand. Of several such places, the one with most of its old neighbours wins. */
     async find({ around = [], ...quoted }: Quoted): Promise<Evidence | undefined> {
       const [lines, wanted] = [await linesOf(quoted), quoted.quote.split("\n")];
-      const starts = lines.flatMap((_, at) =>
-        wanted.every((line, index) => lines[at + index] === line) ? at + 1 : [],
-      );
+      const starts = placesOf(wanted, lines).map((at) => at + 1);
       const likeness = (start: number) =>
         neighboursOf(lines, start).filter((line, index) => line === around[index]).length;
       const distance = (start: number) => Math.abs(start - quoted.fromLine);

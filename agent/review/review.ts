@@ -1,6 +1,6 @@
 import type { Grounding } from "../../mcp-servers/analyzers/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, overlaps, type Severity } from "../../policies/index.js";
+import { atLeast, type Finding, overlaps } from "../../policies/index.js";
 import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { Meter } from "../conversation/meter.js";
 import { promptsHash } from "../prompt.js";
@@ -75,7 +75,8 @@ async function* stepsOf(work: Work): AsyncGenerator<Facts> {
   if (tools.canRun) work.emit({ type: "phase", phase: "run" });
   const runs = tools.canRun ? await runChange(tools, signal) : undefined;
   const findings = withRunFindings(grounded.findings ?? [], runs?.findings ?? []);
-  if (runs) yield { findings, behaviour: behaviourOf(runs), notes: runs.notes };
+  if (runs)
+    yield { findings, behaviour: behaviourOf(runs), notes: runs.notes, ranInFull: !runs.notes.length || undefined };
 
   if (model && toRead.length)
     yield* (await import("./with-model.js")).withModel({ ...work, model }, toRead, { ...grounded, findings }, runs);
@@ -105,6 +106,3 @@ function withRunFindings(proven: Finding[], ran: Finding[]): Finding[] {
   };
   return [...proven.map(withProof), ...ran.filter((run) => !proven.some((finding) => shows(run, finding)))];
 }
-
-export const failsReview = ({ findings }: Review, failOn: Severity): boolean =>
-  findings.some(({ severity }) => atLeast(severity, failOn));

@@ -8,7 +8,7 @@ import { guidelinesFor } from "./inspect.js";
 import type { Investigation, Reading } from "./investigate.js";
 import { pathsOf, touches, type Unit } from "./plan.js";
 import type { Planner } from "./planner.js";
-import { type Quoted, quotesOf } from "./quotes.js";
+import { movedFinding, type Quoted, quotesOf } from "./quotes.js";
 
 /** What is kept for one excerpt. */
 interface StoredExcerpt {
@@ -144,7 +144,7 @@ export class StoredReadings {
     const carried = new Map<string, Recalled["carried"][number]>();
     for (const claim of [...lists.values()].flatMap((list) => list ?? [])) {
       const { finding, cites, needs } = claim;
-      const moved = (await unitIfItHolds(claim.unit)) && (await this.moved(finding));
+      const moved = (await unitIfItHolds(claim.unit)) && (await movedFinding(finding, this.quotes.find));
       const bearing = moved ? this.bearingOn(moved) : [];
       const isAsItWas =
         moved?.evidence.length === finding.evidence.length &&
@@ -254,14 +254,6 @@ export class StoredReadings {
     if (!unit || unit.files.some(([path, count]) => this.countOf(path) < count)) return undefined;
     const places = await Promise.all(unit.quotes.map((quote) => this.countOf(quote.path) || this.quotes.find(quote)));
     return places.every(Boolean) ? unit : undefined;
-  }
-
-  /** The finding at the lines where it now stands, with the evidence that is still there. */
-  private async moved(finding: Finding): Promise<Finding | undefined> {
-    const [own, ...others] = await Promise.all(finding.evidence.map(this.quotes.find));
-    if (!own) return undefined;
-    const toLine = own.fromLine + finding.toLine - finding.fromLine;
-    return { ...finding, fromLine: own.fromLine, toLine, evidence: [own, ...others.flatMap((span) => span ?? [])] };
   }
 
   private cited({ evidence }: Finding): Piece[] {

@@ -46,6 +46,8 @@ export interface Review {
   /** What else a reader should know, such as missing context. */
   notes: string[];
   build?: BuildResult;
+  /** The changed code was run, with nothing left out. */
+  ranInFull?: true;
   usage: Usage;
   provenance: {
     base: string;

@@ -1,4 +1,5 @@
 import type { ChangedUses, Use } from "../../mcp-servers/symbols/index.js";
+import { lineSpan } from "../../policies/index.js";
 import { clip } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -29,7 +30,7 @@ export function listReliedOn(changed: ChangedUses[], seen: Seen, room: number): 
 
 /** Every name gets its `first` lines before any gets more, so that one popular name cannot crowd out the rest. */
 function listLines(changed: ChangedUses[], seen: Seen, room: number, first: number): string {
-  const spanOf = ({ path, line }: Use) => ({ path, fromLine: line, toLine: line });
+  const spanOf = ({ path, line }: Use) => lineSpan(path, line);
   const names = changed.map((name) => ({ ...name, listed: [] as Use[] }));
   const lineOf = (use: Use, file: string) => {
     const text = clip(use.text.trim(), longestUse);

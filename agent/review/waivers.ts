@@ -1,9 +1,9 @@
 import {
-  atLeast,
   type Deviation,
   deviationFor,
   type Finding,
   fingerprint,
+  reaches,
   resemblesRuleId,
 } from "../../policies/index.js";
 import type { Dismissal } from "./types.js";
@@ -23,16 +23,15 @@ export function withWaiver(finding: Finding, waivers: Waivers): Finding {
   }
   const named = waivers.dismissals.filter((dismissal) => dismissal.fingerprint === finding.fingerprint);
   if (!named.length) return finding;
-  const dismissal = named.find((one) => dismisses(one, finding));
+  const dismissal = named.find((one) => isDismissalOf(one, finding));
   if (dismissal) return { ...finding, waiver: { kind: "dismissal", rationale: dismissal.reason, owner: dismissal.by } };
   // Another fault on a dismissed line needs a name of its own, to be posted and dismissed by.
   return withWaiver({ ...finding, fingerprint: fingerprint(finding, `another than ${finding.fingerprint}`) }, waivers);
 }
 
-/** A model's fingerprint names a line, not a fault. So a dismissal covers its own kind of fault there, at its severity or below. */
-const dismisses = ({ category, severity = "high" }: Dismissal, finding: Finding): boolean =>
-  finding.source !== "model" ||
-  ((category ?? finding.category) === finding.category && atLeast(severity, finding.severity));
+/** A program's fingerprint names a fault, but a model's only a line. */
+export const isDismissalOf = (dismissal: Dismissal, finding: Finding): boolean =>
+  dismissal.fingerprint === finding.fingerprint && (finding.source !== "model" || reaches(dismissal, finding));
 
 /** Why a deviation that seems to be meant for this finding did not waive it. */
 export function nearMisses(finding: Finding, { deviations, now }: Waivers): string[] {

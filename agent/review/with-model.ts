@@ -5,7 +5,7 @@ import { messageOf } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import type { Facts } from "./facts.js";
-import { assumedStanding, checkModel } from "./first-use/check.js";
+import { standingOf } from "./first-use/check.js";
 import { weighIntent } from "./intent.js";
 import { createPlanner, type Planner } from "./planner.js";
 import { readChange } from "./read-change.js";
@@ -26,11 +26,10 @@ export async function* withModel(
 
   emit({ type: "phase", phase: "check-model" });
   const info = await model.info(signal);
-  const standing = work.trustModel ? await assumedStanding(info, store) : await checkModel(model, store, signal, meter);
-  const { passed: trusted, thinking, scope } = standing;
+  const { passed: trusted, thinking, scope, doubt, advice } = await standingOf(work);
   yield {
     provenance: { modelId: info.id, modelCheck: work.trustModel ? "assumed" : trusted ? "passed" : "failed" },
-    notes: trusted ? [] : [`${model.name} failed its first-use check: ${standing.detail}. ${standing.advice}`],
+    notes: doubt ? [`${doubt}. ${advice}`] : [],
   };
 
   emit({ type: "phase", phase: "inspect" });

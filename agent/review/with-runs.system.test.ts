@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { openChange } from "../../mcp-servers/repo/index.js";
-import { operatorConfigSchema } from "../../policies/index.js";
+import { loadPolicy, operatorConfigSchema } from "../../policies/index.js";
 import { installed } from "../../testing/installed.js";
 import { memoryStore } from "../../testing/memory-store.js";
 import { createRepo } from "../../testing/repo.js";
 import { emptyReply, reviewerReply, stated } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { reviewChange } from "../run.js";
+import { review } from "./review.js";
 
 const fee = (sign) => `def fee(total: int):\n    return 0 if total ${sign} 5000 else 490\n`;
 
@@ -35,7 +36,7 @@ test.runIf(installed("bwrap"))(
   "a difference is a fact, until a trusted model faults it; committing asks nothing again",
   async () => {
     const { repo, run } = reviewer({ "fee.py": fee(">=") }, { "fee.py": fee(">") });
-    expect(await run()).toMatchObject({ findings: [], behaviour: [{ call: "fee(5000)" }] });
+    expect(await run()).toMatchObject({ findings: [], behaviour: [{ call: "fee(5000)" }], ranInFull: true });
 
     const claim = { path: "fee.py", on: "total >", title: "An order at the limit pays", run: 1 };
     const model = scriptedModel((request) => reviewerReply(request, [claim]));
@@ -74,4 +75,13 @@ test.runIf(installed("bwrap"))("a claim carries the script that reached its line
       proof: { script: expect.stringContaining(script.script), after: expect.stringContaining("490") },
     },
   ]);
+});
+
+test("a run that fails does not count as one", async () => {
+  const { repo } = reviewer({ "fee.py": fee(">=") }, { "fee.py": fee(">") });
+  const change = await openChange({ repo: repo.dir });
+  const tools = { canRun: true, offered: [], call: async () => ({ text: "no sandbox", isError: true }) };
+  const options = { tools, policy: await loadPolicy(change.policyFiles), stages: { analyzers: false } };
+  const { notes, ranInFull } = await review(change, options).finally(() => change.close());
+  expect([notes, ranInFull]).toEqual([["No code was run: no sandbox"], undefined]);
 });

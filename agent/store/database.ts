@@ -17,6 +17,16 @@ interface Migrations {
 
 export const dialectOf = (location: string): Dialect => (/^postgres(ql)?:\/\//i.test(location) ? "postgres" : "sqlite");
 
+export function checkPostgresUrl(setting: string, url?: string): void {
+  if (url && dialectOf(url) !== "postgres") throw new InputError(`${setting} must start with postgres://`);
+}
+
+export function checkRedisUrl(setting: string, url?: string): void {
+  if (url && !(/^rediss?:\/\//.test(url) && URL.canParse(url))) {
+    throw new InputError(`${setting} must be a URL that starts with redis:// or rediss://`);
+  }
+}
+
 /**
  * Opens a SQLite file or a PostgreSQL URL and brings it up to date. In both, a bound boolean is stored as 1 or 0,
  * so flags belong in integer columns, and big integers come back as numbers.

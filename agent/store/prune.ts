@@ -1,6 +1,6 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { ifAbsent, sum } from "../../util/index.js";
+import { dayMs, ifAbsent, sum } from "../../util/index.js";
 
 export interface SizeAndAge {
   maxMegabytes: number;
@@ -41,7 +41,7 @@ export async function pruneFolder(
   inUse: (path: string) => boolean = () => false,
 ): Promise<string[]> {
   const entries = (await measureFolder(folder)).sort((a, b) => a.changedAt - b.changedAt);
-  const oldest = Date.now() - maxDays * 86_400_000;
+  const oldest = Date.now() - maxDays * dayMs;
   let excess = totalBytes(entries) - maxMegabytes * 2 ** 20;
   const removed: string[] = [];
   for (const { path, bytes, changedAt } of entries) {

@@ -27,10 +27,11 @@ export interface ToolOptions extends AnalyzerOptions {
 
 /** The tools of our three servers that only read, for one change, by server name. */
 export function serverTools(change: Change, policy: Policy, options: AnalyzerOptions, symbols = createSymbols(change)) {
+  const { build = policy.config.build.enabled } = options;
   return {
     repo: repoTools(change),
     symbols: symbolTools(change, symbols),
-    analyzers: analyzerTools({ ...options, change, policy, symbols }),
+    analyzers: analyzerTools({ ...options, build, change, policy, symbols }),
   };
 }
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Tool } from "../../mcp-servers/tool.js";
 import { mapValues } from "../../util/index.js";
 import { boundedText } from "../model/reply.js";
-import type { OfferedTool } from "./types.js";
+import type { OfferedTool, Tools } from "./types.js";
 
 const longestArgument = 200;
 const longestHint = 200;
@@ -35,3 +35,7 @@ export function operatorOfferOf({ name, description = "", inputSchema }: ListedT
     hint: description.replace(/\s+/g, " ").slice(0, longestHint),
   };
 }
+
+/** A model that is not trusted may look, but not run anything. */
+export const offeredTo = ({ offered }: Tools, trusted?: boolean): OfferedTool[] =>
+  offered.filter(({ trustedOnly }) => trusted || !trustedOnly);

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { z } from "zod";
-import { findSource, partsOf } from "../../agent/model/embedded/source.js";
+import { findSource, isDownloaded } from "../../agent/model/embedded/source.js";
 import {
   ask,
   defaultModel,
@@ -34,7 +33,7 @@ const thinksBefore = { none: "off", verdicts: "before verdicts", all: "before ev
 export async function checkDownloaded(options: ModelOptions): Promise<Diagnosis | undefined> {
   if (options.url) return undefined;
   const { name, path, hub } = await findSource(options);
-  if (!hub || partsOf(path).every((part) => existsSync(part))) return undefined;
+  if (!hub || isDownloaded(path)) return undefined;
   const advice = `The first review downloads it. To download and test it now, add --model ${options.name ?? name}.`;
   return warning("model", `${name} is not downloaded yet`, advice);
 }

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { patchOf, replacementLines } from "../../agent/report/patch.js";
+import { standsAt } from "../../agent/review/quotes.js";
 import { isMasked, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../../policies/index.js";
 import { getOrCompute, messageOf, sharedEnds } from "../../util/index.js";
-import { indexNow, standsAt } from "./locate.js";
+import { indexNow } from "./locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./working-file.js";
 
 export interface FixOutcome {

@@ -1,14 +1,8 @@
 import { diffArrays } from "diff";
+import { movedFinding, placesOf, standsAt } from "../../agent/review/quotes.js";
 import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
-import { clipLine } from "../../mcp-servers/tool.js";
 import type { Evidence, Finding } from "../../policies/index.js";
 import { sharedEnds } from "../../util/index.js";
-
-/** Whether `wanted` stands in `lines` from an index on. A quote may show only the start of a long line. */
-export const standsAt = (wanted: string[], lines: string[], at: number): boolean =>
-  at >= 0 &&
-  at + wanted.length <= lines.length &&
-  wanted.every((text, offset) => text === lines[at + offset] || text === clipLine(lines[at + offset] ?? ""));
 
 /**
  * The index at which quoted lines now start, or would if they had not changed. The reviewed version tells equal
@@ -17,7 +11,7 @@ export const standsAt = (wanted: string[], lines: string[], at: number): boolean
 export function indexNow({ fromLine, quote }: Evidence, lines: string[], reviewed?: string[]): number {
   const [quoted, was] = [quote.split("\n"), fromLine - 1];
   if (reviewed && standsAt(quoted, reviewed, was)) return follow(was, reviewed, lines);
-  const places = lines.flatMap((_, at) => (standsAt(quoted, lines, at) ? at : []));
+  const places = placesOf(quoted, lines);
   return places.length === 1 && quote.trim() ? (places[0] ?? was) : was;
 }
 
@@ -37,22 +31,17 @@ function follow(index: number, before: string[], after: string[]): number {
 }
 
 /** The finding at the lines to which its code has moved in `now`. Undefined if that code has changed. */
-export async function findingNow(
+export function findingNow(
   finding: Finding,
   now: Pick<Snapshot, "read">,
   reviewed?: Pick<Snapshot, "read">,
 ): Promise<Finding | undefined> {
-  async function moved<T extends Evidence>(span: T): Promise<T | undefined> {
+  return movedFinding(finding, async (span) => {
     if (span.side) return span;
     const [text = "", before] = await Promise.all([now.read(span.path), reviewed?.read(span.path)]);
     const lines = splitLines(text);
     const at = indexNow(span, lines, before === undefined ? undefined : splitLines(before));
     if (!standsAt(span.quote.split("\n"), lines, at)) return undefined;
     return { ...span, fromLine: at + 1, toLine: at + 1 + span.toLine - span.fromLine };
-  }
-  const [own, ...others] = await Promise.all(finding.evidence.map(moved));
-  if (!own) return undefined;
-  const edits = finding.edits && (await Promise.all(finding.edits.map(async (edit) => (await moved(edit)) ?? edit)));
-  const toLine = own.fromLine + finding.toLine - finding.fromLine;
-  return { ...finding, fromLine: own.fromLine, toLine, edits, evidence: [own, ...others.filter((each) => !!each)] };
+  });
 }

@@ -1,6 +1,7 @@
+import { Meter } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
-import { checkModel } from "../../agent/review/index.js";
+import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { type Change, changeBetween } from "../../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
@@ -19,10 +20,8 @@ export async function proposeFixes(
     if ((await findingNow(finding, head))?.fromLine === finding.fromLine) wanted.push(finding);
   }
   if (!wanted.length) return findings;
-  const check = trustModel ? undefined : await checkModel(model, store, signal);
-  if (check?.passed === false) {
-    throw new InputError(`${model.name} failed its first-use check (${check.detail}), so it may not edit files`);
-  }
+  const { doubt, scope } = await standingOf({ model, store, trustModel, signal });
+  if (doubt) throw new InputError(`${doubt}, so it may not edit files`);
 
   // The reviewed change may be long gone. Taken as new, its files give the same findings, but for those across files.
   const changed = files.flatMap(({ path, oldPath }) => [path, oldPath]);
@@ -30,7 +29,9 @@ export async function proposeFixes(
   const before = base.withFiles(new Map(gone.map((path) => [path, null])));
   const change = { ...(await changeBetween(before, head, [...changed, ...gone])), root };
   const options = { operator, store, build: false, run: run !== false && wanted.some(({ proof }) => proof) };
-  await using tools = closing(await connectTools(change, await loadPolicy(policyFiles), options));
-  const fixed = await explainAndFix(wanted, { change, model, tools, signal, maxGroups: wanted.length });
+  const policy = await loadPolicy(policyFiles);
+  await using tools = closing(await connectTools(change, policy, options));
+  const access = { model, scope, signal, meter: new Meter({ limits: policy.config.limits }) };
+  const fixed = await explainAndFix(wanted, { ...access, change, tools, maxGroups: wanted.length });
   return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);
 }

@@ -3,7 +3,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { configSchema } from "../../policies/index.js";
+import { configPath, configSchema } from "../../policies/index.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { type CiName, type CiSystem, ciSystems } from "./choices.js";
 import { type HookOptions, hookFile } from "./hooks.js";
@@ -60,7 +60,7 @@ function configFiles({ root, projects }: Stack): NewFile[] {
   const build = toolchain && { enabled: false, toolchain: another ? undefined : toolchain };
   return [
     {
-      path: join(root, ".proofmark/config.json"),
+      path: join(root, configPath),
       text: json({ $schema: "./config.schema.json", failOn, filter, ignore, rules, build }),
     },
     {

@@ -1,6 +1,8 @@
 // The reviews that an editor asks for. Each opens the repository and the settings anew, so none can be stale.
+
 import type { Report } from "../../agent/report/index.js";
 import type { ReviewOptions } from "../../agent/review/index.js";
+import { wasSought } from "../../agent/review/sought.js";
 import { withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
@@ -51,10 +53,9 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
     // One that cannot be read is written over by the next.
     memory.lastReview().catch(() => undefined),
   ]);
-  policy.config.build.enabled = false;
   // The operator's servers have tools for the model alone.
   const operator = { ...session.operator, mcpServers: {} };
-  const review = await reviewChange(change, { operator, policy, dismissals });
+  const review = await reviewChange(change, { operator, policy, dismissals, build: false });
 
   const waivers = { deviations: policy.deviations, dismissals, now: new Date() };
   const earlier = await Promise.all(
@@ -65,27 +66,20 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
         return now?.evidence.length === finding.evidence.length ? now : [];
       }),
   );
-  const findings = merged(review.findings, earlier.flat()).filter(({ commit }) => !commit);
-  return { findings, texts: new Map(await textsQuoted(findings, change)), failures: failuresOf(review) };
+  const findings = merged(review, earlier.flat()).filter(({ commit }) => !commit);
+  return { findings, texts: new Map(await textsQuoted(findings, change)), failures: review.failures };
 }
 
-/** A proven finding keeps the model's explanation and patch. What only a model or a run can find is added. */
-function merged(proven: Finding[], earlier: Finding[]): Finding[] {
+/** A proven finding keeps the model's explanation and patch. What only a model, a run or a build can find is added. */
+function merged(review: Report, earlier: Finding[]): Finding[] {
   const byFingerprint = new Map(earlier.map((finding) => [finding.fingerprint, finding]));
-  const explained = proven.map((finding) => {
+  const explained = review.findings.map((finding) => {
     const before = byFingerprint.get(finding.fingerprint);
     byFingerprint.delete(finding.fingerprint);
     const isSame = before?.title === finding.title && before.evidence.length >= finding.evidence.length;
     return isSame ? before : finding;
   });
-  return [...explained, ...[...byFingerprint.values()].filter(({ source, proof }) => source === "model" || proof)];
-}
-
-export function failuresOf({ failures, coverage }: Report): string[] {
-  const unread = coverage.files.filter(
-    ({ status, reason = "" }) => status === "unreviewed" && !failures.includes(reason),
-  );
-  return [...failures, ...unread.map(({ path, reason }) => `${path} was not reviewed: ${reason}`)];
+  return [...explained, ...[...byFingerprint.values()].filter((finding) => !wasSought(finding, review))];
 }
 
 async function withModel({ settings }: Repository, onDownload: Watching["onDownload"]) {

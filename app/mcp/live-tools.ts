@@ -29,10 +29,9 @@ export async function liveTools(source: ChangeSource, { operator, localGuideline
   };
   const serversOf = (change: Change, policy: Policy) => {
     const symbols = createSymbols(change);
-    const options = { operator, build: policy.config.build.enabled };
-    const running = runner?.runTools({ ...options, store, change, policy, symbols }) ?? [];
+    const running = runner?.runTools({ operator, store, change, policy, symbols }) ?? [];
     return {
-      ...serverTools(change, policy, options, symbols),
+      ...serverTools(change, policy, { operator }, symbols),
       run: running.filter(({ name }) => servedRuns.has(name)),
     };
   };

@@ -1,11 +1,10 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
+import { findingSchema } from "../../agent/report/finding-schema.js";
 import { formatReview } from "../../agent/report/index.js";
 import type { ReviewEvent } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
-import { spanSchema } from "../../mcp-servers/tool.js";
-import { categories, severities } from "../../policies/index.js";
 import { closing } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Session } from "../session.js";
@@ -21,15 +20,7 @@ const inputSchema = z.strictObject({
   diff: text.optional().describe("The text of a diff to review."),
   model: z.boolean().optional().describe("False runs only what needs no model, in about a second."),
 });
-const findings = z.array(
-  z.looseObject({
-    ...spanSchema.shape,
-    ...{ category: z.enum(categories), severity: z.enum(severities), title: text, why: text, fix: text },
-    suggestion: text.optional().describe("A checked replacement for the lines."),
-    fingerprint: text,
-    evidence: z.array(spanSchema.extend({ quote: text }).loose()),
-  }),
-);
+const findings = z.array(findingSchema);
 const outputSchema = z.looseObject({
   status: z.enum(["complete", "incomplete", "unconfirmed"]),
   verdict: z.enum(["approve", "needs-human"]),

@@ -2,25 +2,16 @@ import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { limits } from "../../mcp-servers/repo/limits.js";
-import { type Deviation, deviationsSchema, parseSettings, ruleIdOf } from "../../policies/index.js";
+import { type Deviation, deviationOf, deviationsPath, deviationsSchema, parseSettings } from "../../policies/index.js";
 import { InputError, readText } from "../../util/index.js";
 import type { SavedDismissal } from "./index.js";
 
-export const deviationsPath = ".proofmark/deviations.json";
-
 /** Adds the deviation that covers a dismissed finding to the working tree's file, whose comments and layout stay. */
 export async function addDeviation(root: string, dismissal: SavedDismissal): Promise<Deviation> {
-  const { ruleId, severity, path, symbol, fingerprint, reason, by } = dismissal;
-  const deviation: Deviation = {
-    rule: ruleIdOf(dismissal),
-    path,
-    function: symbol,
-    // Only a rule within a function is narrow enough to need no more.
-    fingerprint: ruleId && symbol ? undefined : fingerprint,
-    severity: ruleId ? undefined : severity,
-    rationale: reason,
-    owner: by,
-  };
+  const deviation = deviationOf(dismissal, dismissal.reason, dismissal.by);
+  if (dismissal.ruleId) deviation.severity = undefined;
+  // Only a rule within a function is narrow enough to need no more.
+  if (dismissal.ruleId && dismissal.symbol) deviation.fingerprint = undefined;
   const file = join(root, deviationsPath);
   const [folderStats, stats] = await Promise.all([dirname(file), file].map((each) => lstat(each).catch(() => {})));
   if (folderStats?.isSymbolicLink() || stats?.isSymbolicLink()) {
@@ -29,7 +20,7 @@ export async function addDeviation(root: string, dismissal: SavedDismissal): Pro
   const saved = stats ? await readText(file, limits.fileBytes) : "";
   const text = saved.trim() ? saved : '{\n  "deviations": []\n}\n';
   const reach = (each: Deviation) =>
-    JSON.stringify([each.rule, each.path, each.function, each.fingerprint, each.expires]);
+    JSON.stringify([each.rule, each.path, each.function, each.fingerprint, each.severity, each.expires]);
   const { deviations } = parseSettings(deviationsSchema, text, deviationsPath);
   if (deviations.some((each) => reach(each) === reach(deviation))) return deviation;
 

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Dismissal } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { isAbsent, sha256 } from "../../util/index.js";
+import { ifAbsent, sha256 } from "../../util/index.js";
 import { loadRecord, saveRecord } from "./files.js";
 
 /** With enough of its finding to list it, and to write a deviation for it. */
@@ -24,7 +24,7 @@ export function dismissalsIn(folder: string, author: () => Promise<string>) {
   return {
     /** Oldest first. */
     async dismissals(): Promise<SavedDismissal[]> {
-      const names = await readdir(folder).catch((error) => (isAbsent(error) ? [] : Promise.reject(error)));
+      const names = await readdir(folder).catch(ifAbsent([]));
       const all: SavedDismissal[] = [];
       for (const name of names.filter((each) => /^\w+\.json$/.test(each))) {
         const dismissal = await loadRecord<SavedDismissal>(join(folder, name), format, shape);
@@ -49,6 +49,3 @@ export function dismissalsIn(folder: string, author: () => Promise<string>) {
     restore: (dismissed: Dismissed): Promise<void> => rm(fileOf(dismissed), { force: true }),
   };
 }
-
-export const isDismissalOf = (dismissal: Dismissal, { fingerprint, category }: Finding): boolean =>
-  dismissal.fingerprint === fingerprint && (dismissal.category ?? category) === category;

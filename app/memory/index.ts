@@ -14,7 +14,8 @@ import { loadRecord, saveRecord } from "./files.js";
 import { longestKeptText } from "./late.js";
 import { type Baseline, compareWith } from "./since.js";
 
-export { isDismissalOf, type SavedDismissal } from "./dismissals.js";
+export { isDismissalOf } from "../../agent/review/waivers.js";
+export type { SavedDismissal } from "./dismissals.js";
 
 export interface LastReview {
   review: Report;
@@ -35,7 +36,7 @@ export interface Asked extends ChangeSource {
   url?: string;
   reports?: string[];
   build?: boolean;
-  /** Whether code was run. It does not keep reviews from being compared. */
+  /** Whether code was to be run. It does not keep reviews from being compared. */
   run?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lines, open } from "../../mcp-servers/repo/testing/open.js";
@@ -18,14 +18,14 @@ async function setUp() {
   const home = scratchFolder();
   const memory = await openMemory(home, repo.dir);
   /** Remembers a review with these findings, by the model `m` unless another or none is named. */
-  async function review(findings, { modelId = "m", status = "complete", source = {} } = {}) {
+  async function review(findings, { modelId = "m", status = "complete", source = {}, more = {} } = {}) {
     const change = await open({ repo: repo.dir, ...source });
     const files = change.files.map(({ path }) => ({
       path,
       status: "reviewed",
       readBy: modelId ? "model" : "programs",
     }));
-    const provenance = { base: change.base.id, modelId, modelCheck: modelId ? "passed" : undefined };
+    const provenance = { base: change.base.id, model: modelId, modelId, modelCheck: modelId ? "passed" : undefined };
     const given: any = {
       status,
       findings,
@@ -34,6 +34,7 @@ async function setUp() {
       suppressed: [],
       coverage: { files },
       provenance,
+      ...more,
     };
     const { since, late, findings: kept } = await memory.remember(given, change, source);
     const lists = Object.entries({ findings: kept, late, ...since }).filter(([, list]) => list!.length);
@@ -124,4 +125,21 @@ test("the deviation for a model's finding covers no other, and nothing graver", 
   const covered = (more) => Boolean(deviationFor({ ...claim, ...more }, deviations, new Date()));
   const others = [{}, { fingerprint: "B" }, { severity: "critical" }, { category: "security" }];
   expect(others.map(covered)).toEqual([true, false, false, false]);
+});
+
+test("a finding that has outgrown its deviation gets another, once", async () => {
+  const { repo, memory } = await setUp();
+  for (const severity of ["medium", "high", "high"]) {
+    await addDeviation(repo.dir, await memory.dismiss(finding("A", "a", 2, { severity }), "Meant"));
+  }
+  const { deviations } = JSON.parse(readFileSync(join(repo.dir, ".proofmark/deviations.json"), "utf8"));
+  expect(deviations).toMatchObject([{ severity: "medium" }, { severity: "high" }]);
+});
+
+test("a run's finding is not fixed by a run that was asked for and did not take place", async () => {
+  const { review } = await setUp();
+  const source = { run: true };
+  await review([finding("R", "a", 2, { source: "rule", ruleId: "run/test-fails", proof: {} })], { source });
+  expect(await review([], { source })).toEqual({ unchecked: "R" });
+  expect(await review([], { source, more: { ranInFull: true } })).toEqual({ fixed: "R" });
 });

@@ -1,4 +1,5 @@
 import type { Report } from "../../agent/report/types.js";
+import { restsOnModel, wasSought } from "../../agent/review/sought.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
@@ -17,7 +18,7 @@ export interface Baseline {
   reading?: Reading;
 }
 
-/** Sets a review beside the one before it, and gives what the one after it needs. `ran` is whether code was run. */
+/** Sets a review beside the one before it, and gives what the one after it needs. `ran` is whether runs were asked for. */
 export async function compareWith(earlier: Baseline | undefined, given: Report, change: Change, ran: boolean) {
   const { modelId, modelCheck, base, policyHash, promptsHash } = given.provenance;
   const isTrusted = modelCheck === "passed" || modelCheck === "assumed";
@@ -34,16 +35,14 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
   const findings = given.findings.filter((finding) => !late.includes(finding));
 
   async function fateOf({ finding, ...then }: Open): Promise<"fixed" | "dropped" | "unchecked"> {
-    // A rule's finding that is less than certain is a lead that the model upheld.
-    const isJudged = finding.source === "model" || finding.confidence < 1;
-    const wasSought = isWhole && (isTrusted || !isJudged) && (ran || !finding.proof);
-    if (!wasSought || holds([...given.leads, ...given.unconfirmed], finding)) return "unchecked";
+    const isOpen = holds([...given.leads, ...given.unconfirmed], finding);
+    if (isOpen || !wasSought(finding, given) || (finding.proof && !ran)) return "unchecked";
     if (then.ground !== ground) {
       // The fault may just have become part of the base.
       const text = await change.head.read(finding.path);
       return text?.includes(finding.evidence[0]?.quote ?? "") ? "dropped" : "fixed";
     }
-    return isJudged && then.files === (await filesOf(finding)) ? "dropped" : "fixed";
+    return restsOnModel(finding) && then.files === (await filesOf(finding)) ? "dropped" : "fixed";
   }
   const { gone, fresh } = pairUp(earlier?.open ?? [], findings, given.suppressed);
   const fates = await Promise.all(gone.map(fateOf));

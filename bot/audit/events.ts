@@ -1,6 +1,7 @@
 import { type Selectable, sql } from "kysely";
 import type { Review } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
+import { inBatches } from "../../util/index.js";
 import type { Database, Tables } from "../database.js";
 
 /** What one review cost. */
@@ -80,12 +81,7 @@ export async function append(db: Database, { repo, number }: Where, events: NewE
     number: number ?? null,
     data: JSON.stringify(data),
   }));
-  for (let from = 0; from < rows.length; from += rowsPerInsert) {
-    await db
-      .insertInto("audit")
-      .values(rows.slice(from, from + rowsPerInsert))
-      .execute();
-  }
+  for (const batch of inBatches(rows, rowsPerInsert)) await db.insertInto("audit").values(batch).execute();
 }
 
 export interface Query<Kind extends EventKind = EventKind> extends Partial<Where> {

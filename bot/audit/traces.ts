@@ -1,5 +1,6 @@
 import type { ReviewEvent } from "../../agent/review/index.js";
 import type { SizeAndAge } from "../../agent/store/index.js";
+import { dayMs, leadingWithin } from "../../util/index.js";
 import type { Database } from "../database.js";
 
 /** What the model was asked and shown. Unlike the audit record, traces are large and expire. */
@@ -35,13 +36,9 @@ export async function loadTrace(db: Database, review: string): Promise<Trace | u
 }
 
 export async function pruneTraces(db: Database, { maxMegabytes, maxDays }: SizeAndAge): Promise<void> {
-  let room = maxMegabytes * 2 ** 20;
   const newestFirst = await db.selectFrom("traces").select(["at", "bytes"]).orderBy("at", "desc").execute();
-  const firstOver = newestFirst.find(({ bytes }) => {
-    room -= bytes;
-    return room < 0;
-  });
-  const limit = Math.max(firstOver?.at ?? 0, Date.now() - maxDays * 86_400_000);
+  const firstOver = newestFirst[leadingWithin(newestFirst, maxMegabytes * 2 ** 20, ({ bytes }) => bytes).length];
+  const limit = Math.max(firstOver?.at ?? 0, Date.now() - maxDays * dayMs);
   await db.deleteFrom("traces").where("at", "<=", limit).execute();
   await db.deleteFrom("answers").where("review", "not in", db.selectFrom("traces").select("review")).execute();
 }

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import type { Dismissal, Review } from "../../agent/review/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, type Severity, severities } from "../../policies/index.js";
+import { atLeast, type Finding, reaches, type Severity, severities } from "../../policies/index.js";
+import { dayOf } from "../../util/index.js";
 import type { Database, RequestKey } from "../database.js";
 import type { KeptReview } from "../facts.js";
 import { type Mark, markOf, pairMarks } from "../marker.js";
@@ -41,8 +42,6 @@ export const dismissedAs = (
   ),
   secret: review.secretLines?.[finding.fingerprint],
 });
-
-export const today = (): string => new Date().toISOString().slice(0, 10);
 
 /** A security or compliance finding, which the change's author may not dismiss. */
 export const isProtected = ({ category, ruleId }: Pick<Mark, "category" | "ruleId">): boolean =>
@@ -83,7 +82,7 @@ export async function dismissalsFor(db: Database, { repo, number }: RequestKey):
     .where((where) => where("number", "=", number).or("number", "is", null))
     .orderBy("id")
     .execute();
-  return rows.map(({ data }): Dismissed => JSON.parse(data)).filter(({ until }) => !until || today() <= until);
+  return rows.map(({ data }): Dismissed => JSON.parse(data)).filter(({ until }) => !until || dayOf() <= until);
 }
 
 export async function changeDismissals(
@@ -99,9 +98,7 @@ export async function changeDismissals(
   }
 }
 
-/** A dismissal covers its own kind of fault, at its severity or below. */
-const reaches = ({ mark }: Dismissed, { ruleId, category, severity }: Finding) =>
-  ruleId === mark.ruleId && category === mark.category && atLeast(mark.severity ?? severity, severity);
+const isOfKind = ({ mark }: Dismissed, finding: Finding) => finding.ruleId === mark.ruleId && reaches(mark, finding);
 
 function looksLike(finding: Finding, { code }: Dismissed): boolean {
   const own = codeOf(finding);
@@ -121,7 +118,7 @@ export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<F
   own.sort((a, b) => severities.indexOf(a.severity ?? "critical") - severities.indexOf(b.severity ?? "critical"));
   // A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it.
   const allowed = (finding: Finding, { dismissed }: (typeof own)[number]) =>
-    reaches(dismissed, finding) &&
+    isOfKind(dismissed, finding) &&
     finding.path === dismissed.mark.path &&
     !dismissed.beside?.includes(finding.fingerprint) &&
     (!dismissed.secret || dismissed.secret === review.secretLines?.[finding.fingerprint]) &&
@@ -134,7 +131,7 @@ export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<F
 export function coveredIn(review: KeptReview, dismissals: Dismissed[], rule: AuthorRule): Dismissal[] {
   const own = dismissalsOf(review, dismissals);
   return dismissable(review).flatMap((finding) => {
-    const extended = dismissals.filter((one) => one.until && reaches(one, finding) && looksLike(finding, one));
+    const extended = dismissals.filter((one) => one.until && isOfKind(one, finding) && looksLike(finding, one));
     // Settings change, and an extended dismissal may be this author's, from another request.
     const cover = [own.get(finding), ...extended].find((one) => one && !objectionTo(finding, one.by, rule));
     const { fingerprint, category, severity } = finding;

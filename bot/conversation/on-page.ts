@@ -1,5 +1,5 @@
 import { codeSpan } from "../../agent/report/index.js";
-import type { Dismissal, Review } from "../../agent/review/index.js";
+import { amended, type Dismissal, type Review } from "../../agent/review/index.js";
 import { bySeverityThenPlace } from "../../policies/index.js";
 import type { Facts } from "../facts.js";
 import { canWrite, type Forge } from "../forges/index.js";
@@ -48,10 +48,8 @@ export function withoutOverreach(review: Review, rule: AuthorRule): Review {
     (finding) => finding.waiver?.kind === "dismissal" && objectionTo(finding, finding.waiver.owner, rule),
   );
   if (!back.length) return review;
-  return {
-    ...review,
-    verdict: "needs-human",
+  return amended(review, {
     findings: [...review.findings, ...back.map(({ waiver: _, ...finding }) => finding)].sort(bySeverityThenPlace),
     suppressed: review.suppressed.filter((finding) => !back.includes(finding)),
-  };
+  });
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/report/index.js";
-import { type Finding, ruleIdOf } from "../../policies/index.js";
+import { deviationOf, type Finding } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
-import { sha256 } from "../../util/index.js";
+import { dayMs, dayOf, sha256 } from "../../util/index.js";
 import type { Facts, KeptReview } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
 import { pairOnPage } from "../page.js";
@@ -17,7 +17,6 @@ import {
   isProtected,
   isSecret,
   objectionTo,
-  today,
   yieldsToNotes,
 } from "./dismissals.js";
 import type { Note } from "./notes.js";
@@ -158,15 +157,7 @@ const dismiss: Act = (meant, reason, now, said) => {
   if (standing.length) return { reply: paragraphs("That is dismissed already, so I did nothing:", listed(standing)) };
 
   const add = meant.map((finding) => dismissedAs(finding, now.review, { id: idFor(said, finding), by, reason }));
-  const deviations = meant.filter(isProtected).map((finding) => ({
-    rule: ruleIdOf(finding),
-    path: finding.path,
-    function: finding.symbol,
-    fingerprint: finding.fingerprint,
-    severity: finding.severity,
-    rationale: reason,
-    owner: by,
-  }));
+  const deviations = meant.filter(isProtected).map((finding) => deviationOf(finding, reason, by));
   const reply = paragraphs(
     "Dismissed for this request:",
     listed(add),
@@ -187,8 +178,8 @@ const extend: Act = (meant, rest, now, said) => {
   if (objection) return { reply: objection };
   if (meant.some(isSecret)) return { reply: "Secrets are masked, so all look alike. Use a deviation for this one." };
   const until = rest.replace(/^until\s+|\.$/gi, "");
-  const latest = new Date(Date.now() + longestExtensionDays * 86_400_000).toISOString().slice(0, 10);
-  if (!z.iso.date().safeParse(until).success || until < today() || until > latest) {
+  const latest = dayOf(Date.now() + longestExtensionDays * dayMs);
+  if (!z.iso.date().safeParse(until).success || until < dayOf() || until > latest) {
     return { reply: `Give its last day, a year away at most: \`@proofmark extend until ${latest}\`.` };
   }
   const earlier = earlierOf(meant, now);

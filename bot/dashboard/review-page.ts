@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { placeOf } from "../../agent/report/index.js";
+import { placeOf, tokensUsed } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
 import { type AuditEvent, type EventKind, outcomeOf, type Trace } from "../audit/index.js";
 import { phaseNames } from "./figures.js";
@@ -116,9 +116,8 @@ function step(event: Trace[number], origins: Map<string, string>): Markup {
   }
   // Traces that version 0.1 stored have only the last question.
   const { messages = [{ role: "user", content: event.question }] } = event;
-  const { promptTokens, cachedTokens, outputTokens } = event.usage;
   return html`<details id="${event.key}">
-    <summary>${badge("model")} ${promptTokens - cachedTokens} tokens read, ${cachedTokens} reused, ${outputTokens} written
+    <summary>${badge("model")} ${tokensUsed(event.usage)}
       in ${duration(event.milliseconds)} <small>${when}</small></summary>
     ${[...messages, { role: "reply", content: event.reply }].map(({ role, content }) => html`<small>${role}</small><pre>${content}</pre>`)}
   </details>`;

@@ -1,6 +1,6 @@
+import { isFileName } from "../../agent/review/claims/words.js";
 import type { Review } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { languageOf } from "../../mcp-servers/symbols/index.js";
 
 /** The ways in which errors name a machine or a place on one. */
 const addresses = [
@@ -16,7 +16,7 @@ const nameAndNumber = /(?<![\w./-])([a-z][\w.-]*):\d{2,5}\b(?!:\d)/gi;
 const hidden = "(address hidden)";
 
 /** A file with its line looks just like a host with its port. In doubt, it is taken for a host. */
-const isFile = (name: string) => languageOf(name) || /\.(json|ya?ml|toml|xml|gradle|md|txt)$|^Makefile$/.test(name);
+const isFile = (name: string) => isFileName(name) || /\.(xml|gradle|txt)$|^Makefile$/.test(name);
 
 /** For messages about the service's own workings, which anyone who can see the request will read. */
 export const withoutAddresses = (text: string): string =>

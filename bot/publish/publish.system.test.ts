@@ -148,6 +148,18 @@ describe("repeats", () => {
     expect(summary()).toMatch(/not known to be fixed:\*\* \[thread\]\([^)]*\)\n/);
   });
 
+  it("calls nothing addressed that only a run or a build can find, until one has taken place", async () => {
+    const { publish } = await begin("github");
+    const ids = ["run/test-fails", "run/call-breaks", "build-error", "cross-file/type-error"];
+    await publish(ids.map((ruleId, index) => at(5 + index, 5 + index, { ruleId })));
+    const open = async (more) =>
+      (await publish([], more)).posted.flatMap(({ state, ruleId }) => (state === "open" ? ruleId : []));
+    expect(await open({ build: undefined })).toEqual(ids);
+    expect(await open({ build: { status: "environment-error" } })).toEqual(ids.slice(0, 3));
+    expect(await open({ build: { status: "passed" } })).toEqual(ids.slice(0, 2));
+    expect(await open({ ranInFull: true })).toEqual([]);
+  });
+
   it("gives a security finding its own thread on the line of an older one", async () => {
     const { stage, number, publish, lines } = await begin("github");
     await publish([at(5)]);

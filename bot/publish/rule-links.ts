@@ -1,5 +1,5 @@
 import { knownRules } from "../../mcp-servers/analyzers/index.js";
-import { configSchema, type Finding, type Policy, type Rule } from "../../policies/index.js";
+import { configSchema, type Finding, lineSpan, type Policy, type Rule } from "../../policies/index.js";
 import type { Forge } from "../forges/index.js";
 
 /** The rules that Proofmark ships, which anyone may read. A team's own stay in its repository. */
@@ -25,7 +25,7 @@ export function ruleUrls(
   const urlOf = (id: string) => {
     for (const { path, text } of ruleFiles) {
       const line = text.split("\n").findIndex((one) => /^[\s-]*id:\s*["']?([^\s"']+)/.exec(one)?.[1] === id) + 1;
-      if (line) return forge.linkTo(tip, { path, fromLine: line, toLine: line });
+      if (line) return forge.linkTo(tip, lineSpan(path, line));
     }
     return shipped.has(id) ? `${publicUrl}/rules/${encodeURI(id)}` : undefined;
   };

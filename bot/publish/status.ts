@@ -1,5 +1,6 @@
 import { oneLine } from "../../agent/report/index.js";
-import { atLeast, type Finding } from "../../policies/index.js";
+import { blockersIn, gradeOf } from "../../agent/review/index.js";
+import type { Finding } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import { type PullRequest, type Status, statusName } from "../forges/index.js";
@@ -16,7 +17,7 @@ export const dueStatus: Status = { state: "pending", description: "Waiting for t
 
 /** In any mode but `enforcing`, findings are advice. */
 export const blockers = ({ settings }: Facts, { review, failOn }: Reviewed): Finding[] =>
-  settings.mode === "enforcing" ? review.findings.filter(({ severity }) => atLeast(severity, failOn)) : [];
+  settings.mode === "enforcing" ? blockersIn(review, failOn) : [];
 
 /** The status that the request would give its commit, if no other request were at it. */
 export function standingOf(facts: Facts): Standing {
@@ -33,7 +34,7 @@ function statusOf(facts: Facts): Status {
   if (progress.kind === "failed") return { state: "error", description: "The review failed. The summary says why." };
 
   const { reviewed, awaited } = progress;
-  const { findings, suppressed, status, provenance } = reviewed.review;
+  const { findings, suppressed, provenance } = reviewed.review;
   const say = (state: Status["state"], ...sentences: (string | false)[]) => ({
     state,
     description: [...sentences, waivers(suppressed)].filter(Boolean).join(" "),
@@ -43,10 +44,11 @@ function statusOf(facts: Facts): Status {
     : suppressed.length
       ? "No open findings"
       : "No findings";
-  const blocking = blockers(facts, reviewed).length;
-  if (status === "incomplete") return say("error", `Incomplete review. ${found} so far.`);
-  if (blocking) return say("failure", `${plural(blocking, "finding")} to fix before the merge.`);
-  if (status !== "complete") return say("error", `The model failed its first-use check. ${found} without it.`);
+  const blocking = blockers(facts, reviewed);
+  const grade = gradeOf(reviewed.review, blocking);
+  if (grade === "incomplete") return say("error", `Incomplete review. ${found} so far.`);
+  if (grade === "blocking") return say("failure", `${plural(blocking.length, "finding")} to fix before the merge.`);
+  if (grade !== "complete") return say("error", `The model failed its first-use check. ${found} without it.`);
   if (awaited.length) return say("pending", `Waiting for CI's report: ${awaited.join(", ")}.`);
   const [worst] = findings;
   return say(

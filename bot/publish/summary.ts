@@ -8,6 +8,7 @@ import {
   titled,
   walkthroughMarkdown,
 } from "../../agent/report/index.js";
+import { gradeOf } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
@@ -88,10 +89,14 @@ function reviewText(facts: Facts, done: Done, placement: Placement): string {
 function opening(facts: Facts, done: Done, blocking: Finding[]): (string | false | 0)[] {
   const { status, findings, failures } = forPublic(done.reviewed.review);
   const block = `${plural(blocking.length, "finding")} ${blocking.length === 1 ? "blocks" : "block"} the merge`;
+  const obstacles = {
+    incomplete: "the review is INCOMPLETE",
+    blocking: block,
+    unconfirmed: "the review is UNCONFIRMED",
+  };
+  const grade = gradeOf(done.reviewed.review, blocking);
   const heading = [
-    status === "incomplete" && "the review is INCOMPLETE",
-    blocking.length && block,
-    status === "unconfirmed" && "the review is UNCONFIRMED",
+    grade !== "complete" && obstacles[grade],
     done.awaited.length && "waiting for CI",
     facts.settings.mode !== "enforcing" && findings.length && `${plural(findings.length, "finding")} to consider`,
     "no finding blocks the merge",

@@ -1,3 +1,4 @@
+import { wasSought } from "../../agent/review/sought.js";
 import { atLeast, type Finding } from "../../policies/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { InlineComment } from "../forges/index.js";
@@ -84,10 +85,9 @@ export function settleThreads({ page }: Facts, reviewed: Reviewed) {
     const { comment, marker } = own;
     // That a finding is missing proves little: the review may have failed, and a model may overlook what it once saw.
     const touched = hunks && marker.hunks.some((hunk) => !present.has(hunk));
-    const isGone = ({ source, ruleId, path }: Mark) => {
-      if (ruleId === "secret" && secretPaths.includes(path)) return false;
-      if (source === "model") return touched && review.status === "complete" && review.provenance.model;
-      return review.status !== "incomplete" && !(source === "analyzer" && lacksReport);
+    const isGone = (mark: Mark) => {
+      if (!wasSought(mark, review) || (mark.ruleId === "secret" && secretPaths.includes(mark.path))) return false;
+      return mark.source === "model" ? touched : !(mark.source === "analyzer" && lacksReport);
     };
     const marks = marker.marks.map((mark) => {
       const finding = findingOf.get(mark);

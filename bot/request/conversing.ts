@@ -1,4 +1,4 @@
-import { checkModel } from "../../agent/review/index.js";
+import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import { InputError, messageOf } from "../../util/index.js";
@@ -113,7 +113,8 @@ async function answer(visit: Visit, said: Utterance, question: string, now: Situ
   const { signal } = visit.job;
   if (!model) return "I run without a model here, so I cannot answer questions.";
   try {
-    if (!trustsModel(visit.shared, visit.repository) && !(await checkModel(model, store, signal)).passed) {
+    const trustModel = trustsModel(visit.shared, visit.repository);
+    if (!(await standingOf({ model, store, trustModel, signal })).passed) {
       return "My model failed its first-use check, so its answers are not posted.";
     }
     const { change } = await visit.code();
@@ -121,9 +122,9 @@ async function answer(visit: Visit, said: Utterance, question: string, now: Situ
     const { comments } = said.thread;
     const thread = comments
       .slice(0, comments.indexOf(said.comment))
-      .map(({ author, body }) => ({ author, text: maskSecrets(withoutMarker(body)) }));
+      .map(({ author, body }) => ({ author, text: withoutMarker(body) }));
     const finding = findingIn(said.thread, now);
-    const asked = { change, tools, model, finding, thread, question: maskSecrets(question), signal };
+    const asked = { change, tools, model, finding, thread, question, signal };
     return inertAnswer(await answerQuestion(asked).finally(() => tools.close())) || "I have no answer to that.";
   } catch (error) {
     if (error instanceof ForgeError || signal.aborted) throw error;

@@ -1,4 +1,3 @@
-import type { Model } from "../../agent/model/index.js";
 import type { Review, ReviewEvent } from "../../agent/review/index.js";
 import { sha256 } from "../../util/index.js";
 import type { Effort, NewEvent, Trace } from "../audit/index.js";
@@ -26,27 +25,19 @@ export class Observer {
   readonly onEvent = (event: ReviewEvent): void => {
     if (event.type === "phase") this.enter(event.phase);
     if (event.type === "progress" || event.type === "finding") return;
-    this.trace.push({ ...event, afterMs: Date.now() - this.startedAt });
+    const afterMs = Date.now() - this.startedAt;
+    if (event.type !== "model-call") return void this.trace.push({ ...event, afterMs });
+    const { stored, ...call } = event;
+    this.trace.push({ ...call, afterMs });
+    this.effort.replies.asked++;
+    if (stored) this.effort.replies.reused++;
+    else this.effort.modelMs += Math.round(call.milliseconds);
   };
 
   readonly onLookUp = (found: boolean): void => {
     this.effort.steps.asked++;
     if (found) this.effort.steps.reused++;
   };
-
-  watch(model: Model): Model {
-    const { effort } = this;
-    return Object.assign(Object.create(model), {
-      async complete(request) {
-        const started = Date.now();
-        const reply = await model.complete(request);
-        effort.replies.asked++;
-        if (reply.stored) effort.replies.reused++;
-        else effort.modelMs += Date.now() - started;
-        return reply;
-      },
-    } satisfies Partial<Model>);
-  }
 
   /** The review's tool calls and findings, as audit events. */
   events(id: string, { findings, unconfirmed, suppressed }: Review): NewEvent[] {

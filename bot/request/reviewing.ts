@@ -1,6 +1,6 @@
 import { Meter, type ModelAccess } from "../../agent/conversation/index.js";
 import { ModelError } from "../../agent/model/index.js";
-import type { Review } from "../../agent/review/index.js";
+import { amended, type Review } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import { messageOf } from "../../util/index.js";
@@ -58,7 +58,7 @@ async function run(visit: Visit, now: Case) {
   const checkout = await visit.code();
   const policy = await policyFor(visit);
   const uploads = await loadReports(shared.db, job.repo, pull.head);
-  const model = session.model && observer.watch(session.model);
+  const { model } = session;
   const store = session.store && storeFor(job.repo, session.store, observer.onLookUp);
   const result = await reviewChange(checkout.change, {
     policy,
@@ -171,7 +171,5 @@ function adopt({ job, pull, record }: Visit, { reviewed, uploads, observer }: Ru
   };
 }
 
-function withFailures(review: Review, failures: string[]): Review {
-  if (!failures.length) return review;
-  return { ...review, status: "incomplete", verdict: "needs-human", failures: [...review.failures, ...failures] };
-}
+const withFailures = (review: Review, failures: string[]): Review =>
+  failures.length ? amended(review, { failures: [...review.failures, ...failures] }) : review;

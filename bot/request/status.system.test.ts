@@ -143,6 +143,7 @@ describe("the target's status", () => {
     await fetch(url, { method: "PUT", body: "", headers: { authorization: "Bearer report-key" } });
     await bot.idle();
     expect(await bot.shown("proofmark/main")).toBe("error");
+    expect(bot.summary(bot.first)).toContain("No findings so far; the review is incomplete.");
   });
 
   it.each([{ target: "side" }, { state: "closed" }])(

@@ -3,7 +3,7 @@ import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
 import { numbered } from "../../agent/report/index.js";
 import type { Dismissal, Usage } from "../../agent/review/index.js";
-import { checkModel } from "../../agent/review/index.js";
+import { standingOf } from "../../agent/review/index.js";
 import { isDismissalOf, type Memory } from "../../app/memory/index.js";
 import type { Session } from "../../app/session.js";
 import type { Finding } from "../../policies/index.js";
@@ -21,7 +21,7 @@ export class Chat {
   private subject: Subject | undefined;
   private talk: Discussion | undefined;
   private lastWarnedOf: string | undefined;
-  private check: { passed: boolean; detail: string } | undefined;
+  private standing?: { doubt?: string; scope?: string };
 
   constructor(
     readonly repo: string,
@@ -79,18 +79,14 @@ export class Chat {
   }
 
   /** The model, and why it is not to be trusted if it failed its first-use check. */
-  async model(signal: AbortSignal): Promise<{ model: Model; doubt?: string }> {
+  async model(signal: AbortSignal): Promise<{ model: Model; doubt?: string; scope?: string }> {
     const { model, store, trustModel } = this.session;
     if (!model) throw new InputError("that needs a model, and this chat was started with --no-model");
     // A download draws its own bar, so it comes before any line of ours.
     await model.info(signal);
-    if (trustModel) return { model };
-    if (!this.check) {
-      this.screen.wait("Preparing the model");
-      this.check = await checkModel(model, store, signal);
-    }
-    const { passed, detail } = this.check;
-    return { model, doubt: passed ? undefined : `${model.name} failed its first-use check (${detail})` };
+    if (!this.standing && !trustModel) this.screen.wait("Preparing the model");
+    this.standing ??= await standingOf({ model, store, trustModel, signal });
+    return { model, ...this.standing };
   }
 
   findings(): Finding[] {

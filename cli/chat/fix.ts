@@ -56,11 +56,11 @@ async function writePatch(chat: Chat, finding: Finding, signal: AbortSignal): Pr
   if (finding.suggestion !== undefined) return undefined;
   const advice = finding.fix && ` To do by hand: ${oneLine(finding.fix)}`;
   if (!chat.session.model) return `writing its patch needs a model.${advice}`;
-  const { model, doubt } = await chat.model(signal);
+  const { model, doubt, scope } = await chat.model(signal);
   if (doubt) return `${doubt}, so it may not edit files.${advice}`;
   const { change, tools, policy } = await chat.current({ quiet: true });
   chat.screen.wait("Writing a fix");
-  const access = { model, signal, meter: new Meter({ usage: chat.usage, limits: policy.config.limits }) };
+  const access = { model, scope, signal, meter: new Meter({ usage: chat.usage, limits: policy.config.limits }) };
   const [fixed] = await explainAndFix([finding], { ...access, change, tools });
   if (fixed?.suggestion === undefined) return `no patch passed the checks.${advice}`;
   Object.assign(finding, fixed);

@@ -42,7 +42,6 @@ export async function openSubject(target: Target, repo: string, session: Session
     const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
     const tools = await connectTools(change, policy, {
       operator: session.operator,
-      build: policy.config.build.enabled,
       run: runsCode(change, session),
       store: session.store,
     });

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { dayMs } from "../../util/index.js";
 import { choice, positiveInteger, repeatable } from "../options.js";
 
 interface Flags {
@@ -74,7 +75,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
     if (subject) return void process.stdout.write(`${await explain(db, subject, scope)}\n`);
 
     const since = flags.since ? Date.parse(flags.since) : undefined;
-    const until = flags.until ? Date.parse(flags.until) + 86_400_000 : undefined;
+    const until = flags.until ? Date.parse(flags.until) + dayMs : undefined;
     const lines = async function* () {
       for await (const event of eventsOf(db, { ...scope, kinds, review: flags.review, since, until })) {
         yield `${flags.format === "jsonl" ? JSON.stringify(event) : eventLine(event)}\n`;

@@ -54,7 +54,7 @@ async function runInit(flags: InitFlags): Promise<void> {
 
 /** Undefined where nobody can be asked. */
 async function pick<T extends string>(message: string, values: readonly T[], likely?: T) {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
+  if (!(await import("../environment.js")).atTerminal()) return undefined;
   const { isCancel, select } = await import("@clack/prompts");
   const options = [...values, "none"].map((value) => ({ value, hint: value === likely ? "detected" : undefined }));
   const picked = await select<string>({ message, options, initialValue: "none" });

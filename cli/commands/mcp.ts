@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
 import { closing } from "../../util/closing.js";
-import { InputError } from "../../util/index.js";
+import { InputError, keyPattern } from "../../util/index.js";
 import {
   addModelOptions,
   among,
@@ -46,7 +46,7 @@ async function serve(groups: readonly ToolGroup[], flags: McpFlags): Promise<voi
   const { port, host = "127.0.0.1" } = flags;
   const key = process.env.PROOFMARK_MCP_KEY?.trim() ?? "";
   if (port === undefined && flags.host) throw new InputError("--host needs --port");
-  if (port !== undefined && !/^[!-~]{16,}$/.test(key)) {
+  if (port !== undefined && !keyPattern.test(key)) {
     throw new InputError("set PROOFMARK_MCP_KEY to 16 or more ASCII characters without spaces; clients must send it");
   }
   const [{ changeSource, interruption, sessionFor }, { openService }] = await Promise.all([

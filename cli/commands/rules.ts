@@ -22,7 +22,8 @@ export function register(program: Command): void {
 }
 
 async function list(filter: string | undefined, flags: Flags): Promise<void> {
-  const { knownRules, registryEntry, ruleSetting } = await import("../../mcp-servers/analyzers/index.js");
+  const { knownRules, registryEntry } = await import("../../mcp-servers/analyzers/index.js");
+  const { ruleSetting } = await import("../../policies/index.js");
   const policy = await policyOf(flags);
   const rules = (await matching(knownRules(policy), filter)).map((rule) => ({
     ...registryEntry(rule),

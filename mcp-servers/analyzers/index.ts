@@ -2,7 +2,6 @@ export { knownRules } from "./checks.js";
 export { describeRule, registryEntry } from "./describe-rule.js";
 export { lintedRules } from "./lint/examples.js";
 export { parseReport } from "./outside/reports/parse.js";
-export { ruleSetting } from "./rule-setting.js";
 export { structuralRules } from "./structural/load.js";
 export { failedExamples } from "./structural/match.js";
 export { analyzerTools } from "./tools.js";

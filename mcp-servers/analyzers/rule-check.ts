@@ -1,9 +1,8 @@
-import type { Rule } from "../../policies/index.js";
+import { type Rule, ruleSetting } from "../../policies/index.js";
 import { flatMapAsync, memoize } from "../../util/index.js";
 import { type Change, type ChangedFile, type FileRole, linesOf } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
 import { changedFiles, isWhole, withoutSpace } from "./changed-code.js";
-import { ruleSetting } from "./rule-setting.js";
 import type { Check, CheckContext, Hit } from "./types.js";
 
 /** A hit of the check's own rule. Its title names the thing. */

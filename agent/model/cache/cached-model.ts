@@ -1,8 +1,9 @@
+import { sha256 } from "../../../util/index.js";
 import { version } from "../../version.js";
 import { misfit } from "../reply.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
 import { FairQueue } from "./fair-queue.js";
-import { cacheKey, type ResponseCache } from "./responses.js";
+import type { ResponseCache } from "./responses.js";
 
 /** What no cache can answer waits its turn here, so that reviews in one process share the model fairly. */
 export function cachedModel(model: Model, responses: ResponseCache): Model {
@@ -29,7 +30,7 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
       let streamed = false;
       const { value: reply, source } = await responses.answer<Reply, string>({
         // Sampling and prompt rendering are fixed by the engines, so by the version.
-        key: cacheKey(version, id, prompt, schema, maxTokens, probabilities, thinking, temperature, cacheScope),
+        key: sha256([version, id, prompt, schema, maxTokens, probabilities, thinking, temperature, cacheScope]),
         pinned,
         signal,
         onPart(text) {

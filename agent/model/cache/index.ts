@@ -1,6 +1,6 @@
 import { type OperatorConfig, operatorConfigSchema } from "../../../policies/index.js";
-import { InputError, messageOf, type Store } from "../../../util/index.js";
-import { dialectOf } from "../../store/index.js";
+import { dayMs, messageOf, type Store } from "../../../util/index.js";
+import { checkPostgresUrl, checkRedisUrl } from "../../store/index.js";
 import type { Model } from "../types.js";
 import { cachedModel } from "./cached-model.js";
 import { durableTier } from "./durable.js";
@@ -11,7 +11,7 @@ import { type ResponseCache, responseCache, responseKind } from "./responses.js"
 
 export { misfit } from "../reply.js";
 export { FairQueue, QueueFull } from "./fair-queue.js";
-export { cacheKey, type ResponseCache, type Source } from "./responses.js";
+export type { ResponseCache, Source } from "./responses.js";
 
 export interface CacheOptions extends Partial<OperatorConfig["cache"]> {
   home: string;
@@ -39,18 +39,14 @@ export interface Caches {
 /** Connects to nothing until it is used. Only `stats` and `clear` report a broken tier; the rest carry on without it. */
 export async function openCaches({ home, onWarning = process.emitWarning, ...given }: CacheOptions): Promise<Caches> {
   const { redisUrl, databaseUrl, hotSeconds, ...limits } = { ...operatorConfigSchema.parse({}).cache, ...given };
-  if (databaseUrl && dialectOf(databaseUrl) !== "postgres") {
-    throw new InputError("cache.databaseUrl must start with postgres://");
-  }
-  if (redisUrl && !(/^rediss?:\/\//.test(redisUrl) && URL.canParse(redisUrl))) {
-    throw new InputError("cache.redisUrl must be a URL that starts with redis:// or rediss://");
-  }
+  checkPostgresUrl("cache.databaseUrl", databaseUrl);
+  checkRedisUrl("cache.redisUrl", redisUrl);
   const warn = (tier: string) => (error: unknown) => onWarning(`carrying on without ${tier}: ${messageOf(error)}`);
   const hot = redisUrl ? (await import("./redis.js")).redisTier(redisUrl) : memoryTier();
   const durable = durableTier(databaseUrl ?? databaseFile(home), limits);
   const tryHot = forgiving(warn("Redis"));
   const tryDurable = forgiving(warn("the cache database"));
-  const maxAgeMs = limits.maxDays * 86_400_000;
+  const maxAgeMs = limits.maxDays * dayMs;
   const responses = responseCache({ hot, tryHot, hotMs: hotSeconds * 1000, durable, tryDurable, maxAgeMs });
   const folders = folderParts(home);
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, parseJson, sha256 } from "../../../util/index.js";
+import { dayMs, messageOf, parseJson } from "../../../util/index.js";
 import { type Address, type DurableTier, type Entry, leaseMs } from "./durable.js";
 import { type Caller, createFlights, type Work } from "./flights.js";
 import type { Attempt } from "./forgiving.js";
@@ -9,7 +9,7 @@ import type { HotTier } from "./hot.js";
 export const responseKind = "responses";
 
 /** Other weights may be put behind the same name at any time. */
-const unpinnedLifetimeMs = 86_400_000;
+const unpinnedLifetimeMs = dayMs;
 
 /** `shared`: computed for another caller who asked the same at the same time. */
 export type Source = "model" | "shared" | "hot" | "durable";
@@ -22,8 +22,6 @@ interface Question<Value, Part> extends Caller<Part> {
   /** Why this value must not be stored, if so. */
   flaw?: (value: Value) => string | undefined;
 }
-
-export const cacheKey = (...parts: unknown[]): string => sha256(parts);
 
 interface Tiers {
   hot: HotTier;

@@ -44,9 +44,11 @@ export function partsOf(path: string): string[] {
   return Array.from({ length: Number(count) }, (_, i) => `${start}-${String(i + 1).padStart(5, "0")}-of-${count}.gguf`);
 }
 
+export const isDownloaded = (path: string): boolean => partsOf(path).every((part) => existsSync(part));
+
 export async function fetchSource({ name, path, hub }: Source, options: ModelOptions, signal: AbortSignal) {
   const targets = partsOf(path);
-  if (!hub || targets.every((target) => existsSync(target))) return;
+  if (!hub || isDownloaded(path)) return;
   try {
     const { download } = await import("./download.js");
     for (const [index, file] of partsOf(hub.file).entries()) {

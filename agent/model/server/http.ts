@@ -4,10 +4,10 @@ import {
   errorText,
   type HttpResponse,
   httpClient,
-  InputError,
   jsonHeaders,
   messageOf,
   retryAfterSeconds,
+  serverRoot,
 } from "../../../util/index.js";
 import { ModelError } from "../types.js";
 import { toDelay } from "../waiting.js";
@@ -42,7 +42,7 @@ export type Connection = ReturnType<typeof connect>;
 
 /** Follows no redirect and uses no proxy, so the key and the code go to this server alone. */
 export function connect(url: string, apiKey = "") {
-  const root = rootOf(url);
+  const root = serverRoot(url, "the model server's URL", "PROOFMARK_API_KEY");
   const key = apiKey.trim();
   const client = httpClient({ proxy: false });
 
@@ -70,17 +70,6 @@ export function connect(url: string, apiKey = "") {
   }
 
   return { root, send, json, quote, close: client.close };
-}
-
-function rootOf(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new InputError("the model server's URL must start with http:// or https://");
-  }
-  if (url.username || url.password || url.search) {
-    throw new InputError("the model server's URL may hold no password or query; give a key in PROOFMARK_API_KEY");
-  }
-  return url.origin + url.pathname.replace(/(\/v1(\/chat\/completions)?)?\/*$/, "");
 }
 
 const isBusy = (error: unknown): error is Refusal =>

@@ -1,4 +1,4 @@
-import type { Span } from "../../../policies/index.js";
+import { lineSpan, type Span } from "../../../policies/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
 import type { Claim } from "./claim.js";
@@ -56,7 +56,7 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   let best: { span: Span; score: number } | undefined;
   for (const file of seen.paths()) {
     for (const line of seen.lines(file)) {
-      const span = { path: file, fromLine: line, toLine: line };
+      const span = lineSpan(file, line);
       const there = await surroundingsOf(span);
       const count = mentions(`${there.lines} ${there.name ?? ""}`, present);
       if (!count) continue;

@@ -1,4 +1,5 @@
 import { familyOf } from "../../../mcp-servers/symbols/index.js";
+import { identifier } from "../../../util/index.js";
 
 /** Words that are in most code or most comments, and so tie nothing to anything. */
 const commonWords = new Set(
@@ -11,9 +12,9 @@ const commonWords = new Set(
   ),
 );
 
-export const identifiersIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? [];
+export const identifiersIn = (text: string): string[] => text.match(identifier) ?? [];
 
-const isFileName = (word: string) => Boolean(familyOf(word)) || /\.(json|ya?ml|toml|md)$/.test(word);
+export const isFileName = (word: string) => Boolean(familyOf(word)) || /\.(json|ya?ml|toml|md)$/.test(word);
 
 /** The names of code that a text quotes: in backticks, called, or spelt as no word of prose is. */
 export function namesIn(text: string): string[] {

@@ -63,6 +63,13 @@ test("another model does not inherit a pass", async () => {
   ).toBe(false);
 });
 
+test("a pass at one temperature answers no question at another", async () => {
+  const store = memoryStore();
+  await checkModel(answering(withSlips(0)), store);
+  const erratic = answering(withSlips(6), { temperature: 1.5 });
+  expect((await checkModel(erratic, store)).passed).toBe(false);
+});
+
 test("a reply that runs past its limit is a slip, on a harmless change too", async () => {
   const rambling = scriptedModel(({ messages }) => {
     if (checkCases.indexOf(checkCaseOf(messages)) >= 9) throw cutOff(256);

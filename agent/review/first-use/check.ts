@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Store } from "../../../util/index.js";
-import { plural, sha256 } from "../../../util/index.js";
+import { dayMs, plural, type Store, sha256 } from "../../../util/index.js";
 import type { ModelAccess } from "../../conversation/index.js";
 import { Meter } from "../../conversation/meter.js";
 import { catalog } from "../../model/embedded/catalog.js";
@@ -31,7 +30,6 @@ interface Checked {
 const mostSlips = 2;
 /** At this many written tokens a second, thinking costs seconds and not minutes. */
 const fastRate = 30;
-const dayMs = 24 * 3600_000;
 
 const slips = (results: Result[]) => results.filter((result) => result !== "right").length;
 
@@ -79,8 +77,19 @@ export async function checkModel(
   return standing;
 }
 
+/** How far a model is trusted: on the operator's word, or else by its check. `doubt` says why it is not. */
+export async function standingOf({ model, store, signal, meter, trustModel }: ModelAccess & { trustModel?: boolean }) {
+  const standing = await (trustModel
+    ? assumedStanding(await model.info(signal), store)
+    : checkModel(model, store, signal, meter));
+  return {
+    ...standing,
+    doubt: standing.passed ? undefined : `${model.name} failed its first-use check (${standing.detail})`,
+  };
+}
+
 /** The standing of a model that is trusted unchecked. Its answers are kept apart from those of one that passed. */
-export async function assumedStanding(info: ModelInfo, store?: Store): Promise<Standing> {
+async function assumedStanding(info: ModelInfo, store?: Store): Promise<Standing> {
   const known = (await store?.get<Checked>("model-check", keyOf(info)))?.standing;
   const mode = info.thinking?.mode ?? "auto";
   return {

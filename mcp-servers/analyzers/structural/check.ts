@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
+import { ruleSetting } from "../../../policies/index.js";
 import { matchesGlob } from "../../../util/glob.js";
 import { flatMapAsync } from "../../../util/index.js";
 import { type ChangedFile, type Hunk, holdsLines, isMasked, linesOf, splitLines } from "../../repo/index.js";
 import { possibleLanguages, rangeOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
 import { changedFiles, hunkTouching, isAcknowledged, isWhole, neighboursOf, withoutSpace } from "../changed-code.js";
-import { ruleSetting } from "../rule-setting.js";
 import type { Check, CheckContext, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";
 import { structuralRules } from "./load.js";
