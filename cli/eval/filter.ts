@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { closing, InputError } from "../../util/index.js";
+import { InputError } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
 import { addDatasetOptions, addWorkOptions, type DatasetFlags, type WorkFlags } from "./shared/options.js";
 
@@ -37,7 +37,7 @@ export function register(parent: Command): void {
       const { cases } = await evals.breakageCases({ repos: [], folder: flags.cases, limit, seed, log });
       sets.push(...evals.generatedClaims(cases));
     }
-    await using session = closing(await sessionFor(flags));
+    await using session = await sessionFor(flags);
     const { model } = session;
     if (!model) throw new InputError("the filter needs a model");
     const scores = await evals.runFilter(sets, { ...session, model, folder, shard, concurrency, log });

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { Variant } from "../../evals/hunks/index.js";
-import { closing } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
 
 const variants: Variant[] = ["full", "no-context", "no-rule-text", "bare"];
@@ -30,7 +29,7 @@ export function register(parent: Command): void {
     const { log } = await import("./shared/actions.js");
     const { out: folder, repo: sources = [], hunks: count, seed, variant, concurrency } = flags;
     const hunks = await loadHunks(folder, { sources, count, seed }, log);
-    await using session = closing(await sessionFor(flags));
+    await using session = await sessionFor(flags);
     const { model, operator } = session;
     if (!model) return console.log(`${hunks.length} hunks are ready in ${folder}.`);
     const chosen = variant === "all" ? variants : [variant];

@@ -1,5 +1,5 @@
 import { interleaved, isGap, originOf, pickCases, regressionSummary, runRegressions } from "../../evals/index.js";
-import { closing, InputError } from "../../util/index.js";
+import { InputError } from "../../util/index.js";
 import { sessionFor } from "../environment.js";
 import { log, noteDone, show } from "./shared/actions.js";
 import type { SystemFlags, WorkFlags } from "./shared/options.js";
@@ -23,7 +23,7 @@ export async function regressions(kinds: ("bug" | "twin")[], flags: Flags): Prom
     for (const origin of origins) picked.push(...(await pickCases(origin, kind, count, seed)));
     cases.push(...interleaved(picked, ({ repo }) => repo).slice(0, limit));
   }
-  await using session = closing(await sessionFor({ ...flags, run: true }));
+  await using session = await sessionFor({ ...flags, run: true });
   const results = await runRegressions(cases, { ...session, folder, shard, concurrency, log });
   noteDone(!results.some(isGap));
   await show(flags, { results }, regressionSummary(results));

@@ -1,5 +1,5 @@
 import { lineSpan, type Span } from "../../policies/index.js";
-import { inScratchFolder, memoize, once } from "../../util/index.js";
+import { inScratchFolder, memoize, once, plural } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
@@ -66,7 +66,6 @@ export async function testsReaching(context: RunContext, targets: Target[]): Pro
   const names = targets.flatMap(({ head }) => head.symbol.split("."));
   const files: TestFile[] = [];
   for (const { path, at } of ranked.filter(({ score }) => score > 1).sort((a, b) => b.score - a.score)) {
-    if (files.length === maxFiles) break;
     if (runLanguageOf(path)?.tests.declared.test((await head.read(path)) ?? "")) files.push({ path, at, names });
   }
   return files;
@@ -110,7 +109,8 @@ export function withTests<T>(
 }
 
 /** Tests that pass on base and fail on head, twice. Base runs only where head has a failure. */
-export async function newFailures(files: TestFile[], { change }: RunContext, testing: Testing) {
+export async function newFailures(all: TestFile[], { change }: RunContext, testing: Testing) {
+  const files = all.slice(0, maxFiles);
   const paths = files.map(({ path }) => path);
   const found: NewFailures[] = [];
   const notRun: [what: string, why: string][] = [];
@@ -140,6 +140,7 @@ export async function newFailures(files: TestFile[], { change }: RunContext, tes
       }
     }),
   );
+  if (all.length > maxFiles) notRun.push([plural(all.length - maxFiles, "more test file"), "too many"]);
   return { found, notRun };
 }
 

@@ -486,6 +486,12 @@ describe("the project's tests", () => {
     expect(notes).toEqual([expect.stringMatching(/^Not run: part of sum.test.mjs .*ENOTFOUND/)]);
   });
 
+  it.runIf(sandboxed("node"))("those beyond the limit are counted", async () => {
+    const tests = Object.fromEntries([..."abcdefg"].map((name) => [`test/${name}.mjs`, cases("mocha")]));
+    const { notes } = await (await server({ ...source, ...tests }, { "sum.mjs": ["a + b", "a - b"] })).run();
+    expect(notes.at(-1)).toBe("Not run: 2 more test files (too many).");
+  });
+
   it.runIf(sandboxed("node"))("a package that is not installed makes a note, and no finding", async () => {
     const base = { ...source, "sum.test.mjs": cases("node:test") };
     const { findings, notes } = await (

@@ -55,7 +55,7 @@ export async function fill<Case extends { id: string }>(
   flags: SystemFlags & WorkFlags & { out: string },
   imported?: evals.System,
 ): Promise<void> {
-  await using session = closing(await sessionFor(imported ? { model: false } : flags));
+  await using session = await sessionFor(imported ? { model: false } : flags);
   const { shard, concurrency, out: folder } = flags;
   const system = imported ?? systemFor(flags, session);
   noteDone(await evals.fillRun(suite, cases, open, { ...session, folder, system, shard, concurrency, log }));

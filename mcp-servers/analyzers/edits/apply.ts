@@ -1,4 +1,4 @@
-import { groupBy } from "../../../util/index.js";
+import { groupBy, unsafeCharacter } from "../../../util/index.js";
 import { type Change, inDiff, isMasked, maskSecrets, type Snapshot, splitLines } from "../../repo/index.js";
 import { clipLine } from "../../tool.js";
 import { repair } from "./repair.js";
@@ -29,7 +29,7 @@ export function refuseUnsafe(rewrite: Rewrite, change: Change): void {
   if (isMasked(original.join("\n")) || isMasked(maskSecrets(replacement))) throw new Refusal("its lines hold a secret");
   if (original.some((line) => clipLine(line) !== line))
     throw new Refusal("a line is too long to have been shown whole");
-  if (/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u.test(replacement)) throw new Refusal("it holds control characters");
+  if (unsafeCharacter.test(replacement)) throw new Refusal("it holds control characters");
   // Between the hunks of a bare diff, the snapshot holds empty lines that the real file does not.
   if (change.partial && !inDiff(rewrite, change)) throw new Refusal("the diff lacks some of its lines");
 }

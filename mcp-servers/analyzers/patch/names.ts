@@ -1,11 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
-import { escapeRegex } from "../../../util/index.js";
+import { escapeRegex, identifier } from "../../../util/index.js";
 import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } from "../../symbols/index.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
 
 export type Resolvers = Record<"before" | "after", Resolver>;
 
-const word = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 const nameKind =
   /^((simple|type|package|namespace|interpolated|shorthand_property)_)?identifier$|^(constant|(variable_)?name)$/;
 /** Where a name refers to nothing: labels, what a macro reads, and tags of markup. */
@@ -27,7 +26,7 @@ export async function checkNames({ path, rewrites }: PatchedFile, resolvers: Res
   if (!before || !after) return false;
   const lines = rewrites.flatMap(({ original, patched }) => [...patched, ...original]);
   let isSure = true;
-  for (const name of new Set(lines.join("\n").match(word))) {
+  for (const name of new Set(lines.join("\n").match(identifier))) {
     const use = await unresolvedUse(after, name, resolvers.after);
     if (!use || (await unresolvedUse(before, name, resolvers.before))) continue;
     if (!mayBeSupplied(after, use)) throw new Refusal(`\`${name}\` is not defined or imported there`);
