@@ -1,3 +1,4 @@
+import { leadingWithin, unique } from "../../util/index.js";
 import { type Change, linesOf } from "../repo/index.js";
 import type { Declaration } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
@@ -52,13 +53,8 @@ export function excerpt(rows: Row[], centre: number, maxLength: number): string 
   );
   const nearest = rows.toSorted((a, b) => Math.abs(a.line - centre) - Math.abs(b.line - centre));
 
-  const kept = new Set<Row>();
-  let length = 0;
-  for (const row of new Set([...rows.slice(0, 1), ...goals, ...way, ...withBlocks(sources), ...nearest])) {
-    length += clipLine(row.text).length + 2;
-    if (length > maxLength) break;
-    kept.add(row);
-  }
+  const wanted = unique([...rows.slice(0, 1), ...goals, ...way, ...withBlocks(sources), ...nearest]);
+  const kept = new Set(leadingWithin(wanted, maxLength, ({ text }) => clipLine(text).length + 2));
   const lines = rows.map((row) => (kept.has(row) ? clipLine(row.mark + row.text) : "…"));
   return lines.filter((text, index) => text !== "…" || lines[index - 1] !== text).join("\n");
 }

@@ -10,20 +10,15 @@ import {
 import { withoutSpace } from "../changed-code.js";
 import { misfitAt, parametersFor, positional } from "../cross-file/fit.js";
 import { calleesOf, hasRival, isAsWritten, isOnlyWayToMake, isUncountable } from "../cross-file/wrong-calls.js";
-import { type PatchedFile, Refusal } from "../edits/types.js";
-import type { Resolvers } from "./names.js";
+import { Refusal } from "../edits/types.js";
+import type { ParsedPatch, Resolvers } from "./names.js";
 
 type Site = Occurrence & { call: Call };
 
 const aboutOrder = /\b(swap\w*|revers\w*|transpos\w*|(wrong|argument|parameter) order|order of)\b/i;
 
 /** Refuses a new or edited call that does not fit a function of the repository. True when there was such a call. */
-export async function checkCalls({ path, rewrites }: PatchedFile, resolvers: Resolvers, about: string) {
-  const [before, after] = await Promise.all([
-    resolvers.before.workspace.file(path),
-    resolvers.after.workspace.file(path),
-  ]);
-  if (!before || !after) return false;
+export async function checkCalls({ before, after, rewrites }: ParsedPatch, resolvers: Resolvers, about: string) {
   let compared = false;
   for (const rewrite of rewrites) {
     const oldSites = callsIn(before, rewrite);

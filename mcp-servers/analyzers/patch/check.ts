@@ -1,4 +1,5 @@
 import type { Finding } from "../../../policies/index.js";
+import { flatMapAsync } from "../../../util/index.js";
 import { createSymbols, Resolver, Workspace } from "../../symbols/index.js";
 import { knownRules } from "../checks.js";
 import { applyEdits, repairEdit } from "../edits/apply.js";
@@ -61,7 +62,12 @@ async function checkReferences(
     before: new Resolver(new Workspace(change.head, symbols)),
     after: new Resolver(new Workspace(patched.head, createSymbols(patched))),
   };
-  const names = await Promise.all(files.map((file) => checkNames(file, resolvers)));
-  const calls = await Promise.all(files.map((file) => checkCalls(file, resolvers, about)));
-  return [...(names.every(Boolean) ? ["new names defined"] : []), ...(calls.some(Boolean) ? ["calls fit"] : [])];
+  const parsed = await flatMapAsync(files, async ({ path, rewrites }) => {
+    const [before, after] = [await resolvers.before.workspace.file(path), await resolvers.after.workspace.file(path)];
+    return before && after ? [{ before, after, rewrites }] : [];
+  });
+  const names = await Promise.all(parsed.map((file) => checkNames(file, resolvers)));
+  const calls = await Promise.all(parsed.map((file) => checkCalls(file, resolvers, about)));
+  const areDefined = parsed.length === files.length && names.every(Boolean);
+  return [...(areDefined ? ["new names defined"] : []), ...(calls.some(Boolean) ? ["calls fit"] : [])];
 }

@@ -4,6 +4,7 @@ import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } f
 import { type PatchedFile, Refusal } from "../edits/types.js";
 
 export type Resolvers = Record<"before" | "after", Resolver>;
+export type ParsedPatch = Pick<PatchedFile, "rewrites"> & Record<"before" | "after", SourceFile>;
 
 const nameKind =
   /^((simple|type|package|namespace|interpolated|shorthand_property)_)?identifier$|^(constant|(variable_)?name)$/;
@@ -18,12 +19,7 @@ const bindingPlace =
  * Refuses a patch that uses a name which nothing defines, or that takes away the definition of one.
  * A name that the file already used in that way is a global, or a fault of its own. False when some name is in doubt.
  */
-export async function checkNames({ path, rewrites }: PatchedFile, resolvers: Resolvers): Promise<boolean> {
-  const [before, after] = await Promise.all([
-    resolvers.before.workspace.file(path),
-    resolvers.after.workspace.file(path),
-  ]);
-  if (!before || !after) return false;
+export async function checkNames({ before, after, rewrites }: ParsedPatch, resolvers: Resolvers): Promise<boolean> {
   const lines = rewrites.flatMap(({ original, patched }) => [...patched, ...original]);
   let isSure = true;
   for (const name of new Set(lines.join("\n").match(identifier))) {
