@@ -1,9 +1,9 @@
 import { namesRule, type Policy, type Rule, resemblesRuleId } from "../../policies/index.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { allChecks, knownRules } from "./checks.js";
+import { configured } from "./configured.js";
 import { withoutEchoes } from "./echoes.js";
 import { onePerCause } from "./one-per-cause.js";
-import { configured } from "./rule-setting.js";
 import { toFindings } from "./to-findings.js";
 import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
 

@@ -1,8 +1,8 @@
 import { type Finding, lineSpan, type Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
+import { configured } from "../analyzers/configured.js";
 import type { Hit } from "../analyzers/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
-import { configured } from "../analyzers/rule-setting.js";
 import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
 import type { NewFailures } from "./project-tests.js";
