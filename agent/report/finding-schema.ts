@@ -10,7 +10,7 @@ const quoted = spanSchema.extend({ quote: text }).loose();
 export const findingSchema = z
   .looseObject({
     ...spanSchema.shape,
-    ...{ category: z.enum(categories), severity: z.enum(severities), title: text, why: text, fix: text },
+    ...{ category: z.enum(categories).optional(), severity: z.enum(severities), title: text, why: text, fix: text },
     suggestion: text.optional().describe("A checked replacement for the lines."),
     fingerprint: text,
     evidence: z.array(quoted),
