@@ -55,7 +55,7 @@ export const mapValues = <From, To>(
 ): Record<string, To> => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
 /** How many lines or characters two versions share at their start, and of the rest, at their end. */
-export function sharedEnds<Items extends string | string[]>(before: Items, after: Items) {
+export function sharedEnds<Items extends string | unknown[]>(before: Items, after: Items) {
   const most = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < most && before[start] === after[start]) start++;

@@ -1,4 +1,4 @@
-import { type ChangedFile, type DiffLine, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
+import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Definition } from "../../mcp-servers/symbols/index.js";
 import { sum } from "../../util/index.js";
 import { range } from "../conversation/seen.js";
@@ -18,7 +18,7 @@ const longestComment = 4;
 /** One excerpt for each hunk. Hunks in one function become one when the function is short enough to show whole. */
 export function excerptsOf(file: ChangedFile, headText: string, functions: Definition[], widenBy = widest): Excerpt[] {
   const head = splitLines(headText);
-  const diff = file.hunks.flatMap((hunk) => hunk.lines);
+  const diff = linesOf(file);
   const inDiff = new Set(diff.filter(({ kind }) => kind !== "-").map(({ newLine }) => newLine));
   const around = new Set(
     diff

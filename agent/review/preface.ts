@@ -1,4 +1,4 @@
-import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
+import { type Change, type ChangedFile, isMachineMade } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { clip, leadingWithin } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
@@ -16,11 +16,7 @@ export function intentText({ title, description }: Pick<Change, "title" | "descr
 
 /** Without this, a change that deletes a file or updates a lock file would seem not to do what it says. */
 export const unreadNote = ({ status, role }: ChangedFile): string | undefined =>
-  status === "deleted" || status === "renamed"
-    ? status
-    : ["lock", "generated", "vendored"].includes(role)
-      ? role
-      : undefined;
+  status === "deleted" || status === "renamed" ? status : isMachineMade(role) ? role : undefined;
 
 /** As many lines as fit, and how many more there are. */
 export function shortList(lines: string[], room: number): string {

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import type { ChangedFile, DiffLine } from "../../mcp-servers/repo/index.js";
+import { type ChangedFile, type DiffLine, linesOf } from "../../mcp-servers/repo/index.js";
 import { groupBy, memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
@@ -22,7 +22,7 @@ export function renameTest(files: ChangedFile[], tools: Tools): RenameTest {
     const [from = "", to = ""] = rename.split(">");
     for (const file of files) {
       const { path, hunks } = file;
-      if (!hunks.some(({ lines }) => lines.some(({ kind, text }) => kind === "-" && text.includes(from)))) continue;
+      if (!linesOf({ hunks }, "-").some(({ text }) => text.includes(from))) continue;
       const { before, after } = await namesOf(file);
       if (before.includes(from) && !before.includes(to) && after.includes(to) && !after.includes(from)) return path;
     }
@@ -50,12 +50,12 @@ const comment = /^\s*($|(\/\/|#| \*)( [A-Z(](?!.*\*\/)|\s*$))/;
 /** The renames that the file's change amounts to, or its changed comments. */
 function editOf(file: ChangedFile): { path: string; key: string; renames: string[] } | undefined {
   const { path, role, status } = file;
-  const lines = file.hunks.flatMap((hunk) => hunk.lines).filter(({ kind }) => kind !== " ");
+  const lines = linesOf(file, "+", "-");
   if (status !== "modified" || lines.length > longestEdit) return;
   if (role !== "docs" && lines.every(({ text }) => comment.test(text))) {
     return { path, key: JSON.stringify([role, lines.map(({ kind, text }) => kind + text)]), renames: [] };
   }
-  const renames = renamesOf(file.hunks.flatMap((hunk) => hunk.lines));
+  const renames = renamesOf(linesOf(file));
   return renames && { path, key: JSON.stringify([role, renames]), renames };
 }
 

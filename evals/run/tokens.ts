@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { estimateTokens, type Message } from "../../agent/model/index.js";
-import { InputError, memoize, messageOf } from "../../util/index.js";
+import { InputError, memoize, messageOf, sharedEnds } from "../../util/index.js";
 import type { Exchange } from "./types.js";
 
 export interface Tokenizer {
@@ -37,19 +37,13 @@ export function tokensSpent(exchanges: Exchange[], tokenizer?: Tokenizer): numbe
     const input = messages
       .flatMap(({ role, content }) => [opening(role), encode(content), closing].flat())
       .concat(opening("assistant"));
-    const read = input.length - Math.max(0, ...cached.map((earlier) => commonLength(earlier, input)));
+    const read = input.length - Math.max(0, ...cached.map((earlier) => sharedEnds(earlier, input).start));
     const written = encode(reply.text);
     cached.push(input.concat(written));
     const { promptTokens, outputTokens } = reply.usage;
     total += tokenizer ? read + written.length : (promptTokens * read) / input.length + outputTokens;
   }
   return Math.round(total);
-}
-
-function commonLength(a: number[], b: number[]): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
 }
 
 export function tokenSource(exchanges: Exchange[], tokenizer?: Tokenizer): string {
