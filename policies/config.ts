@@ -15,7 +15,9 @@ export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   failOn: oneOf(severities).default("high").describe("The lowest severity that fails a review."),
   filter: oneOf(filterSettings).default("balanced").describe("How sure the model must be before a claim is shown."),
-  ignore: globs.default([]).describe("Globs of files that are not reviewed."),
+  ignore: globs
+    .default([])
+    .describe("Globs of files that are not reviewed. A moved file is ignored only if both of its names are."),
   rules: z
     .record(z.string(), oneOf(["off", ...severities]))
     .default({})
