@@ -29,6 +29,7 @@ export async function runChecks(
   const found = await toFindings(await onePerCause(withoutEchoes(configured(hits, context)), context), context);
   const rules = [...hits, ...oldHits].map(({ rule }) => rule);
   const build = results.find((result) => result.build)?.build;
+  const unchecked = results.flatMap((result) => result.unchecked ?? []).filter(({ paths }) => paths.length);
   return {
     grounding: {
       findings: found.filter(({ confidence }) => confidence === 1),
@@ -36,6 +37,7 @@ export async function runChecks(
       preExisting: await toFindings(configured(oldHits, context), context),
       failures: results.flatMap((result) => result.failures ?? []),
       notes: [...results.flatMap((result) => result.notes ?? []), ...misspeltSettings(hits, rules, context.policy)],
+      ...(unchecked.length > 0 && { unchecked }),
       ...(build && { build }),
     },
     rules,

@@ -14,6 +14,11 @@ const graded = { title: z.string(), category: z.enum(categories), severity: z.en
 const findingsSchema = z.array(
   z.looseObject({ ...spanSchema.shape, ...graded, why: z.string(), fix: z.string(), fingerprint: z.string() }),
 );
+const uncheckedSchema = z.object({
+  paths: z.array(z.string()),
+  source: z.enum(["rule", "analyzer"]),
+  ruleId: z.string().optional(),
+});
 
 type Run = ReturnType<typeof runChecks>;
 
@@ -37,6 +42,7 @@ const findingsTool = (run: () => Run) =>
       preExisting: findingsSchema,
       failures: z.array(z.string()),
       notes: z.array(z.string()),
+      unchecked: z.array(uncheckedSchema).optional(),
       build: z.looseObject({ status: z.string() }).optional(),
       inputError: z.string().optional(),
     }),

@@ -46,6 +46,14 @@ export interface BuildResult {
   detail?: string;
 }
 
+/** Files that a check passed over without failing. That it reports nothing there proves nothing. */
+export interface Unchecked {
+  paths: string[];
+  source: "rule" | "analyzer";
+  /** Set when only this rule did not run. */
+  ruleId?: string;
+}
+
 export interface CheckResult {
   /** Only what the change introduced. */
   hits: Hit[];
@@ -55,6 +63,7 @@ export interface CheckResult {
   failures?: string[];
   /** Things the reader should know that leave the review complete, such as a step skipped for want of a sandbox. */
   notes?: string[];
+  unchecked?: Unchecked[];
   build?: BuildResult;
 }
 
@@ -73,5 +82,6 @@ export interface Grounding {
   preExisting: Finding[];
   failures: string[];
   notes: string[];
+  unchecked?: Unchecked[];
   build?: BuildResult;
 }

@@ -15,6 +15,6 @@ export const unparsedFiles: Check = {
       isBulk((await context.change.head.read(path)) ?? "") ? [path] : [],
     );
     const note = `Too large or dense to parse, so no structural rule or cross-file check ran on: ${someOf(paths, maxNamed)}.`;
-    return { hits: [], notes: paths.length ? [note] : [] };
+    return { hits: [], notes: paths.length ? [note] : [], unchecked: [{ paths, source: "rule" }] };
   },
 };

@@ -123,5 +123,6 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
   return {
     hits,
     notes: left > 0 ? [`TypeScript errors were not looked for in ${left} more files that may use the change.`] : [],
+    unchecked: [{ paths: affected.slice(maxChecked), source: "rule", ruleId: rules.typeError.id }],
   };
 }

@@ -22,6 +22,7 @@ export const lintChecks: Check[] = linters.map((linter) => ({
       hits: hits.map((hit) => ({ ...hit, tool: linter.name })),
       failures: heads.filter(({ messages }) => !messages).map(({ file }) => `${linter.name} crashed on ${file.path}.`),
       notes: unread ? [`${linter.name} cannot parse ${unread.file.path}${more}, so its rules did not run there.`] : [],
+      unchecked: [{ paths: heads.filter(syntaxErrorIn).map(({ file }) => file.path), source: "rule" }],
     };
   },
 }));

@@ -95,11 +95,12 @@ it("says once that a name is undefined, and is unsure where it may come from out
 
 it("names a file that it cannot parse, or that crashes it, and still reads the others", async () => {
   const deep = `a = ${"[".repeat(200_000)}${"]".repeat(200_000)}\n`;
-  const { findings, failures, notes } = await linted(
+  const { findings, failures, notes, unchecked } = await linted(
     {},
     { "a.js": "go(b === NaN);\n", "deep.ts": deep, "piped.js": "a |> b(%);\n" },
   );
   expect(findings.map(({ path }) => path)).toEqual(["a.js"]);
   expect(failures).toEqual(["oxlint crashed on deep.ts."]);
   expect(notes).toEqual(["oxlint cannot parse piped.js, so its rules did not run there."]);
+  expect(unchecked).toEqual([{ paths: ["piped.js"], source: "rule" }]);
 });

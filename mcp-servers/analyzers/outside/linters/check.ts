@@ -8,7 +8,7 @@ import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
 import { runInSandbox, runProgram } from "../../../sandbox/run.js";
 import { changedFiles, isWhole } from "../../changed-code.js";
-import type { CheckContext, CheckResult, Hit } from "../../types.js";
+import type { CheckContext, CheckResult, Hit, Unchecked } from "../../types.js";
 import { compareWithBase, isTouched, touchedLines } from "../introduced.js";
 import { lintable } from "../programs.js";
 import { type PlacedReport, placeReport } from "../reports/place.js";
@@ -28,7 +28,9 @@ interface Run extends LintJob {
 /** Runs the installed linters on the changed source files, in head and, where they find something, in base. */
 export async function runLinters(context: CheckContext): Promise<CheckResult> {
   const { policy, operator } = context;
-  const result = { hits: [] as Hit[], failures: [] as string[], notes: [] as string[] };
+  const skipped: string[] = [];
+  const unchecked: Unchecked[] = [{ paths: skipped, source: "analyzer" }];
+  const result = { hits: [] as Hit[], failures: [] as string[], notes: [] as string[], unchecked };
   const isMisra = (path: string) => policy.config.standards.includes("misra-c2012") && /\.[ch]$/i.test(path);
   const sources = changedFiles(context, ["source"]).filter(({ status }) => status !== "deleted");
 
@@ -37,6 +39,8 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
     const matching = sources.filter(({ path }) => lintable[linter.name].test(path));
     const files = matching.filter((file) => isWhole(context, file));
     const program = files.length ? await findProgram(linter.name) : undefined;
+    // A linter that is not installed leaves nothing unchecked, or no imported finding there could ever count as fixed.
+    skipped.push(...matching.filter((file) => !files.includes(file)).map(({ path }) => path));
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
       const cause = files.length < matching.length ? "it needs the repository" : "cppcheck is not installed";
       // An imported report is the other way to meet the standard.
@@ -60,6 +64,7 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
   for (const { linter, files, misra, introduced, failures } of outcomes) {
     result.hits.push(...introduced.map(toHit));
     for (const { cause, candidates } of failures) {
+      skipped.push(...(candidates.length ? candidates : files.map(({ path }) => path)));
       const where = candidates[0] ?? (files.length > 1 ? `${files.length} files` : files[0]?.path);
       result[misra ? "failures" : "notes"].push(`${linter.name} could not check ${where}: ${toolText(cause)}`);
     }

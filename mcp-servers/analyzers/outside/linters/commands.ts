@@ -3,7 +3,7 @@ import { InputError, inScratchFolder, messageOf } from "../../../../util/index.j
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox } from "../../../sandbox/probe.js";
 import { runInSandbox, workFolder } from "../../../sandbox/run.js";
-import type { CheckContext, CheckResult, Hit } from "../../types.js";
+import type { CheckContext, CheckResult, Hit, Unchecked } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { placeReport } from "../reports/place.js";
 import { hitMaker, toolText } from "../to-hit.js";
@@ -11,7 +11,8 @@ import { reportFrom } from "./read-outcome.js";
 
 /** The operator's own analyzers. They may load code from the repository, so they run in the sandbox or not at all. */
 export async function runCommands({ change, policy, operator, signal }: CheckContext): Promise<CheckResult> {
-  const result = { hits: [] as Hit[], preExisting: [] as Hit[], failures: [] as string[], notes: [] as string[] };
+  const unchecked: Unchecked[] = [];
+  const result = { hits: [] as Hit[], preExisting: [] as Hit[], failures: [] as string[], notes: [] as string[], unchecked };
   const toHit = hitMaker(operator);
   for (const { name, command, paths } of operator.analyzers.commands) {
     const files = change.files.filter(
@@ -21,6 +22,7 @@ export async function runCommands({ change, policy, operator, signal }: CheckCon
     const sandbox = await probeSandbox();
     if (!sandbox.available || change.partial) {
       result.notes.push(`${name} was skipped: ${sandbox.available ? "it needs the repository" : sandbox.detail}.`);
+      unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer" });
       continue;
     }
 
