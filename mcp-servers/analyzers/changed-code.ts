@@ -42,17 +42,25 @@ export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
 /** A comment or an annotation that tells some linter or compiler to keep quiet. */
 export const suppression = new RegExp(
   [
-    "noqa|nolint|nosonar|nosec|nosemgrep|nopmd|noinspection|cppcheck-suppress|coverity\\[|PRQA|\\blint ?(:ignore|-e)",
-    "((es|ts|py|swift)lint|biome|rubocop|shellcheck|phpcs|phpstan|psalm|checkstyle|pyright|ReSharper)\\W+(disable|ignore|suppress|off)",
-    "@ts-(ignore|expect-error|nocheck)|type: *ignore|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
+    "\\b(noqa|nolint(nextline|begin)?|nosonar|nosec|nosemgrep|nopmd|noinspection|PRQA)\\b",
+    "cppcheck-suppress|coverity\\[|\\blint ?(:ignore|-e)",
+    "((es|ts|py|swift)lint|biome|rubocop|shellcheck|phpcs|phpstan|psalm|checkstyle|pyright|ReSharper)\\W+(disable|ignore|suppress|off\\b)",
+    "@ts-(ignore|expect-error|nocheck)|# *type: *ignore\\b|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
     "pragma +(warning|\\w+ diagnostic)(?!\\W*(restore|pop))",
   ].join("|"),
   "i",
 );
 
-/** Whether the author has already answered a linter on this line or the one above. */
-export const isAcknowledged = (lines: string[], line: number): boolean =>
-  lines.slice(Math.max(0, line - 2), line).some((text) => suppression.test(text));
+/** A line's leading comment or annotation, which speaks of the next line. A mark after code speaks of that code. */
+const leadingMark = /^\s*(?:(?:\{?\/[/*]|\*\s|<!--|#(?!include|import|define|if)).*|[@[][^#/]*)/;
+/** Marks after code that reach further: by their own word, into an open bracket, or over pylint's block. */
+const reachesOn = /next-?line|[([]\s*(#|\/\/)|:\s*# *pylint/i;
+
+/** Whether the author has already answered a linter about this line, on it or above it. */
+export function isAcknowledged(lines: string[], line: number): boolean {
+  const [above = "", own = ""] = [lines[line - 2], lines[line - 1]];
+  return suppression.test(own) || suppression.test(reachesOn.test(above) ? above : (leadingMark.exec(above)?.[0] ?? ""));
+}
 
 /** The source files of the same type that stand nearest to a path in base. They show the habits of its home. */
 export async function neighboursOf({ change }: CheckContext, path: string, count: number): Promise<string[]> {

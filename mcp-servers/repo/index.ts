@@ -3,7 +3,7 @@ export { changeBetween, openChange, openSnapshotChange } from "./change.js";
 export { git } from "./git.js";
 export { addedLines, holdsLines, inDiff, isAddedIn, linesOf } from "./lines.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
-export { isExample, isFixture, isMachineMade, roleOf } from "./roles.js";
+export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot } from "./snapshot.js";

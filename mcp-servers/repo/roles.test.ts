@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isExample, isFixture, roleOf } from "./index.js";
+import { isExample, isFixture, mayBeFixture, roleOf } from "./index.js";
 
 test.each(
   Object.entries({
@@ -44,6 +44,12 @@ test("fixtures and examples are known by their folder, and not by a file's or a 
   const fixtures = ["a/__fixtures__/b.js", "test_data/a.py", "t/fixture/a.rb", "tests/compile-fail/a.rs"];
   const examples = ["demos/a.ts", "benches/a.rs", "web/sample-app/a.js", "docs/conf.py"];
   const paths = [...fixtures, ...examples, "src/test_data_loader.py", "src/main/java/com/example/A.java"];
-  expect(paths.filter(isFixture)).toEqual(fixtures);
+  expect(paths.filter(mayBeFixture)).toEqual(fixtures);
   expect(paths.filter(isExample)).toEqual(examples);
+});
+
+test("outside tests, only a folder that is named for nothing else surely holds fixtures", () => {
+  const fixtures = ["a/__fixtures__/b.js", "a/testdata/b.py", "test_fixtures/a.py", "tests/parser_fixtures/a.py"];
+  const sources = ["src/light-fixture", "src/light_fixtures", "fixture-api", "src/testcases", "app/test_data_loader"];
+  expect([...fixtures, ...sources.map((folder) => `${folder}/a.py`)].filter(isFixture)).toEqual(fixtures);
 });

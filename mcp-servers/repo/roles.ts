@@ -39,9 +39,13 @@ function isMinified(path: string, text: string): boolean {
 /** Roles that are neither reviewed nor searched by default. */
 export const isMachineMade = (role: FileRole): boolean => ["generated", "vendored", "lock"].includes(role);
 
-/** Input for tests, which is often wrong on purpose. */
-export const isFixture = (path: string): boolean =>
+/** For checks that would sooner miss a fault than guess: `light-fixture/` is here too. */
+export const mayBeFixture = (path: string): boolean =>
   /(^|[/_-])(\w*fixtures\w*|fixture|test_?(data|cases|projects)|compile[_-]fail)([_-][^/]*)?\//i.test(path);
+
+/** Input for tests, which is often wrong on purpose. It is no role, which would also quiet other checks there. */
+export const isFixture = (path: string): boolean =>
+  /(^|\/)(_*(test[_-]?)?fixtures_*|testdata)\//i.test(path) || (mayBeFixture(path) && roleOf(path) === "test");
 
 /** Code that shows or measures the product and is no part of it. A package such as `com/example` is not that. */
 export const isExample = (path: string): boolean =>

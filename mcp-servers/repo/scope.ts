@@ -85,6 +85,7 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
   return {
     ...change,
     files: change.files.filter(isWanted),
+    narrowed: others.length > 0,
     scope: {
       text: `${paths.length > 3 ? plural(paths.length, "path") : paths.join(", ")} of ${text}`,
       leftOut: others.length ? [`the changes to ${someOf(others, 3)}`, ...leftOut] : leftOut,

@@ -93,6 +93,8 @@ export interface Change {
   /** Where config, deviations and rules are read: the tip of the base branch for a range. */
   policyFiles: Snapshot;
   files: ChangedFile[];
+  /** Whether head has edits that `files` leaves out, as only some paths were asked for. */
+  narrowed?: boolean;
   /** The top of the working tree, when there is one. */
   root?: string;
   /** Whether head is what the user has checked out, with or without uncommitted work. */

@@ -8,6 +8,7 @@ import { changeOf } from "../../testing/change.js";
 import { findProgram } from "../../testing/installed.js";
 import { type Files, scratchFolder, writeFiles } from "../../testing/repo.js";
 import { sandboxed } from "../analyzers/outside/testing/context.js";
+import { openChange } from "../repo/index.js";
 import { createSymbols } from "../symbols/index.js";
 import { runTools } from "./index.js";
 import { Pair } from "./pair.js";
@@ -326,6 +327,16 @@ export class Pad {
     expect((await linked.run()).lines.join()).not.toContain("119");
   });
 
+  it("loads a module that another spreads into its exports", async () => {
+    const base = {
+      "price.js": "exports.price = () => 7;\n",
+      "index.js": 'module.exports = { ...require("./price") };\n',
+      "a.js": 'const shop = require("./index");\nfunction total() {\n  return shop.price() + 1;\n}\n',
+    };
+    const { lines } = await (await server(base, { "a.js": ["+ 1", "- 1"] })).run();
+    expect(lines).toEqual(["total() returned 8, and now returns 6."]);
+  });
+
   it("stores a run, so that a repeat needs no sandbox", async () => {
     const kept = new Map();
     const store = keeping(kept);
@@ -514,4 +525,24 @@ it("runs nothing without a sandbox, and says so", async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   expect((await run()).notes).toEqual(["No code was run: there is no sandbox: bubblewrap (bwrap) is not installed."]);
   expect(existsSync(marker)).toBe(false);
+});
+
+it("keeps a stored run of some paths from answering for other paths, or after an edit outside them", async () => {
+  const files = (value: number) => ({ "a.txt": `a${value}\n`, "b.txt": `b${value}\n` });
+  const { repo, policy, operator } = await changeOf(files(1), files(2));
+  const store = keeping(new Map());
+  const answer = async (source: object, result: string) => {
+    const change = await openChange({ repo: repo.dir, base: "main", ...source });
+    onTestFinished(() => change.close());
+    const workshop = new Workshop({ change, policy, operator, symbols: createSymbols(change), store } as never);
+    return workshop.stored("change", async () => result);
+  };
+  await answer({ head: "topic", paths: ["a.txt"] }, "part");
+  expect(await answer({ head: "topic" }, "whole")).toBe("whole");
+  expect(await answer({ head: "topic", paths: ["a.txt"] }, "again")).toBe("part");
+
+  repo.write(files(3));
+  await answer({ uncommitted: true, paths: ["a.txt"] }, "before");
+  repo.write({ "b.txt": "b4\n" });
+  expect(await answer({ uncommitted: true, paths: ["a.txt"] }, "after")).toBe("after");
 });

@@ -14,7 +14,7 @@ import type { RunContext } from "./types.js";
 export class CannotRun extends Error {}
 
 /** Raise it when the same code and inputs can give another result. */
-const format = 4;
+const format = 5;
 const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */
@@ -99,8 +99,8 @@ export class Workshop {
   async #identify(): Promise<unknown> {
     const { change, operator, policy } = this.context;
     const isCommit = (id: string) => /^[\da-f]{40,64}$/.test(id);
-    const isText = change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
-    if (!isCommit(change.base.id) || !(isCommit(change.head.id) || isText)) return undefined;
+    const showsAllEdits = !change.narrowed && change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
+    if (!isCommit(change.base.id) || !(isCommit(change.head.id) || showsAllEdits)) return undefined;
     const paths = changedSources(this.context).map(({ path }) => path);
     const project = await this.project();
     const installations = await Promise.all(
@@ -110,7 +110,7 @@ export class Workshop {
     // Package managers note each installation in a file at the top.
     const marks = installed.flatMap((path) => [path, join(path, ".package-lock.json"), join(path, ".modules.yaml")]);
     const times = marks.filter(existsSync).map((path) => [path, statSync(path).mtimeMs]);
-    const head = isCommit(change.head.id) ? change.head.id : change.files;
+    const head = isCommit(change.head.id) ? [change.head.id, change.files.map(({ path, role }) => [path, role])] : change.files;
     return [change.base.id, head, times, operator.sandbox, operator.runs, policy.config.ignore, policy.config.rules];
   }
 }

@@ -68,11 +68,10 @@ describe.each(Object.entries(projects))("%s", (lock, [manifest, text, locked]) =
     expect(await hitsOf(files, { [manifest]: `${text}\n\n` })).toEqual([]);
   });
 
-  test("a BOM and CRLF change nothing, and a file that does not parse is left to the syntax check", async () => {
+  test("a BOM and CRLF change nothing", async () => {
     const saved = (one: string) => `\uFEFF${one.replaceAll("\n", "\r\n")}`;
     const edit = { [manifest]: saved(text.replace("1.2.0", "1.9.0")) };
     expect(await hitsOf({ [manifest]: saved(text), [lock]: saved(locked) }, edit)).toHaveLength(1);
-    expect(await hitsOf(files, { [manifest]: "{[" })).toEqual([]);
   });
 
   test("a manifest that the lock file does not cover is left alone", async () => {
@@ -83,6 +82,10 @@ describe.each(Object.entries(projects))("%s", (lock, [manifest, text, locked]) =
 });
 
 const npm = { "package.json": node, "package-lock.json": projects["package-lock.json"]![2] };
+
+test("what the syntax check reports of a JSON manifest is not said again", async () => {
+  expect(await hitsOf(npm, { "package.json": "{[" })).toEqual([]);
+});
 
 test("a range that the locked version still fits, and a forced version, are in step", async () => {
   expect(await hitsOf(npm, { "package.json": ["1.2.0", "1.3.0"] })).toEqual([]);
@@ -113,4 +116,39 @@ test("a locked pre-release fits its own range and its release's, and no later on
     ["^1.5.0", 1],
   ] as const)
     expect(await hitsOf(files, { "package.json": ["^1.2.0", range] })).toHaveLength(count);
+});
+
+test.each([
+  "// v1.9.0 leaks goroutines, stay on 1.8",
+  "//b.dev/right v1.0.0",
+  "exclude (\n\t// Broken (twice).\n\tb.dev/right v1.0.0\n)",
+])("a comment in go.mod requires nothing: %s", async (added) => {
+  const [, text, lock] = projects["go.sum"]!;
+  expect(await hitsOf({ "go.mod": text, "go.sum": lock }, { "go.mod": `${text}${added}\n` })).toEqual([]);
+});
+
+const unparsed = async (files: Record<string, string>, edits: Edits) =>
+  (await hitsOf(files, edits)).map(({ path, fromLine, rule }) => `${path}:${fromLine} ${rule.id}`);
+
+test.each([
+  ["Cargo.lock", "Cargo.toml", ["[dependencies]", "[dependencies"], 3],
+  ["Cargo.lock", "Cargo.lock", ['"1.4.0"', "1.4.0"], 6],
+  ["uv.lock", "pyproject.toml", ["[project]", "[project"], 1],
+  ["package-lock.json", "package-lock.json", ['"": {},', '"": {}'], 4],
+  ["package-lock.json", "package.json", ['"^1.2.0"', '"^1.2.0",'], 4],
+  ["composer.lock", "composer.lock", ['"acme/left",', '"acme/left"'], 5],
+  ["pnpm-lock.yaml", "pnpm-lock.yaml", ["version: 1.4.0", "version: 1.4.0: x"], 6],
+] as const)("with %s, a %s that no longer parses is reported", async (lock, path, [from, to], line) => {
+  const [manifest, text, locked] = projects[lock]!;
+  const files = { [manifest]: text, [lock]: locked };
+  expect(await unparsed(files, { [path]: [from, to] })).toEqual([`${path}:${line} syntax-error`]);
+  const broken = files[path]!.replace(from, to);
+  expect(await unparsed({ ...files, [path]: broken }, { [path]: `${broken}\n` })).toEqual([]);
+});
+
+test("a TOML manifest needs no lock file to be found broken, and a conflict is left to its own check", async () => {
+  const files = { "pyproject.toml": "[project]\n", "package.json": node };
+  const edits: Edits = { "pyproject.toml": "[project\n", "package.json": ['"^1.2.0"', '"^1.2.0",'] };
+  expect(await unparsed(files, edits)).toEqual(["pyproject.toml:1 syntax-error"]);
+  expect(await unparsed(npm, { "package-lock.json": `<<<<<<< HEAD\n${npm["package-lock.json"]}` })).toEqual([]);
 });

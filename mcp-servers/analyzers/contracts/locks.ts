@@ -34,7 +34,7 @@ function locksFor(manifest: string, paths: Set<string>): string[] {
   );
 }
 
-/** Undefined when either file is missing or cannot be parsed, which other checks report. */
+/** Undefined when either file is missing or cannot be parsed. */
 async function mismatchesIn(snapshot: Snapshot, format: LockFormat, manifestPath: string, lockPath: string) {
   const [manifest, lock] = await Promise.all([snapshot.read(manifestPath), snapshot.read(lockPath)]);
   if (!manifest || !lock) return undefined;
@@ -48,11 +48,17 @@ async function mismatchesIn(snapshot: Snapshot, format: LockFormat, manifestPath
 }
 
 async function hitsFor(change: Change, manifest: string, locks: string[]): Promise<Hit[]> {
+  const { unparsable } = await import("./unparsable.js");
+  if (!locks.length) {
+    // Only a lock file shows that JSON is not read by Bun, which is lax, or that a new file is no template.
+    return manifest.endsWith(".toml") && (await change.base.read(manifest)) ? unparsable(change, manifest) : [];
+  }
   const { lockFormats } = await import("./lock-formats.js");
   return flatMapAsync(locks, async (lock): Promise<Hit[]> => {
     const format = lockFormats[posix.basename(lock) as LockName];
     const now = await mismatchesIn(change.head, format, manifest, lock);
-    if (!now?.length) return [];
+    if (!now) return flatMapAsync([manifest, lock], (path) => unparsable(change, path));
+    if (!now.length) return [];
     const before = (await mismatchesIn(change.base, format, manifest, lock)) ?? [];
     const fresh = now.filter(({ problem }) => !before.some((old) => old.problem === problem));
     const [first] = fresh;
@@ -88,7 +94,7 @@ async function placeOf({ name }: Mismatch, path: string, change: Change) {
   return lineSpan(path, line);
 }
 
-/** Manifests that the change puts out of step with their lock files. */
+/** Manifests that the change puts out of step with their lock files, and those of either that it breaks. */
 export async function staleLocks(change: Change): Promise<Hit[]> {
   const touched = change.files.flatMap(({ path, status }) => {
     const name = posix.basename(path);

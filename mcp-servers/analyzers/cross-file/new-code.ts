@@ -1,4 +1,4 @@
-import { addedLines, type Change, type ChangedFile, isAddedIn, isFixture, linesOf } from "../../repo/index.js";
+import { addedLines, type Change, type ChangedFile, isAddedIn, linesOf, mayBeFixture } from "../../repo/index.js";
 import {
   type Occurrence,
   occurrencesBetween,
@@ -38,7 +38,7 @@ const specimenFolders = [
   /(^|\/)(tests?|spec)\/(?!java\/|kotlin\/)(.*\/)?(samples|resources|stubs|cases|data|ui|fail)\//i,
   /(?<!\b(src|app|components|pages)\/.*)\b(templates?(-[\w-]+)?|stubs|snippets)\//,
 ];
-const isSpecimen = (path: string) => isFixture(path) || specimenFolders.some((folder) => folder.test(path));
+const isSpecimen = (path: string) => mayBeFixture(path) || specimenFolders.some((folder) => folder.test(path));
 
 /** Code that expects a name to be missing or a call to fail, or that tells a type checker so. */
 const expectsFailure =

@@ -26,6 +26,12 @@ const removals: Row[] = [
     { "tax.ts": "export {};\n" },
     ["b.ts:1 missing-symbol"],
   ],
+  [
+    "a file that is spread goes",
+    { "tax.js": "exports.tax = 1;\n", "b.js": 'module.exports = { ...require("./tax") };\nloader.require("./tax");\n' },
+    { "tax.js": null },
+    ["b.js:1 missing-file"],
+  ],
   ["a file moves", { "tax.ts": tax, "b.ts": user }, { "tax.ts": null, "lib/tax.ts": tax }, ["b.ts:1 missing-file"]],
   ["a file becomes a folder", { "tax.ts": tax, "b.ts": user }, { "tax.ts": null, "tax/index.ts": tax }, []],
   [

@@ -104,3 +104,22 @@ it("names a file that it cannot parse, or that crashes it, and still reads the o
   expect(notes).toEqual(["oxlint cannot parse piped.js, so its rules did not run there."]);
   expect(unchecked).toEqual([{ paths: ["piped.js"], source: "rule" }]);
 });
+
+it("reads source folders that are named like fixtures, and lines near a mark or a word that looks like one", async () => {
+  const head = {
+    "fixture-api/a.py": "print(rate)\n",
+    "__fixtures__/a.py": "print(rate)\n",
+    "b.py": "elapsed_nanoseconds = strat\n",
+    "c.py": "import yaml  # type: ignore\nyaml.dump(laod())\n",
+  };
+  expect((await places({}, head)).sort()).toEqual(["b.py:1 F821", "c.py:2 F821", "fixture-api/a.py:1 F821"]);
+});
+
+it("says that an import was removed only of one that was", async () => {
+  const dumps = (name: string, first = "import json") => `def ${name}(x):\n    ${first}\n    return json.dumps(x)\n`;
+  const head = { "a.py": dumps("a") + dumps("b", "print(x)") };
+  expect((await linted({ "a.py": dumps("a") }, head)).findings).toMatchObject([{ title: "Undefined name `json`" }]);
+  const [removed] = (await linted({ "a.py": dumps("a") + dumps("b") }, head)).findings;
+  expect(removed?.title).toBe("`json` is still used, but its import was removed");
+  expect(removed?.evidence.filter(({ side }) => side === "base")).toMatchObject([{ fromLine: 5 }]);
+});

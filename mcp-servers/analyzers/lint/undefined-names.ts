@@ -1,6 +1,7 @@
 import type { ChangedFile } from "../../repo/index.js";
 import { factsOf } from "../../symbols/index.js";
 import { missingImports, stillUsed } from "../bindings/broken-imports.js";
+import { hunkTouching } from "../changed-code.js";
 import { isTemplate } from "../syntax/templates.js";
 import type { CheckContext, Hit } from "../types.js";
 import type { Message } from "./linters.js";
@@ -23,8 +24,11 @@ export async function judgeUndefined(
 ): Promise<Hit> {
   const name = /`(\w+)`/.exec(hit.title ?? "")?.[1] ?? "";
   const base = file.status === "added" ? undefined : await symbols.file(file.oldPath, "base");
-  const lost = base?.imports.find(({ local }) => local === name);
-  if (base && lost) {
+  const [before = [], after = []] = [base, await symbols.file(file.path)].map((side) =>
+    side?.imports.filter(({ local }) => local === name),
+  );
+  const lost = base && before.length > after.length && before.find((one) => hunkTouching(file, base.spanOf(one), "base"));
+  if (lost) {
     const title = stillUsed(name);
     return { ...hit, rule: missingImports.rule, title, evidence: [...(hit.evidence ?? []), base.spanOf(lost)] };
   }

@@ -50,7 +50,7 @@ async function faultIn(file: ChangedFile, side: Side, { change, symbols }: Check
 }
 
 /** Many tools take comments and trailing commas in their JSON, so neither is a fault. */
-function jsonFault(text: string, path: string) {
+export function jsonFault(text: string, path: string) {
   refuseDeepJson(text);
   const errors: ParseError[] = [];
   parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -64,7 +64,7 @@ function jsonFault(text: string, path: string) {
   return isOtherFormat || hasLaxReader ? undefined : { offset: error.offset, cause: jsonCause(error) };
 }
 
-function yamlFault(text: string) {
+export function yamlFault(text: string) {
   const [error] = yamlLibrary()
     .parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false })
     .flatMap((each) => each.errors);

@@ -115,6 +115,12 @@ describe("conflict markers", () => {
     expect(findings).toMatchObject([{ ruleId: "conflict-marker", fromLine: 2, toLine: 6 }]);
   });
 
+  it("reports one in a source folder that is named like fixtures", async () => {
+    const head = { "src/light-fixture/a.js": conflict, "src/__fixtures__/a.js": conflict };
+    const { findings } = await groundingOf(await contextOf({}, head));
+    expect(findings).toMatchObject([{ ruleId: "conflict-marker", path: "src/light-fixture/a.js" }]);
+  });
+
   it("allows one that is quoted", async () => {
     const head = { "a.md": `\`\`\`\n${conflict}\`\`\`\nTitle\n=======\n`, "a.test.js": `merge(\`\n${conflict}\`);\n` };
     expect(await said("conflict-marker", {}, head)).toEqual([]);

@@ -7,7 +7,7 @@ export const goModuleCache = "go/pkg/mod";
 
 /** The modules that a `go.mod` requires. */
 export function goRequirements(manifest: string): { name: string; version: string }[] {
-  const required = manifest.replace(/^(exclude|retract|replace)\s*(\([^)]*\)|\s.*)/gm, "");
+  const required = manifest.replace(/\/\/.*/g, "").replace(/^(exclude|retract|replace)\s*(\([^)]*\)|\s.*)/gm, "");
   const lines = required.matchAll(/^(?:require\b)?[ \t]*([\w./~-]+)[ \t]+(v\d\S*)/gm);
   return Array.from(lines, ([, name = "", version = ""]) => ({ name, version }));
 }

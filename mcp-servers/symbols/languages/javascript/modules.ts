@@ -117,7 +117,8 @@ export const modules: ModuleFacts = {
   manifests: /^package\.json$/,
   libraries: [nodeModules],
   loads: {
-    pattern: /(?<![.\w$])(?:(?:from|import)\s*["']([^"'\n]+)["']|(?:import|require)\(\s*["']([^"'\n]+)["']\s*[,)])/g,
+    // One dot makes it a member, and three spread it.
+    pattern: /(?<![\w$])(?<!(?<!\.\.)\.)(?:(?:from|import)\s*["']([^"'\n]+)["']|(?:import|require)\(\s*["']([^"'\n]+)["']\s*[,)])/g,
     async places(workspace, _, { name }, from) {
       const { stems, isOurs } = await stemsOf(workspace, from, name);
       return isOurs ? stems : [];
