@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, posix } from "node:path";
 import type { Readable } from "node:stream";
 import { InputError, messageOf } from "./errors.js";
 
@@ -48,6 +48,12 @@ export async function writeAtomically(path: string, content: string | Uint8Array
     await rm(draft, { force: true }).catch(() => {});
     throw error;
   }
+}
+
+/** Of a path in a repository, nearest first, down to `.`. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }
 
 /** A private folder that lasts as long as the work. */

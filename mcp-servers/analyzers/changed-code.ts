@@ -59,7 +59,9 @@ const reachesOn = /next-?line|[([]\s*(#|\/\/)|:\s*# *pylint/i;
 /** Whether the author has already answered a linter about this line, on it or above it. */
 export function isAcknowledged(lines: string[], line: number): boolean {
   const [above = "", own = ""] = [lines[line - 2], lines[line - 1]];
-  return suppression.test(own) || suppression.test(reachesOn.test(above) ? above : (leadingMark.exec(above)?.[0] ?? ""));
+  return (
+    suppression.test(own) || suppression.test(reachesOn.test(above) ? above : (leadingMark.exec(above)?.[0] ?? ""))
+  );
 }
 
 /** The source files of the same type that stand nearest to a path in base. They show the habits of its home. */

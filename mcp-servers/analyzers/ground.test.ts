@@ -156,7 +156,9 @@ it("checks a short file that holds a long encoded constant", async () => {
 it("names a changed source file that is too dense to parse, and no bundle, test or deleted file", async () => {
   const dense = "go(1, 2); ".repeat(3000);
   const head = { "a.php": flawed + dense, "lib.js": dense, "tests/b.php": flawed + dense, "gone.rb": null };
-  const { notes, failures, unchecked } = await ground(await contextOf({ "gone.rb": dense.replaceAll("go", "stop") }, head));
+  const { notes, failures, unchecked } = await ground(
+    await contextOf({ "gone.rb": dense.replaceAll("go", "stop") }, head),
+  );
   expect(unchecked).toEqual([{ paths: ["a.php"], source: "rule" }]);
   expect([notes, failures]).toEqual([[expect.stringMatching(/^Too large or dense to parse.*: a\.php\.$/)], []]);
 });

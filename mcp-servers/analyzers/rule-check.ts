@@ -41,8 +41,7 @@ export const eachSource = (
   eachFile(roles, async (file, context) => {
     const source = isWhole(context, file) ? await context.symbols.file(file.path) : undefined;
     if (!source) return [];
-    const codeStart = (line: number) => source.rangeOfLine(line).start + source.textOfLines(line).search(/\S|$/);
-    return (await find(source, file, context)).filter(({ fromLine }) => !source.inTests(codeStart(fromLine)));
+    return (await find(source, file, context)).filter(({ fromLine }) => !source.inTests(source.startOfLine(fromLine)));
   });
 
 const freshByChange = memoize((change: Change) => {

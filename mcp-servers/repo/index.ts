@@ -2,6 +2,7 @@ export { sourceNamedBy } from "./arguments.js";
 export { changeBetween, openChange, openSnapshotChange } from "./change.js";
 export { git } from "./git.js";
 export { addedLines, holdsLines, inDiff, isAddedIn, linesOf } from "./lines.js";
+export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";

@@ -20,9 +20,8 @@ export function rowsOf(declaration: Declaration, change: Change, { isInert }: Ca
   const { fromLine, toLine } = file.spanOf(declaration);
   const edits = change.files.flatMap((each) => (each.path === file.path ? linesOf(each, "+", "-") : []));
   const isCode = (line: number) => {
-    const { start, end } = file.rangeOfLine(line);
-    const at = start + file.text.slice(start, end).search(/\S/);
-    if (at < start || file.comments.some((comment) => comment.start <= at && end <= comment.end + 1)) return false;
+    const [at, { end }] = [file.startOfLine(line), file.rangeOfLine(line)];
+    if (at >= end || file.comments.some((comment) => comment.start <= at && end <= comment.end + 1)) return false;
     const statement = statementAround(file, at);
     return !statement || !isInert(statement);
   };

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import { foldersAbove } from "../symbols/index.js";
+import { foldersAbove } from "../../util/index.js";
 import type { Project } from "./languages/index.js";
 import type { RunContext } from "./types.js";
 

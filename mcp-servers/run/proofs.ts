@@ -58,8 +58,7 @@ export async function testClaim(
   const { change, symbols } = workshop.context;
   const file = await symbols.file(at.path);
   if (!file) throw new CannotRun(`there is no source file ${at.path}`);
-  const { start, end } = file.rangeOfLine(at.fromLine);
-  const statement = statementAround(file, start + Math.max(file.text.slice(start, end).search(/\S/), 0));
+  const statement = statementAround(file, file.startOfLine(at.fromLine));
   const cited = { ...at, fromLine: Math.min(at.fromLine, (statement?.range().start.line ?? Infinity) + 1) };
 
   let script = readScript(text, at.path);

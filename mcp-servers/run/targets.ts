@@ -140,7 +140,7 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
 function changedOffsets(changed: ChangedFile, file: SourceFile, callables: Callable[]): number[] {
   const lines = linesOf(changed, file.side === "base" ? "-" : "+");
   const offsets = lines.flatMap(({ oldLine, newLine, text }) => {
-    const at = file.rangeOfLine(file.side === "base" ? oldLine : newLine).start + text.search(/\S/);
+    const at = file.startOfLine(file.side === "base" ? oldLine : newLine);
     return text.trim() && !file.comments.some((comment) => holds(comment, at)) ? [at + leadingWords(text)] : [];
   });
   const constants = file.declarations.filter(

@@ -99,7 +99,8 @@ export class Workshop {
   async #identify(): Promise<unknown> {
     const { change, operator, policy } = this.context;
     const isCommit = (id: string) => /^[\da-f]{40,64}$/.test(id);
-    const showsAllEdits = !change.narrowed && change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
+    const showsAllEdits =
+      !change.narrowed && change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
     if (!isCommit(change.base.id) || !(isCommit(change.head.id) || showsAllEdits)) return undefined;
     const paths = changedSources(this.context).map(({ path }) => path);
     const project = await this.project();
@@ -110,7 +111,9 @@ export class Workshop {
     // Package managers note each installation in a file at the top.
     const marks = installed.flatMap((path) => [path, join(path, ".package-lock.json"), join(path, ".modules.yaml")]);
     const times = marks.filter(existsSync).map((path) => [path, statSync(path).mtimeMs]);
-    const head = isCommit(change.head.id) ? [change.head.id, change.files.map(({ path, role }) => [path, role])] : change.files;
+    const head = isCommit(change.head.id)
+      ? [change.head.id, change.files.map(({ path, role }) => [path, role])]
+      : change.files;
     return [change.base.id, head, times, operator.sandbox, operator.runs, policy.config.ignore, policy.config.rules];
   }
 }

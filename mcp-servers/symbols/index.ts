@@ -1,6 +1,6 @@
 export { createSymbols, isBulk } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
-export { goModuleCache, goRequirements } from "./languages/go/libraries.js";
+export { goModuleCache, goOffline, goRequirements } from "./languages/go/libraries.js";
 export {
   codeFactsOf,
   type Facts,
@@ -12,10 +12,12 @@ export {
   namesLoadedBy,
   possibleLanguages,
 } from "./languages/index.js";
+export { typings } from "./languages/javascript/modules.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
+export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { findKinds, parse, spanOf } from "./parse.js";
-export { foldersAbove, moduleName, stemOf } from "./paths.js";
+export { moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";

@@ -10,12 +10,6 @@ export function moduleName(path: string): string {
   return /^(index|__init__|mod|lib)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
 }
 
-/** Nearest first. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
-
 /** How many leading folders two paths share. */
 export function closeness(a: string, b: string): number {
   const [left, right] = [a.split("/"), b.split("/")];

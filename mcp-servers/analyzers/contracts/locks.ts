@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
-import { escapeRegex, flatMapAsync } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, foldersAbove } from "../../../util/index.js";
 import { type Change, linesOf, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
-import { foldersAbove } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";

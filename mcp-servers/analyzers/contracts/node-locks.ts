@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import semver from "semver";
 import { matchesGlob } from "../../../util/glob.js";
+import { foldersAbove } from "../../../util/index.js";
 import { yamlLibrary } from "../yaml.js";
 import {
   at,
@@ -34,9 +35,9 @@ export const npm: LockFormat = {
     const { member } = files;
     const lock: unknown = JSON.parse(files.lock);
     if (member && !at(lock, "packages", member)) return [];
-    const folders = member.split("/").map((_, index, parts) => parts.slice(0, parts.length - index).join("/"));
+    const folders = foldersAbove(posix.join(member, "package.json"));
     const versionsOf = (name: string) => {
-      const places = [...folders, ""].map((folder) => at(lock, "packages", posix.join(folder, "node_modules", name)));
+      const places = folders.map((folder) => at(lock, "packages", posix.join(folder, "node_modules", name)));
       const entry = places.find(Boolean) ?? at(lock, "dependencies", name);
       return entry ? [textOf(at(entry, "version"))] : [];
     };

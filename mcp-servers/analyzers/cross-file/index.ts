@@ -82,7 +82,11 @@ export const crossFileChecks: Check[] = [
     rules: () => Object.values(rules),
     async run(context) {
       const results = await Promise.all([brokenContracts(context), newTypeErrors(context)]);
-      return { hits: distinct(results.flatMap(({ hits }) => hits)), notes: results.flatMap(({ notes = [] }) => notes), unchecked: results.flatMap(({ unchecked = [] }) => unchecked) };
+      return {
+        hits: distinct(results.flatMap(({ hits }) => hits)),
+        notes: results.flatMap(({ notes = [] }) => notes),
+        unchecked: results.flatMap(({ unchecked = [] }) => unchecked),
+      };
     },
   },
 ];

@@ -105,7 +105,7 @@ function fails(problem: Misfit, gone: Declaration, successor: Declaration, site:
   if (problem.is === "missing") return !facts.ignoresMissing || !!documentation(successor, problem.parameter);
   if (!facts.ignoresSurplus) return true;
   const [before, after] = [parametersFor(gone, site), parametersFor(successor, site)];
-  const readsAll = /\barguments\b|func_get_arg/.test(successor.file.code.slice(successor.start, successor.end));
+  const readsAll = facts.readsAllArguments?.test(successor.file.code.slice(successor.start, successor.end));
   const typed = before.some((one) => documentation(gone, one));
   return !readsAll && (problem.is === "unknown name" || typed || firstShift(before, after) >= 0);
 }

@@ -61,6 +61,7 @@ function wordsOn(file: SourceFile, lines: Iterable<number>): Occurrence[] {
     !file.followsFunctionKeyword(at);
   return [...lines].flatMap((line) => {
     const range = file.rangeOfLine(line);
+    // Unlike `startOfLine`, this skips a comment that opens the line.
     return file.inImport(range.start + file.codeOfLines(line).search(/\S/))
       ? []
       : occurrencesBetween(file, range).filter(isUse);

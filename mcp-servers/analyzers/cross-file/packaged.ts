@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { foldersAbove } from "../../../util/index.js";
 import { type Change, linesOf } from "../../repo/index.js";
-import { familyOf, foldersAbove, hasWord, languages, type Workspace } from "../../symbols/index.js";
+import { familyOf, hasWord, languages, type Workspace } from "../../symbols/index.js";
 
 const isManifest = (path: string) =>
   Object.values(languages).some(({ manifests }) => manifests.test(posix.basename(path)));

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync } from "../../../util/index.js";
-import { foldersAbove, type Load, stemOf, type Workspace } from "../../symbols/index.js";
+import { flatMapAsync, foldersAbove } from "../../../util/index.js";
+import { type Load, stemOf, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";

@@ -50,7 +50,7 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const doc = Array.from({ length: last - first + 1 }, (_, index) => file.textOfLines(first + index));
   // Destructured and variadic parameters, and overloads, are documented under names of their own.
   if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
-  if (/arguments|func_get_arg/.test(file.code.slice(headerEnd, declaration.end))) return [];
+  if (file.facts.readsAllArguments?.test(file.code.slice(headerEnd, declaration.end))) return [];
   return doc.flatMap((text, index) => {
     const documented = (file.facts.checks.parameterTag ?? parameterTag).exec(text)?.slice(1).find(Boolean);
     if (!documented || mentions(header, documented, file).length) return [];

@@ -27,7 +27,8 @@ export async function judgeUndefined(
   const [before = [], after = []] = [base, await symbols.file(file.path)].map((side) =>
     side?.imports.filter(({ local }) => local === name),
   );
-  const lost = base && before.length > after.length && before.find((one) => hunkTouching(file, base.spanOf(one), "base"));
+  const lost =
+    base && before.length > after.length && before.find((one) => hunkTouching(file, base.spanOf(one), "base"));
   if (lost) {
     const title = stillUsed(name);
     return { ...hit, rule: missingImports.rule, title, evidence: [...(hit.evidence ?? []), base.spanOf(lost)] };

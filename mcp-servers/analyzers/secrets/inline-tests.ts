@@ -1,8 +1,11 @@
 import { splitLines } from "../../repo/index.js";
+import { rustTestAttribute } from "../../symbols/index.js";
 
-/** What opens a test in Rust, Vitest, Zig, D, C++, Java and C#. The item after it ends with a brace or a semicolon. */
-const bracedTest =
-  /^[ \t]*(#\[(cfg\((all\()?|(\w+::)*(rs)?)test\b|if \(import\.meta\.vitest\)|test "|unittest\s*\{|TEST(_F|_P|_CASE)?\(|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b)/gm;
+/** Those of Vitest, Zig, D, C++, Java and C#. */
+const otherOpeners =
+  /if \(import\.meta\.vitest\)|test "|unittest\s*\{|TEST(_F|_P|_CASE)?\(|@(Parameterized)?Test\b|\[(Fact|Theory|Test|TestMethod)\b/;
+/** What opens a test. The item after it ends with a brace or a semicolon. */
+const bracedTest = new RegExp(`^[ \\t]*(${rustTestAttribute.source}|${otherOpeners.source})`, "gm");
 const indentedTest = /^([ \t]*)(?:(?:async )?def test_|class \w+\(.*TestCase\))/gm;
 const docExample = /^\s*(>>>|\.\.\.|iex>) /;
 

@@ -60,6 +60,7 @@ const readers: [RegExp, (text: string) => Mapping[]][] = [
   [/\.ya?ml$/i, yamlMappings],
   [/\.jsonc?$/i, jsonMappings],
   [/\.properties$/i, propertyMappings],
+  // Stricter than where env files are only searched: in a script such as `.envrc`, a name may be set twice.
   [/(^|\/)\.env(\.[\w.-]+)?$|\.env$/i, envMappings],
 ];
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, plural, sum } from "../../../util/index.js";
+import { foldersAbove, groupBy, plural, sum } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipAround, defineTool } from "../../tool.js";
 import { isMachineMade, roleOf } from "../roles.js";
@@ -58,10 +58,9 @@ export const search = ({ head, files, partial }: Change) =>
 
 /** When not all matches fit, those in the folders around the change are the likeliest to matter. */
 function nearestFirst(paths: string[], changed: string[]): string[] {
-  const foldersOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-  const around = new Set(changed.flatMap(foldersOf));
+  const around = new Set(changed.flatMap(foldersAbove));
   return paths
-    .map((path) => ({ path, shared: foldersOf(path).filter((folder) => around.has(folder)).length }))
+    .map((path) => ({ path, shared: foldersAbove(path).filter((folder) => around.has(folder)).length }))
     .sort((a, b) => b.shared - a.shared)
     .map(({ path }) => path);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { findProgram } from "../../sandbox/programs.js";
-import { goModuleCache } from "../../symbols/index.js";
+import { goModuleCache, goOffline } from "../../symbols/index.js";
 import type { RunLanguage, TestResult } from "./types.js";
 
 /** With an empty cache, Go first compiles its whole standard library. It must be able to write to the cache. */
@@ -29,7 +29,7 @@ export const go: RunLanguage = {
     const [modules = "", built = ""] = ["cache/download", "trim.txt"].map((mark) =>
       folders.find((folder) => existsSync(join(folder, mark))),
     );
-    const env = { GOPROXY: "off", GOTOOLCHAIN: "local", GOMODCACHE: modules, BUILT: built };
+    const env = { ...goOffline(modules), BUILT: built };
     return { programs: ["go"], mounts: [modules, built].filter(Boolean), env };
   },
   tests: {

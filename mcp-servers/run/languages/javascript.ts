@@ -3,7 +3,7 @@ import { basename, isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
-import { type Declaration, namesLoadedBy, type Resolver, type SourceFile } from "../../symbols/index.js";
+import { type Declaration, namesLoadedBy, type Resolver, type SourceFile, typings } from "../../symbols/index.js";
 import { nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
@@ -105,13 +105,16 @@ const callablesOf = memoize(
   new WeakMap(),
 );
 
+/** Files that only declare types hold nothing to run. */
+const runnable = new RegExp(`^(?!.*${typings.source}).*\\.([cm]?[jt]s|[jt]sx)$`);
+
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const needed = new Map<string, string>();
   const withoutTypes = text.replace(/^(import|export) type (?!from )[^"']*["'].*/gm, "");
   for (const name of namesLoadedBy("javascript", withoutTypes)) {
     const found = await resolver.workspace.locate(path, name);
-    if (found.is === "module" && /(?<!\.d)\.([cm]?[jt]sx?|json)$/.test(found.path ?? ""))
-      needed.set(name, found.path ?? "");
+    if (found.is === "module" && found.path && (runnable.test(found.path) || found.path.endsWith(".json")))
+      needed.set(name, found.path);
   }
   return needed;
 }
@@ -189,8 +192,7 @@ function tapResults(output: string, path: string): TestResult[] {
 
 export const javascript: RunLanguage = {
   name: "JavaScript",
-  // Files that only declare types hold nothing to run.
-  files: /(?<!\.d)\.ts$|\.([cm][jt]s|js|[jt]sx)$/,
+  files: runnable,
   install,
   tests: { declared: /^\s*(await )?(it|test|describe)[.(]/m, command: testCommand, results },
   calling: {

@@ -2,8 +2,9 @@ import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
+import { foldersAbove } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
-import { environmentNames, foldersAbove, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
+import { environmentNames, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 const maxDataFiles = 20;

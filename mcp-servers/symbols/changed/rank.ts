@@ -13,8 +13,8 @@ const maxDataLength = 160;
 const views = endingIn(namingSymbols);
 const examples = /(^|\/)(examples?|samples?|benchmarks?|benches|playgrounds?|docs?)\//i;
 const mocks = /(^|\/)mocks?[_/]|_mocks?\.\w+$/;
-/** A package such as `com/example` is no folder of examples. */
-const isExample = (path: string) => examples.test(path.replace(/\/(java|kotlin)\/.*/, "/"));
+/** Stricter than `isExample`: a match here hides a use, and `audio-samples/` or `demo_mode/` can be the product. */
+const inExamples = (path: string) => examples.test(path.replace(/\/(java|kotlin)\/.*/, "/"));
 
 /** A line that branches on a value, or takes a text apart, is where a changed meaning shows. */
 const decides =
@@ -25,7 +25,7 @@ export const asideCost = 10;
 
 /** Lower is more telling: other source files, nearest first, then the changed file itself. */
 export function placeCost(path: string, home: string): number {
-  const isAside = roleOf(path) !== "source" || mocks.test(path) || (isExample(path) && !isExample(home));
+  const isAside = roleOf(path) !== "source" || mocks.test(path) || (inExamples(path) && !inExamples(home));
   return (
     (isAside ? asideCost + 2 : 0) +
     (path === home ? 1.5 : 0) +

@@ -1,5 +1,5 @@
 import { type Match, roleOf } from "../../repo/index.js";
-import { anyFile, code, entriesMatching, listedForms } from "./forms.js";
+import { anyFile, apiDescription, code, entriesMatching, listedForms } from "./forms.js";
 import type { ConsumerForm, Contract, ProviderForm, Withdrawn } from "./types.js";
 
 const variable = "(?<name>[A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+|[A-Z]{5,})";
@@ -10,6 +10,7 @@ const spellings = ({ name }: Withdrawn) => [name];
 const foreign =
   /^(AWS|AZURE|GOOGLE|GITHUB|GH|CI|DOCKER|COMPOSE|POSTGRES(QL)?|MYSQL|MARIADB|MONGO_INITDB|RABBITMQ|MINIO|NODE|NPM|OTEL|SENTRY|JAVA|SPRING|RUST|CARGO|RAILS|DJANGO|ASPNETCORE|DOTNET|XDG|LC|HTTPS?|NO)_|^[A-Z]+$/;
 
+/** All that can set a variable, so wider than env files: `.envrc` is a script, and `app.env.ts` is code. */
 const deployment =
   /(^|\/)(\.env[\w.-]*|[\w.-]*(Docker|Container|Make)file[\w.-]*)$|\.(env(\.\w+)?|ya?ml|tpl|sh|service|tf|toml)$/;
 const settings = [
@@ -43,7 +44,7 @@ const readers: ProviderForm[] = [
 ];
 
 /** An API description lists constants in the same way. */
-const notAnApi = /^(?![\s\S]*\b(openapi|swagger):)/;
+const notAnApi = new RegExp(`(?<![^])(?![^]*${apiDescription.source})`, "m");
 const setters: ConsumerForm[] = settings.map((line) => ({ files: deployment, line, when: notAnApi }));
 
 /** The code that reads a variable gives it its meaning, and the files that set it depend on that. */

@@ -79,7 +79,7 @@ async function inLiveCode(
   const kept: Break["consumers"] = [];
   for (const consumer of consumers) {
     const file = consumer.proven ? await symbols.file(consumer.path) : undefined;
-    const start = (file?.rangeOfLine(consumer.line).start ?? 0) + consumer.text.search(/\S/);
+    const start = file?.startOfLine(consumer.line) ?? 0;
     if (file?.comments.some((range) => holds(range, start))) continue;
     const proven = consumer.proven && !file?.inTests(start) && !(await isAbandoned(consumer.path));
     kept.push({ ...consumer, proven });

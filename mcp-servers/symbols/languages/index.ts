@@ -67,8 +67,15 @@ export function codeFactsOf(path: string): Facts | undefined {
 
 export const familyOf = (path: string): string | undefined => codeFactsOf(path)?.family;
 
-/** What a text that is not parsed loads, or seems to in a comment. */
-export function namesLoadedBy(language: Language, text: string): string[] {
+/** What a text loads, or seems to in a comment: each name, its offset, and that of the words that load it. */
+export function loadsIn(language: Language, text: string): { name: string; at: number; start: number }[] {
   const { loads } = languages[language];
-  return [...(loads ? text.matchAll(loads.pattern) : [])].map(([, first, second]) => first ?? second ?? "");
+  return [...(loads ? text.matchAll(loads.pattern) : [])].map(({ 0: whole, 1: first, 2: second, index }) => {
+    const name = first ?? second ?? "";
+    return { name, at: index + whole.lastIndexOf(name), start: index + whole.search(/\S/) };
+  });
 }
+
+/** For a text that is not parsed. */
+export const namesLoadedBy = (language: Language, text: string): string[] =>
+  loadsIn(language, text).map(({ name }) => name);

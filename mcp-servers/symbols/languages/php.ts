@@ -81,6 +81,7 @@ export const php: Facts = {
   dynamic: true,
   catchAll: /^__(call|callStatic|get)$/,
   ignoresSurplus: true,
+  readsAllArguments: /func_get_arg/,
   functionScope: true,
   typeFiles: "mostly",
   scopeSigns: ["::", "\\"],

@@ -40,11 +40,10 @@ function guardsIn(file: SourceFile, from: number, to: number): Map<string, numbe
 }
 
 function functionJob(one: Declaration): Job {
-  const { file, name, line, prefix, parameters = [] } = one;
-  const { fromLine, toLine } = file.spanOf(one);
-  const first = Math.min(fromLine, line - prefix.split("\n").length + 1);
+  const { file, name, line, firstLine, parameters = [] } = one;
+  const { toLine } = file.spanOf(one);
   const kind = /^\s*(?:@|#?\[)(?:(\w+)\.|\w*?(Mapping|Http|Get|Post|Put|Patch|Delete))/im.exec(
-    file.text.slice(file.rangeOfLine(first).start, one.nameAt),
+    file.text.slice(file.rangeOfLine(firstLine).start, one.nameAt),
   );
   const inputs = parameters.filter(({ role }) => role !== "self").map((parameter) => parameter.name);
   const isHandler = kind || inputs.some((input) => /^\$?(req|request|r|c)$/.test(input));
@@ -55,7 +54,7 @@ function functionJob(one: Declaration): Job {
     line,
     lastLine: toLine,
     marks: [`named ${name}`, `${one.owner} ${isHandler ? `handles ${kind?.[1] ?? ""}` : (verb ?? name)}`],
-    guards: guardsIn(file, first, Math.min(file.lineAt(one.headerEnd) + limits.openingLines, toLine)),
+    guards: guardsIn(file, firstLine, Math.min(file.lineAt(one.headerEnd) + limits.openingLines, toLine)),
   };
 }
 

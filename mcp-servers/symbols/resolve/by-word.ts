@@ -1,5 +1,5 @@
 import { escapeRegex } from "../../../util/index.js";
-import type { Match } from "../../repo/index.js";
+import { anyOf, type Match } from "../../repo/index.js";
 
 export type Lookup = (name: string) => Match[];
 
@@ -10,7 +10,7 @@ export function byWord(matches: Match[], names: Iterable<string>): Lookup {
   const byPart = new Map([...names].flatMap(partsOf).map((part): [string, Match[]] => [part, []]));
   for (const match of matches) for (const part of new Set(partsOf(match.text))) byPart.get(part)?.push(match);
   return (name) => {
-    const pattern = new RegExp(`(?<!\\w)${escapeRegex(name)}(?!\\w)`);
+    const pattern = new RegExp(anyOf([escapeRegex(name)], true));
     const [rarest = matches] = partsOf(name)
       .map((part) => byPart.get(part) ?? [])
       .sort((a, b) => a.length - b.length);

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { flatMapAsync, unique } from "../../../util/index.js";
+import { flatMapAsync, foldersAbove, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { type Facts, familyOf } from "../languages/index.js";
-import { foldersAbove, stemOf } from "../paths.js";
+import { stemOf } from "../paths.js";
 import { type Declaration, isAlias, isExported, isLeftover } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import type { Meaning, Module } from "./meaning.js";

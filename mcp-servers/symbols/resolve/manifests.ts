@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { memoize } from "../../../util/index.js";
-import { foldersAbove, stemOf } from "../paths.js";
+import { foldersAbove, memoize } from "../../../util/index.js";
+import { stemOf } from "../paths.js";
 import type { Workspace } from "./workspace.js";
 
 const maxManifests = 400;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { flatMapAsync, groupBy, memoize, once, unique } from "../../../util/index.js";
+import { flatMapAsync, foldersAbove, groupBy, memoize, once, unique } from "../../../util/index.js";
 import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";
-import { foldersAbove, nearestFirst, stemOf } from "../paths.js";
+import { nearestFirst, stemOf } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";
 import { mayDeclare } from "../source/words.js";

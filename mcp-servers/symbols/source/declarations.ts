@@ -93,6 +93,11 @@ export class Declaration implements Range {
       : !!overloads && [this.owner, "constructor"].includes(this.name);
   }
 
+  /** Decorators included. */
+  get firstLine(): number {
+    return Math.min(this.file.lineAt(this.start), this.line - this.prefix.split("\n").length + 1);
+  }
+
   /** What stands before the name: decorators, modifiers, keywords and, in some languages, the type. */
   get prefix(): string {
     const { text, code } = this.file;

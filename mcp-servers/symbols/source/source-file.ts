@@ -3,7 +3,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { LRUCache } from "lru-cache";
 import type { Span } from "../../../policies/index.js";
 import { memoize } from "../../../util/index.js";
-import { type Facts, type Import, languages } from "../languages/index.js";
+import { type Facts, type Import, languages, loadsIn } from "../languages/index.js";
 import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
 import type { Declaration } from "./declarations.js";
@@ -126,11 +126,8 @@ export class SourceFile {
   }
 
   get loads(): Load[] {
-    const { loads, modules } = this.facts;
-    return [...(loads ? this.text.matchAll(loads.pattern) : [])].flatMap(({ 0: whole, 1: first, 2: second, index }) => {
-      const name = first ?? second ?? "";
-      const at = index + whole.lastIndexOf(name);
-      const isCode = modules === "folder" ? this.inImport(at) : this.code[index + whole.search(/\S/)]?.trim();
+    return loadsIn(this.language, this.text).flatMap(({ name, at, start }) => {
+      const isCode = this.facts.modules === "folder" ? this.inImport(at) : this.code[start]?.trim();
       return isCode ? { name, at } : [];
     });
   }
@@ -193,6 +190,11 @@ export class SourceFile {
   rangeOfLine(line: number): Range {
     const starts = this.#starts();
     return { start: starts[line - 1] ?? this.text.length, end: (starts[line] ?? this.text.length + 1) - 1 };
+  }
+
+  /** The offset at which a line's indent ends. For a blank line, that is its end. */
+  startOfLine(line: number): number {
+    return this.rangeOfLine(line).start + this.textOfLines(line).search(/\S|$/);
   }
 
   textOfLines(from: number, to = from): string {

@@ -48,8 +48,7 @@ export function tellingLines(file: SourceFile, from: number, to: number): number
 export function declarationExcerpt(declaration: Declaration, maxLines: number, focus?: number): Row[] {
   const { file, line, members, kind } = declaration;
   const { fromLine, toLine } = file.spanOf(declaration);
-  const decorators = declaration.prefix.split("\n").length - 1;
-  const lines = tellingLines(file, Math.min(fromLine, line - decorators), toLine);
+  const lines = tellingLines(file, declaration.firstLine, toLine);
   if (lines.length <= maxLines) return excerpt(file, lines);
   let kept = lines.slice(0, maxLines);
   if (focus !== undefined) {

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, posix, sep } from "node:path";
-import { unique } from "../../../util/index.js";
+import { foldersAbove, unique } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { languages } from "../languages/index.js";
-import { foldersAbove } from "../paths.js";
 
 const ecosystems = unique(Object.values(languages).flatMap(({ libraries = [] }) => libraries));
 

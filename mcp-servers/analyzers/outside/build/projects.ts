@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { uniqueBy } from "../../../../util/index.js";
-import { foldersAbove } from "../../../symbols/index.js";
+import { foldersAbove, uniqueBy } from "../../../../util/index.js";
 import { type ToolchainName, toolchains } from "./toolchains.js";
 
 export interface Project {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { toolchains as names } from "../../../../policies/index.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
+import { goOffline } from "../../../symbols/index.js";
 
 export type ToolchainName = (typeof names)[number];
 
@@ -55,7 +56,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     nested: "apart",
     programs: ["go"],
     script: 'go build -buildvcs=false "$@" ./...',
-    env: (cache) => ({ GOPROXY: "off", GOTOOLCHAIN: "local", GOMODCACHE: cache("pkg/mod") }),
+    env: (cache) => goOffline(cache("pkg/mod")),
   },
   dotnet: {
     marker: /\.(slnx?|csproj)$/,

@@ -12,7 +12,13 @@ import { reportFrom } from "./read-outcome.js";
 /** The operator's own analyzers. They may load code from the repository, so they run in the sandbox or not at all. */
 export async function runCommands({ change, policy, operator, signal }: CheckContext): Promise<CheckResult> {
   const unchecked: Unchecked[] = [];
-  const result = { hits: [] as Hit[], preExisting: [] as Hit[], failures: [] as string[], notes: [] as string[], unchecked };
+  const result = {
+    hits: [] as Hit[],
+    preExisting: [] as Hit[],
+    failures: [] as string[],
+    notes: [] as string[],
+    unchecked,
+  };
   const toHit = hitMaker(operator);
   for (const { name, command, paths } of operator.analyzers.commands) {
     const files = change.files.filter(

@@ -61,7 +61,11 @@ describe.runIf(installed("cppcheck"))("cppcheck", () => {
   it("says when it cannot parse a file, which fails the review only under a standard", async () => {
     const head = { "a.c": "int f( {\n" };
     const said = [expect.stringContaining("cppcheck could not check a.c")];
-    expect(await groundOutside({}, head)).toMatchObject({ notes: said, failures: [], unchecked: [{ paths: ["a.c"], source: "analyzer" }] });
+    expect(await groundOutside({}, head)).toMatchObject({
+      notes: said,
+      failures: [],
+      unchecked: [{ paths: ["a.c"], source: "analyzer" }],
+    });
     expect(await groundOutside({}, head, misra)).toMatchObject({ failures: said });
   });
 
@@ -83,7 +87,13 @@ it("fails a MISRA review when cppcheck is missing, and is silent otherwise", asy
   expect((await runChecks(strict, outsideChecks)).grounding.failures).toEqual([
     "MISRA C:2012 was not checked: cppcheck is not installed.",
   ]);
-  expect((await runChecks(plain, outsideChecks)).grounding).toEqual({ findings: [], leads: [], preExisting: [], failures: [], notes: [] });
+  expect((await runChecks(plain, outsideChecks)).grounding).toEqual({
+    findings: [],
+    leads: [],
+    preExisting: [],
+    failures: [],
+    notes: [],
+  });
 });
 
 it("lists the files of an operator's command that it had to skip", async () => {

@@ -65,6 +65,8 @@ export interface CallFacts {
   argumentTypes?: ArgumentTypes;
   /** Surplus arguments are ignored. */
   ignoresSurplus?: true;
+  /** Matches code that reads a function's arguments without naming them. */
+  readsAllArguments?: RegExp;
   /** Any argument may be left out, unless a doc comment says otherwise. */
   ignoresMissing?: true;
   bareCalls?: BareCalls;

@@ -5,6 +5,9 @@ import type { Libraries } from "../facts/libraries.js";
 /** In the user's home. */
 export const goModuleCache = "go/pkg/mod";
 
+/** The environment in which Go fetches neither modules nor a toolchain. */
+export const goOffline = <Folder>(cache: Folder) => ({ GOPROXY: "off", GOTOOLCHAIN: "local", GOMODCACHE: cache });
+
 /** The modules that a `go.mod` requires. */
 export function goRequirements(manifest: string): { name: string; version: string }[] {
   const required = manifest.replace(/\/\/.*/g, "").replace(/^(exclude|retract|replace)\s*(\([^)]*\)|\s.*)/gm, "");

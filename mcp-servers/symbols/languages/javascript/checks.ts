@@ -10,7 +10,7 @@ const importFacts: ImportFacts = {
   usedInFile: ({ local, exported }, { path, text, code }) =>
     exported === true ||
     // An import is what makes such a file a module.
-    /\.d\.[cm]?ts$/.test(path) ||
+    typings.test(path) ||
     /\beval\(/.test(code) ||
     (/^(React|h|jsx|Fragment|createElement)$/.test(local) && /<\/|\/>/.test(text)),
   async usedElsewhere({ local }, { text }, { snapshot }) {

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../../util/index.js";
-import { foldersAbove } from "../../paths.js";
+import { escapeRegex, foldersAbove } from "../../../../util/index.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { SourceFile } from "../../source/source-file.js";
 

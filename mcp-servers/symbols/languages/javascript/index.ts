@@ -69,6 +69,7 @@ export const javascript: Facts = {
   constructorName: "constructor",
   dynamic: true,
   ignoresSurplus: true,
+  readsAllArguments: /\barguments\b/,
   ...modules,
   isGlobal,
   promotesParameters: true,
@@ -76,7 +77,7 @@ export const javascript: Facts = {
   overrideTakes: "any",
   // A variable's own type says what its function takes, and an accessor gives the function that is called.
   hidesParameters: ({ file, prefix, header, headerEnd, end }) =>
-    /\barguments\b/.test(file.code.slice(headerEnd, end)) ||
+    !!file.facts.readsAllArguments?.test(file.code.slice(headerEnd, end)) ||
     /^[\w$]+\s*:|:\s*void\s*[,)]/.test(header) ||
     /\b[gs]et\s+$/.test(prefix),
   hidesArguments: never,

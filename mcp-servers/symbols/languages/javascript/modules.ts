@@ -62,7 +62,7 @@ function readCommonExport(text: string): Import[] {
   return found.map((item) => ({ ...item, exported: true }));
 }
 
-export const typings = /\.d\.\w+$/;
+export const typings = /\.d\.[cm]?ts$/;
 
 /** A name counts unless it is plainly declared, and no export holds it. */
 function mayExport(file: SourceFile, name: string): boolean {
@@ -118,7 +118,8 @@ export const modules: ModuleFacts = {
   libraries: [nodeModules],
   loads: {
     // One dot makes it a member, and three spread it.
-    pattern: /(?<![\w$])(?<!(?<!\.\.)\.)(?:(?:from|import)\s*["']([^"'\n]+)["']|(?:import|require)\(\s*["']([^"'\n]+)["']\s*[,)])/g,
+    pattern:
+      /(?<![\w$])(?<!(?<!\.\.)\.)(?:(?:from|import)\s*["']([^"'\n]+)["']|(?:import|require)\(\s*["']([^"'\n]+)["']\s*[,)])/g,
     async places(workspace, _, { name }, from) {
       const { stems, isOurs } = await stemsOf(workspace, from, name);
       return isOurs ? stems : [];

@@ -3,8 +3,7 @@
 import { posix } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
-import { attempt, flatMapAsync, memoize } from "../../../../util/index.js";
-import { foldersAbove } from "../../paths.js";
+import { attempt, flatMapAsync, foldersAbove, memoize } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders, perWorkspace } from "../../resolve/manifests.js";
 import type { Workspace } from "../../resolve/workspace.js";
 

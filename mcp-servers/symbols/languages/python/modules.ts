@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, unique } from "../../../../util/index.js";
-import { foldersAbove, nearestFirst } from "../../paths.js";
+import { flatMapAsync, foldersAbove, unique } from "../../../../util/index.js";
+import { nearestFirst } from "../../paths.js";
 import { manifestsNamed, perWorkspace } from "../../resolve/manifests.js";
 import { type Module, outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";

@@ -47,7 +47,7 @@ const checks: CheckFacts = {
   wireName: /serde\(.*\brename = "(?<name>\w[\w-]*)/g,
 };
 
-const testAttribute = /#\[(cfg\((all\()?|(\w+::)*(rs)?)test\b/;
+export const testAttribute = /#\[(cfg\((all\()?|(\w+::)*(rs)?)test\b/;
 
 /** From each such attribute to the end of the item that it stands on. */
 function markedAsTests(file: SourceFile): Range[] {

@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { attempt } from "../../../../util/index.js";
-import { foldersAbove } from "../../paths.js";
+import { attempt, foldersAbove } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import type { Module } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";

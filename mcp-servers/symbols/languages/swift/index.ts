@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { unique } from "../../../../util/index.js";
-import { foldersAbove } from "../../paths.js";
+import { foldersAbove, unique } from "../../../../util/index.js";
 import type { Occurrence } from "../../resolve/occurrences.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
