@@ -55,7 +55,12 @@ const namesDiffer = (named: object) =>
 
 /** It ends up in URLs, so no part of it may be `..`. */
 export const repositoryName = /^\w[\w.-]*(\/\.?[\w-][\w.-]*)+$/;
-const isNameOrPattern = (name: string) => repositoryName.test(name.replace(/\/\*$/, "/any"));
+
+/** `OWNER/*` stands for every name that starts with its prefix. */
+export const isPattern = (key: string): boolean => key.endsWith("/*");
+export const prefixOf = (pattern: string): string => pattern.slice(0, -1);
+
+const isNameOrPattern = (name: string) => repositoryName.test(isPattern(name) ? `${prefixOf(name)}any` : name);
 
 const forgeSchema = z
   .strictObject({

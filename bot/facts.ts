@@ -1,4 +1,4 @@
-// All that a request's comments, statuses and gate decision depend on. `publish/` and `gate/` are pure functions of it.
+// All that a request's comments and statuses depend on. `publish/` derives them from it.
 import type { Review } from "../agent/review/index.js";
 import type { ChangedFile } from "../mcp-servers/repo/index.js";
 import type { Severity } from "../policies/index.js";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
 import { restsOnModel } from "../agent/review/sought.js";
-import { categories, type Finding, severities } from "../policies/index.js";
+import { categories, type Finding, findingSources, severities } from "../policies/index.js";
 import { attempt, sha256 } from "../util/index.js";
+import { statusStates } from "./forges/types.js";
 
 const settledSchema = z.enum(["addressed", "dismissed"]);
 export type Settled = z.output<typeof settledSchema>;
@@ -15,7 +16,9 @@ const markSchema = z.object({
   severity: z.enum(severities).optional(),
   symbol: z.string().optional(),
   /** Who had the last word on it: a rule's lead rests on the model. */
-  source: z.enum(["rule", "analyzer", "model"]),
+  source: z.enum(findingSources),
+  /** A run showed it. */
+  proof: z.boolean().optional(),
   /** A hash of each flagged line. */
   lines: z.array(z.string()),
   settled: settledSchema.optional(),
@@ -26,7 +29,7 @@ export type Mark = z.output<typeof markSchema>;
 const standingSchema = z.object({
   commit: z.string(),
   target: z.string(),
-  state: z.enum(["pending", "success", "failure", "error"]),
+  state: z.enum(statusStates),
   description: z.string(),
   url: z.string().optional(),
   /** No review is on its way. */
@@ -80,10 +83,11 @@ export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 export function markOf(finding: Finding): Mark {
   const { fingerprint, path, ruleId, category, severity, symbol, evidence } = finding;
   const source = restsOnModel(finding) ? "model" : finding.source;
+  const proof = finding.proof && true;
   const code = (evidence[0]?.quote ?? "").split("\n").map((line) => line.replace(/\s+/g, ""));
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);
-  return { fingerprint, path, ruleId, category, severity, symbol, source, lines: lines.map(shortHash) };
+  return { fingerprint, path, ruleId, category, severity, symbol, source, proof, lines: lines.map(shortHash) };
 }
 
 /**

@@ -62,9 +62,11 @@ it("drops the author's dismissal of a finding that has come to block the merge",
     );
   const suppressed = [dismissed("ada", "high", 1), dismissed("ada", "medium", 2), dismissed("rex", "high", 3)];
   const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
-  const { findings, summary } = await request
-    .post(reviewOf(forge.at(first).head, ["price.js"], { suppressed, summary: "It rounds. No findings." }), "high")
-    .finally(request.close);
+  const given = reviewOf(forge.at(first).head, ["price.js"], { suppressed, summary: "It rounds. No findings." });
+  const review = request.vetted(given, []);
+  await request.post(review, "high").finally(request.close);
+  expect(request.vetted(given, [{ ...suppressed[0], by: "ada", reason: "Dismissed at my desk" }])).toEqual(given);
+  const { findings, summary } = review;
   expect(summary).toBe("It rounds. 1 finding.");
   expect([findings.map(({ fromLine }) => fromLine), await shown("proofmark")]).toEqual([[1], ["failure"]]);
 });

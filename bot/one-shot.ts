@@ -17,8 +17,10 @@ export interface OpenRequest {
   change: Change;
   /** Those that people with write access have asked for in the request's comments. */
   dismissals: Dismissal[];
-  /** Posts nothing twice, however often it runs. Returns the review as it was posted. */
-  post(review: Review, failOn: Severity): Promise<Review>;
+  /** The review without those of them that turn out to overreach. `own`, the user's local dismissals, all stand. */
+  vetted(review: Review, own: Dismissal[]): Review;
+  /** Posts nothing twice, however often it runs. */
+  post(review: Review, failOn: Severity): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -68,17 +70,15 @@ export async function openRequest(
       ? await withRetries(async () => dismissalsOnPage(await readPage(forge, pull), rule, forge.access))
       : { dismissals: [], replies: {} };
 
-    const post = async (given: Review, failOn: Severity) => {
-      const review = withoutOverreach(given, { author: pull.author, blocksFrom: failOn });
+    const post = async (review: Review, failOn: Severity) => {
       const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy })), failOn };
       await show(forge, pull, { kind: "reviewed", reviewed, awaited: [], willRetry: false }, replies).catch((error) => {
         const advice = refused(error, 401, 403) ? "; the token may be read-only, as it is in CI for a fork" : "";
         throw new Error(`the review was not posted in full: ${messageOf(error)}${advice}`);
       });
       unfinished = undefined;
-      return review;
     };
-    return { change, dismissals, post, close };
+    return { change, dismissals, vetted: (review, own) => withoutOverreach(review, rule, own), post, close };
   } catch (error) {
     await close();
     throw error;

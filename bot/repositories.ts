@@ -1,5 +1,5 @@
 import { getOrCompute } from "../util/index.js";
-import { type BotConfig, type RepositorySettings, type Reveal, repositoryName } from "./config.js";
+import { type BotConfig, isPattern, prefixOf, type RepositorySettings, type Reveal, repositoryName } from "./config.js";
 import { type Forge, type ForgeKind, forgeKinds, openForge } from "./forges/index.js";
 
 /** One forge of the settings. */
@@ -26,8 +26,6 @@ export interface Repository {
 
 /** Forges ignore the letter case of names. */
 export const repoKey = (forgeName: string, repository: string): string => `${forgeName}/${repository}`.toLowerCase();
-
-export const isPattern = (key: string): boolean => key.endsWith("/*");
 
 /** The repositories that the settings name, one by one or as `OWNER/*`. */
 export class Repositories {
@@ -60,7 +58,7 @@ export class Repositories {
   /** A repository's own entry wins over any pattern, and a longer pattern over a shorter one. */
   entryFor(key: string): Repository | undefined {
     if (!repositoryName.test(key)) return undefined;
-    const patterns = this.listed.filter((one) => isPattern(one.key) && key.startsWith(one.key.slice(0, -1)));
+    const patterns = this.listed.filter((one) => isPattern(one.key) && key.startsWith(prefixOf(one.key)));
     return this.listed.find((one) => one.key === key) ?? patterns.sort((a, b) => b.key.length - a.key.length)[0];
   }
 

@@ -1,3 +1,4 @@
+import { gigabytes } from "../agent/model/gigabytes.js";
 import type { DownloadProgress } from "../agent/model/index.js";
 
 const shareOf = ({ doneBytes, totalBytes }: DownloadProgress) => (totalBytes ? Math.min(1, doneBytes / totalBytes) : 0);
@@ -5,7 +6,7 @@ const shareOf = ({ doneBytes, totalBytes }: DownloadProgress) => (totalBytes ? M
 export function downloadLine(progress: DownloadProgress): string {
   const share = shareOf(progress);
   const bar = "█".repeat(Math.round(share * 10)).padEnd(10, "░");
-  return `Downloading ${bar} ${Math.floor(share * 100)}% of ${(progress.totalBytes / 1e9).toFixed(1)} GB: ${progress.name}`;
+  return `Downloading ${bar} ${Math.floor(share * 100)}% of ${gigabytes(progress.totalBytes)}: ${progress.name}`;
 }
 
 /** A bar in a terminal, erased at the end; elsewhere a line for each tenth, so that logs stay short. */

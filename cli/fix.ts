@@ -19,17 +19,19 @@ export async function runFix(words: string[], flags: FixFlags): Promise<number> 
   const memory = await openMemory(home(), flags.repo ?? ".");
   const choices = words.filter((word) => word !== "all");
   const isAll = flags.all || choices.length < words.length;
-  const { name, all, picked, reviewed } = await chooseFindings(choices, memory, flags);
+  const { name, all, confirmed, picked, reviewed } = await chooseFindings(choices, memory, flags);
   const dismissals = await memory.dismissals();
   const isDismissed = (finding: Finding) => dismissals.some((dismissal) => isDismissalOf(dismissal, finding));
   const show = fixPrinter(all, textOptions(process.stdout, memory.root));
   show.words(`From ${name}:`);
 
-  const chosen = all.filter((each) => picked.includes(each) || (isAll && hasFix(each) && !isDismissed(each)));
+  const ofAll = isAll ? confirmed.filter((each) => hasFix(each) && !isDismissed(each)) : [];
+  const chosen = all.filter((each) => picked.includes(each) || ofAll.includes(each));
   if (!chosen.length) {
     for (const finding of all) show.offer(finding, isDismissed(finding));
     show.words(`${all.filter(hasFix).length} of ${all.length} findings have a checked fix.`);
-    if (all.length) show.words("Name findings by number to fix them; --all applies every checked fix.");
+    if (all.length)
+      show.words("Name findings by number to fix them; --all applies the checked fix of every confirmed one.");
     return 0;
   }
 
@@ -43,7 +45,7 @@ export async function runFix(words: string[], flags: FixFlags): Promise<number> 
 
   const ready = planned.filter(({ refused }) => !refused).map(({ finding }) => finding);
   // The report has shown the other patches.
-  const isUnseen = ready.some((finding) => !chosen.includes(finding));
+  const isUnseen = ready.some((finding) => !confirmed.includes(finding));
   const mayWrite = !flags.dryRun && (!isUnseen || flags.yes || (await agrees()));
   const written = mayWrite ? await applyFixes(root, ready, { reviewed }) : [];
   for (const outcome of written.filter(({ refused }) => refused)) show.outcome(outcome);

@@ -140,3 +140,17 @@ test("a review that is piped in wins over the remembered one", async () => {
   await proofmark(["fix", "1"], { cwd: repo.dir, input, env: { PROOFMARK_HOME: home } });
   expect(read("cart.js")).toBe(cart.replace("  debugger;\n", ""));
 });
+
+test("fix --all leaves the patch of a lead that nobody confirmed", async () => {
+  const rule = "id: old-get\nlanguage: python\ncertainty: lead\nrule: {pattern: get($A)}\nfix: fetch($A)\n";
+  const code = "from web import fetch, get\n\nfetch(0)\nget(0)\n";
+  const repo = repoWithBranch({ ".proofmark/rules/get.yml": rule, "a.py": code }, { "a.py": `${code}get(1)\n` });
+  const options = { cwd: repo.dir, input: "", env: { PROOFMARK_HOME: scratchFolder() } };
+  const textAfter = async (...args: string[]) => {
+    await proofmark([...args, "--no-model"], options);
+    return readFileSync(join(repo.dir, "a.py"), "utf8");
+  };
+  await textAfter("review");
+  expect(await textAfter("fix", "--all")).toBe(`${code}get(1)\n`);
+  expect(await textAfter("fix", "1")).toBe(`${code}fetch(1)\n`);
+});

@@ -104,6 +104,32 @@ describe.each(["github", "gitlab"] as const)("review --post on %s", (type) => {
     expect(await forge.statusOf(forge.at(number).head)).toMatch(/^fail/);
   });
 
+  it("shows a finding that has outgrown its author's dismissal, whether or not it posts", async () => {
+    const forge = await startFakeForge(type);
+    onTestFinished(() => forge.stop());
+    const rule = (severity: string) => ({
+      ".proofmark/rules/send.yml": `id: team/send\nlanguage: python\ncategory: defect\nseverity: ${severity}\nrule: { pattern: send($A) }\n`,
+    });
+    await forge.land(rule("medium"));
+    const number = await forge.open({ "mail.py": "from post import send\n\nsend(1)\n" });
+    const { url, token } = forge.address;
+    const env = { GITHUB_SERVER_URL: url, GITLAB_URL: url, GITHUB_TOKEN: token, GITLAB_TOKEN: token };
+    const run = async (...more: string[]) => {
+      const args = ["review", forge.urlOf(number), "--no-model", "--format", "json", ...more];
+      const { exitCode, stdout } = await proofmark(args, { env });
+      const { findings, suppressed } = JSON.parse(String(stdout));
+      return [exitCode, findings.length, suppressed.length];
+    };
+    await run("--post");
+    await forge.say(number, "ada", "@proofmark dismiss nah", ownNotes(forge, number, "finding")[0] as any);
+    expect(await run()).toEqual([0, 0, 1]);
+    await forge.land(rule("high"));
+    expect([await run(), await run("--post")]).toEqual([
+      [1, 1, 0],
+      [1, 1, 0],
+    ]);
+  });
+
   it("calls the forge through the proxy that the environment names", async () => {
     const { forge, run } = await begin([]);
     let tunnelled = "";

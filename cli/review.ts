@@ -40,14 +40,16 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
 
   // What is posted must not depend on who posts it.
   const memory = flags.post ? undefined : await openMemory(session.home, source.repo ?? ".");
-  const dismissals = [...(request?.dismissals ?? []), ...((await memory?.dismissals()) ?? [])];
+  const own = (await memory?.dismissals()) ?? [];
+  const dismissals = [...(request?.dismissals ?? []), ...own];
   const run = runsCode(change, session);
   const signal = interruption();
   const options = { ...session, policy, build: flags.build, reports, dismissals, run };
   let review: Report = await reviewChange(change, { ...options, signal, onEvent: progress.onEvent });
+  review = request?.vetted(review, own) ?? review;
   let isRemembered = false;
   try {
-    const asked = { ...source, url, reports: flags.report, build: flags.build, run };
+    const asked = { ...source, url, reports: flags.report, build: flags.build };
     if (memory) [review, isRemembered] = [await memory.remember(review, change, asked), true];
   } catch (error) {
     progress.say(`proofmark: this review is not remembered: ${messageOf(error)}`);
@@ -56,9 +58,8 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   printReport(review, flags.format, url ? undefined : change.root);
   // The commands that it names work on the current folder.
   if (isRemembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
-  const posted = flags.post && !signal.aborted ? await request?.post(review, failOn) : undefined;
-  const last = posted ?? review;
-  return exitCodes[gradeOf(last, blockersIn(last, failOn))];
+  if (flags.post && !signal.aborted) await request?.post(review, failOn);
+  return exitCodes[gradeOf(review, blockersIn(review, failOn))];
 }
 
 async function whatIsMeant(targets: string[], flags: ReviewFlags): Promise<{ url?: string; source: ChangeSource }> {

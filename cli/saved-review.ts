@@ -18,6 +18,8 @@ export interface Chosen extends Partial<Pick<LastReview, "reviewed">> {
   name: string;
   /** All that the review numbers. */
   all: Finding[];
+  /** Those that it stands by, and shows in full. The rest are leads and claims. */
+  confirmed: Finding[];
   picked: Finding[];
 }
 
@@ -48,7 +50,8 @@ export async function chooseFindings(words: string[], memory: Memory, { last }: 
     if (found) return found;
     throw new InputError(`of the ${plural(all.length, "finding")}, none is "${choice}" in ${name}`);
   });
-  return { name, all, picked: [...new Set(picked)], reviewed: isRemembered ? remembered.reviewed : undefined };
+  const reviewed = isRemembered ? remembered.reviewed : undefined;
+  return { name, all, confirmed: review.findings, picked: [...new Set(picked)], reviewed };
 }
 
 /** A review at the other end of a pipe can take minutes, so an open pipe is waited for, but not in silence. */

@@ -15,23 +15,22 @@ export interface GatewayOptions {
   /** Closed with the gateway. */
   backend: Backend;
   responses: ResponseCache;
-  host?: string;
+  host: string;
   port: number;
   /** By client name. Without them, only loopback is served. */
   keys?: Record<string, string>;
   /** How many requests may wait. */
-  queue?: number;
-  maxBodyMegabytes?: number;
+  queue: number;
+  maxBodyMegabytes: number;
   /** The longest one request may hold a slot. */
   timeoutSeconds: number;
 }
 
 export async function startGateway(options: GatewayOptions) {
-  const { backend, responses, keys, port, host = "127.0.0.1" } = options;
-  const { maxBodyMegabytes = 8, timeoutSeconds } = options;
+  const { backend, responses, keys, port, host, maxBodyMegabytes, timeoutSeconds } = options;
   if (!keys && !isLoopback(host)) throw new InputError(`the gateway will not listen on ${host} without --keys`);
 
-  const queue = new FairQueue(options.queue ?? 256);
+  const queue = new FairQueue(options.queue);
   const metrics = createMetrics(queue, backend);
   const complete = createCompleter({ backend, responses, queue, metrics, timeoutSeconds });
   const app = createRoutes({ backend, complete, metrics, clientOf: authenticator(keys), maxBodyMegabytes });

@@ -7,12 +7,16 @@ export type Category = (typeof categories)[number];
 export const severities = ["critical", "high", "medium", "low"] as const;
 export type Severity = (typeof severities)[number];
 
+export const findingSources = ["rule", "analyzer", "model"] as const;
+
 /** How sure the model must be of a claim, surest first. */
 export const filterSettings = ["strict", "balanced", "thorough"] as const;
 export type FilterSetting = (typeof filterSettings)[number];
 
 export const atLeast = (severity: Severity, floor: Severity): boolean =>
   severities.indexOf(severity) <= severities.indexOf(floor);
+
+export const barsApproval = ({ severity }: { severity: Severity }): boolean => atLeast(severity, "medium");
 
 /** A dismissal or a note covers its own kind of fault, at its severity or below. */
 export const reaches = (
@@ -56,7 +60,7 @@ export interface Finding extends Span {
   /** The context needed to see it. */
   scope: "diff" | "file" | "repo";
   /** `rule`: one of our checks or a team's; `analyzer`: an outside tool, report or build; `model`: the model's own. */
-  source: "rule" | "analyzer" | "model";
+  source: (typeof findingSources)[number];
   title: string;
   why: string;
   fix: string;

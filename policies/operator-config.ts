@@ -28,7 +28,7 @@ export const operatorConfigSchema = z.strictObject({
         .min(0)
         .max(2)
         .optional()
-        .describe("For every reply, with a fixed seed. By default 0, and 0.6 while the model thinks."),
+        .describe("For all but verdicts, with a fixed seed. By default 0, and 0.6 for thoughts."),
     })
     .prefault({}),
   cache: z

@@ -1,6 +1,7 @@
 import { type Change, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { named } from "../conversation/index.js";
+import { tailsOf } from "../conversation/seen.js";
 import { estimateTokens } from "../model/index.js";
 import { placeOf } from "../report/index.js";
 import { excerptsText } from "../review/excerpt.js";
@@ -89,6 +90,5 @@ export function withdrawnIn(answer: string, notes: Note[]): string[] {
 /** The files that a text names, by their path or the end of it. */
 export function filesNamedIn(text: string, paths: string[]): string[] {
   const words = new Set(text.match(/[\p{L}\d_./@+-]*[\p{L}\d]/gu)?.map((word) => word.replace(/^\.\//, "")));
-  const tails = (path: string) => path.split("/").map((_, index, steps) => steps.slice(index).join("/"));
-  return paths.filter((path) => tails(path).some((tail) => words.has(tail))).slice(0, 10);
+  return paths.filter((path) => [path, ...tailsOf(path)].some((tail) => words.has(tail))).slice(0, 10);
 }

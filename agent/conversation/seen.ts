@@ -1,6 +1,13 @@
 import { z } from "zod";
 import type { Span } from "../../policies/index.js";
 
+/** What is left of a path as each of its folders is taken off. */
+export const tailsOf = (path: string): string[] =>
+  path
+    .split("/")
+    .map((_, index, steps) => steps.slice(index).join("/"))
+    .slice(1);
+
 /** Lines as a model names them. */
 export interface Place {
   file: string;
@@ -46,10 +53,8 @@ export class Seen {
 
   /** The full path, then each tail of it that means no other file. Paths are dear to write. */
   labels(path: string): string[] {
-    const steps = path.split("/");
     const others = this.paths().filter((other) => other !== path);
-    const tails = steps.slice(1).map((_, index) => steps.slice(index + 1).join("/"));
-    const unique = tails.filter((tail) => !others.some((other) => `/${other}`.endsWith(`/${tail}`)));
+    const unique = tailsOf(path).filter((tail) => !others.some((other) => `/${other}`.endsWith(`/${tail}`)));
     return [path, ...unique];
   }
 

@@ -1,5 +1,5 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
-import { atLeast, type Finding } from "../../policies/index.js";
+import { barsApproval, type Finding } from "../../policies/index.js";
 import { plural, someOf } from "../../util/index.js";
 import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
@@ -127,7 +127,7 @@ function outcomeOf(review: Report): [Style, outcome: string, words: string] {
   if (status === "incomplete") return ["red", "INCOMPLETE.", `${found} so far.`];
   if (status === "unconfirmed") return ["red", "UNCONFIRMED.", `${found} from programs. The model cannot approve.`];
   if (verdict === "approve") return ["green", "Approved.", findings.length ? `${found} of low severity.` : ""];
-  if (findings.some(({ severity }) => atLeast(severity, "medium"))) return ["yellow", `${found} to fix.`, ""];
+  if (findings.some(barsApproval)) return ["yellow", `${found} to fix.`, ""];
   if (coverage.files.every((file) => file.status !== "reviewed")) return ["yellow", "No file was read.", `${found}.`];
   return provenance.model ? ["yellow", "Needs a person.", `${found}.`] : ["bold", `${found}.`, ""];
 }

@@ -1,5 +1,5 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, bySeverityThenPlace, type Finding, type Severity } from "../../policies/index.js";
+import { atLeast, barsApproval, bySeverityThenPlace, type Finding, type Severity } from "../../policies/index.js";
 import { escapeRegex, plural, unique } from "../../util/index.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
@@ -49,6 +49,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
     ]),
     build: all((facts) => facts.build).at(-1),
     ranInFull: all((facts) => facts.ranInFull).at(-1),
+    unchecked: all((facts) => facts.unchecked),
     usage,
     provenance: { ...provenance, ...model },
   };
@@ -57,7 +58,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
     status === "complete" &&
     files.some(({ readBy }) => readBy === "model") &&
     (review.intent?.matches ?? "yes") === "yes" &&
-    !review.findings.some(({ severity }) => atLeast(severity, "medium")) &&
+    !review.findings.some(barsApproval) &&
     !review.build?.status.endsWith("-error") &&
     doubts.length + review.leads.length === 0;
   const summary = [...all((facts) => facts.account), tally({ ...review, status })].join(" ").trim();
@@ -73,8 +74,6 @@ export function amended(review: Review, news: Partial<Pick<Review, "failures" | 
 
 export const blockersIn = ({ findings }: Review, failOn: Severity): Finding[] =>
   findings.filter(({ severity }) => atLeast(severity, failOn));
-
-export const failsReview = (review: Review, failOn: Severity): boolean => blockersIn(review, failOn).length > 0;
 
 /** The first thing to say of a review: that it is incomplete, else that it blocks, else that it is unconfirmed. */
 export const gradeOf = ({ status }: Review, blockers: Finding[]): Review["status"] | "blocking" =>

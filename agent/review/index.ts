@@ -1,6 +1,6 @@
-export { amended, blockersIn, failsReview, gradeOf } from "./conclude.js";
+export { amended, blockersIn, gradeOf } from "./conclude.js";
 export { filterClaims } from "./filter-claims.js";
-export { checkModel, type Standing, standingOf } from "./first-use/check.js";
+export { checkModel, modelCheckKind, type Standing, standingOf } from "./first-use/check.js";
 export { review } from "./review.js";
-export type * from "./types.js";
+export * from "./types.js";
 export { confidenceFloor } from "./verdicts.js";

@@ -2,10 +2,10 @@ import { type Draft, findingBuilder } from "../../mcp-servers/analyzers/build-fi
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import type { Finding, Policy } from "../../policies/index.js";
-import { clip } from "../../util/index.js";
+import { clip, sha256 } from "../../util/index.js";
 import type { ModelAccess } from "../conversation/index.js";
 import type { ModelInfo } from "../model/index.js";
-import { prompt } from "../prompt.js";
+import { prompt, promptsHash } from "../prompt.js";
 import type { OfferedTool, Tools } from "../tools/index.js";
 import { offeredTo } from "../tools/offer.js";
 import type { Unit } from "./plan.js";
@@ -87,6 +87,23 @@ export function createPlanner(options: PlannerOptions): Planner {
     surroundingsOf,
     build: findingBuilder(change, async (span) => (await surroundingsOf(span)).symbol),
   };
+}
+
+/** A hash of the model and of all but the code that shapes its answers. */
+export function readerOf({ info, access, system, thinking, follow, filter, offered }: Planner, task?: string): string {
+  const tools = offered.map(({ name }) => name);
+  return sha256([
+    info.id,
+    info.temperature,
+    access.scope,
+    promptsHash(),
+    system,
+    task,
+    thinking,
+    follow,
+    filter,
+    tools,
+  ]);
 }
 
 /** The budget for thoughts before a step, if it has one. */

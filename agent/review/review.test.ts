@@ -28,6 +28,24 @@ const duplicateKey = { "app.yaml": "port: 1\nport: 2\n" };
 const last = (request) => request.messages.at(-1).content;
 const isCheck = ({ messages }) => checkCaseOf(messages) !== undefined;
 
+test("a model with other settings is another reader", async () => {
+  const { change, operator } = await shop();
+  const readerWith = async (settings) => {
+    const scripted = scriptedModel((request) => reviewerReply(request));
+    const info = { ...(await scripted.info()), thinking: { mode: "none", tokens: 512 }, ...settings };
+    const model = { ...scripted, info: async () => info };
+    return (await reviewChange(change, { operator, model, trustModel: true })).provenance.readerHash;
+  };
+  const others = [
+    { temperature: 0.7 },
+    { thinking: { mode: "all", tokens: 512 } },
+    { thinking: { mode: "all", tokens: 2048 } },
+    { id: "other" },
+  ];
+  const [first, again, ...rest] = await Promise.all([{}, {}, ...others].map(readerWith));
+  expect([again, new Set([first, ...rest]).size]).toEqual([first, 5]);
+});
+
 describe("the planner", () => {
   test("follows a change into another file, and the finding quotes the commit", async () => {
     const { change, operator } = await shop();

@@ -1,13 +1,12 @@
 import type { Evidence, Finding } from "../../policies/index.js";
 import { sha256 } from "../../util/index.js";
-import { promptsHash } from "../prompt.js";
 import type { Share } from "./assign.js";
 import { identifiersIn, namesIn, shared } from "./claims/words.js";
 import { type Excerpt, excerptsText } from "./excerpt.js";
 import { guidelinesFor } from "./inspect.js";
 import type { Investigation, Reading } from "./investigate.js";
 import { pathsOf, touches, type Unit } from "./plan.js";
-import type { Planner } from "./planner.js";
+import { type Planner, readerOf } from "./planner.js";
 import { movedFinding, type Quoted, quotesOf } from "./quotes.js";
 
 /** What is kept for one excerpt. */
@@ -80,19 +79,7 @@ export class StoredReadings {
     shares: Share[],
     task?: string,
   ) {
-    const { info, access, system, thinking, follow, filter, offered } = planner;
-    const reader = sha256([
-      info.id,
-      info.temperature,
-      access.scope,
-      promptsHash(),
-      system,
-      task,
-      thinking,
-      follow,
-      filter,
-      offered.map(({ name }) => name),
-    ]);
+    const reader = readerOf(planner, task);
     this.quotes = quotesOf(planner.change);
     const counts = new Map<string, number>();
     this.pieces = shares.map((share) => {

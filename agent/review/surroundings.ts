@@ -1,4 +1,4 @@
-import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
+import { type Change, linesOf, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Span } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
@@ -24,11 +24,11 @@ const margin = 6;
 
 export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
   const open = memoize(async (path: string) => {
-    const diff = change.files.find((file) => file.path === path)?.hunks.flatMap(({ lines }) => lines) ?? [];
+    const file = change.files.find((each) => each.path === path);
     return {
       head: splitLines((await change.head.read(path)) ?? ""),
       definitions: await definitionsIn(tools, path),
-      edits: diff.filter(({ kind }) => kind !== " "),
+      edits: file ? linesOf(file, "+", "-") : [],
     };
   });
 

@@ -1,4 +1,4 @@
-import type { BuildResult } from "../../mcp-servers/analyzers/index.js";
+import type { BuildResult, Unchecked } from "../../mcp-servers/analyzers/index.js";
 import type { Scope } from "../../mcp-servers/repo/index.js";
 import type { Category, Finding, Policy, Severity } from "../../policies/index.js";
 import type { Store } from "../../util/index.js";
@@ -16,10 +16,13 @@ export interface FileCoverage {
 
 export type { Usage };
 
+export const reviewStatuses = ["complete", "incomplete", "unconfirmed"] as const;
+export const verdicts = ["approve", "needs-human"] as const;
+
 export interface Review {
   /** `unconfirmed`: all was read, by a model that failed its first-use check. */
-  status: "complete" | "incomplete" | "unconfirmed";
-  verdict: "approve" | "needs-human";
+  status: (typeof reviewStatuses)[number];
+  verdict: (typeof verdicts)[number];
   summary: string;
   /** What was reviewed, and what was left out. */
   scope?: Scope;
@@ -48,6 +51,8 @@ export interface Review {
   build?: BuildResult;
   /** The changed code was run, with nothing left out. */
   ranInFull?: true;
+  /** The files that a check passed over with only a note. */
+  unchecked?: Unchecked[];
   usage: Usage;
   provenance: {
     base: string;
@@ -58,6 +63,8 @@ export interface Review {
     modelId?: string;
     /** `assumed` under `--trust-model`, which the merge gate does not accept. */
     modelCheck?: "passed" | "failed" | "assumed";
+    /** Of the model and of the settings that shaped its answers. */
+    readerHash?: string;
     promptsHash: string;
     policyHash: string;
   };

@@ -1,13 +1,13 @@
 import type { ChangedFile } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding } from "../../policies/index.js";
-import { messageOf } from "../../util/index.js";
+import { messageOf, sha256 } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import type { Facts } from "./facts.js";
 import { standingOf } from "./first-use/check.js";
 import { weighIntent } from "./intent.js";
-import { createPlanner, type Planner } from "./planner.js";
+import { createPlanner, type Planner, readerOf } from "./planner.js";
 import { readChange } from "./read-change.js";
 import type { Work } from "./review.js";
 import { behaviourOf, mostTelling, type Runs, suggestInputs } from "./runs/index.js";
@@ -20,20 +20,13 @@ export async function* withModel(
   grounded: Facts,
   ran?: Runs,
 ): AsyncGenerator<Facts> {
-  const { change, model, policy, store, meter, signal, tools, emit } = work;
+  const { change, model, policy, signal, tools, emit } = work;
   const { context = "tools", filter = true, fixes = true } = work.stages ?? {};
   const isWaived = (finding: Finding) => withWaiver(finding, work.waivers).waiver !== undefined;
 
   emit({ type: "phase", phase: "check-model" });
   const info = await model.info(signal);
-  const { passed: trusted, thinking, scope, doubt, advice } = await standingOf(work);
-  yield {
-    provenance: { modelId: info.id, modelCheck: work.trustModel ? "assumed" : trusted ? "passed" : "failed" },
-    notes: doubt ? [`${doubt}. ${advice}`] : [],
-  };
-
-  emit({ type: "phase", phase: "inspect" });
-  const access = { model, store, scope, meter, signal };
+  const { passed: trusted, thinking, access, doubt, advice } = await standingOf(work);
   const follow = context === "tools" && !change.partial;
   const planner = createPlanner({
     access,
@@ -48,6 +41,11 @@ export async function* withModel(
     isWaived,
     emit,
   });
+  const modelCheck = work.trustModel ? "assumed" : trusted ? "passed" : "failed";
+  const readerHash = sha256([readerOf(planner), info.thinking?.tokens, Boolean(ran)]);
+  yield { provenance: { modelId: info.id, modelCheck, readerHash }, notes: doubt ? [`${doubt}. ${advice}`] : [] };
+
+  emit({ type: "phase", phase: "inspect" });
   const { uses, ...affected } = follow ? await changedUses(planner) : { uses: [] };
   yield { ...affected, notes: [...planner.notes, ...(policy.notes ?? [])] };
 

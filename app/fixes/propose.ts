@@ -1,5 +1,5 @@
-import { Meter } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
+import { accessForFixes } from "../../agent/review/fix/access.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
@@ -20,8 +20,10 @@ export async function proposeFixes(
     if ((await findingNow(finding, head))?.fromLine === finding.fromLine) wanted.push(finding);
   }
   if (!wanted.length) return findings;
-  const { doubt, scope } = await standingOf({ model, store, trustModel, signal });
-  if (doubt) throw new InputError(`${doubt}, so it may not edit files`);
+  const policy = await loadPolicy(policyFiles);
+  const standing = await standingOf({ model, store, trustModel, signal });
+  const access = accessForFixes({ model, ...standing }, { signal, limits: policy.config.limits });
+  if (typeof access === "string") throw new InputError(access);
 
   // The reviewed change may be long gone. Taken as new, its files give the same findings, but for those across files.
   const changed = files.flatMap(({ path, oldPath }) => [path, oldPath]);
@@ -29,9 +31,7 @@ export async function proposeFixes(
   const before = base.withFiles(new Map(gone.map((path) => [path, null])));
   const change = { ...(await changeBetween(before, head, [...changed, ...gone])), root };
   const options = { operator, store, build: false, run: run !== false && wanted.some(({ proof }) => proof) };
-  const policy = await loadPolicy(policyFiles);
   await using tools = closing(await connectTools(change, policy, options));
-  const access = { model, scope, signal, meter: new Meter({ limits: policy.config.limits }) };
   const fixed = await explainAndFix(wanted, { ...access, change, tools, maxGroups: wanted.length });
   return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);
 }

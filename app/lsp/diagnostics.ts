@@ -1,19 +1,15 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
-import { inert, oneLine } from "../../agent/report/index.js";
-import { type Evidence, type Finding, ruleIdOf, type Severity } from "../../policies/index.js";
+import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/exports/entries.js";
+import { oneLine, type Report } from "../../agent/report/index.js";
+import { type Evidence, type Finding, ruleIdOf } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
 
 export const source = "proofmark";
 
-const levels: Record<Severity, DiagnosticSeverity> = {
-  critical: DiagnosticSeverity.Error,
-  high: DiagnosticSeverity.Error,
-  medium: DiagnosticSeverity.Warning,
-  low: DiagnosticSeverity.Information,
-};
+const levels = [DiagnosticSeverity.Error, DiagnosticSeverity.Warning, DiagnosticSeverity.Information];
 
 export const uriOf = (root: string, path: string): string => pathToFileURL(join(root, path)).href;
 
@@ -39,16 +35,16 @@ export function placesOf({ path, side, evidence: [own, ...others] }: Finding): E
 }
 
 function diagnosticOf(finding: Finding, place: Evidence, root: string): Diagnostic {
-  const { title, why, fix, severity, helpUrl, fingerprint, evidence } = finding;
+  const { severity, helpUrl, fingerprint, evidence } = finding;
   const others = evidence.filter((each) => each !== place);
   const gist = ({ quote }: Evidence) => oneLine(quote).slice(0, 200);
   return {
     range: rangeOf(place),
-    severity: levels[severity],
+    severity: levels[levelOf(severity)],
     source,
     code: ruleIdOf(finding),
     codeDescription: helpUrl ? { href: helpUrl } : undefined,
-    message: inert([oneLine(title), why, fix && `Fix: ${fix}`].filter(Boolean).join("\n")),
+    message: messageFor(finding),
     relatedInformation: others.map((each) =>
       // Lines of the base are in no file that the editor could open.
       each.side
@@ -62,11 +58,20 @@ function diagnosticOf(finding: Finding, place: Evidence, root: string): Diagnost
   };
 }
 
+const mostGaps = 4;
+
+/** Why a review's findings may not be all, with the first files that it could not read. */
+export function troubleIn(review: Report): string | undefined {
+  const gaps = gapsIn(review).map(({ path, text }) => (path ? `${path}: ${text}` : text));
+  const more = gaps.length > mostGaps ? ` (and ${gaps.length - mostGaps} more)` : "";
+  return gaps.length ? gaps.slice(0, mostGaps).join(". ") + more : undefined;
+}
+
 /** So that a file without findings is not taken for a checked one. */
 export const failureDiagnostic = (text: string): Diagnostic => ({
   range: Range.create(0, 0, 0, 0),
   severity: DiagnosticSeverity.Warning,
   source,
-  code: "review-incomplete",
+  code: gapRuleId,
   message: text,
 });

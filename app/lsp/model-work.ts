@@ -1,6 +1,7 @@
 import { type Connection, MessageType } from "vscode-languageserver";
 import type { Report } from "../../agent/report/index.js";
 import { messageOf, plural } from "../../util/index.js";
+import { troubleIn } from "./diagnostics.js";
 import type { Watching } from "./reviews.js";
 import { tell } from "./watched.js";
 
@@ -49,8 +50,7 @@ export function outcomeOf(review: Report): [text: string, type: MessageType] {
   if (!coverage.files.length) return ["nothing was reviewed: there is no change", MessageType.Info];
   const found = `${plural(findings.length + late.length, "finding")} in ${plural(coverage.files.length, "changed file")}`;
   if (status === "complete") return [found, MessageType.Info];
-  if (status === "incomplete")
-    return [`${found}, but the review is incomplete: ${review.failures[0]}`, MessageType.Warning];
+  if (status === "incomplete") return [`${found}. ${troubleIn(review)}`, MessageType.Warning];
   const claims = `its ${plural(unconfirmed.length, "unconfirmed claim")} can be listed with proofmark fix`;
   return [`${found}. The model failed its first-use check; ${claims}`, MessageType.Warning];
 }

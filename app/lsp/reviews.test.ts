@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findingAt, reviewOf } from "../../bot/testing/samples.js";
 import { open } from "../../mcp-servers/repo/testing/open.js";
@@ -5,6 +7,8 @@ import { operatorConfigSchema } from "../../policies/index.js";
 import { repoWithBranch, scratchFolder } from "../../testing/repo.js";
 import { openMemory } from "../memory/index.js";
 import { reviewSaved } from "./reviews.js";
+
+const openSession = async () => ({ operator: operatorConfigSchema.parse({}), close() {} });
 
 test("a save keeps the earlier findings that it does not look for, and only those", async () => {
   const { dir } = repoWithBranch({ "b.txt": "b\n" }, { "a.txt": "text\n" });
@@ -15,7 +19,18 @@ test("a save keeps the earlier findings that it does not look for, and only thos
   const memory = await openMemory(home, dir);
   await memory.remember(reviewOf("head", [], { findings: [...kept, at("mended")] }), await open({ repo: dir }), {});
 
-  const openSession = async () => ({ operator: operatorConfigSchema.parse({}), close() {} });
   const { findings } = await reviewSaved({ root: dir, memory, settings: { home, openSession } });
   expect(findings).toEqual(kept);
+});
+
+test("a save says which file could not be read, and why", async () => {
+  const { dir } = repoWithBranch({ "b.txt": "b\n" }, { "a.py": "x = 1\n" });
+  writeFileSync(join(dir, "a.py"), "x = 2\n", "utf16le");
+  const home = scratchFolder();
+  const { trouble } = await reviewSaved({
+    root: dir,
+    memory: await openMemory(home, dir),
+    settings: { home, openSession },
+  });
+  expect(trouble).toMatch(/^The review is incomplete: .*a\.py: Not reviewed: .*UTF-8/);
 });

@@ -11,6 +11,7 @@ import { openCurrent, runsCode } from "../current-change.js";
 import { findingNow } from "../fixes/locate.js";
 import { type Memory, textsQuoted } from "../memory/index.js";
 import type { ModelChoice, Session } from "../session.js";
+import { troubleIn } from "./diagnostics.js";
 
 export interface Settings {
   home: string;
@@ -31,7 +32,7 @@ export interface Shown {
   /** The saved text of the files that the findings quote, from which their lines are followed as the user types. */
   texts: Map<string, string | undefined>;
   /** Why the findings may not be all. */
-  failures: string[];
+  trouble?: string;
 }
 
 export type Watching = Pick<ReviewOptions, "signal" | "onEvent"> & Pick<ModelChoice, "onDownload">;
@@ -67,7 +68,7 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
       }),
   );
   const findings = merged(review, earlier.flat()).filter(({ commit }) => !commit);
-  return { findings, texts: new Map(await textsQuoted(findings, change)), failures: review.failures };
+  return { findings, texts: new Map(await textsQuoted(findings, change)), trouble: troubleIn(review) };
 }
 
 /** A proven finding keeps the model's explanation and patch. What only a model, a run or a build can find is added. */
@@ -96,7 +97,7 @@ export async function reviewWithModel(repository: Repository, { onDownload, ...w
   await using change = closing(await openCurrent(sourceOf(repository)));
   const run = runsCode(change, session);
   const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
-  return await memory.remember(review, change, { ...sourceOf(repository), run });
+  return await memory.remember(review, change, sourceOf(repository));
 }
 
 /** The finding with a checked patch for the saved files, if the model can write one. */

@@ -10,7 +10,7 @@ export function tell(connection: Connection, text: string, type: MessageType = M
 
 /** Keeps the editor's diagnostics for one repository in step with its saved files. */
 export class WatchedRepository {
-  shown: Shown = { findings: [], texts: new Map(), failures: [] };
+  shown: Shown = { findings: [], texts: new Map() };
   #published = new Set<string>();
   #asked = 0;
   #queue = Promise.resolve();
@@ -30,7 +30,7 @@ export class WatchedRepository {
       // The findings before a failure stay, since nothing has shown them to be fixed.
       const shown = await reviewSaved(this.repository).catch((error) => ({
         ...this.shown,
-        failures: [messageOf(error)],
+        trouble: `The review is incomplete: ${messageOf(error)}`,
       }));
       if (turn === this.#asked) this.#publish(shown);
     });
@@ -39,12 +39,10 @@ export class WatchedRepository {
 
   #publish(shown: Shown): void {
     const byUri = diagnosticsOf(shown, this.repository.root);
-    const [failure, ...more] = shown.failures;
-    const trouble =
-      failure && `The review is incomplete: ${oneLine(failure)}${more.length ? ` (and ${more.length} more)` : ""}`;
+    const { trouble } = shown;
     const at = this.#lastUri;
-    if (trouble && failure !== this.shown.failures[0]) tell(this.connection, trouble, MessageType.Warning);
-    if (at) byUri.set(at, [...(byUri.get(at) ?? []), ...(trouble ? [failureDiagnostic(trouble)] : [])]);
+    if (trouble && trouble !== this.shown.trouble) tell(this.connection, trouble, MessageType.Warning);
+    if (at) byUri.set(at, [...(byUri.get(at) ?? []), ...(trouble ? [failureDiagnostic(oneLine(trouble))] : [])]);
     this.shown = shown;
 
     // The user's own file comes last: when it has its answer, so have all the others.

@@ -2,7 +2,7 @@ import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
 import { findingSchema } from "../../agent/report/finding-schema.js";
 import { formatReview } from "../../agent/report/index.js";
-import type { ReviewEvent } from "../../agent/review/index.js";
+import { type ReviewEvent, reviewStatuses, verdicts } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
 import { closing } from "../../util/index.js";
@@ -22,8 +22,8 @@ const inputSchema = z.strictObject({
 });
 const findings = z.array(findingSchema);
 const outputSchema = z.looseObject({
-  status: z.enum(["complete", "incomplete", "unconfirmed"]),
-  verdict: z.enum(["approve", "needs-human"]),
+  status: z.enum(reviewStatuses),
+  verdict: z.enum(verdicts),
   summary: text,
   findings,
   unconfirmed: findings.describe("Claims that were not checked, or came from a model that failed its check."),

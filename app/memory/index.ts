@@ -36,8 +36,6 @@ export interface Asked extends ChangeSource {
   url?: string;
   reports?: string[];
   build?: boolean;
-  /** Whether code was to be run. It does not keep reviews from being compared. */
-  run?: boolean;
 }
 
 const format = 1;
@@ -86,7 +84,7 @@ export async function openMemory(home: string, folder: string) {
       const saved = await loadRecord<Saved>(file, format, shape).catch(() => undefined);
       const { kind, scope } = keysOf(asked, change);
       const earlier = saved?.baselines[kind]?.scope === scope ? saved.baselines[kind] : undefined;
-      const { review, baseline } = await compareWith(earlier, given, change, Boolean(asked.run));
+      const { review, baseline } = await compareWith(earlier, given, change);
       // A hook that finds nothing must not take away the numbers that its user is working through.
       const isKept = saved && saved.last.scope !== scope && !numbered(review).length;
       const quoted = await textsQuoted(numbered(review), change);

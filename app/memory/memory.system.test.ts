@@ -25,7 +25,7 @@ async function setUp() {
       status: "reviewed",
       readBy: modelId ? "model" : "programs",
     }));
-    const provenance = { base: change.base.id, model: modelId, modelId, modelCheck: modelId ? "passed" : undefined };
+    const provenance = { base: change.base.id, model: modelId, readerHash: modelId };
     const given: any = {
       status,
       findings,
@@ -138,8 +138,34 @@ test("a finding that has outgrown its deviation gets another, once", async () =>
 
 test("a run's finding is not fixed by a run that was asked for and did not take place", async () => {
   const { review } = await setUp();
-  const source = { run: true };
-  await review([finding("R", "a", 2, { source: "rule", ruleId: "run/test-fails", proof: {} })], { source });
-  expect(await review([], { source })).toEqual({ unchecked: "R" });
-  expect(await review([], { source, more: { ranInFull: true } })).toEqual({ fixed: "R" });
+  await review([finding("R", "a", 2, { source: "rule", ruleId: "run/test-fails", proof: {} })]);
+  expect(await review([])).toEqual({ unchecked: "R" });
+  expect(await review([], { more: { ranInFull: true } })).toEqual({ fixed: "R" });
+});
+
+test("a rule finds its fault again without the run that proved it, and a model may not", async () => {
+  const { repo, review } = await setUp();
+  await review([finding("R", "a", 2, { source: "rule", ruleId: "r", proof: {} }), finding("M", "a", 3, { proof: {} })]);
+  repo.write({ a: "mended\n" });
+  expect(await review([])).toEqual({ fixed: "R", unchecked: "M" });
+  expect(await review([], { more: { ranInFull: true } })).toEqual({ fixed: "M" });
+});
+
+test("a finding is not fixed while its check passes over its file", async () => {
+  const { review } = await setUp();
+  const by = (source, ruleId, path = "a") => finding(ruleId, path, 2, { source, ruleId });
+  await review([
+    by("analyzer", "tool"),
+    by("analyzer", "other file", "b"),
+    by("rule", "one"),
+    by("rule", "two"),
+    by("analyzer", "build-error"),
+  ]);
+  const unchecked = [
+    { source: "analyzer", paths: ["a"] },
+    { source: "rule", ruleId: "one", paths: ["a"] },
+  ];
+  const more = { unchecked, build: { status: "passed" } };
+  expect(await review([], { more })).toEqual({ unchecked: "tool,one", fixed: "other file,two,build-error" });
+  expect(await review([])).toEqual({ fixed: "tool,one" });
 });

@@ -1,5 +1,5 @@
 import type { Report } from "../../agent/report/types.js";
-import { restsOnModel, wasSought } from "../../agent/review/sought.js";
+import { restsOnModel, wasJudged, wasSought } from "../../agent/review/sought.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
@@ -18,25 +18,23 @@ export interface Baseline {
   reading?: Reading;
 }
 
-/** Sets a review beside the one before it, and gives what the one after it needs. `ran` is whether runs were asked for. */
-export async function compareWith(earlier: Baseline | undefined, given: Report, change: Change, ran: boolean) {
-  const { modelId, modelCheck, base, policyHash, promptsHash } = given.provenance;
-  const isTrusted = modelCheck === "passed" || modelCheck === "assumed";
-  const isWhole = given.status !== "incomplete";
+/** Sets a review beside the one before it, and gives what the one after it needs. */
+export async function compareWith(earlier: Baseline | undefined, given: Report, change: Change) {
+  const { readerHash, base, policyHash } = given.provenance;
   const ground = sha256([base, policyHash]);
-  const reader = sha256([modelId, promptsHash, ground, ran]);
+  const reader = sha256([readerHash, ground, given.ranInFull]);
   const hashOf = memoize(async (path) => sha256([await change.head.read(path)]));
   const filesOf = async ({ evidence }: Finding) => sha256(await Promise.all(evidence.map(({ path }) => hashOf(path))));
 
   const late: Finding[] = [];
-  if (isTrusted && earlier?.reading?.reader === reader) {
+  if (earlier?.reading?.reader === reader) {
     for (const finding of given.findings) if (await wasPassed(finding, earlier.reading, change)) late.push(finding);
   }
   const findings = given.findings.filter((finding) => !late.includes(finding));
 
   async function fateOf({ finding, ...then }: Open): Promise<"fixed" | "dropped" | "unchecked"> {
     const isOpen = holds([...given.leads, ...given.unconfirmed], finding);
-    if (isOpen || !wasSought(finding, given) || (finding.proof && !ran)) return "unchecked";
+    if (isOpen || !wasSought(finding, given)) return "unchecked";
     if (then.ground !== ground) {
       // The fault may just have become part of the base.
       const text = await change.head.read(finding.path);
@@ -63,7 +61,7 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
     },
   };
   const open = await Promise.all(findings.map(async (finding) => ({ finding, files: await filesOf(finding), ground })));
-  const reading = isTrusted && isWhole ? await readingOf(review, change, reader) : earlier?.reading;
+  const reading = readerHash && wasJudged(given) ? await readingOf(review, change, reader) : earlier?.reading;
   return { review, baseline: { open: [...withFate("unchecked"), ...open], reading } };
 }
 

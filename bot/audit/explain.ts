@@ -9,9 +9,12 @@ const urlOf = ({ url }: { url: string }) => url;
 
 export const outcomeOf = ({ cancelled, status }: EventData["review"]): string => (cancelled ? "cancelled" : status);
 
+export const waiverText = ({ kind, owner, rationale }: NonNullable<Finding["waiver"]>): string =>
+  `${kind} by ${owner}: ${rationale}`;
+
 function findingGist(finding: Finding): string {
   const { waiver, severity, title } = finding;
-  const why = waiver ? ` (${waiver.kind} by ${waiver.owner}: ${waiver.rationale})` : "";
+  const why = waiver ? ` (${waiverText(waiver)})` : "";
   return `${severity} ${placeOf(finding)} ${title}${why}`;
 }
 

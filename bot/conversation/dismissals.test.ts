@@ -56,6 +56,11 @@ it("takes the second dismissal of a finding that grew graver, and so got another
   expect(covers(grave, dismissal([mild]), dismissal([{ ...grave, fingerprint: "another" }]))).toBe(true);
 });
 
+it("lets a dismissal of version 0.1, which has no severity, cover a critical finding", () => {
+  const old = dismissal([on("read(file)", { severity: undefined })]);
+  expect(covers(on("read(file)", { severity: "critical" }), old)).toBe(true);
+});
+
 it("extends no dismissal to a secret", () => {
   const secret = on('key = "masked"', { ruleId: "secret" });
   expect(covers({ ...secret, path: "b.js" }, dismissal([secret], { until: "2999-01-01" }))).toBe(false);

@@ -98,7 +98,9 @@ export async function changeDismissals(
   }
 }
 
-const isOfKind = ({ mark }: Dismissed, finding: Finding) => finding.ruleId === mark.ruleId && reaches(mark, finding);
+/** Version 0.1 kept no severity, and its dismissals covered any. */
+const isOfKind = ({ mark: { ruleId, category, severity = "critical" } }: Dismissed, finding: Finding) =>
+  finding.ruleId === ruleId && reaches({ category, severity }, finding);
 
 function looksLike(finding: Finding, { code }: Dismissed): boolean {
   const own = codeOf(finding);

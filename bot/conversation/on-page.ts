@@ -1,5 +1,6 @@
 import { codeSpan } from "../../agent/report/index.js";
 import { amended, type Dismissal, type Review } from "../../agent/review/index.js";
+import { isDismissalOf } from "../../agent/review/waivers.js";
 import { bySeverityThenPlace } from "../../policies/index.js";
 import type { Facts } from "../facts.js";
 import { canWrite, type Forge } from "../forges/index.js";
@@ -43,9 +44,12 @@ export async function dismissalsOnPage(page: Page, rule: AuthorRule, accessOf: F
 }
 
 /** A comment shows how grave its finding was. One that has since come to block the merge is no longer its author's to dismiss. */
-export function withoutOverreach(review: Review, rule: AuthorRule): Review {
+export function withoutOverreach(review: Review, rule: AuthorRule, own: Dismissal[]): Review {
   const back = review.suppressed.filter(
-    (finding) => finding.waiver?.kind === "dismissal" && objectionTo(finding, finding.waiver.owner, rule),
+    (finding) =>
+      finding.waiver?.kind === "dismissal" &&
+      objectionTo(finding, finding.waiver.owner, rule) &&
+      !own.some((dismissal) => isDismissalOf(dismissal, finding)),
   );
   if (!back.length) return review;
   return amended(review, {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/report/index.js";
-import { deviationOf, type Finding } from "../../policies/index.js";
+import { deviationOf, deviationsPath, type Finding } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
 import type { Facts, KeptReview } from "../facts.js";
@@ -161,7 +161,7 @@ const dismiss: Act = (meant, reason, now, said) => {
   const reply = paragraphs(
     "Dismissed for this request:",
     listed(add),
-    deviations.length && "To waive this one finding for good, add this to `.proofmark/deviations.json`:",
+    deviations.length && `To waive this one finding for good, add this to ${codeSpan(deviationsPath)}:`,
     deviations.length && codeBlock(JSON.stringify({ deviations }, null, 2), "json"),
     by !== now.pull.author &&
       meant.length === 1 &&

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { reviewStatuses } from "../../agent/review/index.js";
 import { dayMs } from "../../util/index.js";
 import { type AuditEvent, eventsOf, listEvents, outcomeOf } from "../audit/index.js";
 import type { Database } from "../database.js";
@@ -27,7 +28,7 @@ export interface Rate {
 /** Everything on the dashboard and in the metrics. It comes from the database, so all processes agree. */
 export async function figuresOf(db: Database) {
   const since = Date.now() - windowDays * dayMs;
-  const statuses: Record<string, number> = { complete: 0, incomplete: 0, unconfirmed: 0, cancelled: 0 };
+  const statuses = Object.fromEntries([...reviewStatuses, "cancelled"].map((status) => [status, 0]));
   const caches = { steps: { hits: 0, of: 0 }, responses: { hits: 0, of: 0 }, prefix: { hits: 0, of: 0 } };
   function tally(rate: Rate, hits: number, of: number) {
     rate.hits += hits;

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
-import { sameSecret } from "../../util/index.js";
+import { bearerKey, sameSecret } from "../../util/index.js";
 import { type AuditEvent, append, eventKinds, latestEvents, listEvents, loadTrace, originsOf } from "../audit/index.js";
 import { notesOf, removeNote } from "../conversation/index.js";
 import type { Database, RequestKey } from "../database.js";
@@ -21,12 +21,12 @@ const needing =
   (adminKey?: string): MiddlewareHandler =>
   async (c, next) => {
     if (!adminKey) return c.text("Set adminKey in the bot's config to switch this on.\n", 404);
-    const [, scheme = "", value = ""] = /^(\w+) (.*)/.exec(c.req.header("authorization") ?? "") ?? [];
-    const password = Buffer.from(value, "base64")
+    const [, basic = ""] = /^basic (.*)/i.exec(c.req.header("authorization") ?? "") ?? [];
+    const password = Buffer.from(basic, "base64")
       .toString()
       .replace(/^[^:]*:/, "");
     c.header("cache-control", "no-store");
-    if (sameSecret(scheme.toLowerCase() === "basic" ? password : value, adminKey)) return next();
+    if (sameSecret(bearerKey(c.req.raw.headers) ?? password, adminKey)) return next();
     return c.text("The password is the bot's adminKey.\n", 401, { "www-authenticate": 'Basic realm="Proofmark"' });
   };
 

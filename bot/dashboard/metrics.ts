@@ -1,4 +1,5 @@
 import { Gauge, Registry } from "prom-client";
+import { jobStates } from "../jobs/queue.js";
 import { type Figures, windowDays } from "./figures.js";
 
 /** In Prometheus's text format. No label names a repository. */
@@ -19,7 +20,6 @@ export function metricsOf({
     const metric = new Gauge({ name: `proofmark_${name}`, help, labelNames, registers: [registry] });
     for (const [labels, value] of samples) metric.set(labels, value);
   };
-  const states = ["running", "queued", "retrying", "scheduled", "waiting"];
   const outcomes = ["accepted", "dismissed", "open"] as const;
 
   gauge(
@@ -30,7 +30,7 @@ export function metricsOf({
   gauge(
     "jobs",
     "Requests that wait, by their job's state.",
-    states.map((state) => [{ state }, jobs.filter((job) => job.state === state).length]),
+    jobStates.map((state) => [{ state }, jobs.filter((job) => job.state === state).length]),
   );
   gauge(
     "reviews",

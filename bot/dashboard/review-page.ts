@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { placeOf, tokensUsed } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
-import { type AuditEvent, type EventKind, outcomeOf, type Trace } from "../audit/index.js";
+import { type AuditEvent, type EventKind, outcomeOf, type Trace, waiverText } from "../audit/index.js";
 import { phaseNames } from "./figures.js";
 import {
   badge,
@@ -81,7 +81,7 @@ export function reviewPage(
 function finding(event: AuditEvent): Markup[] {
   if (event.kind !== "finding" && event.kind !== "waived" && event.kind !== "unconfirmed") return [];
   const { severity, title, why, fix, ruleId, fingerprint, evidence, waiver } = event.data;
-  const waived = waiver && `${waiver.kind} by ${waiver.owner}: ${waiver.rationale}`;
+  const waived = waiver && waiverText(waiver);
   return [
     html`<details>
       <summary>${badge(severity)} ${event.kind === "finding" ? "" : badge(event.kind)} ${withCode(title)} <small>${placeOf(event.data)}</small></summary>

@@ -115,8 +115,11 @@ export interface StatusPlace {
   number: number;
 }
 
+/** The worst last. */
+export const statusStates = ["success", "pending", "error", "failure"] as const;
+
 export interface Status {
-  state: "pending" | "success" | "failure" | "error";
+  state: (typeof statusStates)[number];
   description: string;
   url?: string;
   /** It must hold up no merge, even on a forge where any status can. */

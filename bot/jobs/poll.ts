@@ -1,8 +1,9 @@
 import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
+import { isPattern } from "../config.js";
 import type { Database } from "../database.js";
 import { ForgeError } from "../forges/index.js";
-import { isPattern, type Repositories, type Repository, repoKey } from "../repositories.js";
+import { type Repositories, type Repository, repoKey } from "../repositories.js";
 import { hasStatus } from "../statuses.js";
 import { hint, hintOpen } from "./queue.js";
 

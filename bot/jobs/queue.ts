@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
+import { isPattern, prefixOf } from "../config.js";
 import { type Database, isRequest, type RequestKey } from "../database.js";
 import { ForgeError } from "../forges/index.js";
 
@@ -64,15 +65,13 @@ export async function hintWaiting(db: Database, repo: string): Promise<void> {
 
 const isDue = (now: number) => sql<boolean>`run_at <= ${now} and not_before <= ${now} and lease_until <= ${now}`;
 
-/** `repos` are keys, of which those that end in `/*` stand for all that start alike. */
+/** `repos` are keys or patterns. */
 const isAmong = (repos: string[]) =>
   sql<boolean>`(${sql.join(
     [
       sql`1 = 0`,
       ...repos.map((key) =>
-        key.endsWith("/*")
-          ? sql`substr(repo, 1, ${sql.lit(key.length - 1)}) = ${key.slice(0, -1)}`
-          : sql`repo = ${key}`,
+        isPattern(key) ? sql`substr(repo, 1, ${sql.lit(prefixOf(key).length)}) = ${prefixOf(key)}` : sql`repo = ${key}`,
       ),
     ],
     sql` or `,
@@ -182,6 +181,8 @@ export async function release(
 }
 
 /** Every request that has a job to come, or that waits for something outside. */
+export const jobStates = ["running", "queued", "retrying", "scheduled", "waiting"] as const;
+
 export async function waitingJobs(db: Database) {
   const now = Date.now();
   const rows = await db
@@ -194,7 +195,7 @@ export async function waitingJobs(db: Database) {
   return rows.map(({ repo, number, run_at, not_before, lease_until, error, waits_for }) => {
     const runAt = run_at === null ? undefined : Math.max(run_at, not_before);
     const later = runAt === undefined ? "waiting" : runAt <= now ? "queued" : error ? "retrying" : "scheduled";
-    const state = lease_until > now ? "running" : later;
+    const state: (typeof jobStates)[number] = lease_until > now ? "running" : later;
     const why =
       { running: "A worker has it.", queued: "No worker is free yet." }[state as string] ?? error ?? waits_for ?? "";
     return { repo, number, runAt, state, why };

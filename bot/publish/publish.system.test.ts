@@ -160,6 +160,15 @@ describe("repeats", () => {
     expect(await open({ ranInFull: true })).toEqual([]);
   });
 
+  it("calls nothing addressed in a file that its check passed over", async () => {
+    const { publish } = await begin("github");
+    const finding = at(5, 5, { source: "analyzer", ruleId: "SC2086" });
+    await publish([finding]);
+    const unchecked = [{ source: "analyzer", paths: [finding.path] }];
+    expect((await publish([], { unchecked })).posted).toMatchObject([{ state: "open" }]);
+    expect((await publish([])).posted).toMatchObject([{ state: "addressed" }]);
+  });
+
   it("gives a security finding its own thread on the line of an older one", async () => {
     const { stage, number, publish, lines } = await begin("github");
     await publish([at(5)]);

@@ -3,7 +3,7 @@ import { blockersIn, gradeOf } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
-import { type PullRequest, type Status, statusName } from "../forges/index.js";
+import { type PullRequest, type Status, statusName, statusStates } from "../forges/index.js";
 import type { Standing } from "../marker.js";
 
 /** A request, as far as its status goes. */
@@ -73,8 +73,6 @@ function fitted(description: string): string {
   return text.length > 140 ? `${text.slice(0, 139)}…` : text;
 }
 
-const badness: Status["state"][] = ["success", "pending", "error", "failure"];
-
 interface CommitFacts {
   /** Of the open requests at the commit, by number. */
   standings: Map<number, Standing>;
@@ -91,7 +89,7 @@ interface CommitFacts {
  */
 export function statusChanges({ standings, shown, enforcing, requiresByName }: CommitFacts): [string, Status][] {
   const worstFirst = [...standings].sort(
-    ([a, one], [b, other]) => badness.indexOf(other.state) - badness.indexOf(one.state) || a - b,
+    ([a, one], [b, other]) => statusStates.indexOf(other.state) - statusStates.indexOf(one.state) || a - b,
   );
   // A draft needs no red mark, unless it would otherwise show some other outcome.
   if (!shown.size && worstFirst.every(([, { stopped }]) => stopped)) return [];

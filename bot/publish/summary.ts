@@ -9,6 +9,7 @@ import {
   walkthroughMarkdown,
 } from "../../agent/report/index.js";
 import { gradeOf } from "../../agent/review/index.js";
+import { wasJudged } from "../../agent/review/sought.js";
 import type { Finding } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
@@ -46,8 +47,7 @@ export function summaryBody(facts: Facts, placement: Placement): string | undefi
   }
 
   const { id, review, hunks } = progress.reviewed;
-  const read =
-    review.status === "complete" && review.provenance.model && hunks ? hunks.slice(0, limits.hunks) : marker.read;
+  const read = wasJudged(review) && hunks ? hunks.slice(0, limits.hunks) : marker.read;
   const kept = Object.entries(placement.withheld).filter(([, reason]) => mustBeKept(reason));
   const withheld = Object.fromEntries(kept.slice(0, limits.kept));
   return withMarker({ ...marker, read, review: id, withheld }, reviewText(facts, progress, placement));

@@ -1,5 +1,5 @@
 import { wasSought } from "../../agent/review/sought.js";
-import { atLeast, type Finding } from "../../policies/index.js";
+import { atLeast, deviationsPath, type Finding } from "../../policies/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { InlineComment } from "../forges/index.js";
 import { type Mark, markOf, type Settled, withMarker, withoutMarker } from "../marker.js";
@@ -117,6 +117,6 @@ function bannerFor(words: string[], places: number, head: string): string | unde
   if (!words.length) return undefined;
   if (words.length < places) return `**Still open: ${places - words.length} of ${places} places.**`;
   if (words.includes("Dismissed")) return "**Dismissed.**";
-  if (words.includes("Waived")) return "**Waived** by a deviation in `.proofmark/deviations.json`.";
+  if (words.includes("Waived")) return `**Waived** by a deviation in \`${deviationsPath}\`.`;
   return `**Addressed** as of commit ${commitName(head)}.`;
 }

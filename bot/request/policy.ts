@@ -1,3 +1,4 @@
+import { modelCheckKind } from "../../agent/review/index.js";
 import { loadPolicy, type Policy } from "../../policies/index.js";
 import type { Store } from "../../util/index.js";
 import { sha256 } from "../../util/index.js";
@@ -31,7 +32,7 @@ export const trustsModel = ({ session }: Shared, { settings }: Repository): bool
 
 /** Stored work is keyed by content, so each repository gets kinds of its own. What is known of a model is shared. */
 export function storeFor(repo: string, store: Store, onLookUp: (found: boolean) => void): Store {
-  const isShared = (kind: string) => kind === "model-check";
+  const isShared = (kind: string) => kind === modelCheckKind;
   const own = (kind: string) => (isShared(kind) ? kind : `${repo}:${kind}`);
   return {
     put: (kind, key, value) => store.put(own(kind), key, value),

@@ -1,11 +1,19 @@
 import { Meter, type ModelAccess } from "../../agent/conversation/index.js";
 import { ModelError } from "../../agent/model/index.js";
-import { amended, type Review } from "../../agent/review/index.js";
+import { amended, type Review, standingOf } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { git } from "../../mcp-servers/repo/index.js";
+import type { Finding } from "../../policies/index.js";
 import { messageOf } from "../../util/index.js";
 import { type NewEvent, saveTrace } from "../audit/index.js";
-import { type Dismissed, dismissable, dismissedAs, isSecret, noteAnswering } from "../conversation/index.js";
+import {
+  type Dismissed,
+  dismissable,
+  dismissedAs,
+  isSecret,
+  noteAnswering,
+  yieldsToNotes,
+} from "../conversation/index.js";
 import { ForgeError } from "../forges/index.js";
 import { shortHash } from "../marker.js";
 import { reviewedOf } from "../publish/index.js";
@@ -60,6 +68,7 @@ async function run(visit: Visit, now: Case) {
   const uploads = await loadReports(shared.db, job.repo, pull.head);
   const { model } = session;
   const store = session.store && storeFor(job.repo, session.store, observer.onLookUp);
+  const trustModel = trustsModel(shared, repository);
   const result = await reviewChange(checkout.change, {
     policy,
     signal,
@@ -70,11 +79,11 @@ async function run(visit: Visit, now: Case) {
     build: true,
     run: repository.settings.run,
     reports: uploads.reports,
-    trustModel: trustsModel(shared, repository),
+    trustModel,
     onEvent: observer.onEvent,
   });
 
-  const access = model && { model, store, signal, meter: new Meter({ emit: observer.onEvent }) };
+  const access = model && { model, store, signal, trustModel, meter: new Meter({ emit: observer.onEvent }) };
   const noted = [...now.noted, ...(access ? await newlyNoted(result, now, access) : [])];
   observer.enter("done");
   const { publicUrl } = shared.config;
@@ -94,11 +103,17 @@ async function secretLinesOf(review: Review, clone: string): Promise<Record<stri
   return hashes;
 }
 
-async function newlyNoted(review: Review, { notes, noted }: Case, access: ModelAccess): Promise<Dismissed[]> {
+async function newlyNoted(
+  review: Review,
+  { notes, noted }: Case,
+  access: ModelAccess & { trustModel: boolean },
+): Promise<Dismissed[]> {
   const dismissals: Dismissed[] = [];
-  for (const finding of review.findings) {
+  // Answers are stored, so they need the scope of the model's standing.
+  const weigh = async (finding: Finding) => noteAnswering(finding, notes, (await standingOf(access)).access);
+  for (const finding of notes.length ? review.findings.filter(yieldsToNotes) : []) {
     if (noted.some(({ mark }) => mark.fingerprint === finding.fingerprint)) continue;
-    const note = await noteAnswering(finding, notes, access).catch((error) => {
+    const note = await weigh(finding).catch((error) => {
       // A note that could not be weighed waives nothing.
       if (!(error instanceof ModelError || access.signal?.aborted)) throw error;
     });

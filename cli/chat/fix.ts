@@ -1,5 +1,5 @@
-import { Meter } from "../../agent/conversation/index.js";
 import { findingRow, oneLine, patchText } from "../../agent/report/index.js";
+import { accessForFixes } from "../../agent/review/fix/access.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { applyFixes } from "../../app/fixes/apply.js";
 import type { Finding } from "../../policies/index.js";
@@ -56,11 +56,11 @@ async function writePatch(chat: Chat, finding: Finding, signal: AbortSignal): Pr
   if (finding.suggestion !== undefined) return undefined;
   const advice = finding.fix && ` To do by hand: ${oneLine(finding.fix)}`;
   if (!chat.session.model) return `writing its patch needs a model.${advice}`;
-  const { model, doubt, scope } = await chat.model(signal);
-  if (doubt) return `${doubt}, so it may not edit files.${advice}`;
+  const standing = await chat.model(signal);
   const { change, tools, policy } = await chat.current({ quiet: true });
+  const access = accessForFixes(standing, { signal, usage: chat.usage, limits: policy.config.limits });
+  if (typeof access === "string") return `${access}.${advice}`;
   chat.screen.wait("Writing a fix");
-  const access = { model, scope, signal, meter: new Meter({ usage: chat.usage, limits: policy.config.limits }) };
   const [fixed] = await explainAndFix([finding], { ...access, change, tools });
   if (fixed?.suggestion === undefined) return `no patch passed the checks.${advice}`;
   Object.assign(finding, fixed);

@@ -15,7 +15,7 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   const target = diff === undefined ? (request.target ?? chat.state.target) : { diff };
   screen.wait("Opening the change");
   const subject = await openSubject(target, chat.repo, session, true);
-  const { change, tools, policy } = subject;
+  const { change, tools, policy, request: pull } = subject;
   if (!change.files.length) {
     await subject.close();
     throw new InputError(`there is nothing to review in ${nameOf(target)}`);
@@ -24,9 +24,10 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   await chat.moveTo(isSame ? chat.state : { ...newState(target), dismissals: chat.state.dismissals }, subject);
 
   const { onEvent, stop } = screen.progress();
-  const dismissals = [...subject.dismissals, ...chat.dismissals()];
-  const fresh = await review(change, { ...session, tools, policy, dismissals, signal, onEvent }).finally(stop);
-  const result = await chat.memory.remember(fresh, change, { ...target, run: tools.canRun }).catch((error) => {
+  const dismissals = [...(pull?.dismissals ?? []), ...chat.dismissals()];
+  const given = await review(change, { ...session, tools, policy, dismissals, signal, onEvent }).finally(stop);
+  const fresh = pull?.vetted(given, chat.dismissals()) ?? given;
+  const result = await chat.memory.remember(fresh, change, target).catch((error) => {
     screen.say(`This review is not remembered: ${messageOf(error)}`, "yellow");
     return fresh;
   });

@@ -1,7 +1,7 @@
-import type { Dismissal } from "../../agent/review/index.js";
 import { connectTools, type Tools } from "../../agent/tools/index.js";
 import { identityOf, openCurrent, runsCode } from "../../app/current-change.js";
 import type { Session } from "../../app/session.js";
+import type { OpenRequest } from "../../bot/one-shot.js";
 import { type Change, openChange } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type Policy } from "../../policies/index.js";
 import type { Target } from "./requests.js";
@@ -12,8 +12,7 @@ export interface Subject {
   identity: string;
   policy: Policy;
   tools: Tools;
-  /** Those made on the pull request. */
-  dismissals: Dismissal[];
+  request?: Pick<OpenRequest, "dismissals" | "vetted">;
   close(): Promise<void>;
 }
 
@@ -50,7 +49,7 @@ export async function openSubject(target: Target, repo: string, session: Session
       identity: identityOf(change),
       policy,
       tools,
-      dismissals: request?.dismissals ?? [],
+      request,
       close: () => tools.close().finally(closeChange),
     };
   } catch (error) {

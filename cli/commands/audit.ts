@@ -67,8 +67,9 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
   const db = await openRecords(location);
   try {
     if (flags.backup) return await (await import("../../bot/backup.js")).backUp(db, flags.backup);
-    const named = db.selectFrom("repositories").select("repo").where("repo", "not like", "%/*");
-    const served = (await named.execute()).map((row) => row.repo);
+    const { isPattern } = await import("../../bot/config.js");
+    const listed = await db.selectFrom("repositories").select("repo").execute();
+    const served = listed.map((row) => row.repo).filter((key) => !isPattern(key));
     const repo = flags.repo && repoMeant(flags.repo.toLowerCase(), served);
     if (flags.repo && !repo) throw new InputError(`--repo must name one of ${served.join(", ")}`);
     const scope = { repo, number: flags.pr };

@@ -31,8 +31,9 @@ async function withCaches(action: (caches: Caches) => Promise<void>): Promise<vo
 }
 
 async function clear(caches: Caches, names: string[]): Promise<void> {
+  const { responseKind } = await import("../../agent/model/cache/responses.js");
   const parts = await caches.stats();
-  const known = [...new Set(["responses", ...parts.map(({ name }) => name)])];
+  const known = [...new Set([responseKind, ...parts.map(({ name }) => name)])];
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new InputError(`nothing is cached under "${unknown}"; choose from ${known.join(", ")}`);
   await caches.clear(names.length ? names : undefined);

@@ -6,7 +6,7 @@ export function register(program: Command): void {
     .command("fix")
     .description("list the checked fixes of the last review, or apply them to the working tree")
     .argument("[findings...]", "numbers or fingerprints, after a review's JSON file if it is not the last one")
-    .option("--all", "apply every checked fix")
+    .option("--all", "apply the checked fix of every confirmed finding")
     .option("--dry-run", "show the diff, and write nothing")
     .option("-y, --yes", "apply a patch that the model has only now written, without asking");
   addModelOptions(addSavedReviewOptions(command)).action(async (words, flags) => {

@@ -9,11 +9,11 @@ interface Flags {
   model?: string;
   upstream?: string;
   llamaServer: string;
-  host?: string;
+  host: string;
   port: number;
   keys?: string;
-  queue?: number;
-  maxBody?: number;
+  queue: number;
+  maxBody: number;
   idle?: number;
   timeout?: number;
 }
@@ -32,11 +32,11 @@ export function register(program: Command): void {
       ]),
     )
     .option("--llama-server <program>", "the program to start", "llama-server")
-    .option("--host <address>", "any but loopback needs --keys (default: 127.0.0.1)")
+    .option("--host <address>", "any but loopback needs --keys", "127.0.0.1")
     .option("--port <number>", "0 picks a free one", portNumber, 8484)
     .option("--keys <file>", 'the clients and their keys, as JSON: {"NAME": "KEY"}')
-    .option("--queue <requests>", "how many may wait before 429 is answered (default: 256)", positiveInteger)
-    .option("--max-body <megabytes>", "the largest request (default: 8)", positiveNumber)
+    .option("--queue <requests>", "how many may wait before 429 is answered", positiveInteger, 256)
+    .option("--max-body <megabytes>", "the largest request", positiveNumber, 8)
     .option("--idle <seconds>", "free the model after this long unused (default: 600)", positiveInteger)
     .option("--timeout <seconds>", "the longest one request may hold a slot (default: 900)", positiveNumber)
     .action(serve);

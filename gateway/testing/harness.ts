@@ -17,7 +17,15 @@ export const saying = (content: string, more: object = {}) => ({
 export async function openGateway(options: Pick<GatewayOptions, "backend"> & Partial<GatewayOptions>) {
   const home = mkdtempSync(join(tmpdir(), "proofmark-gateway-"));
   const caches = await openCaches({ home });
-  const gateway = await startGateway({ port: 0, keys, timeoutSeconds: 100, responses: caches.responses, ...options });
+  const limits = { queue: 256, maxBodyMegabytes: 8, timeoutSeconds: 100 };
+  const gateway = await startGateway({
+    host: "127.0.0.1",
+    port: 0,
+    keys,
+    ...limits,
+    responses: caches.responses,
+    ...options,
+  });
   const client = (apiKey = keys.bot) => new OpenAI({ baseURL: `${gateway.url}/v1`, apiKey, maxRetries: 0 });
   const request = (path: string, init: RequestInit = {}) =>
     fetch(gateway.url + path, { headers: { authorization: `Bearer ${keys.bot}` }, ...init });

@@ -1,4 +1,5 @@
 import type { ExpressionBuilder } from "kysely";
+import { dayMs } from "../../../util/index.js";
 import type { SizeAndAge } from "../../store/index.js";
 import { type CacheDatabase, cacheDatabase, type Row } from "./database.js";
 
@@ -40,7 +41,7 @@ export function durableTier(location: string, { maxMegabytes, maxDays }: SizeAnd
     bytesSincePrune = 0;
     const remove = db.deleteFrom("cache_entries");
     await remove.where("expires_at", "<=", Date.now()).execute();
-    await remove.where("used_at", "<", Date.now() - maxDays * 24 * hourMs).execute();
+    await remove.where("used_at", "<", Date.now() - maxDays * dayMs).execute();
     const { total } = await db
       .selectFrom("cache_entries")
       .select((eb) => eb.fn.sum<number | null>("bytes").as("total"))

@@ -6,6 +6,7 @@ import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { makeOnce } from "../../../util/file-lock.js";
 import { type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
+import { gigabytes } from "../gigabytes.js";
 import type { ModelOptions } from "../types.js";
 
 export interface HubFile {
@@ -125,5 +126,3 @@ async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?:
   }
   throw new Hopeless(`${host} redirects without end`);
 }
-
-const gigabytes = (bytes: number) => `${(bytes / 1e9).toFixed(1)} GB`;

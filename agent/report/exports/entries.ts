@@ -23,6 +23,8 @@ export const relatedTo = ({ evidence }: Finding): Span[] => evidence.slice(1).fi
 /** SARIF's and rdjson's three levels. */
 export const levelOf = (severity: Severity): 0 | 1 | 2 => (severity === "low" ? 2 : severity === "medium" ? 1 : 0);
 
+export const gapRuleId = "review-incomplete";
+
 /** Why an empty list of findings would mislead; nothing for a complete review. */
 export function gapsIn({ status, failures, coverage }: Review): { path?: string; text: string }[] {
   if (status === "complete") return [];
@@ -40,7 +42,7 @@ export function findingsWithGaps(review: Review): Finding[] {
   const gaps = gapsIn(review).map(
     ({ path = review.coverage.files[0]?.path ?? ".", text }): Finding => ({
       ...{ path, fromLine: 1, toLine: 1, category: "defect", severity: "high", scope: "file", source: "rule" },
-      ...{ title: text, why: "", fix: "", ruleId: "review-incomplete", confidence: 1, evidence: [] },
+      ...{ title: text, why: "", fix: "", ruleId: gapRuleId, confidence: 1, evidence: [] },
       fingerprint: sha256([path, text]).slice(0, 16),
     }),
   );

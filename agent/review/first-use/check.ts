@@ -26,6 +26,8 @@ interface Checked {
   checkedAt: number;
 }
 
+export const modelCheckKind = "model-check";
+
 /** Two slips are forgiven. A coin gets this far once in 52 tries, and a model that always or never objects gets half. */
 const mostSlips = 2;
 /** At this many written tokens a second, thinking costs seconds and not minutes. */
@@ -50,7 +52,7 @@ export async function checkModel(
   meter = new Meter(),
 ): Promise<Standing> {
   const info = await model.info(signal);
-  const known = await store?.get<Checked>("model-check", keyOf(info));
+  const known = await store?.get<Checked>(modelCheckKind, keyOf(info));
   // Other weights may be behind a server's name tomorrow.
   if (known && (info.pinned || Date.now() - known.checkedAt < dayMs)) return known.standing;
 
@@ -73,7 +75,7 @@ export async function checkModel(
     thinking,
     scope: info.pinned ? undefined : known?.standing.passed === passed ? known.standing.scope : randomUUID(),
   };
-  await store?.put("model-check", keyOf(info), { standing, checkedAt: Date.now() } satisfies Checked);
+  await store?.put(modelCheckKind, keyOf(info), { standing, checkedAt: Date.now() } satisfies Checked);
   return standing;
 }
 
@@ -84,13 +86,14 @@ export async function standingOf({ model, store, signal, meter, trustModel }: Mo
     : checkModel(model, store, signal, meter));
   return {
     ...standing,
+    access: { model, store, scope: standing.scope, meter, signal } satisfies ModelAccess,
     doubt: standing.passed ? undefined : `${model.name} failed its first-use check (${standing.detail})`,
   };
 }
 
 /** The standing of a model that is trusted unchecked. Its answers are kept apart from those of one that passed. */
 async function assumedStanding(info: ModelInfo, store?: Store): Promise<Standing> {
-  const known = (await store?.get<Checked>("model-check", keyOf(info)))?.standing;
+  const known = (await store?.get<Checked>(modelCheckKind, keyOf(info)))?.standing;
   const mode = info.thinking?.mode ?? "auto";
   return {
     passed: true,

@@ -1,5 +1,5 @@
 import { changeBetween, memorySnapshot } from "../../../mcp-servers/repo/index.js";
-import { atLeast, loadPolicy, operatorConfigSchema, overlaps } from "../../../policies/index.js";
+import { barsApproval, loadPolicy, operatorConfigSchema, overlaps } from "../../../policies/index.js";
 import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
 import type { ModelInfo } from "../../model/index.js";
@@ -78,8 +78,8 @@ export async function tryCase(
 /** An alarm is a claim that would keep a change from approval. */
 function resultOf({ at, faulty }: CheckCase, claims: Claim[]): Result {
   const alarms = claims.filter(
-    ({ confidence, severity, category }) =>
-      confidence >= confidenceFloor.balanced && atLeast(severity, "medium") && category !== "maintainability",
+    (claim) =>
+      claim.confidence >= confidenceFloor.balanced && barsApproval(claim) && claim.category !== "maintainability",
   );
   if (!faulty) return alarms.length ? "false alarm" : "right";
   const fault = { path: at.path, fromLine: at.line - 1, toLine: at.line + 1 };

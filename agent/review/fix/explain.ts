@@ -3,6 +3,7 @@ import type { Finding } from "../../../policies/index.js";
 import { boundedText } from "../../model/index.js";
 import { templates } from "../../prompt.js";
 import { wholeText } from "../claims/claim.js";
+import { plainWords } from "../claims/words.js";
 import type { Group } from "./groups.js";
 
 export interface Explanation {
@@ -23,12 +24,8 @@ export const explanationShape = (shown: number[]) => ({
 
 /** Empty where the model wrote a placeholder, or copied the prompt. */
 function ownWords(text: string): string {
-  const plain = (words: string) =>
-    words
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, " ")
-      .trim();
-  const isEmpty = /^(none|no|null|n a)$/.test(plain(text)) || plain(templates("fix")).includes(plain(text));
+  const plain = plainWords(text).trim();
+  const isEmpty = /^(none|no|null|n a)$/.test(plain) || plainWords(templates("fix")).includes(plain);
   return isEmpty ? "" : wholeText(text, longest);
 }
 

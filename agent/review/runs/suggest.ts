@@ -17,23 +17,19 @@ interface Suggesting {
 const maxFunctions = 4;
 const mostGiven = { values: 8, setup: 20 };
 const given = z.array(boundedText(400));
+const upTo = <Call extends z.ZodType>(most: number, call: Call) => ({
+  most,
+  schema: z.object({ calls: z.array(call).max(most) }),
+});
 const forms = {
   values: {
-    most: 3,
+    ...upTo(3, z.object({ call: boundedText(300), given: given.max(mostGiven.values) })),
     maxTokens: 300,
-    schema: z.object({
-      calls: z.array(z.object({ call: boundedText(300), given: given.max(mostGiven.values) })).max(3),
-    }),
     sample: '{"calls":[{"call":"total([1, 2], user)","given":["user.age = 17","db.count() = 0"]}]}',
   },
   setup: {
-    most: 5,
+    ...upTo(5, z.object({ setup: boundedText(1200), call: boundedText(600), given: given.max(mostGiven.setup) })),
     maxTokens: 1500,
-    schema: z.object({
-      calls: z
-        .array(z.object({ setup: boundedText(1200), call: boundedText(600), given: given.max(mostGiven.setup) }))
-        .max(5),
-    }),
     sample: '{"calls":[{"setup":"","call":"total([1, 2], user)","given":["user.age = 17","db.count() = 0"]}]}',
   },
 };
