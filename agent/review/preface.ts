@@ -14,6 +14,10 @@ export function intentText({ title, description }: Pick<Change, "title" | "descr
   return `Description: ${`${title.slice(0, 200)}\n${rest}`.trim() || "none"}`;
 }
 
+/** Later commits often mend the first, and a small model takes their "fix index" for the whole change. */
+export const withoutMends = (messages: string): string =>
+  messages.replace(/^.*\b(fix|review|lint|typo|wip\b).*\n*/gim, "").trim();
+
 /** Without this, a change that deletes a file or updates a lock file would seem not to do what it says. */
 export const unreadNote = ({ status, role }: ChangedFile): string | undefined =>
   status === "deleted" || status === "renamed" ? status : isMachineMade(role) ? role : undefined;

@@ -12,7 +12,7 @@ import type { Reading } from "./investigate.js";
 import { withMechanicalSummarised } from "./mechanical.js";
 import { excerptsFor, pack } from "./plan.js";
 import { type Planner, replyLimits } from "./planner.js";
-import { prefaceFor } from "./preface.js";
+import { prefaceFor, withoutMends } from "./preface.js";
 import { readExcerpts } from "./read-excerpts.js";
 import { renameTest, repeatedEdits } from "./repeats.js";
 import type { Work } from "./review.js";
@@ -56,8 +56,7 @@ export async function readChange(
   const excerpts = isLarge(inFull) ? await withMechanicalSummarised(inFull, isRename) : inFull;
   const onRead = (readings: Reading[]) => trusted && announce(filtered(planner, readings, found.known).confirmed, true);
 
-  // A small model takes a follow-up such as "fix index" for the whole change.
-  const told = trusted || !change.fromCommits ? change : { ...change, description: "" };
+  const told = trusted || !change.fromCommits ? change : { ...change, description: withoutMends(change.description) };
   const isDescribed = Boolean(change.title || change.description);
   const parts = await readExcerpts(planner, excerpts, found, { budget, onRead }, (unit, accounts, count) => ({
     preface: prefaceFor(unit, { change: told, excerpts, accounts, uses: found.uses }),

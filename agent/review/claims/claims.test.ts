@@ -25,7 +25,7 @@ const [inStock, inPrices, inCheckout] = [
 
 /** The model gives these lists of findings in turn, and stands by all that it is asked. */
 async function reviewWith(lists: object[][], more = {}, files = head) {
-  const { change, operator } = await changeOf(base, files, "Tidy the shop\n\nFix an index");
+  const { change, operator } = await changeOf(base, files, "Tidy the shop\n\nFix an index\n\nShow signs");
   let turn = 0;
   const model = scriptedModel(({ schema, messages }) =>
     schema.properties.findings && !checkCaseOf(messages)
@@ -205,7 +205,7 @@ test("a model that failed its check describes and suspects, and is asked for no 
     "summary,findings",
     "findings,calls",
   ]);
-  expect(review.requests[0].messages.at(-1).content).toMatch(/^Description: Tidy the shop\n\n## /);
+  expect(review.requests[0].messages.at(-1).content).toMatch(/^Description: Tidy the shop\nShow signs\n\n## /);
 });
 
 test.each([
