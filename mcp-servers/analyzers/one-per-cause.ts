@@ -6,6 +6,8 @@ import { rules } from "./cross-file/rules.js";
 import type { CheckContext, Hit } from "./types.js";
 
 const maxListed = 20;
+/** A few uses of a removed name are each worth a comment at their line, since each may need its own replacement. */
+const mostUsesApart = 5;
 
 const inOrder = (a: Hit, b: Hit) =>
   Number(roleOf(a.path) !== "source") - Number(roleOf(b.path) !== "source") ||
@@ -13,11 +15,11 @@ const inOrder = (a: Hit, b: Hit) =>
   a.fromLine - b.fromLine;
 
 const followsSignature = ({ rule, evidence }: Hit) =>
-  [rules.brokenCall, rules.shiftedArguments, rules.typeError].includes(rule) && !!evidence;
+  [rules.brokenCall, rules.shiftedArguments, rules.typeError, rules.missingSymbol].includes(rule) && !!evidence;
 
 /**
  * The calls that one changed signature breaks become one hit, which stands on the first and lists the others. So do
- * those that say the same in one function.
+ * the many uses of one removed name, and those hits that say the same in one function.
  * Places that a deviation covers stay apart from those that it does not, so that it waives no more than it names.
  */
 export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext): Promise<Hit[]> {
@@ -30,7 +32,8 @@ export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext
     const finding = { path: hit.path, ruleId: hit.rule.id, symbol } as Finding;
     keys.set(hit, JSON.stringify([hit.rule.id, cause, deviationFor(finding, policy.deviations, new Date())]));
   }
-  const joined = [...groupBy(keys.keys(), (hit) => keys.get(hit)).values()].map((places): Hit => {
+  const joined = [...groupBy(keys.keys(), (hit) => keys.get(hit)).values()].flatMap((places): Hit | Hit[] => {
+    if (places[0].rule === rules.missingSymbol && places.length <= mostUsesApart) return places;
     const [first, ...others] = uniqueBy(places, placeKey) as typeof places;
     if (!others.length) return first;
     const listed = others.map(({ path, fromLine }) => `${path}:${fromLine}`);
