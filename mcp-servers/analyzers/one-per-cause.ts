@@ -14,7 +14,7 @@ const inOrder = (a: Hit, b: Hit) =>
   a.path.localeCompare(b.path) ||
   a.fromLine - b.fromLine;
 
-const followsSignature = ({ rule, evidence }: Hit) =>
+const followsDeclaration = ({ rule, evidence }: Hit) =>
   [rules.brokenCall, rules.shiftedArguments, rules.typeError, rules.missingSymbol].includes(rule) && !!evidence;
 
 /**
@@ -24,7 +24,7 @@ const followsSignature = ({ rule, evidence }: Hit) =>
  */
 export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext): Promise<Hit[]> {
   const keys = new Map<Hit, string>();
-  const joinable = hits.filter((hit) => hit.certainty !== "lead" && (hit.oncePerFunction || followsSignature(hit)));
+  const joinable = hits.filter((hit) => hit.certainty !== "lead" && (hit.oncePerFunction || followsDeclaration(hit)));
   for (const hit of joinable.sort(inOrder)) {
     const symbol = (await symbols.enclosingFunction(hit.path, hit.fromLine))?.qualifiedName;
     const cause = hit.oncePerFunction ? symbol && [hit.path, symbol, hit.title] : hit.evidence?.[0];
