@@ -1,5 +1,6 @@
 import type { Change } from "../mcp-servers/repo/index.js";
 import { loadPolicy } from "../policies/index.js";
+import { closing } from "../util/index.js";
 import { review } from "./review/review.js";
 import type { Review, ReviewOptions } from "./review/types.js";
 import { connectTools, type ToolOptions } from "./tools/index.js";
@@ -14,10 +15,6 @@ export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, Too
 export async function reviewChange(change: Change, options: RunOptions): Promise<Review> {
   const policy = options.policy ?? (await loadPolicy(change.policyFiles, options.localGuidelines));
   const { operator, reports, build, run, store } = options;
-  const tools = await connectTools(change, policy, { operator, reports, build, run, store });
-  try {
-    return await review(change, { ...options, policy, tools });
-  } finally {
-    await tools.close();
-  }
+  await using tools = closing(await connectTools(change, policy, { operator, reports, build, run, store }));
+  return await review(change, { ...options, policy, tools });
 }

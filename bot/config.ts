@@ -1,9 +1,14 @@
 import { z } from "zod";
-import { configSchema, filterSettings, oneOf, severities } from "../policies/index.js";
+import {
+  configSchema,
+  countSetting as count,
+  filterSettings,
+  oneOf,
+  severities,
+  textSetting as text,
+} from "../policies/index.js";
 import { forgeKinds, forgeTypes } from "./forges/index.js";
 
-const text = z.string().trim().min(1);
-const count = z.int().positive();
 const httpUrl = z
   .url({ protocol: /^https?$/, error: "expected an http or https URL" })
   .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "a URL may not hold credentials")

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
 import { restsOnModel } from "../agent/review/sought.js";
-import { categories, type Finding, findingSources, severities } from "../policies/index.js";
+import { categories, type Finding, findingSources, quoteOf, severities } from "../policies/index.js";
 import { attempt, sha256 } from "../util/index.js";
 import { statusStates } from "./forges/types.js";
 
@@ -81,10 +81,12 @@ export function readMarker(body: string): Marker | undefined {
 export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 
 export function markOf(finding: Finding): Mark {
-  const { fingerprint, path, ruleId, category, severity, symbol, evidence } = finding;
+  const { fingerprint, path, ruleId, category, severity, symbol } = finding;
   const source = restsOnModel(finding) ? "model" : finding.source;
   const proof = finding.proof && true;
-  const code = (evidence[0]?.quote ?? "").split("\n").map((line) => line.replace(/\s+/g, ""));
+  const code = quoteOf(finding)
+    .split("\n")
+    .map((line) => line.replace(/\s+/g, ""));
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);
   return { fingerprint, path, ruleId, category, severity, symbol, source, proof, lines: lines.map(shortHash) };

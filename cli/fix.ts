@@ -3,7 +3,7 @@ import { openCurrent } from "../app/current-change.js";
 import { applyFixes, type FixOutcome } from "../app/fixes/apply.js";
 import { findingNow } from "../app/fixes/locate.js";
 import { isDismissalOf, openMemory } from "../app/memory/index.js";
-import type { Finding } from "../policies/index.js";
+import { type Finding, hasFix } from "../policies/index.js";
 import { closing, InputError, plural } from "../util/index.js";
 import { atTerminal, home, print, sessionFor, textOptions } from "./environment.js";
 import type { ModelFlags } from "./options.js";
@@ -11,8 +11,6 @@ import { showProgress } from "./progress.js";
 import { type Chosen, chooseFindings } from "./saved-review.js";
 
 type FixFlags = ModelFlags & { all?: boolean; repo?: string; last?: boolean; dryRun?: boolean; yes?: boolean };
-
-const hasFix = ({ suggestion }: Finding) => suggestion !== undefined;
 
 /** Exits 1 when a chosen fix was refused. */
 export async function runFix(words: string[], flags: FixFlags): Promise<number> {

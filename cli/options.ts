@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { flagDefaults } from "../policies/defaults.js";
 
 export interface ModelFlags {
   /** False after `--no-model`. */
@@ -14,7 +15,11 @@ export function addModelOptions(command: Command): Command {
     .option("--model-url <url>", "use a model server in place of the embedded engine")
     .option("--no-model", "run only what needs no model")
     .option("--trust-model", "skip the model's first-use check")
-    .option("--timeout <seconds>", "the longest one model request may take (default: 900)", positiveNumber);
+    .option(
+      "--timeout <seconds>",
+      `the longest one model request may take (default: ${flagDefaults.timeoutSeconds})`,
+      positiveNumber,
+    );
 }
 
 export interface ChangeFlags {

@@ -4,7 +4,7 @@ import { reviewChange } from "../agent/run.js";
 import { runsCode } from "../app/current-change.js";
 import { openMemory } from "../app/memory/index.js";
 import { type Change, type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
-import { type FilterSetting, loadPolicy, type Severity } from "../policies/index.js";
+import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../policies/index.js";
 import { closing, InputError, messageOf, plural } from "../util/index.js";
 import { changeSource, interruption, print, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
@@ -97,7 +97,7 @@ function printReport(review: Report, format: Format, root?: string): void {
 
 function printNextSteps(review: Report): void {
   const all = numbered(review);
-  const fixable = all.findIndex(({ suggestion }) => suggestion !== undefined) + 1;
+  const fixable = all.findIndex(hasFix) + 1;
   const steps = `proofmark fix ${fixable || "N"}, or proofmark dismiss N --reason TEXT`;
   if (all.length) print(`Next: ${steps}`);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { flagDefaults } from "./defaults.js";
 import { filterSettings, severities } from "./finding.js";
 
 /** An enumerated value that people may type in any letter case. */
@@ -8,13 +9,16 @@ export const oneOf = <const T extends readonly [string, ...string[]]>(values: T)
 export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;
 
 const globs = z.array(z.string().min(1));
-const count = z.int().positive();
+export const countSetting = z.int().positive();
+export const textSetting = z.string().trim().min(1);
 
 /** `.proofmark/config.json`. Nothing here can name an endpoint or a credential. */
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
-  failOn: oneOf(severities).default("high").describe("The lowest severity that fails a review."),
-  filter: oneOf(filterSettings).default("balanced").describe("How sure the model must be before a claim is shown."),
+  failOn: oneOf(severities).default(flagDefaults.failOn).describe("The lowest severity that fails a review."),
+  filter: oneOf(filterSettings)
+    .default(flagDefaults.filter)
+    .describe("How sure the model must be before a claim is shown."),
   ignore: globs
     .default([])
     .describe("Globs of files that are not reviewed. A moved file is ignored only if both of its names are."),
@@ -36,15 +40,15 @@ export const configSchema = z.strictObject({
       toolchain: oneOf(toolchains).optional().describe("Detected when absent."),
       flags: z.array(z.string()).default([]).describe("Added to the toolchain's own command."),
       commands: z.array(z.string().min(1)).default([]).describe("Shell commands that replace the toolchain's own."),
-      timeoutSeconds: count.default(600).describe("The longest one build may take."),
+      timeoutSeconds: countSetting.default(600).describe("The longest one build may take."),
     })
     .prefault({}),
   limits: z
     .strictObject({
-      steps: count.default(3).describe("Rounds of tool calls for one unit."),
-      unitTokens: count.default(10_000).describe("The most code the model reads as one unit."),
-      tokens: count.default(1_000_000).describe("Tokens evaluated and written in one review."),
-      seconds: count.default(7200).describe("Model time in one review."),
+      steps: countSetting.default(3).describe("Rounds of tool calls for one unit."),
+      unitTokens: countSetting.default(10_000).describe("The most code the model reads as one unit."),
+      tokens: countSetting.default(1_000_000).describe("Tokens evaluated and written in one review."),
+      seconds: countSetting.default(7200).describe("Model time in one review."),
     })
     .prefault({}),
 });

@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { matchesGlob } from "../util/glob.js";
 import { dayOf } from "../util/index.js";
-import { oneOf } from "./config.js";
+import { oneOf, textSetting as text } from "./config.js";
 import { atLeast, type Finding, severities } from "./finding.js";
-
-const text = z.string().trim().min(1);
 
 export const deviationsSchema = z.strictObject({
   $schema: z.string().optional(),

@@ -13,8 +13,12 @@ export const findingSources = ["rule", "analyzer", "model"] as const;
 export const filterSettings = ["strict", "balanced", "thorough"] as const;
 export type FilterSetting = (typeof filterSettings)[number];
 
+/** Most severe first. */
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  severities.indexOf(a.severity) - severities.indexOf(b.severity);
+
 export const atLeast = (severity: Severity, floor: Severity): boolean =>
-  severities.indexOf(severity) <= severities.indexOf(floor);
+  bySeverity({ severity }, { severity: floor }) <= 0;
 
 export const barsApproval = ({ severity }: { severity: Severity }): boolean => atLeast(severity, "medium");
 
@@ -40,6 +44,9 @@ export const lineSpan = (path: string, line: number): Span => ({ path, fromLine:
 /** What a span covers of its file's lines. */
 export const textAt = (lines: string[], { fromLine, toLine }: Omit<Span, "path">): string =>
   lines.slice(fromLine - 1, toLine).join("\n");
+
+export const holdsLine = ({ fromLine, toLine }: Omit<Span, "path">, line: number): boolean =>
+  fromLine <= line && line <= toLine;
 
 export const overlaps = (a: Span, b: Span): boolean =>
   a.path === b.path && a.side === b.side && a.fromLine <= b.toLine && b.fromLine <= a.toLine;
@@ -108,6 +115,9 @@ export function fingerprint(
 }
 
 export const bySeverityThenPlace = (a: Finding, b: Finding): number =>
-  severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
-  a.path.localeCompare(b.path) ||
-  a.fromLine - b.fromLine;
+  bySeverity(a, b) || a.path.localeCompare(b.path) || a.fromLine - b.fromLine;
+
+/** The flagged code. */
+export const quoteOf = ({ evidence }: Pick<Finding, "evidence">): string => evidence[0]?.quote ?? "";
+
+export const hasFix = ({ suggestion }: Finding): boolean => suggestion !== undefined;

@@ -1,22 +1,26 @@
 import { z } from "zod";
-import { oneOf } from "./config.js";
+import { countSetting as count, oneOf, textSetting } from "./config.js";
+import { flagDefaults } from "./defaults.js";
 
 const text = z.string().min(1);
-const count = z.int().positive();
 
 /** `config.json` in `PROOFMARK_HOME`: what only the person who runs Proofmark may decide. */
 export const operatorConfigSchema = z.strictObject({
   $schema: z.string().optional(),
   model: z
     .strictObject({
-      name: z.string().trim().min(1).optional().describe("As `--model`."),
+      name: textSetting.optional().describe("As `--model`."),
       url: z
         .url({ protocol: /^https?$/ })
         .optional()
         .describe("As `--model-url`."),
-      timeoutSeconds: z.number().positive().default(900).describe("The longest one model request may take."),
+      timeoutSeconds: z
+        .number()
+        .positive()
+        .default(flagDefaults.timeoutSeconds)
+        .describe("The longest one model request may take."),
       contextSize: count.optional().describe("Tokens of context, where the engine lets us choose or does not say."),
-      idleSeconds: count.default(600).describe("How long an unused model stays loaded."),
+      idleSeconds: count.default(flagDefaults.idleSeconds).describe("How long an unused model stays loaded."),
       thinking: oneOf(["auto", "none", "verdicts", "all"])
         .default("auto")
         .describe(
@@ -80,3 +84,5 @@ export const operatorConfigSchema = z.strictObject({
     .describe("More MCP servers whose tools the planner may call."),
 });
 export type OperatorConfig = z.output<typeof operatorConfigSchema>;
+
+export const operatorDefaults: OperatorConfig = operatorConfigSchema.parse({});

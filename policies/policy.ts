@@ -22,6 +22,14 @@ const isRuleFile = (path: string) => /^\.proofmark\/rules\/.+\.ya?ml$/i.test(pat
 /** A change to such a file alters later reviews. So does one to the `linkedFiles` of the base's policy. */
 export const isPolicyFile = (path: string): boolean => /^\.proofmark(\/|$)/.test(path) || isGuidanceFile(path);
 
+/** That of a repository with no file but a config. */
+export const barePolicy = (config: object = {}): Policy => ({
+  config: configSchema.parse(config),
+  deviations: [],
+  guidelines: [],
+  ruleFiles: [],
+});
+
 /** `files` must be a version that the change under review cannot have written: see `Change.policyFiles`. */
 export async function loadPolicy(files: Files, localGuidelines?: string): Promise<Policy> {
   const paths = await files.list();

@@ -1,7 +1,7 @@
-import { operatorConfigSchema } from "../../policies/index.js";
+import { operatorDefaults } from "../../policies/index.js";
 import type { ModelInfo, ModelOptions } from "./types.js";
 
-export const defaults = operatorConfigSchema.parse({}).model;
+export const defaults = operatorDefaults.model;
 /** Where the engine lets us choose, or does not say. */
 export const defaultContextSize = 16_384;
 

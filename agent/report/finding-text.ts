@@ -1,4 +1,4 @@
-import type { Edit, Evidence, Finding, Severity } from "../../policies/index.js";
+import { type Edit, type Evidence, type Finding, hasFix, type Severity } from "../../policies/index.js";
 import { sharedEnds } from "../../util/index.js";
 import { oneLine } from "./inert.js";
 import { patchOf, replacementLines } from "./patch.js";
@@ -61,7 +61,7 @@ export function findingText(finding: Finding, options: TextOptions = {}, number?
     ...block("Now:", proof?.after),
     ...labelled("Fix:", finding.fix, indent),
     ...labelled("More:", finding.helpUrl, indent),
-    ...(finding.suggestion === undefined ? [] : [patchText(finding, options)]),
+    ...(!hasFix(finding) ? [] : [patchText(finding, options)]),
   ].join("\n");
 }
 

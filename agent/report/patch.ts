@@ -1,9 +1,10 @@
-import type { Edit, Finding } from "../../policies/index.js";
+import { type Edit, type Finding, quoteOf } from "../../policies/index.js";
 
 /** Every edit of a finding's fix, its own lines first. Empty when it has no checked fix. */
-export function patchOf({ path, fromLine, toLine, side, suggestion, evidence, edits = [] }: Finding): Edit[] {
+export function patchOf(finding: Finding): Edit[] {
+  const { path, fromLine, toLine, side, suggestion, edits = [] } = finding;
   if (suggestion === undefined || side) return [];
-  return [{ path, fromLine, toLine, quote: evidence[0]?.quote ?? "", replacement: suggestion }, ...edits];
+  return [{ path, fromLine, toLine, quote: quoteOf(finding), replacement: suggestion }, ...edits];
 }
 
 /** Empty text stands for no lines, not for one blank line. */

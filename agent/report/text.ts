@@ -1,5 +1,5 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
-import { barsApproval, type Finding } from "../../policies/index.js";
+import { barsApproval, type Finding, hasFix } from "../../policies/index.js";
 import { plural, someOf } from "../../util/index.js";
 import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
@@ -26,7 +26,7 @@ export function reviewText(review: Report, options: TextOptions = {}): string {
   const listed = (heading: string, list: Finding[] = []) => {
     const rows = list.map((finding) => {
       const number = `${numbers.get(finding)}.`.padStart(`${all.length}.`.length);
-      const isPatchUnseen = finding.suggestion !== undefined && !detailed.includes(finding);
+      const isPatchUnseen = hasFix(finding) && !detailed.includes(finding);
       const remarks = [remark(finding), isPatchUnseen && "has a patch"].filter(Boolean);
       return findingRow(finding, number, options, remarks.join(", "));
     });

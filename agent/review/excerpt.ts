@@ -1,5 +1,6 @@
 import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { holdsLine } from "../../policies/index.js";
 import { sum } from "../../util/index.js";
 import { range } from "../conversation/seen.js";
 import { estimateTokens } from "../model/index.js";
@@ -21,9 +22,7 @@ export function excerptsOf(file: ChangedFile, headText: string, functions: Defin
   const diff = linesOf(file);
   const inDiff = new Set(diff.filter(({ kind }) => kind !== "-").map(({ newLine }) => newLine));
   const around = new Set(
-    diff
-      .filter(({ kind }) => kind !== " ")
-      .map(({ newLine }) => functions.findLast(({ fromLine, toLine }) => fromLine <= newLine && newLine <= toLine)),
+    diff.filter(({ kind }) => kind !== " ").map(({ newLine }) => functions.findLast((one) => holdsLine(one, newLine))),
   );
 
   const extra = new Set<number>();

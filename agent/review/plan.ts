@@ -1,5 +1,5 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import type { Span } from "../../policies/index.js";
+import { holdsLine, type Span } from "../../policies/index.js";
 import { sha256, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
@@ -113,11 +113,9 @@ export const spansOf = ({ excerpts }: Unit): Span[] =>
   );
 
 /** Whether the unit shows any of these lines, on the side that the span names. */
-export const touches = ({ excerpts }: Unit, { path, fromLine, toLine, side }: Span): boolean =>
+export const touches = ({ excerpts }: Unit, { path, side, ...span }: Span): boolean =>
   excerpts.some(
     ({ file, lines }) =>
       (side ? file.oldPath : file.path) === path &&
-      lines.some(
-        (line) => fromLine <= (side ? line.oldLine : line.newLine) && (side ? line.oldLine : line.newLine) <= toLine,
-      ),
+      lines.some((line) => holdsLine(span, side ? line.oldLine : line.newLine)),
   );

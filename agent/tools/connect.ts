@@ -5,17 +5,17 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { type AnalyzerOptions, analyzerTools } from "../../mcp-servers/analyzers/index.js";
 import { type Change, maskSecrets, repoTools } from "../../mcp-servers/repo/index.js";
 import { createSymbols, symbolTools } from "../../mcp-servers/symbols/index.js";
-import { capText, createServer, type Tool } from "../../mcp-servers/tool.js";
+import { capText, createServer } from "../../mcp-servers/tool.js";
 import type { Policy } from "../../policies/index.js";
-import type { Store } from "../../util/index.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { InputError, messageOf, type Store } from "../../util/index.js";
+import { toDelay } from "../model/waiting.js";
 import { version } from "../version.js";
 import { connectionOver, textOf, toolsOf, transportTo } from "./client.js";
 import { offerOf, operatorOfferOf } from "./offer.js";
 import type { OfferedTool, Tools } from "./types.js";
 
 /** A build can take many minutes, and has its own limit. */
-const ownToolTimeout = 2 ** 31 - 1;
+const ownToolTimeout = toDelay(Infinity);
 const extraToolTimeout = 60_000;
 
 export interface ToolOptions extends AnalyzerOptions {
@@ -25,13 +25,15 @@ export interface ToolOptions extends AnalyzerOptions {
   store?: Store;
 }
 
-/** The tools of our three servers that only read, for one change, by server name. */
-export function serverTools(change: Change, policy: Policy, options: AnalyzerOptions, symbols = createSymbols(change)) {
+/** The tools of our own servers for one change, by server name. */
+export async function serverTools(change: Change, policy: Policy, options: ToolOptions) {
   const { build = policy.config.build.enabled } = options;
+  const context = { ...options, build, change, policy, symbols: createSymbols(change) };
   return {
     repo: repoTools(change),
-    symbols: symbolTools(change, symbols),
-    analyzers: analyzerTools({ ...options, build, change, policy, symbols }),
+    symbols: symbolTools(change, context.symbols),
+    analyzers: analyzerTools(context),
+    ...(options.run && { run: (await import("../../mcp-servers/run/index.js")).runTools(context) }),
   };
 }
 
@@ -47,11 +49,7 @@ export async function connectTools(change: Change, policy: Policy, options: Tool
     return connection.client;
   };
 
-  const symbols = createSymbols(change);
-  const servers: Record<string, Tool[]> = serverTools(change, policy, options, symbols);
-  if (options.run)
-    servers.run = (await import("../../mcp-servers/run/index.js")).runTools({ ...options, change, policy, symbols });
-  for (const [server, tools] of Object.entries(servers)) {
+  for (const [server, tools] of Object.entries(await serverTools(change, policy, options))) {
     const [near, far] = InMemoryTransport.createLinkedPair();
     await createServer(server, version, tools).connect(far);
     const client = await connect(near);

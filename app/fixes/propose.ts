@@ -4,7 +4,7 @@ import { explainAndFix } from "../../agent/review/fix/index.js";
 import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { type Change, changeBetween } from "../../mcp-servers/repo/index.js";
-import { type Finding, loadPolicy } from "../../policies/index.js";
+import { type Finding, hasFix, loadPolicy } from "../../policies/index.js";
 import { closing, InputError } from "../../util/index.js";
 import type { Session } from "../session.js";
 import { findingNow } from "./locate.js";
@@ -16,7 +16,7 @@ export async function proposeFixes(
   { model, store, trustModel, operator, run, signal }: Session & { model: Model; signal?: AbortSignal },
 ): Promise<Finding[]> {
   const wanted: Finding[] = [];
-  for (const finding of findings.filter(({ suggestion }) => suggestion === undefined)) {
+  for (const finding of findings.filter((one) => !hasFix(one))) {
     if ((await findingNow(finding, head))?.fromLine === finding.fromLine) wanted.push(finding);
   }
   if (!wanted.length) return findings;

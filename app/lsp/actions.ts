@@ -10,7 +10,7 @@ import {
 } from "vscode-languageserver";
 import { checkedOf, oneLine, replacementLines } from "../../agent/report/index.js";
 import { splitLines } from "../../mcp-servers/repo/index.js";
-import type { Edit, Evidence, Finding } from "../../policies/index.js";
+import { type Edit, type Evidence, type Finding, hasFix } from "../../policies/index.js";
 import { editsNow } from "../fixes/apply.js";
 import { indexNow } from "../fixes/locate.js";
 import { placesOf, uriOf } from "./diagnostics.js";
@@ -76,8 +76,7 @@ export async function actionsFor(
     };
     const edit = await editFor(finding, view).catch(() => undefined);
     if (edit) actions.push({ ...offer(`Fix (${checkedOf(finding)})`), edit, isPreferred: true });
-    else if (finding.suggestion === undefined && !finding.side)
-      actions.push(offer("Write a fix with the model", commands.fix));
+    else if (!hasFix(finding) && !finding.side) actions.push(offer("Write a fix with the model", commands.fix));
     actions.push(...reasons.map((reason) => offer(`Dismiss, ${reason}`, commands.dismiss, reason)));
   }
   const title = "Review the change with the model";

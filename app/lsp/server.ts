@@ -8,6 +8,7 @@ import {
   type WorkspaceFolder,
 } from "vscode-languageserver/node";
 import { version } from "../../agent/version.js";
+import { hasFix } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
 import { actionsFor, commands, editFor } from "./actions.js";
 import { source, uriOf } from "./diagnostics.js";
@@ -88,7 +89,7 @@ export function serveEditor(input: NodeJS.ReadableStream, output: NodeJS.Writabl
       const saved = watched.shown.texts;
       return modelWork.start("Proofmark fix", async (watching) => {
         const fixed = await writeFix(repository, finding, watching);
-        if (fixed.suggestion === undefined) throw new InputError(`no fix passed the checks. ${finding.fix}`);
+        if (!hasFix(fixed)) throw new InputError(`no fix passed the checks. ${finding.fix}`);
         const edit = await editFor(fixed, { ...viewOf(watched), texts: saved });
         const { applied } = await connection.workspace.applyEdit({ label: "Proofmark fix", edit });
         if (!applied) tell(connection, "the editor did not apply the fix", MessageType.Warning);

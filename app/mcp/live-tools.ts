@@ -1,8 +1,7 @@
 import { serverTools } from "../../agent/tools/index.js";
 import { type Change, type ChangeSource, openSnapshotChange } from "../../mcp-servers/repo/index.js";
-import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import type { Tool } from "../../mcp-servers/tool.js";
-import { loadPolicy, type Policy } from "../../policies/index.js";
+import { barePolicy, loadPolicy, type Policy } from "../../policies/index.js";
 import { identityOf, openCurrent } from "../current-change.js";
 import type { Session } from "../session.js";
 
@@ -22,21 +21,16 @@ interface Version {
  * missed file event can fool; parsed files and findings are kept for as long as it comes out the same.
  */
 export async function liveTools(source: ChangeSource, { operator, localGuidelines, run: mayRun, store }: Session) {
-  const runner = mayRun ? await import("../../mcp-servers/run/index.js") : undefined;
   let latest: Version | undefined;
   const release = async (version?: Version) => {
     if (version && --version.holders === 0) await version.change.close();
   };
-  const serversOf = (change: Change, policy: Policy) => {
-    const symbols = createSymbols(change);
-    const running = runner?.runTools({ operator, store, change, policy, symbols }) ?? [];
-    return {
-      ...serverTools(change, policy, { operator }, symbols),
-      run: running.filter(({ name }) => servedRuns.has(name)),
-    };
+  const serversOf = async (change: Change, policy: Policy) => {
+    const { run = [], ...others } = await serverTools(change, policy, { operator, store, run: mayRun });
+    return { ...others, run: run.filter(({ name }) => servedRuns.has(name)) };
   };
   const toolsOf = async (change: Change) =>
-    Object.values(serversOf(change, await loadPolicy(change.policyFiles, localGuidelines))).flat();
+    Object.values(await serversOf(change, await loadPolicy(change.policyFiles, localGuidelines))).flat();
 
   async function run(name: string, args: Record<string, unknown>, signal: AbortSignal) {
     const change = await openCurrent(source);
@@ -58,8 +52,7 @@ export async function liveTools(source: ChangeSource, { operator, localGuideline
   // Only for names and schemas. A broken config or a merge conflict is for the calls to report, since it may pass.
   const sample = await openSnapshotChange(source.repo);
   await sample.close();
-  const noPolicy = await loadPolicy({ list: async () => [], read: async () => undefined });
-  const samples = serversOf(sample, noPolicy);
+  const samples = await serversOf(sample, barePolicy());
   const toolsIn = (group: keyof typeof samples) =>
     samples[group].map((tool): Tool => ({ ...tool, run: (args, signal) => run(tool.name, args, signal) }));
   return { toolsIn, close: () => release(latest) };

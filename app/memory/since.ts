@@ -1,7 +1,7 @@
 import type { Report } from "../../agent/report/types.js";
 import { restsOnModel, wasJudged, wasSought } from "../../agent/review/sought.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import type { Finding } from "../../policies/index.js";
+import { type Finding, quoteOf } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
 import { functionOf, type Reading, readingOf, wasPassed } from "./late.js";
 
@@ -38,7 +38,7 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
     if (then.ground !== ground) {
       // The fault may just have become part of the base.
       const text = await change.head.read(finding.path);
-      return text?.includes(finding.evidence[0]?.quote ?? "") ? "dropped" : "fixed";
+      return text?.includes(quoteOf(finding)) ? "dropped" : "fixed";
     }
     return restsOnModel(finding) && then.files === (await filesOf(finding)) ? "dropped" : "fixed";
   }

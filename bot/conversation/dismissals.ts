@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import type { Dismissal, Review } from "../../agent/review/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, reaches, type Severity, severities } from "../../policies/index.js";
+import { atLeast, type Finding, quoteOf, reaches, type Severity, severities } from "../../policies/index.js";
 import { dayOf } from "../../util/index.js";
 import type { Database, RequestKey } from "../database.js";
 import type { KeptReview } from "../facts.js";
@@ -26,7 +26,7 @@ export interface Dismissed {
   secret?: string;
 }
 
-const codeOf = (finding: Finding): string => (finding.evidence[0]?.quote ?? "").replace(/\s+/g, "").slice(0, 2000);
+const codeOf = (finding: Finding): string => quoteOf(finding).replace(/\s+/g, "").slice(0, 2000);
 
 export const dismissedAs = (
   finding: Finding,
@@ -52,8 +52,8 @@ export const yieldsToNotes = (finding: Finding): boolean =>
   finding.source === "model" && !finding.proof && !isProtected(finding);
 
 /** Its code is masked, so it looks like any other secret. */
-export const isSecret = ({ ruleId, side, evidence }: Finding): boolean =>
-  !side && (ruleId === "secret" || isMasked(evidence[0]?.quote ?? ""));
+export const isSecret = (finding: Finding): boolean =>
+  !finding.side && (finding.ruleId === "secret" || isMasked(quoteOf(finding)));
 
 export interface AuthorRule {
   author: string;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Conversation, type ModelAccess } from "../../agent/conversation/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { placeOf } from "../../agent/report/index.js";
-import { type Finding, reaches } from "../../policies/index.js";
+import { type Finding, quoteOf, reaches } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import type { Database } from "../database.js";
 import { yieldsToNotes } from "./dismissals.js";
@@ -44,14 +44,14 @@ export async function removeNote(db: Database, repo: string, id: string): Promis
  */
 export async function noteAnswering(finding: Finding, notes: Note[], access: ModelAccess): Promise<Note | undefined> {
   if (!yieldsToNotes(finding)) return undefined;
-  const { title, why, evidence } = finding;
+  const { title, why } = finding;
   const applies = (note: Note) => reaches(note, finding) && matchesGlob(finding.path, [note.paths]);
   for (const note of notes.filter(applies)) {
     const values = {
       note: note.text,
       about: note.about,
       place: placeOf(finding),
-      code: evidence[0]?.quote ?? "",
+      code: quoteOf(finding),
       title,
       why,
     };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/report/index.js";
-import { deviationOf, deviationsPath, type Finding } from "../../policies/index.js";
+import { deviationOf, deviationsPath, type Finding, hasFix } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
 import type { Facts, KeptReview } from "../facts.js";
@@ -217,7 +217,7 @@ const fix: Act = (meant, rest, { settings, pull, review }) => {
     pull.fork && "I cannot push to a fork's branch.",
     rest && "I push only the checked fix of the latest review. For that, say `@proofmark fix` alone, or with ids.",
     review.provenance.head !== pull.head && "The latest commit has not been reviewed yet. Ask again once it has.",
-    meant.some(({ suggestion }) => suggestion === undefined) && "I have no checked fix for that.",
+    !meant.every(hasFix) && "I have no checked fix for that.",
   ].find(Boolean);
   return refusal ? { reply: refusal } : meant;
 };

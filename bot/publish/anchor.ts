@@ -1,5 +1,5 @@
 import type { ChangedFile, DiffLine, Hunk } from "../../mcp-servers/repo/index.js";
-import type { Finding, Span } from "../../policies/index.js";
+import { type Finding, holdsLine, type Span } from "../../policies/index.js";
 import type { Anchor } from "../forges/index.js";
 import { shortHash } from "../marker.js";
 
@@ -9,9 +9,7 @@ function locate(span: Span, files: ChangedFile[]): { anchor: Anchor; hunk: Hunk;
   const file = files.find(({ path, oldPath }) => span.path === path || (side === "base" && span.path === oldPath));
   // Forges do not agree on how to name an unchanged line of the base side, so only removed lines are used there.
   const inSpan = ({ kind, oldLine, newLine }: DiffLine) =>
-    side === "head"
-      ? kind !== "-" && span.fromLine <= newLine && newLine <= span.toLine
-      : kind === "-" && span.fromLine <= oldLine && oldLine <= span.toLine;
+    side === "head" ? kind !== "-" && holdsLine(span, newLine) : kind === "-" && holdsLine(span, oldLine);
   const places = (file?.hunks ?? []).flatMap((hunk) => {
     const lines = hunk.lines.filter(inSpan);
     const [first, last] = [lines[0], lines.at(-1)];

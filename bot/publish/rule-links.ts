@@ -1,15 +1,9 @@
 import { knownRules } from "../../mcp-servers/analyzers/index.js";
-import { configSchema, type Finding, lineSpan, type Policy, type Rule } from "../../policies/index.js";
+import { barePolicy, type Finding, lineSpan, type Policy, type Rule } from "../../policies/index.js";
 import type { Forge } from "../forges/index.js";
 
 /** The rules that Proofmark ships, which anyone may read. A team's own stay in its repository. */
-export const shippedRules = (): Rule[] =>
-  knownRules({
-    config: configSchema.parse({ standards: ["misra-c2012"] }),
-    deviations: [],
-    guidelines: [],
-    ruleFiles: [],
-  });
+export const shippedRules = (): Rule[] => knownRules(barePolicy({ standards: ["misra-c2012"] }));
 
 /** A team's rule links to its file on the target branch; one of ours to its page on the service, if there is one. */
 export function ruleUrls(

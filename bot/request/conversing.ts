@@ -1,7 +1,7 @@
 import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { closing, InputError, messageOf } from "../../util/index.js";
 import type { NewEvent } from "../audit/index.js";
 import {
   accessRefusal,
@@ -118,14 +118,14 @@ async function answer(visit: Visit, said: Utterance, question: string, now: Situ
       return "My model failed its first-use check, so its answers are not posted.";
     }
     const { change } = await visit.code();
-    const tools = await connectTools(change, await policyFor(visit), { operator });
+    await using tools = closing(await connectTools(change, await policyFor(visit), { operator }));
     const { comments } = said.thread;
     const thread = comments
       .slice(0, comments.indexOf(said.comment))
       .map(({ author, body }) => ({ author, text: withoutMarker(body) }));
     const finding = findingIn(said.thread, now);
     const asked = { change, tools, model, finding, thread, question, signal };
-    return inertAnswer(await answerQuestion(asked).finally(() => tools.close())) || "I have no answer to that.";
+    return inertAnswer(await answerQuestion(asked)) || "I have no answer to that.";
   } catch (error) {
     if (error instanceof ForgeError || signal.aborted) throw error;
     return `I could not answer: ${publicText(messageOf(error), 300)}`;

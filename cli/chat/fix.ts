@@ -2,7 +2,7 @@ import { findingRow, oneLine, patchText } from "../../agent/report/index.js";
 import { accessForFixes } from "../../agent/review/fix/access.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { applyFixes } from "../../app/fixes/apply.js";
-import type { Finding } from "../../policies/index.js";
+import { type Finding, hasFix } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 
@@ -53,7 +53,7 @@ export async function runFix(chat: Chat, numbers: number[] | undefined, signal: 
 
 /** Gives the finding a checked patch if it has none, or says why it cannot. */
 async function writePatch(chat: Chat, finding: Finding, signal: AbortSignal): Promise<string | undefined> {
-  if (finding.suggestion !== undefined) return undefined;
+  if (hasFix(finding)) return undefined;
   const advice = finding.fix && ` To do by hand: ${oneLine(finding.fix)}`;
   if (!chat.session.model) return `writing its patch needs a model.${advice}`;
   const standing = await chat.model(signal);
@@ -62,7 +62,7 @@ async function writePatch(chat: Chat, finding: Finding, signal: AbortSignal): Pr
   if (typeof access === "string") return `${access}.${advice}`;
   chat.screen.wait("Writing a fix");
   const [fixed] = await explainAndFix([finding], { ...access, change, tools });
-  if (fixed?.suggestion === undefined) return `no patch passed the checks.${advice}`;
+  if (!fixed || !hasFix(fixed)) return `no patch passed the checks.${advice}`;
   Object.assign(finding, fixed);
   return undefined;
 }

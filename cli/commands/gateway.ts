@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { flagDefaults } from "../../policies/defaults.js";
 import { closing } from "../../util/closing.js";
 import { InputError } from "../../util/index.js";
 import { portNumber, positiveInteger, positiveNumber } from "../options.js";
@@ -37,8 +38,16 @@ export function register(program: Command): void {
     .option("--keys <file>", 'the clients and their keys, as JSON: {"NAME": "KEY"}')
     .option("--queue <requests>", "how many may wait before 429 is answered", positiveInteger, 256)
     .option("--max-body <megabytes>", "the largest request", positiveNumber, 8)
-    .option("--idle <seconds>", "free the model after this long unused (default: 600)", positiveInteger)
-    .option("--timeout <seconds>", "the longest one request may hold a slot (default: 900)", positiveNumber)
+    .option(
+      "--idle <seconds>",
+      `free the model after this long unused (default: ${flagDefaults.idleSeconds})`,
+      positiveInteger,
+    )
+    .option(
+      "--timeout <seconds>",
+      `the longest one request may hold a slot (default: ${flagDefaults.timeoutSeconds})`,
+      positiveNumber,
+    )
     .action(serve);
 }
 

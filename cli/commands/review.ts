@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { formats } from "../../agent/report/formats.js";
+import { flagDefaults } from "../../policies/defaults.js";
 import { filterSettings, severities } from "../../policies/finding.js";
 import { addChangeOptions, addModelOptions, addRunOptions, choice, repeatable } from "../options.js";
 
@@ -11,8 +12,12 @@ export function register(program: Command): void {
   addRunOptions(addModelOptions(addChangeOptions(command)))
     .option("--build", "build the change in a sandbox, and report new compiler errors")
     .option("--report <file>", "import an analyzer's report (repeatable)", repeatable)
-    .addOption(choice("--fail-on <severity>", "the lowest severity that exits 1 (default: high)", severities))
-    .addOption(choice("--filter <setting>", "how sure the model must be (default: balanced)", filterSettings))
+    .addOption(
+      choice("--fail-on <severity>", `the lowest severity that exits 1 (default: ${flagDefaults.failOn})`, severities),
+    )
+    .addOption(
+      choice("--filter <setting>", `how sure the model must be (default: ${flagDefaults.filter})`, filterSettings),
+    )
     .addOption(choice("--format <format>", "the form of the report", formats).default("text"))
     .option("--post", "post the review on the pull request")
     .option("--trace", "show each tool call and model reply on standard error")

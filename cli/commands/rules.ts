@@ -71,10 +71,10 @@ async function test(filter: string | undefined, flags: Flags): Promise<void> {
 
 /** From the working tree, so that a rule can be tried before it is committed. Outside a repository, the defaults. */
 async function policyOf({ repo }: Flags): Promise<Policy> {
-  const { git, memorySnapshot, openSnapshotChange } = await import("../../mcp-servers/repo/index.js");
-  const { loadPolicy } = await import("../../policies/index.js");
+  const { git, openSnapshotChange } = await import("../../mcp-servers/repo/index.js");
+  const { barePolicy, loadPolicy } = await import("../../policies/index.js");
   const inRepository = () => git(["rev-parse", "--git-dir"], { cwd: "." }).then(Boolean, () => false);
-  if (repo === undefined && !(await inRepository())) return loadPolicy(memorySnapshot("empty", new Map()));
+  if (repo === undefined && !(await inRepository())) return barePolicy();
   await using change = closing(await openSnapshotChange(repo ?? "."));
   return await loadPolicy(change.head);
 }

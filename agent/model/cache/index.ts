@@ -1,4 +1,4 @@
-import { type OperatorConfig, operatorConfigSchema } from "../../../policies/index.js";
+import { type OperatorConfig, operatorDefaults } from "../../../policies/index.js";
 import { dayMs, messageOf, type Store } from "../../../util/index.js";
 import { checkPostgresUrl, checkRedisUrl } from "../../store/index.js";
 import type { Model } from "../types.js";
@@ -38,7 +38,7 @@ export interface Caches {
 
 /** Connects to nothing until it is used. Only `stats` and `clear` report a broken tier; the rest carry on without it. */
 export async function openCaches({ home, onWarning = process.emitWarning, ...given }: CacheOptions): Promise<Caches> {
-  const { redisUrl, databaseUrl, hotSeconds, ...limits } = { ...operatorConfigSchema.parse({}).cache, ...given };
+  const { redisUrl, databaseUrl, hotSeconds, ...limits } = { ...operatorDefaults.cache, ...given };
   checkPostgresUrl("cache.databaseUrl", databaseUrl);
   checkRedisUrl("cache.redisUrl", redisUrl);
   const warn = (tier: string) => (error: unknown) => onWarning(`carrying on without ${tier}: ${messageOf(error)}`);

@@ -1,5 +1,6 @@
 import { changeBetween, memorySnapshot } from "../../../mcp-servers/repo/index.js";
-import { barsApproval, loadPolicy, operatorConfigSchema, overlaps } from "../../../policies/index.js";
+import { barsApproval, loadPolicy, operatorDefaults, overlaps } from "../../../policies/index.js";
+import { closing } from "../../../util/index.js";
 import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
 import type { ModelInfo } from "../../model/index.js";
@@ -35,7 +36,7 @@ export async function tryCase(
     title,
   });
   const policy = await loadPolicy(change.policyFiles);
-  const tools = await connectTools(change, policy, { operator: operatorConfigSchema.parse({}) });
+  await using tools = closing(await connectTools(change, policy, { operator: operatorDefaults }));
   try {
     const settings = { trusted: true, thinking, follow: false, filter: true, isWaived: () => false, emit: () => {} };
     const planner = createPlanner({
@@ -70,8 +71,6 @@ export async function tryCase(
     // Running on past the limit is the model's own failing, whereas any other error may be its server's.
     if (!(error instanceof PastLimit)) throw error;
     return { result: "unfinished", afterThought: async () => "unfinished" };
-  } finally {
-    await tools.close();
   }
 }
 

@@ -1,5 +1,5 @@
 import { isMasked } from "../../../mcp-servers/repo/index.js";
-import type { Finding } from "../../../policies/index.js";
+import { type Finding, hasFix, quoteOf } from "../../../policies/index.js";
 import { fixGroup } from "./fix-group.js";
 import { groupFindings } from "./groups.js";
 import type { FixOptions } from "./options.js";
@@ -17,10 +17,7 @@ export async function explainAndFix(
   { maxGroups = defaultGroups, ...options }: FixOptions & { maxGroups?: number },
 ): Promise<Finding[]> {
   // Nothing can be patched in another version than head, nor where a secret is hidden from the model.
-  const open = findings.filter(
-    ({ suggestion, side, commit, evidence }) =>
-      suggestion === undefined && !side && !commit && !isMasked(evidence[0]?.quote ?? ""),
-  );
+  const open = findings.filter((one) => !hasFix(one) && !one.side && !one.commit && !isMasked(quoteOf(one)));
   const results = new Map<Finding, Finding>();
   for (const group of groupFindings(open).slice(0, maxGroups)) {
     const fixed = await fixGroup(group, options);

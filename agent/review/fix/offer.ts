@@ -2,7 +2,7 @@ import { applyEdits } from "../../../mcp-servers/analyzers/edits/apply.js";
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import type { PatchVerdict } from "../../../mcp-servers/analyzers/patch/tool.js";
 import { isMasked, splitLines } from "../../../mcp-servers/repo/index.js";
-import { type Edit, type Finding, overlaps, textAt } from "../../../policies/index.js";
+import { type Edit, type Finding, overlaps, quoteOf, textAt } from "../../../policies/index.js";
 import { type Place, range, type Seen } from "../../conversation/index.js";
 import { patchOf, replacementLines } from "../../report/patch.js";
 import { rerunProof } from "../runs/index.js";
@@ -24,7 +24,7 @@ export async function offer(
   seen: Seen,
   { change, tools, signal }: FixOptions,
 ): Promise<Finding[] | string> {
-  const target = findings.find((each) => each.fromLine <= to && from <= each.toLine) ?? findings[0];
+  const target = findings.find((each) => overlaps(each, { ...each, fromLine: from, toLine: to })) ?? findings[0];
   if (from === 0 || !target) return findings;
   const { path, fingerprint, title, fix } = target;
   const own = { path, fromLine: from, toLine: to, replacement: code };
@@ -53,7 +53,7 @@ export async function offer(
   const fixed = withSuggestion(target, { ...own, replacement: data.replacement }, await linesOf(path));
   const others = (await Promise.all(data.edits.map(quoted))).filter(({ quote, replacement }) => quote !== replacement);
   // The lines between the patch and its finding are written back too.
-  if (isMasked(fixed.evidence[0]?.quote ?? "")) return findings;
+  if (isMasked(quoteOf(fixed))) return findings;
   if (others.some((edit) => overlaps(edit, fixed))) return `line ${target.fromLine} belongs in "code", not in "also"`;
 
   const { reanalyzed, checked } = data;
