@@ -14,6 +14,26 @@ export const flatMapAsync = async <Item, Result>(
   each: (item: Item) => Promise<Result[]> | Result[],
 ): Promise<Result[]> => (await Promise.all(items.map(each))).flat();
 
+/** Like `flatMapAsync`, it asks about all items at once. */
+export async function filterAsync<Item>(items: Item[], test: (item: Item) => Promise<unknown>): Promise<Item[]> {
+  const passed = await Promise.all(items.map((item) => test(item)));
+  return items.filter((_, index) => passed[index]);
+}
+
+export const someAsync = async <Item>(items: Item[], test: (item: Item) => Promise<unknown>): Promise<boolean> =>
+  (await filterAsync(items, test)).length > 0;
+
+/** Parts a list into runs of neighbours. */
+export function runsOf<Item>(items: Item[], joins: (run: [Item, ...Item[]], next: Item) => boolean) {
+  const runs: [Item, ...Item[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && joins(run, item)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
 export function tally<Item>(items: Iterable<Item>): Map<Item, number> {
   const counts = new Map<Item, number>();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
@@ -62,3 +82,17 @@ export function sharedEnds<Items extends string | unknown[]>(before: Items, afte
   while (start + end < most && before.at(-1 - end) === after.at(-1 - end)) end++;
   return { start, end };
 }
+
+/** The entries that pass. */
+export const pickBy = <Value>(
+  object: Record<string, Value>,
+  passes: (value: Value, key: string) => unknown,
+): Record<string, Value> => Object.fromEntries(Object.entries(object).filter(([key, value]) => passes(value, key)));
+
+/** By code unit, which is the same order on every machine. */
+export const sortedBy = <Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[] =>
+  [...items].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+
+/** The least value that this share of the values does not exceed. */
+export const quantile = (values: number[], share: number): number | undefined =>
+  values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];

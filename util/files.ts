@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { dirname, join, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { InputError, messageOf } from "./errors.js";
 
@@ -65,3 +65,6 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): 
     await rm(folder, { recursive: true, force: true });
   }
 }
+
+/** Whether a path is this folder or lies under it, by their names alone. */
+export const isWithin = (path: string, folder: string): boolean => join(path, sep).startsWith(join(folder, sep));

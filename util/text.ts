@@ -29,3 +29,22 @@ export function onlyEndingIn(paths: string[], tail: string): string | undefined 
   const [only, other] = paths.filter((path) => path.endsWith(`/${tail}`));
   return other ? undefined : only;
 }
+
+export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+/** `text` in place of the offsets from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** Makes edits that are in order of their start. One that starts inside another only widens that one. */
+export function spliced(text: string, edits: Splice[]): string {
+  let [result, done] = ["", 0];
+  for (const edit of edits) {
+    if (edit.start >= done) result += text.slice(done, edit.start) + edit.text;
+    done = Math.max(done, edit.end);
+  }
+  return result + text.slice(done);
+}

@@ -7,7 +7,7 @@ export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
-export { memorySnapshot } from "./snapshot.js";
+export { memorySnapshot, readLines } from "./snapshot.js";
 export { splitLines } from "./text.js";
 export { repoTools } from "./tools/index.js";
 export type * from "./types.js";

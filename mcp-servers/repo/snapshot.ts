@@ -4,7 +4,7 @@ import { inBatches, once } from "../../util/index.js";
 import { limits } from "./limits.js";
 import { lineMatcher } from "./matcher.js";
 import { maskSecrets } from "./secrets/find.js";
-import { decode, isBinary } from "./text.js";
+import { decode, isBinary, splitLines } from "./text.js";
 import { type Edits, type Entry, editedTree, emptyTree, isFile, modes, type Tree, textEntry } from "./tree.js";
 import type { Match, Snapshot } from "./types.js";
 import { writeTree } from "./write-tree.js";
@@ -91,3 +91,7 @@ function remembering(read: (path: string) => Promise<string | undefined>): typeo
   });
   return async (path) => (await kept.fetch(path))?.text;
 }
+
+/** None for a file that cannot be read. */
+export const readLines = async (snapshot: Pick<Snapshot, "read">, path: string): Promise<string[]> =>
+  splitLines((await snapshot.read(path)) ?? "");
