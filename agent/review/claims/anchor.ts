@@ -1,4 +1,5 @@
 import { lineSpan, type Span } from "../../../policies/index.js";
+import { escapeRegex } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
 import type { Claim } from "./claim.js";
@@ -7,6 +8,8 @@ import { identifiersIn, namesIn, shared, topicsOf } from "./words.js";
 const absence = /\b(missing|lacks?|lacking|without|never|not|no|omits?|forgets?|should|unlike|needs?)\b|n't\b/i;
 
 const mentions = (text: string, names: Iterable<string>): number => shared(names, new Set(identifiersIn(text)));
+
+const withName = ({ lines, name = "" }: Surroundings): string => `${lines} ${name}`;
 
 /** Whether one of the two functions uses the other, or they are one. */
 const areLinked = (a: Surroundings, b: Surroundings): boolean =>
@@ -20,6 +23,9 @@ function isSaidToBeAbsent(name: string, text: string): boolean {
   );
 }
 
+const isGivenAsPlace = (name: string, text: string): boolean =>
+  new RegExp(`\\b(in|inside|within) (the )?[\`']?${escapeRegex(name)}\\b`).test(text);
+
 /** The claim at the lines that it is about, with only the evidence that bears on it. Undefined if no shown lines fit. */
 export async function anchored(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf): Promise<Claim | undefined> {
   const place = await placeFor(claim, seen, surroundingsOf);
@@ -31,7 +37,7 @@ export async function anchored(claim: Claim, seen: Seen, surroundingsOf: Surroun
     const there = await surroundingsOf(span);
     const bears =
       areLinked(here, there) ||
-      mentions(`${there.lines} ${there.name ?? ""}`, namesIn(text)) ||
+      mentions(withName(there), namesIn(text)) ||
       shared(topicsOf(there.lines), topicsOf(`${text} ${here.lines}`));
     if (bears) evidence.push(span);
   }
@@ -42,30 +48,45 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   const { path, fromLine, toLine } = claim;
   const stated = { path, fromLine, toLine };
   const text = `${claim.title} ${claim.why}`;
-  const here = await surroundingsOf(stated);
   const names = namesIn(text);
   const present = names.filter((name) => !isSaidToBeAbsent(name, text));
-  if (!present.length || mentions(here.around, names)) return stated;
+  if (!present.length) return stated;
+
+  const here = await surroundingsOf(stated);
   // Prose names code too, without marking it: "the timeout is in seconds".
-  const isOnTopic = (code: string) => shared(topicsOf(code), topicsOf(text));
-  const fits = isOnTopic(`${here.around} ${path}`) > 0;
+  const topics = topicsOf(text);
+  const onTopic = (code: string) => shared(topicsOf(code), topics);
+  const shown = await Promise.all(
+    seen
+      .paths()
+      .flatMap((file) => seen.lines(file).map((line) => lineSpan(file, line)))
+      .map(async (span) => ({ span, ...(await surroundingsOf(span)) })),
+  );
+  const named = shown.filter((there) => mentions(withName(there), present));
+  // Names decide. A changed line and the claim's other words only settle a tie.
+  const score = (there: Surroundings) =>
+    mentions(withName(there), present) + (there.changed ? 0.5 : 0) + onTopic(there.lines) / (2 * topics.size + 1);
+  const best = (lines: typeof shown) => lines.toSorted((a, b) => score(b) - score(a))[0]?.span;
+
+  // Lines outside any function give way to a function of their file in which the claim says that the fault is.
+  const inFunction = named.filter(
+    ({ span, symbol, name }) => span.path === path && symbol && name && isGivenAsPlace(name, text),
+  );
+  if (!here.symbol && inFunction.length && !mentions(here.name ?? "", names)) return best(inFunction);
+
+  if (mentions(here.around, names)) {
+    // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
+    if (mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed)) return stated;
+    const near = named.filter(({ span, symbol }) => span.path === path && (!here.symbol || symbol === here.symbol));
+    return best(near) ?? stated;
+  }
+
+  const fits = onTopic(`${here.around} ${path}`) > 0;
   // The title says what a claim is about. Its reason may well name other code, where the fault shows.
   const namesItsSubject = namesIn(claim.title).some((name) => present.includes(name));
-  if (isOnTopic(here.lines) > 1 || (fits && !namesItsSubject)) return stated;
-
-  let best: { span: Span; score: number } | undefined;
-  for (const file of seen.paths()) {
-    for (const line of seen.lines(file)) {
-      const span = lineSpan(file, line);
-      const there = await surroundingsOf(span);
-      const count = mentions(`${there.lines} ${there.name ?? ""}`, present);
-      if (!count) continue;
-      // A claim on a cause may name only its consumer.
-      if (areLinked(here, there)) return stated;
-      const score = count + (there.changed ? 0.5 : 0);
-      if (score > (best?.score ?? 0)) best = { span, score };
-    }
-  }
+  if (onTopic(here.lines) > 1 || (fits && !namesItsSubject)) return stated;
+  // A claim on a cause may name only its consumer.
+  if (named.some((there) => areLinked(here, there))) return stated;
   // Names that are nowhere in view may be a library's, so then the claim's other words decide.
-  return best?.span ?? (fits ? stated : undefined);
+  return best(named) ?? (fits ? stated : undefined);
 }

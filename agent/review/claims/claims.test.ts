@@ -71,6 +71,26 @@ test.each([
   expect(places(await reviewWith([[stated(inStock, { title, why })]]))).toEqual([place]);
 });
 
+test.each([
+  // Its names stand close by, but not on the lines.
+  [3, "`math.floor` rounds debts the wrong way", "A debt of 1.5 gives 2.", 8],
+  [6, "`surcharge` is read too early", "It may be stale.", 7],
+  // It says which function it is about.
+  [3, "The rate is applied twice", "The rate is applied again in the `total` function.", 8],
+  [3, "`RATE` is a percentage", "It is taken for a factor in `total`.", 3],
+  // The lines of a function that it names, or that the change wrote, need hold none of its words.
+  [6, "`total` loses precision", "Large sums drift.", 6],
+  [8, "`weight` can be negative", "Then customers are paid.", 8],
+])("a claim at line %i, %j, stands where its words point", async (from, title, why, line) => {
+  const old = `import math\n\nRATE = 2\n\ndef total(order):\n    weight = order.weight\n    extra = order.surcharge\n    return extra\n`;
+  const mended = old.replace("RATE = 2", "RATE = 20").replace("return extra", "return math.floor(RATE * extra)");
+  const { change, operator } = await changeOf({ "fees.py": old }, { "fees.py": mended });
+  const findings = [stated({ file: "fees.py", from, to: from }, { title, why })];
+  const model = scriptedModel(({ schema }, call) => ({ ...emptyReply(schema), ...(!call && { findings }) }));
+  const review = await reviewChange(change, { operator, model, trustModel: true, stages: { fixes: false } });
+  expect(places(review)).toEqual([`fees.py:${line}`]);
+});
+
 test("a claim on a cause may name only its consumer, and only evidence that bears on it is kept", async () => {
   const claim = stated(inStock, {
     title: "`place_order` charges anyway",
