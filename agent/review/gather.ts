@@ -4,6 +4,7 @@ import { groupBy } from "../../util/index.js";
 import { covers, joinProven, merged } from "./claims/same-fault.js";
 import type { Facts } from "./facts.js";
 import type { Reading } from "./investigate.js";
+import { mainClause } from "./main-clause.js";
 import type { Planner } from "./planner.js";
 import { confidenceFloor } from "./verdicts.js";
 
@@ -59,7 +60,10 @@ export function gather(
     accounts.filter(([, text]) => text).sort(([a], [b]) => a.localeCompare(b)),
     ([, text]) => text,
   );
-  const walkthrough = [...byText].map(([text, entries]) => ({ paths: entries.map(([path]) => path), text }));
+  const walkthrough = [...byText].map(([text, entries]) => {
+    const paths = entries.map(([path]) => path);
+    return { paths, text: planner.trusted ? text : mainClause(text, paths) };
+  });
 
   if (!planner.trusted) {
     // Its words are no guide to whether it means a proven fault, so the place decides.

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { mainClause } from "./main-clause.js";
+
+const paths = ["shop/cart.py", "shop/tax.py"];
+
+test.each([
+  ["Adds a discount to the cart, improving the user experience.", "Adds a discount to the cart."],
+  ["Adds a discount to the cart, which was slow before.", "Adds a discount to the cart."],
+  ["Rounds each price to cents for better accuracy.", "Rounds each price to cents."],
+  ["Rounds each price to cents. This makes it faster.", "Rounds each price to cents."],
+  ["Added a rounding function to the cart.py file to keep cents.", "Added a rounding function to keep cents."],
+  ["Rounds each price in `shop/cart.py` and tax.py.", "Rounds each price."],
+])("%j is shown as %j", (sentence, shown) => {
+  expect(mainClause(sentence, paths)).toBe(shown);
+});
+
+test.each([
+  "Adds a check to ensure that the cart is not empty.",
+  "Adds support for card payments, shipping and refunds.",
+  "Accepts a price as a number, string literal or name.",
+  "Moves cart.py under the shop, and reads rates in rates.py.",
+  "Adds a test of the cart, and a helper that fills it.",
+])("%j is kept whole", (sentence) => {
+  expect(mainClause(sentence, paths)).toBe(sentence);
+});
