@@ -68,11 +68,13 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
     mentions(withName(there), present) + (there.changed ? 0.5 : 0) + onTopic(there.lines) / (2 * topics.size + 1);
   const best = (lines: typeof shown) => lines.toSorted((a, b) => score(b) - score(a))[0]?.span;
 
-  // Lines outside any function give way to a function of their file in which the claim says that the fault is.
+  // Lines outside any function, of which it quotes nothing, give way to the function that it gives as the place.
+  const quotesThem =
+    mentions(here.name ?? "", names) || shared(topicsOf(`${text.match(/`[^`]+`/g) ?? ""}`), topicsOf(withName(here)));
   const inFunction = named.filter(
     ({ span, symbol, name }) => span.path === path && symbol && name && isGivenAsPlace(name, text),
   );
-  if (!here.symbol && inFunction.length && !mentions(here.name ?? "", names)) return best(inFunction);
+  if (!here.symbol && inFunction.length && !quotesThem) return best(inFunction);
 
   if (mentions(here.around, names)) {
     // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.

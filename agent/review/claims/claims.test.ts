@@ -78,6 +78,7 @@ test.each([
   // It says which function it is about.
   [3, "The rate is applied twice", "The rate is applied again in the `total` function.", 8],
   [3, "`RATE` is a percentage", "It is taken for a factor in `total`.", 3],
+  [3, "The `rate` is a percentage", "It is taken for a factor in `total`.", 3],
   // The lines of a function that it names, or that the change wrote, need hold none of its words.
   [6, "`total` loses precision", "Large sums drift.", 6],
   [8, "`weight` can be negative", "Then customers are paid.", 8],
