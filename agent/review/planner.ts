@@ -4,7 +4,7 @@ import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import type { Finding, Policy } from "../../policies/index.js";
 import { clip, sha256 } from "../../util/index.js";
 import type { ModelAccess } from "../conversation/index.js";
-import type { ModelInfo } from "../model/index.js";
+import type { ModelInfo, ThinkingMode } from "../model/index.js";
 import { prompt, promptsHash } from "../prompt.js";
 import type { OfferedTool, Tools } from "../tools/index.js";
 import { offeredTo } from "../tools/offer.js";
@@ -14,7 +14,7 @@ import { type SurroundingsOf, surroundingsIn } from "./surroundings.js";
 import type { ReviewEvent } from "./types.js";
 
 /** The steps before which a model thinks. */
-export type Thinking = "none" | "verdicts" | "all";
+export type Thinking = Exclude<ThinkingMode, "auto">;
 
 interface PlannerOptions {
   access: ModelAccess;
@@ -90,7 +90,8 @@ export function createPlanner(options: PlannerOptions): Planner {
 }
 
 /** A hash of the model and of all but the code that shapes its answers. */
-export function readerOf({ info, access, system, thinking, follow, filter, offered }: Planner, task?: string): string {
+export function readerOf(planner: Planner, task?: string): string {
+  const { info, access, system, thinking, follow, filter, offered } = planner;
   const tools = offered.map(({ name }) => name);
   return sha256([
     info.id,
@@ -100,6 +101,7 @@ export function readerOf({ info, access, system, thinking, follow, filter, offer
     system,
     task,
     thinking,
+    thoughtsBefore("verdicts", planner),
     follow,
     filter,
     tools,

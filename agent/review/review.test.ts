@@ -46,6 +46,20 @@ test("a model with other settings is another reader", async () => {
   expect([again, new Set([first, ...rest]).size]).toEqual([first, 5]);
 });
 
+test("a reading is made again when the model may think for longer", async () => {
+  const { change, operator } = await shop();
+  const entries = new Map();
+  const store = {
+    get: async (kind, key) => entries.get(kind + key),
+    put: async (kind, key, value) => void entries.set(kind + key, value),
+  };
+  const callsWith = async (tokens) => {
+    const model = scriptedModel((request) => reviewerReply(request), { thinking: { mode: "all", tokens } });
+    return (await reviewChange(change, { operator, model, store, trustModel: true })).usage.modelCalls > 0;
+  };
+  expect([await callsWith(512), await callsWith(512), await callsWith(2048)]).toEqual([true, false, true]);
+});
+
 describe("the planner", () => {
   test("follows a change into another file, and the finding quotes the commit", async () => {
     const { change, operator } = await shop();

@@ -42,7 +42,7 @@ export async function* withModel(
     emit,
   });
   const modelCheck = work.trustModel ? "assumed" : trusted ? "passed" : "failed";
-  const readerHash = sha256([readerOf(planner), info.thinking?.tokens, Boolean(ran)]);
+  const readerHash = sha256([readerOf(planner), Boolean(ran)]);
   yield { provenance: { modelId: info.id, modelCheck, readerHash }, notes: doubt ? [`${doubt}. ${advice}`] : [] };
 
   emit({ type: "phase", phase: "inspect" });

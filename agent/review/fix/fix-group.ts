@@ -67,10 +67,10 @@ export async function fixGroup(group: Group, options: FixOptions): Promise<Findi
 
 /** The numbered code around some places of one file, which the model may then cite and replace. */
 async function show(places: Parameters<typeof linesAround>[0], seen: Seen, options: FixOptions): Promise<string> {
-  const { change, tools, withContext = true } = options;
+  const { change, tools, signal, withContext = true } = options;
   const [{ path }] = places;
   const text = (await change.head.read(path)) ?? "";
-  const { from, to } = await linesAround(places, splitLines(text).length, withContext ? tools : undefined);
+  const { from, to } = await linesAround(places, splitLines(text).length, withContext ? tools : undefined, signal);
   if (from > to) return "";
   seen.add([{ path, fromLine: from, toLine: to }]);
   return numberedLines(text, from, to);

@@ -4,6 +4,7 @@ import { changeOf } from "../../../testing/change.js";
 import { scriptedModel } from "../../../testing/scripted-model.js";
 import { estimateTokens, ModelError } from "../../model/index.js";
 import { connectTools } from "../../tools/index.js";
+import { linesAround } from "./groups.js";
 import { explainAndFix } from "./index.js";
 
 const source =
@@ -46,6 +47,14 @@ it("explains, and widens the finding to just the lines that its patch changes", 
   expect(estimateTokens(prompts[0]!)).toBeLessThan(260);
   expect(await run(after)).toEqual(after);
   expect(model.requests).toHaveLength(1);
+});
+
+it("stops looking for the function around a finding when it is aborted", async () => {
+  const { change, policy, operator } = await changeOf({}, { "a.py": source });
+  const tools = await connectTools(change, policy, { operator });
+  onTestFinished(() => tools.close());
+  const place = { path: "a.py", fromLine: 2, toLine: 2 };
+  await expect(linesAround([place], 8, tools, AbortSignal.abort(new Error("stop")))).rejects.toThrow("stop");
 });
 
 it("tells the model once why its patch was refused", async () => {

@@ -1,4 +1,4 @@
-import { bySeverityThenPlace, type Finding, type Span } from "../../../policies/index.js";
+import { bySeverityThenPlace, type Finding, holdsLine, type Span } from "../../../policies/index.js";
 import type { Tools } from "../../tools/index.js";
 import { definitionsIn } from "../definitions.js";
 
@@ -28,13 +28,13 @@ export function groupFindings(findings: Finding[]): Group[] {
 }
 
 /** The lines that the model is shown: the function around the group if it is short, else a few on either side. */
-export async function linesAround(group: [Span, ...Span[]], lineCount: number, tools?: Tools) {
+export async function linesAround(group: [Span, ...Span[]], lineCount: number, tools?: Tools, signal?: AbortSignal) {
   const [{ path, fromLine }] = group;
   const toLine = Math.min(Math.max(...group.map((each) => each.toLine)), fromLine + maxShownLines);
   if (!tools) return { from: fromLine, to: Math.min(toLine, lineCount) };
 
-  const around = (await definitionsIn(tools, path)).findLast(
-    (each) => each.kind === "function" && each.fromLine <= fromLine && toLine <= each.toLine,
+  const around = (await definitionsIn(tools, path, undefined, signal)).findLast(
+    (each) => each.kind === "function" && holdsLine(each, fromLine) && holdsLine(each, toLine),
   );
   if (around && around.toLine - around.fromLine < maxShownLines) return { from: around.fromLine, to: around.toLine };
   return { from: Math.max(1, fromLine - marginLines), to: Math.min(lineCount, toLine + marginLines) };
