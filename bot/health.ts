@@ -1,8 +1,10 @@
 // What is up and what is down. Workers write it to the database, so that every process can show it.
+
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Logger } from "pino";
-import { type Model, ModelError } from "../agent/model/index.js";
+import { failedWith, type Model } from "../agent/model/index.js";
+import { upsert } from "../agent/store/index.js";
 import { messageOf } from "../util/index.js";
 import type { Database } from "./database.js";
 import { ifRefused } from "./forges/index.js";
@@ -56,7 +58,7 @@ export class Health {
         if (!reply.stored && this.problems.get("model")) await this.note("model", null);
         return reply;
       } catch (error) {
-        if (error instanceof ModelError && error.kind === "unavailable") await this.note("model", error.message);
+        if (failedWith(error, "unavailable")) await this.note("model", error.message);
         throw error;
       }
     };
@@ -73,12 +75,7 @@ export class Health {
     this.problems.set(part, problem);
     if (problem && !before) this.log.error({ part, error: problem }, "down");
     if (!problem && before) this.log.info({ part }, "up again");
-    const row = { problem, at: Date.now() };
-    await this.db
-      .insertInto("health")
-      .values({ worker: this.worker, part, ...row })
-      .onConflict((conflict) => conflict.columns(["worker", "part"]).doUpdateSet(row))
-      .execute();
+    await upsert(this.db, "health", { worker: this.worker, part }, { problem, at: Date.now() });
   }
 }
 

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { upsert } from "../agent/store/index.js";
 import { dayMs } from "../util/index.js";
 import { append } from "./audit/index.js";
 import type { Database } from "./database.js";
@@ -18,15 +19,7 @@ export async function storeReport(db: Database, { repo, commit, name, bytes, fai
   const hash = createHash("sha256").update(bytes).digest("hex");
   const content = { text: new TextDecoder().decode(bytes), failed: Number(failed), hash, at: Date.now() };
   await db.transaction().execute(async (transaction) => {
-    await transaction
-      .insertInto("reports")
-      .values({ repo, commit, name, ...content })
-      .onConflict((conflict) =>
-        conflict
-          .columns(["repo", "commit", "name"])
-          .doUpdateSet(({ ref }) => ({ ...content, text: ref("excluded.text") })),
-      )
-      .execute();
+    await upsert(transaction, "reports", { repo, commit, name }, content);
     await append(transaction, { repo }, [{ kind: "report", data: { commit, name, failed, hash } }]);
   });
   // Afterwards: a request that comes to the commit meanwhile then either sees the report, or is seen here.

@@ -1,17 +1,12 @@
 // Which requests a commit's status speaks for. The status outlives them, so a request that leaves keeps its row.
+import { upsert } from "../agent/store/index.js";
 import type { Database, RequestKey } from "./database.js";
 
 const rowsOf = (db: Database, repo: string) =>
   db.selectFrom("statuses").select(["commit", "number"]).where("repo", "=", repo);
 
-export async function setCounted(db: Database, key: RequestKey, commit: string, counts: boolean): Promise<void> {
-  const counted = Number(counts);
-  await db
-    .insertInto("statuses")
-    .values({ repo: key.repo, number: key.number, commit, counted })
-    .onConflict((conflict) => conflict.columns(["repo", "commit", "number"]).doUpdateSet({ counted }))
-    .execute();
-}
+export const setCounted = (db: Database, { repo, number }: RequestKey, commit: string, counts: boolean) =>
+  upsert(db, "statuses", { repo, commit, number }, { counted: Number(counts) });
 
 export async function commitsCounting(db: Database, { repo, number }: RequestKey): Promise<string[]> {
   const rows = await rowsOf(db, repo).where("number", "=", number).where("counted", "=", 1).execute();

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { misfit } from "../agent/model/cache/index.js";
+import { misfit } from "../agent/model/reply.js";
 import { thoughtEnd } from "../agent/model/turns.js";
+import { firstFault } from "../policies/index.js";
 import { parseJson, sha256 } from "../util/index.js";
 import { GatewayError } from "./errors.js";
 
@@ -84,8 +85,8 @@ function parseBody(text: string): z.output<typeof bodySchema> {
   const invalid = (cause: string) => new GatewayError(400, "invalid_request_error", cause);
   const body = parseJson(text);
   if (body === undefined) throw invalid("the body is not JSON");
-  const issue = bodySchema.safeParse(body).error?.issues[0];
-  if (issue) throw invalid(`${z.core.toDotPath(issue.path) || "the body"}: ${issue.message}`);
+  const { error } = bodySchema.safeParse(body);
+  if (error) throw invalid(firstFault(bodySchema, error).cause);
   // Not the schema's copy, which has its keys in another order.
   return body as z.output<typeof bodySchema>;
 }

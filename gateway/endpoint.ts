@@ -1,6 +1,6 @@
 import retry, { type RetryContext } from "p-retry";
 import { type HttpResponse, httpClient, jsonHeaders, messageOf } from "../util/index.js";
-import { GatewayError, isLoading, UpstreamLost } from "./errors.js";
+import { GatewayError, isLoading, UpstreamError, UpstreamLost } from "./errors.js";
 
 /** Where a llama-server listens. */
 export interface Endpoint {
@@ -64,9 +64,9 @@ export const lost = (error: unknown, signal: AbortSignal): unknown =>
 
 export function refusal(status: number, error: { message?: string } = {}): GatewayError {
   // The client's own key was right, so it must not be told otherwise.
-  if (status === 401) return new GatewayError(502, "upstream_error", "llama-server refused the gateway's key");
+  if (status === 401) return new UpstreamError("llama-server refused the gateway's key");
   const message = error.message ?? `llama-server answered ${status}`;
-  return new GatewayError(status >= 400 && status < 600 ? status : 502, "upstream_error", message, error);
+  return new UpstreamError(message, status >= 400 && status < 600 ? status : 502, error);
 }
 
 /** A page that llama-server answers at once, even while it is busy or asleep. */

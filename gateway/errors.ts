@@ -14,11 +14,13 @@ export class GatewayError extends Error {
   }
 }
 
-/** llama-server could not be reached, or stopped before the end of its answer. */
-export class UpstreamLost extends GatewayError {
-  constructor(message: string) {
-    super(502, "upstream_error", message);
+export class UpstreamError extends GatewayError {
+  constructor(message: string, status = 502, details?: object) {
+    super(status, "upstream_error", message, details);
   }
 }
+
+/** llama-server could not be reached, or stopped before the end of its answer. */
+export class UpstreamLost extends UpstreamError {}
 
 export const isLoading = (error: unknown): boolean => error instanceof GatewayError && error.status === 503;

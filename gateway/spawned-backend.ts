@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { partsOf } from "../agent/model/embedded/source.js";
 import { InputError, messageOf, sha256 } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
-import { GatewayError } from "./errors.js";
+import { UpstreamError } from "./errors.js";
 import { freePort } from "./free-port.js";
 
 interface SpawnOptions {
@@ -74,7 +74,7 @@ export async function spawnedBackend({ model, program, args, idleSeconds, log }:
     };
     const loaded = untilLoaded(endpoint, () => !ending, closing.signal).catch(async () => {
       await stop();
-      throw new GatewayError(502, "upstream_error", `llama-server did not start (${ending}): ${complaint(output)}`);
+      throw new UpstreamError(`llama-server did not start (${ending}): ${complaint(output)}`);
     });
     const started = { endpoint, id, stop };
     run = started;

@@ -4,7 +4,7 @@ import { type Change, maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Span } from "../../policies/index.js";
 import { clip, InputError } from "../../util/index.js";
 import { type Call, Conversation, Meter, named, tokensOf, toolsPrompt } from "../conversation/index.js";
-import { estimateTokens, type Message, type Model, ModelError } from "../model/index.js";
+import { estimateTokens, failedWith, type Message, type Model } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool, Tools } from "../tools/index.js";
 import { offeredTo } from "../tools/offer.js";
@@ -70,7 +70,7 @@ export class Discussion {
       return await this.takeTurn(question, opening, meter, options);
     } catch (error) {
       // Sizes are estimates. When the engine's own count says no, half of the past may still fit.
-      if (!(error instanceof ModelError && error.kind === "overflow" && this.turns.length)) throw error;
+      if (!(failedWith(error, "overflow") && this.turns.length)) throw error;
       this.trim(tokensOf(messagesOf(this.turns)) / 2, options);
       return this.takeTurn(question, opening, meter, options);
     }
@@ -158,7 +158,7 @@ export class Discussion {
         unread = "";
         return answer.calls;
       } catch (error) {
-        if (!(error instanceof ModelError && ["malformed", "cut-off"].includes(error.kind))) throw error;
+        if (!failedWith(error, "malformed", "cut-off")) throw error;
         warnings.push(`The model could not look further: ${error.message}.`);
         return [];
       }

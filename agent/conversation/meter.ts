@@ -1,5 +1,5 @@
 import type { Config } from "../../policies/index.js";
-import { type Message, ModelError, type TokenUsage } from "../model/types.js";
+import { addUsage, type Message, ModelError, noTokens, type TokenUsage } from "../model/types.js";
 import type { Tools } from "../tools/index.js";
 
 export interface Usage extends TokenUsage {
@@ -24,13 +24,7 @@ export type MeterEvent =
   /** The answer of the `model-call` with this key, in an earlier review, was used again. */
   | { type: "reused"; key: string };
 
-export const noUsage = (): Usage => ({
-  modelCalls: 0,
-  promptTokens: 0,
-  cachedTokens: 0,
-  outputTokens: 0,
-  toolCalls: 0,
-});
+export const noUsage = (): Usage => ({ modelCalls: 0, ...noTokens(), toolCalls: 0 });
 
 /** Counts and reports requests and tool calls, and refuses new requests once the tokens or the time are spent. */
 export class Meter {
@@ -57,11 +51,9 @@ export class Meter {
   }
 
   /** `readBefore` tokens of the prompt were in the last one. They are not charged twice, even if a server reports no cache. */
-  count({ promptTokens, cachedTokens, outputTokens }: TokenUsage, readBefore: number): void {
-    this.usage.modelCalls++;
-    this.usage.promptTokens += promptTokens;
-    this.usage.cachedTokens += cachedTokens;
-    this.usage.outputTokens += outputTokens;
+  count(usage: TokenUsage, readBefore: number): void {
+    const { promptTokens, cachedTokens, outputTokens } = usage;
+    addUsage(this.usage, { ...usage, modelCalls: 1 });
     this.spent += Math.max(0, promptTokens - Math.max(cachedTokens, readBefore)) + outputTokens;
   }
 

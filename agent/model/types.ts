@@ -47,6 +47,15 @@ export interface TokenUsage {
   outputTokens: number;
 }
 
+export const noTokens = (): TokenUsage => ({ promptTokens: 0, cachedTokens: 0, outputTokens: 0 });
+
+/** Adds to each count of `total`, and returns it. */
+export function addUsage<Counts extends Record<keyof Counts, number>>(total: Counts, more: Partial<Counts>): Counts {
+  const counts: Record<keyof Counts, number> = total;
+  for (const kind of Object.keys(total) as (keyof Counts)[]) counts[kind] += more[kind] ?? 0;
+  return total;
+}
+
 export interface Reply {
   text: string;
   usage: TokenUsage;
@@ -131,6 +140,13 @@ export class ModelError extends Error {
     super(message);
   }
 }
+
+export const failedWith = (error: unknown, ...kinds: ModelError["kind"][]): error is ModelError =>
+  error instanceof ModelError && kinds.includes(error.kind);
+
+/** Whether other requests are still worth sending. */
+export const spoilsOneRequest = (error: unknown): error is ModelError =>
+  error instanceof ModelError && error.kind !== "unavailable";
 
 /** Errs on the high side for code, without loading a tokenizer. */
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 3);

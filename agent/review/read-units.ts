@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Finding } from "../../policies/index.js";
 import { sum } from "../../util/index.js";
-import { ModelError } from "../model/index.js";
+import { failedWith, spoilsOneRequest } from "../model/index.js";
 import { shareOut } from "./assign.js";
 import { type Investigation, investigate } from "./investigate.js";
 import { pack, pathsOf, type Unit } from "./plan.js";
@@ -60,7 +60,7 @@ async function readUnit(planner: Planner, assignment: Assignment, splits: number
   const outcome: Outcome = { unit, readings: [], unchecked: [], unread: [], failures: [] };
 
   // Sizes are estimates. When the engine's own count says no, or the reply outgrew its room, halves may fit.
-  const tooLong = reading.outOfRoom || (error instanceof ModelError && ["overflow", "cut-off"].includes(error.kind));
+  const tooLong = reading.outOfRoom || failedWith(error, "overflow", "cut-off");
   const halves =
     tooLong && unit.tokens > smallestUnit && splits < mostSplits ? pack(unit.excerpts, unit.tokens * 0.6) : [];
   if (halves.length > 1) {
@@ -100,7 +100,6 @@ async function readUnit(planner: Planner, assignment: Assignment, splits: number
       readings: [reading],
       unread: reading.outOfRoom ? unread("the model's reply ran out of room") : [],
     };
-  if (!(error instanceof ModelError) || error.kind === "unavailable")
-    return { ...outcome, unchecked: reading.claims, fatal: error };
+  if (!spoilsOneRequest(error)) return { ...outcome, unchecked: reading.claims, fatal: error };
   return { ...outcome, unchecked: reading.claims, unread: unread(error.message), failures: [error.message] };
 }

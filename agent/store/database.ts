@@ -1,5 +1,5 @@
-import type { Kysely } from "kysely";
-import { InputError } from "../../util/index.js";
+import type { Insertable, Kysely } from "kysely";
+import { InputError, mapValues } from "../../util/index.js";
 
 export type Dialect = "sqlite" | "postgres";
 
@@ -70,10 +70,24 @@ async function migrate(db: AnyDatabase, dialect: Dialect, { name, steps }: Migra
       throw new InputError(`the ${name} database was written by a newer version of Proofmark; upgrade to use it`);
     }
     for (const step of steps.slice(done)) await step(trx, dialect);
-    await trx
-      .insertInto("schema_versions")
-      .values({ name, version: steps.length })
-      .onConflict((conflict) => conflict.column("name").doUpdateSet({ version: steps.length }))
-      .execute();
+    await upsert(trx, "schema_versions", { name }, { version: steps.length });
   });
+}
+
+/** Writes these values into the row with that primary key, which is made if there is none. */
+export async function upsert<Schema, Table extends keyof Schema & string>(
+  db: Kysely<Schema>,
+  table: Table,
+  key: Partial<Insertable<Schema[Table]>>,
+  values: Partial<Insertable<Schema[Table]>>,
+): Promise<void> {
+  await (db as AnyDatabase)
+    .insertInto(table as string)
+    .values({ ...key, ...values })
+    .onConflict((conflict) =>
+      conflict
+        .columns(Object.keys(key))
+        .doUpdateSet(({ ref }) => mapValues(values, (_, column) => ref(`excluded.${column}`))),
+    )
+    .execute();
 }

@@ -1,32 +1,22 @@
 import { z } from "zod";
+import { defaultContextSize } from "../../agent/model/defaults.js";
 import { findSource, isDownloaded } from "../../agent/model/embedded/source.js";
 import {
   ask,
   defaultModel,
+  failedWith,
   findGpu,
   type Model,
   ModelError,
-  type ModelInfo,
   type ModelOptions,
 } from "../../agent/model/index.js";
+import { dialects } from "../../agent/model/server/dialects/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
 import { measureReading, measureWriting, type TimedReply, tokensPerSecond } from "./measure.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 
-type Engine = ModelInfo["engine"];
-
-const wantedContext = 16_384;
-const largerContext: Partial<Record<Engine, string>> = {
-  embedded: "Raise model.contextSize in config.json, or use a model trained for more.",
-  ollama: "Raise model.contextSize in config.json, or use a model trained for more.",
-  "llama-server": `Start llama-server with --ctx-size of ${wantedContext} times --parallel.`,
-  vllm: `Start vLLM with --max-model-len ${wantedContext}.`,
-};
-const prefixReuse: Partial<Record<Engine, string>> = {
-  "llama-server": "Start llama-server without --no-cache-prompt, and leave --ctx-checkpoints on for Qwen3.5 and later.",
-  vllm: "Start vLLM with --enable-prefix-caching and --enable-prompt-tokens-details.",
-};
+const ownAdvice = (engine: string) => dialects.find((dialect) => dialect.engine === engine)?.advice;
 const thinksBefore = { none: "off", verdicts: "before verdicts", all: "before every step" };
 
 /** Undefined when there is nothing to download. */
@@ -45,12 +35,12 @@ export async function* examineModel(model: Model, trustModel = false): AsyncGene
     const { engine, slots, contextSize } = await model.info();
     yield ok(name, `${model.name} (${engine}, ${slots} at a time)`);
     if (engine === "embedded") yield await checkGpu(model.name);
-    yield contextSize >= wantedContext
+    yield contextSize >= defaultContextSize
       ? ok("context size", `${contextSize} tokens`)
       : warning(
           "context size",
           `${contextSize} tokens, so changes are read in small pieces`,
-          largerContext[engine] ?? "Raise the server's context size and set model.contextSize in config.json to match.",
+          ownAdvice(engine)?.context ?? "Raise model.contextSize in config.json, or use a model trained for more.",
         );
 
     // The grammar goes first, since its request also loads the weights, which would spoil the timings.
@@ -62,8 +52,7 @@ export async function* examineModel(model: Model, trustModel = false): AsyncGene
     for (const [step, run] of Object.entries(steps)) {
       name = step;
       yield* await run().catch((error) => {
-        if (error instanceof ModelError && !["unavailable", "timeout"].includes(error.kind))
-          return [failed(step, error.message)];
+        if (failedWith(error, "overflow", "malformed", "cut-off")) return [failed(step, error.message)];
         throw error;
       });
     }
@@ -91,13 +80,13 @@ async function checkGrammar(model: Model): Promise<Diagnosis[]> {
     const { reply } = await ask(model, schema, { messages, maxTokens: 50, probabilities: true, fresh: true });
     return [ok("constrained output", `enforced, ${reply.tokens ? "with" : "without"} token probabilities`)];
   } catch (error) {
-    if (!(error instanceof ModelError && ["malformed", "cut-off"].includes(error.kind))) throw error;
+    if (!failedWith(error, "malformed", "cut-off")) throw error;
     const advice = "Use a server that enforces a JSON schema, such as llama-server, vLLM or Ollama, with thinking off.";
     return [warning("constrained output", `not enforced: ${error.message}`, advice)];
   }
 }
 
-async function checkSpeed(model: Model, engine: Engine): Promise<Diagnosis[]> {
+async function checkSpeed(model: Model, engine: string): Promise<Diagnosis[]> {
   const { first, followUp } = await measureReading(model);
   const rates = tokensPerSecond(first, await measureWriting(model));
   const reuse = checkReuse(first, followUp, engine);
@@ -107,7 +96,7 @@ async function checkSpeed(model: Model, engine: Engine): Promise<Diagnosis[]> {
   return [reuse, rates.read < 50 || rates.write < 5 ? warning("speed", detail, advice) : ok("speed", detail)];
 }
 
-function checkReuse(first: TimedReply, followUp: TimedReply, engine: Engine): Diagnosis {
+function checkReuse(first: TimedReply, followUp: TimedReply, engine: string): Diagnosis {
   const { cachedTokens, promptTokens } = followUp.usage;
   const counted = `a follow-up reused ${cachedTokens} of its ${promptTokens} tokens`;
   if (cachedTokens >= first.usage.promptTokens * 0.8) return ok("prefix reuse", counted);
@@ -115,7 +104,7 @@ function checkReuse(first: TimedReply, followUp: TimedReply, engine: Engine): Di
   const times = `a follow-up took ${followUp.seconds.toFixed(2)} s and the first question ${first.seconds.toFixed(2)} s`;
   if (!cachedTokens && first.seconds > 0.2 && followUp.seconds < first.seconds / 2) return ok("prefix reuse", times);
   const advice =
-    prefixReuse[engine] ?? "Switch on the server's prompt cache, or every step reads its whole transcript.";
+    ownAdvice(engine)?.reuse ?? "Switch on the server's prompt cache, or every step reads its whole transcript.";
   return warning("prefix reuse", cachedTokens ? counted : `none seen: ${times}`, advice);
 }
 

@@ -1,5 +1,5 @@
 import type { ReviewEvent } from "../../agent/review/index.js";
-import type { SizeAndAge } from "../../agent/store/index.js";
+import { type SizeAndAge, upsert } from "../../agent/store/index.js";
 import { dayMs, leadingWithin } from "../../util/index.js";
 import type { Database } from "../database.js";
 
@@ -10,11 +10,7 @@ export async function saveTrace(db: Database, repo: string, review: string, trac
   const events = JSON.stringify(trace);
   await db.insertInto("traces").values({ review, at: Date.now(), bytes: events.length, events }).execute();
   for (const key of new Set(trace.flatMap((step) => (step.type === "model-call" ? step.key : [])))) {
-    await db
-      .insertInto("answers")
-      .values({ repo, key, review })
-      .onConflict((conflict) => conflict.columns(["repo", "key"]).doUpdateSet({ review }))
-      .execute();
+    await upsert(db, "answers", { repo, key }, { review });
   }
 }
 

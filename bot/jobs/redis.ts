@@ -2,6 +2,7 @@ import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { messageOf, sha256 } from "../../util/index.js";
+import { atMostEvery } from "../../util/throttle.js";
 import type { RequestKey } from "../database.js";
 
 const name = "proofmark-jobs";
@@ -19,12 +20,9 @@ export function spreadOverRedis(
   const timing = { lockDuration: leaseMs, stalledInterval: leaseMs };
   const worker = new Worker<RequestKey>(name, ({ data }) => run(data), { connection: waiting, concurrency, ...timing });
 
-  let warnedAt = 0;
-  const warn = (error: unknown) => {
-    if (Date.now() - warnedAt < 60_000) return;
-    warnedAt = Date.now();
-    log.warn({ error: messageOf(error) }, "Redis is not answering; jobs are taken straight from the database");
-  };
+  const warn = atMostEvery(60_000, (error: unknown) =>
+    log.warn({ error: messageOf(error) }, "Redis is not answering; jobs are taken straight from the database"),
+  );
   offering.on("error", warn);
   waiting.on("error", warn);
   queue.on("error", warn);

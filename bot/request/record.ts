@@ -1,3 +1,4 @@
+import { upsert } from "../../agent/store/index.js";
 import type { Dismissed } from "../conversation/index.js";
 import { type Database, isRequest, type RequestKey } from "../database.js";
 import type { Decision, Reply, Reviewed } from "../facts.js";
@@ -69,16 +70,5 @@ export async function loadRecord(db: Database, key: RequestKey) {
   return { head: row?.head ?? null, record };
 }
 
-export async function saveRecord(
-  db: Database,
-  key: RequestKey,
-  head: string | null,
-  record: RequestRecord,
-): Promise<void> {
-  const row = { head, state: JSON.stringify(record) };
-  await db
-    .insertInto("requests")
-    .values({ repo: key.repo, number: key.number, ...row })
-    .onConflict((conflict) => conflict.columns(["repo", "number"]).doUpdateSet(row))
-    .execute();
-}
+export const saveRecord = (db: Database, { repo, number }: RequestKey, head: string | null, record: RequestRecord) =>
+  upsert(db, "requests", { repo, number }, { head, state: JSON.stringify(record) });

@@ -1,4 +1,5 @@
 import { type ChatEvent, findingLine, findingNote, type Note, plainNote } from "../../agent/chat/index.js";
+import { addUsage } from "../../agent/model/index.js";
 import { oneLine, quoteText, tokensUsed } from "../../agent/report/index.js";
 import type { Chat } from "./chat.js";
 import { offerDismissals } from "./findings.js";
@@ -32,7 +33,7 @@ export async function runQuestion(chat: Chat, question: string, signal: AbortSig
   });
   for (const quote of answer.quotes) screen.print(quoteText(quote, screen.options()));
   for (const warning of answer.warnings) screen.say(warning, "yellow");
-  chat.count(answer.usage);
+  addUsage(chat.usage, answer.usage);
   if (signal.aborted) return;
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
   screen.say(`${answer.usage.modelCalls ? tokensUsed(answer.usage) : "From the cache"}; ${seconds} s`, "dim");

@@ -2,7 +2,7 @@ import { Discussion, wordsOnly } from "../../agent/chat/index.js";
 import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
 import { numbered } from "../../agent/report/index.js";
-import type { Dismissal, Usage } from "../../agent/review/index.js";
+import type { Dismissal } from "../../agent/review/index.js";
 import { standingOf } from "../../agent/review/index.js";
 import { isDismissalOf, type Memory } from "../../app/memory/index.js";
 import type { Session } from "../../app/session.js";
@@ -127,10 +127,6 @@ export class Chat {
 
   dismissalOf(finding: Finding): Dismissal | undefined {
     return this.dismissals().find((dismissal) => isDismissalOf(dismissal, finding));
-  }
-
-  count(usage: Usage): void {
-    for (const key of Object.keys(this.usage) as (keyof Usage)[]) this.usage[key] += usage[key];
   }
 
   async close(): Promise<void> {

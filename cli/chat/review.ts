@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { addUsage } from "../../agent/model/index.js";
 import { formatReview, numbered } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
 import { InputError, messageOf } from "../../util/index.js";
@@ -32,7 +33,7 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
     return fresh;
   });
   Object.assign(chat.state, { review: result, applied: [], focus: undefined });
-  chat.count(result.usage);
+  addUsage(chat.usage, result.usage);
   screen.print(formatReview(result, "text", screen.options()));
   if (numbered(result).length && chat.input.interactive) {
     screen.say('Next: "why is 1 a problem?", "fix 1", "dismiss 1", or any question.', "dim");

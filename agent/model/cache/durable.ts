@@ -1,6 +1,6 @@
 import type { ExpressionBuilder } from "kysely";
 import { dayMs } from "../../../util/index.js";
-import type { SizeAndAge } from "../../store/index.js";
+import { type SizeAndAge, upsert } from "../../store/index.js";
 import { type CacheDatabase, cacheDatabase, type Row } from "./database.js";
 
 export interface Address {
@@ -79,11 +79,7 @@ export function durableTier(location: string, { maxMegabytes, maxDays }: SizeAnd
     put: (address: Address, { json, until }: Entry) =>
       use(async (db) => {
         const values = row("complete", json, until);
-        await db
-          .insertInto("cache_entries")
-          .values({ ...address, ...values })
-          .onConflict((conflict) => conflict.columns(["kind", "key"]).doUpdateSet(values))
-          .execute();
+        await upsert(db, "cache_entries", address, values);
         bytesSincePrune += values.bytes;
         if (Date.now() > pruneAt || bytesSincePrune > maxBytes * 0.05) await prune(db);
       }),

@@ -1,3 +1,5 @@
+import { atMostEvery } from "../../../util/throttle.js";
+
 /** Runs an action on a tier, and gives undefined when the tier is not working. */
 export type Attempt = <T>(action: () => Promise<T>) => Promise<T | undefined>;
 
@@ -9,7 +11,7 @@ const warnEveryMs = 600_000;
  */
 export function forgiving(warn: (error: unknown) => void): Attempt {
   let restUntil = 0;
-  let quietUntil = 0;
+  const warnSeldom = atMostEvery(warnEveryMs, warn);
   return async (action) => {
     const start = Date.now();
     if (start < restUntil) return undefined;
@@ -18,10 +20,7 @@ export function forgiving(warn: (error: unknown) => void): Attempt {
     } catch (error) {
       const now = Date.now();
       if (now - start > 250) restUntil = now + 20 * (now - start);
-      if (now >= quietUntil) {
-        quietUntil = now + warnEveryMs;
-        warn(error);
-      }
+      warnSeldom(error);
       return undefined;
     }
   };

@@ -9,7 +9,6 @@ import { forgiving } from "./forgiving.js";
 import { memoryTier } from "./hot.js";
 import { type ResponseCache, responseCache, responseKind } from "./responses.js";
 
-export { misfit } from "../reply.js";
 export { FairQueue, QueueFull } from "./fair-queue.js";
 export type { ResponseCache, Source } from "./responses.js";
 

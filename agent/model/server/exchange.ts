@@ -1,7 +1,15 @@
 import { Listener } from "../listener.js";
 import { replySampling, thoughtSampling } from "../sampling.js";
 import { toTurns } from "../turns.js";
-import type { Message, ModelError, ModelRequest, Reply, TokenUsage } from "../types.js";
+import {
+  addUsage,
+  type Message,
+  type ModelError,
+  type ModelRequest,
+  noTokens,
+  type Reply,
+  type TokenUsage,
+} from "../types.js";
 import type { Call, Server } from "./dialects/types.js";
 import { type Connection, retrying } from "./http.js";
 import type { Quirks } from "./quirks.js";
@@ -73,8 +81,7 @@ export class Exchange {
   }
 
   private get usage(): TokenUsage {
-    const sum = (kind: keyof TokenUsage) => this.responses.reduce((total, { usage }) => total + usage[kind], 0);
-    return { promptTokens: sum("promptTokens"), cachedTokens: sum("cachedTokens"), outputTokens: sum("outputTokens") };
+    return this.responses.reduce((total, { usage }) => addUsage(total, usage), noTokens());
   }
 
   /** The turns that show the model its thoughts. They are its own turn, since many templates drop a block of thoughts. */

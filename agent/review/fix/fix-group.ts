@@ -2,7 +2,7 @@ import { z } from "zod";
 import { numberedLines, splitLines } from "../../../mcp-servers/repo/index.js";
 import type { Finding, Rule } from "../../../policies/index.js";
 import { Conversation, type Seen } from "../../conversation/index.js";
-import { boundedText, estimateTokens, ModelError } from "../../model/index.js";
+import { boundedText, estimateTokens, spoilsOneRequest } from "../../model/index.js";
 import { prompt } from "../../prompt.js";
 import { type Explanation, explain, explanationShape } from "./explain.js";
 import { type Group, linesAround } from "./groups.js";
@@ -38,7 +38,7 @@ export async function fixGroup(group: Group, options: FixOptions): Promise<Findi
     conversation.ask({ text, schema, maxTokens }).then(
       ({ answer }) => answer,
       (error) => {
-        if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
+        if (!spoilsOneRequest(error)) throw error;
         options.onBadReply?.(error);
       },
     );

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Difference, OpenFunction, Runs } from "../../../mcp-servers/run/index.js";
 import type { Conversation } from "../../conversation/index.js";
 import { boundedText } from "../../model/reply.js";
-import { ModelError } from "../../model/types.js";
+import { spoilsOneRequest } from "../../model/types.js";
 import { prompt } from "../../prompt.js";
 import type { Tools } from "../../tools/index.js";
 
@@ -45,7 +45,7 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
   for (const each of chosen) {
     const { path, symbol } = each;
     const calls = await ask(each, suggesting).catch((error) => {
-      if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
+      if (!spoilsOneRequest(error)) throw error;
       notes.push(`The model suggested no inputs for ${symbol}: ${error.message}.`);
       return [];
     });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { defaultContextSize } from "../../defaults.js";
 import { Grammar } from "../../grammar.js";
 import { noPenalties } from "./fields.js";
 import { chatBody, openai } from "./openai.js";
@@ -42,6 +43,10 @@ export const llamaServer: Dialect = {
     cache_prompt: true,
     id_slot: call.slot,
   }),
+  advice: {
+    context: `Start llama-server with --ctx-size of ${defaultContextSize} times --parallel.`,
+    reuse: "Start llama-server without --no-cache-prompt, and leave --ctx-checkpoints on for Qwen3.5 and later.",
+  },
   optional: [],
   // A router needs the model's name here too.
   tokenize: (content, model) => ({ model, content, parse_special: false }),

@@ -60,6 +60,7 @@ export const openai: Dialect = {
   // LM Studio heeds only this switch, but behind some proxies it makes a chat template throw.
   body: (call) => ({ ...chatBody(call), reasoning_effort: call.thinksAnyway ? "none" : undefined }),
   part,
+  advice: { context: "Raise the server's context size and set model.contextSize in config.json to match." },
   optional: [
     ...["stream_options", "chat_template_kwargs", "reasoning_effort", "response_format", "logprobs"],
     ...["temperature", "top_p", "top_k", "seed", "stop"],

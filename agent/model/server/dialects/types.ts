@@ -20,6 +20,8 @@ export interface Dialect {
   part: z.ZodType<Part>;
   /** Fields that are left out from then on if the server refuses them by name. */
   optional: string[];
+  /** How an operator gets a larger context, and the reuse of prefixes, if that is done on the server. */
+  advice?: { context: string; reuse?: string };
   /** The body for `/tokenize`. A server that has it also refuses a prompt that does not fit. */
   tokenize?(text: string, model: string): unknown;
 }

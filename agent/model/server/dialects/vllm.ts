@@ -1,3 +1,4 @@
+import { defaultContextSize } from "../../defaults.js";
 import { withoutStringRules } from "../../reply.js";
 import { noPenalties } from "./fields.js";
 import { chatBody, openai } from "./openai.js";
@@ -14,6 +15,10 @@ export const vllm: Dialect = {
     ...chatBody({ ...call, schema: call.schema && withoutStringRules(call.schema) }),
     ...noPenalties("repetition_penalty"),
   }),
+  advice: {
+    context: `Start vLLM with --max-model-len ${defaultContextSize}.`,
+    reuse: "Start vLLM with --enable-prefix-caching and --enable-prompt-tokens-details.",
+  },
   optional: ["logprobs"],
   tokenize: (prompt, model) => ({ model, prompt, add_special_tokens: false }),
 };
