@@ -4,8 +4,7 @@ import envPaths from "env-paths";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
-import type { Store } from "../util/index.js";
-import { InputError, messageOf, readText } from "../util/index.js";
+import { InputError, messageOf, readText, type Store } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 

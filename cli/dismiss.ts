@@ -1,9 +1,11 @@
 import { oneLine, pen } from "../agent/report/index.js";
+import { dismissalFor } from "../agent/review/waivers.js";
 import { addDeviation } from "../app/memory/deviation.js";
-import { isDismissalOf, type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
+import { type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
 import { deviationsPath } from "../policies/index.js";
 import { InputError } from "../util/index.js";
-import { home, print, textOptions } from "./environment.js";
+import { home, textOptions } from "./environment.js";
+import { print } from "./output.js";
 import { chooseFindings } from "./saved-review.js";
 
 interface DismissFlags {
@@ -61,9 +63,7 @@ async function dismissalsNamed(words: string[], memory: Memory, flags: DismissFl
   if (!named.length && !picked.length) throw new InputError("name a finding by its number");
 
   for (const finding of picked) {
-    const dismissal = reason
-      ? await memory.dismiss(finding, reason)
-      : saved.find((each) => isDismissalOf(each, finding));
+    const dismissal = reason ? await memory.dismiss(finding, reason) : dismissalFor(finding, saved);
     if (!dismissal) {
       throw new InputError(
         `finding ${all.indexOf(finding) + 1} is not dismissed${flags.undo ? "" : "; give --reason TEXT"}`,

@@ -52,18 +52,17 @@ export function textOptions(out: NodeJS.WriteStream, root?: string): TextOptions
   };
 }
 
-/**
- * Fires at the first Ctrl-C or SIGTERM; a second one ends the process. The listeners stay, since some libraries end
- * the process on a signal that no one else hears.
- */
+/** A second interruption is for work that does not heed the first, and ends the process. */
+export const interrupt = (controller: AbortController): void =>
+  controller.signal.aborted ? process.exit(3) : controller.abort();
+
+/** Fires at Ctrl-C or SIGTERM. The listeners stay, since some libraries end the process on a signal that no one else hears. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) {
-    process.on(name, () => (controller.signal.aborted ? process.exit(3) : controller.abort()));
+    process.on(name, () => interrupt(controller));
   }
   return controller.signal;
 }
 
 export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
-
-export const print = (text: string): void => void process.stdout.write(`${text}\n`);

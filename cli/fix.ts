@@ -1,12 +1,14 @@
 import { findingRow, oneLine, patchText, pen, type TextOptions } from "../agent/report/index.js";
+import { dismissalFor } from "../agent/review/waivers.js";
 import { openCurrent } from "../app/current-change.js";
 import { applyFixes, type FixOutcome } from "../app/fixes/apply.js";
 import { findingNow } from "../app/fixes/locate.js";
-import { isDismissalOf, openMemory } from "../app/memory/index.js";
+import { openMemory } from "../app/memory/index.js";
 import { type Finding, hasFix } from "../policies/index.js";
 import { closing, InputError, plural } from "../util/index.js";
-import { atTerminal, home, print, sessionFor, textOptions } from "./environment.js";
+import { atTerminal, home, sessionFor, textOptions } from "./environment.js";
 import type { ModelFlags } from "./options.js";
+import { print } from "./output.js";
 import { showProgress } from "./progress.js";
 import { type Chosen, chooseFindings } from "./saved-review.js";
 
@@ -19,7 +21,7 @@ export async function runFix(words: string[], flags: FixFlags): Promise<number> 
   const isAll = flags.all || choices.length < words.length;
   const { name, all, confirmed, picked, reviewed } = await chooseFindings(choices, memory, flags);
   const dismissals = await memory.dismissals();
-  const isDismissed = (finding: Finding) => dismissals.some((dismissal) => isDismissalOf(dismissal, finding));
+  const isDismissed = (finding: Finding) => Boolean(dismissalFor(finding, dismissals));
   const show = fixPrinter(all, textOptions(process.stdout, memory.root));
   show.words(`From ${name}:`);
 

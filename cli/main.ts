@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { version } from "../agent/version.js";
-import { InputError, messageOf } from "../util/index.js";
+import { messageOf } from "../util/index.js";
 import { register as audit } from "./commands/audit.js";
 import { register as cache } from "./commands/cache.js";
 import { register as chat } from "./commands/chat.js";
@@ -16,6 +16,7 @@ import { register as mcp } from "./commands/mcp.js";
 import { register as review } from "./commands/review.js";
 import { register as rules } from "./commands/rules.js";
 import { register as serve } from "./commands/serve.js";
+import { complain, exitCodeOf } from "./output.js";
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -36,10 +37,8 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
-    const { inert } = await import("../agent/report/inert.js");
     const detail = process.env.PROOFMARK_DEBUG && error instanceof Error ? (error.stack ?? "") : messageOf(error);
-    process.stderr.write(`proofmark: ${inert(detail)}\n`);
-    // Never 1, which means a finished review with findings.
-    process.exitCode = error instanceof InputError ? 2 : 3;
+    complain(detail);
+    process.exitCode = exitCodeOf(error);
   }
 }

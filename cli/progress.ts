@@ -1,16 +1,9 @@
 import wrapAnsi from "wrap-ansi";
 import type { DownloadProgress } from "../agent/model/index.js";
-import { duration, inDetail, inert, oneLine } from "../agent/report/index.js";
+import { duration, inDetail, inert, oneLine, phaseTexts, readingText } from "../agent/report/index.js";
 import type { ReviewEvent } from "../agent/review/types.js";
 import { downloadLine, showDownload } from "./download-bar.js";
 
-const phases: Record<string, string> = {
-  ground: "Running checks",
-  run: "Running the changed code",
-  "check-model": "Preparing the model",
-  inspect: "Planning",
-  fix: "Writing fixes",
-};
 const mostShown = 8;
 
 /**
@@ -52,7 +45,7 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
 
   function onEvent(event: ReviewEvent): void {
     if (event.type === "phase") {
-      status = phases[event.phase] ?? "Working";
+      status = phaseTexts[event.phase];
       started = performance.now();
       due = undefined;
       // What programs have proved should not wait for a model that takes minutes.
@@ -61,9 +54,8 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
       const { severity, path, fromLine, title } = event.finding;
       found.push(oneLine(`Found: ${severity} ${path}:${fromLine} ${title}`));
     } else if (event.type === "progress" && event.paths[0]) {
-      const { done, total, paths } = event;
-      const name = oneLine(event.paths[0].split("/").at(-1) ?? "");
-      status = `Reading ${name}${paths.length > 1 ? ` and ${paths.length - 1} more` : ""} (${Math.round((100 * done) / total)}% done)`;
+      const { done, total } = event;
+      status = oneLine(readingText(event));
       tokensLeft = done ? 0 : total;
       if (done) due = started + ((performance.now() - started) * total) / done;
       if (out.isTTY) return;
@@ -82,7 +74,7 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
   }
 
   function onDownload(progress: DownloadProgress): void {
-    status = progress.doneBytes < progress.totalBytes ? downloadLine(progress) : (phases["check-model"] ?? "");
+    status = progress.doneBytes < progress.totalBytes ? downloadLine(progress) : phaseTexts["check-model"];
   }
 
   return {

@@ -6,8 +6,9 @@ import { openMemory } from "../app/memory/index.js";
 import { type Change, type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
 import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../policies/index.js";
 import { closing, InputError, messageOf, plural } from "../util/index.js";
-import { changeSource, interruption, print, readInput, sessionFor, textOptions } from "./environment.js";
+import { changeSource, interruption, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
+import { complain, print } from "./output.js";
 import { showProgress } from "./progress.js";
 
 const exitCodes = { complete: 0, blocking: 1, incomplete: 3, unconfirmed: 3 };
@@ -92,7 +93,7 @@ function printReport(review: Report, format: Format, root?: string): void {
       : []),
     ...review.failures,
   ];
-  for (const remark of remarks) process.stderr.write(`proofmark: ${oneLine(remark)}\n`);
+  for (const remark of remarks) complain(oneLine(remark));
 }
 
 function printNextSteps(review: Report): void {

@@ -6,6 +6,7 @@ import type { LastReview, Memory } from "../app/memory/index.js";
 import { type Finding, parseSettings } from "../policies/index.js";
 import { InputError, plural } from "../util/index.js";
 import { readInput } from "./environment.js";
+import { complain } from "./output.js";
 
 const others = z.array(findingSchema).optional();
 const savedReview = z.object({
@@ -57,8 +58,8 @@ export async function chooseFindings(words: string[], memory: Memory, { last }: 
 /** A review at the other end of a pipe can take minutes, so an open pipe is waited for, but not in silence. */
 async function pipedIn(): Promise<string | undefined> {
   if (process.stdin.isTTY) return undefined;
-  const hint = "proofmark: waiting for a review on standard input; --last takes the remembered one\n";
-  const timer = setTimeout(() => process.stderr.write(hint), 5000);
+  const hint = "waiting for a review on standard input; --last takes the remembered one";
+  const timer = setTimeout(() => complain(hint), 5000);
   const json = await readInput("-").finally(() => clearTimeout(timer));
   return json.trim() ? json : undefined;
 }

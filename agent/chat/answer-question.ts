@@ -1,6 +1,6 @@
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { codeBlock, codeSpan, placeOf } from "../report/index.js";
+import { codeSpan, placeOf, shortQuote } from "../report/index.js";
 import { Discussion, type Topic } from "./discussion.js";
 import { findingNote, plainNote } from "./notes.js";
 
@@ -12,8 +12,6 @@ interface ThreadQuestion extends Omit<Topic, "places"> {
   question: string;
   signal?: AbortSignal;
 }
-
-const longestQuote = 12;
 
 /** One reply in a review thread, as Markdown that is not yet inert. */
 export async function answerQuestion({ finding, thread, question, signal, ...topic }: ThreadQuestion): Promise<string> {
@@ -28,10 +26,6 @@ export async function answerQuestion({ finding, thread, question, signal, ...top
   const discussion = new Discussion({ ...topic, places: finding && [finding, ...finding.evidence] });
   const { text, quotes, warnings } = await discussion.ask(clip(question, contextSize / 4), { notes, signal });
   signal?.throwIfAborted();
-  const quoted = quotes.map(({ quote, ...span }) => {
-    const lines = quote.split("\n");
-    const code = lines.length > longestQuote ? [...lines.slice(0, longestQuote), "…"] : lines;
-    return `${codeSpan(placeOf(span))}\n${codeBlock(code.join("\n"))}`;
-  });
+  const quoted = quotes.map((quote) => `${codeSpan(placeOf(quote))}\n${shortQuote(quote)}`);
   return [text, ...quoted, ...warnings].join("\n\n");
 }

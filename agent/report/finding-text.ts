@@ -4,7 +4,7 @@ import { oneLine } from "./inert.js";
 import { patchOf, replacementLines } from "./patch.js";
 import { pen, type Style } from "./pen.js";
 import type { TextOptions } from "./types.js";
-import { checkedOf } from "./wording.js";
+import { checkedOf, disputeLabel, proofOf } from "./wording.js";
 
 const severityStyle: Record<Severity, Style> = {
   critical: ["bold", "red"],
@@ -34,11 +34,10 @@ export function quoteText(evidence: Evidence, options: TextOptions = {}): string
 /** A finding whole: its place, its reasons, its evidence and its patch. */
 export function findingText(finding: Finding, options: TextOptions = {}, number?: number, remark?: string): string {
   const { paint, wrap, place, labelled } = pen(options);
-  const { severity, category, ruleId, tool, proof } = finding;
+  const { severity, category, ruleId, tool } = finding;
   const [own, ...others] = finding.evidence;
   const kind = [category, ruleId, tool && `from ${tool}`, remark].filter(Boolean).join(", ");
-  const block = (label: string, text?: string) =>
-    text ? [indent + paint("bold", label), ...frame(text.trimEnd(), undefined, options)] : [];
+
   const further = others.slice(mostFrames).map(place);
   return [
     wrap(
@@ -48,7 +47,7 @@ export function findingText(finding: Finding, options: TextOptions = {}, number?
     wrap(`${place(finding)}  ${paint("dim", oneLine(kind))}`, indent),
     ...(own ? frame(own.quote, own.fromLine, options) : []),
     ...labelled("Why:", finding.why, indent),
-    ...labelled("The model disputes this:", finding.disputed, indent),
+    ...labelled(disputeLabel, finding.disputed, indent),
     ...others
       .slice(0, mostFrames)
       .flatMap((each) => [
@@ -56,9 +55,10 @@ export function findingText(finding: Finding, options: TextOptions = {}, number?
         ...frame(each.quote, each.fromLine, options),
       ]),
     ...labelled("Also:", further.join(", "), indent),
-    ...block("Proof, by running:", proof?.script),
-    ...block("Before the change:", proof?.before),
-    ...block("Now:", proof?.after),
+    ...proofOf(finding).flatMap(([label, text]) => [
+      indent + paint("bold", label),
+      ...frame(text.trimEnd(), undefined, options),
+    ]),
     ...labelled("Fix:", finding.fix, indent),
     ...labelled("More:", finding.helpUrl, indent),
     ...(!hasFix(finding) ? [] : [patchText(finding, options)]),

@@ -13,6 +13,7 @@ export * from "./inert.js";
 export * from "./markdown.js";
 export * from "./patch.js";
 export * from "./pen.js";
+export * from "./progress.js";
 export type * from "./types.js";
 export * from "./wording.js";
 

@@ -1,3 +1,5 @@
+import { sentenceOf } from "../../mcp-servers/run/sentence.js";
+import { clipLine } from "../../mcp-servers/tool.js";
 import type { Evidence, Finding } from "../../policies/index.js";
 import { someOf } from "../../util/index.js";
 import type { Review } from "../review/types.js";
@@ -5,19 +7,23 @@ import { codeBlock, codeSpan, inertMarkdown } from "./inert.js";
 import { patchOf } from "./patch.js";
 import type { Report } from "./types.js";
 import {
+  asidesOf,
+  behavioursShown,
   checkedOf,
   coverageOf,
+  disputeLabel,
   gapsOf,
   inDetail,
   intentOf,
+  leftOutOf,
   linesOf,
   outcomeOf,
   placeOf,
-  unconfirmedHeading,
+  proofOf,
   usageOf,
 } from "./wording.js";
 
-const behavioursShown = 5;
+const longestQuote = 12;
 
 /** Joins the parts that there are. */
 export const paragraphs = (...parts: (string | false | 0 | undefined)[]): string => parts.filter(Boolean).join("\n\n");
@@ -51,30 +57,31 @@ export function fixMarkdown(finding: Finding): string | undefined {
   return paragraphs(`${fixLabel(finding)}:`, ...diffs);
 }
 
-export function proofMarkdown({ proof }: Finding): string | undefined {
-  const block = (title: string, text?: string) => text && paragraphs(title, codeBlock(text.slice(0, 2000)));
-  return (
-    proof &&
-    paragraphs(
-      block("**Shown by running:**", proof.script),
-      block("Before the change:", proof.before),
-      block("With the change:", proof.after),
-    )
+/** Why a finding matters and how to mend it. `show` makes its words inert. */
+export function reasonsMarkdown(finding: Finding, patch: string | undefined, show = inertMarkdown): string {
+  const { why, fix, disputed } = finding;
+  return paragraphs(
+    why && `**Why:** ${show(why)}`,
+    ...proofOf(finding).flatMap(([label, text]) => [`**${label}**`, codeBlock(text.slice(0, 2000))]),
+    fix && `**Fix:** ${show(fix)}`,
+    patch,
+    disputed && `**${disputeLabel}** ${show(disputed)}`,
   );
 }
 
+/** The start of a quote, for a comment. */
+export function shortQuote({ quote }: Evidence): string {
+  const lines = quote.split("\n").map(clipLine);
+  return codeBlock((lines.length > longestQuote ? [...lines.slice(0, longestQuote), "…"] : lines).join("\n"));
+}
+
 function findingMarkdown(finding: Finding): string {
-  const { title, why, fix, disputed } = finding;
   const [own, ...others] = finding.evidence;
   return paragraphs(
-    `### ${inertMarkdown(title)}`,
+    `### ${inertMarkdown(finding.title)}`,
     kindMarkdown(finding),
     own ? quoted(own) : codeSpan(placeOf(finding)),
-    why && `**Why:** ${inertMarkdown(why)}`,
-    proofMarkdown(finding),
-    fix && `**Fix:** ${inertMarkdown(fix)}`,
-    fixMarkdown(finding),
-    disputed && `**The model disputes this:** ${inertMarkdown(disputed)}`,
+    reasonsMarkdown(finding, fixMarkdown(finding)),
     ...others.map((evidence) => `**Evidence:** ${quoted(evidence)}`),
   );
 }
@@ -95,7 +102,7 @@ export function walkthroughMarkdown({ walkthrough = [], behaviour = [] }: Review
   );
   const calls = behaviour
     .slice(0, behavioursShown)
-    .map(({ call, before, after }) => `${codeSpan(call)} ${inertMarkdown(`${before}, and now ${after}.`)}`);
+    .map((one) => `${codeSpan(one.call)} ${inertMarkdown(sentenceOf({ ...one, call: "" }))}`);
   if (behaviour.length > calls.length) calls.push(`and ${behaviour.length - calls.length} more`);
   return paragraphs(titled("Walkthrough", bullets(steps)), titled("What now behaves differently", bullets(calls)));
 }
@@ -115,22 +122,20 @@ export function accountMarkdown(review: Review): string {
 export const gistMarkdown = (review: Review): string =>
   inertMarkdown([review.summary, intentOf(review)].filter(Boolean).join(" "));
 
-const listed = (title: string, findings: Finding[] = []) =>
+const listed = (title: string, findings: Finding[]) =>
   titled(title, bullets(findings.map((one) => `${codeSpan(placeOf(one))} ${inertMarkdown(one.title)}`)));
 
 export function reviewMarkdown(review: Report): string {
   const { scope, findings, coverage } = review;
+  const leftOut = leftOutOf(review);
   return paragraphs(
     `## Proofmark: ${coverage.files.length || findings.length ? outcomeOf(review) : "Nothing was reviewed"}`,
-    scope &&
-      inertMarkdown(`Reviewed ${scope.text}.${scope.leftOut.length ? ` Left out: ${scope.leftOut.join("; ")}.` : ""}`),
+    scope && inertMarkdown(`Reviewed ${scope.text}.${leftOut ? ` Left out: ${leftOut}` : ""}`),
     gistMarkdown(review),
     findings.length && table(findings),
     accountMarkdown(review),
     walkthroughMarkdown(review),
     ...findings.filter(inDetail).map(findingMarkdown),
-    listed("New claims about code that the model had passed", review.late),
-    listed(unconfirmedHeading(review), review.unconfirmed),
-    listed("Suspicions that no trusted model weighed", review.leads),
+    ...asidesOf(review).map(([heading, list]) => listed(heading, list)),
   );
 }

@@ -6,6 +6,7 @@ import type { Span } from "../../policies/index.js";
 import { clip } from "../../util/index.js";
 import { inert, oneLine } from "./inert.js";
 import type { TextOptions } from "./types.js";
+import { sideOf } from "./wording.js";
 
 export type Style = Parameters<typeof styleText>[0];
 
@@ -37,8 +38,9 @@ export function pen(options: TextOptions) {
     });
   };
 
-  const place = ({ path, fromLine, side, commit }: Span & { commit?: string }) => {
-    const version = commit ? ` (in commit ${oneLine(commit.slice(0, 7))})` : side ? " (before the change)" : "";
+  const place = (span: Span & { commit?: string }) => {
+    const { path, fromLine, commit } = span;
+    const version = commit ? ` (in commit ${oneLine(commit.slice(0, 7))})` : sideOf(span);
     return `${pathText(path, options)}:${fromLine}${version}`;
   };
   const labelled = (label: string, text: string | undefined, indent = "") =>

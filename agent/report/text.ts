@@ -5,17 +5,28 @@ import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
 import { pathText, pen, type Style } from "./pen.js";
 import type { Report, TextOptions } from "./types.js";
-import { coverageOf, gapsOf, inDetail, intentOf, numbered, scopeText, unconfirmedHeading, usageOf } from "./wording.js";
+import {
+  asidesOf,
+  behavioursShown,
+  coverageOf,
+  foundText,
+  gapsOf,
+  inDetail,
+  intentOf,
+  leftOutOf,
+  numbered,
+  scopeText,
+  usageOf,
+} from "./wording.js";
 
 /** More findings than this scroll out of sight, so the report ends with a list of them. */
 const fewFindings = 3;
 const mostSteps = 10;
-const mostBehaviour = 5;
 
 export function reviewText(review: Report, options: TextOptions = {}): string {
   const { paint, wrap, labelled } = pen(options);
-  const { scope, findings, coverage, since } = review;
-  const leftOut = labelled("Left out:", scope?.leftOut.length ? `${scope.leftOut.join("; ")}.` : undefined);
+  const { findings, coverage, since } = review;
+  const leftOut = labelled("Left out:", leftOutOf(review));
   const notes = review.notes.flatMap((note) => labelled("Note:", note));
   const short = inOneLine(review, options);
   if (short) return [wrap(short), ...leftOut, ...sinceText(review, options), ...notes].join("\n");
@@ -23,7 +34,7 @@ export function reviewText(review: Report, options: TextOptions = {}): string {
   const all = numbered(review);
   const remark = ({ fingerprint }: Finding) => (since?.new.includes(fingerprint) ? "new" : undefined);
   const numbers = new Map(all.map((finding, index) => [finding, index + 1]));
-  const listed = (heading: string, list: Finding[] = []) => {
+  const listed = (heading: string, list: Finding[]) => {
     const rows = list.map((finding) => {
       const number = `${numbers.get(finding)}.`.padStart(`${all.length}.`.length);
       const isPatchUnseen = hasFix(finding) && !detailed.includes(finding);
@@ -41,9 +52,7 @@ export function reviewText(review: Report, options: TextOptions = {}): string {
     behaviourText(review, options),
     ...detailed.map((finding) => [findingText(finding, options, numbers.get(finding), remark(finding))]),
     detailed.length > fewFindings ? listed("All findings", findings) : listed("Low severity", brief),
-    listed("New claims about unchanged code that this model had passed", review.late),
-    listed(unconfirmedHeading(review), review.unconfirmed),
-    listed("Leads: places that rules suspect, and that no model weighed", review.leads),
+    ...asidesOf(review).map(([heading, list]) => listed(heading, list)),
     sinceText(review, options),
     [...outcomeText(review, options), ...notes, wrap(paint("dim", usage))],
   ]
@@ -79,11 +88,13 @@ function walkthroughText({ walkthrough = [], coverage }: Report, options: TextOp
 
 function behaviourText({ behaviour = [] }: Report, options: TextOptions): string[] {
   const { paint, wrap } = pen(options);
-  const entries = behaviour.slice(0, mostBehaviour).map((difference) => {
+  const entries = behaviour.slice(0, behavioursShown).map((difference) => {
     const sentence = oneLine(sentenceOf(difference));
     return wrap(`${sentence} ${paint("dim", `(${pathText(difference.path, options)})`)}`, "- ");
   });
-  return entries.length ? [paint("bold", "What runs differently"), ...entries, ...rest(behaviour, mostBehaviour)] : [];
+  return entries.length
+    ? [paint("bold", "What runs differently"), ...entries, ...rest(behaviour, behavioursShown)]
+    : [];
 }
 
 const rest = (list: unknown[], shown: number) =>
@@ -123,7 +134,7 @@ function outcomeText(review: Report, options: TextOptions): string[] {
 /** To the author of the change, who needs no other person in order to fix something. */
 function outcomeOf(review: Report): [Style, outcome: string, words: string] {
   const { status, verdict, findings, coverage, provenance } = review;
-  const found = findings.length ? plural(findings.length, "finding") : "No findings";
+  const found = foundText(findings);
   if (status === "incomplete") return ["red", "INCOMPLETE.", `${found} so far.`];
   if (status === "unconfirmed") return ["red", "UNCONFIRMED.", `${found} from programs. The model cannot approve.`];
   if (verdict === "approve") return ["green", "Approved.", findings.length ? `${found} of low severity.` : ""];

@@ -7,8 +7,9 @@ import type { Report } from "./types.js";
 export const linesOf = ({ fromLine, toLine }: Span): string =>
   fromLine === toLine ? `${fromLine}` : `${fromLine}-${toLine}`;
 
-export const placeOf = (span: Span): string =>
-  `${span.path}:${linesOf(span)}${span.side ? " (before the change)" : ""}`;
+export const sideOf = ({ side }: Span): string => (side ? " (before the change)" : "");
+
+export const placeOf = (span: Span): string => `${span.path}:${linesOf(span)}${sideOf(span)}`;
 
 /** Low findings are worth a table row and no more. */
 export const inDetail = ({ severity }: Finding): boolean => severity !== "low";
@@ -68,10 +69,39 @@ export function tokensUsed({ promptTokens, cachedTokens, outputTokens }: TokenUs
 export const usageOf = ({ usage, provenance: { model } }: Review): string =>
   model ? `${model}: ${plural(usage.modelCalls, "call")}, ${tokensUsed(usage)}.` : "No model.";
 
-export const unconfirmedHeading = ({ provenance }: Review): string =>
-  provenance.modelCheck === "failed"
-    ? "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong."
-    : "Unconfirmed claims: the review ended before they were checked.";
+export const foundText = ({ length }: Finding[]): string => (length ? plural(length, "finding") : "No findings");
+
+/** The lists that follow a report's findings. Reviews stored by earlier versions lack some of them. */
+export const asidesOf = ({
+  late = [],
+  unconfirmed = [],
+  leads = [],
+  provenance,
+}: Report): [heading: string, Finding[]][] => [
+  ["New claims about unchanged code that this model had passed", late],
+  [
+    provenance?.modelCheck === "failed"
+      ? "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong."
+      : "Unconfirmed claims: the review ended before they were checked.",
+    unconfirmed,
+  ],
+  ["Leads: places that rules suspect, and that no model weighed", leads],
+];
+
+/** The parts of the run that shows a finding's fault. */
+export const proofOf = ({ proof }: Finding): [label: string, text: string][] =>
+  Object.entries({
+    "Proof, by running:": proof?.script,
+    "Before the change:": proof?.before,
+    "Now:": proof?.after,
+  }).flatMap(([label, text]) => (text ? [[label, text]] : []));
+
+export const disputeLabel = "The model disputes this:";
+
+export const behavioursShown = 5;
+
+export const leftOutOf = ({ scope }: Review): string | undefined =>
+  scope?.leftOut.length ? `${scope.leftOut.join("; ")}.` : undefined;
 
 /** What was checked of a finding's patch. */
 export function checkedOf({ checked, reanalyzed, tool }: Finding): string {
@@ -82,10 +112,8 @@ export function checkedOf({ checked, reanalyzed, tool }: Finding): string {
 
 export const scopeText = ({ scope }: Review): string => scope?.text ?? "the change";
 
-/** All that a report numbers, in its order. Reviews stored by earlier versions lack some of these lists. */
-export const numbered = ({ findings, late = [], unconfirmed = [], leads = [] }: Report): Finding[] => [
-  ...findings,
-  ...late,
-  ...unconfirmed,
-  ...leads,
+/** All that a report numbers, in its order. */
+export const numbered = (review: Report): Finding[] => [
+  ...review.findings,
+  ...asidesOf(review).flatMap(([, list]) => list),
 ];

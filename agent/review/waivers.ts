@@ -23,15 +23,17 @@ export function withWaiver(finding: Finding, waivers: Waivers): Finding {
   }
   const named = waivers.dismissals.filter((dismissal) => dismissal.fingerprint === finding.fingerprint);
   if (!named.length) return finding;
-  const dismissal = named.find((one) => isDismissalOf(one, finding));
+  const dismissal = dismissalFor(finding, named);
   if (dismissal) return { ...finding, waiver: { kind: "dismissal", rationale: dismissal.reason, owner: dismissal.by } };
   // Another fault on a dismissed line needs a name of its own, to be posted and dismissed by.
   return withWaiver({ ...finding, fingerprint: fingerprint(finding, `another than ${finding.fingerprint}`) }, waivers);
 }
 
 /** A program's fingerprint names a fault, but a model's only a line. */
-export const isDismissalOf = (dismissal: Dismissal, finding: Finding): boolean =>
-  dismissal.fingerprint === finding.fingerprint && (finding.source !== "model" || reaches(dismissal, finding));
+export const dismissalFor = <One extends Dismissal>(finding: Finding, dismissals: One[]): One | undefined =>
+  dismissals.find(
+    (one) => one.fingerprint === finding.fingerprint && (finding.source !== "model" || reaches(one, finding)),
+  );
 
 /** Why a deviation that seems to be meant for this finding did not waive it. */
 export function nearMisses(finding: Finding, { deviations, now }: Waivers): string[] {

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import { relatedTo } from "../../agent/report/exports/entries.js";
 import { patchOf, replacementLines } from "../../agent/report/patch.js";
-import { standsAt } from "../../agent/review/quotes.js";
-import { isMasked, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { placesOf, standsAt } from "../../agent/review/quotes.js";
+import { isMasked, type Snapshot } from "../../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../../policies/index.js";
 import { getOrCompute, messageOf, sharedEnds } from "../../util/index.js";
-import { indexNow } from "./locate.js";
+import { indexNow, linesIfKnown } from "./locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./working-file.js";
 
 export interface FixOutcome {
@@ -15,6 +16,10 @@ export interface FixOutcome {
   refused?: string;
   /** Set when that is because the fix is there already. */
   isApplied?: boolean;
+}
+
+class AppliedAlready extends Error {
+  override message = "it is applied already";
 }
 
 interface ApplyOptions {
@@ -43,10 +48,7 @@ export async function applyFixes(root: string, findings: Finding[], options: App
   for (const finding of findings) {
     try {
       const due = await editsNow(finding, open);
-      if (!due) {
-        outcomes.push({ finding, edits: [], refused: "it is applied already", isApplied: true });
-        continue;
-      }
+
       // Two findings can need the same edit, such as an import.
       const edits = due.filter((edit) => !written.has(keyOf(edit)));
       const changed = new Map<string, OpenFile>();
@@ -56,7 +58,7 @@ export async function applyFixes(root: string, findings: Finding[], options: App
       for (const edit of edits) written.add(keyOf(edit));
       outcomes.push({ finding, edits });
     } catch (error) {
-      outcomes.push({ finding, edits: [], refused: messageOf(error) });
+      outcomes.push({ finding, edits: [], refused: messageOf(error), isApplied: error instanceof AppliedAlready });
     }
   }
   return outcomes;
@@ -67,10 +69,10 @@ const keyOf = ({ path, fromLine, toLine, replacement }: Edit) => JSON.stringify(
 async function openFile(root: string, path: string, { reviewed }: ApplyOptions): Promise<OpenFile> {
   const [file, before] = await Promise.all([readWorkingFile(root, path), reviewed?.read(path)]);
   const texts = file.lines.map(({ text }) => text);
-  return { ...file, first: file.lines, texts, reviewed: before === undefined ? undefined : splitLines(before) };
+  return { ...file, first: file.lines, texts, reviewed: linesIfKnown(before) };
 }
 
-/** The edits that are still to be made, at their present lines, unless the fix is there. It throws any objection. */
+/** The edits that are still to be made, at their present lines. It throws any objection. */
 export async function editsNow(
   finding: Finding,
   open: (path: string) => Promise<Pick<OpenFile, "texts" | "reviewed">>,
@@ -90,7 +92,7 @@ export async function editsNow(
     if (quoted.length !== edit.toLine - edit.fromLine + 1)
       throw new Error("the review does not quote all of its lines");
     if (isApplied(edit, texts, at, reviewed)) {
-      if (edit === own) return undefined;
+      if (edit === own) throw new AppliedAlready();
       continue;
     }
     if (!standsAt(quoted, texts, at)) throw new Error(`${edit.path} has changed there since the review`);
@@ -101,12 +103,11 @@ export async function editsNow(
     if (edit.replacement !== edit.quote || !edit.quote)
       edits.push({ ...edit, fromLine: at + 1, toLine: at + quoted.length });
   }
-  if (!edits.length) return undefined;
+  if (!edits.length) throw new AppliedAlready();
   // What the finding rests on, such as a changed signature, may have been put back since.
-  for (const { path, quote } of finding.evidence.slice(1).filter(({ side }) => !side)) {
+  for (const { path, quote } of relatedTo(finding)) {
     const { texts } = await open(path);
-    const opening = quote.split("\n", 1);
-    if (!texts.some((_, at) => standsAt(opening, texts, at))) {
+    if (!placesOf(quote.split("\n", 1), texts).length) {
       throw new Error(`its evidence in ${path} has changed since the review`);
     }
   }

@@ -15,6 +15,9 @@ export function indexNow({ fromLine, quote }: Evidence, lines: string[], reviewe
   return places.length === 1 && quote.trim() ? (places[0] ?? was) : was;
 }
 
+export const linesIfKnown = (text?: string): string[] | undefined =>
+  text === undefined ? undefined : splitLines(text);
+
 function follow(index: number, before: string[], after: string[]): number {
   const { start, end } = sharedEnds(before, after);
   if (index < start) return index;
@@ -40,7 +43,7 @@ export function findingNow(
     if (span.side) return span;
     const [text = "", before] = await Promise.all([now.read(span.path), reviewed?.read(span.path)]);
     const lines = splitLines(text);
-    const at = indexNow(span, lines, before === undefined ? undefined : splitLines(before));
+    const at = indexNow(span, lines, linesIfKnown(before));
     if (!standsAt(span.quote.split("\n"), lines, at)) return undefined;
     return { ...span, fromLine: at + 1, toLine: at + 1 + span.toLine - span.fromLine };
   });

@@ -12,7 +12,7 @@ import { checkedOf, oneLine, replacementLines } from "../../agent/report/index.j
 import { splitLines } from "../../mcp-servers/repo/index.js";
 import { type Edit, type Evidence, type Finding, hasFix } from "../../policies/index.js";
 import { editsNow } from "../fixes/apply.js";
-import { indexNow } from "../fixes/locate.js";
+import { indexNow, linesIfKnown } from "../fixes/locate.js";
 import { placesOf, uriOf } from "./diagnostics.js";
 import type { Shown } from "./reviews.js";
 
@@ -31,14 +31,14 @@ interface View extends Shown {
 async function fileIn({ root, buffers, texts }: View, path: string) {
   const file = join(root, path);
   const text = buffers.get(file) ?? new TextDecoder().decode(await readFile(file));
-  const saved = texts.get(path);
-  return { texts: splitLines(text), reviewed: saved === undefined ? undefined : splitLines(saved), text };
+
+  return { texts: splitLines(text), reviewed: linesIfKnown(texts.get(path)), text };
 }
 
 /** A finding's whole patch, at the lines to which typing has moved its code. It throws if that code has changed. */
 export async function editFor(finding: Finding, view: View): Promise<WorkspaceEdit> {
   const edits = await editsNow(finding, (path) => fileIn(view, path));
-  if (!edits) throw new Error("it is applied already");
+
   const changes: Record<string, TextEdit[]> = {};
   for (const edit of edits) {
     const uri = uriOf(view.root, edit.path);

@@ -1,5 +1,5 @@
 import { type Connection, MessageType } from "vscode-languageserver";
-import type { Report } from "../../agent/report/index.js";
+import { percentDone, type Report } from "../../agent/report/index.js";
 import { messageOf, plural } from "../../util/index.js";
 import { troubleIn } from "./diagnostics.js";
 import type { Watching } from "./reviews.js";
@@ -34,8 +34,7 @@ export class ModelWork {
     const progress = await this.connection.window.createWorkDoneProgress();
     progress.token.onCancellationRequested(() => controller.abort());
     progress.begin(title, 0, undefined, true);
-    const report = (done: number, total: number, words: string) =>
-      progress.report(Math.round((100 * done) / (total || 1)), words);
+    const report = (done: number, total: number, words: string) => progress.report(percentDone(done, total), words);
     await work({
       signal: controller.signal,
       onDownload: ({ doneBytes, totalBytes }) => report(doneBytes, totalBytes, "Downloading the model"),

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
 import { findingSchema } from "../../agent/report/finding-schema.js";
-import { formatReview } from "../../agent/report/index.js";
+import { formatReview, phaseTexts, readingText } from "../../agent/report/index.js";
 import { type ReviewEvent, reviewStatuses, verdicts } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
@@ -35,10 +35,9 @@ const outputSchema = z.looseObject({
 const heartbeatMs = 5000;
 
 function statusAfter(event: ReviewEvent): string | undefined {
-  if (event.type === "phase") return `Step: ${event.phase}`;
+  if (event.type === "phase") return phaseTexts[event.phase];
   if (event.type === "finding" && event.confirmed) return `Found: ${event.finding.title}`;
-  if (event.type !== "progress" || !event.paths.length) return undefined;
-  return `Reading ${event.paths[0]} (${Math.round((100 * event.done) / event.total)}% done)`;
+  return event.type === "progress" && event.paths.length ? readingText(event) : undefined;
 }
 
 export function addReviewTool(server: McpServer, served: ChangeSource, session: Session): void {

@@ -14,7 +14,6 @@ import { loadRecord, saveRecord } from "./files.js";
 import { longestKeptText } from "./late.js";
 import { type Baseline, compareWith } from "./since.js";
 
-export { isDismissalOf } from "../../agent/review/waivers.js";
 export type { SavedDismissal } from "./dismissals.js";
 
 export interface LastReview {

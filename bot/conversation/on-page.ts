@@ -1,6 +1,6 @@
 import { codeSpan } from "../../agent/report/index.js";
 import { amended, type Dismissal, type Review } from "../../agent/review/index.js";
-import { isDismissalOf } from "../../agent/review/waivers.js";
+import { dismissalFor } from "../../agent/review/waivers.js";
 import { bySeverityThenPlace } from "../../policies/index.js";
 import type { Facts } from "../facts.js";
 import { canWrite, type Forge } from "../forges/index.js";
@@ -49,7 +49,7 @@ export function withoutOverreach(review: Review, rule: AuthorRule, own: Dismissa
     (finding) =>
       finding.waiver?.kind === "dismissal" &&
       objectionTo(finding, finding.waiver.owner, rule) &&
-      !own.some((dismissal) => isDismissalOf(dismissal, finding)),
+      !dismissalFor(finding, own),
   );
   if (!back.length) return review;
   return amended(review, {

@@ -9,18 +9,18 @@ import {
   kindMarkdown,
   paragraphs,
   placeOf,
-  proofMarkdown,
+  reasonsMarkdown,
+  shortQuote,
 } from "../../agent/report/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
-import { clipLine } from "../../mcp-servers/tool.js";
-import type { Evidence, Finding, Span } from "../../policies/index.js";
+import type { Finding, Span } from "../../policies/index.js";
 import { clip } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
 import { coversExactly } from "./anchor.js";
 import { forPublic, withoutAddresses } from "./private.js";
 
-const limits = { quotes: 4, quotedLines: 12, text: 2000, fix: 8000 };
+const limits = { quotes: 4, text: 2000, fix: 8000 };
 
 export const shortText = (text: string, length = limits.text): string => inertMarkdown(clip(text, length));
 
@@ -42,7 +42,7 @@ export interface Group {
 }
 
 export function commentText({ lead, repeats, anchor }: Group, facts: Facts, reviewed: Reviewed): string {
-  const { title, why, fix, ruleId, disputed, fingerprint } = lead;
+  const { title, ruleId, fingerprint } = lead;
   const { head, model, modelId, version } = forPublic(reviewed.review).provenance;
   const linked = (span: Span) => linkedPlace(span, facts, reviewed);
   // The forge shows the anchored lines already.
@@ -60,18 +60,12 @@ export function commentText({ lead, repeats, anchor }: Group, facts: Facts, revi
   return paragraphs(
     `**${shortText(title, 300)}**`,
     kindMarkdown(lead, ruleId && reviewed.ruleUrls[ruleId]),
-    shortText(why),
-    proofMarkdown(lead),
-    fix && `**Fix:** ${shortText(fix)}`,
-    fixText(lead, anchor, facts),
-    disputed && `**The model disputes this:** ${shortText(disputed)}`,
-    ...quotes.map((evidence) => `**Evidence:** ${linked(evidence)}\n\n${quoted(evidence)}`),
+    reasonsMarkdown(lead, fixText(lead, anchor, facts), shortText),
+    ...quotes.map((evidence) => `**Evidence:** ${linked(evidence)}\n\n${shortQuote(evidence)}`),
     repeats.length && `**The rule applies at:**\n\n${bullets(places)}`,
     `<sub>${record.join(" · ")}</sub>`,
   );
 }
-
-const quoted = ({ quote }: Evidence) => codeBlock(quote.split("\n", limits.quotedLines).map(clipLine).join("\n"));
 
 /** A button appears only when a click would write exactly the checked fix, all of it, over exactly the checked lines. */
 function fixText(finding: Finding, anchor: Anchor, { syntax, settings, pull }: Facts): string | undefined {

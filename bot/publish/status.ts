@@ -1,7 +1,7 @@
-import { oneLine } from "../../agent/report/index.js";
+import { foundText, oneLine } from "../../agent/report/index.js";
 import { blockersIn, gradeOf } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { clip, plural } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import { type PullRequest, type Status, statusName, statusStates } from "../forges/index.js";
 import type { Standing } from "../marker.js";
@@ -39,11 +39,7 @@ function statusOf(facts: Facts): Status {
     state,
     description: [...sentences, waivers(suppressed)].filter(Boolean).join(" "),
   });
-  const found = findings.length
-    ? plural(findings.length, "finding")
-    : suppressed.length
-      ? "No open findings"
-      : "No findings";
+  const found = !findings.length && suppressed.length ? "No open findings" : foundText(findings);
   const blocking = blockers(facts, reviewed);
   const grade = gradeOf(reviewed.review, blocking);
   if (grade === "incomplete") return say("error", `Incomplete review. ${found} so far.`);
@@ -68,10 +64,7 @@ function waivers(suppressed: Finding[]): string {
 }
 
 /** GitHub takes 140 characters, and none that needs four bytes. */
-function fitted(description: string): string {
-  const text = oneLine(description.replace(/[\u{10000}-\u{10ffff}]/gu, ""));
-  return text.length > 140 ? `${text.slice(0, 139)}…` : text;
-}
+const fitted = (description: string) => clip(oneLine(description.replace(/[\u{10000}-\u{10ffff}]/gu, "")), 139);
 
 interface CommitFacts {
   /** Of the open requests at the commit, by number. */

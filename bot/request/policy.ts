@@ -1,7 +1,6 @@
 import { modelCheckKind } from "../../agent/review/index.js";
 import { loadPolicy, type Policy } from "../../policies/index.js";
-import type { Store } from "../../util/index.js";
-import { sha256 } from "../../util/index.js";
+import { type Store, sha256 } from "../../util/index.js";
 import { underOrganisation } from "../organisation.js";
 import type { Repository } from "../repositories.js";
 import type { Shared, Visit } from "./visit.js";

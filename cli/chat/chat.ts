@@ -1,10 +1,11 @@
 import { Discussion, wordsOnly } from "../../agent/chat/index.js";
 import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
-import { numbered } from "../../agent/report/index.js";
+import { numbered, phaseTexts } from "../../agent/report/index.js";
 import type { Dismissal } from "../../agent/review/index.js";
 import { standingOf } from "../../agent/review/index.js";
-import { isDismissalOf, type Memory } from "../../app/memory/index.js";
+import { dismissalFor } from "../../agent/review/waivers.js";
+import type { Memory } from "../../app/memory/index.js";
 import type { Session } from "../../app/session.js";
 import type { Finding } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
@@ -84,7 +85,7 @@ export class Chat {
     if (!model) throw new InputError("that needs a model, and this chat was started with --no-model");
     // A download draws its own bar, so it comes before any line of ours.
     await model.info(signal);
-    if (!this.standing && !trustModel) this.screen.wait("Preparing the model");
+    if (!this.standing && !trustModel) this.screen.wait(phaseTexts["check-model"]);
     this.standing ??= await standingOf({ model, store, trustModel, signal });
     return { model, ...this.standing };
   }
@@ -126,7 +127,7 @@ export class Chat {
   }
 
   dismissalOf(finding: Finding): Dismissal | undefined {
-    return this.dismissals().find((dismissal) => isDismissalOf(dismissal, finding));
+    return dismissalFor(finding, this.dismissals());
   }
 
   async close(): Promise<void> {

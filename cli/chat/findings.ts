@@ -1,5 +1,5 @@
 import { findingRow, findingText, oneLine } from "../../agent/report/index.js";
-import { isDismissalOf } from "../../app/memory/index.js";
+import { dismissalFor } from "../../agent/review/waivers.js";
 import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 
@@ -31,7 +31,7 @@ export async function dismiss(chat: Chat, number: number, reason: string): Promi
 export async function restore(chat: Chat, number: number): Promise<void> {
   const finding = chat.finding(number);
   if (!chat.dismissalOf(finding)) throw new InputError(`finding ${number} is not dismissed`);
-  chat.state.dismissals = chat.state.dismissals.filter((each) => !isDismissalOf(each, finding));
+  chat.state.dismissals = chat.state.dismissals.filter((each) => !dismissalFor(finding, [each]));
   await chat.memory.restore(finding);
   await chat.readDismissals();
   chat.screen.say(`Restored ${number}: ${oneLine(finding.title)}`);

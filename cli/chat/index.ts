@@ -2,8 +2,9 @@ import { resolve } from "node:path";
 import { oneLine, tokensUsed } from "../../agent/report/index.js";
 import { openMemory } from "../../app/memory/index.js";
 import { closing, InputError, messageOf, plural, unique } from "../../util/index.js";
-import { atTerminal, home, sessionFor } from "../environment.js";
+import { atTerminal, home, interrupt, sessionFor } from "../environment.js";
 import type { ModelFlags, RunFlags } from "../options.js";
+import { complain, exitCodeOf } from "../output.js";
 import { runQuestion } from "./ask.js";
 import { Chat } from "./chat.js";
 import { dismiss, listFindings, restore, showFinding } from "./findings.js";
@@ -20,7 +21,7 @@ type ChatFlags = ModelFlags & RunFlags & { repo?: string; resume?: boolean };
 
 /** Runs `proofmark chat`. For piped input the exit code is that of the worst thing that happened. */
 export async function runChat(flags: ChatFlags): Promise<number> {
-  const { stdin, stdout, stderr } = process;
+  const { stdin, stdout } = process;
   const repo = resolve(flags.repo ?? ".");
   const memory = await openMemory(home(), repo);
   const saved = savedChats(home(), memory.root ?? repo);
@@ -37,8 +38,7 @@ export async function runChat(flags: ChatFlags): Promise<number> {
   /** Whether to go on. A request that fails is reported, and the conversation stays. */
   async function respond(message: string): Promise<boolean> {
     const controller = new AbortController();
-    // A second Ctrl-C is for work that does not heed the first.
-    input.onInterrupt = () => (controller.signal.aborted ? process.exit(3) : controller.abort());
+    input.onInterrupt = () => interrupt(controller);
     const before = JSON.stringify(chat.state);
     try {
       await chat.readDismissals();
@@ -49,10 +49,10 @@ export async function runChat(flags: ChatFlags): Promise<number> {
         if (controller.signal.aborted) break;
       }
     } catch (error) {
-      exitCode = Math.max(exitCode, error instanceof InputError ? 2 : 3);
+      exitCode = Math.max(exitCode, exitCodeOf(error));
       if (controller.signal.aborted) screen.say("Stopped.", "yellow");
       else if (input.interactive) screen.say(oneLine(messageOf(error)), "red");
-      else stderr.write(`proofmark: ${oneLine(messageOf(error))}\n`);
+      else complain(oneLine(messageOf(error)));
     } finally {
       const { review, turns } = chat.state;
       if ((review || turns.length) && JSON.stringify(chat.state) !== before) {

@@ -9,7 +9,7 @@ import type { Dismissal } from "../../agent/review/index.js";
 import { loadRecord, saveRecord } from "../../app/memory/files.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Category, Finding } from "../../policies/index.js";
-import { InputError, sha256 } from "../../util/index.js";
+import { InputError, ifAbsent, mapValues, sha256 } from "../../util/index.js";
 import type { Target } from "./requests.js";
 import type { History } from "./terminal.js";
 
@@ -53,17 +53,14 @@ export function savedChats(home: string, repo: string) {
   return {
     async save(state: State): Promise<void> {
       // Turns and reviews hold masked text already.
-      const target = Object.entries(state.target).map(([key, value]) => [
-        key,
-        typeof value === "string" ? maskSecrets(value) : value,
-      ]);
-      const saved = { ...state, savedAt: Date.now(), target: Object.fromEntries(target) };
+      const target = mapValues(state.target, (value) => (typeof value === "string" ? maskSecrets(value) : value));
+      const saved = { ...state, savedAt: Date.now(), target };
       await saveRecord(join(folder, `${state.id}.json`), format, saved);
     },
 
     /** The latest to be used comes first. */
     async ids(): Promise<string[]> {
-      const names = existsSync(folder) ? await readdir(folder) : [];
+      const names = await readdir(folder).catch(ifAbsent([]));
       return names
         .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
         .map((id) => ({ id, time: statSync(join(folder, `${id}.json`)).mtimeMs }))

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { dayMs } from "../../util/index.js";
+import { dayMs, InputError } from "../../util/index.js";
 import { choice, positiveInteger, repeatable } from "../options.js";
+import { print } from "../output.js";
 
 interface Flags {
   config?: string;
@@ -44,11 +47,9 @@ function repoMeant(name: string, served: string[]): string | undefined {
 }
 
 async function audit(subject: string | undefined, flags: Flags): Promise<void> {
-  const { existsSync } = await import("node:fs");
-  const { pipeline } = await import("node:stream/promises");
   const { eventKinds, eventLine, eventsOf, explain } = await import("../../bot/audit/index.js");
   const { openRecords, recordsLocation } = await import("../../bot/database.js");
-  const { InputError } = await import("../../util/index.js");
+
   const { defaultBotConfig, loadBotConfig } = await import("../bot-config.js");
   const { home } = await import("../environment.js");
 
@@ -73,7 +74,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
     const repo = flags.repo && repoMeant(flags.repo.toLowerCase(), served);
     if (flags.repo && !repo) throw new InputError(`--repo must name one of ${served.join(", ")}`);
     const scope = { repo, number: flags.pr };
-    if (subject) return void process.stdout.write(`${await explain(db, subject, scope)}\n`);
+    if (subject) return print(await explain(db, subject, scope));
 
     const since = flags.since ? Date.parse(flags.since) : undefined;
     const until = flags.until ? Date.parse(flags.until) + dayMs : undefined;

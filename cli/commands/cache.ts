@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import type { CachePart, Caches } from "../../agent/model/cache/index.js";
-import { closing } from "../../util/closing.js";
-import { sum } from "../../util/collections.js";
-import { InputError } from "../../util/index.js";
+import { closing, InputError, sum } from "../../util/index.js";
+import { print, printJson } from "../output.js";
 
 export function register(program: Command): void {
   const command = program
@@ -12,7 +11,7 @@ export function register(program: Command): void {
     .action((flags: { json?: boolean }) =>
       withCaches(async (caches) => {
         const parts = await caches.stats();
-        console.log(flags.json ? JSON.stringify(parts, null, 2) : table(parts));
+        return flags.json ? printJson(parts) : print(table(parts));
       }),
     );
   command
@@ -38,7 +37,7 @@ async function clear(caches: Caches, names: string[]): Promise<void> {
   if (unknown) throw new InputError(`nothing is cached under "${unknown}"; choose from ${known.join(", ")}`);
   await caches.clear(names.length ? names : undefined);
   const { entries, bytes } = totalOf(parts.filter(({ name }) => !names.length || names.includes(name)));
-  console.log(`Cleared ${entries} ${entries === 1 ? "entry" : "entries"}, ${megabytes(bytes)}.`);
+  print(`Cleared ${entries} ${entries === 1 ? "entry" : "entries"}, ${megabytes(bytes)}.`);
 }
 
 const megabytes = (bytes: number) => `${(bytes / 2 ** 20).toFixed(1)} MB`;

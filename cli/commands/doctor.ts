@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addModelOptions, formatOption, type ModelFlags } from "../options.js";
+import { printJson } from "../output.js";
 
 export function register(program: Command): void {
   addModelOptions(program.command("doctor"))
@@ -13,7 +14,7 @@ export function register(program: Command): void {
         checks.push(check);
         if (flags.format === "text") process.stdout.write(diagnosisText(check));
       }
-      if (flags.format === "json") process.stdout.write(`${JSON.stringify({ checks }, null, 2)}\n`);
+      if (flags.format === "json") printJson({ checks });
       process.exitCode = checks.some(({ status }) => status === "failed") ? 1 : 0;
     });
 }

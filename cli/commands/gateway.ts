@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { flagDefaults } from "../../policies/defaults.js";
-import { closing } from "../../util/closing.js";
-import { InputError } from "../../util/index.js";
+
+import { closing, InputError } from "../../util/index.js";
 import { portNumber, positiveInteger, positiveNumber } from "../options.js";
 
 interface Flags {

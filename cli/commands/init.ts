@@ -1,9 +1,11 @@
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import { oneLine } from "../../agent/report/inert.js";
 import { type CiName, ciNames, type HookName, hookNames } from "../../app/init/choices.js";
 import { InputError } from "../../util/index.js";
 import { choice, repoOption } from "../options.js";
+import { print } from "../output.js";
 
 interface InitFlags {
   repo?: string;
@@ -24,14 +26,11 @@ export function register(program: Command): void {
 }
 
 async function runInit(flags: InitFlags): Promise<void> {
-  const [{ detectStack, init }, { oneLine }] = await Promise.all([
-    import("../../app/init/index.js"),
-    import("../../agent/report/inert.js"),
-  ]);
-  const print = (line: string) => process.stdout.write(`${oneLine(line)}\n`);
+  const { detectStack, init } = await import("../../app/init/index.js");
+  const say = (line: string) => print(oneLine(line));
   const stack = await detectStack(flags.repo ?? ".");
   const builds = stack.projects.map(({ toolchain, folder }) => (folder ? `${toolchain} in ${folder}` : toolchain));
-  print(
+  say(
     `Languages: ${stack.languages.join(", ") || "none with a grammar"}. Build: ${builds.join(", ") || "none found"}.`,
   );
 
@@ -44,12 +43,12 @@ async function runInit(flags: InitFlags): Promise<void> {
   });
   for (const { path, written, advice } of outcomes) {
     const [words, ...entry] = advice.split("\n");
-    print(`${written ? "Wrote" : "Kept the existing"} ${relative(".", path)}${words ? `; ${words}` : ""}`);
-    if (entry.length) process.stdout.write(`\n${entry.join("\n")}\n\n`);
+    say(`${written ? "Wrote" : "Kept the existing"} ${relative(".", path)}${words ? `; ${words}` : ""}`);
+    if (entry.length) print(`\n${entry.join("\n")}\n`);
   }
-  if (!hook) print("For a git hook, run: proofmark init --hook pre-commit (or pre-push)");
-  if (!ci) print(`For a CI job, run: proofmark init --ci ${stack.ci ?? ciNames.join(" or ")}`);
-  print("The config applies once it is committed, and to a branch once it is on the base branch.");
+  if (!hook) say("For a git hook, run: proofmark init --hook pre-commit (or pre-push)");
+  if (!ci) say(`For a CI job, run: proofmark init --ci ${stack.ci ?? ciNames.join(" or ")}`);
+  say("The config applies once it is committed, and to a branch once it is on the base branch.");
 }
 
 /** Undefined where nobody can be asked. */

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
-import { closing } from "../../util/closing.js";
-import { InputError, keyPattern } from "../../util/index.js";
+
+import { closing, InputError, keyPattern } from "../../util/index.js";
 import {
   addModelOptions,
   among,

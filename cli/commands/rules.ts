@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { inert } from "../../agent/report/inert.js";
 import type { Policy, Rule } from "../../policies/index.js";
-import { closing } from "../../util/closing.js";
-import { InputError } from "../../util/index.js";
+import { closing, InputError } from "../../util/index.js";
 import { formatOption, repoOption } from "../options.js";
+import { print } from "../output.js";
 
 interface Flags {
   repo?: string;
@@ -29,9 +30,9 @@ async function list(filter: string | undefined, flags: Flags): Promise<void> {
     ...registryEntry(rule),
     severity: ruleSetting(rule.id, policy.config) ?? rule.severity,
   }));
-  if (flags.format === "json") return print([JSON.stringify(rules, null, 2)]);
+  if (flags.format === "json") return printLines([JSON.stringify(rules, null, 2)]);
   const width = Math.max(...rules.map(({ id }) => id.length));
-  await print(
+  printLines(
     rules.map(({ id, severity, certainty, title }) =>
       [id.padEnd(width), severity.padEnd(8), certainty.padEnd(7), title.replace(/\s+/g, " ")].join("  "),
     ),
@@ -47,10 +48,10 @@ async function explain(id: string, flags: Flags): Promise<void> {
   const rule = rules.find((each) => each.id.toLowerCase() === id.toLowerCase());
   if (!rule) throw await noSuchRule(id, rules);
   const examples = [...structuralRules(policy), ...lintedRules()].find((each) => each.id === rule.id)?.examples;
-  if (flags.format === "json") return print([JSON.stringify({ ...registryEntry(rule), examples }, null, 2)]);
+  if (flags.format === "json") return printLines([JSON.stringify({ ...registryEntry(rule), examples }, null, 2)]);
   const section = (heading: string, codes: string[] = []) =>
     codes.length ? ["", heading, ...codes.map((code) => code.replace(/^/gm, "  "))] : [];
-  await print([describeRule(rule), ...section("Reported:", examples?.invalid), ...section("Fine:", examples?.valid)]);
+  printLines([describeRule(rule), ...section("Reported:", examples?.invalid), ...section("Fine:", examples?.valid)]);
 }
 
 async function test(filter: string | undefined, flags: Flags): Promise<void> {
@@ -65,7 +66,7 @@ async function test(filter: string | undefined, flags: Flags): Promise<void> {
   }
   const failed = faults.filter((lines) => lines.length).length;
   const team = rules.filter((rule) => "file" in rule).length;
-  await print([...faults.flat(), `${rules.length - failed} passed, ${failed} failed (${team} of the team's own)`]);
+  printLines([...faults.flat(), `${rules.length - failed} passed, ${failed} failed (${team} of the team's own)`]);
   if (failed) process.exitCode = 1;
 }
 
@@ -95,7 +96,4 @@ async function noSuchRule(id: string, rules: Rule[]): Promise<Error> {
   return new InputError(`there is no rule "${id}"; ${hint}`);
 }
 
-async function print(lines: string[]): Promise<void> {
-  const { inert } = await import("../../agent/report/inert.js");
-  process.stdout.write(`${inert(lines.join("\n"))}\n`);
-}
+const printLines = (lines: string[]) => print(inert(lines.join("\n")));

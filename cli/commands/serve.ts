@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { closing } from "../../util/closing.js";
+import { closing } from "../../util/index.js";
+
 import { addModelOptions, choice, type ModelFlags, portNumber } from "../options.js";
 
 interface Flags extends ModelFlags {

@@ -1,8 +1,8 @@
-import type { Finding, Severity, Span } from "../../../policies/index.js";
+import type { Evidence, Finding, Severity } from "../../../policies/index.js";
 import { sha256 } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
-import { placeOf } from "../wording.js";
+import { disputeLabel, placeOf } from "../wording.js";
 
 export function messageFor(finding: Finding): string {
   const { title, why, fix, disputed, side } = finding;
@@ -12,13 +12,13 @@ export function messageFor(finding: Finding): string {
     side && `This is about removed code: ${placeOf(finding)}`,
     why,
     fix && `Fix: ${fix}`,
-    disputed && `The model disputes this: ${disputed}`,
+    disputed && `${disputeLabel} ${disputed}`,
   ];
   return inert(parts.filter(Boolean).join("\n"));
 }
 
 /** The places that support a finding, in the new version. */
-export const relatedTo = ({ evidence }: Finding): Span[] => evidence.slice(1).filter(({ side }) => !side);
+export const relatedTo = ({ evidence }: Finding): Evidence[] => evidence.slice(1).filter(({ side }) => !side);
 
 /** SARIF's and rdjson's three levels. */
 export const levelOf = (severity: Severity): 0 | 1 | 2 => (severity === "low" ? 2 : severity === "medium" ? 1 : 0);

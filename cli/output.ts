@@ -1,0 +1,11 @@
+import { inert } from "../agent/report/inert.js";
+import { InputError } from "../util/index.js";
+
+export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+
+export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
+
+export const complain = (text: string): void => void process.stderr.write(`proofmark: ${inert(text)}\n`);
+
+/** Never 1, which means a finished review with findings. */
+export const exitCodeOf = (error: unknown): number => (error instanceof InputError ? 2 : 3);
