@@ -67,6 +67,9 @@ export interface Tables {
 }
 export type Database = Kysely<Tables>;
 
+/** The requests that were open when last seen. */
+export const openRequests = (db: Database) => db.selectFrom("requests").where("head", "is not", null);
+
 export function recordsLocation(home: string, databaseUrl?: string): string {
   checkPostgresUrl("databaseUrl", databaseUrl);
   return databaseUrl ?? join(home, "proofmark.db");

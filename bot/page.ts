@@ -1,4 +1,4 @@
-import type { Review } from "../agent/review/index.js";
+import { type Review, withWaived } from "../agent/review/index.js";
 import type { Finding } from "../policies/index.js";
 import type { Comment, Forge, PullRequest, Thread } from "./forges/index.js";
 import { type Mark, type Marker, pairMarks, readMarker } from "./marker.js";
@@ -39,8 +39,9 @@ export function pageOf(login: string, threads: Thread[]): Page {
   return { login, threads, own };
 }
 
+export const marksIn = (page: Page, belongs: (thread: Thread) => boolean = () => true): Mark[] =>
+  page.own("finding").flatMap(({ thread, marker }) => (belongs(thread) ? marker.marks : []));
+
 /** The mark of each of the review's findings that has a comment. */
-export function pairOnPage(review: Review, page: Page): Map<Finding, Mark> {
-  const marks = page.own("finding").flatMap(({ marker }) => marker.marks);
-  return pairMarks([...review.findings, ...review.suppressed], marks, review);
-}
+export const pairOnPage = (review: Review, page: Page): Map<Finding, Mark> =>
+  pairMarks(withWaived(review), marksIn(page), review);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { upsert } from "../agent/store/index.js";
 import { dayMs } from "../util/index.js";
 import { append } from "./audit/index.js";
-import type { Database } from "./database.js";
+import { type Database, openRequests } from "./database.js";
 import { hintOpen } from "./jobs/index.js";
 
 interface Upload {
@@ -72,7 +72,7 @@ const keptMs = 7 * dayMs;
 
 /** A report stays for as long as an open request is at its commit, and for a week in any case. */
 export async function pruneReports(db: Database): Promise<void> {
-  const heads = db.selectFrom("requests").select("head").where("head", "is not", null).$castTo<{ head: string }>();
+  const heads = openRequests(db).select("head").$castTo<{ head: string }>();
   await db
     .deleteFrom("reports")
     .where("at", "<", Date.now() - keptMs)

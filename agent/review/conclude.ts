@@ -73,6 +73,8 @@ export function amended(review: Review, news: Partial<Pick<Review, "failures" | 
   return { ...next, summary: review.summary.replace(new RegExp(`${escapeRegex(tally(review))}$`), tally(next)) };
 }
 
+export const withWaived = ({ findings, suppressed }: Review): Finding[] => [...findings, ...suppressed];
+
 export const blockersIn = ({ findings }: Review, failOn: Severity): Finding[] =>
   findings.filter(({ severity }) => atLeast(severity, failOn));
 

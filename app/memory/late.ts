@@ -1,4 +1,4 @@
-import type { Review } from "../../agent/review/index.js";
+import { type Review, withWaived } from "../../agent/review/index.js";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Evidence, Finding } from "../../policies/index.js";
 
@@ -25,7 +25,7 @@ export async function readingOf(review: Review, { head }: Change, reader: string
       return [path, text !== undefined && text.length <= longestKeptText ? text : null];
     }),
   );
-  const claims = [...review.findings, ...review.suppressed].filter(({ source }) => source === "model");
+  const claims = withWaived(review).filter(({ source }) => source === "model");
   return { reader, texts, faulted: claims.map(functionOf) };
 }
 

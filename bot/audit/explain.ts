@@ -73,6 +73,20 @@ export async function explain(db: Database, subject: string, scope: Query): Prom
   return (await Promise.all(about.map((query) => story(db, query)))).join("\n\n");
 }
 
+/** What a review was made from, by name. */
+export const groundsOf = ({
+  provenance: p,
+  settingsHash,
+  reportHashes,
+}: EventData["review"]): Record<string, string> => ({
+  commits: `${p.base} to ${p.head}`,
+  model: p.model ? `${p.model} ${p.modelId} (first-use check: ${p.modelCheck})` : "none",
+  prompts: p.promptsHash,
+  policy: p.policyHash,
+  settings: settingsHash,
+  ...Object.fromEntries(Object.entries(reportHashes).map(([name, hash]) => [`report ${name}`, hash])),
+});
+
 async function story(db: Database, query: Query): Promise<string> {
   const history = await listEvents(db, query);
   const origin = (history.find(({ kind }) => kind === "posted") ?? history[0])?.review;
@@ -81,16 +95,11 @@ async function story(db: Database, query: Query): Promise<string> {
   for (const event of ofOrigin) {
     if (event.finding === query.finding && "evidence" in event.data) lines.unshift(findingText(event.data), "");
     if (event.kind !== "review") continue;
-    const { provenance: p, title, url, settingsHash, reportHashes } = event.data;
+    const { provenance, title, url } = event.data;
     const facts = {
       request: `${title} (${url})`,
-      review: `${origin}, ${event.at}, Proofmark ${p.version}`,
-      commits: `${p.base} to ${p.head}`,
-      model: p.model ? `${p.model} ${p.modelId} (first-use check: ${p.modelCheck})` : "none",
-      prompts: p.promptsHash,
-      policy: p.policyHash,
-      settings: settingsHash,
-      ...Object.fromEntries(Object.entries(reportHashes).map(([name, hash]) => [`report ${name}`, hash])),
+      review: `${origin}, ${event.at}, Proofmark ${provenance.version}`,
+      ...groundsOf(event.data),
     };
     lines.push(...Object.entries(facts).map(([name, value]) => `${`${name}:`.padEnd(9)} ${oneLine(value)}`));
   }

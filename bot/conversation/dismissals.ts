@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import type { Dismissal, Review } from "../../agent/review/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, quoteOf, reaches, type Severity, severities } from "../../policies/index.js";
+import { atLeast, bySeverity, type Finding, quoteOf, reaches, type Severity } from "../../policies/index.js";
 import { dayOf } from "../../util/index.js";
 import type { Database, RequestKey } from "../database.js";
 import type { KeptReview } from "../facts.js";
@@ -61,15 +61,20 @@ export interface AuthorRule {
   blocksFrom?: Severity;
 }
 
-/** Why this person cannot dismiss it, if so. */
+/** Version 0.1 kept no severity, and its dismissals covered any. */
+const kindOf = ({ category, severity = "critical" }: Pick<Mark, "category" | "severity">) => ({ category, severity });
+
+/** Why this person cannot dismiss them, if so. */
 export function objectionTo(
-  finding: Pick<Mark, "category" | "ruleId" | "severity">,
+  findings: Pick<Mark, "category" | "ruleId" | "severity">[],
   by: string,
   { author, blocksFrom }: AuthorRule,
 ): string | undefined {
   if (by !== author) return undefined;
-  const blocks = blocksFrom && atLeast(finding.severity ?? "critical", blocksFrom);
-  const what = isProtected(finding) ? "A security or compliance finding" : blocks && "A finding that blocks the merge";
+  const blocks = blocksFrom && findings.some((one) => atLeast(kindOf(one).severity, blocksFrom));
+  const what = findings.some(isProtected)
+    ? "A security or compliance finding"
+    : blocks && "A finding that blocks the merge";
   return what ? `${what} cannot be dismissed by the change's author. Ask a reviewer.` : undefined;
 }
 
@@ -98,9 +103,8 @@ export async function changeDismissals(
   }
 }
 
-/** Version 0.1 kept no severity, and its dismissals covered any. */
-const isOfKind = ({ mark: { ruleId, category, severity = "critical" } }: Dismissed, finding: Finding) =>
-  finding.ruleId === ruleId && reaches({ category, severity }, finding);
+const isOfKind = ({ mark }: Dismissed, finding: Finding) =>
+  finding.ruleId === mark.ruleId && reaches(kindOf(mark), finding);
 
 function looksLike(finding: Finding, { code }: Dismissed): boolean {
   const own = codeOf(finding);
@@ -117,7 +121,7 @@ export const dismissable = ({ findings, suppressed }: Review): Finding[] => [
 export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<Finding, Dismissed> {
   const own = dismissals.filter(({ until }) => !until).map((dismissed) => ({ ...dismissed.mark, dismissed }));
   // A finding that grew graver may have been dismissed again.
-  own.sort((a, b) => severities.indexOf(a.severity ?? "critical") - severities.indexOf(b.severity ?? "critical"));
+  own.sort((a, b) => bySeverity(kindOf(a), kindOf(b)));
   // A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it.
   const allowed = (finding: Finding, { dismissed }: (typeof own)[number]) =>
     isOfKind(dismissed, finding) &&
@@ -135,7 +139,7 @@ export function coveredIn(review: KeptReview, dismissals: Dismissed[], rule: Aut
   return dismissable(review).flatMap((finding) => {
     const extended = dismissals.filter((one) => one.until && isOfKind(one, finding) && looksLike(finding, one));
     // Settings change, and an extended dismissal may be this author's, from another request.
-    const cover = [own.get(finding), ...extended].find((one) => one && !objectionTo(finding, one.by, rule));
+    const cover = [own.get(finding), ...extended].find((one) => one && !objectionTo([finding], one.by, rule));
     const { fingerprint, category, severity } = finding;
     return cover ? { fingerprint, category, severity, reason: cover.reason, by: cover.by } : [];
   });

@@ -4,4 +4,3 @@ export * from "./dismissals.js";
 export * from "./notes.js";
 export { dismissalsOnPage, withoutOverreach } from "./on-page.js";
 export { accessRefusal, findingIn, type Response, respond, type Situation } from "./respond.js";
-export { choose, marksIn } from "./targets.js";

@@ -4,15 +4,15 @@ import { dismissalFor } from "../../agent/review/waivers.js";
 import { bySeverityThenPlace } from "../../policies/index.js";
 import type { Facts } from "../facts.js";
 import { canWrite, type Forge } from "../forges/index.js";
-import type { Page } from "../page.js";
+import { marksIn, type Page } from "../page.js";
 import { commandsOn } from "./commands.js";
 import { type AuthorRule, objectionTo } from "./dismissals.js";
 import { accessRefusal, askForReason } from "./respond.js";
-import { choose, marksIn, type Target } from "./targets.js";
+import { choose, type Target } from "./targets.js";
 
 /** The dismissals that a request's comments give, read afresh by each one-shot run, and why any other does not count. */
 export async function dismissalsOnPage(page: Page, rule: AuthorRule, accessOf: Forge["access"]) {
-  const posted: Target[] = marksIn(page, () => true).map((mark) => ({
+  const posted: Target[] = marksIn(page).map((mark) => ({
     mark,
     ids: [mark.fingerprint],
     label: codeSpan(mark.path),
@@ -30,7 +30,11 @@ export async function dismissalsOnPage(page: Page, rule: AuthorRule, accessOf: F
       replies[url] = { text: chosen };
       continue;
     }
-    const objection = chosen.map(({ mark }) => objectionTo(mark ?? { category: "defect" }, by, rule)).find(Boolean);
+    const objection = objectionTo(
+      chosen.map(({ mark }) => mark ?? { category: "defect" }),
+      by,
+      rule,
+    );
     const refusal = objection ?? askForReason(command.rest);
     if (refusal) replies[url] = { text: refusal };
     for (const {
@@ -48,7 +52,7 @@ export function withoutOverreach(review: Review, rule: AuthorRule, own: Dismissa
   const back = review.suppressed.filter(
     (finding) =>
       finding.waiver?.kind === "dismissal" &&
-      objectionTo(finding, finding.waiver.owner, rule) &&
+      objectionTo([finding], finding.waiver.owner, rule) &&
       !dismissalFor(finding, own),
   );
   if (!back.length) return review;

@@ -5,7 +5,7 @@ import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
 import type { Facts, KeptReview } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
-import { pairOnPage } from "../page.js";
+import { marksIn, pairOnPage } from "../page.js";
 import { shortText } from "../publish/comment.js";
 import type { Command, Utterance } from "./commands.js";
 import {
@@ -20,7 +20,7 @@ import {
   yieldsToNotes,
 } from "./dismissals.js";
 import type { Note } from "./notes.js";
-import { choose, marksIn } from "./targets.js";
+import { choose } from "./targets.js";
 
 export interface Situation extends Pick<Facts, "pull" | "page" | "settings"> {
   /** The latest one, which may be of an earlier commit. */
@@ -149,7 +149,7 @@ function earlierOf(meant: Finding[], { review, dismissals }: Situation): (Dismis
 
 const dismiss: Act = (meant, reason, now, said) => {
   const by = said.comment.author;
-  const objection = meant.map((finding) => objectionTo(finding, by, now.rule)).find(Boolean) ?? askForReason(reason);
+  const objection = objectionTo(meant, by, now.rule) ?? askForReason(reason);
   if (objection) return { reply: objection };
   // A reviewer's dismissal takes the place of the author's, which the merge gate does not accept. No other is replaced.
   const remove = earlierOf(meant, now).flatMap((earlier) => earlier ?? []);
@@ -174,7 +174,7 @@ const dismiss: Act = (meant, reason, now, said) => {
 const extend: Act = (meant, rest, now, said) => {
   const by = said.comment.author;
   if (now.access !== "maintain") return { reply: "Only a maintainer can extend a dismissal." };
-  const objection = meant.map((finding) => objectionTo(finding, by, now.rule)).find(Boolean);
+  const objection = objectionTo(meant, by, now.rule);
   if (objection) return { reply: objection };
   if (meant.some(isSecret)) return { reply: "Secrets are masked, so all look alike. Use a deviation for this one." };
   const until = rest.replace(/^until\s+|\.$/gi, "");

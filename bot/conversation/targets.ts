@@ -1,7 +1,7 @@
 import { bullets, codeSpan, paragraphs } from "../../agent/report/index.js";
 import type { Thread } from "../forges/index.js";
 import type { Mark } from "../marker.js";
-import type { Page } from "../page.js";
+import { marksIn, type Page } from "../page.js";
 
 /** A finding that a command can name. */
 export interface Target {
@@ -12,9 +12,6 @@ export interface Target {
   /** Inert Markdown. */
   label: string;
 }
-
-export const marksIn = (page: Page, belongs: (thread: Thread) => boolean): Mark[] =>
-  page.own("finding").flatMap(({ thread, marker }) => (belongs(thread) ? marker.marks : []));
 
 /** Exactly what a command names: those with its ids, or else its thread's only finding. Any doubt gives a question. */
 export function choose<T extends Target>(

@@ -6,7 +6,8 @@ import type { Database } from "../database.js";
 import { healthOf } from "../health.js";
 import { waitingJobs } from "../jobs/index.js";
 
-export const windowDays = 7;
+const windowDays = 7;
+export const lately = `in the last ${windowDays} days`;
 /** In their order. */
 export const phaseNames: Record<string, string> = {
   queue: "Waiting in the queue",

@@ -1,6 +1,6 @@
 import { Gauge, Registry } from "prom-client";
 import { jobStates } from "../jobs/queue.js";
-import { type Figures, windowDays } from "./figures.js";
+import { type Figures, lately } from "./figures.js";
 
 /** In Prometheus's text format. No label names a repository. */
 export function metricsOf({
@@ -14,7 +14,7 @@ export function metricsOf({
   rules,
 }: Figures): Promise<string> {
   const registry = new Registry();
-  const lately = `in the last ${windowDays} days`;
+
   const gauge = (name: string, help: string, samples: [Record<string, string>, number][]) => {
     const labelNames = [...new Set(samples.flatMap(([labels]) => Object.keys(labels)))];
     const metric = new Gauge({ name: `proofmark_${name}`, help, labelNames, registers: [registry] });

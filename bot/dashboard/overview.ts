@@ -1,11 +1,12 @@
 import { html } from "hono/html";
 import { sum } from "../../util/index.js";
 import type { Note } from "../conversation/index.js";
-import { type Figures, phaseNames, type Rate, windowDays } from "./figures.js";
+import { type Figures, lately, phaseNames, type Rate } from "./figures.js";
 import {
   badge,
   bar,
   button,
+  capitalised,
   duration,
   linked,
   type Markup,
@@ -20,7 +21,6 @@ import { errorsTable, reviewsTable, searchForm } from "./lists.js";
 const percent = ({ hits, of }: Rate) => (of ? `${Math.round((100 * hits) / of)}%` : "–");
 
 const mostWaiting = 100;
-const lately = `in the last ${windowDays} days`;
 
 export function overviewPage(figures: Figures, notes: (Note & { repo: string })[], token: string): Markup {
   const { health, jobs, statuses, reviews, feedback, modelMs, errors, errorCount } = figures;
@@ -33,13 +33,7 @@ export function overviewPage(figures: Figures, notes: (Note & { repo: string })[
   return page(
     "Times are in UTC",
     "./",
-    html`<div class="tiles">${health.map(({ part, up, detail }) =>
-      tile(
-        part.replace(/^./, (first) => first.toUpperCase()),
-        upOrDown(up),
-        detail,
-      ),
-    )}</div>
+    html`<div class="tiles">${health.map(({ part, up, detail }) => tile(capitalised(part), upOrDown(up), detail))}</div>
       ${waiting(figures)}
       <div class="tiles">
         ${tile("Waiting", jobs.length, `${jobs.filter(({ state }) => state === "running").length} of them running`)}

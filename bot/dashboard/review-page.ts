@@ -1,10 +1,12 @@
 import { html } from "hono/html";
 import { placeOf, tokensUsed } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
-import { type AuditEvent, type EventKind, outcomeOf, type Trace, waiverText } from "../audit/index.js";
+import { mapValues } from "../../util/index.js";
+import { type AuditEvent, type EventKind, groundsOf, outcomeOf, type Trace, waiverText } from "../audit/index.js";
 import { phaseNames } from "./figures.js";
 import {
   badge,
+  capitalised,
   duration,
   linked,
   type Markup,
@@ -18,7 +20,7 @@ import {
 import { historyTable } from "./lists.js";
 
 const facts = (entries: Record<string, Markup | string | undefined>) =>
-  html`<dl>${Object.entries(entries).map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+  html`<dl>${Object.entries(entries).map(([name, value]) => value && html`<dt>${capitalised(name)}</dt><dd>${value}</dd>`)}</dl>`;
 
 const code = (text?: string) => text && html`<code>${text}</code>`;
 
@@ -36,7 +38,7 @@ export function reviewPage(
   trace: Trace | undefined,
   origins: Map<string, string>,
 ): Markup {
-  const { title, url, verdict, summary, failures, notes, build, provenance, ...data } = review.data;
+  const { title, url, verdict, summary, failures, notes, build, ...data } = review.data;
   const outcome = facts({
     Request: linked(url, title),
     History: requestLink(review, "../"),
@@ -45,13 +47,7 @@ export function reviewPage(
     Failures: failures.join("; "),
     Notes: notes.join(" "),
     Build: build && [build.status, build.detail].filter(Boolean).join(": "),
-    Commits: code(`${provenance.base.slice(0, 12)} to ${provenance.head.slice(0, 12)}`),
-    Model:
-      provenance.model &&
-      html`${provenance.model} ${code(provenance.modelId)} first-use check ${provenance.modelCheck}`,
-    Prompts: code(provenance.promptsHash),
-    Policy: code(provenance.policyHash),
-    ...Object.fromEntries(Object.entries(data.reportHashes).map(([name, hash]) => [`Report ${name}`, code(hash)])),
+    ...mapValues(groundsOf(review.data), code),
   });
   const files = data.coverage.files
     .slice(0, 500)
@@ -79,7 +75,7 @@ export function reviewPage(
 }
 
 function finding(event: AuditEvent): Markup[] {
-  if (event.kind !== "finding" && event.kind !== "waived" && event.kind !== "unconfirmed") return [];
+  if (!("evidence" in event.data)) return [];
   const { severity, title, why, fix, ruleId, fingerprint, evidence, waiver } = event.data;
   const waived = waiver && waiverText(waiver);
   return [

@@ -3,18 +3,19 @@ import { readMarker } from "../marker.js";
 import { accessAfter, ForgeError, filePart, refused, restClient } from "./http.js";
 import {
   askingForChanges,
+  commentOf,
   type GitHubPull,
   hexSignature,
   hintInGitHubPayload,
   listedOf,
   pullOf,
+  pullRef,
+  statusReaders,
 } from "./like-github.js";
 import {
-  type Comment,
   type Forge,
   type ForgeAddress,
   type ForgeKind,
-  isOurStatus,
   lineOf,
   type PullRequest,
   type Status,
@@ -112,10 +113,10 @@ function open({ url, repository, token }: ForgeAddress): Forge {
     });
   }
 
-  async function latestStatuses(commit: string) {
-    const all = await api.all<CommitStatus>(`${repo}/statuses/${commit}`);
-    return [...new Map(all.sort(byId).map((status) => [status.context, status])).values()];
-  }
+  const statusesOf = async (commit: string) =>
+    (await api.all<CommitStatus>(`${repo}/statuses/${commit}`))
+      .sort(byId)
+      .map((one) => ({ ...one, state: one.status }));
 
   return {
     login,
@@ -146,7 +147,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
 
     remote: async (number) => ({
       url: `${url}/${repository}.git`,
-      headRef: `refs/pull/${number}/head`,
+      headRef: pullRef(number),
       credentials: token && `oauth2:${token}`,
     }),
 
@@ -193,15 +194,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
       ];
     },
 
-    checks: async ({ head }) =>
-      (await latestStatuses(head)).map(({ context, status }) => ({ name: context, succeeded: status === "success" })),
-
-    async statuses({ commit }) {
-      const ours = (await latestStatuses(commit)).filter(({ context }) => isOurStatus(context));
-      return new Map(
-        ours.map((one) => [one.context, { state: one.status, description: one.description, url: one.target_url }]),
-      );
-    },
+    ...statusReaders(statusesOf),
 
     postReview: (pull, comments) =>
       submit(
@@ -262,10 +255,4 @@ function conversations(notes: CodeNote[]) {
 }
 
 /** The users that Gitea itself plays, such as Actions, have ids below zero. */
-const toComment = ({ id, html_url, body, user }: Note): Comment => ({
-  id,
-  url: html_url,
-  author: user.login,
-  body,
-  byBot: user.id < 0,
-});
+const toComment = (note: Note) => commentOf(note, note.user.id < 0);

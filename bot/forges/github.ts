@@ -1,18 +1,17 @@
 import type { Octokit } from "@octokit/rest";
 import { once, sameSecret } from "../../util/index.js";
 import { accessAfter, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
-import { askingForChanges, hexSignature, hintInGitHubPayload, listedOf, pullOf } from "./like-github.js";
 import {
-  type Comment,
-  type Forge,
-  type ForgeAddress,
-  type ForgeKind,
-  isOurStatus,
-  lineOf,
-  type PullRequest,
-  type Status,
-  type Thread,
-} from "./types.js";
+  askingForChanges,
+  commentOf,
+  hexSignature,
+  hintInGitHubPayload,
+  listedOf,
+  pullOf,
+  pullRef,
+  statusReaders,
+} from "./like-github.js";
+import { type Forge, type ForgeAddress, type ForgeKind, lineOf, type PullRequest, type Thread } from "./types.js";
 
 export const github: ForgeKind = {
   open,
@@ -70,11 +69,10 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
   const viewer = async () => (await graphql<{ viewer: { login: string } }>("{ viewer { login } }")).viewer.login;
   const login = once(viewer);
 
-  async function latestStatuses(ref: string) {
+  const { checks, statuses } = statusReaders(async (ref) => {
     const api = await client();
-    const newestFirst = await api.paginate(api.repos.listCommitStatusesForRef, { ...here, ...paged, ref });
-    return [...new Map(newestFirst.toReversed().map((status) => [status.context, status])).values()];
-  }
+    return (await api.paginate(api.repos.listCommitStatusesForRef, { ...here, ...paged, ref })).toReversed();
+  });
 
   return {
     login,
@@ -106,7 +104,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
     async remote(number) {
       const secret = app ? ((await (await client()).auth({ type: "installation" })) as { token: string }).token : token;
       const credentials = secret && `x-access-token:${secret}`;
-      return { url: `${url}/${repository}.git`, headRef: `refs/pull/${number}/head`, credentials };
+      return { url: `${url}/${repository}.git`, headRef: pullRef(number), credentials };
     },
 
     async listOpen() {
@@ -157,24 +155,16 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
       }
     },
 
-    async checks({ head: ref }) {
+    async checks(pull) {
       const api = await client();
-      const runs = await api.paginate(api.checks.listForRef, { ...here, ...paged, ref });
+      const runs = await api.paginate(api.checks.listForRef, { ...here, ...paged, ref: pull.head });
       return [
         ...runs.map(({ name, conclusion }) => ({ name, succeeded: conclusion === "success" })),
-        ...(await latestStatuses(ref)).map(({ context, state }) => ({ name: context, succeeded: state === "success" })),
+        ...(await checks(pull)),
       ];
     },
 
-    async statuses({ commit }) {
-      const ours = (await latestStatuses(commit)).filter(({ context }) => isOurStatus(context));
-      return new Map(
-        ours.map(({ context, state, description, target_url }) => [
-          context,
-          { state: state as Status["state"], description: description ?? "", url: target_url ?? undefined },
-        ]),
-      );
-    },
+    statuses,
 
     async postReview(pull, inline) {
       const comments = inline.map(({ anchor, body }) => {
@@ -242,15 +232,5 @@ async function connect(url: string, options: ConstructorParameters<typeof Octoki
 
 const headersOf = (headers?: object) => new Headers(headers as Record<string, string> | undefined);
 
-const toComment = (comment: {
-  id: number;
-  html_url: string;
-  body?: string;
-  user: { login: string; type: string } | null;
-}): Comment => ({
-  id: comment.id,
-  url: comment.html_url,
-  author: comment.user?.login ?? "",
-  body: comment.body ?? "",
-  byBot: comment.user?.type === "Bot",
-});
+const toComment = (comment: Parameters<typeof commentOf>[0] & { user: { type: string } | null }) =>
+  commentOf(comment, comment.user?.type === "Bot");

@@ -18,6 +18,10 @@ export class ForgeError extends Error {
   }
 }
 
+/** When the forge will take requests again, if this is its plea for a pause. */
+export const retryAtOf = (error: unknown): number | undefined =>
+  error instanceof ForgeError ? error.retryAt : undefined;
+
 /** The forge understood the request, and turned it down with one of these statuses. */
 export const refused = (error: unknown, ...statuses: number[]): error is ForgeError =>
   error instanceof ForgeError && !error.retryAt && statuses.includes(error.status ?? 0);

@@ -4,7 +4,7 @@ import { github } from "./github.js";
 import { gitlab } from "./gitlab.js";
 import type { Forge, ForgeAddress } from "./types.js";
 
-export { boundedFetch, ForgeError, ifRefused, refused } from "./http.js";
+export { boundedFetch, ForgeError, ifRefused, refused, retryAtOf } from "./http.js";
 export * from "./types.js";
 
 /** By the `type` that settings give. */

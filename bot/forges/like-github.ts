@@ -3,7 +3,7 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
 import { part, requestNumber } from "./http.js";
-import { type Hint, isOurStatus, type ListedRequest } from "./types.js";
+import { type Comment, type Forge, type Hint, isOurStatus, type ListedRequest, type Status } from "./types.js";
 
 export const hexSignature = (secret: string, body: Buffer): string =>
   createHmac("sha256", secret).update(body).digest("hex");
@@ -57,3 +57,33 @@ export const pullOf = (data: GitHubPull & { merged: boolean; state: "open" | "cl
 /** Of each person's verdicts, oldest first, the last one counts. */
 export const askingForChanges = (verdicts: { user: string; blocks: boolean }[]): string[] =>
   [...new Map(verdicts.map(({ user, blocks }) => [user, blocks]))].flatMap(([user, blocks]) => (blocks ? user : []));
+
+export const commentOf = (
+  data: { id: number; html_url: string; body?: string; user: { login: string } | null },
+  byBot: boolean,
+): Comment => ({ id: data.id, url: data.html_url, author: data.user?.login ?? "", body: data.body ?? "", byBot });
+
+export const pullRef = (number: number): string => `refs/pull/${number}/head`;
+
+interface CommitStatus {
+  context: string;
+  state: string;
+  description: string | null;
+  target_url: string | null;
+}
+
+/** What a commit's statuses say. `list` gives all that it has had, oldest first, and the last of each name counts. */
+export function statusReaders(list: (commit: string) => Promise<CommitStatus[]>): Pick<Forge, "checks" | "statuses"> {
+  const latest = async (commit: string) => [...new Map((await list(commit)).map((one) => [one.context, one]))];
+  const read = ({ state, description, target_url }: CommitStatus): Status => ({
+    state: state as Status["state"],
+    description: description ?? "",
+    url: target_url ?? undefined,
+  });
+  return {
+    checks: async ({ head }) =>
+      (await latest(head)).map(([name, { state }]) => ({ name, succeeded: state === "success" })),
+    statuses: async ({ commit }) =>
+      new Map((await latest(commit)).flatMap(([name, one]) => (isOurStatus(name) ? [[name, read(one)]] : []))),
+  };
+}

@@ -1,5 +1,6 @@
 import { isPolicyFile } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
+import { someOf } from "../../util/index.js";
 import type { MergeSettings } from "../config.js";
 import type { Decision, FileFacts, Reviewed } from "../facts.js";
 import { type Access, type Check, canWrite, type PullRequest } from "../forges/index.js";
@@ -69,8 +70,8 @@ function needsPerson(facts: GateFacts): string[] {
     (file) => !names(file).every((name) => matchesGlob(name, settings.unreadPaths)),
   );
   const naming = (what: string, files: FileFacts[]) => {
-    const named = files.slice(0, 5).map(({ path }) => path);
-    return files.length > 0 && `${what}: ${named.join(", ")}${files.length > named.length ? " and more" : ""}`;
+    const paths = files.map(({ path }) => path);
+    return paths.length > 0 && `${what}: ${someOf(paths, 5)}`;
   };
   return those(
     status !== "complete" && `the review is ${status}`,

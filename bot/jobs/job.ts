@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
 import type { Database, RequestKey } from "../database.js";
-import { ForgeError, refused } from "../forges/index.js";
+import { refused, retryAtOf } from "../forges/index.js";
 import { claim, type Ending, LeaseLost, type Rest, release, renew } from "./queue.js";
 
 export interface Job extends RequestKey {
@@ -78,7 +78,7 @@ function afterFailure(cause: unknown, failures: number, { firstRetryMs }: Pauses
   const error = messageOf(cause);
   if (refused(cause, 404) && failures >= triesWhenMissing) return { error };
   const backoff = Math.min(firstRetryMs * 2 ** failures, longestBackoffMs);
-  const asked = cause instanceof ForgeError ? cause.retryAt : undefined;
+  const asked = retryAtOf(cause);
   // A hint may cut a long wait short, but never so far that a failing job spins.
   return { error, runAt: asked ?? Date.now() + backoff, notBefore: asked ?? Date.now() + Math.min(backoff, 10_000) };
 }

@@ -1,8 +1,8 @@
 import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
 import { isPattern } from "../config.js";
-import type { Database } from "../database.js";
-import { ForgeError } from "../forges/index.js";
+import { type Database, openRequests } from "../database.js";
+import { retryAtOf } from "../forges/index.js";
 import { type Repositories, type Repository, repoKey } from "../repositories.js";
 import { hasStatus } from "../statuses.js";
 import { hint, hintOpen } from "./queue.js";
@@ -57,9 +57,8 @@ export async function pollSite(
       }
       if (row.settings !== settings) await update.set({ settings }).execute();
     } catch (error) {
-      const asked = error instanceof ForgeError ? error.retryAt : undefined;
       const pauseSeconds = Math.max(site.pollSeconds, Math.min((site.pollSeconds || 12) * 5, 900));
-      await update.set({ next_poll: Math.max(asked ?? 0, now + pauseSeconds * 1000) }).execute();
+      await update.set({ next_poll: Math.max(retryAtOf(error) ?? 0, now + pauseSeconds * 1000) }).execute();
       await append(db, { repo }, [{ kind: "error", data: { message: `polling failed: ${messageOf(error)}` } }]);
       failures.push(error);
     }
@@ -96,7 +95,7 @@ async function poll(db: Database, { key: repo, forge, site }: Repository, served
     if (ours && known.get(number) !== version) await hint(db, { repo, number }, version);
   }
   // Those that we hold as open and that the forge no longer lists have been closed.
-  const held = db.selectFrom("requests").select("number").where("repo", "=", repo).where("head", "is not", null);
+  const held = openRequests(db).select("number").where("repo", "=", repo);
   for (const { number } of await held.execute()) {
     if (!open.some((listed) => listed.number === number)) await hint(db, { repo, number }, "closed");
   }

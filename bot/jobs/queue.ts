@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import { isPattern, prefixOf } from "../config.js";
-import { type Database, isRequest, type RequestKey } from "../database.js";
-import { ForgeError } from "../forges/index.js";
+import { type Database, isRequest, openRequests, type RequestKey } from "../database.js";
+import { retryAtOf } from "../forges/index.js";
 
 /** The right to work on one request, until it runs out or is given back. */
 interface Lease extends RequestKey {
@@ -42,9 +42,8 @@ export async function hint(db: Database, key: RequestKey, polled?: string): Prom
 
 /** Hints every open request of the repository, or only those at a commit. */
 export async function hintOpen(db: Database, repo: string, commit?: string): Promise<void> {
-  const open = db.selectFrom("requests").select(["repo", "number"]).where("repo", "=", repo).orderBy("number");
-  for (const key of await (commit ? open.where("head", "=", commit) : open.where("head", "is not", null)).execute())
-    await hint(db, key);
+  const open = openRequests(db).select(["repo", "number"]).where("repo", "=", repo).orderBy("number");
+  for (const key of await (commit ? open.where("head", "=", commit) : open).execute()) await hint(db, key);
 }
 
 /** Whether a job will run without another hint. Two that hinted each other regardless would do so forever. */
@@ -112,7 +111,8 @@ export async function checkQueued(
       await job.set({ checked: hints }).execute();
     } catch (error) {
       failures.push(error);
-      if (error instanceof ForgeError && error.retryAt) await job.set({ not_before: error.retryAt }).execute();
+      const not_before = retryAtOf(error);
+      if (not_before) await job.set({ not_before }).execute();
     }
   }
   if (failures.length) throw failures[0];
@@ -180,9 +180,9 @@ export async function release(
     .execute();
 }
 
-/** Every request that has a job to come, or that waits for something outside. */
 export const jobStates = ["running", "queued", "retrying", "scheduled", "waiting"] as const;
 
+/** Every request that has a job to come, or that waits for something outside. */
 export async function waitingJobs(db: Database) {
   const now = Date.now();
   const rows = await db

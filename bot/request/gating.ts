@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withWaived } from "../../agent/review/index.js";
 import type { NewEvent } from "../audit/index.js";
 import { checkOut } from "../clones.js";
 import type { MergeSettings } from "../config.js";
@@ -58,7 +59,7 @@ async function gather(visit: Visit, settings: MergeSettings, now: Case, shown: S
     ...Object.entries(ledger.posted).filter(([, state]) => state !== "addressed"),
     ...Object.entries(ledger.claims ?? {}).filter(([, hunks]) => hunks.every((hunk) => reviewed.hunks?.includes(hunk))),
   ];
-  const found = [...reviewed.review.findings, ...reviewed.review.suppressed];
+  const found = withWaived(reviewed.review);
   const overlooked = unfixed.filter(
     ([id]) =>
       !found.some(({ fingerprint }) => fingerprint === id) &&

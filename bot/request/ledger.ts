@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { withWaived } from "../../agent/review/index.js";
 import { sum } from "../../util/index.js";
 import type { NewEvent } from "../audit/index.js";
 import type { Facts } from "../facts.js";
@@ -26,12 +27,12 @@ export async function recordPlacement(
       if (state !== (was ?? "open")) events.push({ kind: state === "open" ? "reopened" : state, ...about });
       ledger.posted[finding] = state;
     }
-    const { findings, suppressed, provenance } = reviewed.review;
+    const { findings, provenance } = reviewed.review;
     for (const { fingerprint, source } of findings.map(markOf)) {
       if (source !== "model" || !withheld[fingerprint]) continue;
       ledger.claims = { ...ledger.claims, [fingerprint]: reviewed.places[fingerprint]?.hunks ?? [] };
     }
-    for (const { fingerprint: finding, ruleId: rule, waiver } of [...findings, ...suppressed]) {
+    for (const { fingerprint: finding, ruleId: rule, waiver } of withWaived(reviewed.review)) {
       const state = waiver ? "dismissed" : "open";
       const isPosted = posted.some(({ current }) => current === finding);
       if (isPosted || waiver?.kind === "deviation" || ledger.unposted[finding] === state) continue;
