@@ -4,7 +4,7 @@ import envPaths from "env-paths";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
-import { InputError, messageOf, readText, type Store } from "../util/index.js";
+import { InputError, messageOf, pickBy, readText, type Store } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 
@@ -65,7 +65,7 @@ export async function loadOperatorConfig(home: string): Promise<OperatorConfig> 
 }
 
 export function modelOptions(home: string, operator: OperatorConfig, choice: ModelChoice): ModelOptions {
-  const given = Object.fromEntries(Object.entries(choice).filter(([, value]) => value !== undefined));
+  const given = pickBy(choice, (value) => value !== undefined);
   // The configured name belongs to the configured server, and a file is never a server's model.
   const { name, url, ...rest } = operator.model;
   const isFile = /\.gguf$|^hf:/i.test(choice.name ?? "");

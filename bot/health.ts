@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import type { Logger } from "pino";
 import { failedWith, type Model } from "../agent/model/index.js";
 import { upsert } from "../agent/store/index.js";
-import { messageOf } from "../util/index.js";
+import { messageOf, unique } from "../util/index.js";
 import type { Database } from "./database.js";
 import { ifRefused } from "./forges/index.js";
 import type { Repositories } from "./repositories.js";
@@ -87,7 +87,7 @@ export async function healthOf(db: Database) {
   const silent = workers.filter((row) => !fresh.includes(row)).map(({ worker }) => worker);
   const living = workers.length - silent.length;
   const detail = `${living} running${silent.length ? `; gone silent: ${silent.join(", ")}` : ""}`;
-  const parts = [...new Set(rows.map(({ part }) => part))].filter((part) => part !== "worker");
+  const parts = unique(rows.map(({ part }) => part)).filter((part) => part !== "worker");
   return [
     { part: "workers", up: living > 0, detail },
     ...parts.map((part) => {

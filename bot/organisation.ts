@@ -1,4 +1,5 @@
 import { atLeast, type Config, filterSettings, mayOverlap, mayWin, namesRule, type Policy } from "../policies/index.js";
+import { pickBy, unique } from "../util/index.js";
 import type { Organisation } from "./config.js";
 
 /** The repository's policy, made at least as strict as the organisation's. */
@@ -18,7 +19,7 @@ export function underOrganisation(policy: Policy, organisation: Organisation): P
       failOn: atLeast(failOn, config.failOn) ? config.failOn : failOn,
       filter: filterSettings.indexOf(config.filter) > filterSettings.indexOf(filter) ? config.filter : filter,
       rules: mergeRules(config.rules, organisation),
-      standards: [...new Set([...standards, ...config.standards])],
+      standards: unique([...standards, ...config.standards]),
     },
     deviations: policy.deviations.filter(({ rule }) => !isLocked(rule)),
     guidelines: [...organisation.guidelines, ...policy.guidelines],
@@ -27,12 +28,13 @@ export function underOrganisation(policy: Policy, organisation: Organisation): P
 
 /** A repository's entry goes if it would win with less. */
 function mergeRules(own: Config["rules"], { rules: required, standards }: Organisation): Config["rules"] {
-  const kept = Object.entries(own).filter(
-    ([key, setting]) =>
+  const kept = pickBy(
+    own,
+    (setting, key) =>
       !(setting !== "critical" && standards.some((standard) => mayOverlap(key, standard))) &&
       Object.entries(required).every(
         ([over, floor]) => !mayWin(key, over) || (setting !== "off" && atLeast(setting, floor)),
       ),
   );
-  return { ...required, ...Object.fromEntries(kept) };
+  return { ...required, ...kept };
 }

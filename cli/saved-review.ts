@@ -4,7 +4,7 @@ import { findingSchema } from "../agent/report/finding-schema.js";
 import { numbered, type Report, scopeText } from "../agent/report/index.js";
 import type { LastReview, Memory } from "../app/memory/index.js";
 import { type Finding, parseSettings } from "../policies/index.js";
-import { InputError, plural } from "../util/index.js";
+import { InputError, plural, unique } from "../util/index.js";
 import { readInput } from "./environment.js";
 import { complain } from "./output.js";
 
@@ -52,7 +52,7 @@ export async function chooseFindings(words: string[], memory: Memory, { last }: 
     throw new InputError(`of the ${plural(all.length, "finding")}, none is "${choice}" in ${name}`);
   });
   const reviewed = isRemembered ? remembered.reviewed : undefined;
-  return { name, all, confirmed: review.findings, picked: [...new Set(picked)], reviewed };
+  return { name, all, confirmed: review.findings, picked: unique(picked), reviewed };
 }
 
 /** A review at the other end of a pipe can take minutes, so an open pipe is waited for, but not in silence. */

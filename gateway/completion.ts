@@ -2,7 +2,7 @@ import { z } from "zod";
 import { misfit } from "../agent/model/reply.js";
 import { thoughtEnd } from "../agent/model/turns.js";
 import { firstFault } from "../policies/index.js";
-import { parseJson, sha256 } from "../util/index.js";
+import { parseJson, sha256, sortedBy } from "../util/index.js";
 import { GatewayError } from "./errors.js";
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -64,7 +64,7 @@ export function readCompletion(path: string, text: string): Completion {
   const streamed = stream || !(fields.tools && fields.logprobs);
   const streaming = !stream && streamed && { stream: true, stream_options: { include_usage: true } };
   // Only the top level is sorted: the order of a schema's properties is the order in which they are written.
-  const sorted = Object.entries({ ...fields, temperature, ...streaming }).sort(([a], [b]) => (a < b ? -1 : 1));
+  const sorted = sortedBy(Object.entries({ ...fields, temperature, ...streaming }), ([key]) => key);
   return {
     path,
     body: JSON.stringify(Object.fromEntries(sorted)),

@@ -1,8 +1,9 @@
 import { extname } from "node:path";
-import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
-import { type Evidence, type Span, textAt } from "../../policies/index.js";
+import type { Snapshot } from "../../mcp-servers/repo/index.js";
+import { holdsLine, type Span } from "../../policies/index.js";
 import { onlyEndingIn } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
+import { quoteFrom } from "../review/quotes.js";
 
 const mostQuotes = 6;
 const lines = String.raw`(\d{1,7})(?:[-–](\d{1,7}))?`;
@@ -41,12 +42,10 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   for (const [, from, to, file] of rest.matchAll(inWords)) cite(file && fileAtEnd(file), from, to);
 
   const spans = [...cited.values()];
-  const holds = (a: Span, b: Span) => a !== b && a.path === b.path && a.fromLine <= b.fromLine && b.toLine <= a.toLine;
+  const holds = (a: Span, b: Span) =>
+    a !== b && a.path === b.path && holdsLine(a, b.fromLine) && holdsLine(a, b.toLine);
   const widest = spans.filter((span) => !spans.some((other) => holds(other, span))).slice(0, mostQuotes);
-  const quoted = async (at: Span): Promise<Evidence> => ({
-    ...at,
-    quote: textAt(splitLines((await head.read(at.path)) ?? ""), at),
-  });
-  const quotes = await Promise.all(widest.map(quoted));
+
+  const quotes = await Promise.all(widest.map((span) => quoteFrom(head, span)));
   return { quotes, unseen: [...unseen] };
 }

@@ -1,5 +1,6 @@
 import { type Change, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
+import { unique } from "../../util/index.js";
 import { named } from "../conversation/index.js";
 import { tailsOf } from "../conversation/seen.js";
 import { estimateTokens } from "../model/index.js";
@@ -45,7 +46,7 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
   const taken = fitting(ranked, room, (unit) => unit.tokens);
 
   const unshown = units.filter((unit) => !taken.includes(unit)).flatMap(pathsOf);
-  const rest = [...new Set([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))])];
+  const rest = unique([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))]);
   const excerpts = taken
     .flatMap((unit) => unit.excerpts)
     .sort((a, b) => (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0))
@@ -81,10 +82,11 @@ export function findingNote(label: string, finding: Finding): Note {
 /** The fingerprints of the findings that an answer takes back, by their numbers, in a line of its own. */
 export function withdrawnIn(answer: string, notes: Note[]): string[] {
   const numbers: string[] = /^\W*withdrawn\W*:(.*)$/im.exec(answer)?.[1]?.match(/\d+/g) ?? [];
-  const named = notes.flatMap(({ finding }) =>
-    finding && numbers.includes(/\d+/.exec(finding.label)?.[0] ?? "") ? finding.fingerprint : [],
+  return unique(
+    notes.flatMap(({ finding }) =>
+      finding && numbers.includes(/\d+/.exec(finding.label)?.[0] ?? "") ? finding.fingerprint : [],
+    ),
   );
-  return [...new Set(named)];
 }
 
 /** The files that a text names, by their path or the end of it. */

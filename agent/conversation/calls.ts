@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, onlyEndingIn } from "../../util/index.js";
+import { groupBy, onlyEndingIn, pickBy } from "../../util/index.js";
 import { prompt } from "../prompt.js";
 import type { OfferedTool } from "../tools/index.js";
 import type { Seen } from "./seen.js";
@@ -27,7 +27,7 @@ export function callsSchema(offered: OfferedTool[]): z.ZodType<Call[]> {
 /** `paths` are all the files, so that one that was never shown can be asked for by any tail that is its alone. */
 export function argumentsOf({ tool: _, ...given }: Call, seen: Seen, paths: string[]): Record<string, unknown> {
   if (given.args) return given.args as Record<string, unknown>;
-  const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
+  const args = pickBy(given, (value) => value !== "");
   if (typeof args.path !== "string") return args;
   const path = seen.path(args.path);
   return { ...args, path: paths.includes(path) ? path : (onlyEndingIn(paths, path) ?? path) };

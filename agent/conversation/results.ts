@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../mcp-servers/repo/index.js";
 import { type Row, rowsOf, rowText, shownBy } from "../../mcp-servers/rows.js";
-import { leadingWithin, sum } from "../../util/index.js";
+import { leadingWithin, runsOf, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/types.js";
 import type { Tools } from "../tools/index.js";
 import { argumentsOf, type Call } from "./calls.js";
@@ -88,13 +88,10 @@ export async function runCalls(calls: Call[], context: CallContext): Promise<Res
 
 /** Puts a pointer in place of each long run of lines that the conversation holds already. */
 function withoutRepeats(rows: Row[], seen: Seen): Row[] {
-  const runs: { known: boolean; rows: Row[] }[] = [];
-  for (const row of rows) {
-    const known = row.at !== undefined && seen.has(row.at);
-    if (runs.at(-1)?.known !== known) runs.push({ known, rows: [] });
-    runs.at(-1)?.rows.push(row);
-  }
-  return runs.flatMap(({ known, rows }) =>
-    known && rows.length >= shortestRepeat ? rowsOf(rows.slice(0, 1), "… as shown above", rows.slice(-1)) : rows,
+  const isKnown = ({ at }: Row) => at !== undefined && seen.has(at);
+  return runsOf(rows, ([first], next) => isKnown(first) === isKnown(next)).flatMap((rows) =>
+    isKnown(rows[0]) && rows.length >= shortestRepeat
+      ? rowsOf(rows.slice(0, 1), "… as shown above", rows.slice(-1))
+      : rows,
   );
 }

@@ -71,7 +71,7 @@ export const usageOf = ({ usage, provenance: { model } }: Review): string =>
 
 export const foundText = ({ length }: Finding[]): string => (length ? plural(length, "finding") : "No findings");
 
-/** The lists that follow a report's findings. Reviews stored by earlier versions lack some of them. */
+/** The lists that follow a report's findings. A review from a file, or of an earlier version, may lack any of these parts. */
 export const asidesOf = ({
   late = [],
   unconfirmed = [],

@@ -1,5 +1,6 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
 import { factsOf } from "../../mcp-servers/symbols/index.js";
+import { runsOf } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { type RenameTest, renamesOf } from "./repeats.js";
 
@@ -13,7 +14,7 @@ const token =
 /** Says in one line what a hunk does if it only respaces or renames, or what was removed if it stands again elsewhere. */
 export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: RenameTest): Promise<Excerpt[]> {
   const added = excerpts.flatMap((excerpt) =>
-    runsOf(excerpt.lines, "+").map((run) => ({ excerpt, text: `\n${bare(run)}\n` })),
+    blocksOf(excerpt.lines, "+").map((run) => ({ excerpt, text: `\n${bare(run)}\n` })),
   );
   const summarised: Excerpt[] = [];
   for (const excerpt of excerpts) {
@@ -31,7 +32,7 @@ export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: Re
       summarised.push({ file, lines: [note(first, `the lines from here ${what}`)] });
       continue;
     }
-    const moves = runsOf(lines, "-").flatMap((run) => {
+    const moves = blocksOf(lines, "-").flatMap((run) => {
       const target =
         run.length >= shortestMove &&
         added.find((one) => one.excerpt !== excerpt && one.text.includes(`\n${bare(run)}\n`));
@@ -51,15 +52,8 @@ export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: Re
   return summarised;
 }
 
-function runsOf(lines: DiffLine[], kind: DiffLine["kind"]): DiffLine[][] {
-  const runs: DiffLine[][] = [];
-  for (const [index, line] of lines.entries()) {
-    if (line.kind !== kind) continue;
-    if (lines[index - 1]?.kind !== kind) runs.push([]);
-    runs.at(-1)?.push(line);
-  }
-  return runs;
-}
+const blocksOf = (lines: DiffLine[], kind: DiffLine["kind"]): DiffLine[][] =>
+  runsOf(lines, ([first], next) => first.kind === next.kind).filter(([first]) => first.kind === kind);
 
 const bare = (run: DiffLine[]) => run.flatMap(({ text }) => text.trim() || []).join("\n");
 

@@ -1,6 +1,6 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
 import { holdsLine, type Span } from "../../policies/index.js";
-import { sha256, sum, unique } from "../../util/index.js";
+import { sha256, sortedBy, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
 import { type Excerpt, excerptsOf, excerptTokens, lineTokens } from "./excerpt.js";
@@ -31,7 +31,7 @@ export async function excerptsFor(
   { tools, budget, widen }: PlanOptions,
 ): Promise<Excerpt[]> {
   const excerpts: Excerpt[] = [];
-  for (const file of files.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+  for (const file of sortedBy(files, ({ path }) => path)) {
     const canWiden = widen && !change.partial && file.status !== "added";
     const functions = canWiden ? (await definitionsIn(tools, file.path)).filter(({ kind }) => kind === "function") : [];
     const text = functions.length ? ((await change.head.read(file.path)) ?? "") : "";

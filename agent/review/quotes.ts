@@ -1,4 +1,4 @@
-import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
+import { type Change, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import { type Evidence, type Finding, type Span, textAt } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
@@ -31,9 +31,15 @@ export async function movedFinding(
   return { ...finding, fromLine: own.fromLine, toLine, edits, evidence: [own, ...others.filter((each) => !!each)] };
 }
 
+/** With its lines in full, however long. */
+export const quoteFrom = async <At extends Span>(snapshot: Snapshot, at: At): Promise<At & Evidence> => ({
+  ...at,
+  quote: textAt(await readLines(snapshot, at.path), at),
+});
+
 export function quotesOf(change: Change) {
   const [base, head] = [change.base, change.head].map((snapshot) =>
-    memoize(async (path) => splitLines((await snapshot.read(path)) ?? "").map(clipLine)),
+    memoize(async (path) => (await readLines(snapshot, path)).map(clipLine)),
   );
   const linesOf = async ({ path, side }: Span) => (await (side ? base : head)?.(path)) ?? [];
   return {

@@ -1,3 +1,4 @@
+import { unique } from "../../util/index.js";
 import { type Found, type Share, shareOut } from "./assign.js";
 import type { Excerpt } from "./excerpt.js";
 import { accountsOf } from "./gather.js";
@@ -49,7 +50,7 @@ export async function readExcerpts(
   const assignments = units.map((unit) => {
     const own = fresh.filter((share) => shows(unit, share));
     const carried = recalled.carried.flatMap(({ finding }, index) => (judges[index] === unit ? finding : []));
-    const all = <T>(pick: (share: Found) => T[]) => [...new Set(own.flatMap(pick))];
+    const all = <T>(pick: (share: Found) => T[]) => unique(own.flatMap(pick));
     const around = {
       known: [...all(({ known }) => known), ...standing, ...carried],
       leads: all(({ leads }) => leads),

@@ -1,5 +1,5 @@
 import type { Evidence, Finding } from "../../policies/index.js";
-import { sha256 } from "../../util/index.js";
+import { sha256, unique } from "../../util/index.js";
 import type { Share } from "./assign.js";
 import { identifiersIn, namesIn, shared } from "./claims/words.js";
 import { type Excerpt, excerptsText } from "./excerpt.js";
@@ -151,7 +151,7 @@ export class StoredReadings {
       }
     }
 
-    const held = [...new Set([...kept.values()].flatMap(({ unit }) => units.get(unit) ?? []))];
+    const held = unique([...kept.values()].flatMap(({ unit }) => units.get(unit) ?? []));
     for (const key of new Set(held.flatMap((unit) => unit.keys))) meter?.emit({ type: "reused", key });
     const readings = [...kept].map(
       ([{ excerpt, share }, { account, leads }]): Reading => ({

@@ -1,7 +1,7 @@
 import type { ChangedFile } from "../../mcp-servers/repo/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, type Finding } from "../../policies/index.js";
-import { messageOf, sha256 } from "../../util/index.js";
+import { messageOf, sha256, unique } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import type { Facts } from "./facts.js";
@@ -83,7 +83,7 @@ async function changedUses({ tools, access }: Planner): Promise<Facts & { uses: 
   const affects = data.changed
     .map(({ name, at, uses }) => ({
       name,
-      paths: [...new Set(uses.map(({ path }) => path))].filter((path) => path !== at.path),
+      paths: unique(uses.map(({ path }) => path)).filter((path) => path !== at.path),
     }))
     .filter(({ paths }) => paths.length);
   return { uses: data.changed, affects };

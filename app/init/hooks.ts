@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
-import { InputError } from "../../util/index.js";
+import { InputError, isWithin } from "../../util/index.js";
 import type { HookName } from "./choices.js";
 import type { NewFile } from "./index.js";
 import { managers } from "./managers.js";
@@ -74,7 +74,7 @@ export async function hookFile(root: string, { name, withModel, command }: HookO
       always: "Husky is not active in this clone; run: npx husky",
     };
 
-  const isIn = (parent: string) => `${folder}${sep}`.startsWith(`${realpathSync(parent)}${sep}`);
+  const isIn = (parent: string) => isWithin(folder, realpathSync(parent));
   const isCommitted = isIn(root) && !isIn(gitDir);
   const isShared = !isIn(root) && !isIn(gitDir);
   const hook = script(

@@ -1,6 +1,6 @@
 import { type Connection, MessageType, ShowMessageNotification } from "vscode-languageserver";
 import { oneLine } from "../../agent/report/index.js";
-import { messageOf } from "../../util/index.js";
+import { messageOf, unique } from "../../util/index.js";
 import { diagnosticsOf, failureDiagnostic } from "./diagnostics.js";
 import { type Repository, reviewSaved, type Shown } from "./reviews.js";
 
@@ -46,9 +46,7 @@ export class WatchedRepository {
     this.shown = shown;
 
     // The user's own file comes last: when it has its answer, so have all the others.
-    const uris = [...new Set([...this.#published, ...byUri.keys()])].sort(
-      (a, b) => Number(a === at) - Number(b === at),
-    );
+    const uris = unique([...this.#published, ...byUri.keys()]).sort((a, b) => Number(a === at) - Number(b === at));
     for (const uri of uris) void this.connection.sendDiagnostics({ uri, diagnostics: byUri.get(uri) ?? [] });
     this.#published = new Set(uris.filter((uri) => byUri.get(uri)?.length));
   }

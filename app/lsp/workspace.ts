@@ -3,14 +3,12 @@ import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Connection } from "vscode-languageserver";
 import { git } from "../../mcp-servers/repo/index.js";
-import { getOrCompute } from "../../util/index.js";
+import { getOrCompute, isWithin } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Settings } from "./reviews.js";
 import { WatchedRepository } from "./watched.js";
 
 export const fileOf = (uri: string): string | undefined => (uri.startsWith("file:") ? fileURLToPath(uri) : undefined);
-
-const isWithin = (file: string, folder: string) => join(file, sep).startsWith(join(folder, sep));
 
 /** The repositories in or around the editor's folders. One is watched from the moment that a file of it is met. */
 export class Workspace {

@@ -5,7 +5,7 @@ import { formatReview, phaseTexts, readingText } from "../../agent/report/index.
 import { type ReviewEvent, reviewStatuses, verdicts } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
-import { closing } from "../../util/index.js";
+import { closing, pickBy } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Session } from "../session.js";
 
@@ -63,7 +63,7 @@ export function addReviewTool(server: McpServer, served: ChangeSource, session: 
       };
 
       // Agents often fill every field, with "" or false for those they do not mean.
-      const named = Object.fromEntries(Object.entries(asked).filter(([, value]) => value));
+      const named = pickBy(asked, Boolean);
       const source = Object.keys(named).length ? { repo: served.repo, ...named } : served;
       const dismissals = await (await openMemory(session.home, served.repo ?? ".")).dismissals();
       await using change = closing(await openChange({ ...source, paths }));

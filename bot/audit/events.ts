@@ -1,7 +1,7 @@
 import { type Selectable, sql } from "kysely";
 import type { Review } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
-import { inBatches } from "../../util/index.js";
+import { inBatches, pickBy } from "../../util/index.js";
 import type { Database, Tables } from "../database.js";
 
 /** What one review cost. */
@@ -106,7 +106,7 @@ function matching(db: Database, query: Query) {
 }
 
 function eventOf<Kind extends EventKind>({ id, at, data, ...columns }: Selectable<Tables["audit"]>): AuditEvent<Kind> {
-  const present = Object.fromEntries(Object.entries(columns).filter(([, value]) => value !== null));
+  const present = pickBy(columns, (value) => value !== null);
   return { id, at: new Date(at).toISOString(), ...present, data: JSON.parse(data) } as AuditEvent<Kind>;
 }
 

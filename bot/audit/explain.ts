@@ -1,10 +1,9 @@
 import { findingText, inert, oneLine, placeOf } from "../../agent/report/index.js";
 import type { Finding } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, shortCommit } from "../../util/index.js";
 import type { Database } from "../database.js";
 import { type AuditEvent, type EventData, type EventKind, eventsOf, listEvents, type Query } from "./events.js";
 
-const short = (commit: string) => commit.slice(0, 10);
 const urlOf = ({ url }: { url: string }) => url;
 
 export const outcomeOf = ({ cancelled, status }: EventData["review"]): string => (cancelled ? "cancelled" : status);
@@ -19,7 +18,8 @@ function findingGist(finding: Finding): string {
 }
 
 const gists: { [Kind in EventKind]: (data: EventData[Kind]) => string } = {
-  review: (data) => `${short(data.provenance.head)} ${outcomeOf(data)}, ${data.verdict}, findings: ${data.findings}`,
+  review: (data) =>
+    `${shortCommit(data.provenance.head)} ${outcomeOf(data)}, ${data.verdict}, findings: ${data.findings}`,
   finding: findingGist,
   unconfirmed: findingGist,
   waived: findingGist,
@@ -29,15 +29,15 @@ const gists: { [Kind in EventKind]: (data: EventData[Kind]) => string } = {
   dismissed: urlOf,
   reopened: urlOf,
   withheld: ({ reason }) => reason,
-  feedback: ({ head, total }) => `${short(head)} after ${(total / 1000).toFixed(1)} s`,
+  feedback: ({ head, total }) => `${shortCommit(head)} after ${(total / 1000).toFixed(1)} s`,
   command: ({ by, text }) => `${by}: ${text.slice(0, 200)}`,
   report: ({ name, commit, withdrawn, failed }) =>
-    `${name} for ${short(commit)}${withdrawn ? ", withdrawn" : failed ? ", failed" : ""}`,
+    `${name} for ${shortCommit(commit)}${withdrawn ? ", withdrawn" : failed ? ", failed" : ""}`,
   note: ({ id, action, by, paths, text }) => `${id} ${action} by ${by}, for ${paths}: ${text}`,
   retry: ({ by }) => `asked for by ${by}`,
   gate: ({ action, reasons }) => [action, reasons.join("; ")].filter(Boolean).join(": "),
   alert: ({ reasons }) => reasons.join("; "),
-  closed: ({ merged, head }) => `${merged ? "merged" : "closed"} at ${short(head)}`,
+  closed: ({ merged, head }) => `${merged ? "merged" : "closed"} at ${shortCommit(head)}`,
   error: ({ message }) => message,
 };
 

@@ -1,4 +1,5 @@
 import { bullets, codeSpan, paragraphs } from "../../agent/report/index.js";
+import { unique } from "../../util/index.js";
 import type { Thread } from "../forges/index.js";
 import type { Mark } from "../marker.js";
 import { marksIn, type Page } from "../page.js";
@@ -23,7 +24,7 @@ export function choose<T extends Target>(
   const named = (id: string) => targets.find((one) => one.ids[0] === id) ?? targets.find((one) => one.ids.includes(id));
   const unknown = ids.find((id) => !named(id));
   if (unknown) return `The latest review has no finding ${codeSpan(unknown.slice(0, 40))}, so I did nothing.`;
-  if (ids.length) return [...new Set(ids.flatMap((id) => named(id) ?? []))];
+  if (ids.length) return unique(ids.flatMap((id) => named(id) ?? []));
 
   const among = (marks: Mark[]) => targets.filter(({ mark }) => mark && marks.includes(mark));
   const own = among(marksIn(page, (other) => other === thread));

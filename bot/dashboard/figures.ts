@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { reviewStatuses } from "../../agent/review/index.js";
-import { dayMs } from "../../util/index.js";
+import { dayMs, quantile } from "../../util/index.js";
 import { type AuditEvent, eventsOf, listEvents, outcomeOf } from "../audit/index.js";
 import type { Database } from "../database.js";
 import { healthOf } from "../health.js";
@@ -72,11 +72,7 @@ export async function figuresOf(db: Database) {
 }
 export type Figures = Awaited<ReturnType<typeof figuresOf>>;
 
-function spread(values: number[]): { median: number; p95: number } {
-  const sorted = values.toSorted((a, b) => a - b);
-  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
-  return { median: at(0.5), p95: at(0.95) };
-}
+const spread = (values: number[]) => ({ median: quantile(values, 0.5) ?? 0, p95: quantile(values, 0.95) ?? 0 });
 
 /**
  * Over all time, the most dismissed first. Each finding counts once, by the last thing that happened to it, whether or

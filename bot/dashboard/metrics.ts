@@ -1,4 +1,5 @@
 import { Gauge, Registry } from "prom-client";
+import { unique } from "../../util/index.js";
 import { jobStates } from "../jobs/queue.js";
 import { type Figures, lately } from "./figures.js";
 
@@ -16,7 +17,7 @@ export function metricsOf({
   const registry = new Registry();
 
   const gauge = (name: string, help: string, samples: [Record<string, string>, number][]) => {
-    const labelNames = [...new Set(samples.flatMap(([labels]) => Object.keys(labels)))];
+    const labelNames = unique(samples.flatMap(([labels]) => Object.keys(labels)));
     const metric = new Gauge({ name: `proofmark_${name}`, help, labelNames, registers: [registry] });
     for (const [labels, value] of samples) metric.set(labels, value);
   };

@@ -1,5 +1,5 @@
 import type { Octokit } from "@octokit/rest";
-import { once, sameSecret } from "../../util/index.js";
+import { once, sameSecret, shortCommit } from "../../util/index.js";
 import { accessAfter, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
 import {
   askingForChanges,
@@ -172,7 +172,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
         const [from, line] = [lineOf(anchor, anchor.first), lineOf(anchor, anchor.last)];
         return { path: anchor.path, body, side, line, ...(from < line && { start_line: from, start_side: side }) };
       });
-      const body = `Proofmark reviewed ${pull.head.slice(0, 10)}.`;
+      const body = `Proofmark reviewed ${shortCommit(pull.head)}.`;
       await (await client()).pulls.createReview({
         ...on(pull),
         commit_id: pull.head,

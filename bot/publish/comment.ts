@@ -14,7 +14,7 @@ import {
 } from "../../agent/report/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
-import { clip } from "../../util/index.js";
+import { clip, shortCommit } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
 import { coversExactly } from "./anchor.js";
@@ -27,7 +27,7 @@ export const shortText = (text: string, length = limits.text): string => inertMa
 /** For a message about the service's own workings. */
 export const publicText = (text: string, length?: number): string => shortText(withoutAddresses(text), length);
 
-export const commitName = (commit: string): string => codeSpan(commit.slice(0, 10));
+export const commitName = (commit: string): string => codeSpan(shortCommit(commit));
 
 export function linkedPlace(span: Span & { commit?: string }, { syntax }: Facts, { review }: Reviewed): string {
   const commit = span.commit ?? review.provenance[span.side ?? "head"];

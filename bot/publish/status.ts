@@ -1,7 +1,7 @@
 import { foundText, oneLine } from "../../agent/report/index.js";
 import { blockersIn, gradeOf } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
-import { clip, plural } from "../../util/index.js";
+import { clip, plural, unique } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import { type PullRequest, type Status, statusName, statusStates } from "../forges/index.js";
 import type { Standing } from "../marker.js";
@@ -57,7 +57,7 @@ function statusOf(facts: Facts): Status {
 
 function waivers(suppressed: Finding[]): string {
   const all = suppressed.flatMap(({ waiver }) => waiver ?? []);
-  const distinct = (key: "owner" | "rationale") => [...new Set(all.map((waiver) => waiver[key]))];
+  const distinct = (key: "owner" | "rationale") => unique(all.map((waiver) => waiver[key]));
   return all.length
     ? `${all.length} waived by ${distinct("owner").join(", ")}: ${distinct("rationale").join("; ")}`
     : "";

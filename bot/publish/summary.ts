@@ -11,7 +11,7 @@ import {
 import { gradeOf } from "../../agent/review/index.js";
 import { wasJudged } from "../../agent/review/sought.js";
 import type { Finding } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { plural, shortCommit } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
@@ -36,7 +36,7 @@ export function summaryBody(facts: Facts, placement: Placement): string | undefi
     standing: facts.oneShot ? { ...standingOf(facts), url: undefined } : undefined,
   };
   if (progress.kind === "failed") {
-    const heading = `## Proofmark: could not review ${pull.head.slice(0, 10)}`;
+    const heading = `## Proofmark: could not review ${shortCommit(pull.head)}`;
     const cause = publicText(progress.message);
     return withMarker(marker, paragraphs(heading, cause, retryAdvice(facts, progress), gatePart(facts)));
   }

@@ -1,5 +1,6 @@
 import { wasSought } from "../../agent/review/sought.js";
 import { atLeast, deviationsPath, type Finding } from "../../policies/index.js";
+import { unique } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { InlineComment } from "../forges/index.js";
 import { type Mark, markOf, type Settled, withMarker, withoutMarker } from "../marker.js";
@@ -61,7 +62,7 @@ export function newThreads(facts: Facts, reviewed: Reviewed) {
 
   const comments = groups.map((group): InlineComment => {
     const findings = [group.lead, ...group.repeats];
-    const hunks = [...new Set(findings.flatMap(({ fingerprint }) => places[fingerprint]?.hunks ?? []))];
+    const hunks = unique(findings.flatMap(({ fingerprint }) => places[fingerprint]?.hunks ?? []));
     const marker = { kind: "finding" as const, marks: findings.map(markOf), hunks };
     return { anchor: group.anchor, body: withMarker(marker, commentText(group, facts, reviewed)) };
   });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { oneLine, patchOf } from "../../agent/report/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { inScratchFolder, messageOf } from "../../util/index.js";
+import { inScratchFolder, messageOf, unique } from "../../util/index.js";
 import { type Checkout, gitWithRemote } from "../clones.js";
 import { type Comment, ifRefused } from "../forges/index.js";
 import type { Visit } from "./visit.js";
@@ -20,7 +20,7 @@ export async function pushFixes(
   const isProtected = await forge.isProtected(pull.source).catch(ifRefused([403, 404], true));
   if (isProtected) return "the branch is protected, or gone";
   const { change, clone } = await visit.code();
-  const paths = [...new Set(findings.flatMap(patchOf).map(({ path }) => path))];
+  const paths = unique(findings.flatMap(patchOf).map(({ path }) => path));
   return inScratchFolder(async (folder) => {
     const tree = join(folder, "tree");
     await change.head.writeTo(tree, paths);

@@ -1,7 +1,7 @@
 import { forgeKinds } from "../../bot/forges/index.js";
 import type { ChangeSource } from "../../mcp-servers/repo/index.js";
 import type { Category } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, unique } from "../../util/index.js";
 import { splitDiff } from "./diff-lines.js";
 
 /** What to review: local revisions, a pasted diff, or a pull request. */
@@ -103,7 +103,7 @@ function phrase(text: string): Request | undefined {
   if (topic) return { kind: "focus", category: topic[1] };
 
   const [, list, reason = ""] = numbered.exec(rest) ?? [];
-  const numbers = [...new Set(list?.match(/\d+/g)?.map(Number))];
+  const numbers = unique(list?.match(/\d+/g)?.map(Number));
   if (!numbers.length) return undefined;
   if (verb === "dismiss") return { kind: verb, numbers, reason };
   return !reason && (verb === "fix" || verb === "show" || verb === "restore") ? { kind: verb, numbers } : undefined;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CachePart, Caches } from "../../agent/model/cache/index.js";
-import { closing, InputError, sum } from "../../util/index.js";
+import { closing, InputError, sum, unique } from "../../util/index.js";
 import { print, printJson } from "../output.js";
 
 export function register(program: Command): void {
@@ -32,7 +32,7 @@ async function withCaches(action: (caches: Caches) => Promise<void>): Promise<vo
 async function clear(caches: Caches, names: string[]): Promise<void> {
   const { responseKind } = await import("../../agent/model/cache/responses.js");
   const parts = await caches.stats();
-  const known = [...new Set([responseKind, ...parts.map(({ name }) => name)])];
+  const known = unique([responseKind, ...parts.map(({ name }) => name)]);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown) throw new InputError(`nothing is cached under "${unknown}"; choose from ${known.join(", ")}`);
   await caches.clear(names.length ? names : undefined);

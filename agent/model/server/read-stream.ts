@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text as wholeText } from "node:stream/consumers";
-import { errorText, type HttpResponse, messageOf, parseJson } from "../../../util/index.js";
+import { errorText, type HttpResponse, messageOf, parseJson, pickBy } from "../../../util/index.js";
 import { serverEvents } from "../events.js";
 import { estimateTokens, ModelError, type Reply, type TokenUsage } from "../types.js";
 import type { Call, Part } from "./dialects/types.js";
@@ -71,7 +71,10 @@ export class Received {
     for (const { token, logprob } of part.logprobs ?? []) {
       this.tokens.push({ text: token, probability: Math.exp(logprob) });
     }
-    Object.assign(this.last, Object.fromEntries(Object.entries(part).filter(([, given]) => given != null)));
+    Object.assign(
+      this.last,
+      pickBy({ ...part }, (given) => given != null),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { numberedLines, splitLines } from "../../../mcp-servers/repo/index.js";
 import type { Finding, Rule } from "../../../policies/index.js";
+import { unique } from "../../../util/index.js";
 import { Conversation, type Seen } from "../../conversation/index.js";
 import { boundedText, estimateTokens, spoilsOneRequest } from "../../model/index.js";
 import { prompt } from "../../prompt.js";
@@ -79,13 +80,13 @@ async function show(places: Parameters<typeof linesAround>[0], seen: Seen, optio
 /** The flagged lines, the rule's text, and the first line of evidence that lies elsewhere. */
 async function describe(group: Group, { tools, signal, withRuleText = true, withContext = true }: FixOptions) {
   const [first] = group;
-  const lineList = (some: Finding[]) => [...new Set(some.map(({ fromLine }) => fromLine))].join(", ");
+  const lineList = (some: Finding[]) => unique(some.map(({ fromLine }) => fromLine)).join(", ");
   if (!withRuleText) return `Line ${lineList(group)}: ${first.ruleId}`;
 
   const id = first.ruleId;
   const rule = id ? (await tools.call<{ rule: Rule }>("explain_rule", { id }, signal)).data?.rule : undefined;
   const ruleText = `${rule?.rationale ?? first.why} ${first.fix}`.trim().slice(0, 700);
-  const claims = [...new Set(group.map(({ title }) => title))].map((title) => {
+  const claims = unique(group.map(({ title }) => title)).map((title) => {
     const place = `Line ${lineList(group.filter((each) => each.title === title))}`;
     return ruleText.includes(title) ? place : `${place}: ${title}`;
   });

@@ -1,10 +1,11 @@
 import { applyEdits } from "../../../mcp-servers/analyzers/edits/apply.js";
 import type { LineEdit } from "../../../mcp-servers/analyzers/edits/types.js";
 import type { PatchVerdict } from "../../../mcp-servers/analyzers/patch/tool.js";
-import { isMasked, splitLines } from "../../../mcp-servers/repo/index.js";
-import { type Edit, type Finding, overlaps, quoteOf, textAt } from "../../../policies/index.js";
+import { isMasked, readLines } from "../../../mcp-servers/repo/index.js";
+import { type Finding, overlaps, quoteOf } from "../../../policies/index.js";
 import { type Place, range, type Seen } from "../../conversation/index.js";
 import { patchOf, replacementLines } from "../../report/patch.js";
+import { quoteFrom } from "../quotes.js";
 import { rerunProof } from "../runs/index.js";
 import type { FixOptions } from "./options.js";
 import { withSuggestion } from "./suggestion.js";
@@ -45,13 +46,10 @@ export async function offer(
   const { data, text: error } = await tools.call<PatchVerdict>("check_patch", args, signal);
   if (!data?.ok) return data?.reason ?? error;
 
-  const linesOf = async (file: string) => splitLines((await change.head.read(file)) ?? "");
-  const quoted = async (edit: LineEdit): Promise<Edit> => ({
-    ...edit,
-    quote: textAt(await linesOf(edit.path), edit),
-  });
-  const fixed = withSuggestion(target, { ...own, replacement: data.replacement }, await linesOf(path));
-  const others = (await Promise.all(data.edits.map(quoted))).filter(({ quote, replacement }) => quote !== replacement);
+  const fixed = withSuggestion(target, { ...own, replacement: data.replacement }, await readLines(change.head, path));
+  const others = (await Promise.all(data.edits.map((edit) => quoteFrom(change.head, edit)))).filter(
+    ({ quote, replacement }) => quote !== replacement,
+  );
   // The lines between the patch and its finding are written back too.
   if (isMasked(quoteOf(fixed))) return findings;
   if (others.some((edit) => overlaps(edit, fixed))) return `line ${target.fromLine} belongs in "code", not in "also"`;
