@@ -48,7 +48,7 @@ export const configSchema = z.strictObject({
       steps: countSetting.default(3).describe("Rounds of tool calls for one unit."),
       unitTokens: countSetting.default(10_000).describe("The most code the model reads as one unit."),
       tokens: countSetting.default(1_000_000).describe("Tokens evaluated and written in one review."),
-      seconds: countSetting.default(7200).describe("Model time in one review."),
+      seconds: countSetting.default(7200).describe("From a review's first model request to its last."),
     })
     .prefault({}),
 });

@@ -5,7 +5,7 @@ import { named } from "../conversation/index.js";
 import { tailsOf } from "../conversation/seen.js";
 import { estimateTokens } from "../model/index.js";
 import { placeOf } from "../report/index.js";
-import { excerptsText } from "../review/excerpt.js";
+import { byPathThenLine, excerptsText } from "../review/excerpt.js";
 import { pathsOf, planUnits, spansOf, touches, type Unit } from "../review/plan.js";
 import { intentText } from "../review/preface.js";
 import type { Tools } from "../tools/index.js";
@@ -49,8 +49,8 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
   const rest = unique([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))]);
   const excerpts = taken
     .flatMap((unit) => unit.excerpts)
-    .sort((a, b) => (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0))
-    .sort((a, b) => roles.indexOf(a.file.role) - roles.indexOf(b.file.role) || a.file.path.localeCompare(b.file.path));
+
+    .sort((a, b) => roles.indexOf(a.file.role) - roles.indexOf(b.file.role) || byPathThenLine(a, b));
   return {
     text: [intent, excerptsText(excerpts), rest.length && `More changes, not shown, are in:\n${list(rest)}`]
       .filter(Boolean)

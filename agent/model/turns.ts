@@ -22,3 +22,5 @@ export function toTurns(messages: Message[], defuse: (text: string) => string): 
   }
   return turns;
 }
+
+export const contentOf = (messages: Message[]): string => messages.map(({ content }) => content).join("\n");

@@ -86,12 +86,17 @@ function findingMarkdown(finding: Finding): string {
   );
 }
 
-function table(findings: Finding[]): string {
-  const rows = findings.map(
-    (f) => `| ${inertMarkdown(f.path)} | ${linesOf(f)} | ${f.category} | ${f.severity} | ${inertMarkdown(f.title)} |`,
+/** The cells must be inert already. */
+export const tableMarkdown = (headings: string[], rows: string[][]): string => {
+  const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
+  return [line(headings), `|${"---|".repeat(headings.length)}`, ...rows.map(line)].join("\n");
+};
+
+const table = (findings: Finding[]) =>
+  tableMarkdown(
+    ["File", "Lines", "Category", "Severity", "Finding"],
+    findings.map((f) => [inertMarkdown(f.path), linesOf(f), f.category, f.severity, inertMarkdown(f.title)]),
   );
-  return ["| File | Lines | Category | Severity | Finding |", "|---|---|---|---|---|", ...rows].join("\n");
-}
 
 export const pathsMarkdown = (paths: string[], shown = 3): string => someOf(paths.map(codeSpan), shown);
 

@@ -11,6 +11,9 @@ export interface Excerpt {
   lines: DiffLine[];
 }
 
+export const byPathThenLine = (a: Excerpt, b: Excerpt): number =>
+  a.file.path.localeCompare(b.file.path) || (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0);
+
 export const longestLine = 2000;
 /** The most unchanged lines that are added to show a changed function whole. */
 const widest = 24;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
 import { sha256 } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
@@ -9,10 +10,13 @@ import type { Facts } from "./facts.js";
 import { type Planner, thoughtsBefore } from "./planner.js";
 import { intentText, shortList, unreadNote } from "./preface.js";
 import type { ReadChange } from "./read-change.js";
+import { intentAnswers } from "./types.js";
 
 const longestSummary = 400;
 
-export const asDescribed = z.enum(["yes", "no", "unclear"]);
+export const asDescribed = z.enum(intentAnswers);
+
+export const isDescribed = ({ title, description }: Change): boolean => Boolean(title || description);
 
 interface Weighed {
   /** A hash of the description that was weighed. */
@@ -33,9 +37,8 @@ export async function weighIntent(planner: Planner, read: ReadChange, findings: 
   else if (stored && read.recalled && change.fromCommits && (stored.matches ?? "yes") === "yes")
     weighed = { description, summary: stored.summary };
   else {
-    const isDescribed = Boolean(change.title || change.description);
     const answer =
-      read.asDescribed || !isDescribed
+      read.asDescribed || !isDescribed(change)
         ? { summary: "", asDescribed: read.asDescribed }
         : await ask(planner, read, findings);
     weighed = { description, summary: answer.summary, matches: answer.asDescribed };

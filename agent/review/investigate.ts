@@ -1,5 +1,5 @@
-import { listOf } from "../../mcp-servers/symbols/tools/excerpt.js";
 import { bySeverityThenPlace, type Finding, type Span } from "../../policies/index.js";
+import { someOf } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
 import type { Claim } from "./claims/claim.js";
 import { toFinding } from "./claims/to-finding.js";
@@ -68,7 +68,7 @@ export async function investigate(planner: Planner, given: Assignment): Promise<
       gaps: [
         ...(unasked ? [`${unasked} more suspicions from rules did not fit in the model's context`] : []),
         ...followed.list.gaps,
-      ].map((gap) => `In ${listOf(pathsOf(assignment.unit), 3)}: ${gap}.`),
+      ].map((gap) => `In ${someOf(pathsOf(assignment.unit), 3)}: ${gap}.`),
       outOfRoom: first.outOfRoom || followed.outOfRoom,
     };
   } catch (error) {

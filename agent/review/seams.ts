@@ -4,7 +4,7 @@ import { groupBy, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { identifiersIn } from "./claims/words.js";
 import { definitionsIn } from "./definitions.js";
-import { type Excerpt, lineTokens } from "./excerpt.js";
+import { byPathThenLine, type Excerpt, lineTokens } from "./excerpt.js";
 import type { Unit } from "./plan.js";
 
 const mostTokens = 2500;
@@ -77,5 +77,5 @@ export async function seamsOf(parts: Unit[], tools: Tools, budget: number): Prom
       excerpts.map(({ file, lines }) => ({ file, lines: lines.filter((line) => shown.has(line)) })),
     )
     .filter(({ lines }) => lines.length)
-    .sort((a, b) => a.file.path.localeCompare(b.file.path) || (a.lines[0]?.newLine ?? 0) - (b.lines[0]?.newLine ?? 0));
+    .sort(byPathThenLine);
 }

@@ -19,6 +19,8 @@ export type { Usage };
 export const reviewStatuses = ["complete", "incomplete", "unconfirmed"] as const;
 export const verdicts = ["approve", "needs-human"] as const;
 
+export const intentAnswers = ["yes", "no", "unclear"] as const;
+
 export interface Review {
   /** `unconfirmed`: all was read, by a model that failed its first-use check. */
   status: (typeof reviewStatuses)[number];
@@ -31,7 +33,7 @@ export interface Review {
   /** Calls whose outcome the change alters. Each is a fact, and need not be a fault. */
   behaviour: { path: string; symbol: string; call: string; before: string; after: string }[];
   /** Whether the change does what its description claims. Absent when no trusted model read it. */
-  intent?: { matches: "yes" | "no" | "unclear"; note: string };
+  intent?: { matches: (typeof intentAnswers)[number]; note: string };
   findings: Finding[];
   /** Claims of a model that failed its check, or that the review ended before it could check. */
   unconfirmed: Finding[];

@@ -5,6 +5,7 @@ import { type Database, openRequests } from "../database.js";
 import { retryAtOf } from "../forges/index.js";
 import { type Repositories, type Repository, repoKey } from "../repositories.js";
 import { hasStatus } from "../statuses.js";
+import { eachInTurn } from "./each.js";
 import { hint, hintOpen } from "./queue.js";
 
 /** Notes when a repository was first served, so that its backlog of old requests is left alone. */
@@ -26,7 +27,7 @@ export async function startServing(db: Database, { key: repo, listedAs }: Reposi
 
 /**
  * Gives each repository of a forge its turn: to be polled, or to be looked over once because its settings are new.
- * `OWNER/*` takes its turn to find repositories. A failure is thrown last, so that it holds up no other.
+ * `OWNER/*` takes its turn to find repositories.
  */
 export async function pollSite(
   db: Database,
@@ -35,20 +36,19 @@ export async function pollSite(
   settingsHash: (repository: Repository) => string,
   stopping: AbortSignal,
 ): Promise<void> {
-  const failures: unknown[] = [];
-  for (const row of await db.selectFrom("repositories").selectAll().where("next_poll", "<=", Date.now()).execute()) {
-    if (stopping.aborted) return;
+  const due = await db.selectFrom("repositories").selectAll().where("next_poll", "<=", Date.now()).execute();
+  await eachInTurn(due, stopping, async (row) => {
     const repository = repositories.listed.find(({ key }) => key === row.repo) ?? repositories.get(row.repo);
-    if (repository?.site.name !== siteName) continue;
+    if (repository?.site.name !== siteName) return;
     const { key: repo, site } = repository;
     const settings = settingsHash(repository);
-    if (!site.pollSeconds && row.settings === settings) continue;
+    if (!site.pollSeconds && row.settings === settings) return;
 
     const now = Date.now();
     const update = db.updateTable("repositories").where("repo", "=", repo);
     // Of several workers, one gets the turn.
     const turn = update.set({ next_poll: now + site.pollSeconds * 1000 }).where("next_poll", "<=", now);
-    if (!(await turn.returning("repo").executeTakeFirst())) continue;
+    if (!(await turn.returning("repo").executeTakeFirst())) return;
     try {
       if (isPattern(repo)) await discover(db, repositories, repository);
       else {
@@ -60,10 +60,9 @@ export async function pollSite(
       const pauseSeconds = Math.max(site.pollSeconds, Math.min((site.pollSeconds || 12) * 5, 900));
       await update.set({ next_poll: Math.max(retryAtOf(error) ?? 0, now + pauseSeconds * 1000) }).execute();
       await append(db, { repo }, [{ kind: "error", data: { message: `polling failed: ${messageOf(error)}` } }]);
-      failures.push(error);
+      throw error;
     }
-  }
-  if (failures.length) throw failures[0];
+  });
 }
 
 async function discover(db: Database, repositories: Repositories, { key: pattern, site, forge }: Repository) {

@@ -3,6 +3,7 @@ import { sql } from "kysely";
 import { isPattern, prefixOf } from "../config.js";
 import { type Database, isRequest, openRequests, type RequestKey } from "../database.js";
 import { retryAtOf } from "../forges/index.js";
+import { eachInTurn } from "./each.js";
 
 /** The right to work on one request, until it runs out or is given back. */
 interface Lease extends RequestKey {
@@ -87,10 +88,7 @@ export const dueJobs = (db: Database, repos: string[], limit: number) =>
     .limit(limit)
     .execute();
 
-/**
- * Calls `check` for each job that has waited a second for a worker, until it has succeeded once for each new hint.
- * A failure is thrown last, so that one request cannot hold up those behind it.
- */
+/** Calls `check` for each job that has waited a second for a worker, until it has succeeded once for each new hint. */
 export async function checkQueued(
   db: Database,
   repos: string[],
@@ -99,23 +97,20 @@ export async function checkQueued(
 ): Promise<void> {
   const unseen = sql<boolean>`checked < hints and ${isDue(Date.now() - 1000)}`;
   const waiting = db.selectFrom("jobs").select(["repo", "number", "hints"]).where(unseen).orderBy("run_at");
-  const failures: unknown[] = [];
-  for (const { hints, ...key } of await waiting.where(isAmong(repos)).execute()) {
-    if (stopping.aborted) return;
+  await eachInTurn(await waiting.where(isAmong(repos)).execute(), stopping, async ({ hints, ...key }) => {
     // A worker may have taken it during the checks before this one.
-    if (!(await waiting.where(isRequest(key)).executeTakeFirst())) continue;
+    if (!(await waiting.where(isRequest(key)).executeTakeFirst())) return;
     const job = db.updateTable("jobs").where(isRequest(key));
     try {
       await check(key);
       // Stored afterwards: two workers may then both check, which is harmless, but a crash loses no check.
       await job.set({ checked: hints }).execute();
     } catch (error) {
-      failures.push(error);
       const not_before = retryAtOf(error);
       if (not_before) await job.set({ not_before }).execute();
+      throw error;
     }
-  }
-  if (failures.length) throw failures[0];
+  });
 }
 
 /** Of any number of workers that try at once, one gets the lease. */

@@ -5,6 +5,7 @@ import {
   gistMarkdown,
   paragraphs,
   pathsMarkdown,
+  tableMarkdown,
   titled,
   walkthroughMarkdown,
 } from "../../agent/report/index.js";
@@ -129,10 +130,9 @@ function findingsTable(findings: Finding[], facts: Facts, reviewed: Reviewed, { 
     // The thread of a secret that has moved into the history does not say what to do now.
     const what = url && !commit ? name : `**${name}** ${shortText(why, 400)} ${shortText(fix, 300)}`;
     const where = url ? `[thread](${url})` : `none: ${withheld[fingerprint]}`;
-    return `| ${severity} ${category} | ${linkedPlace(finding, facts, reviewed)} | ${what} | ${where} | ${codeSpan(fingerprint)} |`;
+    return [`${severity} ${category}`, linkedPlace(finding, facts, reviewed), what, where, codeSpan(fingerprint)];
   });
-  const table = ["| Kind | Where | Finding | Comment | Id |", "|---|---|---|---|---|", ...rows];
-  return rows.length ? cut(table.join("\n"), limits.table) : "";
+  return rows.length ? cut(tableMarkdown(["Kind", "Where", "Finding", "Comment", "Id"], rows), limits.table) : "";
 }
 
 function earlierFindings({ posted }: Placement): string {

@@ -103,7 +103,7 @@ function phrase(text: string): Request | undefined {
   if (topic) return { kind: "focus", category: topic[1] };
 
   const [, list, reason = ""] = numbered.exec(rest) ?? [];
-  const numbers = unique(list?.match(/\d+/g)?.map(Number));
+  const numbers = unique(list?.match(/\d+/g)?.map(Number) ?? []);
   if (!numbers.length) return undefined;
   if (verb === "dismiss") return { kind: verb, numbers, reason };
   return !reason && (verb === "fix" || verb === "show" || verb === "restore") ? { kind: verb, numbers } : undefined;

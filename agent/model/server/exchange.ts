@@ -1,6 +1,6 @@
 import { Listener } from "../listener.js";
 import { replySampling, thoughtSampling } from "../sampling.js";
-import { toTurns } from "../turns.js";
+import { contentOf, toTurns } from "../turns.js";
 import {
   addUsage,
   type Message,
@@ -131,7 +131,7 @@ export class Exchange {
   /** As many of these tokens as fit the context beside the prompt and the reply. */
   private async roomFor(wanted: number): Promise<number> {
     const { messages, maxTokens } = this.request;
-    const prompt = await this.parts.countTokens(messages.map(({ content }) => content).join("\n"));
+    const prompt = await this.parts.countTokens(contentOf(messages));
     return Math.max(0, Math.min(wanted, this.parts.server.contextSize - prompt - templateTokens - maxTokens));
   }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { once } from "../../../util/index.js";
 import { defaults } from "../defaults.js";
 import { overflow } from "../failures.js";
+import { contentOf } from "../turns.js";
 import { estimateTokens, type Model, ModelError, type ModelOptions } from "../types.js";
 import { untilAborted, withDeadline } from "../waiting.js";
 import type { Server } from "./dialects/types.js";
@@ -84,7 +85,7 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     async complete(request) {
       const server = await current(request.signal);
       if (!server.dialect.tokenize) {
-        const tokens = estimateTokens(request.messages.map(({ content }) => content).join(""));
+        const tokens = estimateTokens(contentOf(request.messages));
         if (tokens + request.maxTokens > server.contextSize)
           throw overflow(tokens, request.maxTokens, server.contextSize);
       }

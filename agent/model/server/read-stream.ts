@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { text as wholeText } from "node:stream/consumers";
 import { errorText, type HttpResponse, messageOf, parseJson, pickBy } from "../../../util/index.js";
 import { serverEvents } from "../events.js";
+import { contentOf } from "../turns.js";
 import { estimateTokens, ModelError, type Reply, type TokenUsage } from "../types.js";
 import type { Call, Part } from "./dialects/types.js";
 import { type Connection, Interruption, Refusal } from "./http.js";
@@ -24,7 +25,7 @@ export class Received {
   }
 
   get prompt(): string {
-    return this.call.messages.map(({ content }) => content).join("\n");
+    return contentOf(this.call.messages);
   }
 
   /** Zero is how some servers say that they do not count. */

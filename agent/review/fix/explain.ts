@@ -6,12 +6,7 @@ import { wholeText } from "../claims/claim.js";
 import { plainWords } from "../claims/words.js";
 import type { Group } from "./groups.js";
 
-export interface Explanation {
-  why: string;
-  cites: number[];
-  fix: string;
-  dispute: string;
-}
+export type Explanation = z.output<z.ZodObject<ReturnType<typeof explanationShape>>>;
 
 const longest = 240;
 
