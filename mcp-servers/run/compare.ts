@@ -1,15 +1,15 @@
-import { groupBy, someOf } from "../../util/index.js";
+import { groupBy, plural, someOf, unique } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { type Change, linesOf } from "../repo/index.js";
 import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
 import { examplesOf } from "./examples.js";
-import { type Explored, explore } from "./explore.js";
+import { type Explored, explore, timeIsUp } from "./explore.js";
 import { brokenCall, failingTests, findingsOf } from "./findings.js";
 import { type Callable, runLanguageOf } from "./languages/index.js";
 import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
-import { isInside, pathOf, type Target } from "./targets.js";
+import { type findTargets, idOf, isInside, pathOf, type Target } from "./targets.js";
 import type { Difference, Input, Runs } from "./types.js";
 import { CannotRun, type Workshop } from "./workshop.js";
 
@@ -22,10 +22,13 @@ interface Suggestion {
 
 /** The share of the time that calls may take, so that some is left for tests and for a model's inputs. */
 const callShare = 0.5;
-const timeIsUp = "the time for runs was used up";
 
 /** Runs each target on both sides, and then the project's tests. */
-export async function compareSides(targets: Target[], workshop: Workshop, signal: AbortSignal): Promise<Runs> {
+export async function compareSides(
+  { targets, leftOut }: Awaited<ReturnType<typeof findTargets>>,
+  workshop: Workshop,
+  signal: AbortSignal,
+): Promise<Runs> {
   const { context } = workshop;
   const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
   const reserve = workshop.secondsLeft * (1 - callShare);
@@ -33,8 +36,8 @@ export async function compareSides(targets: Target[], workshop: Workshop, signal
   const results = await exploreAll(targets, examples, { workshop, signal, reserve });
 
   const files = await testsReaching(context, targets);
-  const testing = files.length && { project: await workshop.project(), sandbox: await workshop.sandbox(signal) };
-  const tests = testing ? await newFailures(files, context, testing) : { found: [], notRun: [] };
+  const testing = files.length && (await workshop.testing(signal));
+  const tests = testing ? await newFailures(files, context, testing) : { found: [], notRun: [], ran: [] };
   const proven = [
     ...[...results.values()].flatMap(({ difference, breaks }) =>
       difference && breaks ? brokenCall(difference, breaks) : [],
@@ -44,22 +47,35 @@ export async function compareSides(targets: Target[], workshop: Workshop, signal
 
   const failed = [...results].flatMap(([{ head }, { failure, cutShort }]): [string, string][] => {
     if (failure) return [[head.symbol, toolText(failure, 160)]];
-    return cutShort ? [[`more calls of ${head.symbol}`, timeIsUp]] : [];
+    return cutShort ? [[`more calls of ${head.symbol}`, cutShort]] : [];
   });
-  const byCause = groupBy([...failed, ...tests.notRun], ([, why]) => why);
+  const skipped = leftOut.filter((target) => !target.callees.length || !isNeedless(target, results));
+  const tooMany = [
+    ...groupBy(skipped, ({ callees }) => (callees.length ? "more caller" : "more changed function")),
+  ].map(([noun, group]): [string, string] => [
+    plural(unique(group.map(({ head }) => idOf(head))).length, noun),
+    "too many",
+  ]);
+  const byCause = groupBy([...failed, ...tests.notRun, ...tooMany], ([, why]) => why);
+  const lacking = [
+    ...skipped,
+    ...targets.filter((target) => results.get(target)?.failure ?? results.get(target)?.cutShort),
+  ];
+  const partlyRun = new Set(lacking.flatMap((target) => [target, ...target.callees]));
+  const whole = targets.filter(
+    (target) => !target.callees.length && results.get(target)?.reached && !partlyRun.has(target),
+  );
   return {
     behaviour: [...results.values()]
       .flatMap(({ difference }) => difference ?? [])
       .map((one) => (followsData(one, context.change) ? { ...one, faint: true } : one)),
     findings: await findingsOf(proven, context),
     open: openFunctions(results, context.change),
-    notes: [...byCause].map(
-      ([why, named]) =>
-        `Not run: ${someOf(
-          named.map(([name]) => name),
-          4,
-        )} (${why}).`,
-    ),
+    notes: [...byCause].map(([why, named]) => {
+      const names = named.map(([name]) => name);
+      return `Not run: ${someOf(names, 4)} (${why}).`;
+    }),
+    ran: [...tests.ran, ...whole.map(({ head }) => idOf(head))],
   };
 }
 
@@ -102,7 +118,7 @@ async function exploreAll(
     const plan = (side: Side) => ({
       side,
       signal,
-      paths: [...new Set(group.map((target) => pathOf(target[side])))],
+      paths: unique(group.map((target) => pathOf(target[side]))),
       exposes: ({ symbol }: { symbol: string }) => group.some(({ head }) => head.symbol === symbol),
     });
     await workshop

@@ -2,7 +2,7 @@ import type { Span } from "../../policies/index.js";
 import { confirmed } from "./confirm.js";
 import { telling } from "./contrast.js";
 import { Inputs } from "./inputs.js";
-import { type Bench, Pair } from "./pair.js";
+import { type Attempt, type Bench, isUnfinished, Pair } from "./pair.js";
 import { search } from "./search.js";
 import type { Target } from "./targets.js";
 import type { Difference, Input } from "./types.js";
@@ -14,10 +14,11 @@ export interface Explored {
   breaks?: Span;
   /** Why nothing ran. */
   failure?: string;
-  /** The time ended a search that had shown nothing. */
-  cutShort?: boolean;
+  /** Why a search that showed nothing says nothing either. */
+  cutShort?: string;
 }
 
+export const timeIsUp = "the time for runs was used up";
 const batches = { changed: 20, caller: 6, suggested: 2 };
 /** Looks for an input on which the two sides differ, with real imports and then with stand-ins for them. */
 export async function explore(target: Target, given: Input[], bench: Bench): Promise<Explored> {
@@ -25,12 +26,14 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
   const isSuggested = given.some(({ origin }) => origin === "model");
   const effort = batches[isSuggested ? "suggested" : target.callees.length ? "caller" : "changed"];
   const explored: Explored = { reached: false };
+  const reaching: Attempt[] = [];
   for (const isolated of [false, true]) {
     const pair = new Pair(target, bench, isolated);
     try {
       const completed = given.map((input) => inputs.complete(input));
       const attempts = await search(pair, inputs, completed, effort);
-      explored.reached ||= attempts.some(({ reached }) => reached);
+      reaching.push(...attempts.filter(({ reached }) => reached));
+      explored.reached = reaching.length > 0;
       explored.failure = isolated && !explored.failure ? undefined : pair.failure;
       const found = await confirmed(attempts, pair, inputs.boundaries);
       if (found && found.difference.weight > (explored.difference?.weight ?? 0)) Object.assign(explored, found);
@@ -44,5 +47,10 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
       await pair.close();
     }
   }
-  return { ...explored, cutShort: !explored.difference && !bench.hasTime() };
+  if (explored.difference) return explored;
+  if (!bench.hasTime()) return { ...explored, cutShort: timeIsUp };
+  const hasEnded = (attempt: Attempt) => !isUnfinished(attempt) && attempt.base.ended !== "invalid";
+  return reaching.some(isUnfinished) && !reaching.some(hasEnded)
+    ? { ...explored, cutShort: "no call finished" }
+    : explored;
 }

@@ -112,3 +112,5 @@ function failsOnMadeUpValue(input: Input, base: Outcome, head: Outcome, target: 
 
 export const sides = ["base", "head"] as const;
 export const usedBy = ({ base, head }: Attempt) => Object.values({ ...base.used, ...head.used });
+export const isUnfinished = ({ base, head }: Attempt) =>
+  [base, head].some(({ ended, waiting }) => ended === "hung" || waiting);

@@ -20,7 +20,7 @@ export interface NewFailures extends TestFile {
   failures: Required<TestResult>[];
 }
 
-interface Testing {
+export interface Testing {
   project: Project;
   sandbox: Sandbox;
 }
@@ -114,19 +114,21 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
   const paths = files.map(({ path }) => path);
   const found: NewFailures[] = [];
   const notRun: [what: string, why: string][] = [];
-  const noted = (what: string, results: TestResult[] | string) => {
-    if (typeof results !== "string") return results;
-    notRun.push([what, results]);
-    return [];
-  };
+  const ran = new Set(paths);
   await withTests(change.head, paths, testing, (onHead) =>
     withTests(change.base, paths, testing, async (onBase) => {
       for (const file of files) {
         const { path } = file;
+        const noted = (what: string, results: TestResult[] | string) => {
+          if (typeof results !== "string") return results;
+          notRun.push([what, results]);
+          ran.delete(path);
+          return [];
+        };
         const results = noted(path, await onHead(file));
         const hindered = results.filter(hasFailed).filter(({ failure }) => lacking.test(failure));
         const what = hindered.length < results.length ? `part of ${path}` : path;
-        if (hindered[0]) notRun.push([what, toolText(hindered[0].failure, 160)]);
+        if (hindered[0]) noted(what, toolText(hindered[0].failure, 160));
 
         const failed = results.filter(hasFailed).filter((test) => !hindered.includes(test));
         if (!failed.length) continue;
@@ -141,7 +143,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
     }),
   );
   if (all.length > maxFiles) notRun.push([plural(all.length - maxFiles, "more test file"), "too many"]);
-  return { found, notRun };
+  return { found, notRun, ran: [...ran] };
 }
 
 const hasFailed = (test: TestResult): test is Required<TestResult> => test.failure !== undefined;

@@ -107,7 +107,7 @@ export async function recheck(
   const test = testIn(proof.script);
   if (test) {
     const { path = "", name } = test;
-    const testing = { project: await workshop.project(), sandbox: await workshop.sandbox(signal) };
+    const testing = await workshop.testing(signal);
     const results = await withTests(change.head, [path], testing, (run) =>
       run({ path, names: name?.match(/^\w+/) ?? [] }),
     );

@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { loadPolicy, operatorConfigSchema } from "../../policies/index.js";
 import { changeOf } from "../../testing/change.js";
 import { findProgram } from "../../testing/installed.js";
+import { memoryStore } from "../../testing/memory-store.js";
 import { type Files, scratchFolder, writeFiles } from "../../testing/repo.js";
 import { sandboxed } from "../analyzers/outside/testing/context.js";
 import { openChange } from "../repo/index.js";
@@ -51,11 +52,6 @@ async function server(
 
 const python = describe.runIf(sandboxed("python3"));
 const node = describe.runIf(sandboxed("node"));
-
-const keeping = (kept: Map<string, unknown>) => ({
-  get: async (_, key) => kept.get(key),
-  put: async (_, key, value) => void kept.set(key, value),
-});
 
 python("Python", () => {
   it("gives a stand-in to a parameter that is named like a built-in or a helper", async () => {
@@ -338,18 +334,17 @@ export class Pad {
   });
 
   it("stores a run, so that a repeat needs no sandbox", async () => {
-    const kept = new Map();
-    const store = keeping(kept);
+    const store = memoryStore();
     const { repo, run } = await server(priced, { "a.js": ["100 +", "100 -"] }, { store });
     repo.write(rates);
     expect((await run()).lines).toEqual(["gross() returned 119, and now returns 81."]);
     repo.write({ "node_modules/rates/index.js": "exports.vat = 0;" });
     expect((await run()).lines).toEqual(["gross() returned 119, and now returns 81."]);
-    expect(kept.size).toBe(1);
+    expect(store.entries.size).toBe(1);
   });
 
   it("says that the time ended a search, and stores nothing", async () => {
-    const kept = new Map();
+    const store = memoryStore();
     // The clock jumps past the calls' half of the time during the first batch.
     const now = performance.now.bind(performance);
     const clock = vi.spyOn(performance, "now");
@@ -362,9 +357,9 @@ export class Pad {
     onTestFinished(() => slow.mockRestore());
     const code = "export const f = (n) => n + 1;\nexport const g = (n) => n + 1;\n";
     const changed = { "a.mjs": code.replaceAll("n + 1", "(n + 1)") };
-    const { notes } = await (await server({ "a.mjs": code }, changed, { store: keeping(kept) })).run();
+    const { notes } = await (await server({ "a.mjs": code }, changed, { store })).run();
     expect(notes).toEqual(["Not run: more calls of f, g (the time for runs was used up)."]);
-    expect(kept.size).toBe(0);
+    expect(store.entries.size).toBe(0);
   });
 
   it("gives an imported stand-in the answer that a model names", async () => {
@@ -422,6 +417,43 @@ describe.runIf(sandboxed("python3", "node")).each([
     expect(await after(write(file))).toMatch(/now raises .*no such file/i);
     expect(existsSync(file)).toBe(false);
   });
+});
+
+describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
+  const operator = { runs: { seconds: 30, callSeconds: 1 } };
+
+  it.each([
+    [
+      "a.py",
+      'import subprocess\ndef edit(n: int):\n    if n != 77:\n        subprocess.run(["sleep", "9"])\n    return n > 77\n',
+    ],
+    ["a.py", "import queue\ndef edit(n: int):\n    if n != 77:\n        queue.Queue().get()\n    return n > 77\n"],
+    [
+      "a.js",
+      'function edit(n) {\n  if (n !== 77) require("child_process").spawnSync("sleep", ["9"]);\n  return n > 77;\n}\n',
+    ],
+  ])("leave time for the input that shows a difference: %s %#", async (path, code) => {
+    const store = memoryStore();
+    const { lines, notes, ran } = await (
+      await server({ [path]: code }, { [path]: [">", ">="] }, { operator, store })
+    ).run();
+    expect(lines.join().toLowerCase()).toBe("edit(77) returned false, and now returns true.");
+    expect([notes, ran, store.entries.size]).toEqual([[], [`${path}:edit`], 1]);
+  });
+
+  it("are told if none finishes", async () => {
+    const code = "import queue\ndef take(n: int):\n    return queue.Queue().get() + n\n";
+    const { notes, ran } = await (await server({ "a.py": code }, { "a.py": ["+", "-"] }, { operator })).run();
+    expect([notes, ran]).toEqual([["Not run: more calls of take (no call finished)."], []]);
+  });
+});
+
+it.runIf(sandboxed("python3"))("counts the callers beyond the limit, if they had something to show", async () => {
+  const callers = [..."abcde"].map((name) => `def ${name}():\n    return rate()\n`);
+  const base = { "a.py": `def rate():\n    return 1\n${callers.join("")}` };
+  const after = async (value: string) => (await server(base, { "a.py": ["1", value] })).run();
+  expect(await after("2")).toMatchObject({ notes: ["Not run: 2 more callers (too many)."], ran: [] });
+  expect(await after("(1)")).toMatchObject({ notes: [], ran: ["a.py:rate"] });
 });
 
 describe("the project's tests", () => {
@@ -486,6 +518,7 @@ describe("the project's tests", () => {
     expect(await newFailures([{ path: "sum.test.mjs", names: [] }], workshop.context, testing)).toEqual({
       found: [],
       notRun: [[what, "it ran out of time"]],
+      ran: [],
     });
   });
 
@@ -530,7 +563,7 @@ it("runs nothing without a sandbox, and says so", async () => {
 it("keeps a stored run of some paths from answering for other paths, or after an edit outside them", async () => {
   const files = (value: number) => ({ "a.txt": `a${value}\n`, "b.txt": `b${value}\n` });
   const { repo, policy, operator } = await changeOf(files(1), files(2));
-  const store = keeping(new Map());
+  const store = memoryStore();
   const answer = async (source: object, result: string) => {
     const change = await openChange({ repo: repo.dir, base: "main", ...source });
     onTestFinished(() => change.close());

@@ -1,7 +1,7 @@
 import type { Span } from "../../policies/index.js";
 import { telling } from "./contrast.js";
 import type { Inputs } from "./inputs.js";
-import { type Attempt, linesIn, type Pair, usedBy } from "./pair.js";
+import { type Attempt, isUnfinished, linesIn, type Pair, usedBy } from "./pair.js";
 import type { Input } from "./types.js";
 
 const batchSize = 25;
@@ -23,7 +23,7 @@ export async function search(pair: Pair, inputs: Inputs, given: Input[], effort:
     for (const attempt of await pair.run(fresh)) {
       const { base, head, contrast } = attempt;
       attempts.push(attempt);
-      if (base.ended === "hung" || head.ended === "hung") hangs++;
+      if (isUnfinished(attempt)) hangs++;
       const way = [base.ended, base.value.slice(0, 2), base.lines, head.lines].join();
       if (base.lines.length && !ways.has(way)) ways.set(way, attempt);
       // One more round may bring a simpler input.

@@ -35,6 +35,8 @@ export interface Outcome {
   value: string;
   /** The error is of a kind that nobody means to raise. */
   fault?: boolean;
+  /** It is `invalid` because it still waited for a program or other input, which is no proof of a hang. */
+  waiting?: boolean;
   /** The arguments that were altered. */
   changes: Record<string, [given: string, left: string]>;
   /** Calls on stand-ins, and assignments to them, which start with `set `. */

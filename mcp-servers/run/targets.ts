@@ -37,9 +37,13 @@ export interface Target {
 
 const maxChanged = 12;
 const maxCallers = 6;
+/** Of one changed function. */
+const maxUses = 3;
 const maxFilesRead = 12;
 
 export const pathOf = ({ declaration }: Callable): string => declaration.file.path;
+
+export const idOf = (callable: Callable): string => `${pathOf(callable)}:${callable.symbol}`;
 
 /** A method that its class now inherits, or gets in some other way. Base's declaration serves for both sides. */
 export const isRemoved = ({ base, head }: Target): boolean => base === head;
@@ -52,8 +56,8 @@ export const isInside = (
 
 export const changedSources = (context: RunContext): ChangedFile[] => changedFiles(context, ["source"]);
 
-/** Changed functions, then their callers. `leftOut` counts the changed ones beyond the limit. */
-export async function findTargets(context: RunContext): Promise<{ targets: Target[]; leftOut: number }> {
+/** `targets` are changed functions, then their callers. `leftOut` are those beyond the limits. */
+export async function findTargets(context: RunContext): Promise<Record<"targets" | "leftOut", Target[]>> {
   const all = await flatMapAsync(changedSources(context), (file) => changedIn(file, context));
   const changed = all.slice(0, maxChanged);
   const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
@@ -65,8 +69,8 @@ export async function findTargets(context: RunContext): Promise<{ targets: Targe
   await Promise.all(changed.map(withUses));
 
   const callers: Target[] = [];
-  const among = (targets: Target[], callable: Callable) =>
-    targets.find(({ head }) => head.symbol === callable.symbol && pathOf(head) === pathOf(callable));
+  const leftOut = all.slice(maxChanged);
+  const among = (targets: Target[], callable: Callable) => targets.find(({ head }) => idOf(head) === idOf(callable));
   // Each changed function gets one caller before any gets two. Callers in other files come first.
   const turns = changed.flatMap((callee) =>
     callee.uses
@@ -74,19 +78,21 @@ export async function findTargets(context: RunContext): Promise<{ targets: Targe
       .sort((a, b) => Number(a.file.path === callee.at.path) - Number(b.file.path === callee.at.path))
       .map((use, turn) => ({ callee, use, turn })),
   );
-  for (const { callee, use } of turns.filter(({ turn }) => turn < 3).sort((a, b) => a.turn - b.turn)) {
+  for (const { callee, use, turn } of turns.sort((a, b) => a.turn - b.turn)) {
     const { calling, goals } = callee;
     const head = calling.callablesOf(use.file).find(({ declaration }) => holds(declaration, use.at));
     const known = head && among(callers, head);
-    const isWanted = known ? !known.callees.includes(callee) : callers.length < maxCallers;
-    if (!head || !isWanted || among(all, head) || !(await refersTo(resolver, use, callee.head.declaration))) continue;
+    const isWanted = turn < maxUses && (known ? !known.callees.includes(callee) : callers.length < maxCallers);
+    if (!head || (known && !isWanted) || among(all, head)) continue;
+    if (!(await refersTo(resolver, use, callee.head.declaration))) continue;
     known?.callees.push(callee);
     known?.goals.push(...goals);
     const base = !known && twinOf(head, calling, await context.symbols.file(use.file.path, "base"));
     const at = lineSpan(use.file.path, use.line);
-    if (base) callers.push({ calling, base, head, goals: [...goals], at, callees: [callee], uses: [] });
+    if (base)
+      (isWanted ? callers : leftOut).push({ calling, base, head, goals: [...goals], at, callees: [callee], uses: [] });
   }
-  return { targets: [...changed, ...callers], leftOut: all.length - changed.length };
+  return { targets: [...changed, ...callers], leftOut };
 }
 
 export const refersTo = async (resolver: Resolver, use: Occurrence, target: Declaration): Promise<boolean> =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { once, plural } from "../../util/index.js";
+import { once } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";
@@ -38,18 +38,17 @@ const changeTool = (workshop: Workshop, targets: Targets) =>
       findings: z.array(z.looseObject({ title: z.string() })),
       open: z.array(z.looseObject({ path: z.string(), symbol: z.string() })),
       notes: z.array(z.string()),
+      ran: z.array(z.string()),
     }),
     async run(_, signal) {
       const work = async (): Promise<Runs> => {
-        const { targets: all, leftOut } = await targets();
-        if (all.length) await workshop.sandbox(signal);
-        const runs = await compareSides(all, workshop, signal);
-        if (leftOut) runs.notes.push(`Not run: ${plural(leftOut, "more changed function")} (too many).`);
-        return runs;
+        const found = await targets();
+        if (found.targets.length) await workshop.sandbox(signal);
+        return compareSides(found, workshop, signal);
       };
       const runs = await workshop.stored("change", work).catch((error): Runs => {
         if (!(error instanceof CannotRun)) throw error;
-        return { behaviour: [], findings: [], open: [], notes: [`No code was run: ${error.message}.`] };
+        return { behaviour: [], findings: [], open: [], notes: [`No code was run: ${error.message}.`], ran: [] };
       });
       const lines = [...runs.findings.map(({ title }) => title), ...runs.behaviour.map(sentenceOf), ...runs.notes];
       return { text: lines.join("\n") || "No difference was found.", data: runs as never };

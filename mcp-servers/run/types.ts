@@ -67,4 +67,6 @@ export interface Runs {
   open: OpenFunction[];
   /** What could not be run, and why. */
   notes: string[];
+  /** What ran with nothing left out: test files by path, and changed functions as `path:symbol`. */
+  ran: string[];
 }

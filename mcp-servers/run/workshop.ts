@@ -6,6 +6,7 @@ import { probeSandbox } from "../sandbox/probe.js";
 import { runInSandbox } from "../sandbox/run.js";
 import { runLanguageOf } from "./languages/index.js";
 import { projectOf } from "./project.js";
+import type { Testing } from "./project-tests.js";
 import { type Sandbox, type Stage, type StagePlan, writeStage } from "./stage.js";
 import { changedSources } from "./targets.js";
 import type { RunContext } from "./types.js";
@@ -14,7 +15,7 @@ import type { RunContext } from "./types.js";
 export class CannotRun extends Error {}
 
 /** Raise it when the same code and inputs can give another result. */
-const format = 5;
+const format = 6;
 const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */
@@ -75,6 +76,10 @@ export class Workshop {
       if (outcome.stopped) this.#cuts++;
       return outcome;
     };
+  }
+
+  async testing(signal: AbortSignal): Promise<Testing> {
+    return { project: await this.project(), sandbox: await this.sandbox(signal) };
   }
 
   /** Lays out some modules of one language, on one side, for as long as the work takes. */

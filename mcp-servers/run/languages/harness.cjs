@@ -1,5 +1,6 @@
 // Runs trials at the end of one module of the project, inside the sandbox. `../session.ts` describes the protocol.
 // The project's files arrive as CommonJS, and the watched ones with the probes that `probes.ts` puts in.
+const childProcess = require("node:child_process");
 const crypto = require("node:crypto");
 const { readFileSync, writeSync } = require("node:fs");
 const { createRequire, isBuiltin } = require("node:module");
@@ -29,6 +30,7 @@ function startTrial({ answers, steps = Infinity, seconds = Infinity }) {
     loading: !answers,
     answers: new Map(Object.entries(answers ?? {})),
     steps,
+    seconds,
     deadline: process.cpuUsage().user + seconds * 1e6,
     values: new Map(),
     used: {},
@@ -95,12 +97,34 @@ function tameTheWorld() {
     };
   JSON.parse = new Proxy(JSON.parse, { apply: lenient("JSON.parse", Reflect.apply) });
   globalThis.URL = new Proxy(URL, { construct: lenient("URL", Reflect.construct) });
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) childProcess[name] = impatient(childProcess[name]);
   process.exit = (code) => fail(new Error(`process.exit(${code ?? ""})`));
   // A variable that is unset here may well be set where the code really runs.
   process.env = new Proxy(process.env, { get: (all, name) => all[name] ?? variable(name) });
   for (const name of browserGlobals) globalThis[name] = standIn(name);
   for (const event of ["unhandledRejection", "uncaughtException"]) process.on(event, () => {});
 }
+
+/** The lines at which an earlier trial waited in vain for a program, such as an editor. */
+const deadEnds = new Set();
+
+/** Not even `vm` ends such a wait. It gets all its time once, and a tenth at the same line again. */
+const impatient =
+  (real) =>
+  (command, ...rest) => {
+    const options = rest.find((each) => each && !Array.isArray(each));
+    const timeout = Math.ceil(wallLimit(trial.seconds) / (deadEnds.has(trial.line) ? 10 : 1));
+    if (trial.loading || (options?.timeout && options.timeout < timeout)) return real(command, ...rest);
+    const started = process.uptime();
+    try {
+      return real(command, ...rest.filter(Array.isArray), { ...options, timeout, killSignal: "SIGKILL" });
+    } finally {
+      if ((process.uptime() - started) * 1000 >= timeout - 1) {
+        deadEnds.add(trial.line);
+        stop("hung");
+      }
+    }
+  };
 
 function variable(name) {
   if (typeof name !== "string") return undefined;
@@ -314,6 +338,7 @@ Object.assign(globalThis, {
     }
   },
   __reach(place) {
+    trial.line = place;
     trial.lines.add(place);
     trial.entered = true;
     trial.count = (trial.count ?? 0) + 1;
@@ -404,12 +429,13 @@ function describe(error) {
   return { ended: broken ? "invalid" : "raised", value: `${error.name}: ${error.message}`, fault };
 }
 
-/** Only `vm` can end a loop that has no probe in it. Its limit is on the wall clock, so it is a generous one. */
+/** In milliseconds on the wall clock, so it is a generous one. */
+const wallLimit = (seconds) => Math.ceil(seconds * 4000);
+
+/** Only `vm` can end a loop that has no probe in it. */
 function limited(action, seconds) {
   try {
-    return limited.script.runInContext(Object.assign(limited.context, { action }), {
-      timeout: Math.ceil(seconds * 4000),
-    });
+    return limited.script.runInContext(Object.assign(limited.context, { action }), { timeout: wallLimit(seconds) });
   } catch (error) {
     if (error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") trial.stopped = "hung";
     return Promise.reject(error);
@@ -430,7 +456,8 @@ async function run(request) {
   for (let turn = 0; turn < maxTimers && !trial.stopped; turn++) {
     await nextTurn();
     const next = trial.timers.sort((a, b) => a.at - b.at).shift();
-    if (!next && (outcome || !process.getActiveResourcesInfo().some((kind) => /Req|Process/.test(kind)))) break;
+    trial.waiting = !next && !outcome && process.getActiveResourcesInfo().some((kind) => /Req|Process/.test(kind));
+    if (!next && !trial.waiting) break;
     trial.now = next?.at ?? trial.now;
     await (next ? Promise.race([limited(next.fire, seconds)?.catch?.(() => {}), nextTurn()]) : wait(seconds * 50));
   }
@@ -442,7 +469,7 @@ async function run(request) {
     trial.stopped ??= "invalid";
   }
   for (const undo of trial.undo ?? []) undo();
-  if (trial.stopped || !outcome) outcome = { ended: trial.stopped ?? "invalid", value: "" };
+  if (trial.stopped || !outcome) outcome = { ended: trial.stopped ?? "invalid", value: "", waiting: trial.waiting };
   return {
     ...outcome,
     value: outcome.value.slice(0, maxText),

@@ -5,6 +5,7 @@ import ast
 import builtins
 import collections.abc
 import datetime
+import glob
 import importlib.machinery
 import importlib.util
 import io
@@ -24,6 +25,7 @@ import types
 ROOT = os.getcwd() + os.sep
 SCRIPT = "<script>"
 MAX_ITEMS, MAX_DEPTH, MAX_TEXT, MAX_CALLS, MAX_TOUCHES = 30, 5, 8000, 400, 2000
+TICK = 0.01
 # What careless code raises. Any other exception was probably meant.
 FAULTS = (TypeError, AttributeError, NameError, LookupError, ArithmeticError, RecursionError, MemoryError)
 OUTSIDE_WORLD = {"subprocess", "socket", "shutil", "smtplib", "ssl", "threading", "multiprocessing", "logging"}
@@ -47,7 +49,7 @@ class Trial:
         self.answers, self.steps = answers or {}, steps
         self.values, self.used, self.calls, self.observed = {}, {}, [], []
         self.lines, self.entered, self.touches, self.stopped = set(), False, 0, None
-        self.now = job["clock"]
+        self.now, self.line, self.line_at_tick, self.deadline = job["clock"], None, None, None
 
     def stop(self, ending):
         self.stopped = ending
@@ -69,7 +71,7 @@ class AnyDatetime(type):
         return type.__instancecheck__(REAL_DATETIME if cls is FrozenDatetime else cls, value)
 
 
-REAL_DATETIME = datetime.datetime
+REAL_DATETIME, real_clock = datetime.datetime, time.monotonic
 
 
 class FrozenDatetime(REAL_DATETIME, metaclass=AnyDatetime):
@@ -440,13 +442,40 @@ def trace(frame, event, _):
     path = watched.get(frame.f_code.co_filename)
     if not path:
         return None
-    trial.lines.add((path, frame.f_lineno))
+    trial.line, trial.line_at_tick = (path, frame.f_lineno), None
+    trial.lines.add(trial.line)
     trial.entered = True
     if trial.steps is not None:
         trial.steps -= 1
         if trial.steps < 0:
             trial.stop("hung")
     return trace
+
+
+# The lines at which an earlier trial waited in vain, as for an editor, a lock or a queue.
+dead_ends = set()
+
+
+def others_work():
+    """Whether any other thread or process in the sandbox runs."""
+    try:
+        for task in glob.glob("/proc/[0-9]*/task/*"):
+            with open(f"{task}/stat", "rb") as file:
+                if not task.endswith(f"/{os.getpid()}") and re.search(rb"\) [RD] ", file.read()):
+                    return True
+    except OSError:
+        return True
+    return False
+
+
+def tick(*_):
+    """A wait gets all its time once. At the same line again, it ends as soon as nothing goes on."""
+    if trial.stopped or (trial.line_at_tick in dead_ends and not others_work()):
+        trial.stop("hung")
+    if real_clock() >= trial.deadline:
+        dead_ends.update([trial.line] if trial.line else [])
+        trial.stop("hung")
+    trial.line_at_tick = trial.line
 
 
 def evaluate(source, mode="eval"):
@@ -487,7 +516,8 @@ def run(request):
     try:
         # Processor time, so that a busy machine makes no hang. The wall clock only ends a wait.
         signal.setitimer(signal.ITIMER_PROF, request["seconds"], 0.05)
-        signal.setitimer(signal.ITIMER_REAL, request["seconds"] * 5, 0.05)
+        trial.deadline = real_clock() + request["seconds"] * 5
+        signal.setitimer(signal.ITIMER_REAL, TICK if dead_ends else request["seconds"] * 5, TICK)
         sys.settrace(trace)
         try:
             finish(evaluate(request["setup"], "exec"))
@@ -523,8 +553,8 @@ def reply(value):
     print("\x1e" + json.dumps(value), file=replies, flush=True)
 
 
-for alarm in (signal.SIGPROF, signal.SIGALRM):
-    signal.signal(alarm, lambda *_: trial.stop("hung"))
+signal.signal(signal.SIGPROF, lambda *_: trial.stop("hung"))
+signal.signal(signal.SIGALRM, tick)
 try:
     scope = load()
 except BaseException as error:
