@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError, messageOf, writeAtomically } from "../util/index.js";
+import { InputError, ifAbsent, messageOf, writeAtomically } from "../util/index.js";
 
 export const saveText = (path: string, text: string): Promise<void> =>
   writeAtomically(path, text).catch((error) => {
@@ -10,14 +10,10 @@ export const saveText = (path: string, text: string): Promise<void> =>
 export const saveJson = (path: string, value: unknown): Promise<void> =>
   saveText(path, `${JSON.stringify(value, null, 1)}\n`);
 
-async function unlessMissing<T>(path: string, reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+const unlessMissing = <T>(path: string, reading: Promise<T>): Promise<T | undefined> =>
+  reading.catch(ifAbsent(undefined)).catch((error) => {
     throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
-  }
-}
+  });
 
 export const loadText = (path: string): Promise<string | undefined> =>
   unlessMissing(
@@ -28,15 +24,6 @@ export const loadText = (path: string): Promise<string | undefined> =>
 /** For files that we wrote ourselves. */
 export const loadJson = <T>(path: string): Promise<T | undefined> =>
   unlessMissing(path, readFile(path, "utf8").then<T>(JSON.parse));
-
-/** So that a run which is started again goes on where it stopped. */
-export async function loadOrMake<T>(path: string, make: () => Promise<T>): Promise<T> {
-  const saved = await loadJson<T>(path);
-  if (saved) return saved;
-  const made = await make();
-  await saveJson(path, made);
-  return made;
-}
 
 export const namesIn = async (folder: string): Promise<string[]> =>
   ((await unlessMissing(folder, readdir(folder))) ?? []).sort();

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Span } from "../policies/index.js";
-import { spanSchema } from "./tool.js";
+import { shownSchema } from "./tool.js";
 
 const rowSchema = z.object({
   text: z.string(),
@@ -13,7 +13,7 @@ const rowSchema = z.object({
 export type Row = z.output<typeof rowSchema>;
 
 /** The output of every tool that displays code. A model may cite only lines that it was shown. */
-export const rowsSchema = z.object({ rows: z.array(rowSchema), shown: z.array(spanSchema) });
+export const rowsSchema = z.object({ rows: z.array(rowSchema), shown: shownSchema });
 
 /** `12+code` is added, `12 code` unchanged and `-code` removed. */
 export const rowText = ({ text, at, mark }: { text: string; at?: { line: number }; mark?: string }): string =>

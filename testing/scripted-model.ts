@@ -3,6 +3,8 @@ import { estimateTokens, type Model, type ModelInfo, type ModelRequest } from ".
 /** Text is the reply as it stands; any other value is sent as JSON. */
 export type Script = (request: ModelRequest, callNumber: number) => unknown;
 
+export const replyText = (answer: unknown): string => (typeof answer === "string" ? answer : JSON.stringify(answer));
+
 export function scriptedModel(script: Script, info: Partial<ModelInfo> = {}): Model & { requests: ModelRequest[] } {
   const requests: ModelRequest[] = [];
   return {
@@ -14,7 +16,7 @@ export function scriptedModel(script: Script, info: Partial<ModelInfo> = {}): Mo
       request.signal?.throwIfAborted();
       const callNumber = requests.push({ ...request, messages: [...request.messages] }) - 1;
       const answer = await script(request, callNumber);
-      const text = typeof answer === "string" ? answer : JSON.stringify(answer);
+      const text = replyText(answer);
       request.onText?.(text);
       const promptTokens = estimateTokens(request.messages.map(({ content }) => content).join(""));
       return { text, usage: { promptTokens, cachedTokens: 0, outputTokens: estimateTokens(text) } };

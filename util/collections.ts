@@ -96,3 +96,5 @@ export const sortedBy = <Item>(items: Iterable<Item>, keyOf: (item: Item) => str
 /** The least value that this share of the values does not exceed. */
 export const quantile = (values: number[], share: number): number | undefined =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
+
+export const median = (values: number[]): number | undefined => quantile(values, 0.5);

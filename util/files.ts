@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
-import { InputError, messageOf } from "./errors.js";
+import { attempt, InputError, messageOf } from "./errors.js";
 
 /** A file, or a stream that stands for it. Reading stops at the limit, since a pipe may never end. */
 export async function readBytes(name: string, maxBytes: number, stream?: Readable): Promise<Buffer> {
@@ -14,7 +14,7 @@ export async function readBytes(name: string, maxBytes: number, stream?: Readabl
   try {
     for await (const chunk of stream ?? createReadStream(name, { highWaterMark: 2 ** 20 })) {
       size += chunk.length;
-      if (size > maxBytes) throw new Error(`it is over the limit of ${inUnits(maxBytes)}`);
+      if (size > maxBytes) throw new Error(`it is over the limit of ${sizeText(maxBytes)}`);
       chunks.push(chunk);
     }
   } catch (error) {
@@ -35,10 +35,14 @@ export function decodeText(name: string, bytes: Buffer): string {
 export const notUtf8 = (name: string): InputError =>
   new InputError(`cannot read ${name}: it is not UTF-8; save it as UTF-8`, { cause: { code: "EILSEQ" } });
 
-const inUnits = (bytes: number) => (bytes % 2 ** 20 ? `${bytes / 1e6} MB` : `${bytes / 2 ** 20} MiB`);
+/** In the unit in which a limit of this size is set. */
+export const sizeText = (bytes: number): string =>
+  bytes % 1e7 ? `${Number((bytes / 2 ** 20).toFixed(1))} MiB` : `${bytes / 1e6} MB`;
+
+export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
 /** Neither a kill nor another process ever meets half of the file. Only its owner may read it: most hold source code. */
-export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+export async function writeAtomically(path: string, content: Parameters<typeof writeFile>[1]): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${randomUUID()}.part`;
   try {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Kind, kinds } from "../../evals/breakage/types.js";
+import { defaultCount, type Kind, kinds } from "../../evals/breakage/types.js";
 import { InputError, unique } from "../../util/index.js";
 import { among, positiveInteger, repeatable } from "../options.js";
 import {
@@ -12,7 +12,7 @@ import {
   type WorkFlags,
 } from "./shared/options.js";
 
-interface Flags extends SystemFlags, TokenFlags, WorkFlags {
+export interface Flags extends SystemFlags, TokenFlags, WorkFlags {
   repo?: string[];
   rev?: string;
   cases?: string;
@@ -36,7 +36,11 @@ export function register(parent: Command): void {
     .option("--rev <rev>", "the commit to start from (default: HEAD)")
     .option("--cases <dir>", "where generated cases are stored for later runs")
     .option("--kinds <list>", `only these of ${allKinds.join(", ")}`, kindList)
-    .option("--count <n>", "cases of each kind from each repository (default: all stored, or 10 new)", positiveInteger)
+    .option(
+      "--count <n>",
+      `cases of each kind from each repository (default: all stored, or ${defaultCount} new)`,
+      positiveInteger,
+    )
     .option("--limit <n>", "cases of each kind in all", positiveInteger)
     .option("--out <dir>", "the run's folder; without it, cases are only generated");
   for (const add of [addSystemOptions, addTokenOptions, addWorkOptions]) add(command);

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Variant } from "../../evals/hunks/index.js";
+import { variants as shown, type Variant } from "../../evals/hunks/variants.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
 
-const variants: Variant[] = ["full", "no-context", "no-rule-text", "bare"];
+const variants = Object.keys(shown) as Variant[];
 
 interface Flags extends ModelFlags {
   repo?: string[];

@@ -1,20 +1,13 @@
+import { defaultCount } from "../../evals/breakage/types.js";
 import { interleaved, isGap, originOf, pickCases, regressionSummary, runRegressions } from "../../evals/index.js";
 import { InputError } from "../../util/index.js";
 import { sessionFor } from "../environment.js";
+import type { Flags } from "./breakage.js";
 import { log, noteDone, show } from "./shared/actions.js";
-import type { SystemFlags, WorkFlags } from "./shared/options.js";
-
-interface Flags extends SystemFlags, WorkFlags {
-  repo?: string[];
-  rev?: string;
-  count?: number;
-  limit?: number;
-  out?: string;
-}
 
 /** `eval breakage --kinds regression,regression-twin`: what runs show of real bugs, and of commits that keep behaviour. */
 export async function regressions(kinds: ("bug" | "twin")[], flags: Flags): Promise<void> {
-  const { repo: repos, rev, count = 10, limit, seed, shard, concurrency, out: folder } = flags;
+  const { repo: repos, rev, count = defaultCount, limit, seed, shard, concurrency, out: folder } = flags;
   if (!repos || !folder) throw new InputError("regressions need --repo and --out");
   const origins = await Promise.all(repos.map((repo) => originOf(repo, rev)));
   const cases = [];

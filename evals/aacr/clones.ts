@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { git } from "../../mcp-servers/repo/index.js";
 import { openRange } from "../commits.js";
-import type { PullRequest } from "./dataset.js";
+import { flatName, type PullRequest } from "./dataset.js";
 
-export interface Clones {
+interface Clones {
   folder: string;
   /** Whether missing commits are fetched into the folder. A user's own clones are never written to. */
   fetch: boolean;
@@ -20,7 +20,7 @@ export interface PullCase extends PullRequest {
 }
 
 export function findClone(folder: string, repository: string): string | undefined {
-  return [repository, repository.replace("/", "+"), repository.replace(/.*\//, "")]
+  return [repository, flatName(repository), basename(repository)]
     .flatMap((name) => [join(folder, name), join(folder, `${name}.git`)])
     .find((path) => existsSync(join(path, ".git")) || existsSync(join(path, "HEAD")));
 }
@@ -47,7 +47,7 @@ async function missingCommits(cwd: string, { sourceCommit, targetCommit }: PullR
 }
 
 async function fetchPull(pull: PullCase, clones: Clones): Promise<string> {
-  const cwd = join(clones.folder, pull.repository.replace("/", "+"));
+  const cwd = join(clones.folder, flatName(pull.repository));
   await mkdir(cwd, { recursive: true, mode: 0o700 });
   if (!existsSync(join(cwd, "HEAD"))) await git(["init", "--quiet", "--bare"], { cwd });
   const remote = (pull.url ?? "").replace(/\/pull\/\d+\/?$/, "");

@@ -1,10 +1,9 @@
-import { stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { parseSettings } from "../../policies/index.js";
-import { InputError } from "../../util/index.js";
+import { InputError, isFolder } from "../../util/index.js";
 import { loadText, saveText } from "../files.js";
-import type { Comment, Run, System } from "../run/index.js";
+import { type Comment, commentsIn, type Run, type System, wasReviewed } from "../run/index.js";
 import { commentedSchema, identify, type PullRequest, readComment } from "./dataset.js";
 
 const commentFile = ({ repository, number }: PullRequest) => `comments_${basename(repository)}_${number}.txt`;
@@ -14,17 +13,13 @@ const untagged = (text: string) => text.replace(/<(?=\/?(path|side|from|to|note|
 
 /** One file of tagged comments for each pull request, as AACR-Bench's own scorer reads them. */
 export async function exportComments(run: Run<PullRequest>, folder: string): Promise<void> {
-  for (const pull of run.cases) {
-    const result = run.results.get(pull.id);
-    if (!result || result.status === "unbuilt") continue;
-    const entries = result.comments
-      .filter(({ unconfirmed }) => !unconfirmed)
-      .map(({ at, text }) => {
-        const side = at?.side === "base" ? "left" : "right";
-        const fields = { path: at?.path, side, from: at?.fromLine, to: at?.toLine, note: text };
-        const lines = Object.entries(fields).map(([tag, value]) => `<${tag}>${untagged(`${value ?? ""}`)}</${tag}>\n`);
-        return `${lines.join("")}<notesplit />\n`;
-      });
+  for (const pull of run.cases.filter(({ id }) => wasReviewed(run, id))) {
+    const entries = commentsIn(run, pull.id).map(({ at, text }) => {
+      const side = at?.side === "base" ? "left" : "right";
+      const fields = { path: at?.path, side, from: at?.fromLine, to: at?.toLine, note: text };
+      const lines = Object.entries(fields).map(([tag, value]) => `<${tag}>${untagged(`${value ?? ""}`)}</${tag}>\n`);
+      return `${lines.join("")}<notesplit />\n`;
+    });
     await saveText(join(folder, commentFile(pull)), entries.join(""));
   }
 }
@@ -51,7 +46,7 @@ function parseTagged(text: string, file: string): Comment[] {
 /** Another tool's comments: a folder of tagged files, or one JSON file in the dataset's own format. */
 export async function importedComments(source: string, pulls: PullRequest[]): Promise<System> {
   const found = new Map<string, Comment[]>();
-  if ((await stat(source).catch(() => undefined))?.isDirectory()) {
+  if (isFolder(source)) {
     for (const pull of pulls) {
       const file = join(source, commentFile(pull));
       const text = await loadText(file);

@@ -1,8 +1,7 @@
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import { type Category, parseSettings } from "../../policies/index.js";
-import { closing, httpClient, InputError, messageOf, sha256 } from "../../util/index.js";
+import { closing, httpClient, InputError, isFolder, messageOf, sha256 } from "../../util/index.js";
 import { fileName, loadText, saveText } from "../files.js";
 import type { Comment } from "../run/index.js";
 
@@ -71,9 +70,12 @@ export function readComment(raw: z.output<typeof commentSchema>): Comment {
   };
 }
 
+/** `OWNER/NAME` as part of a file's name. */
+export const flatName = (repository: string): string => repository.replace("/", "+");
+
 export function identify(url: string): Pick<PullRequest, "id" | "repository" | "number"> {
   const [, repository = "", number] = pullUrl.exec(url) ?? [];
-  return { id: fileName(`${repository.replace("/", "+")}-${number}`), repository, number: Number(number) };
+  return { id: fileName(`${flatName(repository)}-${number}`), repository, number: Number(number) };
 }
 
 /**
@@ -106,9 +108,7 @@ export async function loadDataset(
 }
 
 async function locate(source: string, name: string, downloads: string): Promise<string> {
-  if (!/^https?:\/\//i.test(source)) {
-    return (await stat(source).catch(() => undefined))?.isDirectory() ? join(source, name) : source;
-  }
+  if (!/^https?:\/\//i.test(source)) return isFolder(source) ? join(source, name) : source;
   const url = source.endsWith(".json") ? source : `${source.replace(/\/$/, "")}/${name}`;
   const copy = join(downloads, sha256(url).slice(0, 12), name);
   if ((await loadText(copy)) !== undefined) return copy;
@@ -134,7 +134,7 @@ interface Selection {
 }
 
 export function select<Pull extends PullRequest>(all: Pull[], selection: Selection): Pull[] {
-  const repositoryNames = ({ repository }: PullRequest) => [repository, repository.replace(/.*\//, "")];
+  const repositoryNames = ({ repository }: PullRequest) => [repository, basename(repository)];
   const matching = (what: string, wanted: string[] | undefined, namesOf: (pull: PullRequest) => string[]) => {
     const has = (pull: PullRequest, name: string) =>
       namesOf(pull).some((own) => own.toLowerCase() === name.toLowerCase());

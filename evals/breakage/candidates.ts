@@ -1,10 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
 import { isMasked, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { languageOf, parse } from "../../mcp-servers/symbols/index.js";
+import { kindOf } from "../../mcp-servers/run/nodes.js";
 import { inBatches } from "../../util/index.js";
 import { shuffled } from "../random.js";
-import { dialects } from "./dialects.js";
-import { kindOf } from "./edits.js";
+import { dialectOf } from "./dialects.js";
 import { contractVariants, functionsIn, type Mutation, mentionsOf, mutationOf } from "./mutation.js";
 import type { Oracle } from "./oracles/index.js";
 
@@ -88,11 +87,11 @@ async function candidateFor(mutation: Mutation, base: Snapshot, files: string[])
   let isCalled = false;
   let isPassedOn = false;
   for (const path of files) {
-    const [text, language] = [await base.read(path), languageOf(path)];
+    const text = await base.read(path);
     // A mask is not code, and would end up in the compiler's input.
-    if (text === undefined || isMasked(text) || !language || !dialects[language]) return undefined;
+    if (text === undefined || isMasked(text) || !dialectOf(path)) return undefined;
     texts.set(path, text);
-    const mentions = mentionsOf(parse(language, text), mutation.name);
+    const mentions = mentionsOf(path, text, mutation.name);
     isPassedOn ||= mentions.some(({ list, node }) => !list && !node.ancestors().some(isImportOrExport));
     if (path === mutation.path || (path.endsWith(".h") && mentions.some(({ isDeclaration }) => isDeclaration))) {
       const rewritten = mutation.rewrite(path, text);

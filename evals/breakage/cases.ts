@@ -1,5 +1,5 @@
 import { type Change, changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
-import { groupBy, sha256 } from "../../util/index.js";
+import { groupBy, sha256, sortedBy } from "../../util/index.js";
 import { openRange } from "../commits.js";
 import { fileName } from "../files.js";
 import type { BreakageCase } from "./types.js";
@@ -27,7 +27,7 @@ export async function openCase({
   try {
     const edited = await changeBetween(real.base, real.head.withFiles(edits), [...edits.keys()]);
     const others = real.files.filter(({ path }) => !edits.has(path));
-    const all = [...others, ...edited.files].sort((a, b) => (a.path < b.path ? -1 : 1));
+    const all = sortedBy([...others, ...edited.files], ({ path }) => path);
     return { ...real, title: title ?? real.title, head: edited.head, files: all };
   } catch (error) {
     await real.close();

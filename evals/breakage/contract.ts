@@ -1,8 +1,8 @@
 import { realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { changeBetween, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
-import { lineSpan, type Span } from "../../policies/index.js";
+import { languageOf, spanOf } from "../../mcp-servers/symbols/index.js";
+import { holdsLine, lineSpan, type Span } from "../../policies/index.js";
 import { inScratchFolder, tally, uniqueBy } from "../../util/index.js";
 import { editedLines, type Origin, openRange } from "../commits.js";
 import { type Candidate, candidateBatches } from "./candidates.js";
@@ -126,15 +126,14 @@ function addedDiagnostics(before: Diagnostic[], after: Diagnostic[], edits: Edit
 function brokenUses({ mutation: { name, variant }, texts }: Candidate, errors: Diagnostic[]): Span[] {
   return [...texts].flatMap(([path, text]) => {
     const lines = errors.filter((error) => error.path === path).map(({ line }) => line);
-    const language = languageOf(path);
-    if (!lines.length || !language) return [];
-    const uses = mentionsOf(parse(language, text), name)
+    if (!lines.length) return [];
+    const uses = mentionsOf(path, text, name)
       .filter(({ isDeclaration }) => !isDeclaration)
       .map(({ node, owner }) => {
         const statement = node.ancestors().find((above) => above.kind() === "import_from_statement");
         return spanOf(path, owner ?? statement ?? node);
       });
-    const faulted = uses.filter(({ fromLine, toLine }) => lines.some((line) => fromLine <= line && line <= toLine));
+    const faulted = uses.filter((use) => lines.some((line) => holdsLine(use, line)));
     return faulted.length && (variant === "renamed" || variant === "removed") ? uses : faulted;
   });
 }

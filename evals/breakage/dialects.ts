@@ -1,6 +1,6 @@
-import type { Language } from "../../mcp-servers/symbols/index.js";
+import { type Language, languageOf } from "../../mcp-servers/symbols/index.js";
 
-export type Primitive = "boolean" | "number" | "string";
+type Primitive = "boolean" | "number" | "string";
 
 /** How a language spells the few things that a contract mutation writes. */
 export interface Dialect {
@@ -29,7 +29,7 @@ const typescript: Dialect = {
   values,
 };
 
-export const dialects: Partial<Record<Language, Dialect>> = {
+const dialects: Partial<Record<Language, Dialect>> = {
   c: {
     definitions: ["function_definition"],
     parameter: "int attempt",
@@ -63,6 +63,8 @@ export const dialects: Partial<Record<Language, Dialect>> = {
   tsx: typescript,
   javascript: { ...typescript, parameter: addedName },
 };
+
+export const dialectOf = (path: string): Dialect | undefined => dialects[languageOf(path) as Language];
 
 /** What the parameter's type, given without its name, says it is. */
 export function primitiveOf(type: string): Primitive | undefined {

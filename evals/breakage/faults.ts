@@ -1,12 +1,13 @@
 import type { SgNode } from "@ast-grep/napi";
-import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
-import { type Edit, itemsOf, kindOf, nodesMatching, removeLines, replace } from "./edits.js";
+import { endOf, itemsOf, kindOf, startOf } from "../../mcp-servers/run/nodes.js";
+import type { Splice } from "../../util/index.js";
+import { nodesMatching, removeLines, replace } from "./edits.js";
 
 interface Fault {
   variant: "flipped-condition" | "off-by-one" | "dropped-check" | "dropped-await";
   /** The code that the fault replaces. */
   node: SgNode;
-  edit: Edit;
+  edit: Splice;
   /** Where a dropped check is missed: the first use of what it guarded. */
   use?: SgNode;
   claim: string;
@@ -27,10 +28,10 @@ const opposites: Record<string, string> = {
 };
 
 /** The text between a comparison's two operands, as an edit that changes nothing yet. */
-function operatorOf(node: SgNode, text: string): Edit | undefined {
+function operatorOf(node: SgNode, text: string): Splice | undefined {
   const [left, right, more] = itemsOf(node);
   if (!left || !right || more) return undefined;
-  return { from: endOf(left), to: startOf(right), text: text.slice(endOf(left), startOf(right)).trim() };
+  return { start: endOf(left), end: startOf(right), text: text.slice(endOf(left), startOf(right)).trim() };
 }
 
 function flipped(node: SgNode, text: string): Fault | undefined {

@@ -8,7 +8,7 @@ import { contractCases } from "./contract.js";
 import { localCases, replayCases } from "./history.js";
 import { meaningCases } from "./meaning.js";
 import { omissionCases } from "./omission.js";
-import { type BreakageCase, type Generating, type Kind, kinds } from "./types.js";
+import { type BreakageCase, defaultCount, type Generating, type Kind, kinds } from "./types.js";
 import { wiringCases } from "./wiring.js";
 
 interface CaseOptions {
@@ -18,7 +18,7 @@ interface CaseOptions {
   /** Where generated cases are kept. */
   folder?: string;
   kinds?: Kind[];
-  /** Of each kind from each repository. Absent: all that are stored, or 10 new ones. */
+  /** Of each kind from each repository. Absent: all that are stored, or `defaultCount` new ones. */
   count?: number;
   /** Of each kind in all. */
   limit?: number;
@@ -63,7 +63,7 @@ export async function breakageCases(options: CaseOptions): Promise<{ cases: Brea
           sets.push({ ...stored, cases: stored.cases.map((item) => ({ ...item, repo: origin.repo })) });
           continue;
         }
-        const asked = count ?? 10;
+        const asked = count ?? defaultCount;
         const made = {
           commit: origin.commit,
           seed,

@@ -1,18 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
-import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
-import { languageOf, parse } from "../../mcp-servers/symbols/index.js";
-import { addedName, type Dialect, dialects, primitiveOf, renamed } from "./dialects.js";
-import {
-  applyEdits,
-  type Edit,
-  insert,
-  itemsOf,
-  kindOf,
-  lineStart,
-  nodesMatching,
-  removeLines,
-  replace,
-} from "./edits.js";
+import { endOf, itemsOf, kindOf, startOf } from "../../mcp-servers/run/nodes.js";
+import { findKinds, type Language, languageOf, parse } from "../../mcp-servers/symbols/index.js";
+import type { Splice } from "../../util/index.js";
+import { addedName, type Dialect, dialectOf, primitiveOf, renamed } from "./dialects.js";
+import { applyEdits, insert, lineStart, nodesMatching, removeLines, replace } from "./edits.js";
 
 export const contractVariants = [
   "parameter-added",
@@ -41,8 +32,13 @@ interface Mention {
   isDeclaration: boolean;
 }
 
-export function mentionsOf(root: SgNode, name: string): Mention[] {
-  const identifiers = nodesMatching(root, `^${name}$`).filter((node) => kindOf(node).includes("identifier"));
+/** For a file that has a dialect. */
+const rootOf = (path: string, text: string) => parse(languageOf(path) as Language, text);
+
+export function mentionsOf(path: string, text: string, name: string): Mention[] {
+  const identifiers = nodesMatching(rootOf(path, text), `^${name}$`).filter((node) =>
+    kindOf(node).includes("identifier"),
+  );
   return identifiers.map((node) => {
     for (const owner of node.ancestors().slice(0, 2)) {
       const parameters = owner.field("parameters");
@@ -64,11 +60,8 @@ const parametersIn = (list?: SgNode) => itemsOf(list).filter((item) => !/^(void|
 
 /** The functions of a file whose contract can be changed: plain names, a block for a body, simple parameters. */
 export function functionsIn(path: string, text: string): string[] {
-  const language = languageOf(path);
-  const dialect = language && dialects[language];
-  if (!language || !dialect) return [];
-  const root = parse(language, text);
-  const names = root.findAll({ rule: { any: dialect.definitions.map((kind) => ({ kind })) } }).map(nameOf);
+  const dialect = dialectOf(path);
+  const names = dialect ? findKinds(rootOf(path, text), dialect.definitions).map(nameOf) : [];
   return names.filter(
     (name) =>
       /^[A-Za-z]\w{3,}$/.test(name) && name !== "constructor" && names.indexOf(name) === names.lastIndexOf(name),
@@ -89,14 +82,13 @@ interface Target {
   comments: SgNode[];
   parameters: Parameter[];
   /** Puts a statement first in the body. */
-  opening(statement: string): Edit;
+  opening(statement: string): Splice;
 }
 
 function targetOf(path: string, text: string, name: string): Target | undefined {
-  const language = languageOf(path);
-  const dialect = language && dialects[language];
-  if (!language || !dialect) return undefined;
-  for (const { node, list, isDeclaration } of mentionsOf(parse(language, text), name)) {
+  const dialect = dialectOf(path);
+  if (!dialect) return undefined;
+  for (const { node, list, isDeclaration } of mentionsOf(path, text, name)) {
     const definition = node.ancestors().find((above) => dialect.definitions.includes(kindOf(above)));
     if (!isDeclaration || !definition || nameOf(definition) !== name) continue;
     const first = itemsOf(definition.field("body"))
@@ -128,8 +120,8 @@ function targetOf(path: string, text: string, name: string): Target | undefined 
 
 /** What a variant does to each place that names the function, and what more it does to the definition. */
 interface Plan {
-  mention(mention: Mention, text: string): Edit[] | undefined;
-  definition: Edit[];
+  mention(mention: Mention, text: string): Splice[] | undefined;
+  definition: Splice[];
 }
 
 const listed = ({ list, isDeclaration }: Mention) => (isDeclaration ? parametersIn(list) : itemsOf(list));
@@ -181,8 +173,8 @@ function withoutParameter(target: Target): Plan | undefined {
       const items = listed(mention);
       const [before, item, after] = [items[index - 1], items[index], items[index + 1]];
       if (!item || isKeyword(item)) return undefined;
-      if (after) return [{ from: startOf(item), to: startOf(after), text: "" }];
-      return before && [{ from: endOf(before), to: endOf(item), text: "" }];
+      if (after) return [{ start: startOf(item), end: startOf(after), text: "" }];
+      return before && [{ start: endOf(before), end: endOf(item), text: "" }];
     },
   };
 }
@@ -229,9 +221,8 @@ export function mutationOf(variant: ContractVariant, path: string, text: string,
   const plan = target && plans[variant](target, name);
   if (!plan) return undefined;
   const rewrite = (file: string, source: string) => {
-    const language = languageOf(file);
-    const edits = language && mentionsOf(parse(language, source), name).map((mention) => plan.mention(mention, source));
-    if (!edits?.every((some) => some !== undefined)) return undefined;
+    const edits = mentionsOf(file, source, name).map((mention) => plan.mention(mention, source));
+    if (!edits.every((some) => some !== undefined)) return undefined;
     return applyEdits(source, [...edits.flat(), ...(file === path ? plan.definition : [])]);
   };
   return rewrite(path, text) === undefined ? undefined : { variant, path, name, rewrite };

@@ -18,8 +18,8 @@ const manifests = /(^|\/)(package\.json|Cargo\.toml|go\.mod|pyproject\.toml|comp
 const locks = /\b(package-lock\.json|pnpm-lock\.yaml|go\.sum|(yarn|Cargo|uv|poetry|composer)\.lock)$/;
 
 const addedLinesWhere = (files: ChangedFile[], test: (text: string) => boolean): Span[] =>
-  hunkLines(files)
-    .filter(({ kind, text }) => kind === "+" && test(text))
+  hunkLines(files, "+")
+    .filter(({ text }) => test(text))
     .map(({ path, newLine }) => lineSpan(path, newLine));
 
 /** The author's package manager had to lock a version that the manifest now names and the old lock file never did. */

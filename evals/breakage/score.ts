@@ -1,8 +1,16 @@
 import { basename } from "node:path";
 import { atLeast, type Span } from "../../policies/index.js";
-import { sum } from "../../util/index.js";
-import { figure, gapNotes, type Summary, tokenNote } from "../report/index.js";
-import { type Comment, describeRun, type Result, type Run, type Tokenizer } from "../run/index.js";
+import { sum, unique } from "../../util/index.js";
+import { figure, gapNotes, type Summary, tokenNote, wilsonNote } from "../report/index.js";
+import {
+  type Comment,
+  commentsIn,
+  describeRun,
+  type Result,
+  type Run,
+  type Tokenizer,
+  wasReviewed,
+} from "../run/index.js";
 import { type Cost, costsOf, type Gap, gapsOf, proportion, samePlace } from "../score/index.js";
 import { type BreakageCase, isHarmless, kinds } from "./types.js";
 
@@ -47,7 +55,7 @@ export function scoreCase(item: BreakageCase, comments: Comment[]) {
       (atChange && mentions(comment.text, path))
     );
   };
-  const brokenFiles = [...new Set(item.broken.map(({ path }) => path))];
+  const brokenFiles = unique(item.broken.map(({ path }) => path));
   const named = brokenFiles.filter((path) => alarms.some((alarm) => names(alarm, path)));
   const warned = alarms.some((alarm) => isAt(alarm, item.sites));
   // A real commit may hold faults of its own, so only the planted place counts.
@@ -64,9 +72,9 @@ export async function scoreBreakage(run: Run<BreakageCase>, tokenizer?: Tokenize
   const scored = (unconfirmed: boolean) =>
     run.cases.flatMap((item): CaseScore[] => {
       const result = run.results.get(item.id);
-      if (!result || result.status === "unbuilt") return [];
+      if (!result || !wasReviewed(run, item.id)) return [];
       const { id, kind, variant, source, language } = item;
-      const comments = result.comments.filter((comment) => !!comment.unconfirmed === unconfirmed);
+      const comments = commentsIn(run, id, unconfirmed);
       return [
         { id, kind, variant, source, language, status: result.status, ...scoreCase(item, comments), ...costs.get(id) },
       ];
@@ -104,10 +112,12 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
     head: [title, "Cases", "Share", "Broken files named", "Alarm at the change", "Comments", "Tokens", "Seconds"],
     rows: kinds.flatMap((kind) => {
       const own = scores.filter((score) => score.kind === kind);
-      return [...new Set(own.map(groupOf))].sort().map((group) => {
-        const members = own.filter((score) => groupOf(score) === group);
-        return row(`${outcome(kind)}${group && `, ${group}`}`, members);
-      });
+      return unique(own.map(groupOf))
+        .sort()
+        .map((group) => {
+          const members = own.filter((score) => groupOf(score) === group);
+          return row(`${outcome(kind)}${group && `, ${group}`}`, members);
+        });
     }),
   });
   const generated = cases.filter(({ kind }) => kind !== "replay");
@@ -122,7 +132,7 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
     title: `Generated cases: ${run}`,
     tables: tables.filter(({ rows }) => rows.length),
     notes: [
-      "Brackets hold 95% Wilson intervals. Comments, tokens and seconds are means per case.",
+      `${wilsonNote} Comments, tokens and seconds are means per case.`,
       "An alarm is a comment of medium severity or above that is not about maintainability. Only its place is scored, not its words.",
       ...(generated.length < cases.length
         ? ["Merged commits can hold real faults, so their alarms are an upper bound on false ones."]
@@ -137,7 +147,7 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
 /** What was generated, for a command that reviews nothing. */
 export function casesSummary(cases: BreakageCase[]): Summary {
   const sourceOf = ({ repo, source }: BreakageCase) => (repo ? source : "written by a model");
-  const rows = [...new Set(cases.map(sourceOf))].map((source) => [
+  const rows = unique(cases.map(sourceOf)).map((source) => [
     source,
     ...kinds.map((kind) => `${cases.filter((item) => sourceOf(item) === source && item.kind === kind).length}`),
   ]);

@@ -17,6 +17,9 @@ export const kinds = [
 ] as const;
 export type Kind = (typeof kinds)[number];
 
+/** Of each kind from each repository. */
+export const defaultCount = 10;
+
 export const isHarmless = (kind: Kind): boolean => kind === "replay" || kind.endsWith("-twin");
 
 /** A change whose right review is known. */

@@ -1,6 +1,6 @@
 import { git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
 import { type Origin, openRange } from "../commits.js";
 import { shuffled } from "../random.js";
@@ -26,9 +26,7 @@ function lengthened(word: string): string {
 
 const linesMatching = ([path, text]: Texts[0], pattern: RegExp): Span[] =>
   splitLines(text).flatMap((line, index) =>
-    line.length < 500 && pattern.test(line) && !/^\s*(\/\/|#\s|\/?\*|--)/.test(line)
-      ? { path, fromLine: index + 1, toLine: index + 1 }
-      : [],
+    line.length < 500 && pattern.test(line) && !/^\s*(\/\/|#\s|\/?\*|--)/.test(line) ? lineSpan(path, index + 1) : [],
   );
 
 function renamedIn(text: string, { word, spellings = [word], after = "(?<![\\w-])" }: Seam, lines = /./): string {
@@ -101,7 +99,7 @@ function casesAt(seam: Seam, sort: Sort, holders: Texts, origin: Origin, wantsRe
     repo: origin.repo,
     base: origin.commit,
     title: "Tidy up names",
-    sites: step ? fault.map(([path]) => ({ path, fromLine: 1, toLine: 1 })) : sites,
+    sites: step ? fault.map(([path]) => lineSpan(path, 1)) : sites,
     claim: `\`${word}\` is ${removes ? "gone" : "renamed"}, but ${users[0]?.[0]} still depends on it.`,
   };
   const broken = users.flatMap((file) => linesMatching(file, uses));

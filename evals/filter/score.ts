@@ -3,7 +3,7 @@ import { checkModel, confidenceFloor, filterClaims } from "../../agent/review/in
 import { connectTools } from "../../agent/tools/index.js";
 import { filterSettings, loadPolicy, type OperatorConfig } from "../../policies/index.js";
 import { closing, sum } from "../../util/index.js";
-import { figure, gapNotes, type Summary } from "../report/index.js";
+import { figure, gapNotes, type Summary, wilsonNote } from "../report/index.js";
 import { type FillOptions, fillRun, loadRun, type System } from "../run/index.js";
 import { gapsOf, proportion } from "../score/index.js";
 import { type ClaimSet, type Group, groups } from "./claims.js";
@@ -70,7 +70,7 @@ export function filterSummary({ model, passedCheck, claims, gaps }: FilterScores
       { head: ["", "Claims", ...filterSettings.map((setting) => `${setting} (${confidenceFloor[setting]})`)], rows },
     ],
     notes: [
-      "Brackets hold 95% Wilson intervals. Confidence ranks claims; it is not a calibrated probability.",
+      `${wilsonNote} Confidence ranks claims; it is not a calibrated probability.`,
       ...rankings,
       ...(passedCheck === false
         ? ["This model failed its first-use check, so a review would post none of its claims."]

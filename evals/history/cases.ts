@@ -5,7 +5,7 @@ import { boundedText } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { holdsLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import { plural } from "../../util/index.js";
+import { plural, shortCommit } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Origin, openRange, originOf } from "../commits.js";
 import { fileName, loadAllJson, saveJson } from "../files.js";
@@ -14,7 +14,7 @@ import { headedDiff, readableFiles } from "../run/index.js";
 import { type Trace, tracedFixes } from "./trace.js";
 
 /** A change that brought a bug in. Its one reference is that bug, in the judge's words. */
-export interface HistoryCase extends PullCase {
+interface HistoryCase extends PullCase {
   /** The commit that mended it. */
   fix: string;
   large: boolean;
@@ -49,7 +49,7 @@ export async function buildHistoryCases(given: string, options: BuildOptions): P
     if (cases.some(({ targetCommit }) => targetCommit === trace.origin.head)) return;
     const item = await confirmed(trace, origin, options.judge);
     log(
-      `${name}: ${trace.fix.head.slice(0, 10)} ${item ? "mends" : "mends no fault of"} ${trace.origin.head.slice(0, 10)}`,
+      `${name}: ${shortCommit(trace.fix.head)} ${item ? "mends" : "mends no fault of"} ${shortCommit(trace.origin.head)}`,
     );
     if (!item) return;
     cases.push(item);
@@ -78,9 +78,7 @@ async function confirmed(
   await using after = await openRange(repo, fix.base, fix.head);
   const replaced = before.files.flatMap((file) => {
     const own = lines.filter(({ path }) => path === file.path);
-    const hunks = file.hunks.filter(
-      (hunk) => hunk.oldLines && own.some(({ fromLine }) => holdsLines(hunk, { fromLine, toLine: fromLine })),
-    );
+    const hunks = file.hunks.filter((hunk) => hunk.oldLines && own.some((line) => holdsLines(hunk, line)));
     return hunks.length ? headedDiff(file, hunks) : [];
   });
   const mended = readableFiles(after).flatMap((file) => (file.role === "source" ? headedDiff(file) : []));
@@ -98,7 +96,7 @@ async function confirmed(
   });
   const [at] = lines;
   if (answer.mends === "no" || !at) return undefined;
-  const number = origin.head.slice(0, 10);
+  const number = shortCommit(origin.head);
   const toLine = Math.max(...lines.flatMap(({ path, toLine }) => (path === at.path ? toLine : [])));
   return {
     id: fileName(`${name}-${number}`),

@@ -1,7 +1,7 @@
 import { type Change, git } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
-import { flatMapAsync, groupBy, sum } from "../../util/index.js";
+import { dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
 import { type Commit, commitsOf, editedLines, hunkLines, isCode, type Origin, openRange } from "../commits.js";
 import { shuffled } from "../random.js";
 import { readableFiles } from "../run/index.js";
@@ -48,7 +48,7 @@ async function traceFix(repo: string, fix: Commit): Promise<Trace | undefined> {
   if (!most || most.length < blamed.length / 2) return undefined;
 
   const [origin] = await commitsOf({ repo, commit: most[0].commit }, ["-1"]);
-  if (!origin?.base || fix.time - origin.time > oldestDays * 86_400) return undefined;
+  if (!origin?.base || (fix.time - origin.time) * 1000 > oldestDays * dayMs) return undefined;
   const stat = await git(["diff", "--name-only", origin.base, origin.head], { cwd: repo });
   if (stat.trim().split("\n").length > largestOrigin.files) return undefined;
   await using change = await openRange(repo, origin.base, origin.head);

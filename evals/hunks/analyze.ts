@@ -1,15 +1,10 @@
 import { connectTools } from "../../agent/tools/index.js";
 import type { Grounding } from "../../mcp-servers/analyzers/index.js";
 import { changeBetween, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { configSchema, operatorConfigSchema } from "../../policies/index.js";
+import { barePolicy, operatorConfigSchema } from "../../policies/index.js";
 import { closing } from "../../util/index.js";
 
-const policy = {
-  config: configSchema.parse({ standards: ["misra-c2012"] }),
-  deviations: [],
-  guidelines: [],
-  ruleFiles: [],
-};
+const policy = barePolicy({ standards: ["misra-c2012"] });
 
 /** Grounds a change to one file as a review does, with the operator's rule texts and nothing else of theirs. */
 export async function analyze(

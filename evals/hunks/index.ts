@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
-import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
+import { findProgram } from "../../mcp-servers/sandbox/programs.js";
 import { InputError } from "../../util/index.js";
-import { fileName, loadJson, loadOrMake, saveJson } from "../files.js";
-import { type WorkOptions, workThrough } from "../run/index.js";
-import { type HunkResult, patchHunk, type Variant } from "./patch-hunk.js";
+import { fileName, loadJson, saveJson } from "../files.js";
+import { nameOf, type WorkOptions, workThrough } from "../run/index.js";
+import { type HunkResult, patchHunk } from "./patch-hunk.js";
 import { type HunkScores, scoreHunks } from "./score.js";
 import { type SeededHunk, seedHunks } from "./seed.js";
+import type { Variant } from "./variants.js";
 
-export type { Variant } from "./patch-hunk.js";
 export { scoresTable } from "./score.js";
 
 interface Seeding {
@@ -20,7 +20,7 @@ interface Seeding {
 
 /** The folder's hunks, seeded on first use. Every model that is run there meets the same ones. */
 export async function loadHunks(folder: string, wanted: Seeding, log: WorkOptions["log"]): Promise<SeededHunk[]> {
-  if (!(await installedAnalyzers()).some(({ name, path }) => name === "cppcheck" && path)) {
+  if (!(await findProgram("cppcheck"))) {
     throw new InputError("this evaluation needs cppcheck on PATH");
   }
   const { sources, count, seed } = wanted;
@@ -53,13 +53,13 @@ interface HunksRun extends WorkOptions {
 
 export async function evaluateHunks(hunks: SeededHunk[], run: HunksRun): Promise<Record<string, HunkScores>> {
   const { model, variants, ruleTexts } = run;
-  // A server that was given no model name has one only after it is asked.
-  await model.info();
-  const folder = join(run.folder, fileName(model.name));
+  const folder = join(run.folder, fileName(await nameOf(model)));
   const jobs = variants.flatMap((variant) => hunks.map((hunk) => ({ id: `${variant}/${hunk.id}`, hunk, variant })));
   const results = new Map<string, HunkResult>();
   await workThrough(jobs, run, async ({ id, hunk, variant }) => {
-    const result = await loadOrMake(join(folder, `${id}.json`), () => patchHunk(hunk, variant, model, ruleTexts));
+    const file = join(folder, `${id}.json`);
+    const result = (await loadJson<HunkResult>(file)) ?? (await patchHunk(hunk, variant, model, ruleTexts));
+    await saveJson(file, result);
     results.set(id, result);
     return `${result.after.length} of ${result.before.length} violations left`;
   });

@@ -1,19 +1,13 @@
 import type { Model, ModelError } from "../../agent/model/index.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
-import { changeBetween, splitLines } from "../../mcp-servers/repo/index.js";
+import { applyEdits } from "../../mcp-servers/analyzers/edits/apply.js";
+import { changeBetween, readLines, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { type Finding, overlaps } from "../../policies/index.js";
 import { editedLines } from "../commits.js";
 import { withComplete } from "../run/recorder.js";
 import { analyze } from "./analyze.js";
 import { type SeededHunk, versionsOf } from "./seed.js";
-
-export const variants = {
-  full: { withContext: true, withRuleText: true },
-  "no-context": { withContext: false, withRuleText: true },
-  "no-rule-text": { withContext: true, withRuleText: false },
-  bare: { withContext: false, withRuleText: false },
-};
-export type Variant = keyof typeof variants;
+import { type Variant, variants } from "./variants.js";
 
 export interface HunkResult {
   /** The rule of each violation. */
@@ -56,8 +50,7 @@ export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model
 
   const tried = new Set<string | undefined>();
   const { path, base, head: original } = versionsOf(hunk);
-  let lines = splitLines(hunk.files[path] ?? "");
-  const linesAfter = lines.length - hunk.toLine;
+  const linesAfter = (await readLines(original, path)).length - hunk.toLine;
   let head = original;
   for (;;) {
     await using analysis = await analyze({ path, base, head }, ruleTexts);
@@ -70,23 +63,23 @@ export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model
     tried.add(next.ruleId);
     const ofRule = violations.filter(({ ruleId }) => ruleId === next.ruleId);
     const findings = await explainAndFix(ofRule, { change, tools, model: counted, onBadReply, ...variants[variant] });
-    const patched = withPatches(lines, findings);
-    if (patched !== lines) head = original.withFiles(new Map([[path, `${patched.join("\n")}\n`]]));
-    lines = patched;
+    head = await withPatches(head, path, findings);
   }
   result.linesChanged = editedLines((await changeBetween(original, head, [path])).files).length;
+  const lines = await readLines(head, path);
   result.code = lines.slice(hunk.fromLine - 1, lines.length - linesAfter).join("\n");
   return result;
 }
 
-function withPatches(lines: string[], findings: Finding[]): string[] {
+async function withPatches(head: Snapshot, path: string, findings: Finding[]): Promise<Snapshot> {
+  const lines = await readLines(head, path);
   const offered = findings.filter(({ suggestion }) => suggestion !== undefined);
-  return offered
+  const rewrites = offered
     .filter((each, index) => !offered.slice(0, index).some((other) => overlaps(each, other)))
-    .sort((a, b) => b.fromLine - a.fromLine)
-    .reduce(
-      (text, { fromLine, toLine, suggestion = "" }) =>
-        text.toSpliced(fromLine - 1, toLine - fromLine + 1, ...splitLines(suggestion && `${suggestion}\n`)),
-      lines,
-    );
+    .map(({ fromLine, toLine, suggestion = "" }) => {
+      const original = lines.slice(fromLine - 1, toLine);
+      return { path, fromLine, toLine, original, patched: splitLines(suggestion && `${suggestion}\n`) };
+    });
+  const [file] = await applyEdits(rewrites, head);
+  return file ? head.withFiles(new Map([[path, file.after]])) : head;
 }

@@ -1,4 +1,4 @@
-import { sum } from "../../util/index.js";
+import { median, sum, unique } from "../../util/index.js";
 import type { HunkResult } from "./patch-hunk.js";
 
 const ratio = (part: number, whole: number) => (whole ? part / whole : undefined);
@@ -6,7 +6,7 @@ const ratio = (part: number, whole: number) => (whole ? part / whole : undefined
 /** Violations are counted for each rule in each hunk, so that a fix in one hunk never hides harm in another. */
 export function scoreHunks(results: HunkResult[]) {
   const changes = results.flatMap(({ before, after }) =>
-    [...new Set([...before, ...after])].map((rule) => {
+    unique([...before, ...after]).map((rule) => {
       const count = (rules: string[]) => rules.filter((each) => each === rule).length;
       return { rule, was: count(before), removed: count(before) - count(after) };
     }),
@@ -17,7 +17,7 @@ export function scoreHunks(results: HunkResult[]) {
   const violations = sum(changes.map(({ was }) => was));
   const removed = sum(improved.map((each) => each.removed));
   const introduced = sum(worsened.map((each) => -each.removed));
-  const waits = results.flatMap(({ firstFeedbackSeconds }) => firstFeedbackSeconds ?? []).sort((a, b) => a - b);
+  const waits = results.flatMap(({ firstFeedbackSeconds }) => firstFeedbackSeconds ?? []);
   return {
     hunks: results.length,
     violations,
@@ -28,7 +28,7 @@ export function scoreHunks(results: HunkResult[]) {
     ruleCoverage: ratio(rules(improved), rules(changes.filter(({ was }) => was > 0))),
     rulesIntroduced: ratio(rules(worsened), rules(changes)),
     linesPerViolation: ratio(sum(results.map(({ linesChanged }) => linesChanged)), removed),
-    medianFirstFeedbackSeconds: waits[Math.floor(waits.length / 2)],
+    medianFirstFeedbackSeconds: median(waits),
     requests: sum(results.map(({ requests }) => requests)),
     badReplies: sum(results.map(({ badReplies }) => badReplies)),
     tokens: sum(results.map(({ tokens }) => tokens)),

@@ -1,6 +1,13 @@
 import { basename, resolve } from "node:path";
 import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
-import { memorySnapshot, openChange, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import {
+  joinLines,
+  memorySnapshot,
+  openChange,
+  roleOf,
+  type Snapshot,
+  splitLines,
+} from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { overlaps, type Span } from "../../policies/index.js";
 import { closing, InputError, sha256 } from "../../util/index.js";
@@ -22,7 +29,7 @@ const limits = { fileLines: 600, fewestLines: 5, mostLines: 30, mostViolations: 
 export function versionsOf({ path, fromLine, toLine, files }: Span & Pick<SeededHunk, "files">) {
   const head = memorySnapshot("head", new Map(Object.entries(files)));
   const without = splitLines(files[path] ?? "").toSpliced(fromLine - 1, toLine - fromLine + 1);
-  return { path, head, base: head.withFiles(new Map([[path, `${without.join("\n")}\n`]])) };
+  return { path, head, base: head.withFiles(new Map([[path, joinLines(without)]])) };
 }
 
 /** `source` is a repository's folder, with `@REVISION` to pin it. The same commit and seed give the same hunks. */

@@ -3,7 +3,7 @@ import { boundedText, type Message, type Model, ModelError, parseReply, replySch
 import { prompt } from "../../agent/prompt.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { type Comment, headedDiff, readableFiles } from "../run/index.js";
-import { showCode, showMatches, spansAround } from "./code.js";
+import { placeText, showCode, showMatches, spansAround } from "./code.js";
 import { type Judgement, ratings } from "./judgements.js";
 
 export interface Entry {
@@ -86,7 +86,7 @@ async function opening(model: Model, question: Question, diffRoom: number): Prom
 
 function listed(label: string, comments: Comment[], first: number): string {
   const lines = comments.map(({ at, text }, index) => {
-    const place = at ? `${at.path}:${at.fromLine}-${at.toLine}${at.side ? ", before the change" : ""}` : "no place";
+    const place = `${placeText(at)}${at?.side ? ", before the change" : ""}`;
     return `${label} ${first + index} (${place}): ${text.replace(/\s+/g, " ").slice(0, 1500)}`;
   });
   return lines.join("\n") || "(none)";

@@ -1,5 +1,6 @@
 import { type Change, inDiff, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/index.js";
+import { runsOf } from "../../util/index.js";
 import type { Comment } from "../run/index.js";
 
 const margin = 15;
@@ -12,11 +13,13 @@ export const widened = (span: Span): Span => ({
   toLine: span.toLine + margin,
 });
 
+export const placeText = (at?: Span): string => (at ? `${at.path}:${at.fromLine}-${at.toLine}` : "no place");
+
 /** Where a comment sits and what it points to, as evidence or as `path:line` in its text, with some lines around. */
 export function spansAround(comment: Comment, paths: string[]): Span[] {
   const mentioned = [...comment.text.matchAll(/([\w./-]+\.\w+)(?::|,? lines? )(\d+)/g)].flatMap(([, name, line]) => {
     const fitting = paths.filter((path) => path === name || path.endsWith(`/${name}`));
-    return fitting.length > 2 ? [] : fitting.map((path) => ({ path, fromLine: Number(line), toLine: Number(line) }));
+    return fitting.length > 2 ? [] : fitting.map((path) => lineSpan(path, Number(line)));
   });
   return [...(comment.at ? [comment.at] : []), ...(comment.cites ?? []).slice(0, 4), ...mentioned.slice(0, 4)].map(
     widened,
@@ -32,9 +35,7 @@ export async function showCode(change: Change, spans: Span[], shown: Change["fil
     const isShown = !side && inDiff({ path, fromLine, toLine: last }, { files: shown });
     if (text === undefined) blocks.push(`## ${path}\n(no such file)`);
     else if (fromLine <= last && !isShown) {
-      blocks.push(
-        `## ${path}${side ? " (before the change)" : ""}\n${shortLines(numberedLines(text, fromLine, last))}`,
-      );
+      blocks.push(`## ${path}${side ? " (before the change)" : ""}\n${numberedLines(text, fromLine, last)}`);
     }
   }
   return blocks.join("\n\n");
@@ -44,17 +45,11 @@ export async function showMatches(change: Change, texts: string[]): Promise<stri
   const blocks: string[] = [];
   for (const text of texts.filter((one) => one.trim())) {
     const matches = await change.head.search({ patterns: [text], limit: 25 });
-    const lines = matches.map((match) => `${match.path}:${match.line}: ${match.text.trim()}`);
-    blocks.push(`## Search for ${JSON.stringify(text)}, up to 25 lines\n${shortLines(lines.join("\n")) || "(none)"}`);
+    const lines = matches.map((match) => `${match.path}:${match.line}: ${match.text.trim()}`.slice(0, longestLine));
+    blocks.push(`## Search for ${JSON.stringify(text)}, up to 25 lines\n${lines.join("\n") || "(none)"}`);
   }
   return blocks.join("\n\n");
 }
-
-const shortLines = (text: string) =>
-  text
-    .split("\n")
-    .map((line) => line.slice(0, longestLine))
-    .join("\n");
 
 function merged(spans: Span[]): Span[] {
   const fileOf = (span: Span) => `${span.path}\0${span.side}`;
@@ -65,12 +60,7 @@ function merged(spans: Span[]): Span[] {
       toLine: Math.min(span.toLine, span.fromLine + longestSpan),
     }))
     .sort((a, b) => fileOf(a).localeCompare(fileOf(b)) || a.fromLine - b.fromLine);
-  const result: Span[] = [];
-  for (const span of sorted) {
-    const last = result.at(-1);
-    if (last && fileOf(last) === fileOf(span) && span.fromLine <= last.toLine + 3) {
-      last.toLine = Math.max(last.toLine, span.toLine);
-    } else result.push(span);
-  }
-  return result;
+  const endOf = (run: Span[]) => Math.max(...run.map(({ toLine }) => toLine));
+  const runs = runsOf(sorted, (run, next) => fileOf(run[0]) === fileOf(next) && next.fromLine <= endOf(run) + 3);
+  return runs.map((run) => ({ ...run[0], toLine: endOf(run) }));
 }

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
-import type { Store } from "../../util/index.js";
-import { InputError, sha256 } from "../../util/index.js";
+import { InputError, type Store, sha256, sortedBy } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { saveText } from "../files.js";
 import { shuffled } from "../random.js";
@@ -50,10 +49,8 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
     (run.results.get(pull.id)?.comments ?? []).map((comment) => ({ key: commentKey(pull, comment), comment }));
   const pooled = (pull: PullCase) => {
     const distinct = new Map(runs.flatMap((run) => entriesOf(run, pull)).map((entry) => [entry.key, entry]));
-    return shuffled(
-      [...distinct.values()].sort((a, b) => (a.key < b.key ? -1 : 1)),
-      [seed, pull.id],
-    );
+    const inOrder = sortedBy(distinct.values(), ({ key }) => key);
+    return shuffled(inOrder, [seed, pull.id]);
   };
   const unjudged = (pull: PullCase) => pooled(pull).filter(({ key }) => !known.has(key));
   const save = async (pull: PullCase) => {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError, sha256 } from "../../util/index.js";
+import { InputError, sha256, unique } from "../../util/index.js";
 import type { PullRequest } from "../aacr/dataset.js";
 import { fileName, loadAllJson, namesIn, saveJson } from "../files.js";
 import type { Comment } from "../run/index.js";
@@ -48,7 +48,7 @@ export async function loadJudged(runs: string[], name?: string): Promise<Judged 
   for (const folder of runs.map((run) => join(run, "judgements"))) {
     for (const judge of await namesIn(folder)) sheets.push(...(await loadAllJson<Sheet>(join(folder, judge))));
   }
-  const judges = name ? [name] : [...new Set(sheets.map(({ judge }) => judge))];
+  const judges = name ? [name] : unique(sheets.map(({ judge }) => judge));
   if (judges.length > 1)
     throw new InputError(`these runs met several judges (${judges.join(", ")}); name one with --judged-by`);
   const [judge] = judges;

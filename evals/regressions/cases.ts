@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { type Change, changeBetween, openChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { runLanguageOf } from "../../mcp-servers/run/languages/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
+import { shortCommit } from "../../util/index.js";
 import { commitsOf, editedLines, type Origin } from "../commits.js";
 import { shuffled } from "../random.js";
 
@@ -43,7 +44,7 @@ export async function pickCases(origin: Origin, kind: RegressionCase["kind"], co
     if (change && (await isSmallChangeOfCode(change).finally(change.close))) cases.push(found);
     if (cases.length === count) break;
   }
-  return cases.filter(({ commit }) => !(commit.slice(0, 10) in misnamed));
+  return cases.filter(({ commit }) => !(shortCommit(commit) in misnamed));
 }
 
 async function isSmallChangeOfCode(change: Change): Promise<boolean> {

@@ -1,14 +1,12 @@
 import { join } from "node:path";
 import { Conversation } from "../../agent/conversation/index.js";
-import type { Model } from "../../agent/model/index.js";
 import { behaviourOf, type Runs, runChange, suggestInputs } from "../../agent/review/runs/index.js";
 import type { Review } from "../../agent/review/types.js";
 import { connectTools } from "../../agent/tools/index.js";
-import { numberedDiff } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, type OperatorConfig } from "../../policies/index.js";
-import { closing, plural, type Store } from "../../util/index.js";
+import { closing, plural, shortCommit } from "../../util/index.js";
 import { fileName, loadJson, saveJson } from "../files.js";
-import { inShard, startRun, type WorkOptions, workThrough } from "../run/index.js";
+import { type FillOptions, headedDiff, inShard, nameOf, startRun, workThrough } from "../run/index.js";
 import { openCase, type RegressionCase } from "./cases.js";
 
 export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
@@ -24,29 +22,20 @@ export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
   seconds: number;
 }
 
-interface Running extends WorkOptions {
-  operator: OperatorConfig;
-  /** Results are kept here, so that a run can go on where it stopped. */
-  folder: string;
-  store?: Store;
-  model?: Model;
-  trustModel?: boolean;
-}
+type Running = Omit<FillOptions, "system"> & { operator: OperatorConfig };
 
 /** Silence says nothing of a case that was not wholly run. */
 export const isGap = ({ notes, behaviour, findings }: RegressionResult): boolean =>
   notes.length > 0 && !behaviour.length && !findings.length;
 
 export const idOf = ({ kind, source, commit }: RegressionCase): string =>
-  fileName(`${kind}-${source}-${commit.slice(0, 10)}`);
+  fileName(`${kind}-${source}-${shortCommit(commit)}`);
 
 /** Runs each case that has no result yet, or one that is a gap. */
 export async function runRegressions(cases: RegressionCase[], options: Running): Promise<RegressionResult[]> {
   const { folder, model, trustModel } = options;
-  // A server that was given no model name has one only after it is asked.
-  await model?.info();
   const system = model && trustModel ? "runs with set-up" : "runs";
-  await startRun(folder, { suite: "regressions", system, model: model?.name }, []);
+  await startRun(folder, { suite: "regressions", system, model: model && (await nameOf(model)) }, []);
   const named = cases.map((each) => ({ id: idOf(each), each }));
   const results: RegressionResult[] = [];
   await workThrough(inShard(named, options.shard), options, async ({ id, each }) => {
@@ -73,7 +62,7 @@ async function runCase(each: RegressionCase, { operator, store, model, trustMode
     : own;
   return {
     ...each,
-    diff: change.files.map((one) => `## ${one.path}\n${numberedDiff(one)}`).join("\n"),
+    diff: change.files.map((one) => headedDiff(one)).join("\n"),
     behaviour: behaviourOf(runs),
     byModel: runs.behaviour.filter((one) => !own.behaviour.includes(one)).map(({ symbol }) => symbol),
     findings: runs.findings.map(({ title }) => title),

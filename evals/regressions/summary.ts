@@ -1,11 +1,11 @@
-import { groupBy } from "../../util/index.js";
+import { groupBy, median } from "../../util/index.js";
 import type { Summary } from "../report/summary.js";
 import { idOf, isGap, type RegressionResult } from "./run.js";
 
 export function regressionSummary(results: RegressionResult[]): Summary {
   const rows = [...groupBy(results, ({ kind, source }) => `${kind}s of ${source}`)].map(([name, group]) => {
     const having = (key: "behaviour" | "findings") => group.filter((result) => result[key].length).length;
-    const seconds = group.map((result) => result.seconds).sort((a, b) => a - b)[group.length >> 1] ?? 0;
+    const seconds = median(group.map((result) => result.seconds)) ?? 0;
     const gaps = group.filter(isGap).length;
     return [name, group.length, having("behaviour"), having("findings"), gaps, seconds.toFixed(1)].map(String);
   });

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Span } from "../../policies/index.js";
+import { holdsLine, type Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
+import { placeText } from "../judge/code.js";
 import { type Score, type ScoredComment, type Scores, samePlace } from "../score/index.js";
 import { type Markup, summaryPage } from "./page.js";
 import { plot } from "./plot.js";
@@ -61,7 +62,7 @@ function referenceBeside({ comments }: PullCase, comment: ScoredComment): Markup
 function commentMarkup(author: string, { at, text, category, judgement, match }: ScoredComment): Markup {
   return html`<b>${author}</b> ${judgement && html`<span class="tag ${judgement.rating}">${judgement.rating}</span>`}
 ${match === undefined ? "" : html`<span class="tag match">match</span>`} <small>${category}</small>
-<div class="place">${at ? `${at.path}:${at.fromLine}-${at.toLine}` : "no place"}</div><p>${withCodeSpans(text)}</p>
+<div class="place">${placeText(at)}</div><p>${withCodeSpans(text)}</p>
 ${judgement && html`<p><small>Judge: ${judgement.reason}</small></p>`}`;
 }
 
@@ -76,7 +77,7 @@ async function excerpt(change?: Change, at?: Span): Promise<Markup> {
     .slice(first - 1, Math.min(at.toLine + 3, first + 29))
     .map((line, index) => {
       const number = first + index;
-      const kind = number >= at.fromLine && number <= at.toLine ? "marked" : "";
+      const kind = holdsLine(at, number) ? "marked" : "";
       return html`<span class="${kind}"><small>${String(number).padStart(4)}</small>  ${line.slice(0, 300)}</span>`;
     });
   return lines.length ? html`<pre>${lines}</pre>` : "";

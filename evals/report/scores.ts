@@ -1,3 +1,4 @@
+import { unique } from "../../util/index.js";
 import { ratings } from "../judge/index.js";
 import { metricList, type Score, type Scores } from "../score/index.js";
 import { figure, gapNotes, type Summary, type Table, tokenNote } from "./summary.js";
@@ -97,5 +98,5 @@ function notesOn({ judge, scores, difference }: Scores): string[] {
       notes.push(`${name}: the model failed its first-use check, so its own claims are scored apart.`);
     notes.push(...gapNotes(name, score.gaps));
   }
-  return [...new Set(notes)];
+  return unique(notes);
 }

@@ -40,6 +40,8 @@ export function gapNotes(name: string, gaps: Gap[]): string[] {
   ];
 }
 
+export const wilsonNote = "Brackets hold 95% Wilson intervals.";
+
 export const tokenNote = (source: string): string =>
   `Tokens are those read once (a perfect prefix cache) plus those written, ${source}.`;
 

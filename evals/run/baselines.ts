@@ -3,6 +3,7 @@ import { ask, boundedText, type Model, ModelError } from "../../agent/model/inde
 import { prompt } from "../../agent/prompt.js";
 import { type Change, type ChangedFile, isMachineMade, numberedDiff } from "../../mcp-servers/repo/index.js";
 import { categories, severities } from "../../policies/index.js";
+import { unique } from "../../util/index.js";
 import type { Outcome, System } from "./types.js";
 
 /** Files that a person would read. */
@@ -65,7 +66,7 @@ function baseline(label: string, group: Grouping): System {
         failures: change.files.flatMap(({ path, unreadable }) => (unreadable ? [`${path}: ${unreadable}`] : [])),
       };
       for (const pieces of await group(readableFiles(change), fits)) {
-        const paths = [...new Set(pieces.map(({ path }) => path))];
+        const paths = unique(pieces.map(({ path }) => path));
         try {
           const comments = await commentsOn(model, question(pieces), paths, maxTokens);
           outcome.comments.push(...comments.map((one) => ({ ...one, unconfirmed: check === "failed" || undefined })));

@@ -1,11 +1,10 @@
 import pLimit from "p-limit";
 import type { Model } from "../../agent/model/index.js";
-import type { ReviewEvent } from "../../agent/review/index.js";
-import { checkModel } from "../../agent/review/index.js";
+import { checkModel, type ReviewEvent } from "../../agent/review/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { closing, messageOf, plural, type Store } from "../../util/index.js";
 import { loadJson, saveJson, saveText } from "../files.js";
-import { runFiles, startRun } from "./folder.js";
+import { nameOf, runFiles, startRun } from "./folder.js";
 import { readableTranscript, record } from "./recorder.js";
 import type { Attempt, Result, RunSettings, System, WorkOptions } from "./types.js";
 import { caseFailure, inShard, workThrough } from "./work.js";
@@ -26,9 +25,7 @@ export async function fillRun<Case extends { id: string; size?: number }>(
   options: FillOptions,
 ): Promise<boolean> {
   const { folder, system, model } = options;
-  // A server that was given no model name has one only after it is asked.
-  await model?.info();
-  await startRun(folder, { suite, system: system.label, model: model?.name }, cases);
+  await startRun(folder, { suite, system: system.label, model: model && (await nameOf(model)) }, cases);
   const todo: Case[] = [];
   for (const item of inShard(cases, options.shard)) {
     const earlier = await loadJson<Result>(runFiles(folder, item.id).result);

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import type { Model } from "../../agent/model/index.js";
 import { InputError } from "../../util/index.js";
 import { loadAllJson, loadJson, saveJson } from "../files.js";
-import type { Exchange, Result, Run, RunSettings } from "./types.js";
+import type { Comment, Exchange, Result, Run, RunSettings } from "./types.js";
 
 /** Each case has files of its own, so that several processes can fill one folder without a lock. */
 export const runFiles = (folder: string, id: string) => ({
@@ -14,6 +15,9 @@ export const runFiles = (folder: string, id: string) => ({
 const settingsFile = (folder: string) => join(folder, "run.json");
 
 export const describeRun = ({ system, model }: RunSettings): string => (model ? `${system}, ${model}` : system);
+
+/** A server that was given no model name has one only after it is asked. */
+export const nameOf = (model: Model): Promise<string> => model.info().then(() => model.name);
 
 export async function startRun(folder: string, settings: RunSettings, cases: { id: string }[]): Promise<void> {
   const earlier = await loadJson<RunSettings>(settingsFile(folder));
@@ -39,3 +43,11 @@ export async function loadRun<Case>(folder: string, ...suites: RunSettings["suit
 }
 
 export const loadExchanges = async (path: string): Promise<Exchange[]> => (await loadJson<Exchange[]>(path)) ?? [];
+
+/** A change that could not be rebuilt was seen by no system. */
+export const wasReviewed = (run: Run<unknown>, id: string): boolean =>
+  run.results.has(id) && run.results.get(id)?.status !== "unbuilt";
+
+/** On one case: those that a review would post, or else the claims of a model that failed its first-use check. */
+export const commentsIn = (run: Run<unknown>, id: string, unconfirmed = false): Comment[] =>
+  (run.results.get(id)?.comments ?? []).filter((comment) => !!comment.unconfirmed === unconfirmed);

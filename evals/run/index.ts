@@ -1,6 +1,6 @@
 export { headedDiff, onePrompt, perHunk, readableFiles } from "./baselines.js";
 export { type FillOptions, fillRun } from "./fill.js";
-export { describeRun, loadExchanges, loadRun, runFiles, startRun } from "./folder.js";
+export { commentsIn, describeRun, loadExchanges, loadRun, nameOf, runFiles, startRun, wasReviewed } from "./folder.js";
 export { product } from "./product.js";
 export { readableTranscript, record } from "./recorder.js";
 export { openTokenizer, type Tokenizer, tokenSource, tokensSpent } from "./tokens.js";

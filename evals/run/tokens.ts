@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { startLlama } from "../../agent/model/embedded/llama.js";
 import { estimateTokens, type Message } from "../../agent/model/index.js";
 import { InputError, memoize, messageOf, sharedEnds } from "../../util/index.js";
 import type { Exchange } from "./types.js";
@@ -9,10 +10,9 @@ export interface Tokenizer {
 }
 
 export async function openTokenizer(file: string): Promise<Tokenizer> {
-  const { getLlama, LlamaLogLevel } = await import("node-llama-cpp");
   try {
-    const llama = await getLlama({ build: "never", gpu: false, logLevel: LlamaLogLevel.disabled });
-    const vocabulary = await llama.loadModel({ modelPath: file, vocabOnly: true });
+    const settings = { vocabOnly: true, gpuLayers: 0, ignoreMemorySafetyChecks: true };
+    const vocabulary = await (await startLlama()).loadModel({ modelPath: file, ...settings });
     return { name: basename(file), tokenize: (text) => vocabulary.tokenize(text) };
   } catch (error) {
     throw new InputError(`cannot read a vocabulary from ${file}: ${messageOf(error)}`);

@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import { ModelError } from "../../agent/model/index.js";
 import { duration } from "../../agent/report/index.js";
-import { messageOf, sum } from "../../util/index.js";
+import { messageOf, sortedBy, sum } from "../../util/index.js";
 import type { Shard, WorkOptions } from "./types.js";
 
 export const inShard = <T extends { id: string }>(items: T[], { index, count }: Shard = { index: 1, count: 1 }): T[] =>
-  items.toSorted((a, b) => (a.id < b.id ? -1 : 1)).filter((_, at) => at % count === index - 1);
+  sortedBy(items, ({ id }) => id).filter((_, at) => at % count === index - 1);
 
 /**
  * Logs a line and the time left as each item ends. After an error no further item starts, and the error is thrown

@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import { InputError, sum } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Judged, type Rating, ratings } from "../judge/index.js";
-import type { Run, Tokenizer } from "../run/index.js";
+import { commentsIn, type Run, type Tokenizer, wasReviewed } from "../run/index.js";
 import { costsOf, type Gap, gapsOf } from "./cost.js";
 import { type Estimate, pairedDifference, ratio } from "./estimate.js";
 import { distinct, type MetricName, matched, metricList, type ScoredPull, scorePull } from "./pull.js";
@@ -58,9 +58,7 @@ function withSeriousShares(scores: Score[]): Score[] {
   return scores.map((score) => (rivals.includes(score) ? { ...score, seriousShare: shareOf(score) } : score));
 }
 
-/** An incomplete review keeps its references as misses. A change that no system could see counts for nothing. */
-const wasReviewed = (run: Run<PullCase>, id: string) => (run.results.get(id)?.status ?? "unbuilt") !== "unbuilt";
-
+/** An incomplete review keeps its references as misses. */
 async function scoreRun(
   run: Run<PullCase>,
   { judged, tokenizer }: ScoreOptions,
@@ -69,7 +67,7 @@ async function scoreRun(
   const { costs, tokenSource } = await costsOf(run, tokenizer);
   const scoreOf = (unconfirmed: boolean): Score => {
     const pulls = cases.map((pull) => {
-      const comments = (run.results.get(pull.id)?.comments ?? []).filter((one) => !!one.unconfirmed === unconfirmed);
+      const comments = commentsIn(run, pull.id, unconfirmed);
       return { ...scorePull(pull, comments, judged?.judgements), ...costs.get(pull.id) };
     });
     const total = (count: (scored: ScoredPull) => number) => sum(pulls.map(count));

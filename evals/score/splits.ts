@@ -1,4 +1,4 @@
-import { sum } from "../../util/index.js";
+import { sum, unique } from "../../util/index.js";
 import type { Comment } from "../run/index.js";
 import { type Estimate, ratio } from "./estimate.js";
 import { matched, type ScoredPull } from "./pull.js";
@@ -24,25 +24,27 @@ const groupings: [Split["by"], Grouping][] = [
 export function splitsOf(pulls: ScoredPull[], isJudged: boolean): Split[] {
   return groupings.flatMap(([by, groupOf]) => {
     const groups = pulls.flatMap((s) => [...s.pull.comments, ...s.comments].flatMap((one) => groupOf(one, s) ?? []));
-    return [...new Set(groups)].sort().map((group) => {
-      const counts = pulls.map((s) => {
-        const count = (comments: Comment[]) => comments.filter((one) => groupOf(one, s) === group).length;
-        const found = matched(s).flatMap(({ match }) => s.pull.comments[match as number] ?? []);
+    return unique(groups)
+      .sort()
+      .map((group) => {
+        const counts = pulls.map((s) => {
+          const count = (comments: Comment[]) => comments.filter((one) => groupOf(one, s) === group).length;
+          const found = matched(s).flatMap(({ match }) => s.pull.comments[match as number] ?? []);
+          return {
+            references: count(s.pull.comments),
+            found: count(found),
+            comments: count(s.comments),
+            right: count(matched(s)),
+          };
+        });
         return {
-          references: count(s.pull.comments),
-          found: count(found),
-          comments: count(s.comments),
-          right: count(matched(s)),
+          by,
+          group,
+          references: sum(counts.map(({ references }) => references)),
+          comments: sum(counts.map(({ comments }) => comments)),
+          precision: isJudged ? ratio(counts.map(({ right, comments }) => [right, comments])) : undefined,
+          recall: isJudged ? ratio(counts.map(({ found, references }) => [found, references])) : undefined,
         };
       });
-      return {
-        by,
-        group,
-        references: sum(counts.map(({ references }) => references)),
-        comments: sum(counts.map(({ comments }) => comments)),
-        precision: isJudged ? ratio(counts.map(({ right, comments }) => [right, comments])) : undefined,
-        recall: isJudged ? ratio(counts.map(({ found, references }) => [found, references])) : undefined,
-      };
-    });
   });
 }

@@ -1,4 +1,4 @@
-import { InputError } from "../../util/index.js";
+import { flatMapAsync, InputError, unique } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
 import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
 import { removedSecrets } from "./history.js";
@@ -111,7 +111,7 @@ export async function changeBetween(
     const [before, after] = await Promise.all([base.read(path), head.read(path)]);
     return before === after ? [] : [{ path, oldPath: path, before: entry(before), after: entry(after) }];
   };
-  const files = await compare((await Promise.all([...new Set(paths)].map(pairsAt))).flat());
+  const files = await compare(await flatMapAsync(unique(paths), pairsAt));
   // Snapshots give out masked text, so only the masks tell where secrets were.
   for (const file of files) {
     const masked = linesOf(file, "+").filter(({ text }) => isMasked(text));

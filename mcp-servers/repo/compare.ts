@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
-import { groupBy, InputError, mapInBatches } from "../../util/index.js";
+import { groupBy, InputError, mapInBatches, sizeText, sortedBy } from "../../util/index.js";
 import { diffTexts, fillHunk, type HunkShape } from "./hunks.js";
-import { inMiB, limits } from "./limits.js";
+import { limits } from "./limits.js";
 import { addedLines } from "./lines.js";
 import { declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
 import { findSecrets, maskSecrets } from "./secrets/find.js";
@@ -18,6 +18,13 @@ export interface Pair {
   /** The hunks, when they are given and not to be worked out. */
   shapes?: HunkShape[];
 }
+
+export const swapSides = ({ path, oldPath, before, after }: Pair): Pair => ({
+  path: oldPath,
+  oldPath: path,
+  before: after,
+  after: before,
+});
 
 interface Version {
   mode: string;
@@ -49,10 +56,8 @@ export async function compare(pairs: Pair[], attributes = ""): Promise<ChangedFi
     Object.assign(file, { oldPath: source.oldPath, before: source.before, shapes });
   }
   const declared = declaredRoles(attributes);
-  return files
-    .filter((file) => !movedAway.has(file))
-    .map((file) => describe(file, declared))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const described = files.filter((file) => !movedAway.has(file)).map((file) => describe(file, declared));
+  return sortedBy(described, ({ path }) => path);
 }
 
 /** Finds the files that moved unchanged, whatever they hold. */
@@ -79,12 +84,12 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
     if (mode === modes.symlink) return { mode, kind: "symlink" };
     const unreadable = (reason: string): Version => ({ mode, kind: "text", unreadable: reason });
     if (!isSafePath(path)) return unreadable("its path leads out of the tree or into .git");
-    if (bytesLeft < 0) return unreadable(`the change is over the limit of ${inMiB(limits.changeBytes)}`);
+    if (bytesLeft < 0) return unreadable(`the change is over the limit of ${sizeText(limits.changeBytes)}`);
     const content = await entry.load(limits.fileBytes);
     if (typeof content === "string") return isNamedAsBinary(path) ? { mode, kind: "binary" } : unreadable(content);
     if (isBinary(content.bytes)) return { mode, kind: "binary" };
     if (content.size > limits.fileBytes) {
-      return unreadable(`it is too large: ${inMiB(content.size)}, over the limit of ${inMiB(limits.fileBytes)}`);
+      return unreadable(`it is too large: ${sizeText(content.size)}, over the limit of ${sizeText(limits.fileBytes)}`);
     }
     bytesLeft -= content.size;
     return { mode, kind: "text", text: decode(content.bytes) };

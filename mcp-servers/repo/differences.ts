@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, rea
 import { join } from "node:path";
 import { InputError, mapInBatches } from "../../util/index.js";
 import type { Pair } from "./compare.js";
-import { fieldsOf, runGit } from "./git.js";
+import { fieldsOf, rawListing, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import type { Repository } from "./repository.js";
 import { textOf } from "./snapshot.js";
@@ -11,7 +11,7 @@ import { printable, sampleBytes } from "./text.js";
 import { type Content, type Edits, type Entry, isFile, modes } from "./tree.js";
 
 // Git is asked only which paths differ. That needs no content, so no attribute and no missing blob can affect it.
-const raw = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty"];
+const raw = ["-r", ...rawListing, "--ignore-submodules=dirty"];
 
 /** An undefined `base` is the state before the first commit. */
 export async function committedPairs(repository: Repository, base?: string, head?: string): Promise<Pair[]> {

@@ -8,10 +8,6 @@ export interface GitOptions {
   signal?: AbortSignal;
 }
 
-export class GitError extends Error {
-  override name = "GitError";
-}
-
 // The user's config stays in force, since it names ignored files, safe folders, proxies and certificates.
 // What in it could run a program or reshape output is overridden.
 const overrides = [
@@ -74,9 +70,12 @@ export const causeOf = (stderr: string): string =>
 /** Standard output, untrimmed. Any exit code but 0 is an error. */
 export async function git(args: string[], options: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await runGit(args, options);
-  if (code !== 0) throw new GitError(`git ${args[0]} failed: ${causeOf(stderr) || `exit code ${code}`}`);
+  if (code !== 0) throw new Error(`git ${args[0]} failed: ${causeOf(stderr) || `exit code ${code}`}`);
   return stdout;
 }
 
 /** The fields of `-z` output. */
 export const fieldsOf = (output: string): string[] => output.split("\0").slice(0, -1);
+
+/** Lists the paths that differ, with their modes and blobs. */
+export const rawListing = ["-z", "--raw", "--no-abbrev", "--no-renames"];

@@ -1,5 +1,6 @@
 import { mapInBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
+import { rawListing } from "./git.js";
 import type { Repository } from "./repository.js";
 import { commitsIn, type Range } from "./revisions.js";
 import { findSecrets } from "./secrets/find.js";
@@ -52,7 +53,7 @@ export async function removedSecrets(repository: Repository, range: Range, pairs
 
 /** Every version of a file that the range's commits wrote, oldest first. A merge writes what none of its parents has. */
 async function versionsIn(repository: Repository, range: Range): Promise<Version[]> {
-  const raw = ["-z", "--raw", "-c", "--root", "--no-abbrev", "--no-renames"];
+  const raw = [...rawListing, "-c", "--root"];
   const output = await repository.git("log", ...raw, "--no-notes", "--reverse", "--format=%H", ...commitsIn(range));
   const versions: Version[] = [];
   let commit = "";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inScratchFolder } from "../../util/index.js";
-import { causeOf, GitError, runGit } from "./git.js";
+import { causeOf, runGit } from "./git.js";
 import type { DiffLine, Hunk } from "./types.js";
 
 /** Where a hunk starts on each side, and the sign of each of its lines. */
@@ -52,7 +52,7 @@ export async function diffTexts(pairs: { before?: string; after?: string }[]) {
     const env = { GIT_DIR: "/dev/null", GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
     const args = ["diff", ...flags, "--indent-heuristic", "-M", "-l2000", "a", "b"];
     const { code, stdout, stderr } = await runGit(args, { cwd, env });
-    if (code !== 1 || !stdout) throw new GitError(`git diff failed: ${causeOf(stderr)}`);
+    if (code !== 1 || !stdout) throw new Error(`git diff failed: ${causeOf(stderr)}`);
     return stdout;
   });
 

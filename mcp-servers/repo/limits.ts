@@ -14,5 +14,3 @@ export const limits = {
   regexSeconds: 2,
   grepSeconds: 20,
 };
-
-export const inMiB = (bytes: number): string => `${Number((bytes / MiB).toFixed(1))} MiB`;

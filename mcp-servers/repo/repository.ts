@@ -1,6 +1,5 @@
-import { existsSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { escapeRegex, InputError, once } from "../../util/index.js";
+import { escapeRegex, InputError, isFolder, once } from "../../util/index.js";
 import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import { anyOf } from "./matcher.js";
@@ -15,7 +14,7 @@ const offline = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 /** Undefined when the folder is in no repository. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const name = printable(folder);
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) throw new InputError(`${name} is not a folder`);
+  if (!isFolder(folder)) throw new InputError(`${name} is not a folder`);
   const questions = ["--absolute-git-dir", "--show-object-format", "--is-shallow-repository", "--show-prefix"];
   // The last question fails where there is no working tree, after the others are answered.
   const { stdout, stderr } = await runGit(["rev-parse", ...questions, "--show-toplevel"], { cwd: folder });

@@ -53,13 +53,16 @@ export async function resolveCommit(repository: Repository, name: string): Promi
   return { tip, mergeBase: tip, head, baseName: tip ? shortName(tip) : beforeFirstCommit };
 }
 
-export const shortName = (revision: string): string =>
-  revision.replace(/^refs\/(heads|remotes)\//, "").replace(/^([0-9a-f]{7})[0-9a-f]{33,57}$/, "$1");
+export const isCommitId = (name: string): boolean => /^[0-9a-f]{40,64}$/.test(name);
 
-/** The branch that is checked out, unless HEAD is detached. */
-export async function branchOf({ options }: Repository): Promise<string | undefined> {
-  return shortName((await runGit(["symbolic-ref", "-q", "HEAD"], options)).stdout.trim()) || undefined;
-}
+export const shortName = (revision: string): string =>
+  isCommitId(revision) ? revision.slice(0, 7) : revision.replace(/^refs\/(heads|remotes)\//, "");
+
+/** The branch that a name such as `HEAD` leads to, unless it is detached. */
+export const branchOf = async ({ options }: Repository, name = "HEAD"): Promise<string | undefined> =>
+  (await runGit(["symbolic-ref", "-q", name], options)).stdout.trim() || undefined;
+
+const fetchCommand = (shallow: boolean) => `git fetch ${shallow ? "--unshallow " : ""}origin`;
 
 async function resolve(repository: Repository, name: string): Promise<string> {
   // A CI checkout has the base branch only as a remote branch.
@@ -71,10 +74,10 @@ async function resolve(repository: Repository, name: string): Promise<string> {
 
 function adviceFor(name: string, shallow: boolean): string {
   if (name.includes("..")) return "; give the two ends of a range as --base and --head";
-  const fetch = `git fetch ${shallow ? "--unshallow " : ""}origin`;
+  const fetch = fetchCommand(shallow);
   if (!/^\w[\w./-]*$/.test(name)) return shallow ? `; this clone is shallow, so run: ${fetch}` : "";
   const branch = name.replace(/^origin\//, "");
-  const what = /^[0-9a-f]{40,64}$/.test(name) ? name : `${branch}:refs/remotes/origin/${branch}`;
+  const what = isCommitId(name) ? name : `${branch}:refs/remotes/origin/${branch}`;
   return `; if it is on the remote, run: ${fetch} ${what}`;
 }
 
@@ -83,11 +86,9 @@ export async function defaultBranch(repository: Repository): Promise<{ tip: stri
   const names = repository.layout.root ? defaultBranches : ["HEAD", ...defaultBranches];
   for (const name of names) {
     const tip = await repository.commitOf(name);
-    if (!tip) continue;
-    const target = name.endsWith("HEAD") && (await runGit(["symbolic-ref", "-q", name], repository.options)).stdout;
-    return { tip, name: target ? target.trim() : name };
+    if (tip) return { tip, name: (name.endsWith("HEAD") && (await branchOf(repository, name))) || name };
   }
-  const fetch = `git fetch ${repository.layout.shallow ? "--unshallow " : ""}origin main:refs/remotes/origin/main`;
+  const fetch = `${fetchCommand(repository.layout.shallow)} main:refs/remotes/origin/main`;
   throw new InputError(`no default branch to compare with; name one with --base, or fetch it, as in: ${fetch}`);
 }
 

@@ -2,8 +2,8 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, posix, relative, sep } from "node:path";
 import { isPolicyFile } from "../../policies/index.js";
 import { globMatcher } from "../../util/glob.js";
-import { attempt, InputError, plural, someOf } from "../../util/index.js";
-import type { Pair } from "./compare.js";
+import { attempt, InputError, plural, someOf, unique } from "../../util/index.js";
+import { type Pair, swapSides } from "./compare.js";
 import { followedBy, uncommittedPairs } from "./differences.js";
 import type { Repository } from "./repository.js";
 import { branchOf, countCommits, type Range, resolveRange, shortName } from "./revisions.js";
@@ -25,7 +25,7 @@ interface Covered {
 export async function scopeOf(repository: Repository, covered: Covered): Promise<Scope> {
   const { source, range, pairs } = covered;
   const [text, unread] = await Promise.all([describe(repository, covered), workLeftOut(repository, covered)]);
-  const settings = [...new Set([...pairs, ...unread].map(({ path }) => path).filter(isPolicyFile))];
+  const settings = unique([...pairs, ...unread].map(({ path }) => path).filter(isPolicyFile));
   const isWorkAlone = source.uncommitted && source.base === undefined;
   const commits =
     isWorkAlone &&
@@ -61,8 +61,7 @@ async function describe(repository: Repository, { source, range, commits, work, 
 async function workLeftOut(repository: Repository, { source, range, work, takesWork }: Covered): Promise<Pair[]> {
   const isTaken = takesWork && !source.staged;
   if (isTaken || !repository.layout.root || range.head !== (await repository.commitOf("HEAD"))) return [];
-  const unstaging = work.map((pair) => ({ ...pair, before: pair.after, after: pair.before }));
-  return followedBy(unstaging, await uncommittedPairs(repository, range.head, 0));
+  return followedBy(work.map(swapSides), await uncommittedPairs(repository, range.head, 0));
 }
 
 /** Narrows a change to some files, folders or globs, named from the folder in which the repository was opened. */

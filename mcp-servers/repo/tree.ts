@@ -1,4 +1,4 @@
-import { once } from "../../util/index.js";
+import { once, unique } from "../../util/index.js";
 import type { Query } from "./types.js";
 
 export const modes = { file: "100644", executable: "100755", symlink: "120000", submodule: "160000" };
@@ -57,7 +57,7 @@ export function editedTree(tree: Tree, edits: Edits): Tree {
     }),
     async candidates(query) {
       const paths = await tree.candidates(query);
-      return paths && [...new Set([...paths, ...edits.keys()])];
+      return paths && unique([...paths, ...edits.keys()]);
     },
   };
 }

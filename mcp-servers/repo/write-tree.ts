@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
-import { attempt, mapInBatches, unique } from "../../util/index.js";
+import { dirname, join } from "node:path";
+import { attempt, isWithin, mapInBatches, unique } from "../../util/index.js";
 import { isFile, modes, type Tree } from "./tree.js";
 
 /** Files whose content is not in the clone, and links that lead out of the folder or nowhere, are left out. */
@@ -35,6 +35,6 @@ export async function writeTree(tree: Tree, folder: string, paths?: string[]): P
 
   for (const [link, target] of links) attempt(() => symlinkSync(target, link));
   // Judged once all exist, since one link can lead out through another.
-  const leadsOut = (link: string) => !`${attempt(() => realpathSync.native(link))}${sep}`.startsWith(root + sep);
+  const leadsOut = (link: string) => !isWithin(attempt(() => realpathSync.native(link)) ?? "", root);
   for (const link of [...links.keys()].filter(leadsOut)) rmSync(link, { force: true });
 }

@@ -1,12 +1,15 @@
 import type { SgNode } from "@ast-grep/napi";
 import { findKinds, type Language, type Parameter, parse, type SourceFile } from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
+import { itemsOf, kindOf } from "./nodes.js";
 import type { Input } from "./types.js";
 
 export const calleeOf = (call: SgNode): SgNode | null => call.field("function") ?? call.field("constructor");
 
-export const argumentsOf = (call: SgNode): SgNode[] =>
-  (call.field("arguments")?.children() ?? []).filter((node) => node.isNamed() && node.kind() !== "comment");
+export const argumentsOf = (call: SgNode): SgNode[] => itemsOf(call.field("arguments"));
+
+/** It stands for any number of arguments. */
+export const isSpread = (argument: SgNode): boolean => /spread|splat/.test(kindOf(argument));
 
 /** A parameter that is a pattern goes by a made-up name. */
 export const parameterName = (name: string, index: number): string =>
@@ -57,7 +60,7 @@ export function inputOf(call: SgNode, callable: Callable, text = (node: SgNode) 
     if (argument.kind() === "keyword_argument" && name && value) {
       if (!parameters.some((each) => each.name === name)) return undefined;
       args[name] = text(value);
-    } else if (/spread|splat/.test(String(argument.kind()))) return undefined;
+    } else if (isSpread(argument)) return undefined;
     else if (parameter?.role === "plain") args[parameter.name] = text(argument);
     else rest.push(text(argument));
   }

@@ -1,9 +1,8 @@
-import { uniqueBy } from "../../util/index.js";
+import { pickBy, uniqueBy } from "../../util/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText } from "./calls.js";
 import type { Contrast } from "./contrast.js";
-import { pickOnly } from "./inputs.js";
-import { type Attempt, hasReached, Pair, sides, usedBy } from "./pair.js";
+import { type Attempt, hasReached, isUnfinished, Pair, sides, usedBy } from "./pair.js";
 import { scriptText } from "./script.js";
 import { smallerThan } from "./smaller.js";
 import { pathOf, type Target } from "./targets.js";
@@ -61,8 +60,8 @@ async function simplified(first: Attempt, pair: Pair): Promise<Attempt> {
     return isAsGood;
   };
   const tryWith = (answers: Input["answers"]) => takes({ ...best.input, answers });
-  await tryWith(pickOnly(first.input.answers, usedBy(first)));
-  const most = [first.base.ended, first.head.ended].includes("hung") ? 0 : maxSimplifications;
+  await tryWith(pickBy(first.input.answers, (_, name) => usedBy(first).includes(name)));
+  const most = isUnfinished(first) ? 0 : maxSimplifications;
   for (let [tries, next] = [0, 0]; tries < most; tries++) {
     const smaller = smallerThan(best.input, pair.target)[next];
     if (!smaller) break;

@@ -1,5 +1,5 @@
 import { clip, sharedEnds } from "../../util/index.js";
-import { wordsOf } from "../symbols/index.js";
+import { stringLiteral, wordsOf } from "../symbols/index.js";
 import type { Outcome } from "./session.js";
 import type { Difference } from "./types.js";
 
@@ -8,6 +8,7 @@ export type Contrast = Pick<Difference, "before" | "after" | "shows" | "faint" |
 const maxLength = 160;
 /** From this weight on, a difference is in real values, and a better input need not be looked for. */
 export const telling = 50;
+const faint = { shows: "calls", faint: true, weight: 8 } as const;
 
 /** How two outcomes of one input differ, if they do in a way that is worth telling. */
 export function contrastOf(base: Outcome, head: Outcome): Contrast | undefined {
@@ -26,7 +27,7 @@ export function contrastOf(base: Outcome, head: Outcome): Contrast | undefined {
     };
     // Which stand-in comes back says only what was asked of them.
     const isHollow = base.ended === head.ended && withoutStandIns(base.value) === withoutStandIns(head.value);
-    if (isHollow) return calls ?? { ...phrases, shows: "calls", faint: true, weight: 8 };
+    if (isHollow) return calls ?? { ...phrases, ...faint };
     const met = base.standIns || head.standIns;
     const weight = bothFail ? 20 : base.fault ? 35 : head.fault ? (met ? 45 : 60) : isUnreal(was, is) ? 55 : 70;
     return { ...phrases, shows: "outcome", weight };
@@ -37,8 +38,7 @@ export function contrastOf(base: Outcome, head: Outcome): Contrast | undefined {
     if (before === after) continue;
     const [was, is] = narrowed(before, after);
     const phrases = { before: `left ${name} as ${was}`, after: `leaves it as ${is}` };
-    if (withoutStandIns(before) === withoutStandIns(after))
-      return calls ?? { ...phrases, shows: "calls", faint: true, weight: 8 };
+    if (withoutStandIns(before) === withoutStandIns(after)) return calls ?? { ...phrases, ...faint };
     return { ...phrases, shows: "outcome", weight: isUnreal(was, is) ? 40 : 52 };
   }
   return calls;
@@ -64,18 +64,18 @@ function callContrast(before: string[], after: string[]): Contrast | undefined {
     before: old ? told(old, was, ["set", "called"]) : told(fresh ?? "", is, ["did not set", "did not call"]),
     after: !old ? "does" : fresh ? told(fresh, is, ["sets", "calls"]) : "does not",
     shows: "calls",
-    ...(isPlain ? { weight: 14 } : { faint: true, weight: 8 }),
+    ...(isPlain ? { weight: 14 } : faint),
   };
 }
 
 const isLogging = (call: string) =>
   wordsOf(call.replace(/\(.*/s, "")).some((word) => /^(log|logger|logging|debug|console|warnings?)$/i.test(word));
 
-const withoutValues = (text: string) =>
-  text.replace(
-    /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')(:?)|-?\b[\d.]+|\b(?:null|undefined|None|true|false)\b/gi,
-    (whole, _, colon) => (colon ? whole : "§"),
-  );
+const valueOrKey = new RegExp(
+  String.raw`(${stringLiteral.source})(:?)|-?\b[\d.]+|\b(?:null|undefined|None|true|false)\b`,
+  "gi",
+);
+const withoutValues = (text: string) => text.replace(valueOrKey, (whole, _, colon) => (colon ? whole : "§"));
 
 function withoutStandIns(text: string): string {
   const shorter = text.replace(/‹[^‹›]*›/g, "§");

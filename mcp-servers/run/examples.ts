@@ -5,7 +5,7 @@ import { type Change, roleOf } from "../repo/index.js";
 import { findKinds, type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
 import { calleeOf, inputOf, isDefined } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
-import { nodesAround } from "./nodes.js";
+import { endOf, kindOf, nodesAround, startOf } from "./nodes.js";
 import { refersTo, type Target } from "./targets.js";
 import type { Input } from "./types.js";
 
@@ -40,7 +40,7 @@ export async function examplesOf(target: Target, change: Change, resolver: Resol
 
 const callAt = ({ file, at, end }: Occurrence, { nodes }: Calling) =>
   nodesAround(file, at).findLast(
-    (node) => nodes.calls.includes(String(node.kind())) && calleeOf(node)?.range().end.index === end,
+    (node) => nodes.calls.includes(kindOf(node)) && calleeOf(node)?.range().end.index === end,
   );
 
 /** Whether the project surely makes this very call, did so before, and is not ready for it to fail. */
@@ -49,21 +49,19 @@ function isCertain(call: SgNode, use: Occurrence, { head }: Target, change: Chan
   const names = list ? findKinds(list, ["identifier"]).filter((name) => name.next()?.text() !== "=") : [];
   // A test may have prepared the ground, and is run as a test.
   const isSettled = roleOf(use.file.path) === "source" && !change.files.some(({ path }) => path === use.file.path);
-  const isGuarded = call
-    .ancestors()
-    .some((node) => /^(try|with|if)_statement$|ternary|conditional/.test(String(node.kind())));
-  const isHandled = /^\s*\.(catch|then)\b/.test(use.file.text.slice(call.range().end.index));
+  const isGuarded = call.ancestors().some((node) => /^(try|with|if)_statement$|ternary|conditional/.test(kindOf(node)));
+  const isHandled = /^\s*\.(catch|then)\b/.test(use.file.text.slice(endOf(call)));
   const isLiteral = !names.length && !/\bthis\b|\{\s*\w+\s*[,}]/.test(list?.text() ?? "");
   return isLiteral && isSettled && !isGuarded && !isHandled && !head.owner;
 }
 
 /** A variable is replaced by what it was last given. */
 function lastValue(node: SgNode, file: SourceFile): SgNode {
-  const at = node.range().start.index;
+  const at = startOf(node);
   const declaration =
     node.kind() === "identifier" && file.declarations.findLast(({ name, end }) => name === node.text() && end <= at);
   const [value] = declaration ? declaration.part("value") : [];
-  const written = value && nodesAround(file, value.start).findLast((each) => each.range().end.index >= value.end);
+  const written = value && nodesAround(file, value.start).findLast((each) => endOf(each) >= value.end);
   return written ?? node;
 }
 

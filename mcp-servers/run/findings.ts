@@ -5,6 +5,7 @@ import type { Hit } from "../analyzers/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
+import { readLines } from "../repo/index.js";
 import type { NewFailures } from "./project-tests.js";
 import { sentenceOf } from "./sentence.js";
 import type { Difference, Proof, RunContext } from "./types.js";
@@ -27,7 +28,7 @@ export async function failingTests({ path, at, failures }: NewFailures, { change
   const { name, failure } = failures[0] ?? { name: "", failure: "" };
   const others = failures.length - 1;
   const more = others > 0 ? `, as ${others > 1 ? "do" : "does"} ${plural(others, "more test")}` : "";
-  const lines = (await change.head.read(path))?.split("\n") ?? [];
+  const lines = await readLines(change.head, path);
   const ownName = name.replace(/\[.*|.*::/g, "");
   const titles = lines.map((line) => /\(\s*["'`](.{4,}?)["'`],/.exec(line)?.[1]);
   const found = lines.findIndex((text, index) => text.includes(ownName) || name.endsWith(titles[index] ?? "\n"));

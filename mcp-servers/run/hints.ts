@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
-import { memoize } from "../../util/index.js";
+import { memoize, unique } from "../../util/index.js";
 import { type Declaration, findKinds, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
-import { nodeOf } from "./nodes.js";
+import { kindOf, lineOf, nodeOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 
 /** What the code says of the values that go by one name: a variable, a field, or `name()` for a call's result. */
@@ -117,7 +117,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
     }
     for (const node of findKinds(root, [...strings, ...numbers])) {
       const at = {
-        ...lineSpan(file.path, node.range().start.line + 1),
+        ...lineSpan(file.path, lineOf(node)),
         side: file.side === "base" ? file.side : undefined,
       };
       const isChanged = goals.some((goal) => overlaps(goal, at));
@@ -153,7 +153,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
 /** The same name that the harness looks an answer up by. */
 function nameOf(node: SgNode, calling: Calling): string | undefined {
   const { calls, members, subscripts } = calling.nodes;
-  const kind = String(node.kind());
+  const kind = kindOf(node);
   const key = (text = "") => /^["']([\w-]+)["']$|^(\d+)$/.exec(text)?.slice(1).find(Boolean);
   if (members.includes(kind)) return (node.field("attribute") ?? node.field("property"))?.text();
   if (subscripts.includes(kind)) return key((node.field("subscript") ?? node.field("index"))?.text()) ?? "item";
@@ -185,7 +185,7 @@ function readContext(context: string, hint: Hint, calling: Calling): void {
 
 function addConstant(node: SgNode, hints: Hints, calling: Calling): void {
   const text = node.text();
-  if (calling.nodes.numbers.includes(String(node.kind()))) {
+  if (calling.nodes.numbers.includes(kindOf(node))) {
     const value = Number(text.replaceAll("_", ""));
     if (Number.isFinite(value)) hints.numbers.push(value);
     return;
@@ -195,7 +195,11 @@ function addConstant(node: SgNode, hints: Hints, calling: Calling): void {
   const plain = inside.replaceAll("\\n", "\n").replaceAll("\\t", "\t").replaceAll("\\r", "\r");
   // A pattern or a template is taken apart, since what it matches is made of its pieces.
   const pieces = isPattern ? (plain.replace(/\$?\{.*?\}|\\\w/g, "").match(/\w+|[^\w\\]/g) ?? []) : [plain];
-  hints.strings.push(...[...new Set(pieces)].filter((piece) => piece.length <= 60).slice(0, 12));
+  hints.strings.push(
+    ...unique(pieces)
+      .filter((piece) => piece.length <= 60)
+      .slice(0, 12),
+  );
 }
 
 /** That a value is tested for truth says little of what it is otherwise. */
@@ -207,7 +211,7 @@ export const kindOfType = (name: string, calling: Calling): Kind | undefined =>
   )?.[1];
 
 export function kindOfName(name: string): Kind | undefined {
-  const words = wordsOf(name).map((word) => word.toLowerCase());
+  const words = wordsOf(name);
   const telling = [words[0]?.match(/^(is|has|can|should)$/)?.[0], words.at(-1)];
   return byWord.find(([pattern]) => telling.some((word) => word && pattern.test(word)))?.[1];
 }

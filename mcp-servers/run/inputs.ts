@@ -1,3 +1,4 @@
+import { pickBy } from "../../util/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { codeAround, type Hints, hintsOf, kindOfName } from "./hints.js";
 import type { Callable, Calling } from "./languages/index.js";
@@ -87,7 +88,10 @@ export class Inputs {
     if (choice < 0.15)
       return {
         ...varied,
-        answers: { ...other.answers, ...(this.#values.chance(0.7) && pickOnly(input.answers, used)) },
+        answers: {
+          ...other.answers,
+          ...(this.#values.chance(0.7) && pickBy(input.answers, (_, name) => used.includes(name))),
+        },
       };
     if (choice < 0.3 && other.receiver) {
       if (this.#values.chance(0.5)) return { ...varied, receiver: other.receiver, setup: other.setup };
@@ -149,6 +153,3 @@ export class Inputs {
     return this.#values.chance(kinds.length || literals.length || type ? 0.85 : kindOfName(name) ? 0.5 : 0);
   }
 }
-
-export const pickOnly = (values: Record<string, string>, names: string[]): Record<string, string> =>
-  Object.fromEntries(Object.entries(values).filter(([name]) => names.includes(name)));

@@ -1,8 +1,14 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Declaration, SourceFile } from "../symbols/index.js";
 
+export const kindOf = (node?: SgNode | null): string => String(node?.kind() ?? "");
 export const startOf = (node: SgNode): number => node.range().start.index;
 export const endOf = (node: SgNode): number => node.range().end.index;
+export const lineOf = (node: SgNode): number => node.range().start.line + 1;
+
+/** The items of a list, or the operands of an expression. */
+export const itemsOf = (list?: SgNode | null): SgNode[] =>
+  (list?.children() ?? []).filter((child) => child.isNamed() && !kindOf(child).includes("comment"));
 
 /** The nodes that hold an offset, outermost first. */
 export function nodesAround(file: SourceFile, at: number): SgNode[] {
@@ -26,4 +32,4 @@ export const nodeOf = ({ file, headerEnd, syntax }: Declaration): SgNode =>
 
 /** A run notes only the first line of a statement. */
 export const statementAround = (file: SourceFile, at: number): SgNode | undefined =>
-  nodesAround(file, at).findLast((node) => /_(statement|declaration|signature)$/.test(String(node.kind())));
+  nodesAround(file, at).findLast((node) => /_(statement|declaration|signature)$/.test(kindOf(node)));

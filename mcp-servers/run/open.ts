@@ -1,3 +1,4 @@
+import { leadingWithin, unique } from "../../util/index.js";
 import type { Change } from "../repo/index.js";
 import type { Declaration } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
@@ -59,11 +60,11 @@ function codeOf(targets: Target[], change: Change, most: { own: number; helpers:
     ),
   );
   const isChanged = (text: string) => Number(/^[-+]/m.test(text));
-  const helpers = [...new Set(used)]
+  const helpers = unique(used)
     .map((one) => textOf(one, one.line, most.helpers - 100))
     .sort((a, b) => isChanged(b) - isChanged(a) || a.length - b.length);
   return [
-    ...helpers.filter((_, index) => helpers.slice(0, index + 1).join("").length <= most.helpers),
+    ...leadingWithin(helpers, most.helpers, (text) => text.length),
     ...targets.map(({ head, at }) => textOf(head.declaration, at.fromLine, most.own)),
   ].join("\n\n");
 }

@@ -1,4 +1,4 @@
-import type { Span } from "../../policies/index.js";
+import { holdsLine, type Span } from "../../policies/index.js";
 import { getOrCompute } from "../../util/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
@@ -30,8 +30,8 @@ const searchSteps = 20_000;
 export const linesIn = (places: string[], path: string) =>
   places.flatMap((place) => (place.startsWith(`${path}:`) ? Number(place.slice(path.length + 1)) : []));
 
-export const hasReached = (places: string[], { path, fromLine, toLine }: Span): boolean =>
-  linesIn(places, path).some((line) => fromLine <= line && line <= toLine);
+export const hasReached = (places: string[], span: Span): boolean =>
+  linesIn(places, span.path).some((line) => holdsLine(span, line));
 
 /** One function, loaded on both sides. */
 export class Pair {

@@ -1,5 +1,5 @@
 import { lineSpan, type Span } from "../../policies/index.js";
-import { inScratchFolder, memoize, once, plural } from "../../util/index.js";
+import { inScratchFolder, memoize, once, plural, unique } from "../../util/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
 import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
@@ -43,7 +43,7 @@ export async function testsReaching(context: RunContext, targets: Target[]): Pro
     const functions = own.map(({ head, at }) => ({ name: head.declaration.name, module, at }));
     return [...functions, { name: "", module, at: lineSpan(path, line) }];
   });
-  const patterns = [...new Set(subjects.flatMap(({ name, module }) => [name, module]))].filter(Boolean);
+  const patterns = unique(subjects.flatMap(({ name, module }) => [name, module])).filter(Boolean);
   const matches =
     tests.length && patterns.length ? await head.search({ patterns, wholeWord: true, files: tests, limit: 5000 }) : [];
   const ranked = tests.flatMap((path) => {

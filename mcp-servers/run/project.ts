@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import { foldersAbove } from "../../util/index.js";
+import { foldersAbove, unique } from "../../util/index.js";
 import type { Project } from "./languages/index.js";
 import type { RunContext } from "./types.js";
 
@@ -14,7 +14,7 @@ export async function projectOf({ change, operator }: RunContext): Promise<Proje
     mounts: operator.sandbox.mounts,
     home: root && homedir(),
     installed(names, paths) {
-      const parents = [...new Set(paths.flatMap(foldersAbove))];
+      const parents = unique(paths.flatMap(foldersAbove));
       return parents.flatMap((parent) =>
         names.flatMap((name) => {
           const folder = posix.join(parent, name);

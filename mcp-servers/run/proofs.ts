@@ -3,7 +3,7 @@ import { createSymbols, type Side } from "../symbols/index.js";
 import { contrastOf, phrase } from "./contrast.js";
 import { testIn } from "./findings.js";
 import { runLanguageOf } from "./languages/index.js";
-import { statementAround } from "./nodes.js";
+import { lineOf, statementAround } from "./nodes.js";
 import { hasReached } from "./pair.js";
 import { withTests } from "./project-tests.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
@@ -59,7 +59,7 @@ export async function testClaim(
   const file = await symbols.file(at.path);
   if (!file) throw new CannotRun(`there is no source file ${at.path}`);
   const statement = statementAround(file, file.startOfLine(at.fromLine));
-  const cited = { ...at, fromLine: Math.min(at.fromLine, (statement?.range().start.line ?? Infinity) + 1) };
+  const cited = { ...at, fromLine: Math.min(at.fromLine, statement ? lineOf(statement) : Infinity) };
 
   let script = readScript(text, at.path);
   let head = await runOnce(script, "head", workshop, signal);

@@ -1,7 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Language, languageOf, parse } from "../symbols/index.js";
-import { argumentsOf, calleeOf } from "./calls.js";
+import { spliced } from "../../util/index.js";
+import { type Language, languageOf, parse, rangeOf } from "../symbols/index.js";
+import { argumentsOf, calleeOf, isSpread } from "./calls.js";
 import type { Calling } from "./languages/index.js";
+import { endOf, kindOf, startOf } from "./nodes.js";
 import type { Trial } from "./session.js";
 
 /** Code that runs at the end of a module. The value of its last expression is its outcome. */
@@ -39,18 +41,14 @@ export async function trialOf({ path, answers, code }: Script, calling: Calling)
   const statements = parse(languageOf(path) as Language, source).children();
   const last = statements.findLast((node) => node.kind() !== "comment");
   const expression = last?.kind() === "expression_statement" ? last.child(0) : undefined;
-  if (!expression || /assignment/.test(String(expression.kind()))) {
+  if (!expression || /assignment/.test(kindOf(expression))) {
     return { setup: source, expression: calling.values.none[0] ?? "", answers };
   }
-  const call = /^await/.test(String(expression.kind())) ? (expression.child(1) ?? expression) : expression;
-  const { start, end } = call.range();
-  let [text, from] = ["", start.index];
-  for (const [name, node] of calling.nodes.calls.includes(String(call.kind())) ? givenTo(call) : []) {
-    text += `${source.slice(from, node.range().start.index)}__observe("${name}", ${node.text()})`;
-    from = node.range().end.index;
-  }
-  const setup = source.slice(0, expression.range().start.index);
-  return { setup, expression: text + source.slice(from, end.index), answers };
+  const call = /^await/.test(kindOf(expression)) ? (expression.child(1) ?? expression) : expression;
+  const given = calling.nodes.calls.includes(kindOf(call)) ? givenTo(call) : [];
+  const observed = given.map(([name, node]) => ({ ...rangeOf(node), text: `__observe("${name}", ${node.text()})` }));
+  const watched = spliced(source.slice(0, endOf(call)), observed).slice(startOf(call));
+  return { setup: source.slice(0, startOf(expression)), expression: watched, answers };
 }
 
 /** A variable goes by its name, and anything else by its place. */
@@ -64,9 +62,8 @@ function givenTo(call: SgNode): [string, SgNode][] {
   return [
     ...(receiver ? [named(receiver, "the object")] : []),
     ...values.map((node, index) => named(node, `argument ${index + 1}`)),
-  ].filter(([, node]) => !/spread|splat|for_in_clause/.test(String(node.kind())) && !isGenerator(call));
+  ].filter(([, node]) => !isSpread(node) && !isGenerator(call));
 }
 
 /** `sum(x for x in xs)` has no list of arguments. */
-const isGenerator = (call: SgNode) =>
-  call.field("arguments")?.kind() !== "arguments" && call.field("arguments")?.kind() !== "argument_list";
+const isGenerator = (call: SgNode) => !/^argument(s|_list)$/.test(kindOf(call.field("arguments")));

@@ -1,11 +1,11 @@
+import { pickBy } from "../../util/index.js";
 import { findKinds, parse } from "../symbols/index.js";
 import { parametersOf } from "./calls.js";
-import { endOf, startOf } from "./nodes.js";
+import { endOf, itemsOf, startOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 import type { Input } from "./types.js";
 
-const without = (values: Record<string, string>, name: string) =>
-  Object.fromEntries(Object.entries(values).filter(([other]) => other !== name));
+const without = (values: Record<string, string>, name: string) => pickBy(values, (_, other) => other !== name);
 
 /** Each input that is one step simpler: it lacks an answer, an optional argument, or an item of a list or map. */
 export function smallerThan(input: Input, { head, base, calling }: Target): Input[] {
@@ -20,7 +20,7 @@ export function smallerThan(input: Input, { head, base, calling }: Target): Inpu
       ? findKinds(parse(head.declaration.file.language, text), calling.nodes.collections)
       : [];
     return literals
-      .flatMap((literal) => literal.children().filter((item) => item.isNamed()))
+      .flatMap(itemsOf)
       .map((item) =>
         (text.slice(0, startOf(item)) + text.slice(endOf(item)).replace(/^, /, ""))
           .replace(/, (?=[\]}])/, "")

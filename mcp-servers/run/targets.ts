@@ -17,7 +17,7 @@ import {
   Workspace,
 } from "../symbols/index.js";
 import { type Callable, type Calling, runLanguageOf } from "./languages/index.js";
-import { statementAround } from "./nodes.js";
+import { lineOf, statementAround } from "./nodes.js";
 import type { RunContext } from "./types.js";
 
 /** A function that both sides can call, and whose behaviour the change may alter. */
@@ -112,8 +112,7 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
   const [before, after] = [calling.callablesOf(base), calling.callablesOf(head)];
   const offsets = { base: changedOffsets(changed, base, before), head: changedOffsets(changed, head, after) };
   const kept = after.flatMap((callable) => {
-    const namesakes = (callables: Callable[]) => callables.filter(({ symbol }) => symbol === callable.symbol);
-    const twin = onlyOne(namesakes(after)) && onlyOne(namesakes(before));
+    const twin = twinOf(callable, calling, head) && twinOf(callable, calling, base);
     if (!twin) return [];
     const goalsOf = (side: Side, { declaration }: Callable) =>
       offsets[side]
@@ -170,6 +169,6 @@ function statementAt(declaration: Declaration, at: number, { isInert }: Calling)
   if (at < declaration.headerEnd) return { ...whole, toLine: file.lineAt(declaration.headerEnd) };
   const statement = statementAround(file, at);
   if (statement && isInert(statement)) return undefined;
-  const fromLine = Math.max(whole.fromLine, (statement?.range().start.line ?? 0) + 1);
+  const fromLine = Math.max(whole.fromLine, statement ? lineOf(statement) : 1);
   return { ...whole, fromLine, toLine: file.lineAt(at) };
 }

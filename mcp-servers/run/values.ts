@@ -1,4 +1,4 @@
-import { seededRandom } from "../../util/index.js";
+import { seededRandom, unique } from "../../util/index.js";
 import { isDefined } from "./calls.js";
 import { type Hints, isTelling, kindOfName, kindOfType } from "./hints.js";
 import type { Calling, Kind } from "./languages/index.js";
@@ -161,7 +161,9 @@ export class Values {
           fields.length || itemType
             ? this.value(key, depth + 1, itemType)
             : this.ofKind(depth < maxDepth ? this.pick(anyKind) : "number", "", depth + 1);
-        return `{${[...new Set(keys)].map((key) => `${JSON.stringify(key)}: ${inner(key)}`).join(", ")}}`;
+        return `{${unique(keys)
+          .map((key) => `${JSON.stringify(key)}: ${inner(key)}`)
+          .join(", ")}}`;
       }
       case "function":
         if (this.#hints.errors.length && this.chance(0.2)) return this.#calling.lambda(this.failure());

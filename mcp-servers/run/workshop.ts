@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { inScratchFolder, once, sha256 } from "../../util/index.js";
-import { maskSecrets } from "../repo/index.js";
+import { inScratchFolder, once, sha256, unique } from "../../util/index.js";
+import { isCommitId, maskSecrets } from "../repo/index.js";
 import { probeSandbox } from "../sandbox/probe.js";
 import { runInSandbox } from "../sandbox/run.js";
 import { runLanguageOf } from "./languages/index.js";
@@ -95,7 +95,7 @@ export class Workshop {
     const installation = await language.install(paths, await this.project());
     if (!installation) throw new CannotRun(`${language.name} is not installed`);
     const changed = changedSources(this.context).map(({ path, oldPath }) => (side === "base" ? oldPath : path));
-    const watched = [...new Set([...paths, ...changed.filter((path) => runLanguageOf(path) === language)])];
+    const watched = unique([...paths, ...changed.filter((path) => runLanguageOf(path) === language)]);
     const plan = { ...request, calling: language.calling, installation, snapshot: change[side], symbols, watched };
     return inScratchFolder(async (folder) => work(await writeStage(plan, folder, sandbox)));
   }
@@ -103,20 +103,19 @@ export class Workshop {
   /** All that a result depends on. Undefined where that cannot be told. */
   async #identify(): Promise<unknown> {
     const { change, operator, policy } = this.context;
-    const isCommit = (id: string) => /^[\da-f]{40,64}$/.test(id);
     const showsAllEdits =
       !change.narrowed && change.files.every(({ kind, unreadable }) => kind === "text" && !unreadable);
-    if (!isCommit(change.base.id) || !(isCommit(change.head.id) || showsAllEdits)) return undefined;
+    if (!isCommitId(change.base.id) || !(isCommitId(change.head.id) || showsAllEdits)) return undefined;
     const paths = changedSources(this.context).map(({ path }) => path);
     const project = await this.project();
     const installations = await Promise.all(
-      [...new Set(paths.map(runLanguageOf))].map((language) => language?.install(paths, project)),
+      unique(paths.map(runLanguageOf)).map((language) => language?.install(paths, project)),
     );
     const installed = installations.flatMap((each) => [...(each?.programs ?? []), ...(each?.mounts ?? [])]);
     // Package managers note each installation in a file at the top.
     const marks = installed.flatMap((path) => [path, join(path, ".package-lock.json"), join(path, ".modules.yaml")]);
     const times = marks.filter(existsSync).map((path) => [path, statSync(path).mtimeMs]);
-    const head = isCommit(change.head.id)
+    const head = isCommitId(change.head.id)
       ? [change.head.id, change.files.map(({ path, role }) => [path, role])]
       : change.files;
     return [change.base.id, head, times, operator.sandbox, operator.runs, policy.config.ignore, policy.config.rules];

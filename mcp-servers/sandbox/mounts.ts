@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../../util/index.js";
 import { findProgram } from "./programs.js";
 
 /** `/etc` also holds credentials, so only what programs need in order to start is shown. */
@@ -48,7 +49,7 @@ function installationOf(program: string): string[] {
   const folder = dirname(program);
   const prefix = dirname(folder);
   const entries = (root: string) => readdirSync(root).flatMap((name) => (name[0] === "." ? [] : [join(root, name)]));
-  const holdsHome = (path: string) => path === "/" || `${homedir()}/`.startsWith(`${path}/`);
+  const holdsHome = (path: string) => isWithin(homedir(), path);
   if (basename(program) === "dotnet" && !holdsHome(folder)) return entries(folder);
   if (!/^(bin|shims)$/.test(basename(folder))) return [program];
   // Beside `~/.cargo/bin` and `~/.local/bin` lie tokens and data, not libraries.

@@ -1,6 +1,5 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { findProgram } from "./programs.js";
+import { noEnv, runProgram } from "./run.js";
 
 export type SandboxProbe =
   { available: true; detail: string; bwrap: string; isolation: string[] } | { available: false; detail: string };
@@ -15,12 +14,10 @@ export async function probeSandbox(): Promise<SandboxProbe> {
   let cause = "";
   // Forbidding nested namespaces needs bubblewrap 0.8 and a writable /proc/sys.
   for (const isolation of [[...namespaces, "--disable-userns"], namespaces]) {
-    try {
-      await promisify(execFile)(bwrap, [...isolation, ...trial], { env: {}, timeout: 20_000 });
-      return { available: true, detail: bwrap, bwrap, isolation };
-    } catch (error) {
-      cause = String((error as { stderr?: string }).stderr || error).split("\n")[0] ?? "";
-    }
+    const job = { command: [bwrap, ...isolation, ...trial], folder: "/", timeoutSeconds: 20 };
+    const { exitCode, stderr, stopped } = await runProgram(job, noEnv);
+    if (exitCode === 0) return { available: true, detail: bwrap, bwrap, isolation };
+    cause = stderr.split("\n")[0] || `it ${stopped ?? `ended with code ${exitCode}`}`;
   }
   return { available: false, detail: `bubblewrap cannot start here (${cause})` };
 }

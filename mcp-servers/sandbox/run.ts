@@ -12,6 +12,8 @@ export const workFolder = "/tmp/proofmark/source";
 export const homeFolder = "/tmp/proofmark/home";
 const linksFolder = "/tmp/proofmark/bin";
 const maxOutputMegabytes = 64;
+/** bubblewrap's own environment can be read from inside, so it gets none. */
+export const noEnv = { extendEnv: false, env: {} };
 
 interface Job {
   command: string[];
@@ -49,7 +51,7 @@ export async function runInSandbox(
   if (missing) throw new InputError(`sandbox.mounts: ${missing} is not the full path of an existing file or folder`);
   const toolchain = await toolchainOf(job.programs);
   const beside = [...toolchain.programs.values()].map(dirname);
-  const path = [...new Set([linksFolder, ...beside, "/usr/local/bin", "/usr/bin", "/bin"])].join(":");
+  const path = unique([linksFolder, ...beside, "/usr/local/bin", "/usr/bin", "/bin"]).join(":");
   const env = { PATH: path, HOME: homeFolder, LANG: "C.UTF-8", ...toolchain.env, ...job.env, ...settings.env };
   const mounts = unique([...toolchain.mounts, ...settings.mounts, ...(job.mounts ?? [])]);
   const command = [
@@ -62,8 +64,6 @@ export async function runInSandbox(
     Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]),
     [...limitCommand(settings), "/bin/sh", "-c", '/bin/cp -RP /input/. . && exec "$@"', "sh", ...job.command],
   ].flat();
-  // bubblewrap's own environment can be read from inside, so it gets none.
-  const noEnv = { extendEnv: false, env: {} };
   const outcome = await runProgram({ ...job, command }, noEnv, (pid) => exceededLimit(pid, settings));
   const refusal = outcome.exitCode === 0 ? undefined : /^bwrap: .*/.exec(outcome.stderr)?.[0];
   return refusal ? { ...outcome, stopped: `did not start (${refusal})` } : outcome;

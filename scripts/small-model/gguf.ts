@@ -1,4 +1,4 @@
-import { open, rename } from "node:fs/promises";
+import { writeAtomically } from "../../util/index.js";
 
 /** A whole number is written as a uint32; a list of numbers as int32. */
 type Value = string | boolean | number | { float: number } | string[] | number[];
@@ -50,15 +50,12 @@ export async function writeGguf(path: string, metadata: Record<string, Value>, t
     offset += padding(offset);
   }
 
-  const file = await open(`${path}.part`, "w");
-  try {
-    const append = (bytes: Buffer) => file.appendFile(Buffer.concat([bytes, Buffer.alloc(padding(bytes.length))]));
-    await append(Buffer.concat(header));
-    for (const { type, values } of tensors) await append(formats[type].pack(await values()));
-  } finally {
-    await file.close();
+  const padded = (bytes: Buffer) => Buffer.concat([bytes, Buffer.alloc(padding(bytes.length))]);
+  async function* parts() {
+    yield padded(Buffer.concat(header));
+    for (const { type, values } of tensors) yield padded(formats[type].pack(await values()));
   }
-  await rename(`${path}.part`, path);
+  await writeAtomically(path, parts());
 }
 
 /** Q8_0: each block of 32 values is a half-float scale and 32 signed bytes. */

@@ -3,8 +3,8 @@ import { devNull } from "node:os";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import which from "which";
 import { roleOf } from "../../../mcp-servers/repo/index.js";
+import { findProgram } from "../../../mcp-servers/sandbox/programs.js";
 import { unique } from "../../../util/index.js";
 
 export interface Diagnostic {
@@ -69,10 +69,7 @@ const gcc: Oracle = {
   sources: /\.[ch]$/,
   async check({ folder, paths }, files) {
     const shallow = foldersOf(paths, /^([^/]+\/){0,2}[^/]+\.h$/);
-    const includes = [...new Set([".", ...shallow.map(dirname), ...shallow])].flatMap((one) => [
-      "-idirafter",
-      `./${one}`,
-    ]);
+    const includes = unique([".", ...shallow.map(dirname), ...shallow]).flatMap((one) => ["-idirafter", `./${one}`]);
     const errors = ["implicit-function-declaration", "int-conversion", "incompatible-pointer-types"];
     const flags = ["-fsyntax-only", "-ftrack-macro-expansion=0", ...errors.map((name) => `-Werror=${name}`)];
     const units = files.filter((file) => file.endsWith(".c"));
@@ -95,7 +92,9 @@ const javac: Oracle = {
     const machine = ["-J-Duser.language=en", "-J-XX:TieredStopAtLevel=1"];
     // Missing dependencies would otherwise stop it before it checks any call.
     const persist = ["-Xmaxerrs", "1000000", "-XDshould-stop.ifError=FLOW", "-XDshould-stop.ifNoError=FLOW"];
-    const sourcePath = [...new Set(roots)].filter((root) => !root.startsWith("..")).join(delimiter);
+    const sourcePath = unique(roots)
+      .filter((root) => !root.startsWith(".."))
+      .join(delimiter);
     return diagnosticsOf(
       "javac",
       [...machine, ...flags, ...persist, "-sourcepath", sourcePath, ...asArguments(files)],
@@ -164,7 +163,6 @@ export async function oracleFor(paths: string[]): Promise<Oracle> {
     paths.filter((path) => sources.test(path) && roleOf(path) === "source").length;
   const [oracle] = oracles.filter((one) => filesOf(one) > 1).sort((a, b) => filesOf(b) - filesOf(a));
   if (!oracle) throw new Error(`it has no code in ${oracles.map(({ language }) => language).join(", ")}`);
-  if (oracle.program && !(await which(oracle.program, { nothrow: true })))
-    throw new Error(`${oracle.program} is not on PATH`);
+  if (oracle.program && !(await findProgram(oracle.program))) throw new Error(`${oracle.program} is not on PATH`);
   return oracle;
 }

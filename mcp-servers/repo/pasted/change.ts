@@ -1,4 +1,4 @@
-import { compare, type Pair } from "../compare.js";
+import { compare, swapSides } from "../compare.js";
 import { editsOf, uncommittedPairs } from "../differences.js";
 import { type Intent, intentOf } from "../intent.js";
 import type { Repository } from "../repository.js";
@@ -52,10 +52,3 @@ async function place(patches: FilePatch[], repository: Repository, checkedOut?: 
   }
   return undefined;
 }
-
-const swapSides = ({ path, oldPath, before, after }: Pair): Pair => ({
-  path: oldPath,
-  oldPath: path,
-  before: after,
-  after: before,
-});

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
-import { InputError, messageOf } from "../../../util/index.js";
+import { InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
 import type { HunkShape } from "../hunks.js";
-import { inMiB, limits } from "../limits.js";
+import { limits } from "../limits.js";
 import { maskSecrets } from "../secrets/find.js";
 import { printable } from "../text.js";
 import { isSafePath } from "../tree.js";
@@ -32,7 +32,7 @@ export interface FilePatch {
 export function parseDiff(input: string): { patches: FilePatch[]; messages: string[]; commit?: string } {
   const size = Buffer.byteLength(input);
   if (size > limits.diffBytes) {
-    throw new InputError(`the diff is ${inMiB(size)}, over the limit of ${inMiB(limits.diffBytes)}`);
+    throw new InputError(`the diff is ${sizeText(size)}, over the limit of ${sizeText(limits.diffBytes)}`);
   }
   const text = tidy(input);
   const commits = text.split(/^(?=(?:commit|From) [0-9a-f]{40,64}\b)/m);
@@ -122,8 +122,7 @@ function plainNames(oldName: string, newName: string): string[] {
   if (oldName === nothing) return [nothing, partsOf(newName.replace(/^b\//, "")).join("/")];
   if (newName === nothing) return [partsOf(oldName.replace(/^a\//, "")).join("/"), nothing];
   const [oldParts, newParts] = [partsOf(oldName), partsOf(newName)];
-  let shared = 0;
-  while (shared < newParts.length && oldParts.at(-1 - shared) === newParts.at(-1 - shared)) shared++;
+  const shared = sharedEnds(oldParts.toReversed(), newParts.toReversed()).start;
   const isPrefixed = oldParts[0] === "a" && newParts[0] === "b";
   const path = newParts.slice(shared ? -shared : Number(isPrefixed)).join("/");
   return [path, path];

@@ -1,3 +1,4 @@
+import { spliced } from "../../../util/index.js";
 import { isHarmless } from "./harmless.js";
 import { mask } from "./mask.js";
 import { privateKeyRows } from "./private-keys.js";
@@ -15,18 +16,15 @@ interface Secret {
 export function findSecrets(text: string): { masked: string; secrets: { line: number; kind: string }[] } {
   const found = [...privateKeys(text), ...tokens(text), ...urlPasswords(text), ...assignments(text)];
   const secrets: { line: number; kind: string }[] = [];
-  let masked = "";
-  let done = 0;
   let line = 1;
   let nextBreak = text.indexOf("\n");
   for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
     for (; nextBreak >= 0 && nextBreak < start; line++) nextBreak = text.indexOf("\n", nextBreak + 1);
     if (kind && secrets.at(-1)?.line !== line && !isHarmless(suspectAt(text, { start, end, kind })))
       secrets.push({ line, kind });
-    if (start >= done) masked += text.slice(done, start) + mask;
-    done = Math.max(done, end);
   }
-  return { masked: masked + text.slice(done), secrets };
+  const masks = found.map((secret) => ({ ...secret, text: mask }));
+  return { masked: spliced(text, masks), secrets };
 }
 
 const suspectAt = (text: string, { start, end, kind }: Secret) => ({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural } from "../../../util/index.js";
+import { plural, unique } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
 import { hunkBreak } from "../numbered.js";
@@ -39,7 +39,7 @@ export const readDiff = ({ files }: Change) =>
   });
 
 function filesAt(path: string, files: ChangedFile[]): ChangedFile[] {
-  const paths = [...new Set(files.flatMap((file) => [file.path, file.oldPath]))];
+  const paths = unique(files.flatMap((file) => [file.path, file.oldPath]));
   const exact = findPath(path, paths);
   const wanted = new Set(exact ? [exact] : pathsUnder(path, paths));
   if (!wanted.size) throw new Error(`${printable(path)} is not part of the change.${suggestPaths(path, paths)}`);

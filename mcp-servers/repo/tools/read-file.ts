@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { plural } from "../../../util/index.js";
+import { plural, sizeText } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
-import { inMiB, limits } from "../limits.js";
+import { limits } from "../limits.js";
 import { addedLines } from "../lines.js";
 import { printable, splitLines } from "../text.js";
 import type { Change } from "../types.js";
@@ -68,6 +68,6 @@ async function open(change: Change, asked: string, side: "head" | "base") {
   }
   const text = await change[side].read(path);
   if (text !== undefined) return { path, text };
-  const kinds = `it is binary, a link, a submodule, over ${inMiB(limits.fileBytes)} or not in this clone`;
+  const kinds = `it is binary, a link, a submodule, over ${sizeText(limits.fileBytes)} or not in this clone`;
   throw new Error(`${printable(path)} cannot be read: ${file?.unreadable ?? kinds}.`);
 }

@@ -4,7 +4,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
 import { type Declaration, namesLoadedBy, type Resolver, type SourceFile, typings } from "../../symbols/index.js";
-import { nodeOf } from "../nodes.js";
+import { kindOf, nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
@@ -41,17 +41,17 @@ function linkPackages(real: string, folder: string): void {
 
 /** What holds a function, be it inside wrappers such as `memo(…)`. */
 const aroundWrappers = (node: SgNode) =>
-  node.ancestors().find((up) => !/^(arguments|(call|as|parenthesized)_expression)$/.test(String(up.kind())));
+  node.ancestors().find((up) => !/^(arguments|(call|as|parenthesized)_expression)$/.test(kindOf(up)));
 
 /** The variable at the top that holds a function. */
 function holderOf(node: SgNode): string | undefined {
-  if (/_declaration$/.test(String(node.kind()))) return isAtTop(node) ? node.field("name")?.text() : undefined;
+  if (/_declaration$/.test(kindOf(node))) return isAtTop(node) ? node.field("name")?.text() : undefined;
   const holder = aroundWrappers(node);
   const name = holder?.kind() === "variable_declarator" ? holder.field("name") : undefined;
   return holder && name?.kind() === "identifier" && isAtTop(holder.parent()) ? name.text() : undefined;
 }
 
-const isAtTop = (node: SgNode | null) => /^(program|export_statement)$/.test(String(node?.parent()?.kind()));
+const isAtTop = (node: SgNode | null) => /^(program|export_statement)$/.test(kindOf(node?.parent()));
 
 /** A method may have one of these names, and a function may not. */
 const reserved = /^(default|delete|catch|finally|new|import|export|continue|return|throw|switch|do|in|for|with)$/;
@@ -78,7 +78,7 @@ function callableOf(declaration: Declaration): Callable | undefined {
     declaration.end - declaration.start > Math.max(0.9 * file.code.trim().length, 5000) ||
     /^\)?(\.call)?\(/.test(file.code.slice(declaration.end, declaration.end + 8));
   const around = aroundWrappers(node);
-  const field = /field_definition$/.test(String(around?.kind())) ? around : undefined;
+  const field = /field_definition$/.test(kindOf(around)) ? around : undefined;
   const fieldName = (field?.field("name") ?? field?.field("property"))?.text();
   const lifted = (name || fieldName || handler || (nested || isCalledAtOnce ? "" : "anonymous"))
     .replace(/[^\w$]+|^(?=\d)/g, "_")
@@ -214,7 +214,7 @@ export const javascript: RunLanguage = {
       numbers: ["number"],
       collections: ["array", "object"],
     },
-    isInert: (statement) => /^(interface|type_alias)_declaration$|_signature$/.test(String(statement.kind())),
+    isInert: (statement) => /^(interface|type_alias)_declaration$|_signature$/.test(kindOf(statement)),
     isGlobal: (name) => name in globalThis || /^(null|true|false|window|document|location|history)$/.test(name),
     errorsCaughtIn: (code) => (/\bcatch\b/.test(code) ? ['new Error("failed")'] : []),
     lambda: (expression) => `() => (${expression})`,

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { SourceFile } from "../../symbols/index.js";
-import { findKinds } from "../../symbols/index.js";
-import { endOf, nodeOf, startOf } from "../nodes.js";
+import { spliced, unique } from "../../../util/index.js";
+import { findKinds, type SourceFile } from "../../symbols/index.js";
+import { endOf, kindOf, lineOf, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */
@@ -14,8 +14,8 @@ interface Wrap {
 }
 
 export const functionKinds = /^(arrow_function|method_definition|(generator_)?function(_expression|_declaration)?)$/;
-export const isFunction = (node: SgNode): boolean => functionKinds.test(String(node.kind()));
-const isStatement = (node: SgNode) => /_(statement|declaration)$/.test(String(node.kind()));
+export const isFunction = (node: SgNode): boolean => functionKinds.test(kindOf(node));
+const isStatement = (node: SgNode) => /_(statement|declaration)$/.test(kindOf(node));
 
 /** A JavaScript or TypeScript file that tells the harness which lines run, and lets a script use its private names. */
 export function withProbes(file: SourceFile, lifted: Callable[]): string {
@@ -48,13 +48,8 @@ function wrapped(source: string, wraps: Wrap[], start: number, end: number): str
     { at: endOf(node), text: after, drops: 0, order: [0, -startOf(node), -index] },
   ]);
   insertions.sort((a, b) => a.at - b.at || (a.order.map((rank, at) => rank - (b.order[at] ?? 0)).find(Boolean) ?? 0));
-  let [text, from] = ["", start];
-  for (const { at, text: inserted, drops } of insertions) {
-    if (at < from) continue;
-    text += source.slice(from, at) + inserted;
-    from = at + drops;
-  }
-  return text + source.slice(from, end);
+  const edits = insertions.map(({ at, text, drops }) => ({ start: at - start, end: at + drops - start, text }));
+  return spliced(source.slice(start, end), edits);
 }
 
 function kept({ name, node }: { name: string; node: SgNode }): Wrap[] {
@@ -65,7 +60,7 @@ function kept({ name, node }: { name: string; node: SgNode }): Wrap[] {
 }
 
 function probes(file: SourceFile): Wrap[] {
-  const probe = (node: SgNode) => `__reach(${JSON.stringify(`${file.path}:${node.range().start.line + 1}`)})`;
+  const probe = (node: SgNode) => `__reach(${JSON.stringify(`${file.path}:${lineOf(node)}`)})`;
   const blocks = findKinds(file.root, ["statement_block", "switch_case", "switch_default"]).flatMap((block): Wrap[] => {
     const parent = block.parent() ?? block;
     const brace = block.kind() === "statement_block" ? block.child(0) : undefined;
@@ -98,7 +93,7 @@ function probes(file: SourceFile): Wrap[] {
 /** A statement at the top that fails, or that waits, must not keep the rest of the module from loading. */
 function tolerantTop(root: SgNode): Wrap[] {
   const attempts = root.children().flatMap((statement): Wrap[] => {
-    const isPlain = /^(expression|if|for|for_in)_statement$/.test(String(statement.kind()));
+    const isPlain = /^(expression|if|for|for_in)_statement$/.test(kindOf(statement));
     if (isPlain && !/^(namespace|module) /.test(statement.text()))
       return [{ node: statement, before: "try {", after: "} catch {}" }];
     return (statement.field("declaration") ?? statement).children().flatMap((declarator) => {
@@ -148,7 +143,5 @@ function outerVariables(node: SgNode): string[] {
     );
     return [scope.field("parameters") ?? scope.field("parameter"), ...own.map((each) => each.field("name"))];
   });
-  return [...new Set(bindings.flatMap((pattern) => (pattern ? boundBy(pattern) : [])))].filter((name) =>
-    used.has(name),
-  );
+  return unique(bindings.flatMap((pattern) => (pattern ? boundBy(pattern) : []))).filter((name) => used.has(name));
 }

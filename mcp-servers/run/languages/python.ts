@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
-import { promisify } from "node:util";
-import { foldersAbove } from "../../../util/index.js";
+import { foldersAbove, memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
+import { runProgram } from "../../sandbox/run.js";
 import { environmentNames, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
@@ -13,8 +12,8 @@ const maxDataFiles = 20;
 async function hostPython(): Promise<string[]> {
   const program = await findProgram("python3");
   const question = ["-I", "-c", "import sys; print(sys.executable); print(sys.prefix)"];
-  const answer = program && (await promisify(execFile)(program, question, { cwd: "/" }).catch(() => undefined));
-  return answer ? answer.stdout.trim().split("\n") : [];
+  const answer = program && (await runProgram({ command: [program, ...question], folder: "/", timeoutSeconds: 20 }));
+  return answer && answer.exitCode === 0 ? answer.stdout.trim().split("\n") : [];
 }
 
 async function install(paths: string[], project: Project): Promise<Installation | undefined> {
@@ -29,15 +28,18 @@ async function install(paths: string[], project: Project): Promise<Installation 
   return { programs: [env.PYTHON], mounts: packages, env };
 }
 
-function callablesOf(file: SourceFile): Callable[] {
-  return file.declarations.flatMap((declaration): Callable | [] => {
-    const { name, qualifiedName: symbol, parent: owner, prefix, local, syntax } = declaration;
-    if (syntax !== "function_definition" || local || /@(\w+\.)*(overload|setter|deleter)\b/.test(prefix)) return [];
-    if (!owner || /@(static|class)method/.test(prefix)) return { symbol, name: symbol, form: "function", declaration };
-    if (/^__(init|new)__$/.test(name)) return { symbol, name: owner.qualifiedName, form: "constructor", declaration };
-    return { symbol, name, form: /@[\w.]*property\b/.test(prefix) ? "getter" : "method", declaration, owner };
-  });
-}
+const callablesOf = memoize(
+  (file: SourceFile) =>
+    file.declarations.flatMap((declaration): Callable | [] => {
+      const { name, qualifiedName: symbol, parent: owner, prefix, local, syntax } = declaration;
+      if (syntax !== "function_definition" || local || /@(\w+\.)*(overload|setter|deleter)\b/.test(prefix)) return [];
+      if (!owner || /@(static|class)method/.test(prefix))
+        return { symbol, name: symbol, form: "function", declaration };
+      if (/^__(init|new)__$/.test(name)) return { symbol, name: owner.qualifiedName, form: "constructor", declaration };
+      return { symbol, name, form: /@[\w.]*property\b/.test(prefix) ? "getter" : "method", declaration, owner };
+    }),
+  new WeakMap(),
+);
 
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const statements = text.matchAll(/^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)/gm);
