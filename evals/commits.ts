@@ -66,6 +66,8 @@ export async function* withChanges(repo: string, commits: Commit[]) {
   }
 }
 
+export const saysFix = /\b(fix(e[sd])?|bug)\b/i;
+
 export const isCode = (path: string): boolean => !!languageOf(path) && roleOf(path) === "source";
 
 /** The lines of these files' hunks, each with its path. */

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { CaseOptions } from "../../evals/breakage/generate.js";
 import { defaultCount, type Kind, kinds } from "../../evals/breakage/types.js";
 import { InputError, unique } from "../../util/index.js";
 import { among, positiveInteger, repeatable } from "../options.js";
@@ -12,13 +13,13 @@ import {
   type WorkFlags,
 } from "./shared/options.js";
 
-export interface Flags extends SystemFlags, TokenFlags, WorkFlags {
+export interface Flags
+  extends SystemFlags,
+    TokenFlags,
+    WorkFlags,
+    Pick<CaseOptions, "rev" | "kinds" | "count" | "limit"> {
   repo?: string[];
-  rev?: string;
   cases?: string;
-  kinds?: Kind[];
-  count?: number;
-  limit?: number;
   out?: string;
 }
 

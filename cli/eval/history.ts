@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { BuildOptions } from "../../evals/history/cases.js";
 import { InputError } from "../../util/index.js";
 import { positiveInteger, repeatable } from "../options.js";
 import {
@@ -11,12 +12,9 @@ import {
   type WorkFlags,
 } from "./shared/options.js";
 
-interface Flags extends SystemFlags, JudgeFlags, WorkFlags {
+interface Flags extends SystemFlags, JudgeFlags, WorkFlags, Pick<BuildOptions, "count" | "rev" | "since"> {
   cases: string;
   repo?: string[];
-  count: number;
-  rev: string;
-  since?: string;
   out?: string;
   comments?: string;
 }

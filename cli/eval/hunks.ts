@@ -1,16 +1,15 @@
 import type { Command } from "commander";
 import { variants as shown, type Variant } from "../../evals/hunks/variants.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
+import { addConcurrencyAndSeed, type WorkFlags } from "./shared/options.js";
 
 const variants = Object.keys(shown) as Variant[];
 
-interface Flags extends ModelFlags {
+interface Flags extends ModelFlags, Pick<WorkFlags, "seed" | "concurrency"> {
   repo?: string[];
   out: string;
   hunks: number;
-  seed: number;
   variant: Variant | "all";
-  concurrency: number;
 }
 
 export function register(parent: Command): void {
@@ -20,10 +19,8 @@ export function register(parent: Command): void {
     .option("--repo <dir[@rev]>", "a C repository, pinned to a revision (repeatable)", repeatable)
     .requiredOption("--out <dir>", "where hunks and results are kept; a second run resumes")
     .option("--hunks <count>", "how many hunks", positiveInteger, 30)
-    .option("--seed <number>", "chooses the hunks", positiveInteger, 1)
-    .addOption(choice("--variant <name>", "what the model is shown", [...variants, "all"]).default("all"))
-    .option("--concurrency <count>", "hunks worked on at once", positiveInteger, 1);
-  addModelOptions(command).action(async (flags: Flags) => {
+    .addOption(choice("--variant <name>", "what the model is shown", [...variants, "all"]).default("all"));
+  addModelOptions(addConcurrencyAndSeed(command)).action(async (flags: Flags) => {
     const { evaluateHunks, loadHunks, scoresTable } = await import("../../evals/hunks/index.js");
     const { sessionFor } = await import("../environment.js");
     const { log } = await import("./shared/actions.js");

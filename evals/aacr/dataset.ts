@@ -125,7 +125,7 @@ async function locate(source: string, name: string, downloads: string): Promise<
   }
 }
 
-interface Selection {
+export interface Selection {
   language?: string[];
   /** `OWNER/NAME` or `NAME`. */
   repository?: string[];

@@ -11,7 +11,7 @@ import { omissionCases } from "./omission.js";
 import { type BreakageCase, defaultCount, type Generating, type Kind, kinds } from "./types.js";
 import { wiringCases } from "./wiring.js";
 
-interface CaseOptions {
+export interface CaseOptions extends Omit<Generating, "count"> {
   /** Repositories to make cases from. With none, the stored cases are used. */
   repos: string[];
   rev?: string;
@@ -22,8 +22,6 @@ interface CaseOptions {
   count?: number;
   /** Of each kind in all. */
   limit?: number;
-  seed: number;
-  log(line: string): void;
 }
 
 interface Stored {

@@ -20,7 +20,7 @@ interface HistoryCase extends PullCase {
   large: boolean;
 }
 
-interface BuildOptions {
+export interface BuildOptions {
   folder: string;
   /** Cases from each repository. */
   count: number;

@@ -2,7 +2,7 @@ import { type Change, git } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
-import { type Commit, commitsOf, editedLines, hunkLines, isCode, type Origin, openRange } from "../commits.js";
+import { type Commit, commitsOf, editedLines, hunkLines, isCode, type Origin, openRange, saysFix } from "../commits.js";
 import { shuffled } from "../random.js";
 import { readableFiles } from "../run/index.js";
 
@@ -16,7 +16,7 @@ export interface Trace {
   bytes: number;
 }
 
-const saysFix = /\b(fix(e[sd])?|bug(fix)?|regression|crash(es)?|hotfix)\b/i;
+const impliesFix = /\b(bugfix|regression|crash(es)?|hotfix)\b/i;
 const saysChore =
   /\b(typos?|spelling|lint\w*|docs?|readme|comments?|tests?|ci|build|deps|format\w*|style|warnings?|translations?|i18n|revert)\b/i;
 /** A larger fix is a redesign, with no one fault to name. */
@@ -32,7 +32,7 @@ export async function* tracedFixes(origin: Origin, { since, seed }: { since?: st
   const fixes = commits.filter(({ subject, body }) => {
     // A forge's merge commit has the request's title in its body.
     const title = /^Merge (pull|branch)/.test(subject) ? (body.split("\n")[0] ?? "") : subject;
-    return saysFix.test(title) && !saysChore.test(title);
+    return (saysFix.test(title) || impliesFix.test(title)) && !saysChore.test(title);
   });
   for (const fix of shuffled(fixes, seed)) {
     // A partial clone may lack what a commit needs; there are others.

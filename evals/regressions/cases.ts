@@ -3,7 +3,7 @@ import { type Change, changeBetween, openChange, roleOf } from "../../mcp-server
 import { runLanguageOf } from "../../mcp-servers/run/languages/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { shortCommit } from "../../util/index.js";
-import { commitsOf, editedLines, type Origin } from "../commits.js";
+import { commitsOf, editedLines, type Origin, saysFix } from "../commits.js";
 import { shuffled } from "../random.js";
 
 /** A `bug` is a fix, reversed. A `twin` is a commit that keeps behaviour, as it was made. */
@@ -17,7 +17,7 @@ export interface RegressionCase {
 }
 
 const subjects = {
-  bug: /\b(fix(e[sd])?|bug)\b/i,
+  bug: saysFix,
   twin: /\b(refactor\w*|simplif\w+|clean ?up|tidy|extract|inline|rename|dedup\w*|readab\w+|unnecessary|redundant)\b/i,
 };
 const notAtRunTime =

@@ -1,6 +1,6 @@
 import type { ReviewOptions } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
-import type { Finding, OperatorConfig } from "../../policies/index.js";
+import type { Finding, OperatorConfig, Span } from "../../policies/index.js";
 import type { Comment, System } from "./types.js";
 
 interface ProductOptions {
@@ -38,12 +38,7 @@ export function product({ operator, withModel, stages = {}, build, run }: Produc
 
 function commentOf(finding: Finding): Comment {
   const { category, scope, severity, ruleId } = finding;
-  const spanOf = ({ path, fromLine, toLine, side }: Finding | Finding["evidence"][number]) => ({
-    path,
-    fromLine,
-    toLine,
-    side,
-  });
+  const spanOf = ({ path, fromLine, toLine, side }: Span) => ({ path, fromLine, toLine, side });
   const sentences = [finding.title, finding.why, finding.fix].map((part) => part.trim()).filter(Boolean);
   return {
     at: spanOf(finding),

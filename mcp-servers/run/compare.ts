@@ -11,7 +11,7 @@ import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
 import { type findTargets, idOf, isInside, pathOf, type Target } from "./targets.js";
 import type { Difference, Input, Runs } from "./types.js";
-import { CannotRun, type Workshop } from "./workshop.js";
+import { type Workshop, whyNotRun } from "./workshop.js";
 
 /** A model's idea for one call. */
 interface Suggestion {
@@ -134,9 +134,8 @@ async function exploreAll(
         }),
       )
       .catch((error) => {
-        if (!(error instanceof CannotRun)) throw error;
-        for (const target of group)
-          if (!target.callees.length) results.set(target, { reached: false, failure: error.message });
+        const failure = whyNotRun(error);
+        for (const target of group) if (!target.callees.length) results.set(target, { reached: false, failure });
       });
   }
   return results;

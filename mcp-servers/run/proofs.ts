@@ -9,7 +9,7 @@ import { withTests } from "./project-tests.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
 import type { Outcome } from "./session.js";
 import type { Proof, RunContext } from "./types.js";
-import { CannotRun, type Workshop } from "./workshop.js";
+import { CannotRun, type Workshop, whyNotRun } from "./workshop.js";
 
 const maxPrinted = 800;
 
@@ -91,7 +91,7 @@ export async function testClaim(
   };
 }
 
-const unlessCannotRun = (error: unknown) => (error instanceof CannotRun ? undefined : Promise.reject(error));
+const unlessCannotRun = (error: unknown) => void whyNotRun(error);
 
 /** Whether a proof still holds once some files are patched. Undefined if the run cannot tell. */
 export async function recheck(

@@ -6,7 +6,7 @@ import { recheck, testClaim } from "./proofs.js";
 import { sentenceOf } from "./sentence.js";
 import { findTargets, pathOf } from "./targets.js";
 import type { RunContext, Runs } from "./types.js";
-import { CannotRun, Workshop } from "./workshop.js";
+import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
 const proofSchema = z.object({ script: z.string(), before: z.string().optional(), after: z.string() });
 const differenceSchema = z.looseObject({
@@ -46,10 +46,14 @@ const changeTool = (workshop: Workshop, targets: Targets) =>
         if (found.targets.length) await workshop.sandbox(signal);
         return compareSides(found, workshop, signal);
       };
-      const runs = await workshop.stored("change", work).catch((error): Runs => {
-        if (!(error instanceof CannotRun)) throw error;
-        return { behaviour: [], findings: [], open: [], notes: [`No code was run: ${error.message}.`], ran: [] };
+      const none = (why: string): Runs => ({
+        behaviour: [],
+        findings: [],
+        open: [],
+        notes: [`No code was run: ${why}.`],
+        ran: [],
       });
+      const runs = await workshop.stored("change", work).catch((error) => none(whyNotRun(error)));
       const lines = [...runs.findings.map(({ title }) => title), ...runs.behaviour.map(sentenceOf), ...runs.notes];
       return { text: lines.join("\n") || "No difference was found.", data: runs as never };
     },
@@ -96,7 +100,7 @@ const scriptTool = (workshop: Workshop) =>
       hint: "tests a claim on these lines (Python, JS, TS). The script runs at the end of the file, with its names; you get its last value and what it prints. An undefined name is a stand-in",
       trustedOnly: true,
     },
-    input: z.object({ path: z.string(), fromLine: z.int(), toLine: z.int(), script: z.string().max(maxScriptLength) }),
+    input: spanSchema.omit({ side: true }).extend({ script: z.string().max(maxScriptLength) }),
     output: z.object({ at: spanSchema, proof: proofSchema.optional() }),
     async run({ script, ...at }, signal) {
       const { text, proof } = await workshop.stored([at, script], () => testClaim(at, script, workshop, signal));

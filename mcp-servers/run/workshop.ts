@@ -14,6 +14,12 @@ import type { RunContext } from "./types.js";
 /** Nothing could run. Its message says why. */
 export class CannotRun extends Error {}
 
+/** Any other error stands. */
+export function whyNotRun(error: unknown): string {
+  if (error instanceof CannotRun) return error.message;
+  throw error;
+}
+
 /** Raise it when the same code and inputs can give another result. */
 const format = 6;
 const maxCallMegabytes = 1024;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Selection } from "../../../evals/aacr/dataset.js";
 import type { Shard } from "../../../evals/index.js";
 import { addModelOptions, choice, formatOption, type ModelFlags, positiveInteger } from "../../options.js";
 
@@ -20,20 +21,20 @@ export interface WorkFlags {
   html?: string;
 }
 
-export const addWorkOptions = (command: Command): Command =>
+export const addConcurrencyAndSeed = (command: Command): Command =>
   command
-    .option("--shard <i/n>", "do only this share of the work, so that several processes can split it", shard)
     .option("--concurrency <n>", "how many cases to work on at once", positiveInteger, 1)
-    .option("--seed <n>", "the seed of every random choice", positiveInteger, 1)
+    .option("--seed <n>", "the seed of every random choice", positiveInteger, 1);
+
+export const addWorkOptions = (command: Command): Command =>
+  addConcurrencyAndSeed(command)
+    .option("--shard <i/n>", "do only this share of the work, so that several processes can split it", shard)
     .addOption(formatOption())
     .option("--html <file>", "also write the result as one page");
 
-export interface DatasetFlags {
+export interface DatasetFlags extends Selection {
   dataset?: string;
   repos?: string;
-  language?: string[];
-  repository?: string[];
-  pulls?: string[];
 }
 
 export const addDatasetOptions = (command: Command): Command =>
