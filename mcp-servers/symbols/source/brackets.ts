@@ -38,6 +38,7 @@ export function anglePartner(code: string, at: number): number {
     else if ((step > 0 ? "([{" : ")]}").includes(char)) index = partner(code, index);
     else if (code.startsWith("![", index)) continue;
     else if (/[()[\]{};!/%]/.test(char) || code.startsWith("&&", index) || code.startsWith("||", index)) return -1;
+    if (index < 0) return -1;
     if (depth === 0) {
       const [open, close] = step > 0 ? [at, index] : [index, at];
       const hugs = /[\w:.]/.test(code[open - 1] ?? "") && !/[\w(]/.test(code[close + 1] ?? "");
