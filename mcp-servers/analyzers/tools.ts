@@ -18,6 +18,7 @@ const uncheckedSchema = z.object({
   paths: z.array(z.string()),
   source: z.enum(["rule", "analyzer"]),
   ruleId: z.string().optional(),
+  tool: z.string().optional(),
 });
 
 type Run = ReturnType<typeof runChecks>;

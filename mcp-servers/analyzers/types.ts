@@ -52,6 +52,8 @@ export interface Unchecked {
   source: "rule" | "analyzer";
   /** Set when only this rule did not run. */
   ruleId?: string;
+  /** Set when only this outside tool did not run. */
+  tool?: string;
 }
 
 export interface CheckResult {

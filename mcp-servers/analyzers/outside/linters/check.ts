@@ -39,7 +39,9 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
     const matching = sources.filter(({ path }) => lintable[linter.name].test(path));
     const files = matching.filter((file) => isWhole(context, file));
     const program = files.length ? await findProgram(linter.name) : undefined;
-    // A linter that is not installed leaves nothing unchecked, or no imported finding there could ever count as fixed.
+    if (!program && !runsElsewhere(linter, context)) {
+      unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer", tool: linter.tool });
+    }
     skipped.push(...matching.filter((file) => !files.includes(file)).map(({ path }) => path));
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
       const cause = files.length < matching.length ? "it needs the repository" : "cppcheck is not installed";
@@ -71,6 +73,11 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
   }
   return result;
 }
+
+/** Its findings can come from a report or from the operator's command, where it need not be installed. */
+const runsElsewhere = ({ sign }: Linter, { reports = [], operator }: CheckContext) =>
+  reports.some(({ text }) => sign.test(text)) ||
+  operator.analyzers.commands.some(({ command }) => sign.test(command.join(" ")));
 
 function asFailure(error: unknown) {
   if (error instanceof InputError) throw error;

@@ -93,7 +93,10 @@ it("fails a MISRA review when cppcheck is missing, and is silent otherwise", asy
     preExisting: [],
     failures: [],
     notes: [],
+    unchecked: [{ paths: ["a.c"], source: "analyzer", tool: "Cppcheck" }],
   });
+  const reports = [{ name: "clean.xml", text: '<results version="2"><cppcheck version="2.10"/><errors/></results>' }];
+  expect((await runChecks({ ...plain, reports }, outsideChecks)).grounding.unchecked).toBeUndefined();
 });
 
 it("lists the files of an operator's command that it had to skip", async () => {

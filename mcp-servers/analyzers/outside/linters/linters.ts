@@ -15,6 +15,10 @@ export interface Invocation {
 
 export interface Linter {
   name: keyof typeof lintable;
+  /** What its findings call it. */
+  tool: string;
+  /** Matches a report that it may have written, and a command that runs it. */
+  sign: RegExp;
   /** Whether each file gets a process of its own. */
   oneByOne?: boolean;
   /** Whether code can make it read other files of the host, as `#include` does. */
@@ -39,6 +43,8 @@ const operands = (paths: string[]) => paths.map((path) => `./${path}`);
 export const linters: Linter[] = [
   {
     name: "cppcheck",
+    tool: "Cppcheck",
+    sign: /cppcheck/i,
     oneByOne: true,
     confined: true,
     async invocations({ program, files: [file], context, misra }, snapshot, paths) {
@@ -68,6 +74,9 @@ export const linters: Linter[] = [
   },
   {
     name: "shellcheck",
+    tool: "ShellCheck",
+    // Its clean report does not name it.
+    sign: /shellcheck|<checkstyle/i,
     invocations: async (_job, _snapshot, paths) => [
       {
         // Left out: what depends on sourced files or on the choice of shell, which it is not shown.
