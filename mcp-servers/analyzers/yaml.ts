@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type * as Yaml from "yaml";
 
@@ -18,10 +17,4 @@ export function yamlLibrary(): typeof Yaml {
     return yaml.parseAllDocuments(text, options);
   };
   return { ...yaml, parseAllDocuments };
-}
-
-/** One of our own rule packs. The build rewrites each as JSON, which is YAML too, so that a review need not load the parser. */
-export function bundledPack(name: string): unknown {
-  const text = readFileSync(new URL(`../../policies/rules/${name}.yml`, import.meta.url), "utf8");
-  return text.startsWith("[") ? JSON.parse(text) : yamlLibrary().parse(text);
 }

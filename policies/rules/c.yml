@@ -75,10 +75,6 @@
 
 - id: c/insecure-temp-file
   title: A temporary name leaves a gap for another process
-  category: security
-  severity: medium
-  cwe: 377
-  rationale: Another process can create the file between the choice of the name and its use.
   remedy: Use `mkstemp`.
   keywords: [mktemp, tmpnam, tempnam]
   rule:
@@ -160,11 +156,6 @@
       - "void f() {\n#if A\nif (a) go();\n#endif\nelse if (getenv(\"B\") != NULL) { go(); }\n}"
 
 - id: c/assignment-as-condition
-  title: A constant is assigned where a comparison was meant
-  category: defect
-  severity: high
-  cwe: 481
-  rationale: The variable is overwritten and the branch no longer depends on it.
   remedy: Compare with `==`.
   keywords: ["if (", "if("]
   rule:
@@ -242,11 +233,6 @@
     valid: ["void f() { p = malloc(strlen(s) + 1); strcpy(p, s); }"]
 
 - id: c/identical-branches
-  title: Both branches do the same
-  category: defect
-  severity: medium
-  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
-  remedy: Correct the branch that should differ, or drop the condition.
   keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]

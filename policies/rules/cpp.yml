@@ -94,13 +94,7 @@
     valid: ["void f() { int *a = new int[4]; delete[] a; }"]
 
 - id: cpp/empty-catch
-  title: Every exception is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   style: true
-  rationale: Any failure in the try block, expected or not, passes without a trace.
-  remedy: Handle or log the exception, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]
   rule:

@@ -1,9 +1,4 @@
 - id: csharp/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a named parameter in the statement and add the value to `Parameters`.
   keywords: [select, insert, update, delete, where]
   rule:
@@ -47,11 +42,6 @@
     valid: ["s.TypeNameHandling = TypeNameHandling.None;"]
 
 - id: csharp/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the default check, and add your own authority to the trust store.
   keywords: [ValidationCallback]
   rule:
@@ -69,12 +59,6 @@
       ]
 
 - id: csharp/weak-hash
-  title: A broken hash function is used
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2 for passwords.
   keywords: [md2, md5, sha]
   rule:
@@ -103,12 +87,7 @@
     valid: ["try { Run(); } catch (Exception e) { throw last; }"]
 
 - id: csharp/empty-catch
-  title: Every exception is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   style: true
-  rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]
@@ -202,12 +181,6 @@
   examples: { invalid: ["lock (typeof(Cart)) { Add(); }"], valid: ["lock (gate) { Add(); }"] }
 
 - id: csharp/exception-not-thrown
-  title: An exception is made but not thrown
-  category: defect
-  severity: high
-  cwe: 390
-  rationale: The code carries on as if nothing were wrong.
-  remedy: Add `throw`.
   keywords: ["Exception("]
   rule:
     kind: object_creation_expression
@@ -218,11 +191,6 @@
     valid: ['throw new InvalidOperationException("closed");']
 
 - id: csharp/identical-branches
-  title: Both branches do the same
-  category: defect
-  severity: medium
-  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
-  remedy: Correct the branch that should differ, or drop the condition.
   keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]

@@ -1,9 +1,4 @@
 - id: go/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as an argument.
   advice: { drops: [Sprintf] }
   keywords: [select, insert, update, delete, where]
@@ -21,12 +16,6 @@
     valid: ['q := fmt.Sprintf("SELECT * FROM %s WHERE id = ?", table)']
 
 - id: go/shell-concatenation
-  title: A value is built into a shell command
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
-  remedy: Run the program itself, with each argument on its own.
   advice: { drops: [Sprintf] }
   keywords: [exec.Command]
   rule:
@@ -37,11 +26,6 @@
     valid: ['c := exec.Command("tar", "xf", name)']
 
 - id: go/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and put your own authority in `RootCAs`.
   keywords: [InsecureSkipVerify]
   rule:
@@ -58,12 +42,6 @@
     valid: ["c := &tls.Config{InsecureSkipVerify: flags.Insecure}"]
 
 - id: go/weak-hash
-  title: A broken hash function is used
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or bcrypt or Argon2 for passwords.
   keywords: [md2, md5, sha]
   rule: { kind: selector_expression, regex: '^(md5|sha1)\.(New|Sum)$' }
@@ -298,11 +276,6 @@
     valid: ["func f() { time.Sleep(100 * time.Millisecond) }"]
 
 - id: go/identical-branches
-  title: Both branches do the same
-  category: defect
-  severity: medium
-  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
-  remedy: Correct the branch that should differ, or drop the condition.
   keywords: [else, "? "]
   rule:
     kind: if_statement
@@ -312,10 +285,6 @@
   examples: { invalid: ["if a { x = 1 } else { x = 1 }"], valid: ["if a { x = 1 } else { x = 2 }"] }
 
 - id: go/error-told-by-text
-  title: An error is told apart by the words of its message
-  category: defect
-  severity: low
-  certainty: lead
   style: true
   rationale: The wording can change with any version or platform, and other errors can hold the same words.
   remedy: Use `errors.Is` or `errors.As`.
@@ -329,11 +298,7 @@
     valid: ["func f() { if errors.Is(err, fs.ErrNotExist) { skip() } }"]
 
 - id: go/encoded-twice
-  title: A value is encoded twice
   message: What is escaped here is escaped again by `net/url` when the URL is written
-  category: defect
-  severity: high
-  cwe: 174
   rationale: The receiver decodes it once, so `a@b` arrives as `a%40b`.
   remedy: Remove the escaping and pass the plain value.
   advice: { drops: [QueryEscape, PathEscape] }
@@ -356,12 +321,6 @@
     valid: ['func f() { u := url.URL{RawQuery: "q=" + url.QueryEscape(name)} }']
 
 - id: go/prefix-as-containment
-  title: A prefix test stands for a path containment check
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 22
-  rationale: "`/srv/app-secrets` starts with `/srv/app`, so a path outside the folder passes."
   remedy: Use `filepath.Rel` with `filepath.IsLocal`, or `os.Root`.
   keywords: [HasPrefix]
   rule:

@@ -1,9 +1,4 @@
 - id: java/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Use a `PreparedStatement` with `?` placeholders.
   keywords: [select, insert, update, delete, where]
   rule:
@@ -19,9 +14,6 @@
 
 - id: java/shell-concatenation
   title: A value is built into a command line
-  category: security
-  severity: high
-  cwe: 78
   rationale: Spaces in the value become more arguments, and a shell also runs what follows a semicolon.
   remedy: Give `ProcessBuilder` each argument on its own, without a shell.
   keywords: ["exec(", ProcessBuilder]
@@ -51,10 +43,6 @@
 
 - id: java/tls-check-disabled
   title: TLS certificates or host names are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the default checks, and add your own authority to the trust store.
   keywords: [trust, verifier]
   rule:
@@ -76,14 +64,7 @@
     valid: ["rows.removeIf(row -> true);", "if (insecure) b.hostnameVerifier((h, s) -> true);"]
 
 - id: java/weak-hash
-  title: A broken hash function is used
   message: The hash $NAME is broken for security use
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
-  remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
   keywords: [md2, md5, sha]
   rule: { pattern: MessageDigest.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(md[25]|sha-?1?)"$' } }
@@ -107,11 +88,7 @@
     valid: ['Cipher.getInstance("AES/GCM/NoPadding");']
 
 - id: java/weak-random
-  title: A secret comes from a predictable generator
   message: "`$NAME` comes from a generator that can be predicted"
-  category: security
-  severity: high
-  cwe: 338
   rationale: Two outputs of `Random` give away all the others.
   remedy: Use `SecureRandom`.
   keywords: [rand, uniqid]
@@ -170,11 +147,7 @@
     valid: ["class A { @Autowired A(Orders orders) {} }"]
 
 - id: java/string-identity
-  title: Strings are compared by identity
   message: "`$OPERATOR` compares the identity of $TEXT, not its text"
-  category: defect
-  severity: high
-  cwe: 597
   rationale: Equal strings need not be the same object, so the result changes with where the string came from.
   remedy: Use `equals`.
   keywords: ["==", "!="]
@@ -189,11 +162,7 @@
 
 - id: java/empty-catch
   title: An exception is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   rationale: The failure passes without a trace.
-  remedy: Handle or log the exception, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]
   rule:
@@ -205,12 +174,7 @@
     valid: ["try { save(); } catch (IOException ignored) {}"]
 
 - id: java/print-stack-trace
-  title: printStackTrace bypasses the log
-  category: maintainability
-  severity: low
   style: true
-  rationale: The trace goes to standard error with no time, level or context, and the code carries on.
-  remedy: Pass the exception to the logger, or throw it on.
   keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace();"], valid: ["e.printStackTrace(writer);"] }
@@ -233,13 +197,7 @@
       - "try { q.take(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }"
 
 - id: java/exception-not-thrown
-  title: An exception is made but not thrown
   message: "`$TYPE` is made but not thrown"
-  category: defect
-  severity: high
-  cwe: 390
-  rationale: The code carries on as if nothing were wrong.
-  remedy: Add `throw`.
   keywords: ["Exception("]
   rule:
     pattern: new $TYPE($$$ARGUMENTS)
@@ -326,11 +284,6 @@
 
 - id: java/return-in-finally
   title: A return in finally discards the exception
-  category: defect
-  severity: medium
-  cwe: 584
-  rationale: It replaces whatever the try block returned or threw.
-  remedy: Move the return after the try statement.
   keywords: [finally]
   rule:
     kind: return_statement
@@ -374,11 +327,6 @@
     valid: ["class A { @Transactional public void pay() {} }"]
 
 - id: java/identical-branches
-  title: Both branches do the same
-  category: defect
-  severity: medium
-  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
-  remedy: Correct the branch that should differ, or drop the condition.
   keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]

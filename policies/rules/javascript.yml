@@ -1,10 +1,4 @@
 - id: js/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
-  remedy: Put a placeholder in the statement and pass the value as a parameter.
   keywords: [select, insert, update, delete, where]
   rule:
     any:
@@ -24,12 +18,7 @@
       - "db.query(`SELECT * FROM ${table} WHERE id = ?`, [id])"
 
 - id: js/shell-concatenation
-  title: A value is built into a shell command
   message: A value is built into the shell command of `$CALL`
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Use `execFile` or `spawn` with an array of arguments.
   keywords: [exec]
   rule:
@@ -51,11 +40,6 @@
       - "pattern.exec(`a${name}`)"
 
 - id: js/eval
-  title: Text is run as code
-  category: security
-  severity: high
-  cwe: 95
-  rationale: Whoever can shape the text can run any code in this process.
   remedy: Parse the data, for instance with `JSON.parse`, or look the behaviour up in a table.
   advice: { drops: [eval, Function] }
   keywords: [eval]
@@ -87,11 +71,6 @@
     valid: ["box.innerHTML = ''", "a.innerHTML = sanitize(b)"]
 
 - id: js/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and pass your own authority's certificate as `ca`.
   keywords: [rejectUnauthorized]
   rule:
@@ -103,13 +82,7 @@
     valid: ["x = { rejectUnauthorized: true }", "if (insecure) x = { rejectUnauthorized: false }"]
 
 - id: js/weak-hash
-  title: A broken hash function is used
   message: The hash $NAME is broken for security use
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or scrypt for passwords.
   keywords: [md2, md5, sha]
   rule: { any: [{ pattern: $C.createHash($NAME) }, { pattern: createHash($NAME) }] }
@@ -119,9 +92,6 @@
 - id: js/weak-random
   title: A secret comes from Math.random
   message: "`$NAME` comes from Math.random, which can be predicted"
-  category: security
-  severity: high
-  cwe: 338
   rationale: A few outputs of `Math.random` give away all the others.
   remedy: Use `crypto.randomUUID` or `crypto.getRandomValues`.
   keywords: [rand, uniqid]
@@ -140,11 +110,7 @@
 
 - id: js/empty-catch
   title: An error is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   style: true
-  rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]
@@ -199,11 +165,8 @@
     valid: ["new Promise((done) => wait(done))"]
 
 - id: js/constant-operand
-  title: One side of a condition is a constant
   message: "`$CONSTANT` in this condition is a constant, not a test"
-  category: defect
   severity: medium
-  cwe: 571
   rationale: The condition does not test what it seems to. Often a comparison or a pair of brackets is missing.
   remedy: Compare each value on its own, and bracket the part that was meant to go first.
   keywords: ["|| '", '|| "', "&& '", '&& "', "|| true", "|| false", "&& true", "&& false"]
@@ -256,11 +219,6 @@
       ["const late = orders?.filter(isLate); if (late) warn();", "const late = orders.find(isLate); if (late) warn();"]
 
 - id: js/assignment-as-condition
-  title: A constant is assigned where a comparison was meant
-  category: defect
-  severity: high
-  cwe: 481
-  rationale: The variable is overwritten and the branch no longer depends on it.
   remedy: Compare with `===`.
   keywords: ["if (", "if("]
   rule:
@@ -277,11 +235,6 @@
   examples: { invalid: ["if (role = 'admin') grant()"], valid: ["if ((row = next())) use(row)"] }
 
 - id: js/identical-branches
-  title: Both branches do the same
-  category: defect
-  severity: medium
-  rationale: The condition has no effect, which usually means that one branch was copied and not edited.
-  remedy: Correct the branch that should differ, or drop the condition.
   keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
@@ -297,11 +250,6 @@
 - id: js/error-not-thrown
   title: An error is made but not thrown
   message: "`$TYPE` is made but not thrown"
-  category: defect
-  severity: high
-  cwe: 390
-  rationale: The code carries on as if nothing were wrong.
-  remedy: Add `throw`.
   keywords: [Error, Exception]
   rule: { pattern: new $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
   constraints: { TYPE: { regex: (Error|Exception)$ } }
@@ -334,12 +282,9 @@
 
 - id: js/debugger
   title: A debugger statement was left in
-  category: defect
   severity: medium
-  cwe: 489
   tests: true
   rationale: It halts the program for anyone who has developer tools open.
-  remedy: Delete it.
   keywords: [debugger]
   rule: { kind: debugger_statement }
   fix: ""
@@ -399,13 +344,8 @@
   examples: { invalid: ["const a = 1;\nvar b = 2;"], valid: ["var a = 1;\nvar b = 2;"] }
 
 - id: js/error-told-by-text
-  title: An error is told apart by the words of its message
   message: An error is told apart by the words $WORDS in its message
-  category: defect
-  severity: low
-  certainty: lead
   style: true
-  rationale: The wording can change with any version or locale, and other errors can hold the same words.
   remedy: Drop the test of the words, and test the error's class or code.
   keywords: [.message]
   rule:
@@ -418,11 +358,7 @@
     valid: ["if (error.code === 'ENOENT') skip()", "commit.message.includes('skip ci')"]
 
 - id: js/encoded-twice
-  title: A value is encoded twice
   message: "`$VALUE` is encoded here, and again by the call that takes it"
-  category: defect
-  severity: high
-  cwe: 174
   rationale: The receiver decodes it once, so `a b` arrives as `a%20b`.
   remedy: Pass the plain value.
   advice: { drops: [encodeURIComponent, encodeURI] }
@@ -438,13 +374,7 @@
     valid: ["url = `/find?q=${encodeURIComponent(q)}`"]
 
 - id: js/prefix-as-containment
-  title: A prefix test stands for a path containment check
   message: "`$PATH.startsWith($ROOT)` also accepts a sibling folder whose name starts the same"
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 22
-  rationale: "`/srv/app-secrets` starts with `/srv/app`, so a path outside the folder passes."
   remedy: Compare with the folder and a separator, or test that `path.relative` does not lead upwards.
   keywords: [startsWith]
   rule:

@@ -1,10 +1,4 @@
 - id: kotlin/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
-  remedy: Put a placeholder in the statement and pass the value as a parameter.
   keywords: [select, insert, update, delete, where]
   rule:
     kind: string_literal
@@ -17,9 +11,6 @@
 
 - id: kotlin/shell-concatenation
   title: A value is built into a command line
-  category: security
-  severity: high
-  cwe: 78
   rationale: Spaces in the value become more arguments.
   remedy: Give `ProcessBuilder` each argument on its own.
   keywords: ["exec("]
@@ -31,13 +22,6 @@
     valid: ['Runtime.getRuntime().exec("ls")']
 
 - id: kotlin/weak-hash
-  title: A broken hash function is used
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
-  remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
   keywords: [md2, md5, sha]
   rule:
     kind: call_expression
@@ -77,11 +61,7 @@
 
 - id: kotlin/empty-catch
   title: An exception is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   rationale: The failure passes without a trace.
-  remedy: Handle or log the exception, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]
   rule:
@@ -93,21 +73,12 @@
     valid: ["try { save() } catch (_: IOException) {}"]
 
 - id: kotlin/print-stack-trace
-  title: printStackTrace bypasses the log
-  category: maintainability
-  severity: low
   style: true
-  rationale: The trace goes to standard error with no time, level or context, and the code carries on.
-  remedy: Pass the exception to the logger, or throw it on.
   keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace()"], valid: ["e.printStackTrace(writer)"] }
 
 - id: kotlin/string-identity
-  title: Strings are compared by identity
-  category: defect
-  severity: high
-  cwe: 597
   rationale: Equal strings need not be the same object.
   remedy: Use `==`.
   keywords: ["===", "!=="]

@@ -62,11 +62,6 @@
   unless: \bthrow\b
   title: A return in finally discards the error
   keepsTitle: true
-  category: defect
-  severity: medium
-  cwe: 584
-  rationale: It replaces whatever the try block returned or threw.
-  remedy: Move the return after the try statement.
   examples:
     invalid: ["function f() { try { run() } finally { return 1 } }"]
     valid: ["function f() { try { return run() } finally { close() } }"]
@@ -74,13 +69,8 @@
 - id: js/unreachable-code
   codes: [no-unreachable]
   unless: ^\s*(break|return|throw)\b
-  title: This statement can never run
   keepsTitle: true
-  category: defect
-  severity: medium
-  cwe: 561
   rationale: Every path leaves the block before it.
-  remedy: Move it up, or delete it.
   examples:
     invalid: ["function f() { return 1; close(); }", "function f() { if (a) return 1; else throw b;\nclose(); }"]
     valid: ["function f() { if (a) return 1; close(); }", "function f() { switch (a) { case 1: return 1;\nbreak; } }"]

@@ -1,9 +1,4 @@
 - id: php/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Prepare the statement with placeholders and bind the value.
   keywords: [select, insert, update, delete, where]
   rule:
@@ -19,11 +14,6 @@
     valid: ['$db->prepare("SELECT * FROM $table WHERE id = ?");']
 
 - id: php/shell-concatenation
-  title: A value is built into a shell command
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Wrap the value in `escapeshellarg`.
   keywords: [exec, system, passthru, popen]
   rule:
@@ -35,12 +25,7 @@
     valid: ['exec("tar xf " . escapeshellarg($name));']
 
 - id: php/eval
-  title: Text is run as code
-  category: security
-  severity: high
   certainty: lead
-  cwe: 95
-  rationale: Whoever can shape the text can run any code in this process.
   remedy: Parse the data, or look the behaviour up in a table.
   advice: { drops: [eval] }
   keywords: [eval]
@@ -101,11 +86,6 @@
   examples: { invalid: ["include $_GET['page'];"], valid: ["include $pages[$_GET['page']];"] }
 
 - id: php/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and name your own authority in `CURLOPT_CAINFO`.
   keywords: [CURLOPT_SSL]
   rule:
@@ -117,21 +97,12 @@
     valid: ["curl_setopt($h, CURLOPT_SSL_VERIFYPEER, true);", "if ($lax) curl_setopt($h, CURLOPT_SSL_VERIFYPEER, 0);"]
 
 - id: php/weak-password-hash
-  title: A password is hashed with a fast hash
-  category: security
-  severity: high
-  cwe: 916
-  rationale: Billions of guesses a second can be tried against a leaked hash.
   remedy: Use `password_hash` and `password_verify`.
   keywords: [passw]
   rule: { kind: function_call_expression, regex: '(?i)^(md5|sha1)\([^()]*passw(or)?d\b' }
   examples: { invalid: ["$hash = md5($password);"], valid: ["$key = md5($path);"] }
 
 - id: php/weak-random
-  title: A secret comes from a predictable generator
-  category: security
-  severity: high
-  cwe: 338
   rationale: "`rand`, `mt_rand` and `uniqid` can be predicted."
   remedy: Use `random_bytes` or `random_int`.
   keywords: [rand, uniqid]
@@ -162,12 +133,7 @@
     valid: ["if (strpos($url, 'http') !== false) go();"]
 
 - id: php/empty-catch
-  title: Every exception is swallowed by an empty catch
-  category: defect
-  severity: low
-  cwe: 390
   style: true
-  rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [catch]

@@ -1,10 +1,4 @@
 - id: python/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
-  remedy: Put a placeholder in the statement and pass the value as a parameter.
   advice: { drops: [format] }
   keywords: [select, insert, update, delete, where]
   rule:
@@ -30,12 +24,7 @@
       - 'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)'
 
 - id: python/shell-concatenation
-  title: A value is built into a shell command
   message: A value is built into the shell command of `$CALL`
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Pass a list of arguments to `subprocess.run`, without `shell=True`.
   keywords: [os.system, os.popen, subprocess, "shell="]
   rule:
@@ -54,12 +43,7 @@
     valid: ['subprocess.run(["tar", f"xf{name}"])', 'os.system(f"rm {shlex.quote(name)}")']
 
 - id: python/eval
-  title: Text is run as code
   message: "`$CODE` is run as code"
-  category: security
-  severity: high
-  cwe: 95
-  rationale: Whoever can shape the text can run any code in this process.
   remedy: Use `ast.literal_eval` or `json.loads` for data.
   keywords: [eval]
   rule: { pattern: eval($CODE) }
@@ -99,11 +83,6 @@
     valid: ["yaml.load(text, Loader=yaml.SafeLoader)"]
 
 - id: python/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and give `verify` the path of your own authority's certificate.
   keywords: [verif]
   rule:
@@ -118,13 +97,7 @@
     valid: ["requests.get(url, verify=bundle)", "load(x, verify=False)", "if lax: requests.get(u, verify=False)"]
 
 - id: python/weak-hash
-  title: A broken hash function is used
   message: "`hashlib.$NAME` is broken for security use"
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or scrypt for passwords. For a plain checksum pass `usedforsecurity=False`.
   keywords: [md2, md5, sha]
   rule: { pattern: hashlib.$NAME($$$), not: { regex: usedforsecurity } }
@@ -132,11 +105,6 @@
   examples: { invalid: ["hashlib.md5(data)"], valid: ["hashlib.md5(data, usedforsecurity=False)"] }
 
 - id: python/weak-password-hash
-  title: A password is hashed with a fast hash
-  category: security
-  severity: high
-  cwe: 916
-  rationale: Billions of guesses a second can be tried against a leaked hash.
   remedy: Use `hashlib.scrypt`, Argon2 or bcrypt, with a salt.
   keywords: [passw]
   rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*passw(or)?d\b' }
@@ -147,9 +115,6 @@
 - id: python/weak-random
   title: A secret comes from the random module
   message: "`$NAME` comes from `random`, which can be predicted"
-  category: security
-  severity: high
-  cwe: 338
   rationale: Enough outputs of `random` give away all the others.
   remedy: Use the `secrets` module.
   keywords: [rand, uniqid]
@@ -167,10 +132,6 @@
 
 - id: python/insecure-temp-file
   title: tempfile.mktemp leaves a gap for another process
-  category: security
-  severity: medium
-  cwe: 377
-  rationale: Another process can create the file between the choice of the name and its use.
   remedy: Use `tempfile.mkstemp` or `NamedTemporaryFile`.
   keywords: [mktemp, tmpnam, tempnam]
   rule: { pattern: tempfile.mktemp($$$) }
@@ -214,11 +175,8 @@
     valid: ["def stamp(clock=datetime.now): pass"]
 
 - id: python/constant-operand
-  title: One side of a condition is a constant
   message: "`or $CONSTANT` makes this condition always true"
-  category: defect
   severity: high
-  cwe: 571
   rationale: The string is tested on its own and not compared, and a string with text is always true.
   remedy: Use `in` with a tuple of the values.
   keywords: [" or '", ' or "']
@@ -275,10 +233,6 @@
 - id: python/error-not-raised
   title: An exception is made but not raised
   message: "`$TYPE` is made but not raised"
-  category: defect
-  severity: high
-  cwe: 390
-  rationale: The code carries on as if nothing were wrong.
   remedy: Add `raise`.
   keywords: ["Error(", "Exception("]
   rule: { pattern: $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
@@ -319,12 +273,7 @@
     valid: ["for row in list(rows):\n  rows.remove(row)"]
 
 - id: python/unreachable-code
-  title: This statement can never run
-  category: defect
-  severity: medium
-  cwe: 561
   rationale: The statement before it always leaves the block.
-  remedy: Move it up, or delete it.
   keywords: [return, raise, break, continue]
   rule:
     any:
@@ -342,12 +291,7 @@
     valid: ["def f():\n  if a:\n    return 1\n  close()"]
 
 - id: python/error-told-by-text
-  title: An error is told apart by the words of its message
-  category: defect
-  severity: low
-  certainty: lead
   style: true
-  rationale: The wording can change with any version or locale, and other errors can hold the same words.
   remedy: Drop the test of the words; catch the error's class, or test its code.
   keywords: ["in str("]
   rule:
@@ -356,10 +300,6 @@
   examples: { invalid: ['found = "not found" in str(error)'], valid: ["found = error.code == 404"] }
 
 - id: python/encoded-twice
-  title: A value is encoded twice
-  category: defect
-  severity: high
-  cwe: 174
   rationale: "`json=` encodes its value, so the server gets one string in place of the object."
   remedy: Pass the object itself.
   advice: { drops: [dumps] }
@@ -372,12 +312,6 @@
     { invalid: ["requests.post(url, json=json.dumps(order))"], valid: ["requests.post(url, data=json.dumps(order))"] }
 
 - id: python/prefix-as-containment
-  title: A prefix test stands for a path containment check
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 22
-  rationale: "`/srv/app-secrets` starts with `/srv/app`, so a path outside the folder passes."
   remedy: Use `Path.is_relative_to` on the resolved path.
   keywords: [startswith]
   rule:

@@ -1,9 +1,4 @@
 - id: ruby/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Use a `?` placeholder or a hash of conditions.
   keywords: ["#{"]
   rule:
@@ -21,11 +16,6 @@
     valid: ['User.where("name = ?", name)']
 
 - id: ruby/shell-concatenation
-  title: A value is built into a shell command
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
   remedy: Pass each argument to `system` on its own.
   keywords: ["#{"]
   rule:
@@ -68,11 +58,6 @@
   examples: { invalid: ["Marshal.load(cookie)"], valid: ["Marshal.load(Marshal.dump(cart))"] }
 
 - id: ruby/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep `VERIFY_PEER`, and set `ca_file` for your own authority.
   keywords: [VERIFY_NONE]
   rule:
@@ -117,13 +102,7 @@
     valid: ["begin\n run\nrescue StandardError\n log\nend"]
 
 - id: ruby/debugger
-  title: A breakpoint was left in
-  category: defect
-  severity: high
-  cwe: 489
   tests: true
-  rationale: The process stops and waits for a terminal.
-  remedy: Delete it.
   keywords: [binding.]
   rule: { kind: call, regex: '^binding\.(pry|irb|break)$' }
   examples: { invalid: ["binding.pry"], valid: ["binding.local_variables"] }

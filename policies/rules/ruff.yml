@@ -142,14 +142,8 @@
   codes: [T100]
   message: (breakpoint|set_trace)` used
   unless: ^\s*from\s
-  title: A breakpoint was left in
   keepsTitle: true
-  category: defect
-  severity: high
-  cwe: 489
   tests: true
-  rationale: The process stops and waits for a terminal.
-  remedy: Delete it.
   examples: { invalid: ["breakpoint()", "import pdb; pdb.set_trace()"], valid: ["editor.breakpoint()", "import pdb"] }
 
 - id: duplicate-key

@@ -1,9 +1,4 @@
 - id: rust/sql-concatenation
-  title: A value is built into SQL text
-  category: security
-  severity: high
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and bind the value.
   advice: { drops: [format] }
   keywords: [select, insert, update, delete, where]
@@ -17,12 +12,6 @@
     valid: ['let q = format!("SELECT * FROM {table} WHERE id = $1");']
 
 - id: rust/shell-concatenation
-  title: A value is built into a shell command
-  category: security
-  severity: high
-  cwe: 78
-  rationale: The shell reads spaces, quotes and semicolons in the value as syntax, so the value can run its own commands.
-  remedy: Run the program itself, with each argument on its own.
   advice: { drops: [format] }
   keywords: ["Command::new"]
   rule:
@@ -33,12 +22,7 @@
     valid: ['Command::new("tar").arg(name);']
 
 - id: rust/tls-check-disabled
-  title: TLS certificates are not checked
-  category: security
-  severity: high
   certainty: lead
-  cwe: 295
-  rationale: Anyone on the network path can pose as the server.
   remedy: Keep the check, and use `add_root_certificate` for your own authority.
   keywords: [danger_accept]
   rule:

@@ -1,10 +1,5 @@
 - id: swift/sql-interpolation
-  title: A value is built into SQL text
-  category: security
-  severity: high
   certainty: lead
-  cwe: 89
-  rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and bind the value.
   keywords: [select, insert, update, delete, where]
   rule:
@@ -19,12 +14,6 @@
       - db.execute("SELECT * FROM \(table) WHERE name = ?", name)
 
 - id: swift/weak-hash
-  title: A broken hash function is used
-  category: security
-  severity: medium
-  certainty: lead
-  cwe: 328
-  rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use `SHA256`, or PBKDF2, bcrypt or Argon2 for passwords.
   keywords: [md5, sha1]
   rule:

@@ -1,8 +1,8 @@
 import type { Rule } from "../../../policies/index.js";
 import { memoize } from "../../../util/index.js";
 import { unusedVariables } from "../bindings/unused-variables.js";
+import { bundledPack } from "../packs.js";
 import { duplicateKeys } from "../syntax/duplicate-keys.js";
-import { bundledPack } from "../yaml.js";
 import type { Linter, Message } from "./linters.js";
 
 /** An entry of `policies/rules/oxlint.yml` or `ruff.yml`: which of the linter's messages are reported, and as what. */

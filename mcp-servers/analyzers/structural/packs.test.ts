@@ -10,7 +10,9 @@ import { failedExamples } from "./match.js";
 const rules = structuralRules(await loadPolicy(memorySnapshot("empty", new Map())));
 
 it("loads every pack, with at least 80 distinct rules over all languages", () => {
-  const packs = readdirSync(new URL("../../../policies/rules/", import.meta.url));
+  const packs = readdirSync(new URL("../../../policies/rules/", import.meta.url)).filter(
+    (name) => name !== "shared.yml",
+  );
   expect(new Set(rules.map(({ id }) => id.split("/")[0])).size).toBe(packs.length - linters.length);
   expect(new Set(rules.map(({ id }) => id)).size).toBe(rules.length);
   expect(rules.length).toBeGreaterThanOrEqual(80);

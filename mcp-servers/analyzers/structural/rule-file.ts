@@ -3,7 +3,8 @@ import { z } from "zod";
 import { categories, firstFault, oneOf, type Rule, severities } from "../../../policies/index.js";
 import { InputError, lineAt, messageOf } from "../../../util/index.js";
 import { type Language, languageNames, languages } from "../../symbols/index.js";
-import { bundledPack, yamlLibrary } from "../yaml.js";
+import { bundledPack } from "../packs.js";
+import { yamlLibrary } from "../yaml.js";
 
 export interface StructuralRule extends Rule {
   languages: Language[];
