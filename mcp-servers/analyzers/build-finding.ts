@@ -1,6 +1,6 @@
-import { type Evidence, type Finding, fingerprint, type Span } from "../../policies/index.js";
+import { type Evidence, type Finding, fingerprint, quoteOf, type Span } from "../../policies/index.js";
 import { getOrCompute } from "../../util/index.js";
-import { type Change, inDiff, type Snapshot, splitLines } from "../repo/index.js";
+import { type Change, inDiff, readLines, type Snapshot } from "../repo/index.js";
 import { clipLine } from "../tool.js";
 
 /** What a rule, an analyzer, a run or a model says. The rest of a finding is code's to add. */
@@ -30,9 +30,7 @@ export function findingBuilder(change: Change, functionAt: FunctionAt): (draft: 
     commit?: Snapshot,
   ): Promise<Evidence> {
     const key = `${commit?.id ?? side}:${path}`;
-    const lines = getOrCompute(files, key, async () =>
-      splitLines((await (commit ?? change[side ?? "head"]).read(path)) ?? ""),
-    );
+    const lines = getOrCompute(files, key, () => readLines(commit ?? change[side ?? "head"], path));
     const toLine = Math.min(end, fromLine + most - 1);
     const quoted = (await lines).slice(fromLine - 1, toLine).map(clipLine);
     return { path, fromLine, toLine, ...(side && { side }), ...(alike && { alike }), quote: quoted.join("\n") };
@@ -53,8 +51,8 @@ export function findingBuilder(change: Change, functionAt: FunctionAt): (draft: 
 }
 
 function fingerprintOf(finding: Omit<Finding, "fingerprint">, occurrence = 0): string {
-  const { path, symbol, category, source, evidence } = finding;
-  const code = evidence[0]?.quote ?? "";
+  const { path, symbol, category, source } = finding;
+  const code = quoteOf(finding);
   if (source !== "model") return fingerprint(finding, (finding.commit ?? "") + code, occurrence);
   // Models vary in where they end a range, far less in where they start it.
   const firstLine = code.trim().split("\n")[0] ?? "";

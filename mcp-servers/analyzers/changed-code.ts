@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Span } from "../../policies/index.js";
+import { holdsLine } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
-import { type ChangedFile, type FileRole, type Hunk, roleOf } from "../repo/index.js";
+import { type Change, type ChangedFile, type FileRole, type Hunk, linesOf, roleOf } from "../repo/index.js";
 import { type Side, Workspace } from "../symbols/index.js";
 import { ignoredIn } from "./ignored.js";
 import type { CheckContext } from "./types.js";
@@ -16,6 +17,28 @@ export function changedFiles(
     (file) => file.kind === "text" && file.hunks.length > 0 && roles.includes(file.role) && !isIgnored(file.path),
   );
 }
+
+/** Those of them that head still has. */
+export const editedFiles = (context: CheckContext, roles: FileRole[]): ChangedFile[] =>
+  changedFiles(context, roles).filter(({ status }) => status !== "deleted");
+
+const filesByPath = memoize(({ files }: Change) => new Map(files.map((file) => [file.path, file])), new WeakMap());
+
+export const changedFile = (change: Change, path: string): ChangedFile | undefined => filesByPath(change).get(path);
+
+export const pathOn = ({ path, oldPath }: ChangedFile, side: Side): string => (side === "head" ? path : oldPath);
+
+const touchedIn = memoize((file: ChangedFile) => linesOf(file, "+", "-").map(({ newLine }) => newLine), new WeakMap());
+
+/** The lines of a file in head that were added, or that now follow a removal. */
+export function touchedLines(change: Change, path: string): number[] {
+  const file = changedFile(change, path);
+  return file ? touchedIn(file) : [];
+}
+
+/** Wider than `hunkTouching`: a removal just above the lines counts too. */
+export const isTouched = (span: Span, change: Change): boolean =>
+  touchedLines(change, span.path).some((line) => holdsLine(span, line));
 
 /** False when only the hunks of a file are known. A bare diff still shows all of a new file. */
 export const isWhole = ({ change }: CheckContext, file: ChangedFile): boolean =>

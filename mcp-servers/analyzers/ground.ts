@@ -1,9 +1,10 @@
 import { namesRule, type Policy, type Rule, resemblesRuleId } from "../../policies/index.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { InputError, messageOf, unique } from "../../util/index.js";
 import { allChecks, knownRules } from "./checks.js";
 import { configured } from "./configured.js";
 import { withoutEchoes } from "./echoes.js";
 import { onePerCause } from "./one-per-cause.js";
+import { combined } from "./results.js";
 import { toFindings } from "./to-findings.js";
 import type { CheckContext, CheckResult, Grounding, Hit } from "./types.js";
 
@@ -24,19 +25,18 @@ export async function runChecks(
     return { hits: [], failures: [`The ${checks[index]?.name} check failed: ${messageOf(outcome.reason)}`] };
   });
 
-  const hits = results.flatMap((result) => result.hits);
-  const oldHits = results.flatMap((result) => result.preExisting ?? []);
+  const { hits, preExisting: oldHits, failures, notes, unchecked: listed } = combined(results);
   const found = await toFindings(await onePerCause(withoutEchoes(configured(hits, context)), context), context);
   const rules = [...hits, ...oldHits].map(({ rule }) => rule);
   const build = results.find((result) => result.build)?.build;
-  const unchecked = results.flatMap((result) => result.unchecked ?? []).filter(({ paths }) => paths.length);
+  const unchecked = listed.filter(({ paths }) => paths.length);
   return {
     grounding: {
       findings: found.filter(({ confidence }) => confidence === 1),
       leads: found.filter(({ confidence }) => confidence < 1),
       preExisting: await toFindings(configured(oldHits, context), context),
-      failures: results.flatMap((result) => result.failures ?? []),
-      notes: [...results.flatMap((result) => result.notes ?? []), ...misspeltSettings(hits, rules, context.policy)],
+      failures,
+      notes: [...notes, ...misspeltSettings(hits, rules, context.policy)],
       ...(unchecked.length > 0 && { unchecked }),
       ...(build && { build }),
     },
@@ -46,7 +46,7 @@ export async function runChecks(
 
 /** Outside analyzers bring ids of their own, so an unknown one is no error. It is named when it nearly fits a hit. */
 function misspeltSettings(hits: Hit[], learned: Rule[], policy: Policy): string[] {
-  const ids = [...new Set(hits.map(({ rule }) => rule.id))];
+  const ids = unique(hits.map(({ rule }) => rule.id));
   const isAmong = (key: string, rules: Rule[]) => rules.some(({ id }) => namesRule([key], id));
   return Object.keys(policy.config.rules).flatMap((key) => {
     const meant = ids.find((id) => resemblesRuleId(key, id));

@@ -1,15 +1,15 @@
-import { memoize } from "../../util/index.js";
+import { memoize, spliced } from "../../util/index.js";
 import type { SourceFile } from "../symbols/index.js";
+import { blank } from "../symbols/index.js";
 
 /** The text with plain comments blanked. Strings and doc comments stay, since both can use a name. */
 export const usableText = memoize((source: SourceFile): string => {
-  let text = "";
-  for (const { start, end } of source.comments) {
-    const comment = source.text.slice(start, end);
-    const counts = /^(\/\*\*|\/\/[/!]|# type:)|@jsx/.test(comment);
-    text += source.text.slice(text.length, start) + (counts ? comment : " ".repeat(comment.length));
-  }
-  return text + source.text.slice(text.length);
+  const comments = source.comments.map((range) => ({ ...range, text: source.text.slice(range.start, range.end) }));
+  const plain = comments.filter(({ text }) => !/^(\/\*\*|\/\/[/!]|# type:)|@jsx/.test(text));
+  return spliced(
+    source.text,
+    plain.map((comment) => ({ ...comment, text: blank(comment.text) })),
+  );
 }, new WeakMap());
 
 /** Where a name stands as a whole word, other than as a member of something else. */

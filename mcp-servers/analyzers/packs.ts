@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { memoize } from "../../util/index.js";
-import { yamlLibrary } from "./yaml.js";
+import { yamlLibrary } from "./data-formats.js";
 
 /** The build rewrites each file as JSON, which is YAML too, so that a review need not load the parser. */
 const entriesOf = memoize((name): { id?: string; names?: string[] }[] => {

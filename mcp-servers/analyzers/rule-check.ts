@@ -2,7 +2,7 @@ import { type Rule, ruleSetting } from "../../policies/index.js";
 import { flatMapAsync, memoize } from "../../util/index.js";
 import { type Change, type ChangedFile, type FileRole, linesOf } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
-import { changedFiles, isWhole, withoutSpace } from "./changed-code.js";
+import { editedFiles, isWhole, withoutSpace } from "./changed-code.js";
 import type { Check, CheckContext, Hit } from "./types.js";
 
 /** A hit of the check's own rule. Its title names the thing. */
@@ -28,10 +28,8 @@ export function ruleCheck(
 /** Runs on each changed file with one of these roles that still exists. */
 export const eachFile =
   (roles: FileRole[], find: (file: ChangedFile, context: CheckContext) => Promise<Remark[]> | Remark[]) =>
-  async (context: CheckContext): Promise<Remark[]> => {
-    const files = changedFiles(context, roles).filter(({ status }) => status !== "deleted");
-    return flatMapAsync(files, (file) => find(file, context));
-  };
+  (context: CheckContext): Promise<Remark[]> =>
+    flatMapAsync(editedFiles(context, roles), (file) => find(file, context));
 
 /** Runs on each changed file that has a grammar and is known in full. Tests are left out unless `roles` has them. */
 export const eachSource = (

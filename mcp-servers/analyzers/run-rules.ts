@@ -1,21 +1,17 @@
-import type { Rule } from "../../policies/index.js";
-
-const proven = { category: "defect", severity: "high", certainty: "certain" } as const;
+import { defectRule } from "./defect-rule.js";
 
 /** What a run proves by itself. They are here so that the registry knows them without the run server. */
 export const runRules = {
-  testFails: {
-    ...proven,
-    id: "run/test-fails",
-    title: "A test that passed now fails",
-    rationale: "The project's own test passes before the change, and failed twice after it.",
-    remedy: "Correct the code, or the test if the new behaviour is meant.",
-  },
-  callBreaks: {
-    ...proven,
-    id: "run/call-breaks",
-    title: "A call that worked now fails",
-    rationale: "Unchanged code makes this call. It returned before the change, and now raises an error or never ends.",
-    remedy: "Accept this input again, or change the caller.",
-  },
-} satisfies Record<string, Rule>;
+  testFails: defectRule(
+    "run/test-fails",
+    "A test that passed now fails",
+    "The project's own test passes before the change, and failed twice after it.",
+    "Correct the code, or the test if the new behaviour is meant.",
+  ),
+  callBreaks: defectRule(
+    "run/call-breaks",
+    "A call that worked now fails",
+    "Unchanged code makes this call. It returned before the change, and now raises an error or never ends.",
+    "Accept this input again, or change the caller.",
+  ),
+};

@@ -1,11 +1,10 @@
 import { bySeverityThenPlace, type Finding } from "../../policies/index.js";
 import { findingBuilder, placeKey, withDistinctFingerprints } from "./build-finding.js";
+import { isLead, severityOf, titleOf } from "./results.js";
 import type { CheckContext, Hit } from "./types.js";
 
 /** A lead is an even bet until a model has judged it. */
 const leadConfidence = 0.5;
-
-const isLead = (hit: Hit): boolean => (hit.certainty ?? hit.rule.certainty) === "lead";
 
 /** One finding for each distinct hit, most severe first. A lead has a confidence below 1. */
 export async function toFindings(hits: Hit[], { change, symbols }: CheckContext): Promise<Finding[]> {
@@ -20,7 +19,7 @@ export async function toFindings(hits: Hit[], { change, symbols }: CheckContext)
       await build({
         ...{ path, fromLine, toLine, side, scope, evidence, suggestion, edits, checked, tool, helpUrl },
         category: rule.category,
-        severity: hit.severity ?? rule.severity,
+        severity: severityOf(hit),
         source: hit.source ?? "rule",
         title: titleOf(hit),
         why: hit.why ?? rule.rationale,
@@ -33,8 +32,6 @@ export async function toFindings(hits: Hit[], { change, symbols }: CheckContext)
   }
   return withDistinctFingerprints(findings).sort(bySeverityThenPlace);
 }
-
-const titleOf = (hit: Hit) => hit.title ?? hit.rule.title;
 
 /** Hits that say the same of the same lines become one, with all their evidence. A certain one wins over a lead. */
 function merged(hits: Hit[]): Hit[] {

@@ -7,6 +7,7 @@ import { describeRule, registryEntry } from "./describe-rule.js";
 import { runChecks } from "./ground.js";
 import { checkPatchTool } from "./patch/tool.js";
 import type { CheckContext, Grounding } from "./types.js";
+import { uncheckedSchema } from "./types.js";
 
 const maxListed = 60;
 
@@ -14,12 +15,6 @@ const graded = { title: z.string(), category: z.enum(categories), severity: z.en
 const findingsSchema = z.array(
   z.looseObject({ ...spanSchema.shape, ...graded, why: z.string(), fix: z.string(), fingerprint: z.string() }),
 );
-const uncheckedSchema = z.object({
-  paths: z.array(z.string()),
-  source: z.enum(["rule", "analyzer"]),
-  ruleId: z.string().optional(),
-  tool: z.string().optional(),
-});
 
 type Run = ReturnType<typeof runChecks>;
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Finding, OperatorConfig, Policy, Rule, Severity, Span } from "../../policies/index.js";
 import type { Change, Snapshot } from "../repo/index.js";
 import type { Symbols } from "../symbols/index.js";
@@ -33,8 +34,8 @@ export interface Hit extends Span, Pick<Finding, "edits" | "checked" | "tool" | 
   suggestion?: string;
   /** Set when the proof is the rest of the file, which no evidence can quote: a name that is never used. */
   scope?: "file";
-  /** Those with the same title in one function are one finding. */
-  oncePerFunction?: boolean;
+  /** Those with the same title in one function, or all of the rule in one file, are one finding. */
+  oncePer?: "function" | "file";
   /** Set when the lines are those of an earlier commit of the range. */
   commit?: Snapshot;
   /** `rule` when absent. */
@@ -47,14 +48,15 @@ export interface BuildResult {
 }
 
 /** Files that a check passed over without failing. That it reports nothing there proves nothing. */
-export interface Unchecked {
-  paths: string[];
-  source: "rule" | "analyzer";
+export const uncheckedSchema = z.object({
+  paths: z.array(z.string()),
+  source: z.enum(["rule", "analyzer"]),
   /** Set when only this rule did not run. */
-  ruleId?: string;
+  ruleId: z.string().optional(),
   /** Set when only this outside tool did not run. */
-  tool?: string;
-}
+  tool: z.string().optional(),
+});
+export type Unchecked = z.output<typeof uncheckedSchema>;
 
 export interface CheckResult {
   /** Only what the change introduced. */

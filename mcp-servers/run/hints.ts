@@ -130,7 +130,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
   const valuesOf = (name: string) =>
     declarations
       .filter((each) => each.name === name)
-      .flatMap((each) => each.part("value")[0]?.text().match(wholeLiteral) ?? []);
+      .flatMap((each) => each.written("value")[0]?.match(wholeLiteral) ?? []);
   for (const each of hints.byName.values())
     each.literals = each.literals.flatMap((text) => (valuesOf(text).length ? valuesOf(text) : text));
   for (const [name, alias] of aliases.toReversed()) {

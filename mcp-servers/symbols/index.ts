@@ -17,7 +17,7 @@ export { compilerOptions } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { findKinds, parse, spanOf } from "./parse.js";
-export { moduleName, stemOf } from "./paths.js";
+export { endsInPath, moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";
@@ -26,6 +26,7 @@ export {
   isNear,
   meaningOf,
   type Occurrence,
+  occurrenceAt,
   occurrencesBetween,
   occurrencesIn,
   occurrencesOf,
@@ -35,8 +36,8 @@ export { Resolver } from "./resolve/resolver.js";
 export { isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
 export { type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
 export { documentedParameter, implicitField } from "./source/bindings.js";
-export { openerBefore, partner } from "./source/brackets.js";
-export { type Declaration, isAlias, isExported, isLeftover, simpleTypeName } from "./source/declarations.js";
+export { openerBefore, partner, unpairedBrackets } from "./source/brackets.js";
+export { type Declaration, isAlias, isExported, isLeftover, isPresent, simpleTypeName } from "./source/declarations.js";
 export {
   type Call,
   callAfter,
@@ -44,17 +45,21 @@ export {
   hasWord,
   offsetsOf,
   wordOffsets,
-  wordPattern,
 } from "./source/expressions.js";
 export type { Parameter } from "./source/parameters.js";
-export { holds, type Range, rangeOf } from "./source/parts.js";
+export { holds, linesFrom, type Range, rangeOf } from "./source/parts.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";
 export {
   blank,
+  capturesOf,
+  inCapitals,
+  indentOf,
   isDistinctive,
+  linesHolding,
   looksLikeComment,
   looksLikeImport,
   maxLineLength,
+  sharedWords,
   stringLiteral,
   wordsOf,
 } from "./source/words.js";

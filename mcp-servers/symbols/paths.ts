@@ -24,3 +24,8 @@ export const nearestFirst = (paths: string[], to: string): string[] =>
     .map(({ path }) => path);
 
 export const endingIn = (extensions: string[]): RegExp => new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`);
+
+/** Whether a path's last parts are these. */
+export const endsInPath = (path: string, tail: string): boolean => `/${path}`.endsWith(`/${tail}`);
+
+export const lineKey = ({ path, line }: { path: string; line: number }): string => `${path} ${line}`;

@@ -1,40 +1,38 @@
-import type { Span } from "../../policies/index.js";
+import { z } from "zod";
+import { spanSchema } from "../tool.js";
 import type { SourceFile } from "./source/source-file.js";
 
 export type { Language } from "./languages/index.js";
 
 export type Side = "base" | "head";
 
-export interface Definition extends Span {
-  name: string;
+export const definitionSchema = spanSchema.extend({
+  name: z.string(),
   /** With its classes or receiver, joined by dots: `Cart.total`. */
-  qualifiedName: string;
-  kind: "function" | "type" | "constant" | "variable" | "field";
+  qualifiedName: z.string(),
+  kind: z.enum(["function", "type", "constant", "variable", "field"]),
   /** The declaration without its body, on one line. */
-  signature: string;
-}
+  signature: z.string(),
+});
+export type Definition = z.output<typeof definitionSchema>;
 
-/** A line outside the change that consumes something the change touched. */
-export interface Use {
-  path: string;
-  line: number;
-  text: string;
-  /** The qualified name of the function that holds the line. */
-  within?: string;
-}
+/** A line outside the change that consumes something the change touched. `within` names the function that holds it. */
+const useSchema = z.object({ path: z.string(), line: z.int(), text: z.string(), within: z.string().optional() });
+export type Use = z.output<typeof useSchema>;
 
 /** A symbol, constant, literal or config key that the change touched, with where else it appears. */
-export interface ChangedUses {
-  name: string;
+export const changedUsesSchema = z.object({
+  name: z.string(),
   /** What happened to it, in a few words: `removed`, `signature changed`. */
-  change: string;
+  change: z.string(),
   /** Where the change touched it. */
-  at: Span;
+  at: spanSchema,
   /** The most telling uses first: other files before this one, used results before dropped ones. */
-  uses: Use[];
+  uses: z.array(useSchema),
   /** How many there are in all. */
-  total: number;
-}
+  total: z.int(),
+});
+export type ChangedUses = z.output<typeof changedUsesSchema>;
 
 /** Parsed files of one change, each parsed at most once. The side is head unless given. */
 export interface Symbols {

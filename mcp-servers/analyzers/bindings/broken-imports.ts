@@ -6,6 +6,9 @@ import { workspaceOf } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { eachSource, ruleCheck } from "../rule-check.js";
 
+/** Not a wildcard, nor an import for its effect alone. */
+export const bindsName = ({ local }: ImportAt): boolean => /^[A-Za-z$]/.test(local);
+
 export const importedTwice = (name: string, line: number | undefined) =>
   `\`${name}\` is imported twice, here and on line ${line}`;
 export const stillUsed = (name: string) => `\`${name}\` is still used, but its import was removed`;
@@ -23,7 +26,7 @@ export const duplicateImports = ruleCheck(
     (source, file) => {
       if (!source.facts.checks.imports?.refusesRepeats) return [];
       const added = addedLines(file);
-      const named = source.imports.filter((each) => /^[A-Za-z$]/.test(each.local));
+      const named = source.imports.filter(bindsName);
       // Two packages can end in the same word and still have names of their own.
       const keyOf = ({ local, module }: ImportAt) => `${local} ${module}`;
       return [...groupBy(named, keyOf).values()].flatMap((same) => {
@@ -88,6 +91,6 @@ function plainUses(name: string, follows: RegExp, source: SourceFile): number[] 
   const { code } = source;
   const uses = mentions(code, name, source).filter((at) => !source.inImport(at));
   const isPlain = (at: number) =>
-    follows.test(code[at + name.length] ?? "") && !/(\.|\bfunction\b)\s*$/.test(code.slice(Math.max(0, at - 40), at));
+    follows.test(code[at + name.length] ?? "") && !/(\.|\bfunction\b)\s*$/.test(source.codeBefore(at, 40));
   return uses.every(isPlain) ? uses : [];
 }

@@ -1,13 +1,14 @@
 import { lineSpan } from "../../../policies/index.js";
-import { escapeRegex, groupBy } from "../../../util/index.js";
+import { escapeRegex, groupBy, runsOf } from "../../../util/index.js";
 import { type ChangedFile, holdsLines } from "../../repo/index.js";
-import { holds, type ImportAt, type SourceFile } from "../../symbols/index.js";
+import { holds, type ImportAt, linesFrom, type SourceFile } from "../../symbols/index.js";
 import { workspaceOf } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
 import { type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
+import { bindsName } from "./broken-imports.js";
 
 const maxRunLines = 20;
 
@@ -22,8 +23,8 @@ export const unusedImports = ruleCheck(
     remedy: "Remove the import.",
   },
   newInHead(unusedIn, (found, source, file) =>
-    [...groupBy(found, ({ certainty }) => String(certainty)).values()]
-      .flatMap((alike) => runsOf(alike, file))
+    [...groupBy(found, ({ certainty }) => certainty).values()]
+      .flatMap((alike) => closeTogether(alike, file))
       .flatMap((run) => asOne(run, source)),
   ),
 );
@@ -36,8 +37,7 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
   const inStatement = (offset: number) => statements.some((each) => holds(each, offset));
   const isUsed = ({ local }: ImportAt) => mentions(text, local, source).some((offset) => !inStatement(offset));
   const unused = statements.filter(
-    (each) =>
-      /^[A-Za-z$]/.test(each.local) && !isUsed(each) && !uses.usedInFile?.(each, source) && !isMisread(source, each),
+    (each) => bindsName(each) && !isUsed(each) && !uses.usedInFile?.(each, source) && !isMisread(source, each),
   );
   const staying = source.imports.filter((each) => !unused.includes(each));
   return unused.map((each) => {
@@ -50,7 +50,7 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
       if (canGo) return uses.holdsFileTogether?.(each, staying, source) ? { ...named, suggestion: undefined } : named;
       // One that the change leaves behind had another purpose. A new one may be there just to run its module.
       const base = await context.symbols.file(file.oldPath, "base");
-      const isNew = !base?.imports.some(({ local, module }) => local === each.local && module === each.module);
+      const isNew = !base?.hasImport(each);
       return {
         ...named,
         suggestion: undefined,
@@ -63,16 +63,12 @@ function unusedIn(source: SourceFile, file: ChangedFile): Named[] {
 }
 
 /** Imports that stand close together make one comment, which a forge can show only if one hunk holds it all. */
-function runsOf(found: Named[], { hunks }: ChangedFile): Named[][] {
+function closeTogether(found: Named[], { hunks }: ChangedFile): Named[][] {
   const inOneHunk = (fromLine: number, toLine: number) => hunks.some((hunk) => holdsLines(hunk, { fromLine, toLine }));
-  const runs: Named[][] = [];
-  for (const each of found.toSorted((a, b) => a.fromLine - b.fromLine)) {
-    const run = runs.at(-1);
-    const [from, to] = [run?.[0]?.fromLine ?? 0, each.fromLine];
-    if (run && (from === to || (to - from < maxRunLines && inOneHunk(from, to)))) run.push(each);
-    else runs.push([each]);
-  }
-  return runs;
+  return runsOf(
+    found.toSorted((a, b) => a.fromLine - b.fromLine),
+    ([{ fromLine: from }], { fromLine: to }) => from === to || (to - from < maxRunLines && inOneHunk(from, to)),
+  );
 }
 
 function asOne(run: Named[], source: SourceFile): Remark[] {
@@ -81,8 +77,7 @@ function asOne(run: Named[], source: SourceFile): Remark[] {
   const patches = new Map(run.map(({ fromLine, suggestion }) => [fromLine, suggestion]));
   // Two patches for one line would undo each other.
   const canPatch = patches.size === run.length && run.every(({ suggestion }) => suggestion !== undefined);
-  const lines = Array.from({ length: last.fromLine - first.fromLine + 1 }, (_, index) => first.fromLine + index);
-  const kept = lines
+  const kept = linesFrom(first.fromLine, last.fromLine)
     .filter((line) => patches.get(line) !== "")
     .map((line) => patches.get(line) ?? source.textOfLines(line));
   const names = new Intl.ListFormat("en").format(run.map(({ name }) => `\`${name}\``));
@@ -113,16 +108,13 @@ function remark(unused: ImportAt, source: SourceFile): Named {
 }
 
 /** The line without the name, where the layout leaves no doubt. */
-function withoutImport(
-  { local, start, end }: ImportAt,
-  source: SourceFile,
-  line: number,
-  isOneLine: boolean,
-): string | undefined {
+function withoutImport(unused: ImportAt, source: SourceFile, line: number, isOneLine: boolean): string | undefined {
+  const { local, start, end } = unused;
   const text = source.textOfLines(line);
-  const names = source.imports.filter((each) => each.start === start).length;
+
   const bare = (code: string) => code.trim().replace(/;$/, "");
-  if (names === 1) return isOneLine && bare(text) === bare(source.text.slice(start, end)) ? "" : undefined;
+  if (source.importsAlone(unused))
+    return isOneLine && bare(text) === bare(source.text.slice(start, end)) ? "" : undefined;
   const item = `(?:type )?(?:[\\w$]+ as )?${escapeRegex(local)}`;
   if (new RegExp(`^\\s*${item},?\\s*$`).test(text)) return "";
   const shorter = text.replace(new RegExp(`(?<=(?:[{(,]|\\bimport) ?)${item}, (?![{*])|, ${item}(?= ?[})]|$)`), "");

@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { tally } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
-import { type Declaration, holds, type SourceFile } from "../../symbols/index.js";
+import { type Declaration, holds, rangeOf, type SourceFile } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
@@ -42,7 +42,7 @@ function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
   if (!touched.length) return [];
   const names = readers.flatMap(([kind, read]) => source.root.findAll({ rule: { kind } }).flatMap(read));
   return names.flatMap((node) => {
-    const at = node.range().start.index;
+    const at = rangeOf(node).start;
     // A closure shares the variables of the function around it, which comes first.
     const scope = touched.find((one) => holds(one, at));
     if (!scope || source.around(at).find(({ kind }) => kind === "function" || kind === "type")?.kind === "type")

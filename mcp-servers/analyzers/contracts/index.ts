@@ -1,7 +1,8 @@
 import { lineSpan } from "../../../policies/index.js";
-import { groupBy, someOf } from "../../../util/index.js";
+import { groupBy, plural, someOf } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { type Break, brokenContracts } from "../../symbols/contracts/index.js";
+import { pathsOf } from "../../symbols/index.js";
 import { ignoredIn } from "../ignored.js";
 import type { Check, Hit } from "../types.js";
 import { staleLocks } from "./locks.js";
@@ -42,9 +43,9 @@ function hitFor(group: Reported[]): Hit[] {
   const [first, ...rest] = group;
   if (!first) return [];
   const { kind, noun, name, to, at, consumers, perhaps, isProven } = first;
-  const [path, ...others] = new Set(consumers.map((consumer) => consumer.path));
-  const users = others.length ? `${path} and ${others.length} more still use` : `${path} still uses`;
-  const more = rest.length ? `; so too for ${rest.length} more ${rest.length > 1 ? "names" : "name"}` : "";
+  const paths = pathsOf(consumers);
+  const users = `${someOf(paths, 1)} still ${paths.length > 1 ? "use" : "uses"}`;
+  const more = rest.length ? `; so too for ${plural(rest.length, "more name")}` : "";
   const why = [
     rules[kind].rationale,
     `Left behind: ${placesOf(consumers)}.`,

@@ -1,17 +1,16 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { goRequirements } from "../../symbols/index.js";
-import type { LockName } from "./locks.js";
+import { capturesOf, goRequirements } from "../../symbols/index.js";
 import {
   at,
   entriesUnder,
   type LockFormat,
   listOf,
   rangesUnder,
-  tableOf,
   textOf,
   unrepeated,
   unsatisfied,
+  valuesOf,
   type Wanted,
 } from "./mismatches.js";
 import { npm, pnpm, yarn } from "./node-locks.js";
@@ -22,6 +21,9 @@ function versionsIn(packages: unknown[], normal = (name: string) => name) {
     packages.flatMap((one) => (normal(textOf(at(one, "name"))) === name ? textOf(at(one, "version")) : []));
 }
 
+/** A dependency in TOML is a range, or a table that may hold one. */
+const rangeIn = (entry: unknown) => textOf(at(entry, "version") ?? entry);
+
 const cargo: LockFormat = {
   install: "cargo build --locked",
   update: "cargo check",
@@ -31,9 +33,9 @@ const cargo: LockFormat = {
     const wantedIn = (tables: unknown[]): Wanted =>
       tables
         .flatMap((table) => entriesUnder(table, ["dependencies", "dev-dependencies", "build-dependencies"]))
-        .map(([key, entry]) => [textOf(at(entry, "package")) || key, textOf(at(entry, "version") ?? entry)]);
+        .map(([key, entry]) => [textOf(at(entry, "package")) || key, rangeIn(entry)]);
     const own = packages.find((one) => at(one, "name") === at(manifest, "package", "name") && !at(one, "source"));
-    const direct = own ? wantedIn([manifest, ...Object.values(tableOf(manifest.target))]) : [];
+    const direct = own ? wantedIn([manifest, ...valuesOf(manifest.target)]) : [];
     const versionsOf = versionsIn(packages);
     const toSemver = (range: string) => range.replace(/(^|,)\s*(?=\d[^*,]*(,|$))/g, " ^").replaceAll(",", " ");
     // A workspace may offer what no member takes, and may give what a member takes another name.
@@ -50,7 +52,7 @@ const cargo: LockFormat = {
   },
 };
 
-const go: LockFormat = {
+const goSum: LockFormat = {
   install: "go build",
   update: "go mod tidy",
   severity: "high",
@@ -58,7 +60,7 @@ const go: LockFormat = {
     if (member) return [];
     // In a workspace, the sums of the other modules count too.
     const doubtful = (await snapshot.list()).some((path) => posix.basename(path) === "go.work");
-    const replaced = [...manifest.matchAll(/^[ \t]*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s+=>/gm)].map(([, name]) => name);
+    const replaced = capturesOf(manifest, /^[ \t]*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s+=>/gm);
     return goRequirements(manifest).flatMap(({ name, version }) =>
       replaced.includes(name) || lock.includes(`${name} ${version}/go.mod `)
         ? []
@@ -82,11 +84,7 @@ const pythonRange = (range: string) =>
 /** The requirements of a `pyproject.toml`, its extras and its groups, with their ranges as written. */
 function wantedByPython(manifest: unknown, more: unknown[] = []): Wanted {
   const groups = [at(manifest, "project", "optional-dependencies"), at(manifest, "dependency-groups")];
-  const lists = [
-    at(manifest, "project", "dependencies"),
-    ...groups.flatMap((group) => Object.values(tableOf(group))),
-    ...more,
-  ];
+  const lists = [at(manifest, "project", "dependencies"), ...groups.flatMap(valuesOf), ...more];
   return lists.flatMap(listOf).flatMap((requirement): Wanted => {
     const [, name, range = ""] = /^\s*([\w.-]+)\s*(?:\[.*?\])?([^;@]*)/.exec(textOf(requirement)) ?? [];
     return name ? [[pythonName(name), range.trim()]] : [];
@@ -107,10 +105,7 @@ const uv: LockFormat = {
     );
     // The first versions of the format do not repeat the requirements.
     if (isDynamic || !at(own, "metadata")) return [];
-    const lists = [
-      at(own, "metadata", "requires-dist"),
-      ...Object.values(tableOf(at(own, "metadata", "requires-dev"))),
-    ];
+    const lists = [at(own, "metadata", "requires-dist"), ...valuesOf(at(own, "metadata", "requires-dev"))];
     const locked = lists.flatMap(listOf).map((entry): [string, string | undefined] => {
       const hasSource = ["editable", "virtual", "directory", "path", "git", "url"].some((key) => at(entry, key));
       return [textOf(at(entry, "name")), hasSource ? undefined : pythonRange(textOf(at(entry, "specifier")))];
@@ -131,10 +126,10 @@ const poetry: LockFormat = {
     if (files.member) return [];
     const manifest = parseToml(files.manifest);
     const own = at(manifest, "tool", "poetry");
-    const tables = [own, ...Object.values(tableOf(at(own, "group")))];
+    const tables = [own, ...valuesOf(at(own, "group"))];
     const listed = tables
       .flatMap((table) => entriesUnder(table, ["dependencies", "dev-dependencies"]))
-      .map(([name, entry]): Wanted[0] => [pythonName(name), textOf(at(entry, "version") ?? entry)]);
+      .map(([name, entry]): Wanted[0] => [pythonName(name), rangeIn(entry)]);
     const skipped = ["python", pythonName(textOf(at(manifest, "project", "name")))];
     const wanted = [...listed, ...wantedByPython(manifest)].filter(([name]) => !skipped.includes(name));
     const toSemver = (range: string) => range.replace(/[,()]/g, " ").replaceAll("~=", ">=").replaceAll("==", "=");
@@ -170,14 +165,4 @@ const composer: LockFormat = {
   },
 };
 
-export const lockFormats: Record<LockName, LockFormat> = {
-  "package-lock.json": npm,
-  "npm-shrinkwrap.json": npm,
-  "pnpm-lock.yaml": pnpm,
-  "yarn.lock": yarn,
-  "Cargo.lock": cargo,
-  "go.sum": go,
-  "uv.lock": uv,
-  "poetry.lock": poetry,
-  "composer.lock": composer,
-};
+export const lockFormats = { npm, pnpm, yarn, cargo, goSum, uv, poetry, composer };

@@ -1,31 +1,32 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
-import { escapeRegex, flatMapAsync, foldersAbove } from "../../../util/index.js";
-import { type Change, linesOf, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
+import { escapeRegex, flatMapAsync, foldersAbove, someOf, unique } from "../../../util/index.js";
+import { type Change, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
 
-/** The manifest beside each lock file. */
-const manifests = {
-  "package-lock.json": "package.json",
-  "npm-shrinkwrap.json": "package.json",
-  "pnpm-lock.yaml": "package.json",
-  "yarn.lock": "package.json",
-  "Cargo.lock": "Cargo.toml",
-  "go.sum": "go.mod",
-  "uv.lock": "pyproject.toml",
-  "poetry.lock": "pyproject.toml",
-  "composer.lock": "composer.json",
-};
-export type LockName = keyof typeof manifests;
+/** Each lock file, with the manifest beside it and its format. The formats are loaded only when one is needed. */
+const lockFiles = [
+  { lock: "package-lock.json", manifest: "package.json", format: "npm" },
+  { lock: "npm-shrinkwrap.json", manifest: "package.json", format: "npm" },
+  { lock: "pnpm-lock.yaml", manifest: "package.json", format: "pnpm" },
+  { lock: "yarn.lock", manifest: "package.json", format: "yarn" },
+  { lock: "Cargo.lock", manifest: "Cargo.toml", format: "cargo" },
+  { lock: "go.sum", manifest: "go.mod", format: "goSum" },
+  { lock: "uv.lock", manifest: "pyproject.toml", format: "uv" },
+  { lock: "poetry.lock", manifest: "pyproject.toml", format: "poetry" },
+  { lock: "composer.lock", manifest: "composer.json", format: "composer" },
+] as const;
+type LockFile = Pick<(typeof lockFiles)[number], "format"> & { lock: string };
 
 const maxNamed = 5;
 
 /** The lock files of the nearest folder that has any, from the manifest's own upward. */
-function locksFor(manifest: string, paths: Set<string>): string[] {
-  const names = Object.entries(manifests).flatMap(([lock, own]) => (own === posix.basename(manifest) ? lock : []));
-  const locksIn = (folder: string) => names.map((name) => posix.join(folder, name)).filter((path) => paths.has(path));
+function locksFor(manifest: string, paths: Set<string>): LockFile[] {
+  const kinds = lockFiles.filter((kind) => kind.manifest === posix.basename(manifest));
+  const locksIn = (folder: string) =>
+    kinds.map(({ lock, format }) => ({ lock: posix.join(folder, lock), format })).filter(({ lock }) => paths.has(lock));
   return (
     foldersAbove(manifest)
       .map(locksIn)
@@ -46,15 +47,15 @@ async function mismatchesIn(snapshot: Snapshot, format: LockFormat, manifestPath
   }
 }
 
-async function hitsFor(change: Change, manifest: string, locks: string[]): Promise<Hit[]> {
+async function hitsFor(change: Change, manifest: string, locks: LockFile[]): Promise<Hit[]> {
   const { unparsable } = await import("./unparsable.js");
   if (!locks.length) {
     // Only a lock file shows that JSON is not read by Bun, which is lax, or that a new file is no template.
     return manifest.endsWith(".toml") && (await change.base.read(manifest)) ? unparsable(change, manifest) : [];
   }
   const { lockFormats } = await import("./lock-formats.js");
-  return flatMapAsync(locks, async (lock): Promise<Hit[]> => {
-    const format = lockFormats[posix.basename(lock) as LockName];
+  return flatMapAsync(locks, async ({ lock, format: name }): Promise<Hit[]> => {
+    const format = lockFormats[name];
     const now = await mismatchesIn(change.head, format, manifest, lock);
     if (!now) return flatMapAsync([manifest, lock], (path) => unparsable(change, path));
     if (!now.length) return [];
@@ -64,13 +65,14 @@ async function hitsFor(change: Change, manifest: string, locks: string[]): Promi
     if (!first) return [];
     // A lock file that was stale already, or that has a rival, may be one that nobody installs from.
     const isKeptUp = !before.length && locks.length === 1;
+    const names = fresh.map(({ name }) => `\`${name}\``);
     const problems = fresh.slice(0, maxNamed).map(({ problem }) => problem);
     const more = fresh.length > maxNamed ? `; and ${fresh.length - maxNamed} more` : "";
     return [
       {
         ...(await placeOf(first, manifest, change)),
         rule: rules["lock-file"],
-        title: `${lock} does not match ${posix.basename(manifest)} on \`${first.name}\`${fresh.length > 1 ? ` and ${fresh.length - 1} more` : ""}`,
+        title: `${lock} does not match ${posix.basename(manifest)} on ${someOf(names, 1)}`,
         why: `${problems.join("; ")}${more}. \`${format.install}\` stops with an error.`,
         fix: `Run \`${format.update}\` and commit ${lock}.`,
         severity: format.severity,
@@ -88,7 +90,7 @@ async function placeOf({ name }: Mismatch, path: string, change: Change) {
     edits.find(({ kind, text }) => kind === sign && pattern.test(text)),
   );
   if (removed && !added) return { ...lineSpan(path, removed.oldLine), side: "base" as const };
-  const lines = splitLines((await change.head.read(path)) ?? "");
+  const lines = await readLines(change.head, path);
   const line = added?.newLine ?? Math.max(lines.findIndex((text) => pattern.test(text)) + 1, 1);
   return lineSpan(path, line);
 }
@@ -98,11 +100,11 @@ export async function staleLocks(change: Change): Promise<Hit[]> {
   const touched = change.files.flatMap(({ path, status }) => {
     const name = posix.basename(path);
     if (status === "deleted" || change.partial) return [];
-    if (Object.hasOwn(manifests, name)) return posix.join(posix.dirname(path), manifests[name as LockName]);
-    return Object.values(manifests).includes(name) ? path : [];
+    const kind = lockFiles.find(({ lock, manifest }) => name === lock || name === manifest);
+    return kind ? posix.join(posix.dirname(path), kind.manifest) : [];
   });
   // The manifests among test data are often out of step on purpose.
-  const own = [...new Set(touched)].filter((path) => roleOf(path) === "source");
+  const own = unique(touched).filter((path) => roleOf(path) === "source");
   if (!own.length) return [];
   const paths = new Set(await change.head.list());
   return flatMapAsync(own, (manifest) => hitsFor(change, manifest, locksFor(manifest, paths)));

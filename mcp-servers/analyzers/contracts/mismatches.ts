@@ -34,6 +34,7 @@ export type Wanted = [name: string, range: string][];
 export const tableOf = (value: unknown) => z.record(z.string(), z.unknown()).catch({}).parse(value);
 export const at = (value: unknown, ...keys: string[]) =>
   keys.reduce((inner, key) => (inner as Record<string, unknown>)?.[key], value);
+export const valuesOf = (value: unknown) => Object.values(tableOf(value));
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown) => (typeof value === "string" ? value : "");
 export const entriesUnder = (value: unknown, keys: string[]) =>

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import semver from "semver";
 import { matchesGlob } from "../../../util/glob.js";
 import { foldersAbove } from "../../../util/index.js";
-import { yamlLibrary } from "../yaml.js";
+import { yamlLibrary } from "../data-formats.js";
 import {
   at,
   entriesUnder,
@@ -14,16 +14,19 @@ import {
   textOf,
   unrepeated,
   unsatisfied,
+  valuesOf,
   type Wanted,
 } from "./mismatches.js";
 
 const nodeSections = ["dependencies", "devDependencies", "optionalDependencies"];
 const wantedByNode = (manifest: unknown) => rangesUnder(manifest, nodeSections);
 
+const rootManifest = async ({ snapshot, root }: Files): Promise<unknown> =>
+  JSON.parse((await snapshot.read(posix.join(root, "package.json"))) ?? "{}");
+
 /** The names whose versions the root manifest forces, whatever a package asks for. */
-async function forcedIn({ snapshot, root }: Files): Promise<(name: string) => boolean> {
-  const top: unknown = JSON.parse((await snapshot.read(posix.join(root, "package.json"))) ?? "{}");
-  const keys = entriesUnder(top, ["overrides", "resolutions"]).map(([key]) => `/${key}@`);
+async function forcedIn(files: Files): Promise<(name: string) => boolean> {
+  const keys = entriesUnder(await rootManifest(files), ["overrides", "resolutions"]).map(([key]) => `/${key}@`);
   return (name) => keys.some((key) => key.includes(`/${name}@`));
 }
 
@@ -77,19 +80,19 @@ export const yarn: LockFormat = {
   update: "yarn install",
   severity: "high",
   async compare(files) {
-    const { lock, member, snapshot, root } = files;
+    const { lock, member, snapshot } = files;
     const wanted = wantedByNode(JSON.parse(files.manifest));
     const isForced = await forcedIn(files);
     const blocks = lock.split("\n\n");
     if (lock.includes("\n__metadata:")) {
       const own = blocks.find((block) => block.includes(`@workspace:${member || "."}"\n`));
       if (!own) return [];
-      const entry = Object.values(tableOf(yamlLibrary().parse(own, { schema: "failsafe" })))[0];
+      const entry = valuesOf(yamlLibrary().parse(own, { schema: "failsafe" }))[0];
       const bare = (list: Wanted): Wanted => list.map(([name, range]) => [name, range.replace(/^npm:/, "")]);
       return unrepeated(bare(wanted), bare(wantedByNode(entry))).filter(({ name }) => !isForced(name));
     }
     // Yarn 1 lists neither the workspaces nor what they ask of each other.
-    const workspaces = at(JSON.parse((await snapshot.read(posix.join(root, "package.json"))) ?? "{}"), "workspaces");
+    const workspaces = at(await rootManifest(files), "workspaces");
     const globs = listOf(at(workspaces, "packages") ?? workspaces).map((glob) =>
       posix.join(textOf(glob), "package.json"),
     );

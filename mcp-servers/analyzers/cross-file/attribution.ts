@@ -3,8 +3,8 @@ import {
   declarationsOf,
   hasWord,
   isDistinctive,
-  isLeftover,
   isNear,
+  isPresent,
   isScript,
   type Meaning,
   moduleName,
@@ -14,7 +14,7 @@ import {
   wordsOf,
 } from "../../symbols/index.js";
 import { constructorsOf } from "./constructors.js";
-import { misfitAt } from "./fit.js";
+import { mayFit } from "./fit.js";
 import type { Case } from "./judge.js";
 import {
   answersAnything,
@@ -56,7 +56,7 @@ export async function byMeaning(
 ): Promise<Resolved> {
   const named = declarationsOf(meaning);
   const found = constructs && named.some(({ kind }) => kind === "type") ? await constructorsOf(resolver, named) : named;
-  const live = found.filter((one) => !isLeftover(one));
+  const live = found.filter(isPresent);
   // The compiler knows only head, so its answer names the successor.
   if (!found.includes(gone) && !(isScript(gone.file.path) && live.some((one) => sameSymbol(one, gone))))
     return undefined;
@@ -96,14 +96,14 @@ export async function byElimination(
   const knowsOwner = hasWord(file.code, gone.owner);
   const distinctive = isDistinctive(gone.name);
   if (!distinctive && !(knowsOwner && gone.kind === "function")) return undefined;
-  const members = (await resolver.workspace.declared(gone.name, gone.file)).filter(
-    (one) => one.owner !== undefined && !isLeftover(one) && standsIn(one, gone),
+  const members = (await resolver.workspace.namesakesOf(gone)).filter(
+    (one) => one.owner !== undefined && standsIn(one, gone),
   );
   const live = members.filter((one) => sameSymbol(one, gone));
-  const rivals = members.filter((one) => !live.includes(one) && !(call && one.parameters && misfitAt(one, site, call)));
+  const rivals = members.filter((one) => !live.includes(one) && mayFit(one, site));
 
   // A method that hands on to one of its own name wraps a library's.
-  const wraps = hasWord(gone.file.code.slice(gone.headerEnd, gone.end), gone.name);
+  const wraps = hasWord(gone.body, gone.name);
   const alone =
     !rivals.length &&
     !isShared &&

@@ -18,12 +18,12 @@ export async function constructorsOf(resolver: Resolver, types: Declaration[]): 
     // A generated constructor takes the place of an inherited one.
     return named.some((type) => isGenerated(type) && !all.some(({ owner }) => owner === type.name)) ? [] : all;
   }
-  const parts = await flatMapAsync(named, (type) => resolver.members.partsOf(type));
+  const parts = await resolver.members.partsOf(named);
   if (parts.some(isGenerated)) return [];
-  const own = await Promise.all(
-    parts.flatMap((type) => [type.name, "constructor"].map((name) => resolver.members.own(type, name))),
+  const own = await flatMapAsync(parts, (type) =>
+    flatMapAsync([type.name, "constructor"], (name) => resolver.members.own(type, name)),
   );
-  return [...parts.filter(({ parameters }) => parameters), ...own.flat().filter((one) => one.isConstructor)];
+  return [...parts.filter(({ parameters }) => parameters), ...own.filter((one) => one.isConstructor)];
 }
 
 /**

@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import {
   codeFactsOf,
+  endsInPath,
   familyOf,
   holds,
   type Load,
@@ -29,7 +31,7 @@ async function targetsOf(
   if (loads?.searchPath) {
     // Any file of that name will do, as will a template for one.
     const namesakes = (await workspace.index()).byStem.get(stemOf(name)) ?? [];
-    return namesakes.filter((path) => path === beside || `/${path}`.replace(/\.(in|cmake)$/, "").endsWith(`/${name}`));
+    return namesakes.filter((path) => path === beside || endsInPath(path.replace(/\.(in|cmake)$/, ""), name));
   }
   if (!locate) return [beside];
   const module = await locate(workspace, file.path, name);
@@ -41,8 +43,7 @@ async function targetsOf(
   const gone = inner.flatMap((one) => (one.is === "module" && workspace.deleted.has(one.path ?? "") ? [one.path] : []));
   // A folder is still a package without the file that stood for it.
   const { path = "", folder } = module;
-  const stillPackage =
-    posix.dirname(path) === folder && (await workspace.filesIn(folder)).some((one) => !workspace.deleted.has(one));
+  const stillPackage = posix.dirname(path) === folder && workspace.remaining(await workspace.filesIn(folder)).length;
   return gone.length || stillPackage ? gone : [path];
 }
 
@@ -61,7 +62,7 @@ export async function brokenImports(change: Change, resolver: Resolver): Promise
     const isLoaded = facts?.loads || /\.(s?css|json|svg|png)$/.test(path);
     return isLoaded ? [moduleName(path).replace(/\.d$/, "")] : [];
   });
-  const matches = (await Promise.all(unique(words).map((word) => workspace.mentions(word)))).flat();
+  const matches = await flatMapAsync(unique(words), (word) => workspace.mentions(word));
   const loading = matches.filter(({ text }) => /\b(from|import|require|include|mod\b)|^\s*([\w.]+ )?"\S+"/.test(text));
   const arrived = new Set(change.files.filter(({ status }) => status === "added").map(({ path }) => path));
   return flatMapAsync([...groupBy(loading, ({ path }) => path)], async ([path, lines]) => {
@@ -82,7 +83,7 @@ export async function brokenImports(change: Change, resolver: Resolver): Promise
           rule: rules.missingFile,
           title: `${target} is still imported here, but the change ${movedTo ? `moves it to ${movedTo}` : "deletes it"}`,
           certainty: certainty(!isReplaced),
-          evidence: [{ path: target, fromLine: 1, toLine: 1, side: "base" }],
+          evidence: [{ ...lineSpan(target, 1), side: "base" }],
         },
       ];
     });

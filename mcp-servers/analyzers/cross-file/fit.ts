@@ -6,6 +6,7 @@ import {
   type Misfit,
   type Occurrence,
   type Parameter,
+  wordsOf,
 } from "../../symbols/index.js";
 
 /** The parameters that a call has to fill: without the object, unless the call passes it as an argument. */
@@ -31,7 +32,17 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
 export const documentation = (declaration: Declaration, { name }: Parameter) =>
   declaration.file.facts.ignoresMissing ? documentedParameter(declaration, name) : undefined;
 
-export const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
+const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
+
+/** The parameters that take their arguments by position. */
+export const slotsOf = (declaration: Declaration, site: Occurrence): Parameter[] =>
+  positional(parametersFor(declaration, site));
+
+/** The words of each argument that is passed by position, each with a space before it. */
+export const passedWords = ({ file, call }: Occurrence): string[] =>
+  (call?.arguments ?? [])
+    .filter(({ name, spread }) => !name && !spread)
+    .map(({ start, end }) => ` ${wordsOf(file.code.slice(start, end)).join(" ")}`);
 
 /** Why a call does not fit some parameters; undefined when it does, or when a spread leaves that open. */
 function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boolean): Misfit | undefined {
@@ -55,11 +66,18 @@ function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boole
   return parameter && { is: "missing", parameter };
 }
 
-export function misfitAt(declaration: Declaration, site: Occurrence, call: Call): Misfit | undefined {
+/** Undefined too where the name is not called. */
+export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | undefined {
+  const { call } = site;
   const { facts } = site.file;
+  if (!call) return undefined;
   const parameters = parametersFor(declaration, site);
   return facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
 }
+
+/** Whether nothing shows that a use does not fit. */
+export const mayFit = (declaration: Declaration, site: Occurrence): boolean =>
+  !declaration.parameters || !misfitAt(declaration, site);
 
 /** The first position whose argument was meant for one parameter and now fills another. */
 export function firstShift(before: Parameter[], after: Parameter[]): number {

@@ -1,14 +1,15 @@
-import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, linesOf } from "../../repo/index.js";
+import { flatMapAsync, groupBy, someAsync } from "../../../util/index.js";
+import type { Change, ChangedFile } from "../../repo/index.js";
 import {
   type Declaration,
-  declarationsOf,
   implicitField,
   isLeftover,
+  isPresent,
   isTranslatedFor,
   type Resolver,
   sameSymbol,
 } from "../../symbols/index.js";
+import { isTouched } from "../changed-code.js";
 import type { Hit } from "../types.js";
 import { arity, parametersFor, takeAlike } from "./fit.js";
 import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
@@ -20,12 +21,12 @@ const isInterface = (type: Declaration) => !!type.file.facts.isInterface?.(type)
 
 /** A member that every concrete subtype has to supply. */
 function isRequired(member: Declaration): boolean {
-  const { file, parent, prefix, kind, nameAt, name, end, headerEnd } = member;
+  const { file, parent, prefix, kind, nameAt, name, body } = member;
   if (!parent || !name || member.isConstructor || kind === "type" || kind === "constant") return false;
   if (/\babstract(method)?\b/.test(prefix) || file.facts.isPureVirtual?.(member)) return true;
   if (!isInterface(parent) || /\b(static|default|optional)\b/.test(prefix) || file.code[nameAt + name.length] === "?")
     return false;
-  return kind === "function" ? headerEnd === end : !!file.facts.requiresField?.(member);
+  return kind === "function" ? !body : !!file.facts.requiresField?.(member);
 }
 
 const isAbstract = (type: Declaration) =>
@@ -45,10 +46,10 @@ function canReplace(method: Declaration, wanted: Declaration): boolean {
 }
 
 async function membersNamed(resolver: Resolver, types: Declaration[], name: string): Promise<Declaration[]> {
-  const each = types.map((type) =>
+  const all = await flatMapAsync(types, (type) =>
     type.shape.kind === "block" ? type.members.filter((one) => one.name === name) : resolver.members.own(type, name),
   );
-  return (await Promise.all(each)).flat().filter((one) => !isLeftover(one));
+  return all.filter(isPresent);
 }
 
 async function missingIn(
@@ -61,15 +62,13 @@ async function missingIn(
   const { implicitInterfaces, unmarkedAbstract, generates: generators, dynamic } = file.facts;
   if (isAbstract(type)) return [];
   const whole =
-    type.shape.kind === "block" && file.facts.extensionBlocks
-      ? declarationsOf((await resolver.enclosingTypes(file, type.nameAt))[0])
-      : [type];
+    type.shape.kind === "block" && file.facts.extensionBlocks ? await resolver.typeAround(file, type.nameAt) : [type];
   // What a library's type has is out of view.
   if (!whole.length) return [];
   const { parents, partial } =
     type.shape.kind === "block" && !file.facts.extensionBlocks
       ? { parents: [type], partial: false }
-      : await resolver.members.lineage(await flatMapAsync(whole, resolver.members.partsOf));
+      : await resolver.members.lineage(await resolver.members.partsOf(whole));
   // Where no type names its interfaces, one that embeds an interface has all its methods.
   const supplied = async ({ name }: Declaration) =>
     (await membersNamed(resolver, parents, name)).filter((one) => !isRequired(one) || implicitInterfaces);
@@ -103,16 +102,13 @@ async function missingIn(
 }
 
 /** A parent class from a library may supply the method; an interface from one does not. */
-async function extendsLibrary(resolver: Resolver, lineage: Declaration[]): Promise<boolean> {
-  const each = lineage
-    .filter((type) => !isInterface(type))
-    .map(async (type) => {
-      const [first] = type.part("bases");
-      const text = first?.text() ?? "";
-      const isClass = type.file.facts.extendsClass?.(type, text) ?? true;
-      return !!first && isClass && !declarationsOf(await resolver.typeNamed(type.file, type.start - 1, text)).length;
-    });
-  return (await Promise.all(each)).includes(true);
+function extendsLibrary(resolver: Resolver, lineage: Declaration[]): Promise<boolean> {
+  return someAsync(lineage, async (type) => {
+    const [text] = type.written("bases");
+    if (isInterface(type) || text === undefined) return false;
+    const isClass = type.file.facts.extendsClass?.(type, text) ?? true;
+    return isClass && !(await resolver.typeNamedBy(type, text)).length;
+  });
 }
 
 /** Types that lack a method which the change made their interface or abstract parent require. */
@@ -121,11 +117,8 @@ export async function missingMethods(change: Change, resolver: Resolver): Promis
   const inFile = async (file: ChangedFile) => {
     const head = await symbols.file(file.path);
     if (!head) return [];
-    const lines = linesOf(file, "+", "-").map(({ newLine }) => newLine);
-    const isEdited = (member: Declaration) => {
-      const [from, to] = [head.lineAt(member.start), head.lineAt(member.headerEnd)];
-      return lines.some((line) => from <= line && line <= to + 1);
-    };
+    const isEdited = ({ start, headerEnd }: Declaration) =>
+      isTouched({ path: file.path, fromLine: head.lineAt(start), toLine: head.lineAt(headerEnd) + 1 }, change);
     const contracts = head.declarations.filter(
       ({ kind, members }) => kind === "type" && members.some((one) => isEdited(one) && isRequired(one)),
     );
@@ -169,17 +162,17 @@ function canBeOverridden({ kind, isConstructor, parent, file, prefix }: Declarat
 
 /** Methods marked as overrides of one that the change removed or gave other parameters. */
 export async function staleOverrides(resolver: Resolver, gone: Declaration): Promise<Hit[]> {
-  const { parent, file } = gone;
+  const { parent } = gone;
   if (!parent || !canBeOverridden(gone)) return [];
-  const namesakes = (await resolver.workspace.declared(gone.name, file)).filter(
-    (one) => !isLeftover(one) && overrides(one) && !sameSymbol(one, gone) && takeAlike(one, gone),
+  const namesakes = (await resolver.workspace.namesakesOf(gone)).filter(
+    (one) => overrides(one) && !sameSymbol(one, gone) && takeAlike(one, gone),
   );
-  const each = namesakes.map(async (method): Promise<Hit[]> => {
+  return flatMapAsync(namesakes, async (method): Promise<Hit[]> => {
     const holder = method.parent as Declaration;
     const direct =
       holder.shape.kind === "block"
-        ? declarationsOf(await resolver.typeNamed(method.file, holder.start - 1, holder.part("bases")[0]?.text() ?? ""))
-        : (await resolver.members.parentsOf(await resolver.members.partsOf(holder))).parents;
+        ? await resolver.typeNamedBy(holder, holder.written("bases")[0] ?? "")
+        : (await resolver.members.parentsOf(await resolver.members.partsOf([holder]))).parents;
     const { parents, partial } = await resolver.members.lineage(direct);
     if (!parents.some((type) => sameSymbol(type, parent) && !isLeftover(type))) return [];
     const above = await membersNamed(resolver, parents, gone.name);
@@ -197,5 +190,4 @@ export async function staleOverrides(resolver: Resolver, gone: Declaration): Pro
       },
     ];
   });
-  return (await Promise.all(each)).flat();
 }

@@ -1,6 +1,6 @@
 import { inBatches } from "../../../util/index.js";
 import type { Declaration } from "../../symbols/index.js";
-import { hunkTouching } from "../changed-code.js";
+import { combined, isLead } from "../results.js";
 import type { Check, CheckContext, CheckResult, Hit } from "../types.js";
 import { brokenImports } from "./files.js";
 import { missingMethods, staleOverrides } from "./implementers.js";
@@ -27,16 +27,11 @@ async function usersOf(scene: Scene, breaking: Declaration[]): Promise<Hit[]> {
   return hits;
 }
 
-async function brokenContracts({ change, symbols, signal }: CheckContext): Promise<CheckResult> {
+async function brokenReferences({ change, symbols, signal }: CheckContext): Promise<CheckResult> {
   // A bare diff shows parts of files, and a declaration that is not shown would look removed.
   if (change.partial) return { hits: [] };
   const resolver = await resolverWithLeftovers(change, symbols);
-  const byPath = new Map(change.files.map((file) => [file.path, file]));
-  const isEdited = (path: string, fromLine: number, toLine: number) => {
-    const file = byPath.get(path);
-    return !!file && !!hunkTouching(file, { fromLine, toLine }, "head");
-  };
-  const scene: Scene = { resolver, isEdited, signal };
+  const scene: Scene = { resolver, change, signal };
   const [files, ...others] = await Promise.all([
     brokenImports(change, resolver),
     missingMethods(change, resolver),
@@ -62,7 +57,7 @@ function distinct(hits: Hit[]): Hit[] {
   const causes = new Set(hits.filter(isBrokenCall).map(({ path, evidence }) => JSON.stringify([path, evidence?.[0]])));
   const leads = new Map<string | undefined, number>();
   return hits
-    .toSorted((a, b) => Number(a.certainty === "lead") - Number(b.certainty === "lead"))
+    .toSorted((a, b) => Number(isLead(a)) - Number(isLead(b)))
     .filter(({ path, fromLine, rule, title, certainty, evidence }) => {
       // The compiler puts its error on an argument's line, which need not be the call's.
       if (rule === rules.typeError && causes.has(JSON.stringify([path, evidence?.[0]]))) return false;
@@ -81,12 +76,8 @@ export const crossFileChecks: Check[] = [
     name: "cross-file",
     rules: () => Object.values(rules),
     async run(context) {
-      const results = await Promise.all([brokenContracts(context), newTypeErrors(context)]);
-      return {
-        hits: distinct(results.flatMap(({ hits }) => hits)),
-        notes: results.flatMap(({ notes = [] }) => notes),
-        unchecked: results.flatMap(({ unchecked = [] }) => unchecked),
-      };
+      const result = combined(await Promise.all([brokenReferences(context), newTypeErrors(context)]));
+      return { ...result, hits: distinct(result.hits) };
     },
   },
 ];

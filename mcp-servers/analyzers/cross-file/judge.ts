@@ -10,7 +10,7 @@ import {
   wordsOf,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
-import { documentation, firstShift, misfitAt, parametersFor, positional } from "./fit.js";
+import { documentation, firstShift, misfitAt, parametersFor, passedWords, slotsOf } from "./fit.js";
 import { rules } from "./rules.js";
 
 export interface Case {
@@ -46,7 +46,7 @@ export function judge(subject: Case): Hit | undefined {
   const { site, gone, live, sure } = subject;
   const { call } = site;
   if (!live.length) {
-    if (call && gone.kind === "function" && misfitAt(gone, site, call)) return undefined;
+    if (gone.kind === "function" && misfitAt(gone, site)) return undefined;
     const title = `${labelOf(gone)} is still used here, but the change removes it`;
     return {
       ...lineOf(site),
@@ -56,12 +56,11 @@ export function judge(subject: Case): Hit | undefined {
       evidence: [headerOf(gone)],
     };
   }
-  if (!call || !gone.parameters || misfitAt(gone, site, call) || live.some(({ parameters }) => !parameters))
-    return undefined;
-  const fitting = live.filter((one) => !misfitAt(one, site, call));
-  if (fitting.length) return shifted(subject, fitting, call);
+  if (!call || !gone.parameters || misfitAt(gone, site) || live.some(({ parameters }) => !parameters)) return undefined;
+  const fitting = live.filter((one) => !misfitAt(one, site));
+  if (fitting.length) return shifted(subject, fitting);
   const successor = closestTo(gone, live);
-  const problem = misfitAt(successor, site, call) as Misfit;
+  const problem = misfitAt(successor, site) as Misfit;
   return {
     ...lineOf(site),
     rule: rules.brokenCall,
@@ -113,38 +112,33 @@ function fails(problem: Misfit, gone: Declaration, successor: Declaration, site:
 const plainType = (type: string) => type.replace(/\b(final|const|mut)\b|[\s&?]/g, "");
 
 /** The call still has the right count, but its arguments were written for another order. */
-function shifted({ site, gone, sure, edited }: Case, fitting: Declaration[], call: Call): Hit | undefined {
-  const before = positional(parametersFor(gone, site));
-  const passed = call.arguments.filter(({ name, spread }) => !name && !spread);
-  const moved = fitting.flatMap((one) => {
+function shifted({ site, gone, sure, edited }: Case, fitting: Declaration[]): Hit | undefined {
+  const before = slotsOf(gone, site);
+  const passed = passedWords(site);
+  const moved = fitting.filter((one) => {
     const index = firstShift(before, parametersFor(one, site));
-    return index >= 0 && index < passed.length && !isLeftover(one) ? [{ one, index }] : [];
+    return index >= 0 && index < passed.length && !isLeftover(one);
   });
-  const successor = moved.length
-    ? closestTo(
-        gone,
-        moved.map(({ one }) => one),
-      )
-    : undefined;
-  const index = moved.find(({ one }) => one === successor)?.index ?? 0;
-  const after = successor ? positional(parametersFor(successor, site)) : [];
+  if (!moved.length) return undefined;
+  const successor = closestTo(gone, moved);
+  const after = slotsOf(successor, site);
+  const index = firstShift(before, after);
   const [old, now] = [before[index], after[index]];
-  if (!successor || !old || !now || successor.qualifiedName !== gone.qualifiedName) return undefined;
+  if (!old || !now || successor.qualifiedName !== gone.qualifiedName) return undefined;
   const typesOf = (one: Declaration) =>
-    positional(parametersFor(one, site))
+    slotsOf(one, site)
       .slice(0, passed.length)
       .map(({ type }) => plainType(type))
       .join();
   const rivals = fitting.filter((one) => one !== successor && typesOf(one) !== typesOf(successor));
   if (rivals.some((one) => typesOf(one) === typesOf(gone))) return undefined;
 
-  const texts = passed.map(({ start, end }) => wordsOf(site.file.code.slice(start, end)).join(" "));
   const echoes = (list: typeof before) =>
     list.filter(
       ({ name }, at) =>
         name !== (list === before ? after : before)[at]?.name &&
         name &&
-        ` ${texts[at]}`.endsWith(` ${wordsOf(name).join(" ")}`),
+        passed[at]?.endsWith(` ${wordsOf(name).join(" ")}`),
     ).length;
   const [forOld, forNew] = [echoes(before), echoes(after)];
   if (forNew > forOld || (edited && forOld <= forNew)) return undefined;

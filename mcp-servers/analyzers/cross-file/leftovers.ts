@@ -2,6 +2,7 @@ import { groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, type DiffLine, linesOf } from "../../repo/index.js";
 import {
   type Declaration,
+  indentOf,
   isExported,
   type Leftovers,
   looksLikeImport,
@@ -18,8 +19,6 @@ function contractOf(declaration: Declaration): string {
   const visible = owner !== undefined || isExported(declaration);
   return JSON.stringify([namespace, qualifiedName, kind === "function", kind === "type", visible, parameters]);
 }
-
-const indentOf = (line: string) => line.search(/\S/);
 
 /** Whether an edited line lies in the body of a function, going by head alone. Most do, and then base need not be parsed. */
 function isInBody(head: SourceFile, { kind, text, newLine }: DiffLine): boolean {

@@ -8,6 +8,7 @@ import {
   holderOf,
   type ImportAt,
   isDistinctive,
+  linesFrom,
   type Meaning,
   moduleAround,
   type Occurrence,
@@ -42,14 +43,10 @@ async function shortestMiss(resolver: Resolver, file: SourceFile, item: ImportAt
   return breaksOff ? shortestMiss(resolver, file, { ...item, module, member }) : item;
 }
 
-export async function missedImports(
-  { quick }: NewCode,
-  file: SourceFile,
-  wanted: (line: number) => boolean,
-): Promise<Miss[]> {
+async function missedImports({ quick }: NewCode, file: SourceFile, wanted: (line: number) => boolean): Promise<Miss[]> {
   const touched = file.imports.filter(({ start, end }) => {
     const { fromLine, toLine } = file.spanOf({ start, end });
-    return Array.from({ length: toLine - fromLine + 1 }, (_, index) => fromLine + index).some(wanted);
+    return linesFrom(fromLine, toLine).some(wanted);
   });
   return flatMapAsync(touched, async (written) => {
     const item = await shortestMiss(quick, file, written);
@@ -63,7 +60,7 @@ export async function missedImports(
     const source = await quick.names.sourceOf(file, item);
     const found = await quick.names.imported(file, item);
     if (found && isFound(found) && !(name === "default" && found.is === "module")) return [];
-    const text = name === "default" && source.is === "module" && (await quick.workspace.read(source.path ?? ""));
+    const text = name === "default" && source.is === "module" && (await quick.workspace.text(source.path ?? ""));
     if (text && file.facts.exportLists?.isOwnDefault(text)) return [];
     const isNamesake = !module.startsWith(".") && (await mayBeNamesake(quick, source, file));
     const holder = isNamesake ? undefined : await holderOf(quick, source, file);
@@ -71,7 +68,7 @@ export async function missedImports(
   });
 }
 
-export async function missedMembers({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
+async function missedMembers({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
   return flatMapAsync(sites, async (site) => {
     const { file, end, name, call } = site;
     if (!isMemberAccess(site) || isMention(site) || /^__\w+__$/.test(name)) return [];
@@ -105,7 +102,7 @@ async function scopeAt(resolver: Resolver, { file, at }: Occurrence): Promise<Me
   return file.facts.modules === "file" ? moduleAround(file, at) : { is: "namespace", name: file.namespaceAt(at) };
 }
 
-export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
+function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Miss[]> {
   return flatMapAsync(sites, async (site): Promise<Miss[]> => {
     const { file, at, end, name, call } = site;
     if (!call || !isPlainCall(file, at, name) || isMemberAccess(site) || !isDistinctive(name)) return [];
@@ -117,6 +114,18 @@ export function missedCalls({ quick }: NewCode, sites: Occurrence[]): Promise<Mi
     return holder ? [{ site, holder, how: "bare call", isDirect: true, isStatic: true }] : [];
   });
 }
+
+/** Among the imports on the wanted lines, and among these words. */
+export const missesIn = async (
+  code: NewCode,
+  file: SourceFile,
+  wanted: (line: number) => boolean,
+  sites: Occurrence[],
+): Promise<Miss[]> => [
+  ...(await missedImports(code, file, wanted)),
+  ...(await missedMembers(code, sites)),
+  ...(await missedCalls(code, sites)),
+];
 
 /** Whether a name starts an expression, and a bracket follows it at once. */
 export const isPlainCall = (file: SourceFile, at: number, name: string): boolean =>

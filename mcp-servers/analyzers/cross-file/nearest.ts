@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { wordsOf } from "../../symbols/index.js";
+import { sharedWords, wordsOf } from "../../symbols/index.js";
 
 /**
  * The real name that is most like a wrong one, if any is like it at all.
@@ -20,6 +20,6 @@ export function nearest(wrong: string, names: string[]): { name: string; isSlip:
   );
   const isSlip = best.edits <= Math.min(2, Math.floor(wrong.length / 4));
   if (kin && !isSlip) return { name: kin, isSlip, isKin: true };
-  const sharesWord = wordsOf(best.name).some((word) => word.length > 2 && wordsOf(wrong).includes(word));
+  const sharesWord = sharedWords(best.name, wrong).some((word) => word.length > 2);
   return isSlip || sharesWord || best.edits <= wrong.length / 2 ? { name: best.name, isSlip, isKin: false } : undefined;
 }

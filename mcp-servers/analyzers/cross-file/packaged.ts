@@ -19,7 +19,10 @@ export async function nowPackaged(change: Change, workspace: Workspace): Promise
   if (!dependencies || !workspace.deleted.size) return new Set();
   const { paths } = await workspace.index();
   const kept = new Set(
-    [...paths].filter((path) => familyOf(path) && !workspace.deleted.has(path)).flatMap(foldersAbove),
+    workspace
+      .remaining([...paths])
+      .filter(familyOf)
+      .flatMap(foldersAbove),
   );
   const isPackaged = (path: string) => {
     const gone = foldersAbove(path).findLast((folder) => folder !== "." && !kept.has(folder));

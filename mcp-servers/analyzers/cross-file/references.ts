@@ -1,5 +1,5 @@
-import { flatMapAsync, groupBy } from "../../../util/index.js";
-import { roleOf } from "../../repo/index.js";
+import { filterAsync, flatMapAsync, groupBy } from "../../../util/index.js";
+import { type Change, roleOf } from "../../repo/index.js";
 import {
   type Declaration,
   exactMeanings,
@@ -14,24 +14,23 @@ import {
   pathsOf,
   type Resolver,
 } from "../../symbols/index.js";
+import { changedFile, hunkTouching } from "../changed-code.js";
 import type { Hit } from "../types.js";
 import { byElimination, byMeaning, isMemberAccess, isMention } from "./attribution.js";
 import { constructorCalls } from "./constructors.js";
 import { type Case, certainty, judge, lineOf } from "./judge.js";
 import { rules } from "./rules.js";
 import { isMadeAnew } from "./supply.js";
-import { successorsOf, withdrawnNames } from "./targets.js";
+import { successorsOf, withdrawnExports } from "./targets.js";
 
 export interface Scene {
   resolver: Resolver;
-  /** Whether the change added one of these lines, or removed one between them. */
-  isEdited(path: string, fromLine: number, toLine: number): boolean;
+  change: Change;
   signal: AbortSignal | undefined;
 }
 
 /** The users of one leftover that it leaves broken. */
-export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]> {
-  const { resolver, signal } = scene;
+export async function brokenUses({ resolver, change, signal }: Scene, gone: Declaration): Promise<Hit[]> {
   const successors = await successorsOf(resolver, gone);
   const stays = successors.some((one) => gone.owner !== undefined || isExported(one) === isExported(gone));
   const constructs = gone.isConstructor || (gone.kind === "type" && stays);
@@ -39,7 +38,9 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
   const { occurrences } = await occurrencesOf(resolver.workspace, gone, Infinity, callsOnly);
   const candidates = constructs ? await constructorCalls(resolver, gone, occurrences) : occurrences;
   const caseAt = (site: Occurrence, live: Declaration[], sure: boolean): Case => {
-    const edited = scene.isEdited(site.file.path, site.line, site.file.lineAt(site.call?.end ?? site.end));
+    const changed = changedFile(change, site.file.path);
+    const lines = { fromLine: site.line, toLine: site.file.lineAt(site.call?.end ?? site.end) };
+    const edited = !!changed && !!hunkTouching(changed, lines, "head");
     return { site, gone, live, sure, edited };
   };
   // Resolution costs searches, so it is spent only on sites that would be broken if they did refer to it.
@@ -55,7 +56,7 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
   const isShared = meanings.some(
     (meaning, index) => meaning.is === "outside" && isMemberAccess(suspects[index] as Occurrence),
   );
-  const hits = suspects.map(async (site, index) => {
+  const hits = await flatMapAsync([...suspects.entries()], async ([index, site]) => {
     const meaning = meanings[index] as Meaning;
     const found =
       meaning.is === "unknown"
@@ -64,7 +65,7 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
     const hit = found && judge(caseAt(site, found.live, found.sure));
     return hit ? [{ site, hit }] : [];
   });
-  return foldIntoImports((await Promise.all(hits)).flat());
+  return foldIntoImports(hits);
 }
 
 /**
@@ -72,9 +73,7 @@ export async function brokenUses(scene: Scene, gone: Declaration): Promise<Hit[]
  * about those that would be reported. For a method, the other sites show whether the standard library has one too.
  */
 async function inDoubt(resolver: Resolver, gone: Declaration, open: Occurrence[]): Promise<Occurrence[]> {
-  const accused = await flatMapAsync(open, async (site) =>
-    (await byElimination(resolver, site, gone, false)) ? [site] : [],
-  );
+  const accused = await filterAsync(open, (site) => byElimination(resolver, site, gone, false));
   return accused.length && gone.kind === "function" ? open : accused;
 }
 
@@ -91,10 +90,9 @@ function foldIntoImports(found: { site: Occurrence; hit: Hit }[]): Hit[] {
 /** Imports of a name that a module no longer passes on. */
 export async function withdrawnImports({ resolver, signal }: Scene): Promise<Hit[]> {
   const { workspace } = resolver;
-  const each = (await withdrawnNames(resolver)).map(async ({ name, from: { base } }) => {
+  return flatMapAsync(await withdrawnExports(resolver), async ({ name, from: { base } }) => {
     const matches = await workspace.mentionsIn(base.facts.family, name === "default" ? moduleName(base.path) : name);
-    const paths = pathsOf(matches).filter((path) => !workspace.deleted.has(path));
-    const files = (await Promise.all(paths.map((path) => workspace.file(path)))).filter((file) => file !== undefined);
+    const files = await workspace.files(workspace.remaining(pathsOf(matches)));
     const sites = files.flatMap((file) => {
       const locals =
         name === "default" ? file.imports.filter(({ member }) => member === name).map(({ local }) => local) : [name];
@@ -122,5 +120,4 @@ export async function withdrawnImports({ resolver, signal }: Scene): Promise<Hit
       ];
     });
   });
-  return (await Promise.all(each)).flat();
 }

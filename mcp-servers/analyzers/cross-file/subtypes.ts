@@ -1,12 +1,5 @@
-import { unique } from "../../../util/index.js";
-import {
-  type Declaration,
-  declarationsOf,
-  pathsOf,
-  type Resolver,
-  sameSymbol,
-  simpleTypeName,
-} from "../../symbols/index.js";
+import { filterAsync, flatMapAsync, unique } from "../../../util/index.js";
+import { type Declaration, pathsOf, type Resolver, sameSymbol, simpleTypeName } from "../../symbols/index.js";
 
 const maxFiles = 400;
 
@@ -15,30 +8,23 @@ export async function subtypesOf(resolver: Resolver, root: Declaration): Promise
   const { workspace } = resolver;
   const all = new Set([root]);
   for (let level = [root]; level.length && all.size < maxFiles; ) {
-    const below = level.map(async (parent) => {
+    const below = await flatMapAsync(level, async (parent) => {
       const paths = pathsOf(await workspace.mentionsIn(root.file.facts.family, parent.name));
       const inherits = new RegExp(
         `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait|extension|enum|actor|protocol)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
       );
-      const texts = await Promise.all(paths.map((path) => workspace.read(path)));
-      const files = await Promise.all(
-        paths
-          .filter((_, index) => inherits.test(texts[index] ?? ""))
-          .slice(0, maxFiles)
-          .map((path) => workspace.file(path)),
-      );
-      const types = files.flatMap((file) => file?.scopes.declarations.filter(({ kind }) => kind === "type") ?? []);
-      const checked = types.map(async (type) => {
+      const likely = await filterAsync(paths, async (path) => inherits.test(await workspace.text(path)));
+      const files = await workspace.files(likely.slice(0, maxFiles));
+      const types = files.flatMap((file) => file.scopes.declarations.filter(({ kind }) => kind === "type"));
+      return filterAsync(types, async (type) => {
         const written = type
-          .part("bases")
-          .map((base) => base.text())
+          .written("bases")
           .find((text) => simpleTypeName(text) === parent.name && !/\sby\s/.test(text));
-        const meant = written ? declarationsOf(await resolver.typeNamed(type.file, type.start - 1, written)) : [];
-        return meant.some((one) => sameSymbol(one, parent)) && !all.has(type) ? [type] : [];
+        const meant = written ? await resolver.typeNamedBy(type, written) : [];
+        return meant.some((one) => sameSymbol(one, parent)) && !all.has(type);
       });
-      return (await Promise.all(checked)).flat();
     });
-    const found = unique((await Promise.all(below)).flat());
+    const found = unique(below);
     for (const type of found) all.add(type);
     level = found.filter(({ name, shape }) => name && shape.kind === "type" && !root.file.facts.traits);
   }

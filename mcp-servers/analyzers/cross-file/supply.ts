@@ -1,6 +1,6 @@
 // Whether something other than its declaration supplies a name that the change removed.
 
-import { countMatches, escapeRegex, flatMapAsync } from "../../../util/index.js";
+import { countMatches, escapeRegex, someAsync } from "../../../util/index.js";
 import {
   codeFactsOf,
   type Declaration,
@@ -12,7 +12,9 @@ import {
   isAmbient,
   isDistinctive,
   isLeftover,
+  isPresent,
   isTranslatedFor,
+  linesHolding,
   moduleAround,
   type Occurrence,
   offsetsOf,
@@ -20,11 +22,10 @@ import {
   type SourceFile,
   variantsOf,
   type Workspace,
-  wordPattern,
   writtenParents,
 } from "../../symbols/index.js";
 import { unpaired } from "../unpaired.js";
-import { misfitAt } from "./fit.js";
+import { mayFit } from "./fit.js";
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */
 function looseSpellings(file: SourceFile, name: string): number {
@@ -61,9 +62,12 @@ export async function isMadeAnew(resolver: Resolver, base: SourceFile, name: str
   const holder = await holderOf(resolver, moduleAround(head, 0), head);
   if (holder?.forwards && (isNew || !head.facts.moduleTree)) return true;
   const others = [...(await variantsOf(workspace, head.path)), ...(isNew ? (holder?.paths.slice(1) ?? []) : [])];
-  const texts = await Promise.all(others.map((path) => workspace.read(path)));
-  const declares = new RegExp(`^(export|def|cp?def|class|\\w+!)\\W.*${wordPattern(name).source}`, "mu");
-  return texts.some((text, index) => !head.facts.typings?.test(others[index] ?? "") && declares.test(text ?? ""));
+  const declares = (line: string) => /^(export|def|cp?def|class|\w+!)\W/.test(line) && hasWord(line, name);
+  return someAsync(
+    others,
+    async (path) =>
+      !head.facts.typings?.test(path) && linesHolding(path, await workspace.text(path), [name], declares).length,
+  );
 }
 
 /** Whether something out of view may still answer to a removed name. */
@@ -80,57 +84,52 @@ export async function mayRemain(resolver: Resolver, site: Occurrence, gone: Decl
   if (borrows && (!isDistinctive(gone.name) || (await answersAnything(resolver, gone)))) return true;
   if (gone.owner !== undefined && (await isTraitDefault(workspace, gone))) return true;
   // The object may be of a subclass that has the member.
-  const namesakes = dynamic && gone.owner !== undefined ? await workspace.declared(gone.name, gone.file) : [];
+  const namesakes = dynamic && gone.owner !== undefined ? await workspace.namesakesOf(gone) : [];
   // It may have moved to the parent that could not be followed.
-  if (partial && namesakes.some((one) => one.owner !== undefined && !isLeftover(one))) return true;
-  const lineages = await Promise.all(
-    namesakes.flatMap((one) => (one.parent && !isLeftover(one) ? [members.lineage([one.parent])] : [])),
+  if (partial && namesakes.some((one) => one.owner !== undefined)) return true;
+  return someAsync(
+    namesakes,
+    async ({ parent }) => parent && (await members.lineage([parent])).parents.some(({ name }) => name === gone.owner),
   );
-  return lineages.some(({ parents }) => parents.some(({ name }) => name === gone.owner));
 }
 
 /** A block adds a member that suits the use to a library's type or to an alias. What inherits from those is out of view. */
 export async function isAddedAbove({ workspace }: Resolver, site: Occurrence, gone: Declaration): Promise<boolean> {
   if (!gone.file.facts.extensionBlocks || gone.owner === undefined) return false;
-  const suiting = (await workspace.declared(gone.name, gone.file)).filter(
-    (one) => !isLeftover(one) && !(site.call && one.parameters && misfitAt(one, site, site.call)),
-  );
+  const suiting = (await workspace.namesakesOf(gone)).filter((one) => mayFit(one, site));
   const extended = suiting.flatMap(({ parent }) => (parent?.shape.kind === "block" ? parent.name : []));
-  const types = await Promise.all(extended.map((name) => workspace.declared(name, gone.file)));
-  return types.some((namesakes) => namesakes.every(isAlias));
+  return someAsync(extended, async (name) => (await workspace.declared(name, gone.file)).every(isAlias));
 }
 
 /** Some code has the look of declaring a function of that name, in a macro or where the grammar lost its way. */
 export async function isDeclaredUnread(workspace: Workspace, { name, file: home }: Declaration): Promise<boolean> {
   const declares = (path: string, text: string) => hasWord(text, `${codeFactsOf(path)?.functionKeyword} ${name}`);
   const lines = (await workspace.mentionsIn(home.facts.family, name)).filter(({ path, text }) => declares(path, text));
-  const unread = await flatMapAsync(lines, async ({ path, line }) => {
+  return someAsync(lines, async ({ path, line }) => {
     const file = await workspace.file(path);
     const isRead = file?.scopes.declarations.some((one) => one.line === line);
-    return file && !isRead && declares(path, file.codeOfLines(line)) ? [line] : [];
+    return file && !isRead && declares(path, file.codeOfLines(line));
   });
-  return unread.length > 0;
 }
 
 export async function answersAnything(resolver: Resolver, gone: Declaration): Promise<boolean> {
-  const [owner] = await resolver.enclosingTypes(gone.file, gone.nameAt);
-  const { parents } = await resolver.members.lineage(declarationsOf(owner));
+  const { parents } = await resolver.members.lineage(await resolver.typeAround(gone.file, gone.nameAt));
   return parents.some(hasCatchAll);
 }
 
 /** A trait has a method of that name, and it can be implemented for the type from anywhere. */
-async function isTraitDefault(workspace: Workspace, { name, kind, file }: Declaration): Promise<boolean> {
+async function isTraitDefault(workspace: Workspace, gone: Declaration): Promise<boolean> {
+  const { kind, file } = gone;
   if (!file.facts.traits || kind !== "function") return false;
-  return (await workspace.declared(name, file)).some(
-    (one) =>
-      !isLeftover(one) && one.parent && file.facts.isInterface?.(one.parent) && one.file.code[one.end - 1] === "}",
+  return (await workspace.namesakesOf(gone)).some(
+    (one) => one.parent && file.facts.isInterface?.(one.parent) && one.file.code[one.end - 1] === "}",
   );
 }
 
 /** Its type has another list of parents now, and one of them is out of view. */
 async function gainsParent(workspace: Workspace, { parent, file }: Declaration): Promise<boolean> {
   if (!parent) return false;
-  const now = (await workspace.declaredIn([file.path], parent.name)).filter((one) => !isLeftover(one));
+  const now = (await workspace.declaredIn([file.path], parent.name)).filter(isPresent);
   return now.flatMap(writtenParents).some((base) => !writtenParents(parent).includes(base));
 }
 

@@ -8,7 +8,7 @@ import {
   writtenType,
   writtenTypeOf,
 } from "../../symbols/index.js";
-import { parametersFor, positional } from "./fit.js";
+import { slotsOf } from "./fit.js";
 
 interface Slot {
   /** Counted from 1. */
@@ -34,7 +34,7 @@ export async function swapIn(resolver: Resolver, callee: Declaration, site: Occu
   if (!rule || !site.file.facts.argumentTypes || count < 2 || call.arguments.some(({ name, spread }) => name || spread))
     return undefined;
   const slots: Slot[] = [];
-  for (const [index, parameter] of positional(parametersFor(callee, site)).slice(0, count).entries()) {
+  for (const [index, parameter] of slotsOf(callee, site).slice(0, count).entries()) {
     const takes = await writtenType(resolver, callee.file, callee.nameAt, parameter.type);
     slots.push({ place: index + 1, parameter, takes });
   }

@@ -1,4 +1,4 @@
-import { flatMapAsync } from "../../../util/index.js";
+import { filterAsync, flatMapAsync } from "../../../util/index.js";
 import {
   type Declaration,
   declarationsOf,
@@ -41,7 +41,7 @@ export const standsIn = (one: Declaration, gone: Declaration): boolean =>
 /** The leftovers whose users may be broken. A change that every old use survives needs no search. */
 export async function breakingLeftovers(resolver: Resolver): Promise<Declaration[]> {
   return flatMapAsync([...resolver.workspace.leftovers.values()], (leftovers) =>
-    flatMapAsync(leftovers.declarations, async (gone) => ((await breaks(resolver, gone, leftovers)) ? [gone] : [])),
+    filterAsync(leftovers.declarations, (gone) => breaks(resolver, gone, leftovers)),
   );
 }
 
@@ -58,7 +58,7 @@ async function breaks(resolver: Resolver, gone: Declaration, { declarations }: L
     return !ownerGone && !lent && !(await hasMoved(resolver, gone));
   }
   const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
-  const isPrototype = (one: Declaration) => !!gone.file.facts.prototypes && one.headerEnd === one.end;
+  const isPrototype = (one: Declaration) => !!gone.file.facts.prototypes && !one.body;
   const peers = successors.filter((one) => isPrototype(one) === isPrototype(gone));
   return !peers.some((one) => !hidden(one) && accepts(one, gone));
 }
@@ -69,9 +69,7 @@ async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean>
   if (gone.isConstructor || file.facts.prototypes || (owner === undefined && file.facts.modules === "file"))
     return false;
   const types =
-    owner === undefined
-      ? []
-      : declarationsOf((await resolver.enclosingTypes(file, gone.kind === "type" ? gone.start - 1 : nameAt))[0]);
+    owner === undefined ? [] : await resolver.typeAround(file, gone.kind === "type" ? gone.start - 1 : nameAt);
   const current = await flatMapAsync(types, (type) => (isLeftover(type) ? successorsOf(resolver, type) : [type]));
   // Its type is now worked out by a library, as from a schema, and may have any member.
   if (current.some(isAlias) && (await resolver.members.lineage(current)).partial) return true;
@@ -84,9 +82,9 @@ async function hasMoved(resolver: Resolver, gone: Declaration): Promise<boolean>
 }
 
 /** Names that a file no longer passes on from other modules, as the declarations that they led to. */
-export async function withdrawnNames(resolver: Resolver): Promise<{ name: string; from: Leftovers }[]> {
-  const each = [...resolver.workspace.leftovers.values()].flatMap((from) =>
-    from.exports.map(async (item) => {
+export async function withdrawnExports(resolver: Resolver): Promise<{ name: string; from: Leftovers }[]> {
+  return flatMapAsync([...resolver.workspace.leftovers.values()], (from) =>
+    flatMapAsync(from.exports, async (item) => {
       const { base } = from;
       const meant = base.facts.meansToExport?.(base, item) ?? true;
       if (
@@ -101,5 +99,4 @@ export async function withdrawnNames(resolver: Resolver): Promise<{ name: string
       return passed.map(({ name }) => ({ name, from }));
     }),
   );
-  return (await Promise.all(each)).flat();
 }

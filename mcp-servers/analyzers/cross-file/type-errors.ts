@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
-import { addedLines, type Change, linesOf, splitLines } from "../../repo/index.js";
+import { holdsLine, lineSpan } from "../../../policies/index.js";
+import { flatMapAsync, foldersAbove, groupBy, unique } from "../../../util/index.js";
+import { addedLines, type Change, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
   compilerOptions,
@@ -16,7 +16,7 @@ import {
   Resolver,
   Workspace,
 } from "../../symbols/index.js";
-import { hunkTouching } from "../changed-code.js";
+import { changedFile, hunkTouching, isTouched } from "../changed-code.js";
 import type { CheckContext, CheckResult, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";
 import { certainty, headerOf, labelOf } from "./judge.js";
@@ -34,14 +34,11 @@ const isNoise = (code: number) =>
 /** The changed files, and those that name one of them or something that the change touched in them. */
 async function affectedFiles({ change, symbols }: CheckContext, workspace: Workspace): Promise<string[]> {
   const changed = change.files.filter(holdsScript);
-  const words = changed.map(async (file) => {
-    const lines = linesOf(file, "+", "-").map(({ newLine }) => newLine);
-    const touched = (await symbols.outline(file.path)).filter(({ fromLine, toLine }) =>
-      lines.some((line) => fromLine <= line && line <= toLine),
-    );
+  const words = await flatMapAsync(changed, async (file) => {
+    const touched = (await symbols.outline(file.path)).filter((span) => isTouched(span, change));
     return [moduleName(file.oldPath), ...touched.map(({ qualifiedName }) => qualifiedName.replace(/\..*/, ""))];
   });
-  const matches = await Promise.all(unique((await Promise.all(words)).flat()).map((word) => workspace.mentions(word)));
+  const matches = await Promise.all(unique(words).map((word) => workspace.mentions(word)));
   const users = matches.sort((a, b) => a.length - b.length).flatMap(pathsOf);
   return unique([...changed.filter(({ status }) => status !== "deleted").map(({ path }) => path), ...users]).filter(
     isTypeScript,
@@ -62,11 +59,12 @@ const resolverAt = (change: Change, side: "base" | "head") =>
 /** The declaration that an error is about and that the change edited. An edited header counts before an edited body. */
 async function causeOf({ about, path, line }: Diagnostic, { change, symbols }: CheckContext) {
   const edited = await flatMapAsync(about, async (place) => {
-    const changed = change.files.find((file) => file.path === place.path && file.status !== "added");
-    const one = changed && (await symbols.file(place.path))?.around(place.at).find(({ name, local }) => name && !local);
+    const changed = changedFile(change, place.path);
+    if (!changed || changed.status === "added") return [];
+    const one = (await symbols.file(place.path))?.around(place.at).find(({ name, local }) => name && !local);
     const span = one?.file.spanOf(one);
-    if (!changed || !one || !span || !hunkTouching(changed, span, "head")) return [];
-    const holdsError = place.path === path && span.fromLine <= line && line <= span.toLine;
+    if (!one || !span || !hunkTouching(changed, span, "head")) return [];
+    const holdsError = place.path === path && holdsLine(span, line);
     return holdsError ? [] : [{ one, inHeader: !!hunkTouching(changed, headerOf(one), "head") }];
   });
   return (edited.find(({ inHeader }) => inHeader) ?? edited[0])?.one;
@@ -92,13 +90,13 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
   if (!build || change.partial || !change.files.some(holdsScript)) return { hits: [] };
   const [base, head] = [resolverAt(change, "base"), resolverAt(change, "head")];
   const affected = await affectedFiles(context, head.workspace);
-  const configs = ((await head.workspace.index()).byStem.get("tsconfig") ?? [])
-    .filter((path) => posix.basename(path) === "tsconfig.json")
-    .sort((a, b) => b.length - a.length);
+  const configs = new Set(await head.workspace.filesNamed("tsconfig.json"));
   const configOf = (path: string) =>
-    configs.find((config) => path.startsWith(config.slice(0, -"tsconfig.json".length))) ?? "";
-  const changed = new Map(change.files.map((file) => [file.path, file]));
-  const oldPath = (path: string) => changed.get(path)?.oldPath ?? path;
+    foldersAbove(path)
+      .map((folder) => posix.join(folder, "tsconfig.json"))
+      .find((config) => configs.has(config)) ?? "";
+
+  const oldPath = (path: string) => changedFile(change, path)?.oldPath ?? path;
   const hits: Hit[] = [];
   for (const [config, paths] of groupBy(affected.slice(0, maxChecked), configOf)) {
     const after = await errorsIn(head, paths, config, signal);
@@ -107,7 +105,7 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
     const fresh = unpaired(after.errors, before.errors, ({ path, code, text }) => `${oldPath(path)} ${code} ${text}`);
     for (const error of fresh) {
       const { path, line } = error;
-      const file = changed.get(path);
+      const file = changedFile(change, path);
       // New code that uses a library is checked without that library's types.
       const blind = file && addedLines(file).has(line) && /\bfrom\s+["'][^.]/.test(after.program.files.get(path) ?? "");
       const said = explain(error, await causeOf(error, context));

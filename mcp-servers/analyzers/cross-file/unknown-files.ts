@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove } from "../../../util/index.js";
-import { type Load, stemOf, type Workspace } from "../../symbols/index.js";
+import { flatMapAsync, foldersAbove, someAsync } from "../../../util/index.js";
+import { endsInPath, type Load, stemOf, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";
@@ -23,28 +23,26 @@ async function isSupplied(workspace: Workspace, place: string, ending: string): 
   if (byFolder.get(dirname(bare))?.some(isIt) || foldersAbove(bare).some((up) => paths.has(up))) return true;
   if (bare === "." || [...byFolder.keys()].some((folder) => `${folder}/`.startsWith(`${bare}/`))) return true;
   const guesses = [bare, bare + ending, join(dirname(bare), stem + ending), join(bare, `index${ending}`)];
-  return (await Promise.all(guesses.map((path) => workspace.isIgnored(path)))).includes(true);
+  return someAsync(guesses, (path) => workspace.isIgnored(path));
 }
 
 /** A file of that name elsewhere, or the most similar one in the folder that it was looked for in. */
 async function meantFile(workspace: Workspace, place: string): Promise<string | undefined> {
   const { byFolder, byStem } = await workspace.index();
   const folders = [...byFolder.keys()];
-  const beside = [...(byFolder.get(dirname(place)) ?? []), ...folders.filter((one) => dirname(one) === dirname(place))];
+  const beside = await workspace.entriesIn(dirname(place));
   const similar = nearest(stemOf(place), beside.map(stemOf));
   const namesakes = [...(byStem.get(stemOf(place)) ?? []), ...folders.filter((one) => basename(one) === stemOf(place))];
-  const present = (paths: string[]) => paths.filter((path) => !workspace.deleted.has(path));
-  const elsewhere = similar?.isSlip ? undefined : nearest(place, present(namesakes))?.name;
-  return elsewhere ?? present(beside).find((path) => stemOf(path) === similar?.name);
+
+  const elsewhere = similar?.isSlip ? undefined : nearest(place, workspace.remaining(namesakes))?.name;
+  return elsewhere ?? workspace.remaining(beside).find((path) => stemOf(path) === similar?.name);
 }
 
 /** A header can come from any folder that the build names, so only a slip in the name of one of ours is reported. */
 async function misspeltHeader(workspace: Workspace, { name }: Load): Promise<string[]> {
   const { paths, byStem } = await workspace.index();
   if (byStem.has(stemOf(name)) || (await workspace.mentions(basename(name))).length > 1) return [];
-  const headers = [...paths].filter(
-    (path) => `/${dirname(path)}`.endsWith(`/${dirname(name)}`) || dirname(name) === ".",
-  );
+  const headers = [...paths].filter((path) => endsInPath(dirname(path), dirname(name)) || dirname(name) === ".");
   const similar = nearest(
     basename(name),
     headers.filter((path) => extname(path) === extname(name)).map((path) => basename(path)),
@@ -62,8 +60,7 @@ export function unknownFiles({ file, changed, before, isAdded, quick, resolver }
     return searchPath && !load.name.startsWith(".") ? [] : [join(dirname(from), load.name)];
   };
   const isMissing = async (places: string[]) =>
-    places.length > 0 &&
-    !(await Promise.all(places.map((place) => isSupplied(workspace, place, extname(file.path))))).includes(true);
+    places.length > 0 && !(await someAsync(places, (place) => isSupplied(workspace, place, extname(file.path))));
   return flatMapAsync(file.loads, async (load): Promise<Hit[]> => {
     const line = file.lineAt(load.at);
     if (!isAdded(file.path, line) && changed.path === changed.oldPath) return [];

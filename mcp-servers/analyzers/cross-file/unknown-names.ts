@@ -1,9 +1,8 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, groupBy, someAsync } from "../../../util/index.js";
 import { type Match, roleOf } from "../../repo/index.js";
 import {
   familyOf,
-  holds,
   isDistinctive,
   isHandWritten,
   isLeftover,
@@ -15,7 +14,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, headerOf, lineOf } from "./judge.js";
-import { isPlainCall, type Miss, missedCalls, missedImports, missedMembers } from "./misses.js";
+import { isPlainCall, type Miss, missesIn } from "./misses.js";
 import { nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
@@ -39,7 +38,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
   const spells = async (path: string) => {
     const isUser = path === site.file.path;
     if (holder.is === "module" && !familyOf(path)) return true;
-    if (!(await quick.workspace.read(path))?.includes(name)) return false;
+    if (!(await quick.workspace.text(path)).includes(name)) return false;
     const file = await quick.workspace.file(path);
     if (!file) return true;
     if (holder.is === "module" && file.facts.exportLists) return file.facts.exportLists.mayExport(file, name);
@@ -49,13 +48,13 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
         `\\b(${declaring})\\s[^(={;:]*\\b${escapeRegex(name)}\\b(?<!\\b(extends|implements)\\b[^{]*)`,
       ).test(file.code);
     return wordOffsets(file.text, name).some((index) => {
-      if (file.comments.some((one) => holds(one, index))) return false;
+      if (file.inComment(index)) return false;
       if (file.inImport(index)) return !(isUser && how === "import" && file.lineAt(index) === site.line);
       if (how === "bare call" && isPlainCall(file, index, name)) return !isAdded(path, file.lineAt(index));
       return !onlyUses(file.textOfLines(file.lineAt(index)), name);
     });
   };
-  return (await Promise.all(holder.paths.map(spells))).includes(true);
+  return someAsync(holder.paths, spells);
 }
 
 /** The lines that hold the name, other than the change's own uses of it. */
@@ -87,11 +86,7 @@ async function hasPrecedent(code: NewCode, { site, holder }: Miss, mentions: Mat
     if (!file) continue;
     const isOld = (line: number) => lines.some((one) => one.line === line);
     const sites = occurrencesIn(file, site.name).filter(({ line }) => isOld(line));
-    const misses = [
-      ...(await missedImports(code, file, isOld)),
-      ...(await missedMembers(code, sites)),
-      ...(await missedCalls(code, sites)),
-    ];
+    const misses = await missesIn(code, file, isOld, sites);
     if (misses.some((miss) => miss.site.name === site.name && miss.holder.label === holder.label)) return true;
   }
   return false;
@@ -127,10 +122,7 @@ async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boo
   if (holder.is === "module" && holder.generates && !dynamic) return undefined;
   // No library adds a constant or a variant.
   const isVariant =
-    !dynamic &&
-    holder.is === "type" &&
-    /^[A-Z]/.test(site.name) &&
-    holder.types.every(({ prefix }) => /\benum\b/.test(prefix));
+    !dynamic && holder.is === "type" && /^[A-Z]/.test(site.name) && holder.types.every(({ isEnum }) => isEnum);
   const isExtended = holder.is === "type" && !!extensible && !miss.isStatic && !(isVariant && traits);
   if (((isOpen && !isVariant) || isExtended) && !isNear) return undefined;
   // The object may be of a subclass, or of another type than was inferred, where that name is at home.
@@ -160,14 +152,9 @@ async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boo
 /** Imported and qualified names that their module, package or type in the repository does not have. */
 export async function unknownNames(code: NewCode): Promise<Hit[]> {
   const { file, isAdded, words } = code;
-  const misses = [
-    ...(await missedImports(code, file, (line) => isAdded(file.path, line))),
-    ...(await missedMembers(code, words)),
-    ...(await missedCalls(code, words)),
-  ];
+  const misses = await missesIn(code, file, (line) => isAdded(file.path, line), words);
   const groups = groupBy(misses, ({ site, holder }) => `${holder.label} ${site.name}`);
   return flatMapAsync([...groups.values()], async ([miss, ...repeats]): Promise<Hit[]> => {
-    if (!miss) return [];
     const { site, holder } = miss;
     const known = await holder.names();
     const meant = nearest(site.name, known);

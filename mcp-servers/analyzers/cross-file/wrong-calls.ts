@@ -4,7 +4,7 @@ import {
   chainEndingAt,
   type Declaration,
   isExported,
-  isLeftover,
+  isPresent,
   type Misfit,
   meaningOf,
   type Occurrence,
@@ -13,7 +13,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { constructorsOf } from "./constructors.js";
-import { misfitAt, parametersFor } from "./fit.js";
+import { mayFit, misfitAt, parametersFor } from "./fit.js";
 import { certainty, decoratorsOf, describe, headerOf, labelOf, lineOf } from "./judge.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
@@ -51,9 +51,9 @@ export async function calleesOf(resolver: Resolver, site: Occurrence) {
 async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): Promise<Declaration[] | undefined> {
   const { types, callees } = await calleesOf(resolver, site);
   // A call that suits what the change took away is reported as that change's.
-  if (!callees.length || callees.some((one) => !one.parameters || !misfitAt(one, site, call))) return undefined;
+  if (!callees.length || callees.some((one) => mayFit(one, site))) return undefined;
   if (types.length && !(await isOnlyWayToMake(resolver, types, site, call))) return undefined;
-  const live = callees.filter((one) => !isLeftover(one));
+  const live = callees.filter(isPresent);
   return live.length && live.every(isAsWritten) ? live : undefined;
 }
 
@@ -71,7 +71,6 @@ export async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], 
 export async function hasRival(
   { workspace }: Resolver,
   site: Occurrence,
-  call: Call,
   callees: Declaration[],
   differs = (_: Declaration) => true,
 ) {
@@ -85,7 +84,7 @@ export async function hasRival(
   const others = (await workspace.declared(name, file)).filter(
     (one) => !callees.includes(one) && one.kind !== "type" && (one.owner !== undefined || isExported(one)),
   );
-  return others.some((one) => !one.parameters || (!misfitAt(one, site, call) && differs(one)));
+  return others.some((one) => !one.parameters || (!misfitAt(one, site) && differs(one)));
 }
 
 type Problem = Omit<Hit, "path" | "fromLine" | "toLine">;
@@ -95,10 +94,10 @@ async function wrongCount({ quick, resolver }: NewCode, site: Occurrence, call: 
   const { facts } = file;
   if (!(await unfitCallees(quick, site, call))) return undefined;
   const callees = await unfitCallees(resolver, site, call);
-  if (!callees || (await hasRival(resolver, site, call, callees))) return undefined;
+  if (!callees || (await hasRival(resolver, site, callees))) return undefined;
   const gap = (one: Declaration) => Math.abs(parametersFor(one, site).length - call.arguments.length);
   const [closest] = callees.toSorted((a, b) => gap(a) - gap(b)) as [Declaration];
-  const problem = misfitAt(closest, site, call) as Misfit;
+  const problem = misfitAt(closest, site) as Misfit;
   const isUntyped = [file, closest.file].some((one) => one.facts.ignoresMissing);
   if (isUntyped && problem.is === "missing") return undefined;
   const isTolerated = isUntyped || (!!facts.ignoresSurplus && problem.is === "surplus");
@@ -118,8 +117,8 @@ async function wrongCount({ quick, resolver }: NewCode, site: Occurrence, call: 
 async function swapAt(resolver: Resolver, site: Occurrence, call: Call) {
   const meaning = await meaningOf(resolver, site);
   if (meaning.is !== "declared" || meaning.partial) return undefined;
-  const live = meaning.declarations.filter((one) => !isLeftover(one));
-  const [callee, another] = live.filter((one) => !one.parameters || !misfitAt(one, site, call));
+  const live = meaning.declarations.filter(isPresent);
+  const [callee, another] = live.filter((one) => mayFit(one, site));
   if (callee?.kind !== "function" || callee.isConstructor || another || !isAsWritten(callee)) return undefined;
   const swap = await swapIn(resolver, callee, site, call);
   return swap && { ...swap, callee };
@@ -134,7 +133,7 @@ async function wrongOrder({ quick, resolver }: NewCode, site: Occurrence, call: 
     parametersFor(one, site)
       .map(({ type }) => simpleTypeName(type))
       .join();
-  if (await hasRival(resolver, site, call, [callee], (one) => typesOf(one) !== typesOf(callee))) return undefined;
+  if (await hasRival(resolver, site, [callee], (one) => typesOf(one) !== typesOf(callee))) return undefined;
   const named = ({ parameter }: typeof wrong) => `\`${parameter.name || parameter.type}\``;
   return {
     rule: rules.wrongCall,

@@ -1,7 +1,7 @@
 import { splitLines } from "../../repo/index.js";
 import { indentLike } from "./indent.js";
 
-const isFence = (line = "") => /^\s*(```|~~~)/.test(line);
+export const isFence = (line = "") => /^\s*(```|~~~)/.test(line);
 
 /** Undoes the slips of form that models make, where there is only one thing that they can have meant. */
 export function repair(replacement: string, original: string[], fromLine: number, file: string[]): string[] {

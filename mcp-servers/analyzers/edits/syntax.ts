@@ -1,10 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type ParseError, parse as parseJson } from "jsonc-parser";
 import { attempt } from "../../../util/index.js";
-import { languageOf, parse, stringLiteral } from "../../symbols/index.js";
+import { languageOf, parse, stringLiteral, unpairedBrackets } from "../../symbols/index.js";
+import { jsonErrors, jsonFile, yamlDocuments, yamlFile } from "../data-formats.js";
 import { errorNodes } from "../grammar-errors.js";
-import { refuseDeepJson } from "../json.js";
-import { yamlLibrary } from "../yaml.js";
 import { type PatchedFile, Refusal } from "./types.js";
 
 const string = stringLiteral.source;
@@ -21,48 +19,37 @@ function treeOf(path: string, text: string): SgNode | undefined {
 }
 
 /** Undefined for any other kind of file, and for one that is nested too deeply to read. */
-const yamlIn = (path: string, text: string) =>
-  /\.ya?ml$/i.test(path) ? attempt(() => yamlLibrary().parseAllDocuments(text, { uniqueKeys: false })) : undefined;
-
-/** Stricter than the check of a change: a patch of ours must not add a trailing comma where the reader may refuse one. */
-function jsonErrors(path: string, text: string): number {
-  refuseDeepJson(text);
-  const errors: ParseError[] = [];
-  parseJson(text, errors, { allowTrailingComma: path.endsWith("c") });
-  return errors.length;
-}
+const yamlIn = (path: string, text: string) => (yamlFile.test(path) ? attempt(() => yamlDocuments(text)) : undefined);
 
 /** Undefined without a grammar, and for data that is nested too deeply to read. */
 function syntaxErrors(path: string, text: string): number | undefined {
-  if (/\.jsonc?$/i.test(path)) return attempt(() => jsonErrors(path, text));
+  // Stricter than the check of a change: a patch of ours must not add a trailing comma where the reader may refuse one.
+  if (jsonFile.test(path)) return attempt(() => jsonErrors(text, { allowTrailingComma: path.endsWith("c") }).length);
   const documents = yamlIn(path, text);
   if (documents) return documents.flatMap(({ errors }) => errors).length;
   const tree = treeOf(path, text);
   return tree && errorNodes(tree).length;
 }
 
-function unpairedBrackets(text: string): string {
-  const open: string[] = [];
-  const code = withoutComments(text).replace(new RegExp(`${string}|\\\\.`, "g"), "");
-  for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
-    if (["()", "[]", "{}"].includes(open.at(-1) + bracket)) open.pop();
-    else open.push(bracket);
-  }
-  return open.join("");
-}
+const looseBrackets = (text: string): string =>
+  unpairedBrackets(withoutComments(text).replace(new RegExp(`${string}|\\\\.`, "g"), "")).join("");
 
 /**
  * Grammars stumble on some valid code, so a patch is judged by whether it adds errors. Where the file had some, one
  * can hide another, and the brackets are counted too. True when a grammar has read the whole patched file.
  */
-export function checkSyntax({ path, before, after }: PatchedFile): boolean {
+function parses({ path, before, after }: PatchedFile): boolean {
   const errors = syntaxErrors(path, after);
   if (errors === 0) return true;
   if (errors && errors > (syntaxErrors(path, before) ?? 0)) throw new Refusal("it does not parse");
-  const unpaired = unpairedBrackets(after);
-  if (unpaired && unpaired !== unpairedBrackets(before)) throw new Refusal("its brackets do not pair");
+  const unpaired = looseBrackets(after);
+  if (unpaired && unpaired !== looseBrackets(before)) throw new Refusal("its brackets do not pair");
   return false;
 }
+
+/** Refuses a patch that breaks the syntax, and says what could be checked. */
+export const checkSyntax = (files: PatchedFile[]): string =>
+  files.map(parses).every(Boolean) ? "parses" : "brackets pair";
 
 /** Whether only spacing or comments differ. Indentation that moves code to another block shows in the tree. */
 export function holdsSameCode({ path, before, after }: PatchedFile): boolean {

@@ -1,6 +1,6 @@
 import { lineSpan } from "../../../policies/index.js";
-import { type Declaration, type SourceFile, wordsOf } from "../../symbols/index.js";
-import { neighboursOf } from "../changed-code.js";
+import { type Declaration, inCapitals, type SourceFile, wordsOf } from "../../symbols/index.js";
+import { neighboursOf, workspaceOf } from "../changed-code.js";
 import { eachSource, freshLines, type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
@@ -11,7 +11,7 @@ const minShare = 0.9;
 const styles = {
   UPPER_SNAKE_CASE: {
     shape: /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$/,
-    write: (name: string) => (name.includes("_") ? name : wordsOf(name).join("_")).toUpperCase(),
+    write: (name: string) => (name.includes("_") ? name.toUpperCase() : inCapitals(name)),
   },
   snake_case: { shape: /^[a-z][a-z\d]*(_[a-z\d]+)+$/, write: (name: string) => wordsOf(name).join("_") },
   camelCase: {
@@ -133,5 +133,5 @@ function remark({ declaration: own, style, siblings }: Odd, alsoOdd: Odd[]): Rem
 async function neighbourSources(context: CheckContext, path: string): Promise<SourceFile[]> {
   const changed = new Set(context.change.files.map(({ oldPath }) => oldPath));
   const paths = (await neighboursOf(context, path, 4)).filter((other) => !changed.has(other));
-  return (await Promise.all(paths.map((other) => context.symbols.file(other)))).filter((file) => file !== undefined);
+  return workspaceOf(context).files(paths);
 }

@@ -1,7 +1,8 @@
 import { lineSpan } from "../../../policies/index.js";
-import { memoize, tally } from "../../../util/index.js";
+import { groupBy, memoize, tally, unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
+import { wordsOf } from "../../symbols/index.js";
 import { changedFiles } from "../changed-code.js";
 import { type Remark, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
@@ -52,8 +53,7 @@ export const misspellings = ruleCheck(
   },
 );
 
-const splitWords = (text: string) =>
-  (text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+const splitWords = (text: string) => wordsOf(text.replace(/[^A-Za-z]+/g, " "));
 
 function wordsIn(tokens: Token[]): { token: Token; word: string }[] {
   return tokens
@@ -96,10 +96,10 @@ function readsAsEnglish({ lineText, text }: Token): boolean {
 /** A name that exists already is not this author's to correct, and neither is one that a library declares. */
 async function newToRepository(suspects: Suspect[], { change, symbols }: CheckContext): Promise<Suspect[]> {
   if (!suspects.length) return [];
-  const patterns = [...new Set(suspects.map(({ word }) => word))];
+  const patterns = unique(suspects.map(({ word }) => word));
   const lines = (await change.base.search({ patterns, ignoreCase: true })).map(({ text }) => text);
   const tokens = tally(lines.flatMap((line) => line.match(/\w+/g) ?? []));
-  const words = tally(lines.flatMap((line) => [...new Set(splitWords(line))]));
+  const words = tally(lines.flatMap((line) => unique(splitWords(line))));
   const paths = new Set(suspects.filter(({ token }) => token.isName).map(({ file }) => file.path));
   const sources = await Promise.all([...paths].map((path) => symbols.file(path)));
   const declared = new Set(sources.flatMap((source) => (source ? declaredNames(source) : [])));
@@ -120,23 +120,17 @@ function declaredNames({ declarations, scopes, code }: SourceFile): string[] {
 
 /** One for each misspelled word, at its first place. */
 function remarks(suspects: Suspect[]): Remark[] {
-  const byWord = new Map<string, Remark>();
-  for (const { file, token, word, corrections } of suspects) {
-    const span = lineSpan(file.path, token.line);
-    const known = byWord.get(word);
-    known?.evidence?.push(span);
-    if (known) continue;
+  return [...groupBy(suspects, ({ word }) => word).values()].map(([{ file, token, word, corrections }, ...others]) => {
     const choices = corrections.map((each) => `\`${each}\``).join(" or ");
     const [only = "", ...more] = corrections;
     const cased = /^[A-Z]/.test(token.text) ? only.replace(/^./, (letter) => letter.toUpperCase()) : only;
-    byWord.set(word, {
-      ...span,
+    return {
+      ...lineSpan(file.path, token.line),
       title: `\`${word}\`${token.text.length > word.length ? ` in \`${token.text}\`` : ""} should be ${choices}`,
       fix: token.isName ? `Rename \`${token.text}\` wherever it is used.` : undefined,
       // An apostrophe could end the string around it.
       suggestion: token.isInText && !more.length && !only.includes("'") ? respelled(token, cased) : undefined,
-      evidence: [],
-    });
-  }
-  return [...byWord.values()];
+      evidence: others.map((other) => lineSpan(other.file.path, other.token.line)),
+    };
+  });
 }

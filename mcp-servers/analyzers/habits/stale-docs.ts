@@ -1,5 +1,5 @@
 import { lineSpan } from "../../../policies/index.js";
-import { type Declaration, wordsOf } from "../../symbols/index.js";
+import { type Declaration, linesFrom, sharedWords } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
@@ -41,16 +41,15 @@ const parameterTag =
   /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|([a-z]\w*)(?=\s|$))/;
 
 function goneParameters(declaration: Declaration, fromLine: number): Named[] {
-  const { file, name, nameAt, headerEnd } = declaration;
-  const header = file.code.slice(nameAt, headerEnd);
+  const { file, name, header, headerEnd, body } = declaration;
   const docstring = /^\s*"""[\s\S]*?"""/.exec(file.text.slice(headerEnd, declaration.end))?.[0];
   const [first, last] = docstring
     ? [file.lineAt(headerEnd), file.lineAt(headerEnd + docstring.length)]
     : [fromLine, declaration.line - 1];
-  const doc = Array.from({ length: last - first + 1 }, (_, index) => file.textOfLines(first + index));
+  const doc = linesFrom(first, last).map((line) => file.textOfLines(line));
   // Destructured and variadic parameters, and overloads, are documented under names of their own.
   if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
-  if (file.facts.readsAllArguments?.test(file.code.slice(headerEnd, declaration.end))) return [];
+  if (file.facts.readsAllArguments?.test(body)) return [];
   return doc.flatMap((text, index) => {
     const documented = (file.facts.checks.parameterTag ?? parameterTag).exec(text)?.slice(1).find(Boolean);
     if (!documented || mentions(header, documented, file).length) return [];
@@ -67,7 +66,7 @@ function wrongSubject({ file, name, line }: Declaration, fromLine: number): Name
   const text = file.textOfLines(fromLine);
   const subject = /^\/\/ (\w*[a-z][A-Z]\w*) [a-z]+s\b/.exec(text)?.[1];
   if (fromLine === line || !subject || subject === name || file.code.includes(subject)) return [];
-  if (!wordsOf(subject).some((word) => wordsOf(name).includes(word))) return [];
+  if (!sharedWords(subject, name).length) return [];
   const title = `The doc of \`${name}\` calls it \`${subject}\``;
   return [
     {

@@ -1,5 +1,6 @@
+import { sharedEnds } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
-import { maxLineLength } from "../../symbols/index.js";
+import { blank, maxLineLength } from "../../symbols/index.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 
@@ -27,7 +28,7 @@ export async function freshTokens(file: ChangedFile, context: CheckContext): Pro
     // An accented letter is a sign of another language.
     if (lineText.length > maxLineLength || /[À-ÖØ-öø-ž]/.test(lineText)) return [];
     const code = source ? source.codeOfLines(line) : "";
-    const text = lineText.replace(addressOrEscape, (found) => " ".repeat(found.length));
+    const text = lineText.replace(addressOrEscape, blank);
     return Array.from(text.matchAll(/[A-Za-z_]\w*/g), ({ 0: word, index: column }) => {
       const isName = code.startsWith(word, column);
       const [before, after] = [text.slice(0, column), text.slice(column + word.length)];
@@ -44,11 +45,7 @@ export const respelled = ({ lineText, column, text }: Token, replacement: string
 
 /** One letter added, dropped or changed, or two swapped. */
 export function isOneSlipFrom(a: string, b: string): boolean {
-  if (a === b || Math.abs(a.length - b.length) > 1) return false;
-  let at = 0;
-  while (a[at] === b[at]) at++;
-  const swapped = a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2);
-  return (
-    swapped || a.slice(at + 1) === b.slice(at + 1) || a.slice(at + 1) === b.slice(at) || a.slice(at) === b.slice(at + 1)
-  );
+  const { start, end } = sharedEnds(a, b);
+  const [old = "", now = ""] = [a, b].map((word) => word.slice(start, word.length - end));
+  return Math.max(old.length, now.length) === 1 || (old.length === 2 && now === old.charAt(1) + old.charAt(0));
 }

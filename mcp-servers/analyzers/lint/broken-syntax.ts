@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { splitLines } from "../../repo/index.js";
 import { duplicateImports, importedTwice } from "../bindings/broken-imports.js";
-import { isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
+import { faultAt, isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
 import type { CheckContext, Hit } from "../types.js";
 import type { Linter } from "./linters.js";
 import { syntaxErrorIn, type Version } from "./versions.js";
@@ -30,7 +30,5 @@ export async function brokenSyntax(
     return [{ ...place, rule: duplicateImports.rule, title: importedTwice(name, error.lines[0]) }];
   }
   const cause = error.text.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
-  return file.role === "source"
-    ? [{ ...place, rule: syntaxErrors.rule, title: `The file does not parse: ${cause}` }]
-    : [];
+  return file.role === "source" ? [{ ...place, ...faultAt(file.path, { line, cause }), rule: syntaxErrors.rule }] : [];
 }

@@ -1,4 +1,5 @@
 import { splitLines } from "../../repo/index.js";
+import { wrongAmong } from "../rule-examples.js";
 import { linters } from "./linters.js";
 import { entryFor, lintRules, ruleOf } from "./rules.js";
 import { lint } from "./run.js";
@@ -18,12 +19,7 @@ export const lintedRules = () =>
           results[all.indexOf(code)]?.some(
             (message) => entryFor(linter, message, splitLines(code)[(message.lines.at(-1) ?? 1) - 1] ?? "") === entry,
           );
-        return [
-          ...entry.examples.invalid
-            .filter((code) => !isReported(code))
-            .map((code) => `misses the invalid example: ${code}`),
-          ...entry.examples.valid.filter(isReported).map((code) => `matches the valid example: ${code}`),
-        ];
+        return wrongAmong(entry.examples, isReported);
       },
     }));
   });

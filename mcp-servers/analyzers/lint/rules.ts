@@ -1,12 +1,14 @@
 import type { Rule } from "../../../policies/index.js";
 import { memoize } from "../../../util/index.js";
 import { unusedVariables } from "../bindings/unused-variables.js";
+import { registryEntry } from "../describe-rule.js";
 import { bundledPack } from "../packs.js";
+import type { Examples } from "../rule-examples.js";
 import { duplicateKeys } from "../syntax/duplicate-keys.js";
 import type { Linter, Message } from "./linters.js";
 
 /** An entry of `policies/rules/oxlint.yml` or `ruff.yml`: which of the linter's messages are reported, and as what. */
-export interface LintRule extends Omit<Rule, "id" | "certainty"> {
+interface LintRule extends Omit<Rule, "id" | "certainty"> {
   /** When absent, a finding goes by the linter's own code. One that we check in other languages brings its texts along. */
   id?: string;
   codes: string[];
@@ -16,7 +18,7 @@ export interface LintRule extends Omit<Rule, "id" | "certainty"> {
   /** The title says more than the linter's message does. */
   keepsTitle?: boolean;
   tests?: boolean;
-  examples: { invalid: string[]; valid: string[] };
+  examples: Examples;
 }
 
 export const lintRules = memoize((linter: Linter) => bundledPack(linter.name.toLowerCase()) as LintRule[]);
@@ -29,6 +31,5 @@ export const entryFor = (linter: Linter, { code, text }: Message, line: string):
 
 export function ruleOf(entry: LintRule, code = entry.codes[0] ?? ""): Rule {
   const shared = [duplicateKeys.rule, unusedVariables.rule].find(({ id }) => id === entry.id);
-  const { id = code, title, category, severity, rationale, remedy, advice, cwe } = entry;
-  return shared ?? { id, title, category, severity, certainty: "certain", rationale, remedy, advice, cwe };
+  return shared ?? { ...registryEntry({ id: code, ...entry, certainty: "certain" }), advice: entry.advice };
 }

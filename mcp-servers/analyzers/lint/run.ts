@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
-import { groupBy, inBatches, inScratchFolder, sha256 } from "../../../util/index.js";
+import { groupBy, inBatches, inScratchFolder, sha256, unique } from "../../../util/index.js";
 import type { Linter, Message } from "./linters.js";
 import { lintRules } from "./rules.js";
 
@@ -45,7 +45,7 @@ export async function lint(linter: Linter, inputs: Input[], signal?: AbortSignal
   if (wanted.length) {
     await inScratchFolder(async (folder) => {
       const codes = lintRules(linter).flatMap((rule) => rule.codes);
-      await writeFile(join(folder, "settings.json"), JSON.stringify(linter.settings([...new Set(codes)])));
+      await writeFile(join(folder, "settings.json"), JSON.stringify(linter.settings(unique(codes))));
       for (const name of wanted) await writeFile(join(folder, name), texts.get(name) ?? "");
       for (const some of inBatches(wanted, filesPerRun)) await runOn(folder, some);
     });

@@ -24,9 +24,7 @@ export async function judgeUndefined(
 ): Promise<Hit> {
   const name = /`(\w+)`/.exec(hit.title ?? "")?.[1] ?? "";
   const base = file.status === "added" ? undefined : await symbols.file(file.oldPath, "base");
-  const [before = [], after = []] = [base, await symbols.file(file.path)].map((side) =>
-    side?.imports.filter(({ local }) => local === name),
-  );
+  const [before = [], after = []] = [base, await symbols.file(file.path)].map((side) => side?.importsAs(name));
   const lost =
     base && before.length > after.length && before.find((one) => hunkTouching(file, base.spanOf(one), "base"));
   if (lost) {

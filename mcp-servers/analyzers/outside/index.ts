@@ -1,7 +1,7 @@
 import type { Check, CheckContext, CheckResult } from "../types.js";
 import { buildRule } from "./build/rule.js";
 import { lintable } from "./programs.js";
-import { misraRule, misraSummaries } from "./rule-texts.js";
+import { misraRule, misraSummaries, wantsMisra } from "./rule-texts.js";
 
 export { headersOf } from "./linters/cppcheck.js";
 export { installedAnalyzers } from "./programs.js";
@@ -23,8 +23,7 @@ export const outsideChecks: Check[] = [
   },
   {
     name: "installed analyzers",
-    rules: ({ config }) =>
-      config.standards.includes("misra-c2012") ? [...misraSummaries().keys()].flatMap((id) => misraRule(id) ?? []) : [],
+    rules: (policy) => (wantsMisra(policy) ? [...misraSummaries().keys()].flatMap((id) => misraRule(id) ?? []) : []),
     run: when(
       ({ change }) => change.files.some(({ path }) => Object.values(lintable).some((files) => files.test(path))),
       async () => (await import("./linters/check.js")).runLinters,

@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { parseSettings, type Rule, type Severity } from "../../../policies/index.js";
+import { type Policy, parseSettings, type Rule, type Severity } from "../../../policies/index.js";
 import { InputError, messageOf, once } from "../../../util/index.js";
 
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;
 
 const misraSeverity: Record<string, Severity> = { mandatory: "critical", required: "high", advisory: "low" };
+
+export const wantsMisra = ({ config }: Policy): boolean => config.standards.includes("misra-c2012");
 
 /** Tools spell one MISRA rule in many ways; a deviation should cover them all. */
 export function canonicalRuleId(id: string): string {

@@ -8,7 +8,7 @@ import {
   wordsOf,
 } from "../../symbols/index.js";
 import { withoutSpace } from "../changed-code.js";
-import { misfitAt, parametersFor, positional } from "../cross-file/fit.js";
+import { misfitAt, passedWords, slotsOf } from "../cross-file/fit.js";
 import { calleesOf, hasRival, isAsWritten, isOnlyWayToMake, isUncountable } from "../cross-file/wrong-calls.js";
 import { Refusal } from "../edits/types.js";
 import type { ParsedPatch, Resolvers } from "./names.js";
@@ -32,8 +32,8 @@ export async function checkCalls({ before, after, rewrites }: ParsedPatch, resol
       // Where a call may leave arguments out, one that already did is as good as it was.
       const isAsBefore =
         after.facts.ignoresSurplus && namesakes[0]?.call.arguments.length === site.call.arguments.length;
-      const fitting = isAsBefore ? callees : callees.filter((callee) => !misfitAt(callee, site, site.call));
-      if (!fitting.length && (await hasRival(resolvers.after, site, site.call, callees))) continue;
+      const fitting = isAsBefore ? callees : callees.filter((callee) => !misfitAt(callee, site));
+      if (!fitting.length && (await hasRival(resolvers.after, site, callees))) continue;
       if (!fitting.length) throw new Refusal(`its call does not fit \`${closest.definition.signature}\``);
       const isSwapped = async (callee: Declaration) =>
         contradictsNames(site, callee) || (await movesArgument(site, namesakes[0], callee, resolvers));
@@ -65,14 +65,12 @@ async function countableCallees(site: Site, { after }: Resolvers): Promise<Decla
 const argumentsOf = ({ file, call }: Site) =>
   call.arguments.map(({ start, end }) => withoutSpace(file.text.slice(start, end)));
 
-const slotsOf = (callee: Declaration, site: Site) => positional(parametersFor(callee, site)).map(({ name }) => name);
+const slotNames = (callee: Declaration, site: Site) => slotsOf(callee, site).map(({ name }) => name);
 
 /** An argument is named like another parameter, whose own argument is not: `price(currency, cents)`. */
 function contradictsNames(site: Site, callee: Declaration): boolean {
-  const slots = slotsOf(callee, site);
-  const passed = site.call.arguments
-    .filter(({ name, spread }) => !name && !spread)
-    .map(({ start, end }) => ` ${wordsOf(site.file.code.slice(start, end)).join(" ")} `);
+  const slots = slotNames(callee, site);
+  const passed = passedWords(site).map((words) => `${words} `);
   const isNamedLike = (index: number, slot = "") =>
     slot.length > 2 && passed[index]?.includes(` ${wordsOf(slot).join(" ")} `);
   return passed.some(
@@ -87,9 +85,9 @@ function contradictsNames(site: Site, callee: Declaration): boolean {
 async function movesArgument(site: Site, old: Site | undefined, callee: Declaration, { before }: Resolvers) {
   const base = await before.workspace.symbols.file(callee.file.path, "base");
   const forms = [base?.declarations.find(({ qualifiedName }) => qualifiedName === callee.qualifiedName), callee];
-  const writtenFor = old && forms.find((form) => form?.parameters && !misfitAt(form, old, old.call));
+  const writtenFor = old && forms.find((form) => form?.parameters && !misfitAt(form, old));
   if (!old || !writtenFor) return false;
-  const [meant, slots, passed] = [slotsOf(writtenFor, old), slotsOf(callee, site), argumentsOf(site)];
+  const [meant, slots, passed] = [slotNames(writtenFor, old), slotNames(callee, site), argumentsOf(site)];
   return argumentsOf(old).some((text, index) => {
     const [from, to] = [meant[index] ?? "", passed.indexOf(text)];
     const isPlaced = to >= 0 && !site.call.arguments[to]?.name && passed[index] !== text;

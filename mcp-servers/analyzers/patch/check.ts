@@ -36,7 +36,7 @@ async function accept(patch: Patch, finding: Finding | undefined, context: Check
   const rule = finding && knownRules(context.policy).find(({ id }) => id === finding.ruleId);
   const advice = rule?.advice ?? adviceIn(about);
   for (const rewrite of rewrites) refuseEvasion(rewrite, advice, finding);
-  const parsed = files.map(checkSyntax).every(Boolean);
+  const syntax = checkSyntax(files);
   if (!advice.comments && files.every(holdsSameCode)) throw new Refusal("it changes only spacing or comments");
 
   const head = context.change.head.withFiles(new Map(files.map((file) => [file.path, file.after])));
@@ -45,7 +45,7 @@ async function accept(patch: Patch, finding: Finding | undefined, context: Check
   const [first, ...others] = rewrites.map(({ path, fromLine, toLine, patched }) => {
     return { path, fromLine, toLine, replacement: patched.join("\n") };
   });
-  const checked = [parsed ? "parses" : "brackets pair", ...resolved, ...(reanalyzed ? ["finding gone"] : [])];
+  const checked = [syntax, ...resolved, ...(reanalyzed ? ["finding gone"] : [])];
   return { ok: true, replacement: first?.replacement ?? "", edits: others, reanalyzed, checked };
 }
 

@@ -1,6 +1,14 @@
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegex, identifier } from "../../../util/index.js";
-import { callAfter, chainEndingAt, meaningOf, type Resolver, type SourceFile } from "../../symbols/index.js";
+import {
+  chainEndingAt,
+  holds,
+  meaningOf,
+  occurrenceAt,
+  type Resolver,
+  rangeOf,
+  type SourceFile,
+} from "../../symbols/index.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
 
 export type Resolvers = Record<"before" | "after", Resolver>;
@@ -45,14 +53,15 @@ async function unresolvedUse(file: SourceFile, name: string, resolver: Resolver)
   const nodes = file.root.findAll({ rule: { regex: `^${escapeRegex(name)}$` } }).filter((node) => isBare(file, node));
   const binders = nodes.filter(binds);
   for (const node of nodes) {
-    const [at, end] = [node.range().start.index, node.range().end.index];
+    const at = rangeOf(node).start;
     const isInView = (binder: SgNode) => {
-      const scope = file.around(binder.range().start.index).find(({ shape }) => shape.kind === "function");
-      return !scope || (scope.start <= at && at < scope.end);
+      const scope = file.functionsAround(rangeOf(binder).start)[0];
+      return !scope || holds(scope, at);
     };
     if (binders.some(isInView)) continue;
-    const call = callAfter(file, end);
-    const meaning = await meaningOf(resolver, { file, name, at, end, line: file.lineAt(at), call });
+    const site = occurrenceAt(file, name, at);
+    const { call, end } = site;
+    const meaning = await meaningOf(resolver, site);
     if (!/^(outside|unknown|namespace)$/.test(meaning.is)) continue;
     return { name, called: !!call && (call.end > end || call.block) };
   }
@@ -62,7 +71,7 @@ async function unresolvedUse(file: SourceFile, name: string, resolver: Resolver)
 /** Not a member, a key, the name of an argument, or the place where it is declared. */
 function isBare(file: SourceFile, node: SgNode): boolean {
   const { code, facts } = file;
-  const [at, end] = [node.range().start.index, node.range().end.index];
+  const { start: at, end } = rangeOf(node);
   const lead = file.codeBefore(at, 200);
   if (!nameKind.test(String(node.kind())) || unboundPlace.test(String(node.parent()?.kind()))) return false;
   if (file.inImport(at) || (code[at - 1] === "$" && node.is("name"))) return false;

@@ -1,5 +1,5 @@
-import { type Finding, overlaps } from "../../../policies/index.js";
-import { getOrCompute, memoize } from "../../../util/index.js";
+import { type Finding, overlaps, quoteOf } from "../../../policies/index.js";
+import { getOrCompute, memoize, unique } from "../../../util/index.js";
 import { type Change, changeBetween, type Snapshot } from "../../repo/index.js";
 import { createSymbols } from "../../symbols/index.js";
 import { type PatchedFile, Refusal } from "../edits/types.js";
@@ -20,7 +20,7 @@ export async function reanalyze(
   context: CheckContext,
 ): Promise<boolean> {
   const { change } = context;
-  const paths = [...new Set([...files, ...(finding?.evidence ?? [])].map(({ path }) => path))].sort();
+  const paths = unique([...files, ...(finding?.evidence ?? [])].map(({ path }) => path)).sort();
   const renamed = change.files.filter(({ path, oldPath }) => path !== oldPath && paths.includes(path));
   const oldTexts = renamed.map(async ({ path, oldPath }) => [path, (await change.base.read(oldPath)) ?? null] as const);
   const base = change.base.withFiles(new Map(await Promise.all(oldTexts)));
@@ -46,7 +46,7 @@ export async function reanalyze(
   const grown = after.findings.filter(({ ruleId }) => ofRule(after, ruleId).length > ofRule(before, ruleId).length);
   const earlier = new Set(before.findings.map(({ fingerprint }) => fingerprint));
   const added = grown.find(({ fingerprint }) => !earlier.has(fingerprint)) ?? grown[0];
-  const codeOf = ({ evidence }: Finding) => `\`${evidence[0]?.quote.split("\n")[0]?.trim()}\``;
+  const codeOf = (found: Finding) => `\`${quoteOf(found).split("\n")[0]?.trim()}\``;
   if (added) throw new Refusal(`it adds ${added.ruleId} at ${codeOf(added)}: ${added.title}`);
 
   const own = finding ? ofRule(before, finding.ruleId) : [];

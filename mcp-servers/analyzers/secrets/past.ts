@@ -1,3 +1,5 @@
+import { shortCommit } from "../../../util/index.js";
+import { titleOf } from "../results.js";
 import type { Check, Hit } from "../types.js";
 import { secrets } from "./check.js";
 
@@ -9,13 +11,13 @@ export const pastSecrets: Check = {
     const hits: Hit[] = [];
     for (const { commit, file } of (await context.change.removedSecrets?.()) ?? []) {
       const found = await secrets.run({ ...context, change: { ...context.change, head: commit, files: [file] } });
-      const name = commit.id.slice(0, 10);
+      const name = shortCommit(commit.id);
       // The model could not weigh a lead, since it is shown only the head.
       for (const hit of found.hits.filter(({ certainty }) => certainty !== "lead")) {
         hits.push({
           ...hit,
           commit,
-          title: `${hit.title ?? hit.rule.title}, in commit ${name}`,
+          title: `${titleOf(hit)}, in commit ${name}`,
           why: "A later commit took it out, but everyone who can read the history can still use it.",
           fix: `Revoke it. Then rewrite the branch without that version of the file, as with \`git rebase -i ${name}~\`.`,
         });

@@ -2,14 +2,21 @@ import type { SgNode } from "@ast-grep/napi";
 import { ruleSetting } from "../../../policies/index.js";
 import { matchesGlob } from "../../../util/glob.js";
 import { flatMapAsync } from "../../../util/index.js";
-import { type ChangedFile, type Hunk, holdsLines, isMasked, linesOf, splitLines } from "../../repo/index.js";
+import { type ChangedFile, type Hunk, holdsLines, isMasked, linesOf, readLines, splitLines } from "../../repo/index.js";
 import { possibleLanguages, rangeOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
-import { changedFiles, hunkTouching, isAcknowledged, isWhole, neighboursOf, withoutSpace } from "../changed-code.js";
+import {
+  changedFiles,
+  hunkTouching,
+  isAcknowledged,
+  isWhole,
+  neighboursOf,
+  pathOn,
+  withoutSpace,
+} from "../changed-code.js";
 import type { Check, CheckContext, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";
 import { structuralRules } from "./load.js";
 import { matchesOf, mayMatch, suggestionOf, titleOf } from "./match.js";
-import { onePerFile } from "./one-per-file.js";
 import type { StructuralRule } from "./rule-file.js";
 
 /** A rule that takes longer than this on one file is stopped, and the review is incomplete. */
@@ -56,9 +63,7 @@ export const structuralCheck: Check = {
             mayMatch(rule, shown) &&
             applies(rule, file, context),
         );
-        const source = fitting.length
-          ? await context.symbols.file(side === "head" ? file.path : file.oldPath, side)
-          : undefined;
+        const source = fitting.length ? await context.symbols.file(pathOn(file, side), side) : undefined;
         context.signal?.throwIfAborted();
         return fitting.flatMap((rule) => (stopped.has(rule) ? [] : touchedMatches(rule, file, side, source, stopped)));
       });
@@ -75,7 +80,7 @@ export const structuralCheck: Check = {
       for (const match of introduced.filter(({ hit }) => hit.rule === rule)) {
         if (await isWorthSaying(rule, match, context)) found.push(match.hit);
       }
-      return rule.style ? onePerFile(found) : found;
+      return found;
     });
     return { hits, failures: [...stopped.values()] };
   },
@@ -86,9 +91,6 @@ const shownCode = (file: ChangedFile) =>
     .map(({ text }) => text)
     .join("\n")
     .toLowerCase();
-
-const textOf = (file: ChangedFile, { change }: CheckContext) =>
-  file.status === "deleted" ? change.base.read(file.oldPath) : change.head.read(file.path);
 
 function applies(rule: StructuralRule, file: ChangedFile, context: CheckContext): boolean {
   return (
@@ -128,17 +130,17 @@ function touchedMatches(
     if (!hunk) return [];
     const fixed = suggestionOf(rule, node, lines);
     const suggestion = isMasked(fixed ?? "") ? undefined : fixed;
-    // Each patch is for one place. And one dismissal must not hide a second hole, or a second breach of a team's rule.
-    const oncePerFunction =
-      rule.certainty === "certain" &&
-      !rule.style &&
-      !rule.file &&
-      rule.category !== "security" &&
-      rule.fix === undefined;
-    const hit = { ...span, rule, title: titleOf(rule, node), suggestion, oncePerFunction };
+
+    const hit = { ...span, rule, title: titleOf(rule, node), suggestion, oncePer: oncePer(rule) };
     const isDoubtful = !rule.file && injections.includes(rule.cwe ?? 0) && tooling.test(file.path);
     return { file, hunk, code: withoutSpace(node.text()), hit: isDoubtful ? { ...hit, certainty: "lead" } : hit };
   });
+}
+
+function oncePer({ style, certainty, file, category, fix }: StructuralRule): Hit["oncePer"] {
+  if (style) return "file";
+  // Each patch is for one place. And one dismissal must not hide a second hole, or a second breach of a team's rule.
+  return certainty === "certain" && !file && category !== "security" && fix === undefined ? "function" : undefined;
 }
 
 function matchesIn(rule: StructuralRule, source: SourceFile | undefined): SgNode[] {
@@ -157,7 +159,7 @@ async function isWorthSaying(
   if (rule.style && (await isHabit(rule, file, context))) return false;
   // A comment in the change can quiet neither a team's rule nor a security rule.
   if (rule.file || rule.category === "security") return true;
-  return !isAcknowledged(splitLines((await textOf(file, context)) ?? ""), hit.fromLine);
+  return !isAcknowledged(await readLines(context.change.head, file.path), hit.fromLine);
 }
 
 async function isHabit(rule: StructuralRule, file: ChangedFile, context: CheckContext): Promise<boolean> {

@@ -1,8 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
-import { spanOf } from "../../symbols/index.js";
+import { rangeOf, spanOf } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
 import { eachSource, freshLines, ruleCheck } from "../rule-check.js";
-import { onePerFile } from "./one-per-file.js";
 
 const catchAll = /^catch\s*\(\s*(?:final\s+)?(?:\\|System\.)?(?:Exception|Throwable) (?!ignore|unused)([$a-z]\w*)\s*\)/;
 /** The message alone has neither the type nor the stack trace. */
@@ -23,9 +22,8 @@ export const lostCauses = ruleCheck(
     const mayCatch = [...fresh.values()].some((text) => text.includes("catch"));
     const kind = source.facts.checks.catchClause;
     if (!mayCatch || !kind) return [];
-    const codeOf = (node?: SgNode | null) =>
-      node ? source.code.slice(node.range().start.index, node.range().end.index) : "";
-    const losing = source.root.findAll({ rule: { kind } }).flatMap((node) => {
+    const codeOf = (node?: SgNode | null) => (node ? source.code.slice(rangeOf(node).start, rangeOf(node).end) : "");
+    return source.root.findAll({ rule: { kind } }).flatMap((node) => {
       const code = codeOf(node);
       const [header = "", name] = catchAll.exec(code) ?? [];
       if (!name || !fresh.has(node.range().start.line + 1) || !/\bthrow new\b/.test(code)) return [];
@@ -35,8 +33,8 @@ export const lostCauses = ruleCheck(
       if (/[pP]arse/.test(codeOf(node.parent()?.field("body")))) return [];
       const body = node.text().slice(header.length);
       if (!mentions(body, name, source).every((at) => readsMessage.test(body.slice(at + name.length)))) return [];
-      return { ...spanOf(source.path, node), title: `\`${name}\` is replaced by an exception that does not carry it` };
+      const title = `\`${name}\` is replaced by an exception that does not carry it`;
+      return { ...spanOf(source.path, node), title, oncePer: "file" as const };
     });
-    return onePerFile(losing);
   }),
 );

@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { clip } from "../../../util/index.js";
-import { languages, parse } from "../../symbols/index.js";
+import { languages, parse, rangeOf } from "../../symbols/index.js";
+import { wrongAmong } from "../rule-examples.js";
 import type { StructuralRule } from "./rule-file.js";
 
 const maxNameLength = 60;
@@ -12,7 +13,7 @@ export const mayMatch = ({ keywords }: StructuralRule, lowerCaseCode: string): b
 export function matchesOf(rule: StructuralRule, root: SgNode): SgNode[] {
   const byStart = new Map<number, SgNode>();
   for (const node of root.findAll(rule.matcher)) {
-    const start = node.range().start.index;
+    const start = rangeOf(node).start;
     // The grammar pieced such a node together from what it could not read.
     if (!rule.file && node.children().some((child) => child.is("ERROR"))) continue;
     if (!byStart.has(start)) byStart.set(start, node);
@@ -25,7 +26,7 @@ function expand(template: string, node: SgNode, shape = (code: string) => code):
   return template.replace(/\$(\$\$)?([A-Z][A-Z0-9_]*)/g, (whole, many, name) => {
     if (!many) return shape(node.getTransformed(name) ?? node.getMatch(name)?.text() ?? whole);
     const parts = node.getMultipleMatches(name).map((part) => part.range());
-    const offset = node.range().start.index;
+    const offset = rangeOf(node).start;
     const [from, to] = [parts[0]?.start.index ?? offset, parts.at(-1)?.end.index ?? offset];
     return shape(node.text().slice(from - offset, to - offset));
   });
@@ -47,19 +48,13 @@ export function suggestionOf(rule: StructuralRule, node: SgNode, lines: string[]
   return fixed.trim() ? fixed : "";
 }
 
-/** One line for each example that the rule gets wrong. */
 export function failedExamples(rule: StructuralRule): string[] {
-  return rule.languages.flatMap((language) =>
-    (["invalid", "valid"] as const).flatMap((kind) =>
-      rule.examples[kind].flatMap((code) => {
-        const { opening = "" } = languages[language].checks;
-        const source = `${code.includes(opening.slice(0, 2)) ? "" : opening}${code}\n`;
-        const matched =
-          (kind === "valid" || mayMatch(rule, code.toLowerCase())) &&
-          matchesOf(rule, parse(language, source)).length > 0;
-        if (matched === (kind === "invalid")) return [];
-        return [`${matched ? "matches the valid" : "misses the invalid"} example (${language}): ${code}`];
-      }),
-    ),
-  );
+  return rule.languages.flatMap((language) => {
+    const { opening = "" } = languages[language].checks;
+    const isReported = (code: string, isValid: boolean) => {
+      const source = `${code.includes(opening.slice(0, 2)) ? "" : opening}${code}\n`;
+      return (isValid || mayMatch(rule, code.toLowerCase())) && matchesOf(rule, parse(language, source)).length;
+    };
+    return wrongAmong(rule.examples, isReported, `example (${language})`);
+  });
 }

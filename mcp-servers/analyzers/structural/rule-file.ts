@@ -1,10 +1,19 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { z } from "zod";
-import { categories, firstFault, oneOf, type Rule, severities } from "../../../policies/index.js";
-import { InputError, lineAt, messageOf } from "../../../util/index.js";
+import {
+  categories,
+  firstFault,
+  oneOf,
+  type Rule,
+  type Severity,
+  severities,
+  textSetting as text,
+} from "../../../policies/index.js";
+import { InputError, lineAt, messageOf, unique } from "../../../util/index.js";
 import { type Language, languageNames, languages } from "../../symbols/index.js";
+import { yamlLibrary } from "../data-formats.js";
 import { bundledPack } from "../packs.js";
-import { yamlLibrary } from "../yaml.js";
+import type { Examples } from "../rule-examples.js";
 
 export interface StructuralRule extends Rule {
   languages: Language[];
@@ -21,26 +30,16 @@ export interface StructuralRule extends Rule {
   tests: boolean;
   /** A matter of taste: silent where the surrounding code already does the same. */
   style: boolean;
-  examples: { invalid: string[]; valid: string[] };
+  examples: Examples;
   /** The team's file that holds it; absent for our own. */
   file?: string;
 }
 
 const maxFileLength = 1_000_000;
 
-/** Ours and ast-grep's. */
-const severityNames = {
-  critical: "critical",
-  high: "high",
-  medium: "medium",
-  low: "low",
-  error: "high",
-  warning: "medium",
-  info: "low",
-  hint: "low",
-} as const;
+/** ast-grep has names of its own for them. */
+const otherSeverities: Record<string, Severity> = { error: "high", warning: "medium", info: "low", hint: "low" };
 
-const text = z.string().trim().min(1);
 const oneOrMore = <T extends z.ZodType>(item: T) =>
   z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 const mapping = z.record(z.string(), z.unknown(), "expected a mapping");
@@ -57,12 +56,12 @@ const language = text.transform((name, { issues }) => {
 const ruleSchema = z.strictObject({
   id: text.regex(/^[\w./-]+$/, "use letters, digits, dashes, dots and slashes"),
   language: oneOrMore(language)
-    .transform((lists) => [...new Set(lists.flat())])
+    .transform((lists) => unique(lists.flat()))
     .optional(),
   title: text.optional(),
   message: text.optional(),
   category: oneOf(categories).default("maintainability"),
-  severity: oneOf([...severities, "error", "warning", "info", "hint"]).default("medium"),
+  severity: oneOf([...severities, ...Object.keys(otherSeverities)]).default("medium"),
   certainty: oneOf(["certain", "lead"]).default("certain"),
   cwe: z.preprocess((id) => (typeof id === "string" ? Number(id.replace(/^cwe-/i, "")) : id), z.int()).optional(),
   rationale: text.optional(),
@@ -132,27 +131,17 @@ export function parseRuleFile(path: string, source: string): StructuralRule[] {
 }
 
 function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): StructuralRule {
-  const { id, category, certainty, cwe, rule, constraints, utils, transform, fix, files, ignores, tests, style } = data;
-  const title = data.title ?? data.message ?? id;
+  const { language, note, url, metadata, rule, constraints, utils, transform, ...same } = data;
+  const { id, message, title = message ?? id, fix } = same;
   return {
-    id,
+    ...same,
     title,
-    category,
-    severity: severityNames[data.severity],
-    certainty,
-    ...(cwe && { cwe }),
-    rationale: data.rationale ?? data.note ?? `The team's rule ${id} forbids this.`,
+    severity: otherSeverities[data.severity] ?? (data.severity as Severity),
+    rationale: data.rationale ?? note ?? `The team's rule ${id} forbids this.`,
     remedy: data.remedy ?? (fix ? `Write \`${fix.trim()}\`.` : "Rewrite the code so that the rule no longer matches."),
-    advice: data.advice,
     languages,
     matcher: { rule, constraints, utils, transform } as NapiConfig,
-    message: data.message ?? title,
-    fix,
+    message: message ?? title,
     keywords: data.keywords?.map((word) => word.toLowerCase()),
-    files,
-    ignores,
-    tests,
-    style,
-    examples: data.examples,
   };
 }

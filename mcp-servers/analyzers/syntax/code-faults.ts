@@ -1,5 +1,5 @@
 import { addedLines, type ChangedFile } from "../../repo/index.js";
-import { blank, type Range, type SourceFile } from "../../symbols/index.js";
+import { blank, type Range, type SourceFile, unpairedBrackets } from "../../symbols/index.js";
 import { grammarErrors } from "../grammar-errors.js";
 
 export interface Fault {
@@ -42,22 +42,13 @@ const withoutPlainText = (text: string) =>
   text.replace(/"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])'|`[^`]*`|\/\/.*|\/\*[\s\S]*?\*\//g, blank);
 
 function unmatchedBracket(source: SourceFile, code: string): Fault | undefined {
-  const open: RegExpExecArray[] = [];
-  const fault = ({ 0: bracket, index }: RegExpExecArray) => ({
-    line: source.lineAt(index),
-    cause: `\`${bracket}\` has no partner`,
-  });
   const statements = code.replace(/^\s*#\s*(define|region|endregion|error|warning|pragma)(?:.*\\\n)*.*/gm, blank);
-  for (const bracket of statements.matchAll(/[()[\]{}]/g)) {
-    if ("([{".includes(bracket[0])) open.push(bracket);
-    else {
-      const last = open.pop();
-      if (!last || !"() [] {}".includes(last[0] + bracket[0]))
-        return fault(last?.[0] === "{" ? bracket : (last ?? bracket));
-    }
-  }
-  const last = open.pop();
-  return last && fault(last);
+  const left = unpairedBrackets(statements);
+  const closing = left.find(([sign]) => ")]}".includes(sign));
+  const open = left.findLast(({ index }) => !closing || index < closing.index);
+  // A brace opens far from the fault, and any other bracket near it.
+  const blamed = open?.[0] === "{" ? (closing ?? open) : (open ?? closing);
+  return blamed && { line: source.lineAt(blamed.index), cause: `\`${blamed[0]}\` has no partner` };
 }
 
 /** A plain call or assignment that the end of its block, or the next statement, follows. */

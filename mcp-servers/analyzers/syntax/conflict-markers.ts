@@ -1,4 +1,5 @@
-import { isFixture, splitLines } from "../../repo/index.js";
+import { isFixture, readLines } from "../../repo/index.js";
+import { isFence } from "../edits/repair.js";
 import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 
 export const conflictMarkers = ruleCheck(
@@ -13,7 +14,7 @@ export const conflictMarkers = ruleCheck(
   eachFile(["source", "test", "docs", "lock", "generated"], async (file, { change, symbols }) => {
     const markers = [...freshLines(change, file)].filter(([, text]) => /^(<{7}|>{7}) \S/.test(text));
     if (!markers.length || isFixture(file.path) || /\.(snap|patch|diff|rej)$/.test(file.path)) return [];
-    const lines = splitLines((await change.head.read(file.path)) ?? "");
+    const lines = await readLines(change.head, file.path);
     const source = await symbols.file(file.path);
     // Docs and tests of tools that handle conflicts quote them.
     const isQuoted = (line: number) =>
@@ -21,7 +22,7 @@ export const conflictMarkers = ruleCheck(
         ? !source.codeOfLines(line).trim() &&
           (file.role === "test" ||
             !source.comments.some(({ start, end }) => source.lineAt(start) <= line && line <= source.lineAt(end)))
-        : file.role === "docs" && lines.slice(0, line).filter((text) => /^\s*(```|~~~)/.test(text)).length % 2 === 1;
+        : file.role === "docs" && lines.slice(0, line).filter(isFence).length % 2 === 1;
     return markers.flatMap(([line, text], index) => {
       const [before, after] = [markers[index - 1], markers[index + 1]];
       if (isQuoted(line) || (text.startsWith(">") && before?.[1].startsWith("<"))) return [];

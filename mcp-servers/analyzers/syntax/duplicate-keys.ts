@@ -4,11 +4,10 @@ import { groupBy } from "../../../util/index.js";
 import { isMasked, splitLines } from "../../repo/index.js";
 import type { Side, SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
-import { refuseDeepJson } from "../json.js";
+import { jsonFile, refuseDeepJson, yamlDocuments, yamlFile, yamlLibrary } from "../data-formats.js";
 import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 import { unpaired } from "../unpaired.js";
-import { yamlLibrary } from "../yaml.js";
 import { isTemplate } from "./templates.js";
 
 interface Key {
@@ -57,8 +56,8 @@ function repeatsIn(mappings: Mapping[]): { first: Key; again: Key }[] {
 }
 
 const readers: [RegExp, (text: string) => Mapping[]][] = [
-  [/\.ya?ml$/i, yamlMappings],
-  [/\.jsonc?$/i, jsonMappings],
+  [yamlFile, yamlMappings],
+  [jsonFile, jsonMappings],
   [/\.properties$/i, propertyMappings],
   // Stricter than where env files are only searched: in a script such as `.envrc`, a name may be set twice.
   [/(^|\/)\.env(\.[\w.-]+)?$|\.env$/i, envMappings],
@@ -72,10 +71,10 @@ async function mappingsOf(path: string, side: Side, { change, symbols }: CheckCo
 }
 
 function yamlMappings(text: string): Mapping[] {
-  const { isScalar, LineCounter, parseAllDocuments, visit } = yamlLibrary();
+  const { isScalar, LineCounter, visit } = yamlLibrary();
   const lineCounter = new LineCounter();
   const mappings: Mapping[] = [];
-  for (const document of parseAllDocuments(text, { lineCounter, uniqueKeys: false, prettyErrors: false })) {
+  for (const document of yamlDocuments(text, lineCounter)) {
     if (document.errors.length) continue;
     visit(document, {
       Map(_, { items }) {

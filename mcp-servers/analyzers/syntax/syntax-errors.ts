@@ -1,14 +1,13 @@
-import { type ParseError, parse as parseJson } from "jsonc-parser";
-import { jsonCause, lineSpan } from "../../../policies/index.js";
+import { lineSpan } from "../../../policies/index.js";
 import { lineAt } from "../../../util/index.js";
 import { type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
-import { isWhole } from "../changed-code.js";
-import { refuseDeepJson } from "../json.js";
+import { isWhole, pathOn } from "../changed-code.js";
+import { jsonErrors, yamlDocuments, yamlFile } from "../data-formats.js";
 import { linterFor } from "../lint/linters.js";
+import type { Remark } from "../rule-check.js";
 import { eachFile, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
-import { yamlLibrary } from "../yaml.js";
 import { codeFault, type Fault } from "./code-faults.js";
 import { awaitsValues, isTemplate } from "./templates.js";
 
@@ -27,9 +26,17 @@ export const syntaxErrors = ruleCheck(
     const fault = await faultIn(file, "head", context);
     if (!fault || isExcused(file.path, (await context.change.head.read(file.path)) ?? "", fault.line)) return [];
     if (file.status !== "added" && (await faultIn(file, "base", context))) return [];
-    return [{ ...lineSpan(file.path, fault.line), title: `The file does not parse: ${fault.cause}` }];
+    return [faultAt(file.path, fault)];
   }),
 );
+
+export const faultAt = (path: string, { line, cause }: Fault): Remark => ({
+  ...lineSpan(path, line),
+  title: `The file does not parse: ${cause}`,
+});
+
+export const atLine = (text: string, found?: { offset: number; cause: string }): Fault | undefined =>
+  found && { line: lineAt(text.trimEnd(), found.offset), cause: found.cause };
 
 /** Whether a file that does not parse at this line is not meant to, or has a finding of its own: a conflict. */
 export function isExcused(path: string, text: string, line: number): boolean {
@@ -40,34 +47,28 @@ export function isExcused(path: string, text: string, line: number): boolean {
 }
 
 async function faultIn(file: ChangedFile, side: Side, { change, symbols }: CheckContext): Promise<Fault | undefined> {
-  const path = side === "head" ? file.path : file.oldPath;
+  const path = pathOn(file, side);
   const source = await symbols.file(path, side);
   if (source) return codeFault(source, file);
-  const read = /\.json$/i.test(path) ? jsonFault : /\.ya?ml$/i.test(path) ? yamlFault : undefined;
+  const read = /\.json$/i.test(path) ? jsonFault : yamlFile.test(path) ? yamlFault : undefined;
   const text = (read && (await change[side].read(path))) ?? "";
-  const found = read?.(text, path);
-  return found && { line: lineAt(text.trimEnd(), found.offset), cause: found.cause };
+  return atLine(text, read?.(text, path));
 }
 
 /** Many tools take comments and trailing commas in their JSON, so neither is a fault. */
 export function jsonFault(text: string, path: string) {
-  refuseDeepJson(text);
-  const errors: ParseError[] = [];
-  parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
+  const [error] = jsonErrors(text, { allowTrailingComma: true, allowEmptyContent: true });
   if (!error) return undefined;
   const [before, rest] = [text.slice(0, error.offset), text.slice(error.offset)];
   // One value after another, what Python writes for numbers, or the comments of Salt and Logstash.
   const isOtherFormat = (/[}\]]\n+$/.test(before) && /^[{[]/.test(rest)) || /^(NaN|-?Infinity|#)/.test(rest);
   // Renovate and Babel read JSON5, and Azure's templates may break a string over lines.
   const hasLaxReader = /(^|\/)\.?(renovate|babel)[\w.]*$/.test(path) || /deploymentTemplate\.json/i.test(text);
-  return isOtherFormat || hasLaxReader ? undefined : { offset: error.offset, cause: jsonCause(error) };
+  return isOtherFormat || hasLaxReader ? undefined : error;
 }
 
 export function yamlFault(text: string) {
-  const [error] = yamlLibrary()
-    .parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false })
-    .flatMap((each) => each.errors);
+  const [error] = yamlDocuments(text).flatMap((each) => each.errors);
   // Most parsers accept a bracket or quote whose later lines are not indented, though the standard does not.
   if (!error || /sufficiently indented|Missing closing|Comments must be separated/.test(error.message))
     return undefined;

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
-import { escapeRegex, flatMapAsync, groupBy, unique, uniqueBy } from "../../../util/index.js";
+import { holdsLine } from "../../../policies/index.js";
+import { escapeRegex, flatMapAsync, groupBy, runsOf, unique, uniqueBy } from "../../../util/index.js";
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
-import { moduleName } from "../paths.js";
+import { lineKey, moduleName } from "../paths.js";
 import { reachOf } from "../resolve/occurrences.js";
 import { pathsOf, type Workspace } from "../resolve/workspace.js";
 import { hasWord } from "../source/expressions.js";
-import { declares, isDistinctive } from "../source/words.js";
+import { declares, isDistinctive, linesHolding } from "../source/words.js";
 import { placeCost, useCost } from "./rank.js";
 import { type Subject, wordsFor } from "./subject.js";
 
@@ -49,17 +50,8 @@ async function linesWith(workspace: Workspace, subject: Subject): Promise<Match[
       : [];
   const paths = unique([home, ...inFolder, ...pathsOf(found)]).filter((path) => familyOf(path) === familyOf(home));
 
-  const read = paths
-    .sort((a, b) => placeCost(a, home) - placeCost(b, home))
-    .slice(0, maxFilesRead)
-    .map(async (path) => {
-      const whole = await workspace.text(path);
-      if (!words.some((word) => whole.includes(word))) return [];
-      return splitLines(whole).flatMap((text, index) =>
-        words.some((word) => hasWord(text, word)) ? [{ path, line: index + 1, text }] : [],
-      );
-    });
-  return (await Promise.all(read)).flat();
+  const read = paths.sort((a, b) => placeCost(a, home) - placeCost(b, home)).slice(0, maxFilesRead);
+  return flatMapAsync(read, async (path) => linesHolding(path, await workspace.text(path), words, hasWord));
 }
 
 /**
@@ -91,18 +83,15 @@ export async function candidatesFor(
   isNew: (path: string, line: number) => boolean,
 ): Promise<{ candidates: Candidate[]; isUnique: boolean }> {
   const { at } = subject;
-  const inside = ({ path, line }: Match) => !at.side && path === at.path && at.fromLine <= line && line <= at.toLine;
+  const inside = ({ path, line }: Match) => !at.side && path === at.path && holdsLine(at, line);
   const found = ours(subject, await linesWith(workspace, subject)).filter((match) => !inside(match));
   const isUnique = wordsFor(subject).every(
     (word) => isDistinctive(word) && !found.some(({ path, text }) => path !== at.path && declares(text, word)),
   );
   const costOf = useCost(subject);
   // Searches for several words can each find the same line.
-  const byFile = groupBy(
-    uniqueBy(found, ({ path, line }) => `${path} ${line}`),
-    ({ path }) => path,
-  );
-  const each = [...byFile].map(async ([path, matches]) => {
+  const byFile = groupBy(uniqueBy(found, lineKey), ({ path }) => path);
+  const all = await flatMapAsync([...byFile], async ([path, matches]) => {
     const lines = matches
       .flatMap((match) => {
         const cost = isNew(match.path, match.line) ? undefined : costOf(match);
@@ -113,7 +102,7 @@ export async function candidatesFor(
     // Each further line of one file says less than the first of another.
     return kept.sort((a, b) => a.cost - b.cost).map((one, index) => ({ ...one, cost: one.cost + Math.min(index, 4) }));
   });
-  return { candidates: (await Promise.all(each)).flat().sort((a, b) => a.cost - b.cost), isUnique };
+  return { candidates: all.sort((a, b) => a.cost - b.cost), isUnique };
 }
 
 /** One line for each cluster that names several of the siblings, with no mention of the new member nearby. */
@@ -123,13 +112,8 @@ function withoutMember(
   text: string,
 ): Candidate[] {
   const lines = splitLines(text);
-  const clusters: Candidate[][] = [];
-  for (const match of matches) {
-    const last = clusters.at(-1);
-    if (last && match.line - (last.at(-1)?.line ?? 0) <= (declaration?.kind === "field" ? 4 : siblingReach / 2))
-      last.push(match);
-    else clusters.push([match]);
-  }
+  const gap = declaration?.kind === "field" ? 4 : siblingReach / 2;
+  const clusters = runsOf(matches, (run, next) => next.line - (run.at(-1)?.line ?? 0) <= gap);
   return clusters.flatMap((cluster) => {
     const [first, last] = [cluster[0], cluster.at(-1)] as [Candidate, Candidate];
     const handled = siblings.filter((name) => cluster.some((match) => hasWord(match.text, name)));

@@ -2,8 +2,8 @@ import { unique } from "../../../util/index.js";
 import type { Change, ChangedFile, DiffLine } from "../../repo/index.js";
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
-import { wordsOf } from "../source/words.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import { inCapitals, wordsOf } from "../source/words.js";
+import { numberOf, type Subject, spanOfLine } from "./subject.js";
 
 export const isConfig = (path: string): boolean =>
   /\.(ya?ml|jsonc?|properties|toml|ini|conf|env)$|(^|\/)\.env[\w.-]*$/i.test(path);
@@ -19,7 +19,7 @@ export async function changedKeys(change: Change, file: ChangedFile, edited: Dif
   );
   const keys = new Map<string, { line: DiffLine; kinds: Set<string> }>();
   for (const line of edited.slice(0, 200)) {
-    const name = line.kind === "+" ? after?.get(line.newLine) : before?.get(line.oldLine);
+    const name = (line.kind === "+" ? after : before)?.get(numberOf(line));
     if (name) keys.set(name, { line, kinds: (keys.get(name)?.kinds ?? new Set<string>()).add(line.kind) });
   }
   return [...keys].flatMap(([name, { line, kinds }]): Subject[] => {
@@ -28,13 +28,9 @@ export async function changedKeys(change: Change, file: ChangedFile, edited: Dif
     if (/(description|comment|title|summary)$/i.test(leaf)) return [];
     const tails = path.length > 1 ? [path, path.slice(-2)] : [];
     const spellings = [
-      ...tails.flatMap((tail) => [tail.join("."), tail.join(":"), tail.flatMap(wordsOf).join("_").toUpperCase()]),
+      ...tails.flatMap((tail) => [tail.join("."), tail.join(":"), inCapitals(tail.join("."))]),
       // One plain word, such as `port`, says nothing without the key above it.
-      ...(wordsOf(leaf).length > 1
-        ? [...caseStyles(leaf), wordsOf(leaf).join("_").toUpperCase()]
-        : /^[A-Z]{4,}$/.test(leaf)
-          ? [leaf]
-          : []),
+      ...(wordsOf(leaf).length > 1 ? [...caseStyles(leaf), inCapitals(leaf)] : /^[A-Z]{4,}$/.test(leaf) ? [leaf] : []),
     ];
     const [what, weight] =
       kinds.size > 1 ? ["value changed", 6] : kinds.has("-") ? ["key removed", 9] : ["key added", 3];

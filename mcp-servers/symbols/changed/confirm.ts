@@ -1,3 +1,4 @@
+import { someAsync } from "../../../util/index.js";
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { declarationsOf, type Meaning } from "../resolve/meaning.js";
@@ -8,7 +9,7 @@ import type { Declaration } from "../source/declarations.js";
 import { chainEndingAt } from "../source/expressions.js";
 import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
-import { declares, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
+import { declares, endAlike, indentOf, isDistinctive, looksLikeComment, wordsOf } from "../source/words.js";
 import type { Use } from "../types.js";
 import { type Subject, wordsFor } from "./subject.js";
 
@@ -39,7 +40,7 @@ export function confirmer(resolver: Resolver, parsed: Set<string>) {
       if (subject.kind !== "symbol") return !file || isTextUse(file, match, word, subject.kind === "literal");
       if (!file) return isLikelyUse(subject, match.text, word, isUnique);
       const here = occurrencesIn(file, word).filter((found) => found.line === line);
-      return (await Promise.all(here.map((found) => isSymbolUse(resolver, subject, found, isUnique)))).includes(true);
+      return someAsync(here, (found) => isSymbolUse(resolver, subject, found, isUnique));
     };
     if (!(await isUse())) return undefined;
     const within = file?.functionAt(line)?.qualifiedName;
@@ -50,7 +51,7 @@ export function confirmer(resolver: Resolver, parsed: Set<string>) {
 function isTextUse(file: SourceFile, { line, text }: Match, word: string, mustBeQuoted: boolean): boolean {
   const at = file.rangeOfLine(line).start + text.indexOf(word);
   const literal = file.literals.find((range) => holds(range, at));
-  if (file.inImport(at) || file.comments.some((range) => holds(range, at))) return false;
+  if (file.inImport(at) || file.inComment(at)) return false;
   const before = literal && file.text.slice(Math.max(literal.start - 80, 0), literal.start);
   if (before && file.facts.docstrings?.opening.test(before)) return false;
   return !mustBeQuoted || !!literal || text.includes(`"${word}"`);
@@ -96,7 +97,7 @@ function looksLike({ file, end, name, call }: Occurrence, target: Declaration, i
   const { owner, kind, file: home } = target;
   const receiver = chainEndingAt(file, end).at(-2);
   if (owner === undefined) {
-    const isFree = !receiver || receiver.before === "::" || file.imports.some(({ local }) => local === receiver.name);
+    const isFree = !receiver || receiver.before === "::" || file.importsAs(receiver.name).length > 0;
     return isFree && isDistinctive(name) && (home.facts.modules === "namespace" || home.side === "base" || !!call);
   }
   if (call && kind !== "function" && !file.facts.bareCalls) return false;
@@ -105,16 +106,16 @@ function looksLike({ file, end, name, call }: Occurrence, target: Declaration, i
   if (!receiver || file.facts.self.includes(receiver.name)) return namesOwner && isDistinctive(name);
   if (isUnique) return namesOwner || kind === "function" || wordsOf(name).length > 2 || isNear(file, home);
   // Many packages have a `Client`, so a receiver's name counts only in a file that can reach this one.
-  const isNamedAfterOwner = !!receiver.name && wordsOf(receiver.name).at(-1) === wordsOf(owner).at(-1);
+  const isNamedAfterOwner = !!receiver.name && endAlike(receiver.name, owner);
   return (namesOwner && isDistinctive(name)) || (isNamedAfterOwner && isNear(file, home));
 }
 
 /** A line that ends with the bracket of a call says nothing without the arguments below it. */
 function withArguments({ line, text }: Match, whole: string): string {
   if (!/\(\{?\s*$/.test(text)) return text.trim();
-  const indent = text.search(/\S/);
+  const indent = indentOf(text);
   const below = splitLines(whole).slice(line, line + limits.argumentLines);
-  const closing = below.findIndex((next) => next.search(/\S/) <= indent);
+  const closing = below.findIndex((next) => indentOf(next) <= indent);
   const inner = (closing < 0 ? below : below.slice(0, closing + 1)).filter((next) => !looksLikeComment(next));
   return (text.trim() + inner.map((next) => next.trim()).join(" ")).replace(/,? (?=\))/g, "").trim();
 }

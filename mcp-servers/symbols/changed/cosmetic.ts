@@ -1,3 +1,4 @@
+import { spliced } from "../../../util/index.js";
 import { partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
@@ -19,12 +20,8 @@ function idleRanges({ file, start, end }: Declaration) {
 
 /** Its words and signs, without layout, closing commas, semicolons or the choice of quotes. */
 function tokensOf(one: Declaration): string[] {
-  let [text, from] = ["", one.start];
-  for (const range of idleRanges(one)) {
-    text += one.file.text.slice(from, Math.max(range.start, from));
-    from = Math.max(range.end, from);
-  }
-  text += one.file.text.slice(from, one.end);
+  const cuts = idleRanges(one).map(({ start, end }) => ({ start: start - one.start, end: end - one.start, text: "" }));
+  const text = spliced(one.file.text.slice(one.start, one.end), cuts);
   return (
     text
       .replace(/,(?=\s*[)\]}])|;(?=\s*$)/gm, "")

@@ -5,7 +5,7 @@ import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import { numberOf, type Subject, spanOfLine } from "./subject.js";
 
 const maxSiblings = 4;
 /** A macro in a C declaration can make the grammar take a type for the name. */
@@ -16,18 +16,18 @@ const headerOf = (one: Declaration) => squeezed(one.file.code.slice(one.start, o
 const headerFromName = (one: Declaration) => squeezed(one.header);
 
 /** The innermost declarations that other code can name, for each edited line that holds more than a comment. */
-function touchedIn(file: SourceFile | undefined, lines: number[]): Map<Declaration, number> {
-  const touched = new Map<Declaration, number>();
+function touchedIn(file: SourceFile | undefined, lines: DiffLine[]): Map<Declaration, DiffLine> {
+  const touched = new Map<Declaration, DiffLine>();
   if (!file) return touched;
   const visible = file.declarations.filter(({ local }) => !local);
   for (const line of lines) {
-    const { start, end } = file.rangeOfLine(line);
+    const { start, end } = file.rangeOfLine(numberOf(line));
     const inLiteral = file.literals.some((range) => range.start <= start && end <= range.end) && !file.facts.docstrings;
     if (!file.code.slice(start, end).trim() && !inLiteral) continue;
     const here = visible.filter((one) => one.start <= end && start < one.end);
     for (const one of here) {
       const holdsMore = here.some((inner) => inner.parent === one) || (one.kind === "type" && start > one.headerEnd);
-      if ((!holdsMore || one.line === line) && !touched.has(one)) touched.set(one, line);
+      if ((!holdsMore || one.line === numberOf(line)) && !touched.has(one)) touched.set(one, line);
     }
   }
   return touched;
@@ -41,11 +41,11 @@ export function changedDeclarations(
 ): Subject[] {
   const added = touchedIn(
     head,
-    lines.filter(({ kind }) => kind === "+").map(({ newLine }) => newLine),
+    lines.filter(({ kind }) => kind === "+"),
   );
   const removed = touchedIn(
     base,
-    lines.filter(({ kind }) => kind === "-").map(({ oldLine }) => oldLine),
+    lines.filter(({ kind }) => kind === "-"),
   );
   const [before, after] = [base, head].map((file) => groupBy(file?.declarations ?? [], (one) => one.qualifiedName));
   const subjects = new Map<string, Subject>();
@@ -58,13 +58,10 @@ export function changedDeclarations(
     const what = describe(old, now, lines);
     if (!what) continue;
     const declaration = file.side === "base" ? (now[0] ?? one) : one;
-    const edited = lines.find((each) =>
-      file.side === "base" ? each.kind === "-" && each.oldLine === line : each.kind === "+" && each.newLine === line,
-    );
-    const at =
-      declaration.file.side === "head" ? declaration.file.spanOf(declaration) : spanOfLine(changed, edited as DiffLine);
-    const spelling = one.isConstructor ? (one.owner ?? one.name) : one.name;
-    const subject: Subject = { ...what, name, at, kind: "symbol", spellings: [spelling], declaration };
+
+    const at = declaration.file.side === "head" ? declaration.file.spanOf(declaration) : spanOfLine(changed, line);
+
+    const subject: Subject = { ...what, name, at, kind: "symbol", spellings: [one.calledAs], declaration };
     const siblings =
       old.length || kind === "function" || kind === "type"
         ? []
@@ -74,7 +71,7 @@ export function changedDeclarations(
       .slice(0, maxSiblings);
     const listed = { ...subject, siblings: nearest.map((other) => other.name), weight: kind === "constant" ? 7 : 4 };
     // A new method of an interface changes nothing for those who call it.
-    const isPromise = !old.length && kind === "function" && one.headerEnd === one.end && file.facts.implicitInterfaces;
+    const isPromise = !old.length && kind === "function" && !one.body && file.facts.implicitInterfaces;
     if (!isPromise) subjects.set(name, nearest.length > (kind === "field" ? 2 : 1) ? listed : subject);
   }
   return [...subjects.values()];
@@ -102,10 +99,8 @@ function describe(
   const parameters = new Set(
     now.flatMap((one) => one.parameters ?? []).flatMap(({ name, role }) => (role === "self" ? [] : name)),
   );
-  const isWithin = ({ kind, oldLine, newLine }: DiffLine) =>
-    (kind === "+" ? now : old).some((one) =>
-      holds(one, one.file.rangeOfLine(kind === "+" ? newLine : oldLine).end - 1),
-    );
+  const isWithin = (line: DiffLine) =>
+    (line.kind === "+" ? now : old).some((one) => holds(one, one.file.rangeOfLine(numberOf(line)).end - 1));
   const isFacing = lines.some(
     (line) =>
       isWithin(line) && (exits.test(line.text) || line.text.match(/[\w$]+/g)?.some((word) => parameters.has(word))),
@@ -129,11 +124,11 @@ function gainsOptional(was: Declaration, is: Declaration): boolean {
 /** The other members of its enum or type, or the constants near it whose names start as its own does. */
 function siblingsOf(one: Declaration): Declaration[] {
   const { parent, file, kind, name } = one;
-  const isEnum = parent && /\benum\b/.test(parent.prefix);
+
   const pool = (parent?.members ?? file.declarations).filter(
     (other) => other !== one && other.kind === kind && other.parent === parent,
   );
-  if (isEnum) return pool;
+  if (parent?.isEnum) return pool;
   // Code that copies, compares or prints a record goes through its fields one by one.
   const isData = (field: Declaration) => !/\b(static|override|new)\b/.test(field.prefix);
   if (kind === "field") return isData(one) ? pool.filter((other) => isData(other) && isDistinctive(other.name)) : [];

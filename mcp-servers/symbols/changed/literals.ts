@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { unique } from "../../../util/index.js";
 import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
-import { isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
+import { capturesOf, indentOf, isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
 import { type Subject, spanOfLine } from "./subject.js";
 
-const maxLineLength = 400;
+const maxCodeLength = 400;
 const quoted = /"((?:[^"\\]|\\.)*)"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`/g;
 
 const placeholder = /\$?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\\[nrt"']/;
@@ -28,7 +28,7 @@ const isMarked = (text: string) => isToken(text) && (wordsOf(text).length > 1 ||
 const isSentence = (text: string) => text.length >= 16 && text.length <= 120 && wordsOf(text).length >= 3;
 
 const isCode = ({ text }: DiffLine) =>
-  text.length < maxLineLength &&
+  text.length < maxCodeLength &&
   !looksLikeComment(text) &&
   !looksLikeImport(text) &&
   !isMasked(text) &&
@@ -83,7 +83,7 @@ export function changedLiterals(file: ChangedFile, edited: DiffLine[], before = 
   if (file.status !== "modified" && file.status !== "renamed") return subjects;
   const code = (text: string) => text.replace(quoted, '""');
   collect(
-    (text) => [...code(text).matchAll(/(?:\.|->)(\w+)\s*(?:[-+|]?=(?![=>])|\+\+|--)/g)].map((match) => match[1] ?? ""),
+    (text) => capturesOf(code(text), /(?:\.|->)(\w+)\s*(?:[-+|]?=(?![=>])|\+\+|--)/g),
     (name, side, line) =>
       symbol(name, side === "removed" ? "no longer set here" : "set here", line, side === "added" ? 4 : 5, "readers"),
   );
@@ -111,7 +111,7 @@ function addedEntries(file: ChangedFile, code: Set<DiffLine>): Subject[] {
       const isField = end === ":" && !isDistinctive(key ?? "");
       const isEntry = /case|when/.test(lead) || (literal ? !isField : isDistinctive(symbol ?? ""));
       return key && isEntry
-        ? [{ line, key, isLiteral: !!literal, form: `${line.text.search(/\S/)} ${lead.trim()} ${!literal}` }]
+        ? [{ line, key, isLiteral: !!literal, form: `${indentOf(line.text)} ${lead.trim()} ${!literal}` }]
         : [];
     });
     return entries.flatMap(({ line, key, isLiteral, form }): Subject[] => {

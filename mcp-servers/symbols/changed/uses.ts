@@ -1,7 +1,8 @@
 import { flatMapAsync, uniqueBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, isAddedIn, type Match } from "../../repo/index.js";
+import { type Change, type ChangedFile, type DiffLine, isAddedIn, type Match } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
+import { lineKey } from "../paths.js";
 import { Resolver } from "../resolve/resolver.js";
 import { pathsOf, Workspace } from "../resolve/workspace.js";
 import type { ChangedUses, Symbols, Use } from "../types.js";
@@ -12,7 +13,7 @@ import { rewrittenLines } from "./copies.js";
 import { changedDeclarations } from "./declarations.js";
 import { changedLiterals } from "./literals.js";
 import { asideCost } from "./rank.js";
-import { editedLines, type Subject } from "./subject.js";
+import { editedLines, numberOf, type Subject } from "./subject.js";
 
 /** Counts, not clocks, so that one change always gives the same list. */
 const limits = {
@@ -42,11 +43,11 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
   const confirm = confirmer(new Resolver(workspace), new Set(change.files.map(({ path }) => path)));
   const entries: { entry: ChangedUses; score: number }[] = [];
   const broken = (await brokenContracts(change, symbols)).map(asUses);
-  const listed = new Set(broken.flatMap(({ uses }) => uses.map(placeOf)));
+  const listed = new Set(broken.flatMap(({ uses }) => uses.map(lineKey)));
   for (const { subject, candidates, isUnique } of promising.slice(0, limits.entries)) {
     const { uses, best, total } = await confirmed(candidates, (match) => confirm(subject, match, isUnique));
     // Several edits often lead to the same lines; the weightiest speaks for them.
-    const keys = uses.map(placeOf);
+    const keys = uses.map(lineKey);
     if (keys.every((key) => listed.has(key))) continue;
     for (const key of keys) listed.add(key);
     const { name, at, siblings } = subject;
@@ -55,8 +56,6 @@ export async function changedUses(change: Change, symbols: Symbols): Promise<Cha
   }
   return [...broken.slice(0, limits.entries), ...entries.sort((a, b) => b.score - a.score).map(({ entry }) => entry)];
 }
-
-const placeOf = ({ path, line }: Use) => `${path} ${line}`;
 
 const asUses = ({ noun, name, to, at, consumers }: Break): ChangedUses => ({
   name,
@@ -96,9 +95,9 @@ async function subjectsOf(change: Change, symbols: Symbols): Promise<Subject[]> 
       file.status === "added" ? undefined : symbols.file(file.oldPath, "base"),
       symbols.file(file.path),
     ]);
-    const isCode = ({ kind, oldLine, newLine }: (typeof lines)[number]) => {
-      const source = kind === "+" ? head : base;
-      const { start = 0, end = 0 } = source?.rangeOfLine(kind === "+" ? newLine : oldLine) ?? {};
+    const isCode = (line: DiffLine) => {
+      const source = line.kind === "+" ? head : base;
+      const { start = 0, end = 0 } = source?.rangeOfLine(numberOf(line)) ?? {};
       return (
         !source || (source.code.slice(start, end).trim() !== "" && !source.inImport(end - 1) && !source.inTests(start))
       );

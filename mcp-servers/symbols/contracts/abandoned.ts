@@ -2,10 +2,9 @@ import { posix } from "node:path";
 import { memoize } from "../../../util/index.js";
 import { type Change, linesOf, type Match, roleOf } from "../../repo/index.js";
 import { codeFactsOf } from "../languages/index.js";
-
 import { moduleName } from "../paths.js";
 import { Workspace } from "../resolve/workspace.js";
-import { wordPattern } from "../source/expressions.js";
+import { hasWord } from "../source/expressions.js";
 import { looksLikeComment } from "../source/words.js";
 import type { Symbols } from "../types.js";
 import { code } from "./forms.js";
@@ -25,14 +24,14 @@ export function abandonedBy({ files, base, head }: Change, symbols: Symbols): (p
 
 /** A script is used through a path, which tells it from its namesakes. Other files are used by their name. */
 async function anyUses(lines: Line[], target: string, workspace: Workspace): Promise<boolean> {
-  const name = wordPattern(moduleName(target));
+  const name = moduleName(target);
   for (const { path, text } of lines) {
-    if (path === target || text.search(name) < 0 || roleOf(path) !== "source" || looksLikeComment(text)) continue;
+    if (path === target || !hasWord(text, name) || roleOf(path) !== "source" || looksLikeComment(text)) continue;
     if (!codeFactsOf(target)?.importsPaths) return true;
     // A page or a manifest names a script with its ending.
     if (!codeFactsOf(path)?.importsPaths && text.includes(posix.basename(target))) return true;
     for (const specifier of text.match(/(?<=["'`])[^\s"'`]*\/[^\s"'`]*(?=["'`])/g) ?? []) {
-      if (moduleName(specifier) !== moduleName(target)) continue;
+      if (moduleName(specifier) !== name) continue;
       const found = await workspace.locate(path, specifier);
       if (found.is !== "module" || found.path === target) return true;
     }

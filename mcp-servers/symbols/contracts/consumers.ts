@@ -1,9 +1,9 @@
-import { escapeRegex, groupBy, memoize, once } from "../../../util/index.js";
+import { escapeRegex, groupBy, memoize, once, unique } from "../../../util/index.js";
 import { type Change, isAddedIn, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
 import { byWord } from "../resolve/by-word.js";
 import { hasWord } from "../source/expressions.js";
 import { looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
-import { identity, providersIn } from "./forms.js";
+import { identity, providersIn, spellingsOf, withName } from "./forms.js";
 import type { Break, Contract, Scene, Withdrawn } from "./types.js";
 
 /** A line this near that has the new name shows that both are served on purpose. */
@@ -21,7 +21,7 @@ export async function searchFor(words: string[], change: Change): Promise<Mentio
   const { head } = change;
   const isWritten = (role: string) => role === "source" || role === "test";
   const files = (await head.list()).filter((path) => isWritten(roleOf(path)));
-  const found = await head.search({ patterns: [...new Set(words)], wholeWord: true, files });
+  const found = await head.search({ patterns: unique(words), wholeWord: true, files });
   const live: Match[] = [];
   for (const [path, matches] of groupBy(found, (match) => match.path)) {
     if (!isWritten(roleOf(path, await head.read(path)))) continue;
@@ -58,8 +58,8 @@ export function consumerFinder(contract: Contract, { head, files }: Change, ment
   }
 
   return async (gone: Withdrawn): Promise<Break["consumers"]> => {
-    const spellings = contract.spellings(gone);
-    const mentions = [...new Set(spellings.flatMap(mentioned.of))];
+    const spellings = spellingsOf(gone);
+    const mentions = unique(spellings.flatMap(mentioned.of));
     const uses = await inConsumerForm(contract, spellings, mentions, head);
     if (!uses.length) return [];
     const rest = await remaining(gone, mentions);
@@ -84,13 +84,7 @@ export function consumerFinder(contract: Contract, { head, files }: Change, ment
 /** The mentions that are written as a consumer is, each with the lines of its file. */
 async function inConsumerForm({ consumers }: Contract, spellings: string[], mentions: Match[], head: Snapshot) {
   const name = `(?:${spellings.map(escapeRegex).join("|")})`;
-  const patterns = consumers.map(
-    ({ line }) =>
-      new RegExp(
-        line.source.replaceAll("NAME", () => name),
-        line.flags,
-      ),
-  );
+  const patterns = consumers.map(({ line }) => withName(line, name));
   const uses = [];
   for (const [path, matches] of groupBy(mentions, (match) => match.path)) {
     const text = (await head.read(path)) ?? "";

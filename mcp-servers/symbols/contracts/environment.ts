@@ -1,10 +1,9 @@
 import { type Match, roleOf } from "../../repo/index.js";
-import { anyFile, apiDescription, code, entriesMatching, listedForms } from "./forms.js";
-import type { ConsumerForm, Contract, ProviderForm, Withdrawn } from "./types.js";
+import { anyFile, apiDescription, code, entriesMatching, listedForms, withName } from "./forms.js";
+import type { ConsumerForm, Contract, ProviderForm } from "./types.js";
 
 const variable = "(?<name>[A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+|[A-Z]{5,})";
-const naming = (pattern: RegExp) => new RegExp(pattern.source.replace("NAME", variable), "gm");
-const spellings = ({ name }: Withdrawn) => [name];
+const naming = (pattern: RegExp) => withName(pattern, variable, "gm");
 
 /** Libraries, images and runners read or set these too. */
 const foreign =
@@ -55,7 +54,6 @@ export const variablesRead: Contract = {
   consumers: setters,
   // A library may go on reading it, and a setting that nothing reads harms nobody.
   removal: "doubtful",
-  spellings,
   judge({ gone, use, lines, mentions, providers }) {
     if (providers.some(({ name }) => name === gone.name)) return "unrelated";
     const forms = settings.map(naming);
@@ -80,7 +78,7 @@ export const variablesSet: Contract = {
     { files: anyFile, line: /\$\{?NAME\b/, doubtful: true },
   ],
   removal: "doubtful",
-  spellings: (gone) => (gone.to ? spellings(gone) : []),
+  spellings: ({ name, to }) => (to ? [name] : []),
   asksForSuccessor: true,
   judge({ gone, providers, successors }) {
     if (providers.some(({ name }) => name === gone.name)) return "unrelated";

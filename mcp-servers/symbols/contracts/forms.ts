@@ -4,8 +4,8 @@ import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
 import { holdingCode } from "../languages/unparsed.js";
 import { endingIn } from "../paths.js";
-import { looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
-import type { Entry, Files, Provider, ProviderForm } from "./types.js";
+import { indentOf, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
+import type { Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
 
@@ -28,6 +28,16 @@ export function listedForms<Form>(
 /** The text with comment lines and overlong lines emptied. */
 export const withoutComments = (text: string): string =>
   text.replace(/.+/g, (line) => (line.length > maxLineLength || looksLikeComment(line) ? "" : line));
+
+/** A form with a pattern in the place of its `NAME`. */
+export const withName = ({ source, flags: own }: RegExp, name: string, flags = own): RegExp =>
+  new RegExp(
+    source.replaceAll("NAME", () => name),
+    flags,
+  );
+
+/** A consumer's line holds one of these words. */
+export const spellingsOf = (gone: Withdrawn): string[] => gone.contract.spellings?.(gone) ?? [gone.name];
 
 export const identity = ({ name, owner }: Entry): string => `${owner?.toLowerCase()} ${name}`;
 
@@ -63,15 +73,15 @@ export function caseStyles(name: string): string[] {
   const words = wordsOf(name);
   const pascal = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
   const camel = pascal.charAt(0).toLowerCase() + pascal.slice(1);
-  return [...new Set([name, camel, pascal, `get${pascal}`, `Get${pascal}`, words.join("_")])];
+  return unique([name, camel, pascal, `get${pascal}`, `Get${pascal}`, words.join("_")]);
 }
 
 /** The lines that open the blocks around a line, innermost first, going by indentation. */
 export function headersAbove(lines: string[], line: number): string[] {
   const headers: string[] = [];
-  let indent = lines[line - 1]?.search(/\S/) ?? 0;
+  let indent = indentOf(lines[line - 1]);
   for (let index = line - 2; index >= 0 && indent > 0; index--) {
-    const depth = lines[index]?.search(/\S/) ?? -1;
+    const depth = indentOf(lines[index]);
     if (depth < 0 || depth >= indent) continue;
     indent = depth;
     headers.push(lines[index] ?? "");

@@ -1,10 +1,11 @@
 import { getOrCompute } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
-import { holds } from "../source/parts.js";
+import { lineKey } from "../paths.js";
 import type { Symbols } from "../types.js";
 import { abandonedBy } from "./abandoned.js";
 import { consumerFinder, searchFor } from "./consumers.js";
 import { variablesRead, variablesSet } from "./environment.js";
+import { spellingsOf } from "./forms.js";
 import { configKeys, translationKeys } from "./keys.js";
 import { renamesIn, stoppedShort } from "./renames.js";
 import { routes } from "./routes.js";
@@ -39,10 +40,10 @@ export const brokenContracts = (change: Change, symbols: Symbols): Promise<Break
 async function trace(change: Change, symbols: Symbols): Promise<Break[]> {
   // A bare diff shows neither all providers nor the consumers.
   if (change.partial) return [];
-  const withdrawn = (await withdrawnNames(change, contracts)).filter((gone) => gone.contract.spellings(gone).length);
+  const withdrawn = (await withdrawnNames(change, contracts)).filter((gone) => spellingsOf(gone).length);
   const renames = renamesIn(change);
   const words = [
-    ...withdrawn.flatMap((gone) => gone.contract.spellings(gone)),
+    ...withdrawn.flatMap((gone) => spellingsOf(gone)),
     ...withdrawn.flatMap(({ contract, to }) => (contract.asksForSuccessor && to) || []),
     ...renames.flatMap(({ name, to }) => [name, to]),
   ];
@@ -80,7 +81,7 @@ async function inLiveCode(
   for (const consumer of consumers) {
     const file = consumer.proven ? await symbols.file(consumer.path) : undefined;
     const start = file?.startOfLine(consumer.line) ?? 0;
-    if (file?.comments.some((range) => holds(range, start))) continue;
+    if (file?.inComment(start)) continue;
     const proven = consumer.proven && !file?.inTests(start) && !(await isAbandoned(consumer.path));
     kept.push({ ...consumer, proven });
   }
@@ -95,8 +96,8 @@ function distinct(breaks: Break[]): Break[] {
   return breaks
     .sort((a, b) => best(a) - best(b))
     .flatMap((one) => {
-      const fresh = one.consumers.filter(({ path, line }) => !listed.has(`${path} ${line}`));
-      for (const { path, line } of fresh) listed.add(`${path} ${line}`);
+      const fresh = one.consumers.filter((use) => !listed.has(lineKey(use)));
+      for (const use of fresh) listed.add(lineKey(use));
       return fresh.length ? { ...one, consumers: fresh.sort((a, b) => rank(a) - rank(b)) } : [];
     });
 }

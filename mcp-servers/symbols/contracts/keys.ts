@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { closeness } from "../paths.js";
 import { isDistinctive } from "../source/words.js";
@@ -61,7 +62,7 @@ export const configKeys: Contract = {
   ],
   // The deployment or a default in the code can supply it.
   removal: "doubtful",
-  spellings: ({ name }) => (isDistinctive(name) ? [...new Set([name, name.replaceAll(".", ":")])] : []),
+  spellings: ({ name }) => (isDistinctive(name) ? unique([name, name.replaceAll(".", ":")]) : []),
   judge,
 };
 

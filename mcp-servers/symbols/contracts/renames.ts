@@ -2,7 +2,7 @@ import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
-import { declares, isDistinctive, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
+import { declares, isDistinctive, looksLikeComment, maxLineLength, sharedWords } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
 import { migrations, replacedLines } from "./forms.js";
 import type { Break } from "./types.js";
@@ -21,11 +21,10 @@ const tokens = /([A-Za-z_]\w*(?:-\w+)*)/;
 
 /** The lines that differ from the ones they replace in one word alone. */
 function replacementsIn(file: ChangedFile) {
-  const lines = linesOf(file);
-  const added = new Map(lines.filter(({ kind }) => kind === "+").map(({ newLine, text }) => [newLine, text]));
+  const added = new Map(linesOf(file, "+").map(({ newLine, text }) => [newLine, text]));
   const replaced = replacedLines(file);
-  return lines.flatMap(({ kind, text, oldLine }) => {
-    if (kind !== "-" || text.length > maxLineLength || looksLikeComment(text)) return [];
+  return linesOf(file, "-").flatMap(({ text, oldLine }) => {
+    if (text.length > maxLineLength || looksLikeComment(text)) return [];
     const line = replaced.get(oldLine) ?? 0;
     const [before = [], after = []] = [text, added.get(line) ?? ""].map((one) =>
       one.replace(/\s+/g, " ").split(tokens),
@@ -70,7 +69,7 @@ export function stoppedShort({ name, to, places }: Rename, { of, isNew }: Mentio
   const isAlone = left.every(
     ({ path, text }) => path === left[0]?.path && !change.files.some((file) => file.path === path) && quoted.test(text),
   );
-  const isAlike = wordsOf(to).some((word) => wordsOf(name).includes(word));
+  const isAlike = sharedWords(to, name).length > 0;
   const { path, fromLine, toLine } = first;
   const consumers = left.map((use) => ({ ...use, proven: isShared && isAlone && isAlike }));
   const isWide = filesOf(places) > 1;

@@ -1,26 +1,21 @@
 import { anyFile, code, entriesMatching, headersAbove, migrations } from "./forms.js";
 import type { Contract, ProviderForm, Scene, Verdict } from "./types.js";
 
-/** A word in capitals between angle brackets is an SQL name, perhaps quoted or under a schema, and names its group. */
-const sql = (pattern: RegExp) =>
-  new RegExp(
-    pattern.source
-      .replaceAll(" ", "\\s+")
-      .replace(
-        /<(NAME|OWNER|TO)>/g,
-        (_, group) => `(?:[\\w"\`]+\\.)?["\`[]?(?<${group.toLowerCase()}>\\w+)\\b["\`\\]]?`,
-      ),
-    "gim",
-  );
+/** Makes patterns in which a word in capitals between angle brackets stands for a name, and names its group. */
+const notation =
+  (space: string, before: string, after: string, flags: string) =>
+  ({ source }: RegExp) =>
+    new RegExp(
+      source
+        .replaceAll(" ", space)
+        .replace(/<(NAME|OWNER|TO)>/g, (_, group) => `${before}(?<${group.toLowerCase()}>\\w+)${after}`),
+      flags,
+    );
 
-/** The same for the strings and symbols that are given to a migration library. */
-const call = (pattern: RegExp) =>
-  new RegExp(
-    pattern.source
-      .replaceAll(" ", "\\s*")
-      .replace(/<(NAME|OWNER|TO)>/g, (_, group) => `(?:\\w+[:=]\\s*)?["':](?<${group.toLowerCase()}>\\w+)["']?`),
-    "gi",
-  );
+/** For SQL names, perhaps quoted or under a schema. */
+const sql = notation("\\s+", '(?:[\\w"`]+\\.)?["`[]?', '\\b["`\\]]?', "gim");
+/** For the strings and symbols that are given to a migration library. */
+const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
 
 const migration = new RegExp(`${migrations.source}|\\.sql$`, "i");
 const rollbackFile = /(^|[/._-])(down|rollback|undo|revert)(\/|\.\w+$)|(^|\/)U\d+\w*__/i;
@@ -92,7 +87,6 @@ export const tables: Contract = {
     { files: anyFile, line: /^\s*NAME(\s+\w+)?\s*$/ },
   ],
   removal: "proven",
-  spellings: ({ name }) => [name],
   judge(scene) {
     const { gone, use, mentions } = scene;
     if (isUnaffected(scene)) return "unrelated";
@@ -169,6 +163,5 @@ export const columns: Contract = {
   forward,
   consumers: [{ files: new RegExp(`${code.source}|\\.(sql|xml|sh|prisma)$`), line: /NAME/ }],
   removal: "proven",
-  spellings: ({ name }) => [name],
   judge: judgeColumn,
 };

@@ -90,8 +90,8 @@ export interface Contract {
    * only if the change adds some code.
    */
   removal: "proven" | "unless code is added" | "doubtful";
-  /** A consumer's line holds one of these words. None, when the name is too common to trace. */
-  spellings(gone: Withdrawn): string[];
+  /** The words for a name, where that is not just the name. None, when it is too common to trace. */
+  spellings?(gone: Withdrawn): string[];
   /** Its judge needs `successors`, which cost a longer search. */
   asksForSuccessor?: true;
   judge(scene: Scene): Verdict;

@@ -1,8 +1,8 @@
 import { escapeRegex } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import { hasWord } from "../source/expressions.js";
-import { isDistinctive, wordsOf } from "../source/words.js";
-import { apiDescription, caseStyles, code, headersAbove, listedForms } from "./forms.js";
+import { endAlike, isDistinctive, wordsOf } from "../source/words.js";
+import { apiDescription, caseStyles, code, headersAbove, listedForms, withName } from "./forms.js";
 import type { ConsumerForm, Contract, Files, ProviderForm, Scene, Verdict } from "./types.js";
 
 const typeHeader = /^[ \t]*(?:\w+(?:\(\w+\))? )*?(?:type|class|struct|record|interface|input|message) (?<name>\w+)/gm;
@@ -51,7 +51,6 @@ export const serializedFields: Contract = {
   consumers: [...fieldUses, { files: code, line: /(json:|\(|= )"NAME[",]/, doubtful: true }],
   // Without its tag, a field is sent under its own name.
   removal: "doubtful",
-  spellings: ({ name }) => [name],
   judge(scene) {
     const { gone, use } = scene;
     const verdict = judgeField(scene);
@@ -73,7 +72,7 @@ function judgeGenerated(scene: Scene): Verdict {
   if (mentions.some(({ path, text }) => familyOf(path) === familyOf(use.path) && declares.test(text)))
     return "unrelated";
   const receiver = new RegExp(`(\\w+)\\??\\.${word}\\b`).exec(use.text)?.[1] ?? "";
-  return wordsOf(receiver).at(-1) === wordsOf(gone.owner ?? "").at(-1) ? verdict : "doubtful";
+  return endAlike(receiver, gone.owner ?? "") ? verdict : "doubtful";
 }
 
 export const protobufFields: Contract = {
@@ -102,14 +101,13 @@ export const graphqlFields: Contract = {
     { files: code, line: selection, when: /(gql|graphql)\(?\s*[`"]|#graphql/ },
   ],
   removal: "unless code is added",
-  spellings: ({ name }) => [name],
   judge(scene) {
     const { gone, use, lines, providers } = scene;
-    const isSelected =
-      headersAbove(lines, use.line).some((header) => operation.test(header)) || operation.test(use.text);
+    const headers = headersAbove(lines, use.line);
+    const isSelected = [...headers, use.text].some((text) => operation.test(text));
     const namesakes = providers.filter(({ name }) => name === gone.name);
     if (!isSelected || namesakes.some(({ owner }) => owner === gone.owner)) return "unrelated";
-    if (headersAbove(lines, use.line)[0]?.includes(` on ${gone.owner} `)) return "proven";
+    if (headers[0]?.includes(` on ${gone.owner} `)) return "proven";
     if (namesakes.length) return "unrelated";
     return isDistinctive(gone.name) ? "proven" : "doubtful";
   },
@@ -124,10 +122,7 @@ const inTemplate = /(?:\s@|\bv-on:|\bon:)NAME[=.]/;
 const events = (own: RegExp[], other: RegExp[]): Contract => ({
   kind: "wire-name",
   noun: "event",
-  providers: own.map(({ source }) => ({
-    files: code,
-    read: new RegExp(source.replace("NAME", "(?<name>[\\w:./-]+?)"), "gi"),
-  })),
+  providers: own.map((form) => ({ files: code, read: withName(form, "(?<name>[\\w:./-]+?)", "gi") })),
   consumers: other.map((line) => ({ files: code, line })),
   // An event that nobody hears is harmless, and one that nobody here sends may come from a library.
   removal: "doubtful",
@@ -136,7 +131,7 @@ const events = (own: RegExp[], other: RegExp[]): Contract => ({
     const same = (name: string) => wordsOf(name).join() === wordsOf(gone.name).join();
     if (providers.some(({ name }) => same(name))) return "unrelated";
     // Any other line that names it may hand it to a helper on the side that seems to be gone.
-    const forms = other.map(({ source }) => new RegExp(source.replace("NAME", "[\\w:./-]+"), "i"));
+    const forms = other.map((form) => withName(form, "[\\w:./-]+", "i"));
     const isNamed = (text: string) => text.split(/["'`]/).includes(gone.name) && !forms.some((form) => form.test(text));
     return mentions.some(({ text }) => isNamed(text) && !/\b(off|remove\w*Listener|unsubscribe)\(/.test(text))
       ? "doubtful"

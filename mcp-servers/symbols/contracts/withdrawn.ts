@@ -1,10 +1,11 @@
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, uniqueBy } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, linesOf, splitLines } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { hasWord, wordOffsets } from "../source/expressions.js";
-import { looksLikeComment, wordsOf } from "../source/words.js";
-import { entriesMatching, identity, providersIn, replacedLines, withoutComments } from "./forms.js";
+import { linesFrom } from "../source/parts.js";
+import { looksLikeComment, sharedWords, wordsOf } from "../source/words.js";
+import { entriesMatching, identity, providersIn, replacedLines, spellingsOf, withoutComments } from "./forms.js";
 import type { Contract, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const spanAt = ({ path, line }: Provider) => lineSpan(path, line);
@@ -26,7 +27,7 @@ const successorReach = 8;
 
 /** Finds the new name that stands where an old one stood, on a line that is otherwise the same or under a like name. */
 function successorFinder(file: ChangedFile, arrived: Provider[], [before, after]: string[][]) {
-  const byLine = groupBy(arrived, ({ line }) => String(line));
+  const byLine = groupBy(arrived, ({ line }) => line);
   const replaced = replacedLines(file);
   const rest = ({ name, line }: Provider, lines: string[] = []) =>
     name
@@ -38,11 +39,11 @@ function successorFinder(file: ChangedFile, arrived: Provider[], [before, after]
     const shift = hunk ? hunk.newStart + hunk.newLines - hunk.oldStart - hunk.oldLines : 0;
     const place = replaced.get(old.line) ?? old.line + shift;
     const reach = replaced.has(old.line) ? successorReach : 0;
-    const near = Array.from({ length: 2 * reach + 1 }, (_, index) => byLine.get(String(place - reach + index)) ?? [])
-      .flat()
+    const near = linesFrom(place - reach, place + reach)
+      .flatMap((line) => byLine.get(line) ?? [])
       .filter(({ owner }) => owner === old.owner);
     const words = wordsOf(old.name);
-    const shared = ({ name }: Provider) => wordsOf(name).filter((word) => words.includes(word)).length;
+    const shared = ({ name }: Provider) => sharedWords(name, old.name).length;
     const distance = ({ line }: Provider) => Math.abs(line - place);
     const alike = near.filter((one) => rest(one, after) === rest(old, before));
     const fitting = alike.length ? alike : near.filter((one) => !distance(one) && shared(one) * 2 >= words.length);
@@ -61,8 +62,7 @@ async function lostFrom(contract: Contract, file: ChangedFile, change: Change): 
   // A name that only passes to another owner, as when its type is renamed, is still there.
   const passed = new Set(arrived.map(({ name }) => name));
   const lost = old.filter((one) => !has.has(identity(one)) && !passed.has(one.name));
-  const firsts = [...groupBy(lost, identity).values()].flatMap((same) => same.slice(0, 1));
-  return firsts.map((one) => {
+  return uniqueBy(lost, identity).map((one) => {
     const successor = successorOf(one);
     const at = successor ? spanAt(successor) : { ...spanAt(one), side: "base" as const };
     return { ...one, path: file.path, contract, to: successor?.name, at };
@@ -118,10 +118,10 @@ export async function withdrawnNames(change: Change, contracts: Contract[]): Pro
   const spelt = new Set(added.flatMap(({ text }) => text.match(/(?<=["'`/])[\w.:-]+(?=["'`/,])/g) ?? []));
   return all.map((gone) => {
     if (gone.retracted) return gone;
-    const { removal, spellings } = gone.contract;
+    const { removal } = gone.contract;
     const isOpen = !gone.to && (removal === "doubtful" || (removal === "unless code is added" && addsCode));
     // An alias, a redirect or a fallback spells the old name out once more.
-    const isKept = spellings(gone).some((word) => spelt.has(word));
+    const isKept = spellingsOf(gone).some((word) => spelt.has(word));
     return { ...gone, doubtful: gone.doubtful || isOpen || isKept };
   });
 }

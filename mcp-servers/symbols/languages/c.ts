@@ -5,6 +5,7 @@ import type { Occurrence } from "../resolve/occurrences.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
+import { capturesOf } from "../source/words.js";
 import { startsWithThis } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -70,7 +71,7 @@ const headers: Record<string, RegExp> = {
 
 /** Headers outside the repository are not read, but they declare few variables. */
 function mayBeIncluded({ name, called }: { name: string; called: boolean }, text: string): boolean {
-  const included = Array.from(text.matchAll(/^\s*#\s*include\s*[<"](.*?)[>"]/gm), ([, header = ""]) => header);
+  const included = capturesOf(text, /^\s*#\s*include\s*[<"](.*?)[>"]/gm);
   const home = Object.keys(headers).find((header) => headers[header]?.test(name));
   if (home && included.every((header) => header in headers)) return included.includes(home);
   return included.length > 0 && (called || /^[A-Z_]|_t$|^(bool|errno|std(in|out|err)?)$/.test(name));

@@ -3,6 +3,7 @@ import { memoize } from "../../../util/index.js";
 import { perWorkspace } from "../resolve/manifests.js";
 import type { Workspace } from "../resolve/workspace.js";
 import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import { capturesOf } from "../source/words.js";
 import { never, startsWithThis } from "./facts/calls.js";
 import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -39,7 +40,7 @@ const globalUsings = perWorkspace((workspace) => {
       /\.(csproj|props)$|(Usings|Imports)\.cs$/.test(path),
     );
     const text = (await Promise.all(settings.map((path) => workspace.text(path)))).join("\n");
-    const own = Array.from(text.matchAll(/(?:global using |<Using Include=")([\w.]+)[;"]/g), ([, name = ""]) => name);
+    const own = capturesOf(text, /(?:global using |<Using Include=")([\w.]+)[;"]/g);
     return folder === "." ? own : [...own, ...(await inFolder(posix.dirname(folder)))];
   });
   return inFolder;
@@ -123,7 +124,7 @@ export const csharp: Facts = {
   },
   otherParts,
   isInterface: saysInterface,
-  requiresField: ({ file, headerEnd, end }) => /^\{\s*(\w+;\s*)+\}$/.test(file.code.slice(headerEnd, end)),
+  requiresField: ({ body }) => /^\{\s*(\w+;\s*)+\}$/.test(body),
   extendsClass: (_, parent) => !/^I[A-Z]/.test(simpleTypeName(parent)),
   marksOverrides: true,
   overridable: /\b(virtual|abstract|override)\b/,

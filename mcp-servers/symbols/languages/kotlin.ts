@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { blank } from "../source/words.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
 import type { Shape } from "./facts/syntax.js";
@@ -25,7 +26,7 @@ const kotlinType: Shape = {
 const plainKotlin = (text: string) =>
   text
     .replace(/\bfun(?= interface )/g, "   ")
-    .replace(/(?<=[\s(=])\$\$+(?=")/g, (prefix) => " ".repeat(prefix.length))
+    .replace(/(?<=[\s(=])\$\$+(?=")/g, blank)
     .replace(
       /^(?![ \t]*(?:@?\w+ )*va[lr] )(.*[\w>])( by [\w.]{2,})(?= \{$)/gm,
       (_, type, by) => `${type}${"( by".padEnd(by.length - 1)})`,
@@ -101,7 +102,7 @@ export const kotlin: Facts = {
   maySupply: ({ name, called }) => called && /^[a-z]/.test(name),
   namedArgument: /^(\w+)\s*=(?!=)/,
   callable: undefined,
-  extensionFunctions: { line: /\bfun\b/, typeOf: (declaration) => declaration.part("receiver")[0]?.text() },
+  extensionFunctions: { line: /\bfun\b/, typeOf: (declaration) => declaration.written("receiver")[0] },
   translated: true,
   fieldBehind: undefined,
   neverMade: /\b(sealed|typealias|expect)\s/,

@@ -7,6 +7,7 @@ import { meaningsOf } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
+import { indentOf } from "../source/words.js";
 import type { ChangedUses, Use } from "../types.js";
 
 const limits = { calls: 60, exits: 3, conditionReach: 3 };
@@ -33,7 +34,7 @@ function exitsOf(callee: Declaration): { use: Use; rank: number }[] {
     const word = code.search(returns) >= 0 ? returns : raises;
     if (!word.test(code)) continue;
     const at = file.rangeOfLine(line).start + code.search(word);
-    if (at < callee.headerEnd || file.around(at).find(({ kind }) => kind === "function") !== callee) continue;
+    if (at < callee.headerEnd || file.functionsAround(at)[0] !== callee) continue;
     const rank = returnsNothing.test(text) ? 0 : raises.test(code) || returnsError.test(text) ? 1 : 2;
     const guard = condition.test(code) ? undefined : conditionAbove(file, line);
     const isLast = !guard && line >= toLine - limits.conditionReach;
@@ -44,9 +45,9 @@ function exitsOf(callee: Declaration): { use: Use; rank: number }[] {
 }
 
 function conditionAbove(file: SourceFile, line: number): string | undefined {
-  const indentOf = (at: number) => file.textOfLines(at).search(/\S/);
+  const depthAt = (at: number) => indentOf(file.textOfLines(at));
   for (let above = line - 1; above >= line - limits.conditionReach; above--) {
-    if (indentOf(above) >= indentOf(line) || indentOf(above) < 0 || file.textOfLines(above).trim() === "{") continue;
+    if (depthAt(above) >= depthAt(line) || depthAt(above) < 0 || file.textOfLines(above).trim() === "{") continue;
     return condition.test(file.codeOfLines(above)) ? file.textOfLines(above).trim() : undefined;
   }
   return undefined;
@@ -75,7 +76,7 @@ export async function calleesOf(
   const seen = new Set<Declaration>();
   const found = tried.flatMap(({ file, line }, index) => {
     // Of several overloads or implementations, none speaks for the call.
-    const [callee, other] = declarationsOf(meanings[index]).filter(({ headerEnd, end }) => headerEnd < end - 1);
+    const [callee, other] = declarationsOf(meanings[index]).filter(({ body }) => body.length > 1);
     if (callee?.kind !== "function" || other || seen.has(callee) || isShown(callee)) return [];
     seen.add(callee);
     const exits = roleOf(callee.file.path, callee.file.text) === "source" ? exitsOf(callee) : [];

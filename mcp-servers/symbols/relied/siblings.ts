@@ -4,7 +4,7 @@ import { unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { providersIn } from "../contracts/forms.js";
 import { routes } from "../contracts/routes.js";
-import { nearestFirst, stemOf } from "../paths.js";
+import { nearestFirst } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -81,15 +81,8 @@ const jobsIn = (file: SourceFile): Job[] => [
 
 /** Where each file holds one handler, the siblings are in the files of the same name nearby. */
 async function jobsBeside({ path }: SourceFile, workspace: Workspace): Promise<Job[]> {
-  const name = posix.basename(path);
-  const namesakes = (await workspace.index()).byStem.get(stemOf(name)) ?? [];
-  const others = namesakes.filter((other) => other !== path && posix.basename(other) === name);
-  const files = await Promise.all(
-    nearestFirst(others, path)
-      .slice(0, limits.otherFiles)
-      .map((other) => workspace.file(other)),
-  );
-  return files.flatMap((file) => (file ? jobsIn(file) : []));
+  const others = (await workspace.filesNamed(posix.basename(path))).filter((other) => other !== path);
+  return (await workspace.files(nearestFirst(others, path).slice(0, limits.otherFiles))).flatMap(jobsIn);
 }
 
 /** For each new function or route, a guard that most of its older siblings open with and it lacks. */
@@ -115,7 +108,7 @@ export async function missingGuards(
     const [nearest] = best?.having.sort((a, b) => Math.abs(a.line - job.line) - Math.abs(b.line - job.line)) ?? [];
     if (!best || !nearest) return [];
     const line = nearest.guards.get(best.guard) ?? nearest.line;
-    const text = splitLines(nearest.file.text)[line - 1]?.trim() ?? "";
+    const text = nearest.file.textOfLines(line).trim();
     return [
       {
         name: job.name,

@@ -1,3 +1,4 @@
+import { someAsync } from "../../../util/index.js";
 import type { SourceFile } from "../source/source-file.js";
 import { holderOf } from "./holders.js";
 import { Resolver } from "./resolver.js";
@@ -7,12 +8,10 @@ import type { Workspace } from "./workspace.js";
 export async function isAmbient(workspace: Workspace, file: SourceFile, name: string): Promise<boolean> {
   if (file.isBuiltin(name)) return true;
   if (file.facts.isGlobal) return file.facts.isGlobal(workspace, file, name);
-  const resolver = new Resolver(workspace);
-  const wildcards = file.imports.filter(({ local }) => local === "*");
   if (file.facts.modules === "namespace") return false;
-  const supplied = wildcards.map(async (item) => {
+  const resolver = new Resolver(workspace);
+  return someAsync(file.importsAs("*"), async (item) => {
     const holder = await holderOf(resolver, await resolver.names.sourceOf(file, item), file);
     return !holder || holder.forwards || holder.generates || (await holder.names()).includes(name);
   });
-  return (await Promise.all(supplied)).includes(true);
 }

@@ -1,13 +1,11 @@
 import { escapeRegex } from "../../../util/index.js";
 import { anyOf, type Match } from "../../repo/index.js";
 
-export type Lookup = (name: string) => Match[];
-
 const partsOf = (text: string): string[] => text.match(/\w+/g) ?? [];
 
 /** Shares out the lines of one search among the names that it was for, reading each line once. */
-export function byWord(matches: Match[], names: Iterable<string>): Lookup {
-  const byPart = new Map([...names].flatMap(partsOf).map((part): [string, Match[]] => [part, []]));
+export function byWord(matches: Match[], names: string[]): (name: string) => Match[] {
+  const byPart = new Map(names.flatMap(partsOf).map((part): [string, Match[]] => [part, []]));
   for (const match of matches) for (const part of new Set(partsOf(match.text))) byPart.get(part)?.push(match);
   return (name) => {
     const pattern = new RegExp(anyOf([escapeRegex(name)], true));

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove, unique } from "../../../util/index.js";
+import { filterAsync, flatMapAsync, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
 import { type Facts, familyOf } from "../languages/index.js";
 import { stemOf } from "../paths.js";
 import { type Declaration, isAlias, isExported, isLeftover } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
+import { manifestsAbove } from "./manifests.js";
 import type { Meaning, Module } from "./meaning.js";
 import { hasCatchAll, isTranslatedFor } from "./members.js";
 import type { Resolver } from "./resolver.js";
@@ -44,15 +45,15 @@ export async function holderOf(resolver: Resolver, meaning: Meaning, from: Sourc
 export async function variantsOf(workspace: Workspace, path: string): Promise<string[]> {
   const stem = (of: string) => stemOf(of).replace(/^main$/, "lib");
 
-  const isVariant = (other: string) =>
-    other !== path && stem(other) === stem(path) && roleOf(other) === roleOf(path) && !workspace.deleted.has(other);
-  return (await workspace.filesIn(dirname(path))).filter(isVariant);
+  const isVariant = (other: string) => other !== path && stem(other) === stem(path) && roleOf(other) === roleOf(path);
+  return workspace.remaining(await workspace.filesIn(dirname(path))).filter(isVariant);
 }
 
 async function generatesIn(workspace: Workspace, paths: string[], { generates }: Facts, where: "inModule" | "inType") {
   const pattern = generates.uncommitted ?? generates[where];
-  const ignoreFiles = () => foldersAbove(paths[0] ?? ".").map((folder) => posix.join(folder, ".gitignore"));
-  const texts = await Promise.all((generates.uncommitted ? ignoreFiles() : paths).map((path) => workspace.text(path)));
+  const texts = generates.uncommitted
+    ? await manifestsAbove(workspace, paths[0] ?? ".", ".gitignore")
+    : await Promise.all(paths.map((path) => workspace.text(path)));
   return !!pattern && texts.some((text) => text.search(pattern) >= 0);
 }
 
@@ -72,7 +73,7 @@ async function moduleHolder({ workspace, names }: Resolver, module: Module): Pro
     }
   }
   const paths = [...files].map(({ path }) => path);
-  const submodules = module.folder === undefined ? [] : await entriesOf(workspace, module.folder);
+  const submodules = module.folder === undefined ? [] : (await workspace.entriesIn(module.folder)).map(stemOf);
   return {
     is: "module",
     label: own.path,
@@ -91,18 +92,10 @@ async function moduleHolder({ workspace, names }: Resolver, module: Module): Pro
 const topLevelNames = ({ declarations }: SourceFile) =>
   declarations.filter((one) => !one.parent && one.owner === undefined && isExported(one)).map(({ name }) => name);
 
-/** The files and folders in a folder, without their endings. */
-async function entriesOf(workspace: Workspace, folder: string): Promise<string[]> {
-  const { byFolder } = await workspace.index();
-  const entries = [...(byFolder.get(folder) ?? []), ...[...byFolder.keys()].filter((one) => dirname(one) === folder)];
-  return entries.map(stemOf);
-}
-
 async function packageHolder(workspace: Workspace, name: string, from: SourceFile): Promise<Holder | undefined> {
   const { facts } = from;
-  const found =
-    facts.modules === "folder" ? (await workspace.index()).byFolder.get(name) : await filesOf(workspace, name, from);
-  const paths = found?.filter((path) => !workspace.deleted.has(path)) ?? [];
+  const found = facts.modules === "folder" ? await workspace.filesIn(name) : await filesOf(workspace, name, from);
+  const paths = workspace.remaining(found);
   const code = paths.filter((path) => familyOf(path) === facts.family);
   if (!code.length) return undefined;
   return {
@@ -127,7 +120,7 @@ async function filesOf(workspace: Workspace, namespace: string, from: SourceFile
   const folders = foldersByName.get(parts.at(-1)?.toLowerCase() ?? "") ?? [];
   const declares = new RegExp(`^(<\\?php\\s+)?\\s*(package|namespace)\\s+${parts.join("\\W")}\\s*([;{]|$)`, "m");
   const candidates = [from.path, ...folders.flatMap((folder) => byFolder.get(folder) ?? [])];
-  return flatMapAsync(unique(candidates), async (path) => (declares.test(await workspace.text(path)) ? [path] : []));
+  return filterAsync(unique(candidates), async (path) => declares.test(await workspace.text(path)));
 }
 
 const onlyHasTraits = (types: Declaration[]) =>
@@ -139,13 +132,13 @@ async function typeHolder(
   from: SourceFile,
   isPartial = false,
 ): Promise<Holder> {
-  const { parents: types, partial } = await members.lineage(await flatMapAsync(own, (type) => members.partsOf(type)));
+  const { parents: types, partial } = await members.lineage(await members.partsOf(own));
   const { byFolder } = await workspace.index();
   // Where a folder is a package, a type's methods lie anywhere in it.
   const homes = types.flatMap(({ file, namespace }) =>
     file.facts.modules === "folder" ? (byFolder.get(namespace)?.filter(familyOf) ?? []) : file.path,
   );
-  const paths = unique(homes).filter((path) => !workspace.deleted.has(path));
+  const paths = workspace.remaining(unique(homes));
   const isTranslated = types.some(({ file }) => isTranslatedFor(file, from) || isTranslatedFor(from, file));
   return {
     is: "type",

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { foldersAbove, memoize } from "../../../util/index.js";
-import { stemOf } from "../paths.js";
 import type { Workspace } from "./workspace.js";
 
 const maxManifests = 400;
@@ -10,9 +9,9 @@ export const perWorkspace = <Value>(compute: (workspace: Workspace) => Value) =>
 
 /** All files of one name. */
 export async function manifestsNamed(workspace: Workspace, name: string): Promise<{ folder: string; text: string }[]> {
-  const paths = (await workspace.index()).byStem.get(stemOf(name))?.filter((path) => posix.basename(path) === name);
+  const paths = await workspace.filesNamed(name);
   const read = async (path: string) => ({ folder: posix.dirname(path), text: await workspace.text(path) });
-  return Promise.all((paths ?? []).slice(0, maxManifests).map(read));
+  return Promise.all(paths.slice(0, maxManifests).map(read));
 }
 
 /** The texts of the files of one name in the folders above a path, nearest first. */

@@ -1,6 +1,6 @@
 import { flatMapAsync, memoize, unique } from "../../../util/index.js";
 import { implicitField } from "../source/bindings.js";
-import { type Declaration, isLeftover, simpleTypeName } from "../source/declarations.js";
+import { type Declaration, isLeftover, isPresent, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, suits, type Want } from "./meaning.js";
 import type { Workspace } from "./workspace.js";
@@ -26,7 +26,7 @@ export function writtenParents(type: Declaration): string[] {
   const blocks = type.file.scopes.declarations.filter(
     ({ shape, name }) => shape.kind === "block" && name === type.name,
   );
-  return [type, ...blocks].flatMap((holder) => holder.part("bases").map((base) => base.text()));
+  return [type, ...blocks].flatMap((holder) => holder.written("bases"));
 }
 
 /** Whether the members declared in one file go by other names in another, which is in another language. */
@@ -44,8 +44,12 @@ export class Members {
     private readonly typeNamed: TypeLookup,
   ) {}
 
-  /** All declarations of a type that is written in parts. */
-  readonly partsOf = memoize(async (type: Declaration): Promise<Declaration[]> => {
+  /** All declarations of types that may be written in parts. */
+  partsOf(types: Declaration[]): Promise<Declaration[]> {
+    return flatMapAsync(types, this.#parts);
+  }
+
+  readonly #parts = memoize(async (type: Declaration): Promise<Declaration[]> => {
     const namesakes = (type.name && (await type.file.facts.otherParts?.(this.workspace, type))) || [];
     const isPart = ({ kind, qualifiedName, namespace }: Declaration) =>
       kind === "type" && qualifiedName === type.qualifiedName && namespace === type.namespace;
@@ -67,7 +71,7 @@ export class Members {
       const found = declarationsOf(await this.typeNamed(type.file, type.start - 1, text, depth + 4)).filter(
         (parent) => parent !== type,
       );
-      ancestry.parents.push(...(await flatMapAsync(found, (parent) => this.partsOf(parent))));
+      ancestry.parents.push(...(await this.partsOf(found)));
       ancestry.partial ||= !found.length && !emptyParents.test(simpleTypeName(text));
     }
     if (depth < 14 || !ancestry.partial) this.#parents.set(type, ancestry);
@@ -90,7 +94,7 @@ export class Members {
     const found: Declaration[] = [];
     const seen = new Set<Declaration>();
     let partial = false;
-    let level = unique(await flatMapAsync(types, (type) => this.partsOf(type)));
+    let level = unique(await this.partsOf(types));
     while (level.length && seen.size < maxAncestors) {
       for (const type of level) seen.add(type);
       const own = await flatMapAsync(level, (type) => this.own(type, name, want));
@@ -99,7 +103,7 @@ export class Members {
       );
       const constructs = level.filter(({ file }) => file.facts.constructorName === name);
       found.push(...constructs.filter(({ parameters }) => parameters));
-      const live = found.filter((member) => !isLeftover(member));
+      const live = found.filter(isPresent);
       if (live.some(({ kind, file }) => (kind !== "function" && !constructs.length) || !file.facts.overloads)) break;
       // Where a field cannot be called, the parameters of a record still give it methods.
       const mayHave = (type: Declaration) =>

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
-import { isExported, isLeftover } from "../source/declarations.js";
+import { isExported, isLeftover, isPresent } from "../source/declarations.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
 import {
   declarationsOf,
@@ -31,7 +31,7 @@ const keywords = ["class", "interface", "struct", "enum", "record", "trait", "fu
 
 const isLive = (meaning: Meaning | undefined) =>
   meaning?.is === "declared"
-    ? !meaning.declarations.every(isLeftover)
+    ? meaning.declarations.some(isPresent)
     : meaning !== undefined && meaning.is !== "withdrawn";
 
 /** The first answer that is more than leftovers, with the leftovers met on the way to it. */
@@ -60,13 +60,13 @@ export class Names {
   async inFile(file: SourceFile, at: number, name: string, want: Want): Promise<Meaning | undefined> {
     const search = { name, want, from: file, seen: new Set<string>() };
     if (file.facts.modules === "file") return this.#inModule(moduleAround(file, at), search, "inside");
-    const imports = file.imports.filter(({ local }) => local === name);
+    const imports = file.importsAs(name);
     const fromImports = await firstLive(imports.map((item) => () => this.#follow(file, item, search)));
     if (fromImports) return fromImports;
     const here = file.namespaceAt(at);
     const parts = here.split(".");
     const outer = file.facts.outerNamespaces ? parts.map((_, index) => parts.slice(0, index).join(".")) : [];
-    const wildcards = file.imports.filter(({ local }) => local === "*");
+    const wildcards = file.importsAs("*");
     const visible = [
       here,
       ...outer,
@@ -131,9 +131,7 @@ export class Names {
       (found.file.path === from.path || isExported(found.owner !== undefined && found.parent ? found.parent : found));
     if (modules === "folder")
       return declared(
-        (await Promise.all(namespaces.map((folder) => workspace.declaredInPackage(folder, name))))
-          .flat()
-          .filter(inView),
+        (await flatMapAsync(namespaces, (folder) => workspace.declaredInPackage(folder, name))).filter(inView),
       );
     if (typeFiles) {
       const likely = (await workspace.index()).byStem.get(name)?.filter((path) => familyOf(path) === family) ?? [];

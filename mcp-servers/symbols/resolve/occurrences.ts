@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex, unique, uniqueBy } from "../../../util/index.js";
+import { escapeRegex, identifier, unique, uniqueBy } from "../../../util/index.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
@@ -23,7 +23,7 @@ export interface Occurrence {
   call: Call | undefined;
 }
 
-function occurrenceAt(file: SourceFile, name: string, at: number): Occurrence {
+export function occurrenceAt(file: SourceFile, name: string, at: number): Occurrence {
   const end = at + name.length;
   return { file, name, at, end, line: file.lineAt(at), call: callAfter(file, end) };
 }
@@ -35,9 +35,11 @@ export function occurrencesIn(file: SourceFile, name: string): Occurrence[] {
     .map((at) => occurrenceAt(file, name, at));
 }
 
+const anyName = new RegExp(`(?<!\\w)${identifier.source}`, "gu");
+
 /** Every word in a stretch of code, less the names that it declares. */
 export function occurrencesBetween(file: SourceFile, { start, end }: Range): Occurrence[] {
-  const word = file.facts.bareCalls?.word ?? /(?<!\w)[\p{L}_$][\p{L}\p{N}_$]*/gu;
+  const word = file.facts.bareCalls?.word ?? anyName;
   return [...file.code.slice(start, end).matchAll(word)].flatMap(({ 0: name, index }) =>
     file.declaresAt(start + index) ? [] : occurrenceAt(file, name, start + index),
   );
@@ -111,7 +113,7 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
  */
 export async function occurrencesOf(workspace: Workspace, target: Declaration, maxFiles: number, callsOnly = false) {
   const { path } = target.file;
-  const name = target.isConstructor ? (target.owner ?? target.name) : target.name;
+  const name = target.calledAs;
   const home = await workspace.file(path);
   const exportedAs = [home, target.file]
     .flatMap((file) => file?.imports ?? [])

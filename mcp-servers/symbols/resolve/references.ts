@@ -1,3 +1,4 @@
+import { someAsync } from "../../../util/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported } from "../source/declarations.js";
 import { exactMeanings } from "../typescript/index.js";
@@ -25,9 +26,8 @@ async function reaches(resolver: Resolver, found: Declaration, target: Declarati
   if (found.owner === undefined || target.owner === undefined || found.name !== target.name) return false;
   const { implicitInterfaces } = found.file.facts;
   if (implicitInterfaces) return implicitInterfaces.asksFor(found, target);
-  const [own] = await resolver.enclosingTypes(target.file, target.nameAt);
-  const { parents } = await resolver.members.lineage(declarationsOf(own));
-  const implemented = target.parent?.part("bases").some((base) => base.text().includes(found.owner ?? ""));
+  const { parents } = await resolver.members.lineage(await resolver.typeAround(target.file, target.nameAt));
+  const implemented = target.parent?.written("bases").some((base) => base.includes(found.owner ?? ""));
   return !!implemented || parents.some(({ name }) => name === found.owner);
 }
 
@@ -43,8 +43,7 @@ export async function refersTo(
   const all = declarationsOf(meaning);
   // Where the nearest type has the member, a call does not go through its parents to another subclass.
   const nearest = all.filter((found) => found.owner === all[0]?.owner || sameSymbol(found, target));
-  const answers = await Promise.all(nearest.map((found) => reaches(resolver, found, target)));
-  return answers.includes(true);
+  return someAsync(nearest, (found) => reaches(resolver, found, target));
 }
 
 /** Our own resolver answers first; the TypeScript compiler is loaded only for what it leaves open. */

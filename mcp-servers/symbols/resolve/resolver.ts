@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { flatMapAsync, getOrCompute } from "../../../util/index.js";
 import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
-import { type Declaration, isLeftover, simpleTypeName } from "../source/declarations.js";
+import { type Declaration, isPresent, simpleTypeName } from "../source/declarations.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";
 import type { Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -26,11 +26,7 @@ export class Resolver {
     this.names = new Names(workspace, async (types, name, want) =>
       // Finding a type's parents needs these lookups, so they must not need its parents.
       want === "type" || want === "scope"
-        ? declared(
-            await flatMapAsync(await flatMapAsync(types, this.members.partsOf), (type) =>
-              this.members.own(type, name, want),
-            ),
-          )
+        ? declared(await flatMapAsync(await this.members.partsOf(types), (type) => this.members.own(type, name, want)))
         : this.members.find(types, name, want),
     );
   }
@@ -88,10 +84,10 @@ export class Resolver {
       return (await this.members.find(declarationsOf((await types())[0]), name, want)) ?? unknown;
     const canBeLocal = want === "any" || (want === "call" && (facts.callable?.includes("variable") ?? true));
     const binding = canBeLocal && localBinding(file, name, at);
-    const isImport = binding && file.imports.some((item) => item.local === name && item.start === binding.at);
+    const isImport = binding && file.importsAs(name).some(({ start }) => start === binding.at);
     if (binding && !isImport) return { is: "variable", binding };
     if (facts.variableSign && name.startsWith(facts.variableSign)) return unknown;
-    const nested = file.around(at).flatMap((scope) => (scope.shape.kind === "function" ? scope.members : []));
+    const nested = file.functionsAround(at).flatMap(({ members }) => members);
     // A Ruby class sees the constants of the classes around it, but not their methods.
     const inView = facts.implicitSelf
       ? (await types()).slice(0, facts.bareCalls && /^[a-z_]/.test(name) ? 1 : undefined)
@@ -116,8 +112,9 @@ export class Resolver {
   /** The types whose members are in view at an offset, innermost first. */
   async enclosingTypes(file: SourceFile, at: number, depth = 0): Promise<Meaning[]> {
     const types = file.around(at).flatMap((scope): (Meaning | Promise<Meaning>)[] => {
-      if (scope.shape.kind === "type") return [this.members.partsOf(scope).then((parts) => declared(parts) ?? unknown)];
-      const extended = scope.part("receiver")[0]?.text();
+      if (scope.shape.kind === "type")
+        return [this.members.partsOf([scope]).then((parts) => declared(parts) ?? unknown)];
+      const extended = scope.written("receiver")[0];
       const detached =
         scope.shape.kind === "block" ? (extended ?? scope.name) : scope.parent ? extended : (scope.owner ?? extended);
       if (detached) return [this.typeNamed(file, scope.start - 1, detached, depth + 1)];
@@ -126,6 +123,16 @@ export class Resolver {
         : [];
     });
     return Promise.all(types);
+  }
+
+  /** The declarations of the innermost of those. */
+  async typeAround(file: SourceFile, at: number): Promise<Declaration[]> {
+    return declarationsOf((await this.enclosingTypes(file, at))[0]);
+  }
+
+  /** The declarations of a type that a declaration's header names, such as its parent. */
+  async typeNamedBy({ file, start }: Declaration, written: string): Promise<Declaration[]> {
+    return declarationsOf(await this.typeNamed(file, start - 1, written));
   }
 
   async #member(of: Meaning, name: string, want: Want, file: SourceFile, leadsOn: boolean): Promise<Meaning> {
@@ -160,8 +167,8 @@ export class Resolver {
   /** What evaluating a step gives: a variable's type, a function's result, a container's element. */
   async #valueOf(meaning: Meaning, step: Step, depth: number): Promise<Meaning> {
     let value = meaning;
-    const { declarations } = meaning.is === "declared" ? meaning : { declarations: [] };
-    const source = declarations.find((found) => !isLeftover(found)) ?? declarations[0];
+    const declarations = declarationsOf(meaning);
+    const source = declarations.find(isPresent) ?? declarations[0];
     if (meaning.is === "variable") value = await this.#typeOfBinding(meaning.binding, depth + 1);
     else if (source && !declarations.some(({ kind }) => kind === "type"))
       value = await this.#typeOfDeclaration(source, depth + 1);
@@ -181,15 +188,15 @@ export class Resolver {
   async #typeOfDeclaration(declaration: Declaration, depth: number): Promise<Meaning> {
     const { file, nameAt: at, kind, parent } = declaration;
     if (declaration.members.length && kind !== "function" && !declaration.part("type").length) {
-      const [value] = declaration.part("value");
-      if (value && /^\{.*\}$/s.test(value.text()))
-        return { is: "declared", declarations: [declaration], partial: /\.\.\./.test(value.text()) };
+      const [value = ""] = declaration.written("value");
+      if (/^\{.*\}$/s.test(value))
+        return { is: "declared", declarations: [declaration], partial: /\.\.\./.test(value) };
     }
     const documented =
       file.facts.dynamic && /@(?:returns?|var|type)\s+(?:\{(.*?)\}|(\S+))/.exec(commentAbove(declaration));
-    const type = declaration.part("type")[0]?.text() ?? (documented ? (documented[1] ?? documented[2]) : undefined);
+    const type = declaration.written("type")[0] ?? (documented ? (documented[1] ?? documented[2]) : undefined);
     const value = kind === "function" ? undefined : declaration.part("value")[0];
-    if (kind === "constant" && !type && parent && /\benum\b/.test(parent.prefix)) return declared([parent]) ?? unknown;
+    if (kind === "constant" && !type && parent?.isEnum) return declared([parent]) ?? unknown;
     const assigned = !type && !value && kind === "field" && parent && implicitField(parent, declaration.name);
     return this.#typeOfBinding(assigned || { file, at, type, value }, depth);
   }

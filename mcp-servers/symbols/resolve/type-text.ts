@@ -1,4 +1,4 @@
-import { splitList } from "../source/brackets.js";
+import { splitText } from "../source/brackets.js";
 
 interface TypeText {
   /** `pkg.Cart<T>` gives `["pkg", "Cart"]`. Empty for an array or slice; an empty first part is the root namespace. */
@@ -24,9 +24,7 @@ export function readType(written: string): TypeText | undefined {
     /^([\p{L}\p{N}_$.:\\]+?)(?:::)?(?:[<[](.*)[>\]])?(?:\(.*|\s+(?:\+|by\s).*)?$/su.exec(only ?? "") ?? [];
   if (!name || others.length) return undefined;
   const path = name.split(/\.|::|\\/);
-  const items = inside
-    ? splitList(inside, { start: 0, end: inside.length }).map(({ start, end }) => inside.slice(start, end))
-    : [];
+  const items = splitText(inside ?? "");
   return { path, element: /map$|^dict|^Record$|Dictionary$/i.test(name) ? items.at(-1) : items[0] };
 }
 

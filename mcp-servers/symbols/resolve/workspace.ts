@@ -1,15 +1,18 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove, groupBy, memoize, once, unique } from "../../../util/index.js";
+import { setTimeout } from "node:timers/promises";
+import { filterAsync, flatMapAsync, foldersAbove, groupBy, memoize, once, unique } from "../../../util/index.js";
 import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
+import { batched } from "../batched.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";
-import { nearestFirst, stemOf } from "../paths.js";
+import { endsInPath, nearestFirst, stemOf } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
+import { isPresent } from "../source/declarations.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";
-import { mayDeclare } from "../source/words.js";
+import { linesHolding, mayDeclare } from "../source/words.js";
 import type { Symbols } from "../types.js";
-import { byWord, type Lookup } from "./by-word.js";
+import { byWord } from "./by-word.js";
 import { type Meaning, outside } from "./meaning.js";
 
 /**
@@ -39,7 +42,7 @@ const plainStem = (name: string) => stemOf(name).replaceAll("_", "").toLowerCase
 /** Head as the resolver sees it: files are found by search or by name, and only those are parsed. */
 export class Workspace {
   readonly #searched = new Map<string, Promise<Match[]>>();
-  #batch?: { names: Set<string>; matches: Promise<Lookup> };
+
   #running: Promise<unknown> = Promise.resolve();
 
   /** Cleared where time is short: then only what was already searched, and what file names show, is known. */
@@ -51,10 +54,6 @@ export class Workspace {
     readonly leftovers = new Map<string, Leftovers>(),
     readonly deleted = new Set<string>(),
   ) {}
-
-  read(path: string) {
-    return this.snapshot.read(path);
-  }
 
   /** Empty for a file that is missing. */
   async text(path: string): Promise<string> {
@@ -73,11 +72,26 @@ export class Workspace {
     return (await this.index()).byFolder.get(folder) ?? [];
   }
 
+  /** The files and the folders. */
+  async entriesIn(folder: string): Promise<string[]> {
+    const folders = [...(await this.index()).byFolder.keys()];
+    return [...(await this.filesIn(folder)), ...folders.filter((one) => posix.dirname(one) === folder)];
+  }
+
+  async filesNamed(name: string): Promise<string[]> {
+    return (await this.index()).byStem.get(stemOf(name))?.filter((path) => posix.basename(path) === name) ?? [];
+  }
+
+  /** Those of the paths that the change did not delete. */
+  remaining(paths: string[]): string[] {
+    return paths.filter((path) => !this.deleted.has(path));
+  }
+
   /** The first path that exists. One that the change deleted counts only when no other does. */
   async firstOf(candidates: string[]): Promise<string | undefined> {
     const { paths } = await this.index();
     const present = candidates.filter((path) => paths.has(path));
-    return present.find((path) => !this.deleted.has(path)) ?? present[0];
+    return this.remaining(present)[0] ?? present[0];
   }
 
   /** The file or package that an import in a file names. */
@@ -87,6 +101,11 @@ export class Workspace {
 
   async file(path: string): Promise<SourceFile | undefined> {
     return hostOf(path) ? this.#hosted(path) : this.symbols.file(path, this.deleted.has(path) ? "base" : "head");
+  }
+
+  /** Those of the files that can be parsed. */
+  files(paths: string[]): Promise<SourceFile[]> {
+    return flatMapAsync(paths, async (path) => [await this.file(path)].filter((file) => file !== undefined));
   }
 
   readonly #hosted = memoize(async (path) => {
@@ -114,12 +133,11 @@ export class Workspace {
     return groupBy(new Set([...own, ...(this.leftovers.get(path)?.declarations ?? [])]), ({ name }) => name);
   });
 
-  async declaredIn(paths: string[], name: string): Promise<Declaration[]> {
-    const each = paths.map(async (path) => {
-      const worthParsing = this.leftovers.has(path) || (await this.read(path))?.includes(name);
+  declaredIn(paths: string[], name: string): Promise<Declaration[]> {
+    return flatMapAsync(paths, async (path) => {
+      const worthParsing = this.leftovers.has(path) || (await this.text(path)).includes(name);
       return (worthParsing && (await this.#byName(path)).get(name)) || [];
     });
-    return (await Promise.all(each)).flat();
   }
 
   /** Among the files of a folder that is a package. */
@@ -130,13 +148,8 @@ export class Workspace {
   readonly #inPackage = memoize((folder) =>
     memoize(async (name) => {
       const paths = (await this.filesIn(folder)).filter((path) => codeFactsOf(path)?.modules === "folder");
-      const texts = await Promise.all(paths.map((path) => this.read(path)));
-      const declares = (text = "") =>
-        text.includes(name) && text.split("\n").some((line) => line.includes(name) && mayDeclare(line, name));
-      return this.declaredIn(
-        paths.filter((path, index) => this.leftovers.has(path) || declares(texts[index])),
-        name,
-      );
+      const mayHold = async (path: string) => this.leftovers.has(path) || (await this.#declaringIn(path, name)).length;
+      return this.declaredIn(await filterAsync(paths, mayHold), name);
     }),
   );
 
@@ -156,75 +169,69 @@ export class Workspace {
     return (await this.mentions(name)).filter(({ path }) => familyOf(path) === family);
   }
 
-  #join(name: string): Promise<Lookup> {
-    if (!this.#batch) {
-      const names = new Set<string>();
-      const matches = this.#running.then(pause).then(() => {
-        this.#batch = undefined;
-        return this.snapshot
-          .search({ patterns: [...names], wholeWord: true })
-          .then((found) => byWord(found.filter(isHandWritten), names));
-      });
-      this.#running = matches.catch(() => {});
-      this.#batch = { names, matches };
-    }
-    this.#batch.names.add(name);
-    return this.#batch.matches;
+  readonly #join = batched(
+    () => this.#running.then(() => setTimeout(5)),
+    async (names: string[]) => {
+      const found = this.snapshot.search({ patterns: names, wholeWord: true });
+      this.#running = found.catch(() => {});
+      return byWord((await found).filter(isHandWritten), names);
+    },
+  );
+
+  async #declaringIn(path: string, name: string): Promise<Match[]> {
+    return linesHolding(path, await this.text(path), [name], mayDeclare);
   }
 
-  readonly #declaring = memoize(async (name) =>
+  /** The lines of code that may declare a name. */
+  readonly declaring = memoize(async (name) =>
     (await this.mentions(name)).filter(({ path, text }) => familyOf(path) && mayDeclare(text, name)),
   );
 
   /** Without a search: in the files that are named after it, and those that `near` loads or shares its name with. */
   async #declaringNear(name: string, near: SourceFile): Promise<Match[]> {
-    const named = (await this.#byPlainStem()).get(plainStem(name)) ?? [];
+    const named = await this.#namedAfter(name, near.path);
     const { byFolder, foldersByName } = await this.index();
     // A type has a file of its own name, and a function lies anywhere in its package.
-    const home = near.imports.find(({ local }) => local === name)?.module.replaceAll(".", "/");
-    const folders =
-      foldersByName.get(posix.basename(home ?? ""))?.filter((folder) => `/${folder}`.endsWith(`/${home}`)) ?? [];
+    const home = near.importsAs(name)[0]?.module.replaceAll(".", "/") ?? "";
+    const folders = foldersByName.get(posix.basename(home))?.filter((folder) => endsInPath(folder, home)) ?? [];
     const paths = [
-      ...nearestFirst(named, near.path).slice(0, maxNamesakes),
+      ...named,
       ...(named.length ? [] : folders.flatMap((folder) => byFolder.get(folder) ?? [])),
       ...(await this.#companions(near.path)),
     ];
-    return flatMapAsync(unique(paths), async (path) => {
-      const whole = await this.text(path);
-      if (!whole.includes(name)) return [];
-      return whole
-        .split("\n")
-        .flatMap((text, index) =>
-          text.includes(name) && mayDeclare(text, name) ? { path, line: index + 1, text } : [],
-        );
-    });
+    return flatMapAsync(unique(paths), (path) => this.#declaringIn(path, name));
   }
 
   readonly #byPlainStem = once(async () => groupBy([...(await this.index()).paths].filter(familyOf), plainStem));
 
+  async #namedAfter(name: string, near: string): Promise<string[]> {
+    return nearestFirst((await this.#byPlainStem()).get(plainStem(name)) ?? [], near).slice(0, maxNamesakes);
+  }
+
   readonly #loadedBy = memoize(async (path) => {
     const loaded = (await this.file(path))?.loads.map(({ name }) => name) ?? [];
-    const byStem = await this.#byPlainStem();
-    return [path, ...loaded].flatMap((name) =>
-      nearestFirst(byStem.get(plainStem(name)) ?? [], path).slice(0, maxNamesakes),
-    );
+    return flatMapAsync([path, ...loaded], (name) => this.#namedAfter(name, path));
   });
 
   /** A source file leaves most includes to its header. */
-  readonly #companions = memoize(async (path) => {
-    const own = (await this.#byPlainStem()).get(plainStem(path)) ?? [];
-    return flatMapAsync([path, ...nearestFirst(own, path).slice(0, maxNamesakes)], this.#loadedBy);
-  });
+  readonly #companions = memoize(async (path) =>
+    flatMapAsync([path, ...(await this.#namedAfter(path, path))], this.#loadedBy),
+  );
 
   /** The declarations of a name in a language family whose line matches `inLine`; the nearest, when there are too many. */
   async declared(name: string, near: SourceFile, inLine?: RegExp): Promise<Declaration[]> {
     const { family } = near.facts;
-    const lines = this.searches || this.#searched.has(name) ? this.#declaring(name) : this.#declaringNear(name, near);
+    const lines = this.searches || this.#searched.has(name) ? this.declaring(name) : this.#declaringNear(name, near);
     const paths = pathsOf(
       (await lines).filter(({ path, text }) => familyOf(path) === family && (inLine?.test(text) ?? true)),
     );
     const kept = paths.length > maxDeclaringFiles ? nearestFirst(paths, near.path).slice(0, maxDeclaringFiles) : paths;
     return this.declaredIn(unique([...kept, ...this.pathsWithLeftover(name, family)]), name);
+  }
+
+  /** The declarations in head that have the same name. */
+  async namesakesOf({ name, file }: Declaration): Promise<Declaration[]> {
+    return (await this.declared(name, file)).filter(isPresent);
   }
 
   /** Top-level names that a keyword declares. A search for `class List` reads far fewer files than one for `List`. */
@@ -251,5 +258,3 @@ export const pathsOf = (matches: Match[]): string[] => unique(matches.map(({ pat
 
 /** A line of a bundle holds nearly every word, and is no one's use of it. */
 export const isHandWritten = ({ path, text }: Match) => text.length < 5000 || !languageOf(path);
-
-const pause = () => new Promise((resolve) => setTimeout(resolve, 5));

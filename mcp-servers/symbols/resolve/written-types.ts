@@ -49,18 +49,18 @@ export async function writtenType(
   const meaning = await resolver.typeNamed(file, at, path);
   const [declaration, another] = declarationsOf(meaning);
   if (declaration) {
-    const isPlain = !another && !isAlias(declaration) && !/\benum\b/.test(declaration.prefix);
+    const isPlain = !another && !isAlias(declaration) && !declaration.isEnum;
     return isPlain ? { is: "own", key: `${declaration.file.path} ${declaration.nameAt}`, declaration } : undefined;
   }
   const primitive = primitives.find(({ type }) => type.test(path));
   if (primitive) return { is: "primitive", key: primitive.key };
-  const source = meaning.is === "outside" && file.imports.find(({ local }) => local === first);
+  const source = meaning.is === "outside" && file.importsAs(first)[0];
   return source ? { is: "library", key: `${source.module} ${path}` } : undefined;
 }
 
 /** A variable that is bound twice may have another type where it is used. */
 function isBoundOnce({ file, at }: Binding, name: string): boolean {
-  const outermost = file.around(at).findLast(({ shape }) => shape.kind === "function");
+  const outermost = file.functionsAround(at).at(-1);
   const isInside = ({ start }: Range) => !outermost || holds(outermost, start);
   const names = [
     ...file.scopes.binders.filter(isInside).flatMap(({ parts }) => parts.get("name")),
@@ -108,7 +108,7 @@ export async function writtenTypeOf(
     ? /@|\basync\b/.test(source.prefix)
     : meaning.is === "declared" && meaning.partial;
   if (last.called && isOpen) return undefined;
-  const type = source.part("type")[0]?.text() ?? "";
+  const type = source.written("type")[0] ?? "";
   // Of `(Cart, error)` a variable gets the first.
   const wrapped = lead === "await" ? /^[:\s]*Promise<(.*)>$/ : /^\((?:\w+ )?([*\w.[\]]+), [^()]*\)$/;
   return writtenType(resolver, source.file, source.nameAt, wrapped.exec(type)?.[1] ?? type);

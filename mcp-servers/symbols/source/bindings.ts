@@ -1,4 +1,5 @@
 import type { Declaration } from "./declarations.js";
+import { hasWord } from "./expressions.js";
 import { holds, type Range } from "./parts.js";
 import type { Binder } from "./scopes.js";
 import type { SourceFile } from "./source-file.js";
@@ -12,12 +13,9 @@ export interface Binding {
   each?: Range;
 }
 
-const mentions = (text: string, name: string) =>
-  text === name || (text.includes(name) && (text.match(/[\p{L}\p{N}_$]+/gu)?.some((word) => word === name) ?? false));
-
 /** The nearest parameter or local variable of that name. */
 export function localBinding(file: SourceFile, name: string, at: number): Binding | undefined {
-  const functions = file.around(at).filter(({ shape }) => shape.kind === "function");
+  const functions = file.functionsAround(at);
   const outermost = functions.at(-1)?.start ?? 0;
   const candidates = file.scopes.binders.filter(
     ({ start, within }) => start >= outermost && (!within || holds(within, at)),
@@ -49,7 +47,7 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
   const textsOf = (part: "name" | "type") => parts.get(part).map((range) => file.text.slice(range.start, range.end));
   const names = textsOf("name");
   // `a.b = 1` and `a[0] = 1` bind nothing; `(a, b) = pair` does.
-  const index = names.findIndex((text) => text === name || (!/^[\w$]+(\.|->|\[)/.test(text) && mentions(text, name)));
+  const index = names.findIndex((text) => text === name || (!/^@?[\w$]+(\.|->|\[)/.test(text) && hasWord(text, name)));
   if (index < 0) return undefined;
   const [each] = parts.get("each");
   const values = each ? [] : parts.get("value");
@@ -65,9 +63,9 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
 
 function parameterBinding(scope: Declaration, name: string): Binding | undefined {
   const { file, nameAt: at } = scope;
-  const [, receiver, type] = /^\((\w+)\s+(.*)\)$/.exec(scope.part("receiver")[0]?.text() ?? "") ?? [];
+  const [, receiver, type] = /^\((\w+)\s+(.*)\)$/.exec(scope.written("receiver")[0] ?? "") ?? [];
   if (receiver === name) return { file, at, type };
-  const parameter = scope.parameters?.find((candidate) => mentions(candidate.name, name));
+  const parameter = scope.parameters?.find((candidate) => hasWord(candidate.name, name));
   if (!parameter) return undefined;
   if (parameter.name !== name || parameter.role === "rest" || parameter.role === "options") return { file, at };
   return { file, at, type: parameter.type || (file.facts.dynamic && documentedParameter(scope, name)?.type) };

@@ -77,6 +77,19 @@ export function splitList(code: string, { start, end }: Range): Range[] {
   return items;
 }
 
+export const splitText = (text: string): string[] =>
+  splitList(text, { start: 0, end: text.length }).map(({ start, end }) => text.slice(start, end));
+
+/** What is left when each bracket that directly follows its partner is struck out with it, again and again. */
+export function unpairedBrackets(code: string): RegExpExecArray[] {
+  const left: RegExpExecArray[] = [];
+  for (const bracket of code.matchAll(/[()[\]{}]/g)) {
+    if (["()", "[]", "{}"].includes(left.at(-1)?.[0] + bracket[0])) left.pop();
+    else left.push(bracket);
+  }
+  return left;
+}
+
 export function skipSpace(code: string, at: number): number {
   let index = at;
   while (/\s/.test(code[index] ?? "")) index++;

@@ -18,7 +18,7 @@ export const simpleTypeName = (type: string): string =>
 
 /** Whether a type has no body of its own, and so names another. */
 export const isAlias = (type: Declaration): boolean =>
-  type.headerEnd === type.end && /\b(type(alias|def)?|using|delegate)\b|^\s*$/.test(type.prefix);
+  !type.body && /\b(type(alias|def)?|using|delegate)\b|^\s*$/.test(type.prefix);
 
 /** Whether other files can name a top-level declaration without help from an export list. */
 export const isExported = (declaration: Declaration): boolean =>
@@ -26,6 +26,8 @@ export const isExported = (declaration: Declaration): boolean =>
 
 /** Whether it is something that the change took away. */
 export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
+
+export const isPresent = (declaration: Declaration): boolean => !isLeftover(declaration);
 
 /** A declaration in a parsed file. Its parts are read from the tree when asked for. */
 export class Declaration implements Range {
@@ -71,8 +73,8 @@ export class Declaration implements Range {
   }
 
   get qualifiedName(): string {
-    const [extended] = this.shape.kind === "block" ? this.part("receiver") : [];
-    if (extended) return extended.text().replace(/<.*/s, "");
+    const [extended] = this.shape.kind === "block" ? this.written("receiver") : [];
+    if (extended) return extended.replace(/<.*/s, "");
     let outer = this.parent;
     while (outer && !outer.name) outer = outer.parent;
     const prefix = outer?.qualifiedName ?? this.owner;
@@ -93,6 +95,15 @@ export class Declaration implements Range {
       : !!overloads && [this.owner, "constructor"].includes(this.name);
   }
 
+  get isEnum(): boolean {
+    return /\benum\b/.test(this.prefix);
+  }
+
+  /** The name that its users write. */
+  get calledAs(): string {
+    return (this.isConstructor && this.owner) || this.name;
+  }
+
   /** Decorators included. */
   get firstLine(): number {
     return Math.min(this.file.lineAt(this.start), this.line - this.prefix.split("\n").length + 1);
@@ -107,10 +118,13 @@ export class Declaration implements Range {
     return code.slice(decorated?.start ?? from, this.nameAt);
   }
 
-  part(name: (typeof partNames)[number]): (Range & { text(): string })[] {
-    return this.#parts
-      .get(name)
-      .map(({ start, end }) => ({ start, end, text: () => this.file.text.slice(start, end) }));
+  part(name: (typeof partNames)[number]): Range[] {
+    return this.#parts.get(name);
+  }
+
+  /** The texts of a part. */
+  written(name: (typeof partNames)[number]): string[] {
+    return this.part(name).map(({ start, end }) => this.file.text.slice(start, end));
   }
 
   detach(): void {
@@ -135,6 +149,11 @@ export class Declaration implements Range {
   /** The code from the name up to the body. */
   get header(): string {
     return this.file.code.slice(this.nameAt, this.headerEnd);
+  }
+
+  /** The code after the header. Empty where there is no body. */
+  get body(): string {
+    return this.file.code.slice(this.headerEnd, this.end);
   }
 
   /** The line of the name. */

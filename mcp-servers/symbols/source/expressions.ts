@@ -1,4 +1,3 @@
-import { escapeRegex } from "../../../util/index.js";
 import { anglePartner, partner, skipSpace, skipSpaceBack, splitList } from "./brackets.js";
 import type { Range } from "./parts.js";
 import type { SourceFile } from "./source-file.js";
@@ -103,13 +102,10 @@ function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {
   });
 }
 
-export const wordPattern = (word: string): RegExp =>
-  new RegExp(`(?<![\\p{L}\\p{N}_$])${escapeRegex(word)}(?![\\p{L}\\p{N}_$])`, "gu");
+const startsWord = new RegExp(`(?<!${wordChar.source})`, "uy");
+const endsWord = new RegExp(`(?!${wordChar.source})`, "uy");
 
-const startsWord = /(?<![\p{L}\p{N}_$])/uy;
-const endsWord = /(?![\p{L}\p{N}_$])/uy;
-
-/** Where `wordPattern` would match. Compiling that for each name takes far longer than the search. */
+/** Where a whole word stands. Compiling a pattern for each name takes far longer than the search. */
 export function wordOffsets(text: string, word: string): number[] {
   const offsets: number[] = [];
   for (let at = word ? text.indexOf(word) : -1; at >= 0; at = text.indexOf(word, at + 1)) {

@@ -132,6 +132,25 @@ export class SourceFile {
     });
   }
 
+  /** The imports that bind a name. `*` gives those that bring in every name. */
+  importsAs(name: string): ImportAt[] {
+    return this.imports.filter(({ local }) => local === name);
+  }
+
+  /** Whether this file has an import that another version of it has. */
+  hasImport({ local, module }: Import): boolean {
+    return this.importsAs(local).some((own) => own.module === module);
+  }
+
+  /** Whether an import is the only one of its statement. */
+  importsAlone({ start }: ImportAt): boolean {
+    return this.imports.filter((each) => each.start === start).length === 1;
+  }
+
+  inComment(offset: number): boolean {
+    return this.comments.some((range) => holds(range, offset));
+  }
+
   inImport(offset: number): boolean {
     return this.#readImports().statements.some((range) => holds(range, offset));
   }
@@ -166,6 +185,10 @@ export class SourceFile {
   /** The declarations around an offset, innermost first, with or without a name. */
   around(offset: number): Declaration[] {
     return this.scopes.declarations.filter((declaration) => holds(declaration, offset)).reverse();
+  }
+
+  functionsAround(offset: number): Declaration[] {
+    return this.around(offset).filter(({ kind }) => kind === "function");
   }
 
   /** The innermost named function around a line. */

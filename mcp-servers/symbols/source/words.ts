@@ -1,8 +1,21 @@
+import type { Match } from "../../repo/index.js";
+import { splitLines } from "../../repo/index.js";
 import { wordOffsets } from "./expressions.js";
 
 /** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
 export const wordsOf = (name: string): string[] =>
   (name.match(/\p{Lu}+(?!\p{Ll})\d*|\p{Lu}?\p{Ll}+\d*|\p{L}+|\d+/gu) ?? []).map((word) => word.toLowerCase());
+
+/** The words of one name that another has too. */
+export function sharedWords(name: string, other: string): string[] {
+  const words = wordsOf(other);
+  return wordsOf(name).filter((word) => words.includes(word));
+}
+
+/** As a variable `httpClient` and its type `Client` do. */
+export const endAlike = (a: string, b: string): boolean => wordsOf(a).at(-1) === wordsOf(b).at(-1);
+
+export const inCapitals = (name: string): string => wordsOf(name).join("_").toUpperCase();
 
 /** Names of several words that standard libraries and frameworks use all the time. */
 const everyday = new Set(
@@ -61,3 +74,23 @@ export const stringLiteral = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/g;
 
 /** Spaces in place of a text, so that every offset and line stays where it was. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+
+/** -1 for a blank line. */
+export const indentOf = (line = ""): number => line.search(/\S/);
+
+/** What the first group of a global pattern holds in each match. */
+export const capturesOf = (text: string, pattern: RegExp): string[] =>
+  Array.from(text.matchAll(pattern), ([, first = ""]) => first);
+
+/** The lines of a file that hold one of the words and pass a test. */
+export function linesHolding(
+  path: string,
+  whole: string,
+  words: string[],
+  test: (line: string, word: string) => boolean,
+): Match[] {
+  if (!words.some((word) => whole.includes(word))) return [];
+  return splitLines(whole).flatMap((text, index) =>
+    words.some((word) => text.includes(word) && test(text, word)) ? { path, line: index + 1, text } : [],
+  );
+}

@@ -2,21 +2,14 @@ import { z } from "zod";
 import { lineSpan } from "../../../policies/index.js";
 import { once } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
-import { clipLine, defineTool, shownSchema, spanSchema } from "../../tool.js";
+import { clipLine, defineTool, shownSchema } from "../../tool.js";
 import { changedUses } from "../changed/uses.js";
 import type { ChangedUses, Symbols } from "../types.js";
+import { changedUsesSchema } from "../types.js";
 
 const maxShown = 8;
 
-const useSchema = z.object({ path: z.string(), line: z.int(), text: z.string(), within: z.string().optional() });
-const changedSchema = z.object({
-  name: z.string(),
-  change: z.string(),
-  at: spanSchema,
-  uses: z.array(useSchema),
-  total: z.int(),
-});
-export const usesSchema = z.object({ changed: z.array(changedSchema), shown: shownSchema });
+export const usesSchema = z.object({ changed: z.array(changedUsesSchema), shown: shownSchema });
 
 /** The text shows the first few names, each with its first lines. The data holds all. */
 export function usesResult(changed: ChangedUses[], linesEach: number, ifNone: string) {

@@ -6,9 +6,11 @@ import { defineTool } from "../../tool.js";
 import { callsIn } from "../resolve/callees.js";
 import { referencesTo } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
-import { declarationExcerpt, excerpt, linesFrom, listOf } from "./excerpt.js";
+import { linesFrom } from "../source/parts.js";
+import { definitionSchema } from "../types.js";
+import { declarationExcerpt, excerpt, listOf } from "./excerpt.js";
 import { inTellingOrder, withinOf } from "./navigation.js";
-import { definitionSchema, readOrRefuse, sideSchema } from "./outline.js";
+import { readOrRefuse, sideSchema } from "./outline.js";
 
 const maxLines = 50;
 const window = 10;

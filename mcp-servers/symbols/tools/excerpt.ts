@@ -3,12 +3,11 @@ import { splitLines } from "../../repo/index.js";
 import { type Row, rowsOf } from "../../rows.js";
 import { clipLine } from "../../tool.js";
 import type { Declaration } from "../source/declarations.js";
+import { linesFrom } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
+import { indentOf } from "../source/words.js";
 
 const longComment = 3;
-
-export const linesFrom = (from: number, to: number): number[] =>
-  Array.from({ length: Math.max(to - from + 1, 0) }, (_, index) => from + index);
 
 /** Numbered lines without their common indentation, with `…` for each gap that hides more than blank lines. */
 export function excerpt(source: { path: string; text: string; side?: string }, wanted: number[]): Row[] {
@@ -17,7 +16,7 @@ export function excerpt(source: { path: string; text: string; side?: string }, w
     .filter((line) => all[line - 1] !== undefined)
     .sort((a, b) => a - b);
   const filled = numbers.filter((line) => all[line - 1]?.trim());
-  const indent = Math.min(...filled.map((line) => all[line - 1]?.search(/\S/) ?? 0));
+  const indent = Math.min(...filled.map((line) => indentOf(all[line - 1])));
   const side = source.side === "base" ? "base" : undefined;
   return filled.flatMap((line, index) => {
     const hidden = all.slice(filled[index - 1] ?? line, line - 1).some((between) => between.trim());
@@ -60,6 +59,6 @@ export function declarationExcerpt(declaration: Declaration, maxLines: number, f
   return rowsOf(excerpt(file, kept), `[cut: it spans lines ${fromLine}-${toLine}]`);
 }
 
-export const placeOf = ({ file, line }: Declaration): string => `${file.path}:${line}`;
+export const placeOf = ({ file, line }: Pick<Declaration, "file" | "line">): string => `${file.path}:${line}`;
 
 export const listOf = (items: string[], most: number): string => someOf(unique(items), most);

@@ -7,8 +7,9 @@ import { rowsOf, rowsResult, rowsSchema, rowText } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
 import { createSymbols } from "../files.js";
 import { languageOf } from "../languages/index.js";
-import { looksLikeComment, mayDeclare } from "../source/words.js";
-import { excerpt, linesFrom } from "./excerpt.js";
+import { linesFrom } from "../source/parts.js";
+import { linesHolding, looksLikeComment, mayDeclare } from "../source/words.js";
+import { excerpt } from "./excerpt.js";
 import { libraryFinder } from "./installed.js";
 import { readName } from "./lookup.js";
 
@@ -34,10 +35,8 @@ export function libraryTools(change: Change): Tool[] {
           signal.throwIfAborted();
           if (texts.size >= limits.parsed) break;
           const text = (await stat(path)).size > limits.fileBytes ? "" : await readFile(path, "utf8");
-          const declares = splitLines(text).some(
-            (line) => line.length < 500 && line.includes(name) && mayDeclare(line, name),
-          );
-          if (declares) texts.set(relative(dirname(place), path), text);
+          const declaring = linesHolding(path, text, [name], (line) => line.length < 500 && mayDeclare(line, name));
+          if (declaring.length) texts.set(relative(dirname(place), path), text);
         }
       }
       const symbols = createSymbols({ ...change, head: memorySnapshot(library, texts) });

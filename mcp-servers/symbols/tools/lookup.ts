@@ -1,6 +1,5 @@
 import { unique } from "../../../util/index.js";
-import { type Change, roleOf } from "../../repo/index.js";
-import { familyOf } from "../languages/index.js";
+import { type Change, linesOf, roleOf } from "../../repo/index.js";
 import { closeness, moduleName } from "../paths.js";
 import { declarationsOf } from "../resolve/meaning.js";
 import { meaningOf, occurrencesIn } from "../resolve/occurrences.js";
@@ -8,7 +7,6 @@ import { meaningsOf, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import { pathsOf } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
-import { mayDeclare } from "../source/words.js";
 
 interface Named {
   name: string;
@@ -56,26 +54,23 @@ export async function lookUp(
     (roleOf(path) === "source" ? 50 : 0) +
     Math.max(0, ...changed.slice(0, 50).map((other) => closeness(path, other)));
 
-  const own = asked.path ? await workspace.declaredIn([asked.path], name) : [];
-  if (own.some((found) => !qualifier || qualifies(found)))
-    return ranked(own.filter((found) => !qualifier || qualifies(found)));
+  const inFile = asked.path ? await workspace.declaredIn([asked.path], name) : [];
+  const own = inFile.filter((found) => !qualifier || qualifies(found));
+  if (own.length) return ranked(own);
 
-  const mentions = await workspace.mentions(name);
-  const paths = pathsOf(mentions.filter(({ path, text }) => familyOf(path) && mayDeclare(text, name)));
+  const paths = pathsOf(await workspace.declaring(name));
   const all = await workspace.declaredIn(paths.sort((a, b) => nearness(b) - nearness(a)).slice(0, maxFiles), name);
   if (qualifier && all.some(qualifies)) return ranked(all.filter(qualifies));
 
   // How the name is used in the given file, or in the changed ones, settles aliases and namesakes.
   const users = asked.path
     ? [asked.path]
-    : pathsOf(mentions)
+    : pathsOf(await workspace.mentions(name))
         .filter((path) => changed.includes(path))
         .slice(0, maxUsesTried);
-  const uses = (await Promise.all(users.map((path) => workspace.file(path))))
-    .flatMap((file) => (file ? occurrencesIn(file, name) : []))
-    .filter(
-      ({ file, at }) => !qualifier || file.code.slice(Math.max(at - qualifier.length - 40, 0), at).includes(qualifier),
-    )
+  const uses = (await workspace.files(users))
+    .flatMap((file) => occurrencesIn(file, name))
+    .filter(({ file, at }) => !qualifier || file.codeBefore(at, qualifier.length + 40).includes(qualifier))
     .slice(0, maxUsesTried);
   const ambiguous = all.length === 0 || all.some((found) => !sameSymbol(found, all[0] as Declaration));
   const meanings = !ambiguous
@@ -90,9 +85,7 @@ export async function lookUp(
     : all;
   if (found.length) return ranked(found);
 
-  const removers = change.files.filter(({ hunks }) =>
-    hunks.some(({ lines }) => lines.some(({ kind, text }) => kind === "-" && text.includes(name))),
-  );
+  const removers = change.files.filter((file) => linesOf(file, "-").some(({ text }) => text.includes(name)));
   const before = await Promise.all(
     removers.slice(0, maxFiles).map(({ oldPath }) => workspace.symbols.file(oldPath, "base")),
   );
@@ -102,6 +95,6 @@ export async function lookUp(
 /** Bodies before prototypes, and a type before its constructors; otherwise as found. */
 function ranked(found: Declaration[]): Declaration[] {
   const rank = (one: Declaration) =>
-    one.local ? 2 : one.isConstructor || (one.kind === "function" && one.headerEnd === one.end) ? 1 : 0;
+    one.local ? 2 : one.isConstructor || (one.kind === "function" && !one.body) ? 1 : 0;
   return found.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { groupBy, InputError, plural, unique } from "../../../util/index.js";
+import { flatMapAsync, groupBy, InputError, plural, unique } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { type Row, rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
@@ -9,10 +9,11 @@ import { declarationsOf } from "../resolve/meaning.js";
 import { meaningsOf, type Reference, referencesTo, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
+import { linesFrom } from "../source/parts.js";
 import { isDistinctive } from "../source/words.js";
-import { declarationExcerpt, excerpt, linesFrom, listOf, placeOf, tellingLines } from "./excerpt.js";
+import { definitionSchema } from "../types.js";
+import { declarationExcerpt, excerpt, listOf, placeOf, tellingLines } from "./excerpt.js";
 import { lookUp, readName } from "./lookup.js";
-import { definitionSchema } from "./outline.js";
 
 const limits = { definitionLines: 45, definitions: 3, callers: 6, references: 15, callees: 15, callsResolved: 60 };
 
@@ -127,7 +128,7 @@ async function showUses(
       group.flatMap((found) => (calls ? linesAround(found) : [found.line])),
     ),
   ]);
-  const rest = all.slice(listed.length).map(({ file, line }) => `${file.path}:${line}`);
+  const rest = all.slice(listed.length).map(placeOf);
   const namesakes = others
     .filter((other) => !sameSymbol(other, target) && other.owner !== target.name)
     .map(({ qualifiedName, file }) => `${qualifiedName} in ${file.path}`);
@@ -174,11 +175,11 @@ async function textMatches({ workspace }: Resolver, written: string): Promise<An
   const matches = (await workspace.mentions(name)).toSorted((a, b) => cost(a.path) - cost(b.path));
   if (!matches.length) return { rows: rowsOf(`${name} appears nowhere in the repository.`) };
   const listed = matches.slice(0, limits.callers);
-  const parts = [...groupBy(listed, ({ path }) => path)].map(async ([path, group]) => {
+  const parts = await flatMapAsync([...groupBy(listed, ({ path }) => path)], async ([path, group]) => {
     const lines = group.flatMap(({ line }) => linesFrom(line, familyOf(path) ? line : line + 2));
     return [path, excerpt({ path, text: await workspace.text(path) }, lines)];
   });
   const more = matches.length > listed.length ? `[cut: ${matches.length - listed.length} more]` : "";
   const title = `No definition of ${name} is known; it may be a library's. Text matches:`;
-  return { rows: rowsOf(title, ...(await Promise.all(parts)).flat(), more) };
+  return { rows: rowsOf(title, ...parts, more) };
 }

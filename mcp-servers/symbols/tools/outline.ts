@@ -1,19 +1,13 @@
 import { z } from "zod";
 import { InputError } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
-import { defineTool, spanSchema } from "../../tool.js";
+import { defineTool } from "../../tool.js";
 import type { Side, Symbols } from "../types.js";
+import { definitionSchema } from "../types.js";
 
 const maxEntries = 80;
 
 export const sideSchema = z.enum(["base", "head"]).optional();
-
-export const definitionSchema = spanSchema.extend({
-  name: z.string(),
-  qualifiedName: z.string(),
-  kind: z.enum(["function", "type", "constant", "variable", "field"]),
-  signature: z.string(),
-});
 
 export async function readOrRefuse(change: Change, path: string, side: Side = "head"): Promise<string> {
   const text = await change[side].read(path);

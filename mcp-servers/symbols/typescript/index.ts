@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
+import { flatMapAsync, groupBy, memoize, unique } from "../../../util/index.js";
+import { batched } from "../batched.js";
 import { factsOf, familyOf, languageOf, namesLoadedBy } from "../languages/index.js";
 import { declared, type Meaning, outside } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";
@@ -19,7 +20,7 @@ export async function programAround(resolver: Resolver, paths: string[], maxLeng
   let length = 0;
   for (const path of queue) {
     if (length > maxLength && !paths.includes(path)) return { program, complete: false };
-    const text = await resolver.workspace.read(path);
+    const text = await resolver.workspace.snapshot.read(path);
     if (text === undefined) continue;
     length += text.length;
     const links = new Map<string, string>();
@@ -38,7 +39,19 @@ export async function programAround(resolver: Resolver, paths: string[], maxLeng
 type Meanings = Map<Occurrence, Meaning>;
 
 const maxProgramLength = 1_200_000;
-const waiting = new WeakMap<Resolver, { occurrences: Occurrence[]; meanings: Promise<Meanings> }>();
+const inBatch = memoize(
+  (resolver: Resolver) =>
+    batched(
+      () => setTimeout(20),
+      (questions: { scripts: Occurrence[]; signal?: AbortSignal }[]) =>
+        meaningsInParts(
+          resolver,
+          questions.flatMap(({ scripts }) => scripts),
+          questions[0]?.signal,
+        ),
+    ),
+  new WeakMap(),
+);
 
 /**
  * What the compiler says that some occurrences refer to. Those it cannot type are left out.
@@ -46,19 +59,7 @@ const waiting = new WeakMap<Resolver, { occurrences: Occurrence[]; meanings: Pro
  */
 export async function exactMeanings(resolver: Resolver, asked: Occurrence[], signal?: AbortSignal): Promise<Meanings> {
   const scripts = asked.filter(({ file }) => isScript(file.path));
-  if (!scripts.length) return new Map();
-  let batch = waiting.get(resolver);
-  if (!batch) {
-    const occurrences: Occurrence[] = [];
-    const meanings = setTimeout(20).then(() => {
-      waiting.delete(resolver);
-      return meaningsInParts(resolver, occurrences, signal);
-    });
-    batch = { occurrences, meanings };
-    waiting.set(resolver, batch);
-  }
-  for (const occurrence of scripts) batch.occurrences.push(occurrence);
-  return batch.meanings;
+  return scripts.length ? inBatch(resolver)({ scripts, signal }) : new Map();
 }
 
 /** Neighbouring files go into one program, and take up a third of it at most. The rest is what they import. */
@@ -68,7 +69,7 @@ async function meaningsInParts(resolver: Resolver, all: Occurrence[], signal?: A
   let length = 0;
   const parts = groupBy(files, ({ text }) => {
     length += text.length;
-    return String(Math.floor((3 * length) / maxProgramLength));
+    return Math.floor((3 * length) / maxProgramLength);
   });
   for (const part of parts.values()) {
     const occurrences = all.filter(({ file }) => part.includes(file));

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
-import { inScratchFolder } from "../../../../util/index.js";
 import type { Change, Snapshot } from "../../../repo/index.js";
 import { probeSandbox } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
-import { runInSandbox, workFolder } from "../../../sandbox/run.js";
+import { workFolder } from "../../../sandbox/run.js";
+import { combined } from "../../results.js";
 import type { BuildResult, CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { type Placed, placeReport } from "../reports/place.js";
+import { runOnCopy } from "../run-on-copy.js";
 import { toolText } from "../to-hit.js";
 import { readBuildOutput } from "./output.js";
 import { findProjects, type Project } from "./projects.js";
@@ -47,11 +48,7 @@ export async function checkBuild(context: CheckContext): Promise<CheckResult> {
     results.push(names ? { ...result, ...verdict(status, `in ${project.folder}: ${detail}`) } : result);
   }
   const rank = ({ build }: CheckResult) => gravestFirst.indexOf(build?.status ?? "skipped");
-  return {
-    hits: results.flatMap(({ hits }) => hits),
-    failures: results.flatMap(({ failures = [] }) => failures),
-    build: results.toSorted((a, b) => rank(a) - rank(b))[0]?.build,
-  };
+  return { ...combined(results), build: results.toSorted((a, b) => rank(a) - rank(b))[0]?.build };
 }
 
 /** Base decides first, so that a change cannot add a marker file to pick a build that passes. */
@@ -70,8 +67,8 @@ interface Job extends Pick<Project, "folder"> {
 }
 
 async function buildProject(project: Job, files: string[], context: CheckContext): Promise<CheckResult> {
-  const { change, policy, operator, signal } = context;
-  const { commands, timeoutSeconds } = policy.config.build;
+  const { change, policy, operator } = context;
+  const { commands } = policy.config.build;
   const toolchain = project.toolchain && toolchains[project.toolchain];
   const script = commands.length ? commands.map((command) => `{ ${command}\n}`).join(" && ") : toolchain?.script;
   const sandbox = await probeSandbox();
@@ -83,23 +80,21 @@ async function buildProject(project: Job, files: string[], context: CheckContext
 
   const named = commands.flatMap((command) => command.match(/^[\w.+-]+(?=\s|$)/) ?? []);
   const isOwnFile = (name: string) => files.some((path) => `/${path}`.endsWith(posix.join("/", name)));
-  const build = (snapshot: Snapshot) =>
-    inScratchFolder(async (folder) => {
-      await snapshot.writeTo(folder);
-      const inFolder = `exec 2>&1\ncd "./$1" || exit\nshift\n${script}`;
-      const job = {
-        command: ["/bin/sh", "-c", inFolder, "build", project.folder, ...project.flags],
-        programs: [...(toolchain?.programs ?? []), ...named],
-        env: toolchain && cacheEnv(toolchain, operator.sandbox.mounts, project.folder),
-      };
-      const outcome = await runInSandbox({ ...job, folder, timeoutSeconds, signal }, sandbox, operator.sandbox);
-      const { errors, ...output } = readBuildOutput(`${outcome.stdout}\n${outcome.stderr}`, isOwnFile);
-      const { placed } = await placeReport({ diagnostics: errors, failures: [] }, snapshot, {
-        root: workFolder,
-        ranIn: [project.folder],
-      });
-      return { ...outcome, ...output, errors: placed.filter(({ code }) => code !== undefined) };
+  const build = async (snapshot: Snapshot) => {
+    const inFolder = `exec 2>&1\ncd "./$1" || exit\nshift\n${script}`;
+    const job = {
+      command: ["/bin/sh", "-c", inFolder, "build", project.folder, ...project.flags],
+      programs: [...(toolchain?.programs ?? []), ...named],
+      env: toolchain && cacheEnv(toolchain, operator.sandbox.mounts, project.folder),
+    };
+    const outcome = await runOnCopy(snapshot, job, sandbox, context);
+    const { errors, ...output } = readBuildOutput(`${outcome.stdout}\n${outcome.stderr}`, isOwnFile);
+    const { placed } = await placeReport({ diagnostics: errors, failures: [] }, snapshot, {
+      root: workFolder,
+      ranIn: [project.folder],
     });
+    return { ...outcome, ...output, errors: placed.filter(({ code }) => code !== undefined) };
+  };
 
   const head = await build(change.head);
   if (head.stopped) return verdict("environment-error", `the build ${head.stopped}`);

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { uniqueBy } from "../../../../util/index.js";
 import type { Diagnostic } from "../reports/types.js";
+import { buildRule } from "./rule.js";
 
 const compilerErrors = [
   // Maven
@@ -59,8 +60,8 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
   };
   return {
     errors: distinct.map(({ path, line, message = "" }) => ({
-      ruleId: "build-error",
-      severity: "critical",
+      ruleId: buildRule.id,
+      severity: buildRule.severity,
       message,
       path,
       fromLine: Number(line),

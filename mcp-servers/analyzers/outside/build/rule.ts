@@ -1,11 +1,9 @@
-import type { Rule } from "../../../../policies/index.js";
+import { defectRule } from "../../defect-rule.js";
 
-export const buildRule: Rule = {
-  id: "build-error",
-  title: "The change does not compile",
-  category: "defect",
-  severity: "critical",
-  certainty: "certain",
-  rationale: "The compiler rejects this line, and did not before the change.",
-  remedy: "Correct the line, or the declaration that it depends on.",
-};
+export const buildRule = defectRule(
+  "build-error",
+  "The change does not compile",
+  "The compiler rejects this line, and did not before the change.",
+  "Correct the line, or the declaration that it depends on.",
+  { severity: "critical" },
+);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { toolchains as names } from "../../../../policies/index.js";
+import { pickBy } from "../../../../util/index.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
 import { goOffline } from "../../../symbols/index.js";
 
@@ -96,6 +97,5 @@ export function cacheEnv(toolchain: Toolchain, mounts: string[], folder: string)
       .flatMap((mount) => [join(mount, "."), join(mount, ending.split("/")[1] ?? ".")])
       .map((path) => path.replace(/\/$/, ""))
       .find((path) => path.endsWith(`/${ending}`));
-  const entries = Object.entries(toolchain.env?.(cache) ?? {});
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined));
+  return pickBy(toolchain.env?.(cache) ?? {}, (value) => value !== undefined) as Record<string, string>;
 }

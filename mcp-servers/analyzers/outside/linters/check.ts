@@ -7,11 +7,13 @@ import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
 import { runInSandbox, runProgram } from "../../../sandbox/run.js";
-import { changedFiles, isWhole } from "../../changed-code.js";
-import type { CheckContext, CheckResult, Hit, Unchecked } from "../../types.js";
-import { compareWithBase, isTouched, touchedLines } from "../introduced.js";
+import { editedFiles, isTouched, isWhole } from "../../changed-code.js";
+import { combined } from "../../results.js";
+import type { CheckContext, CheckResult } from "../../types.js";
+import { compareWithBase } from "../introduced.js";
 import { lintable } from "../programs.js";
-import { type PlacedReport, placeReport } from "../reports/place.js";
+import { type Placed, type PlacedReport, placeReport } from "../reports/place.js";
+import { wantsMisra } from "../rule-texts.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { type Invocation, type Linter, type LintJob, linters } from "./linters.js";
 import { reportFrom } from "./read-outcome.js";
@@ -28,11 +30,11 @@ interface Run extends LintJob {
 /** Runs the installed linters on the changed source files, in head and, where they find something, in base. */
 export async function runLinters(context: CheckContext): Promise<CheckResult> {
   const { policy, operator } = context;
+  const result = combined();
   const skipped: string[] = [];
-  const unchecked: Unchecked[] = [{ paths: skipped, source: "analyzer" }];
-  const result = { hits: [] as Hit[], failures: [] as string[], notes: [] as string[], unchecked };
-  const isMisra = (path: string) => policy.config.standards.includes("misra-c2012") && /\.[ch]$/i.test(path);
-  const sources = changedFiles(context, ["source"]).filter(({ status }) => status !== "deleted");
+  result.unchecked.push({ paths: skipped, source: "analyzer" });
+  const isMisra = (path: string) => wantsMisra(policy) && /\.[ch]$/i.test(path);
+  const sources = editedFiles(context, ["source"]);
 
   const runs: Run[] = [];
   for (const linter of linters) {
@@ -40,7 +42,7 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
     const files = matching.filter((file) => isWhole(context, file));
     const program = files.length ? await findProgram(linter.name) : undefined;
     if (!program && !runsElsewhere(linter, context)) {
-      unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer", tool: linter.tool });
+      result.unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer", tool: linter.tool });
     }
     skipped.push(...matching.filter((file) => !files.includes(file)).map(({ path }) => path));
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
@@ -94,8 +96,8 @@ async function introducedBy(run: Run) {
   const base = oldPaths.length ? await lint(run, change.base, oldPaths) : undefined;
   const { introduced } = compareWithBase(head.placed, base?.placed ?? [], change);
   // Where base could not be parsed, only the diff can say what is new.
-  const touched = base?.failures.length ? touchedLines(change) : undefined;
-  return { introduced: introduced.filter((each) => !touched || isTouched(each, touched)), failures: head.failures };
+  const isNew = (each: Placed) => !base?.failures.length || isTouched(each, change);
+  return { introduced: introduced.filter(isNew), failures: head.failures };
 }
 
 /** A snapshot never changes, and checking a patch asks about base and head again. */

@@ -1,24 +1,21 @@
 import { matchesGlob } from "../../../../util/glob.js";
-import { InputError, inScratchFolder, messageOf } from "../../../../util/index.js";
+import { InputError, messageOf } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox } from "../../../sandbox/probe.js";
-import { runInSandbox, workFolder } from "../../../sandbox/run.js";
-import type { CheckContext, CheckResult, Hit, Unchecked } from "../../types.js";
+import { workFolder } from "../../../sandbox/run.js";
+import { combined } from "../../results.js";
+import type { CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { placeReport } from "../reports/place.js";
+import { runOnCopy } from "../run-on-copy.js";
 import { hitMaker, toolText } from "../to-hit.js";
+import { operands } from "./linters.js";
 import { reportFrom } from "./read-outcome.js";
 
 /** The operator's own analyzers. They may load code from the repository, so they run in the sandbox or not at all. */
-export async function runCommands({ change, policy, operator, signal }: CheckContext): Promise<CheckResult> {
-  const unchecked: Unchecked[] = [];
-  const result = {
-    hits: [] as Hit[],
-    preExisting: [] as Hit[],
-    failures: [] as string[],
-    notes: [] as string[],
-    unchecked,
-  };
+export async function runCommands(context: CheckContext): Promise<CheckResult> {
+  const { change, operator, signal } = context;
+  const result = combined();
   const toHit = hitMaker(operator);
   for (const { name, command, paths } of operator.analyzers.commands) {
     const files = change.files.filter(
@@ -28,21 +25,17 @@ export async function runCommands({ change, policy, operator, signal }: CheckCon
     const sandbox = await probeSandbox();
     if (!sandbox.available || change.partial) {
       result.notes.push(`${name} was skipped: ${sandbox.available ? "it needs the repository" : sandbox.detail}.`);
-      unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer" });
+      result.unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer" });
       continue;
     }
 
-    const analyze = (snapshot: Snapshot, operands: string[]) =>
-      inScratchFolder(async (folder) => {
-        await snapshot.writeTo(folder);
-        const job = {
-          command: command.flatMap((word) => (word === "{files}" ? operands.map((path) => `./${path}`) : word)),
-          programs: [command[0] ?? "", "node", "python3", "java"],
-          timeoutSeconds: policy.config.build.timeoutSeconds,
-        };
-        const outcome = await runInSandbox({ ...job, folder, signal }, sandbox, operator.sandbox);
-        return placeReport(reportFrom(outcome), snapshot, { root: workFolder });
-      });
+    const analyze = async (snapshot: Snapshot, paths: string[]) => {
+      const job = {
+        command: command.flatMap((word) => (word === "{files}" ? operands(paths) : word)),
+        programs: [command[0] ?? "", "node", "python3", "java"],
+      };
+      return placeReport(reportFrom(await runOnCopy(snapshot, job, sandbox, context)), snapshot, { root: workFolder });
+    };
     try {
       const newPaths = files.map(({ path }) => path);
       const head = await analyze(change.head, newPaths);

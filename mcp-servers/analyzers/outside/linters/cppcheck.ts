@@ -2,10 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { textAt } from "../../../../policies/index.js";
 import { countMatches } from "../../../../util/index.js";
-import { type ChangedFile, type Snapshot, splitLines } from "../../../repo/index.js";
-import { namesLoadedBy } from "../../../symbols/index.js";
+import { type ChangedFile, readLines, type Snapshot, splitLines } from "../../../repo/index.js";
+import { endsInPath, namesLoadedBy } from "../../../symbols/index.js";
+import { isTouched, pathOn } from "../../changed-code.js";
 import type { CheckContext } from "../../types.js";
-import { isTouched, touchedLines } from "../introduced.js";
 import { pathResolver } from "../reports/paths.js";
 
 /** Headers give cppcheck the types; past this size they cost more seconds than they earn findings. */
@@ -34,7 +34,7 @@ export async function headersOf(path: string, snapshot: Snapshot): Promise<{ pat
   for (const file of paths) {
     for (const name of namesLoadedBy("c", (await snapshot.read(file)) ?? "")) {
       const beside = posix.join(posix.dirname(file), name);
-      const found = known.has(beside) ? [beside] : resolve(name).filter((each) => `/${each}`.endsWith(`/${name}`));
+      const found = known.has(beside) ? [beside] : resolve(name).filter((each) => endsInPath(each, name));
       const [header] = found;
       if (!header || found.length > 1 || paths.has(header)) continue;
       const size = (await snapshot.read(header))?.length ?? Infinity;
@@ -54,12 +54,13 @@ const longFileLines = 1000;
  * that cppcheck does not know would end its analysis of the whole file.
  */
 export async function changedFunctionsOnly(file: ChangedFile, snapshot: Snapshot, { change, symbols }: CheckContext) {
-  const isLong = splitLines((await change.head.read(file.path)) ?? "").length > longFileLines;
+  const isLong = (await readLines(change.head, file.path)).length > longFileLines;
   if (!isLong || !/\.c$/i.test(file.path)) return undefined;
-  const touched = touchedLines(change);
-  const changed = (await symbols.outline(file.path)).filter((each) => isTouched(each, touched)).map(({ name }) => name);
-  const [path, side] = snapshot === change.head ? ([file.path, "head"] as const) : ([file.oldPath, "base"] as const);
-  const lines = splitLines((await snapshot.read(path)) ?? "");
+
+  const changed = (await symbols.outline(file.path)).filter((each) => isTouched(each, change)).map(({ name }) => name);
+  const side = snapshot === change.head ? "head" : "base";
+  const path = pathOn(file, side);
+  const lines = await readLines(snapshot, path);
   for (const { kind, name, fromLine, toLine } of await symbols.outline(path, side)) {
     const body = textAt(lines, { fromLine, toLine });
     const pairs = (open: RegExp, close: RegExp) => countMatches(body, open) === countMatches(body, close);

@@ -37,7 +37,7 @@ export interface LintJob {
 }
 
 /** `./` keeps a name that begins with a dash from being read as a flag. */
-const operands = (paths: string[]) => paths.map((path) => `./${path}`);
+export const operands = (paths: string[]) => paths.map((path) => `./${path}`);
 
 /** Each is set to look for faults only. Style is the team's own business, and other checks cover unused names. */
 export const linters: Linter[] = [

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Diagnostic, lastLine, positive, type Report } from "./types.js";
+import { type Diagnostic, lastLine, optional, positive, type Report } from "./types.js";
 
 const message = z.object({
   ruleId: z.string().nullish(),
@@ -12,7 +12,7 @@ const message = z.object({
   fix: z.object({ range: z.tuple([z.number(), z.number()]), text: z.string() }).nullish(),
   suggestions: z.array(z.object({ desc: z.string() })).nullish(),
 });
-const meta = z.object({ docs: z.object({ url: z.string().nullish(), description: z.string().nullish() }).nullish() });
+const meta = optional({ docs: optional({ url: z.string(), description: z.string() }) });
 const file = z.object({
   filePath: z.string(),
   source: z.string().optional(),

@@ -1,5 +1,5 @@
 import type { Span } from "../../../../policies/index.js";
-import { lineAt, memoize } from "../../../../util/index.js";
+import { lineAt, memoize, type Splice, spliced } from "../../../../util/index.js";
 import { type Change, splitLines } from "../../../repo/index.js";
 import { applyEdits, refuseUnsafe } from "../../edits/apply.js";
 import { checkSyntax } from "../../edits/syntax.js";
@@ -7,12 +7,6 @@ import { Refusal, type Rewrite } from "../../edits/types.js";
 import type { Hit } from "../../types.js";
 import { realBytes } from "./place.js";
 import type { Diagnostic, Position, TextEdit } from "./types.js";
-
-interface OffsetEdit {
-  start: number;
-  end: number;
-  text: string;
-}
 
 /** Each fix means parsing its file again. */
 const maxFixes = 200;
@@ -34,7 +28,7 @@ export function fixReader(change: Change): (hit: Hit, fix: Diagnostic["fix"]) =>
         original.every((line, at) => line === shown[fromLine - 1 + at]);
       if (!file || !rewrites.every(isAsShown)) return hit;
 
-      const checked = [`by ${hit.tool ?? "the analyzer"}`, checkSyntax(file) ? "parses" : "brackets pair"];
+      const checked = [`by ${hit.tool ?? "the analyzer"}`, checkSyntax([file])];
       const [own, ...others] = rewrites.map(({ original, patched, ...span }) => {
         return { ...span, quote: original.join("\n"), replacement: patched.join("\n") };
       });
@@ -50,9 +44,9 @@ export function fixReader(change: Change): (hit: Hit, fix: Diagnostic["fix"]) =>
 /** The first covers the hit and the edits beside it. Each other edit, such as a new import, has its own. */
 function rewritesOf({ path, fromLine, toLine }: Span, edits: TextEdit[], text: string): Rewrite[] {
   const placed = edits.map((edit) => ({ ...edit, start: offsetOf(edit.start, text), end: offsetOf(edit.end, text) }));
-  const isNear = ({ start, end }: OffsetEdit) => lineAt(text, start) <= toLine + 1 && lineAt(text, end) >= fromLine - 1;
+  const isNear = ({ start, end }: Splice) => lineAt(text, start) <= toLine + 1 && lineAt(text, end) >= fromLine - 1;
   const far = placed.filter((edit) => !isNear(edit));
-  const lineOf = ({ start }: OffsetEdit) => Math.min(lineAt(text, start), splitLines(text).length);
+  const lineOf = ({ start }: Splice) => Math.min(lineAt(text, start), splitLines(text).length);
   return [
     rewriteOf({ path, fromLine, toLine }, placed.filter(isNear), text),
     ...far.map((edit) => rewriteOf({ path, fromLine: lineOf(edit), toLine: lineOf(edit) }, [edit], text)),
@@ -60,14 +54,12 @@ function rewritesOf({ path, fromLine, toLine }: Span, edits: TextEdit[], text: s
 }
 
 /** The fewest lines that hold the span and all that the edits change. */
-function rewriteOf(span: Span, edits: OffsetEdit[], text: string): Rewrite {
-  let [edited, copied] = ["", 0];
-  for (const { start, end, text: inserted } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start < copied || end < start || end > text.length) throw new Refusal("it is for another version of the file");
-    edited += text.slice(copied, start) + inserted;
-    copied = end;
-  }
-  const [old, now] = [splitLines(text), splitLines(edited + text.slice(copied))];
+function rewriteOf(span: Span, edits: Splice[], text: string): Rewrite {
+  const ordered = edits.toSorted((a, b) => a.start - b.start);
+  const fits = ({ start, end }: Splice, at: number) =>
+    (ordered[at - 1]?.end ?? 0) <= start && start <= end && end <= text.length;
+  if (!ordered.every(fits)) throw new Refusal("it is for another version of the file");
+  const [old, now] = [splitLines(text), splitLines(spliced(text, ordered))];
   let [above, below] = [0, 0];
   while (above < span.fromLine - 1 && old[above] === now[above]) above++;
   while (below < Math.min(old.length - span.toLine, now.length - above) && old.at(-1 - below) === now.at(-1 - below))

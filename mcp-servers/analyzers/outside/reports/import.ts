@@ -1,6 +1,8 @@
 import { dirname, relative, resolve, sep } from "node:path";
-import type { CheckContext, CheckResult, Hit } from "../../types.js";
-import { isTouched, touchedLines } from "../introduced.js";
+import { someOf } from "../../../../util/index.js";
+import { isTouched, touchedLines } from "../../changed-code.js";
+import { combined } from "../../results.js";
+import type { CheckContext, CheckResult } from "../../types.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { fixReader } from "./fixes.js";
 import { parseReport } from "./parse.js";
@@ -11,9 +13,9 @@ export async function importReports({ reports = [], change, operator }: CheckCon
   const parsed = reports.map((file) => ({ name: file.name, report: parseReport(file) }));
   const toHit = hitMaker(operator);
   const withFix = fixReader(change);
-  const touched = touchedLines(change);
-  const isChanged = (path: string) => Boolean(touched.get(path)?.length);
-  const result = { hits: [] as Hit[], preExisting: [] as Hit[], failures: [] as string[], notes: [] as string[] };
+
+  const isChanged = (path: string) => touchedLines(change, path).length > 0;
+  const result = combined();
 
   for (const { name, report } of parsed) {
     const { root } = change;
@@ -31,19 +33,21 @@ export async function importReports({ reports = [], change, operator }: CheckCon
     for (const each of placed) {
       const { diagnostic, wholeFile, path } = each;
       // A remark on a whole file goes where the author was working.
-      const line = wholeFile ? touched.get(path)?.[0] : undefined;
+      const line = wholeFile ? touchedLines(change, path)[0] : undefined;
       const hit = toHit({ ...each, path: path || name, ...(line && { fromLine: line, toLine: line }) });
-      const concerned = diagnostic.isNew || [hit, ...each.evidence].some((span) => isTouched(span, touched));
+      const concerned = diagnostic.isNew || [hit, ...each.evidence].some((span) => isTouched(span, change));
       if (concerned && each.code !== undefined && !diagnostic.suppressed)
         result.hits.push(await withFix(hit, diagnostic.fix));
       else result.preExisting.push(hit);
     }
 
     const tell = (list: string[], what: string, isSuch: (each: Placed) => boolean) => {
-      const [first, ...others] = placed.filter(isSuch);
-      if (!first) return;
-      const place = first.path ? `${toolText(first.path)}:${first.fromLine}` : toolText(first.diagnostic.message);
-      list.push(`${name} ${what}: ${place}${others.length ? ` and ${others.length} more` : ""}.`);
+      const places = placed
+        .filter(isSuch)
+        .map(({ path, fromLine, diagnostic }) =>
+          path ? `${toolText(path)}:${fromLine}` : toolText(diagnostic.message),
+        );
+      if (places.length) list.push(`${name} ${what}: ${someOf(places, 1)}.`);
     };
     const lost = (each: Placed) => each.code === undefined && each.candidates.some(isChanged);
     tell(result.failures, "names a path that fits several files", (each) => lost(each) && each.candidates.length > 1);
@@ -51,7 +55,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
     // When nothing fits, it is another project's report. A bare diff has too few files to tell.
     const foreign = !change.partial && placed.every(({ candidates }) => !candidates.length);
     tell(foreign ? result.failures : result.notes, "has findings in no file here", (each) => !each.candidates.length);
-    const silenced = (each: Placed) => Boolean(each.diagnostic.suppressed) && isTouched(each, touched);
+    const silenced = (each: Placed) => Boolean(each.diagnostic.suppressed) && isTouched(each, change);
     tell(result.notes, "has findings on changed lines that the analyzer was told to suppress", silenced);
   }
   return result;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
-import { groupBy, tally } from "../../../../util/index.js";
+import { groupBy, tally, unique } from "../../../../util/index.js";
 
 export interface Origin {
   /** The top of the repository on the tool's machine, where that is known. */
@@ -30,7 +30,7 @@ export function pathResolver(files: string[], reported: string[], origin: Origin
     }
     return [];
   };
-  const all = new Map([...new Set(reported)].map((path) => [path, readings(path)]));
+  const all = new Map(unique(reported).map((path) => [path, readings(path)]));
   const votes = tally([...all.values()].flat().map(({ folder }) => folder));
 
   // The folder that explains most of the report wins; after that a likely folder, and then the longest match.
@@ -39,7 +39,7 @@ export function pathResolver(files: string[], reported: string[], origin: Origin
     const likely = found.filter(({ folder }) => ranIn.some((each) => `${each}/` === folder));
     const longest = highest(found, ({ matched }) => matched);
     const rivals = likely.some(({ file }) => matters(file)) ? [] : longest.filter(({ file }) => matters(file));
-    return [...new Set(likely.length ? [...likely, ...rivals] : longest)].map(({ file }) => file);
+    return unique(likely.length ? [...likely, ...rivals] : longest).map(({ file }) => file);
   };
 }
 

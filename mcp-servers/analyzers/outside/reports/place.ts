@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Span } from "../../../../policies/index.js";
 import { inScratchFolder, memoize } from "../../../../util/index.js";
-import { type Snapshot, splitLines } from "../../../repo/index.js";
+import { readLines, type Snapshot } from "../../../repo/index.js";
 import { type Origin, pathResolver } from "./paths.js";
 import type { Diagnostic, Report } from "./types.js";
 
@@ -29,7 +29,7 @@ export async function placeReport(
 ): Promise<PlacedReport> {
   const reported = diagnostics.flatMap(({ path }) => path ?? []);
   const resolve = pathResolver(files ?? (await snapshot.list()), reported, origin);
-  const linesOf = memoize(async (file) => splitLines((await snapshot.read(file)) ?? ""));
+  const linesOf = memoize((file) => readLines(snapshot, file));
   const placed: Placed[] = [];
   for (const diagnostic of diagnostics) {
     const candidates = diagnostic.path ? resolve(diagnostic.path) : [];

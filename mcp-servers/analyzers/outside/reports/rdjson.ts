@@ -1,13 +1,23 @@
 import { z } from "zod";
-import { lastLine, positive, type Report, severityOf, stepAt, type TextEdit, type Unit, unitOf } from "./types.js";
+import {
+  lastLine,
+  optional,
+  positive,
+  type Report,
+  severityOf,
+  stepAt,
+  type TextEdit,
+  type Unit,
+  unitOf,
+} from "./types.js";
 
-const position = z.object({ line: z.number().nullish(), column: z.number().nullish() }).nullish();
-const range = z.object({ start: position, end: position }).nullish();
-const location = z.object({ path: z.string().nullish(), range }).nullish();
-const suggestion = z.object({ range, text: z.string().nullish() });
+const position = optional({ line: z.number(), column: z.number() });
+const range = optional({ start: position, end: position });
+const location = optional({ path: z.string(), range }).nullish();
+const suggestion = optional({ range, text: z.string() });
 const named = [undefined, "error", "warning", "info"];
 const shared = {
-  source: z.object({ name: z.string().nullish() }).nullish(),
+  source: optional({ name: z.string() }).nullish(),
   // Protocol buffers write an enum as its name or as its number.
   severity: z
     .union([z.string(), z.number().transform((value) => named[value])])
@@ -19,7 +29,7 @@ const diagnostic = z.object({
   ...shared,
   message: z.string(),
   location,
-  code: z.object({ value: z.string().nullish(), url: z.string().nullish() }).nullish(),
+  code: optional({ value: z.string(), url: z.string() }).nullish(),
   suggestions: z.array(suggestion).nullish(),
   // They also write a field under either of its names.
   related_locations: steps,

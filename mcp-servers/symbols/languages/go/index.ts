@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
+import { isWithin } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import { outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
@@ -38,10 +39,7 @@ const checks: CheckFacts = {
       usedBefore: /\./,
       maySupply: (_, base, head) =>
         head.imports.some(
-          ({ local, module }) =>
-            /^[^/]*\./.test(module) &&
-            !base.imports.some((old) => old.module === module && old.local === local) &&
-            !head.code.includes(`${local}.`),
+          (item) => /^[^/]*\./.test(item.module) && !base.hasImport(item) && !head.code.includes(`${item.local}.`),
         ),
     },
   },
@@ -68,7 +66,7 @@ const modules = packageFolders("go.mod", (text) => /^module\s+"?([^\s"]+)/m.exec
 
 async function folderOf(workspace: Workspace, specifier: string): Promise<string | undefined> {
   const found = [...(await modules(workspace))]
-    .filter(([name]) => `${specifier}/`.startsWith(`${name}/`))
+    .filter(([name]) => isWithin(specifier, name))
     .sort(([a], [b]) => b.length - a.length)[0];
   return found && posix.join(found[1], specifier.slice(found[0].length));
 }
@@ -79,7 +77,7 @@ async function places(workspace: Workspace, _: SourceFile, load: Load, from: str
   if (!folder) return [];
   const [text = ""] = await manifestsAbove(workspace, from, "go.mod");
   const isFetched = goRequirements(text).some(
-    ({ name }) => `${load.name}/`.startsWith(`${name}/`) && !text.includes(`${name} => .`),
+    ({ name }) => isWithin(load.name, name) && !text.includes(`${name} => .`),
   );
   return isFetched ? [] : [folder];
 }
@@ -156,6 +154,6 @@ export const go: Facts = {
   // The results of one call can fill several parameters.
   hidesArguments: (text, call) => call.arguments.length === 1 && text.endsWith(")"),
   squareTypeArguments: true,
-  seesAllCallees: ({ file }) => !file.imports.some(({ local }) => local === "*"),
+  seesAllCallees: ({ file }) => !file.importsAs("*").length,
   checks,
 };

@@ -1,20 +1,16 @@
-import { flatMapAsync } from "../../../../util/index.js";
+import { flatMapAsync, someAsync } from "../../../../util/index.js";
 import { declarationsOf } from "../../resolve/meaning.js";
 import type { Resolver } from "../../resolve/resolver.js";
-import { splitList } from "../../source/brackets.js";
+import { splitText } from "../../source/brackets.js";
 import { type Declaration, isLeftover } from "../../source/declarations.js";
 import { hasWord } from "../../source/expressions.js";
 import type { ImplicitInterfaces } from "../facts/types.js";
 
 /** The types that a method takes and gives, which is all that an interface asks of it. */
 function typesOf(method: Declaration): string {
-  const result =
-    method
-      .part("type")[0]
-      ?.text()
-      .replace(/^\((.*)\)$/s, "$1") ?? "";
-  const results = splitList(result, { start: 0, end: result.length }).map(({ start, end }) => result.slice(start, end));
-  const types = [...(method.parameters ?? []).map(({ type }) => type), ...results];
+  const result = method.written("type")[0]?.replace(/^\((.*)\)$/s, "$1") ?? "";
+
+  const types = [...(method.parameters ?? []).map(({ type }) => type), ...splitText(result)];
   return types.map((type) => /\w*$/.exec(type.replace(/interface\{\}/g, "any").trim())?.[0]).join();
 }
 
@@ -23,22 +19,16 @@ async function isUsedAs(resolver: Resolver, type: Declaration, contract: Declara
   const { workspace } = resolver;
   const made = new RegExp(`(?:return\\s+|=\\s*)(?:&|\\(\\*|new\\()?(?:\\w+\\.)?${type.name}[{)]`);
   const mentions = await workspace.mentionsIn(contract.file.facts.family, contract.name);
-  const proofs = mentions.map(async ({ path, line, text }) => {
+  return someAsync(mentions, async ({ path, line, text }) => {
     const file = made.test(await workspace.text(path)) && (await workspace.file(path));
     if (!file) return false;
     const maker = file.functionAt(line);
-    const returned = maker?.line === line ? maker.part("type")[0]?.text() : undefined;
+    const returned = maker?.line === line ? maker.written("type")[0] : undefined;
     const written = returned ?? /\w\s+([\w.]+)\s*=/.exec(text)?.[1];
-    const code = returned
-      ? file.code
-          .slice(maker?.headerEnd, maker?.end)
-          .match(/return\s.*/g)
-          ?.join("\n")
-      : text;
+    const code = returned ? maker?.body.match(/return\s.*/g)?.join("\n") : text;
     if (!written || !made.test(code ?? "") || !hasWord(written, contract.name)) return false;
     return declarationsOf(await resolver.typeNamed(file, 0, written)).includes(contract);
   });
-  return (await Promise.all(proofs)).includes(true);
 }
 
 export const implicitInterfaces: ImplicitInterfaces = {
@@ -48,7 +38,7 @@ export const implicitInterfaces: ImplicitInterfaces = {
     const methods = rarest ? await resolver.workspace.declared(rarest.name, contract.file) : [];
     return flatMapAsync(methods, async (method) => {
       if (method.parent || !method.owner || isLeftover(method)) return [];
-      const [type] = declarationsOf(await resolver.typeNamed(method.file, method.start - 1, method.owner));
+      const [type] = await resolver.typeNamedBy(method, method.owner);
       if (!type) return [];
       const had = formerly.map(async ({ name, parameters }) =>
         declarationsOf(await resolver.members.find([type], name, "call")).some(

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isWithin } from "../../../../util/index.js";
 import type { Libraries } from "../facts/libraries.js";
 
 /** In the user's home. */
@@ -21,7 +22,7 @@ export const fetchedModules: Libraries = {
   async places(library, _, manifest) {
     const cached = (text: string) => text.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);
     return goRequirements(await manifest())
-      .filter(({ name }) => `${library}/`.startsWith(`${name}/`))
+      .filter(({ name }) => isWithin(library, name))
       .map(({ name, version }) =>
         join(homedir(), goModuleCache, cached(`${name}@${version}`), library.slice(name.length)),
       );

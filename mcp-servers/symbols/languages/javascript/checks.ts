@@ -6,15 +6,17 @@ import { locate, typings } from "./modules.js";
 /** Names that a runtime or a test runner can supply without an import. */
 const ambient = /^(React|JSX|describe|it|test|expect|assert|vi|jest|(before|after)(Each|All)?|suite|\$|_|\w*Error)$/;
 
+const holdsMarkup = /<\/|\/>/;
+
 const importFacts: ImportFacts = {
   usedInFile: ({ local, exported }, { path, text, code }) =>
     exported === true ||
     // An import is what makes such a file a module.
     typings.test(path) ||
     /\beval\(/.test(code) ||
-    (/^(React|h|jsx|Fragment|createElement)$/.test(local) && /<\/|\/>/.test(text)),
+    (/^(React|h|jsx|Fragment|createElement)$/.test(local) && holdsMarkup.test(text)),
   async usedElsewhere({ local }, { text }, { snapshot }) {
-    if (!/<\/|\/>/.test(text)) return false;
+    if (!holdsMarkup.test(text)) return false;
     const settings = await snapshot.search({ patterns: ["jsxFactory", "jsxFragment", "pragma", "factory"] });
     return settings.some((line) => new RegExp(`[:=]\\s*["']${escapeRegex(local)}["'.]`).test(line.text));
   },

@@ -76,8 +76,8 @@ export const javascript: Facts = {
   marksOverrides: false,
   overrideTakes: "any",
   // A variable's own type says what its function takes, and an accessor gives the function that is called.
-  hidesParameters: ({ file, prefix, header, headerEnd, end }) =>
-    !!file.facts.readsAllArguments?.test(file.code.slice(headerEnd, end)) ||
+  hidesParameters: ({ file, prefix, header, body }) =>
+    !!file.facts.readsAllArguments?.test(body) ||
     /^[\w$]+\s*:|:\s*void\s*[,)]/.test(header) ||
     /\b[gs]et\s+$/.test(prefix),
   hidesArguments: never,

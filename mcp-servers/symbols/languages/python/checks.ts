@@ -43,8 +43,9 @@ const importFacts: ImportFacts = {
   },
   /** Every name of a module can be imported from it, patched in a test, or named as an entry point. */
   async usedElsewhere({ local }, { path }, { snapshot: head }) {
-    const stem = escapeRegex(posix.basename(path, ".py"));
-    const naming = await head.search({ patterns: [posix.basename(path, ".py")], wholeWord: true });
+    const module = posix.basename(path, ".py");
+    const stem = escapeRegex(module);
+    const naming = await head.search({ patterns: [module], wholeWord: true });
     const taken = [
       `\\b${stem}[.:]${local}\\b`,
       `\\b${stem}\\s+import\\s+(\\*|(\\([^)]*|(.*\\\\\\n)*.*)\\b${local}\\b)`,
@@ -69,10 +70,14 @@ const importFacts: ImportFacts = {
   },
   mayBeForEffect: () => true,
   // Neither a block nor the list of `from x import ()` may be left empty.
-  holdsFileTogether({ start }, staying, source) {
+  holdsFileTogether(imported, staying, source) {
+    const { start } = imported;
     const text = source.textOfLines(source.lineAt(start));
-    const isAlone = source.imports.filter((each) => each.start === start).length === 1;
-    return (isAlone && /^\s/.test(text)) || (/[(\\]$/.test(text) && !staying.some((each) => each.start === start));
+
+    return (
+      (source.importsAlone(imported) && /^\s/.test(text)) ||
+      (/[(\\]$/.test(text) && !staying.some((each) => each.start === start))
+    );
   },
 };
 

@@ -5,6 +5,7 @@ import { manifestsNamed, perWorkspace } from "../../resolve/manifests.js";
 import { type Module, outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
+import { capturesOf } from "../../source/words.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
 import { libraries } from "./libraries.js";
 
@@ -37,7 +38,7 @@ const projectRoots = perWorkspace(async (workspace) => {
   ];
   const named = /\b(?:pythonpath|where|from|python-source|package[-_]dir)\s*=[\s[{"':=]*([\w./-]+)/g;
   return projects.flatMap(({ folder, text }) =>
-    [".", "src", ...Array.from(text.matchAll(named), ([, root = ""]) => root)].map((root) => join(folder, root, ".")),
+    [".", "src", ...capturesOf(text, named)].map((root) => join(folder, root, ".")),
   );
 });
 

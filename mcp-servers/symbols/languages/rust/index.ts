@@ -8,16 +8,33 @@ import { modules } from "./modules.js";
 const callable: Shape = { kind: "function", type: "return_type" };
 const pattern: Shape = { kind: "variable", name: "pattern" };
 
-/** Macros that stand where items do, and attributes and derives other than those that are known to add no name. */
-const macros =
-  /^( {4})?(?!macro_rules|(debug_)?assert|e?print|write|panic|todo|unreachable|unimplemented|bail|ensure|trace|debug|info|warn|error|vec|format|matches)[\w:]+!\s*[({[].*|\b(?=[A-Z])(?<=#\[derive\([^)]{0,400})(?!(Debug|Clone|Copy|Default|(Partial)?(Eq|Ord)|Hash|(Des|S)erialize|Error)\b)[A-Z]\w*|#\[(?!derive|cfg|allow|warn|deny|expect|doc|test|inline|must_use|serde|repr|non_exhaustive|deprecated|default|error|from|source|track_caller|macro_|tokio::|async_trait)[\w:]+/gm;
+/** Well-known macros and derives that neither declare a name nor need an import. */
+const plainMacros = [
+  ...["e?print(ln)?", "write(ln)?", "format", "vec", "matches", "(debug_)?assert\\w*"],
+  ...["panic", "todo", "unreachable", "unimplemented", "bail", "trace", "debug", "info", "warn", "error"],
+].join("|");
+const plainDerives = "Debug|Clone|Copy|Default|Hash|(Partial)?(Eq|Ord)";
+
+/** Macros that stand where items do, and derives and attributes, other than those that are known to add no name. */
+const macros = new RegExp(
+  [
+    String.raw`^( {4})?(?!macro_rules|ensure|${plainMacros})[\w:]+!\s*[({[].*`,
+    String.raw`\b(?=[A-Z])(?<=#\[derive\([^)]{0,400})(?!(${plainDerives}|(Des|S)erialize|Error)\b)[A-Z]\w*`,
+    String.raw`#\[(?!derive|cfg|allow|warn|deny|expect|doc|test|inline|must_use|serde|repr|non_exhaustive|deprecated|default|error|from|source|track_caller|macro_|tokio::|async_trait)[\w:]+`,
+  ].join("|"),
+  "gm",
+);
 
 /** A trait is used without being named, and only these capitalised names are known not to be traits. */
 const knownTypes =
   /^((Hash|BTree)(Map|Set)|VecDeque|Arc|Rc|Mutex|RwLock|Cow|Path|PathBuf|Duration|Instant|File|RefCell)$/;
 /** Any other macro may expand to code that needs the import. */
-const otherMacro =
-  /\b(?!(e?print(ln)?|write(ln)?|format|vec|panic|todo|unreachable|unimplemented|matches|dbg|(debug_)?assert\w*|trace|debug|info|warn|error|anyhow|bail|if|while|return)!)[a-z_]\w*!\s*[([{\w]|#\[(?!cfg|test|allow|inline|doc|must_use|repr|derive\(((Debug|Clone|Copy|Default|Hash|(Partial)?(Eq|Ord)),? ?)+\))/;
+const otherMacro = new RegExp(
+  [
+    String.raw`\b(?!(${plainMacros}|dbg|anyhow|if|while|return)!)[a-z_]\w*!\s*[([{\w]`,
+    String.raw`#\[(?!cfg|test|allow|inline|doc|must_use|repr|derive\(((${plainDerives}),? ?)+\))`,
+  ].join("|"),
+);
 
 const checks: CheckFacts = {
   rulePacks: ["rust"],
@@ -33,9 +50,8 @@ const checks: CheckFacts = {
       otherMacro.test(source.code) ||
       !(/^[a-z]/.test(imported.local) || (imported.module.startsWith("std") && knownTypes.test(imported.local))),
     // Its attribute would pass to the next item.
-    holdsFileTogether: ({ start }, _, { imports, text }) =>
-      imports.filter((each) => each.start === start).length === 1 &&
-      /(^|\n)[ \t]*#\[.*\n.*$/.test(text.slice(0, start)),
+    holdsFileTogether: (imported, _, source) =>
+      source.importsAlone(imported) && /(^|\n)[ \t]*#\[.*\n.*$/.test(source.text.slice(0, imported.start)),
   },
   locals: { let_declaration: (node) => ofKind(node.field("pattern"), "identifier") },
   isPrivate: undefined,

@@ -43,7 +43,7 @@ async function crateRoots(workspace: Workspace, name: string, from: string): Pro
     `^${name.replace(/\W/g, "").replaceAll("_", "[-_]")}\\s*=.*\\bpackage\\s*=\\s*"(.*?)"`,
     "m",
   );
-  const folder = (await crates(workspace)).get(renamed.exec(manifests)?.[1]?.replaceAll("-", "_") ?? name);
+  const folder = (await crates(workspace)).get(crateName(renamed.exec(manifests)?.[1] ?? name));
   if (folder === undefined) return [];
   const library = tomlIn<Cargo>(await workspace.text(join(folder, "Cargo.toml")))?.lib?.path ?? "src/lib.rs";
   return [join(folder, String(library)), join(folder, "src/main.rs")];

@@ -72,7 +72,7 @@ function memberwise({ prefix, members, file, start, end }: Declaration): Paramet
     const isFixed = /\blet\s+$/.test(member.prefix);
     if (member.shape.kind !== "variable" || isComputed || /\bstatic\b/.test(member.prefix) || (isFixed && hasValue))
       return [];
-    const type = member.part("type")[0]?.text().replace(/^:\s*/, "") ?? "";
+    const type = member.written("type")[0]?.replace(/^:\s*/, "") ?? "";
     // Most property wrappers can do without a value.
     const isWrapped = /@(?!(Binding|Bindable|ObservedObject|ViewBuilder)\b)/.test(member.prefix);
     const optional = hasValue || isWrapped || (!isFixed && /[?!]$|^Optional</.test(type));

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove, unique } from "../../../../util/index.js";
+import { foldersAbove, someAsync, unique } from "../../../../util/index.js";
 import type { Occurrence } from "../../resolve/occurrences.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
@@ -15,11 +15,11 @@ const isPrivate = ({ prefix }: Declaration) => /\b(file)?private\b(?!\()/.test(p
 async function extensionsOf(workspace: Workspace, type: Declaration): Promise<Declaration[]> {
   const lines = await workspace.mentionsIn("swift", `extension ${type.qualifiedName}`);
   const paths = unique([type.file.path, ...(isPrivate(type) ? [] : lines.map(({ path }) => path))]);
-  const files = await Promise.all(paths.map((path) => workspace.file(path)));
+  const files = await workspace.files(paths);
   const emptied = [...workspace.leftovers.values()].flatMap(({ declarations }) =>
     declarations.map(({ parent }) => parent),
   );
-  const all = [...files.flatMap((file) => file?.scopes.declarations ?? []), ...emptied];
+  const all = [...files.flatMap((file) => file.scopes.declarations), ...emptied];
   return all.filter((one): one is Declaration => one?.shape.kind === "block" && one.name === type.name);
 }
 
@@ -44,7 +44,7 @@ async function gainsLibrary({ symbols }: Workspace, path: string): Promise<boole
     const lines = after?.text.match(/\bimport \w+|\.package\(.*/g) ?? [];
     return !!before && lines.some((line) => !before.text.includes(line));
   };
-  return (await Promise.all([path, ...manifests].map(gains))).includes(true);
+  return someAsync([path, ...manifests], gains);
 }
 
 /** An import brings in all of a library's names, and a declaration of the same name hides them without a word. */

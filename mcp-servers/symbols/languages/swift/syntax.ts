@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { blank } from "../../source/words.js";
 import type { Shape, SyntaxFacts } from "../facts/syntax.js";
 
 /** What the grammar lacks or trips over. None of it declares anything. */
@@ -50,9 +51,7 @@ export const syntax: SyntaxFacts = {
   family: "swift",
   functionKeyword: "func",
   forGrammar: (text) =>
-    misread
-      .reduce((plain, pattern) => plain.replace(pattern, (found) => " ".repeat(found.length)), text)
-      .replaceAll("= #_", "= __"),
+    misread.reduce((plain, pattern) => plain.replace(pattern, blank), text).replaceAll("= #_", "= __"),
   declarations: {
     class_declaration: {
       ...type,

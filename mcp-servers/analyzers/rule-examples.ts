@@ -1,0 +1,14 @@
+export interface Examples {
+  invalid: string[];
+  valid: string[];
+}
+
+/** One line for each example that a rule gets wrong. */
+export const wrongAmong = (
+  { invalid, valid }: Examples,
+  isReported: (code: string, isValid: boolean) => unknown,
+  label = "example",
+) => [
+  ...invalid.filter((code) => !isReported(code, false)).map((code) => `misses the invalid ${label}: ${code}`),
+  ...valid.filter((code) => isReported(code, true)).map((code) => `matches the valid ${label}: ${code}`),
+];
