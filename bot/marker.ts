@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
-import { restsOnModel } from "../agent/review/sought.js";
+import { restsOnModel, runOf } from "../agent/review/sought.js";
 import { categories, type Finding, findingSources, quoteOf, severities } from "../policies/index.js";
 import { attempt, sha256 } from "../util/index.js";
 import { statusStates } from "./forges/types.js";
@@ -17,8 +17,9 @@ const markSchema = z.object({
   symbol: z.string().optional(),
   /** Who had the last word on it: a rule's lead rests on the model. */
   source: z.enum(findingSources),
-  /** A run showed it. */
-  proof: z.boolean().optional(),
+  tool: z.string().optional(),
+  /** The run that showed it. */
+  proof: z.string().optional(),
   /** A hash of each flagged line. */
   lines: z.array(z.string()),
   settled: settledSchema.optional(),
@@ -83,13 +84,14 @@ export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 export function markOf(finding: Finding): Mark {
   const { fingerprint, path, ruleId, category, severity, symbol } = finding;
   const source = restsOnModel(finding) ? "model" : finding.source;
-  const proof = finding.proof && true;
+  const proof = runOf(finding);
+  const tool = finding.tool?.slice(0, 100);
   const code = quoteOf(finding)
     .split("\n")
     .map((line) => line.replace(/\s+/g, ""));
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);
-  return { fingerprint, path, ruleId, category, severity, symbol, source, proof, lines: lines.map(shortHash) };
+  return { fingerprint, path, ruleId, category, severity, symbol, source, tool, proof, lines: lines.map(shortHash) };
 }
 
 /**

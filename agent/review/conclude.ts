@@ -50,6 +50,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
     ]),
     build: all((facts) => facts.build).at(-1),
     ranInFull: all((facts) => facts.ranInFull).at(-1),
+    ran: all((facts) => facts.ran),
     unchecked: all((facts) => facts.unchecked),
     usage,
     provenance: { ...provenance, ...model },

@@ -75,8 +75,10 @@ async function* stepsOf(work: Work): AsyncGenerator<Facts> {
   if (tools.canRun) work.emit({ type: "phase", phase: "run" });
   const runs = tools.canRun ? await runChange(tools, signal) : undefined;
   const findings = withRunFindings(grounded.findings ?? [], runs?.findings ?? []);
-  if (runs)
-    yield { findings, behaviour: behaviourOf(runs), notes: runs.notes, ranInFull: !runs.notes.length || undefined };
+  if (runs) {
+    const { notes, ran } = runs;
+    yield { findings, behaviour: behaviourOf(runs), notes, ran, ranInFull: !notes.length || undefined };
+  }
 
   if (model && toRead.length)
     yield* (await import("./with-model.js")).withModel({ ...work, model }, toRead, { ...grounded, findings }, runs);

@@ -1,10 +1,20 @@
 import { rules as crossFileRules } from "../../mcp-servers/analyzers/cross-file/rules.js";
+import type { Unchecked } from "../../mcp-servers/analyzers/index.js";
 import { buildRule } from "../../mcp-servers/analyzers/outside/build/rule.js";
 import { runRules } from "../../mcp-servers/analyzers/run-rules.js";
+import { testIn } from "../../mcp-servers/run/sentence.js";
 import type { Finding } from "../../policies/index.js";
 import type { Review } from "./types.js";
 
-type Origin = Pick<Finding, "source" | "ruleId" | "path"> & { confidence?: number; proof?: unknown };
+/** A finding, or what a comment keeps of one: there, `proof` is the name of its run. */
+type Origin = Pick<Finding, "source" | "ruleId" | "path" | "symbol" | "tool"> & {
+  confidence?: number;
+  proof?: Finding["proof"] | string;
+};
+
+/** The run that showed a finding, as `Review.ran` names it. */
+export const runOf = ({ proof, path, symbol }: Origin): string | undefined =>
+  typeof proof === "object" ? (testIn(proof.script)?.path ?? `${path}:${symbol}`) : proof;
 
 /** A rule's finding that is less than certain is a lead that the model upheld. */
 export const restsOnModel = ({ source, confidence = 1 }: Origin): boolean => source === "model" || confidence < 1;
@@ -15,13 +25,17 @@ export const wasJudged = ({ status, provenance }: Review): boolean =>
 
 /** Whether a review did the work that finds this. If it did not, the finding's absence from it proves nothing. */
 export function wasSought(finding: Origin, review: Review): boolean {
-  const { status, build, ranInFull, unchecked = [] } = review;
+  const { status, build, ranInFull, ran = [], unchecked = [] } = review;
   if (status === "incomplete") return false;
-  if (Object.values(runRules).some(({ id }) => id === finding.ruleId)) return Boolean(ranInFull);
+  const wasRun = ranInFull || ran.includes(runOf(finding) ?? "");
+  if (Object.values(runRules).some(({ id }) => id === finding.ruleId)) return wasRun;
   if (finding.ruleId === buildRule.id) return build?.status === "passed" || build?.status === "code-error";
   const passedOver = unchecked.filter(({ source, paths }) => source === finding.source && paths.includes(finding.path));
-  if (passedOver.some(({ ruleId }) => !ruleId || ruleId === finding.ruleId)) return false;
+  // Comments that version 0.1 posted name no tool, so theirs may be any.
+  const isIt = ({ ruleId = finding.ruleId, tool }: Unchecked) =>
+    ruleId === finding.ruleId && (!tool || tool === (finding.tool ?? tool));
+  if (passedOver.some(isIt)) return false;
   // A claim may rest on its run. A rule finds its fault again without the run that proved it.
-  if (restsOnModel(finding)) return wasJudged(review) && Boolean(ranInFull || !finding.proof);
+  if (restsOnModel(finding)) return wasJudged(review) && (wasRun || !finding.proof);
   return finding.ruleId !== crossFileRules.typeError.id || build !== undefined;
 }

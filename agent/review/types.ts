@@ -53,6 +53,8 @@ export interface Review {
   build?: BuildResult;
   /** The changed code was run, with nothing left out. */
   ranInFull?: true;
+  /** What was run with nothing left out: test files by path, and functions as `path:symbol`. */
+  ran?: string[];
   /** The files that a check passed over with only a note. */
   unchecked?: Unchecked[];
   usage: Usage;

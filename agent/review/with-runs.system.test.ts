@@ -36,7 +36,12 @@ test.runIf(installed("bwrap"))(
   "a difference is a fact, until a trusted model faults it; committing asks nothing again",
   async () => {
     const { repo, run } = reviewer({ "fee.py": fee(">=") }, { "fee.py": fee(">") });
-    expect(await run()).toMatchObject({ findings: [], behaviour: [{ call: "fee(5000)" }], ranInFull: true });
+    expect(await run()).toMatchObject({
+      findings: [],
+      behaviour: [{ call: "fee(5000)" }],
+      ranInFull: true,
+      ran: ["fee.py:fee"],
+    });
 
     const claim = { path: "fee.py", on: "total >", title: "An order at the limit pays", run: 1 };
     const model = scriptedModel((request) => reviewerReply(request, [claim]));

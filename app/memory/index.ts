@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
@@ -7,7 +6,7 @@ import { numbered } from "../../agent/report/wording.js";
 import { pruneFolder } from "../../agent/store/prune.js";
 import { type Change, type ChangeSource, git, type Snapshot } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { InputError, sha256, unique } from "../../util/index.js";
+import { InputError, isFolder, sha256, unique } from "../../util/index.js";
 import { identityOf } from "../current-change.js";
 import { dismissalsIn } from "./dismissals.js";
 import { loadRecord, saveRecord } from "./files.js";
@@ -51,7 +50,7 @@ export type Memory = Awaited<ReturnType<typeof openMemory>>;
  * share, and the last review of each branch. Every call reads the disk, so other processes' doings show at once.
  */
 export async function openMemory(home: string, folder: string) {
-  if (!existsSync(folder)) throw new InputError(`${folder} is not a folder`);
+  if (!isFolder(folder)) throw new InputError(`${folder} is not a folder`);
   const ask = (...args: string[]) =>
     git(args, { cwd: folder }).then(
       (output) => output.trim(),

@@ -143,6 +143,33 @@ test("a run's finding is not fixed by a run that was asked for and did not take 
   expect(await review([], { more: { ranInFull: true } })).toEqual({ fixed: "R" });
 });
 
+test("a run's finding is fixed by its own run, whatever else was not run", async () => {
+  const { review } = await setUp();
+  const byTest = finding("T", "a", 2, {
+    source: "rule",
+    ruleId: "run/test-fails",
+    symbol: "f",
+    proof: { script: "Run t.py\nTest: one" },
+  });
+  const byCall = finding("C", "a", 3, {
+    source: "rule",
+    ruleId: "run/call-breaks",
+    symbol: "f",
+    proof: { script: "f(1)" },
+  });
+  await review([byTest, byCall]);
+  expect(await review([], { more: { ran: ["u.py", "a:g"] } })).toEqual({ unchecked: "T,C" });
+  expect(await review([], { more: { ran: ["a:f"] } })).toEqual({ unchecked: "T", fixed: "C" });
+  expect(await review([], { more: { ran: ["t.py"] } })).toEqual({ fixed: "T" });
+});
+
+test("a missing linter holds back its own findings alone", async () => {
+  const { review } = await setUp();
+  await review(["Cppcheck", "Other"].map((tool) => finding(tool, "a", 2, { source: "analyzer", ruleId: tool, tool })));
+  const unchecked = [{ source: "analyzer", tool: "Cppcheck", paths: ["a"] }];
+  expect(await review([], { more: { unchecked } })).toEqual({ unchecked: "Cppcheck", fixed: "Other" });
+});
+
 test("a rule finds its fault again without the run that proved it, and a model may not", async () => {
   const { repo, review } = await setUp();
   await review([finding("R", "a", 2, { source: "rule", ruleId: "r", proof: {} }), finding("M", "a", 3, { proof: {} })]);

@@ -160,6 +160,13 @@ describe("repeats", () => {
     expect(await open({ ranInFull: true })).toEqual([]);
   });
 
+  it("calls a failing test addressed once that test has run", async () => {
+    const { publish } = await begin("github");
+    await publish([at(5, 5, { ruleId: "run/test-fails", proof: { script: "Run t.py\nTest: one", after: "fails" } })]);
+    expect((await publish([], { ran: ["u.py"] })).posted).toMatchObject([{ state: "open" }]);
+    expect((await publish([], { ran: ["t.py"] })).posted).toMatchObject([{ state: "addressed" }]);
+  });
+
   it("calls nothing addressed in a file that its check passed over", async () => {
     const { publish } = await begin("github");
     const finding = at(5, 5, { source: "analyzer", ruleId: "SC2086" });

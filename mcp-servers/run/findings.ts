@@ -21,9 +21,6 @@ export const brokenCall = (difference: Difference, site: Span): Proven => ({
   proof: difference.proof,
 });
 
-/** The script of a failing test's proof. */
-export const testIn = (script: string) => /^Run (?<path>.+)\nTest: (?<name>.*)$/.exec(script)?.groups;
-
 export async function failingTests({ path, at, failures }: NewFailures, { change }: RunContext): Promise<Proven> {
   const { name, failure } = failures[0] ?? { name: "", failure: "" };
   const others = failures.length - 1;

@@ -1,12 +1,12 @@
 import type { Span } from "../../policies/index.js";
 import { createSymbols, type Side } from "../symbols/index.js";
 import { contrastOf, phrase } from "./contrast.js";
-import { testIn } from "./findings.js";
 import { runLanguageOf } from "./languages/index.js";
 import { lineOf, statementAround } from "./nodes.js";
 import { hasReached } from "./pair.js";
 import { withTests } from "./project-tests.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
+import { testIn } from "./sentence.js";
 import type { Outcome } from "./session.js";
 import type { Proof, RunContext } from "./types.js";
 import { CannotRun, type Workshop, whyNotRun } from "./workshop.js";
