@@ -420,7 +420,8 @@ describe.runIf(sandboxed("python3", "node")).each([
 });
 
 describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
-  const operator = { runs: { seconds: 30, callSeconds: 1 } };
+  // A dozen waits of full length would use up the time.
+  const operator = { runs: { seconds: 30, callSeconds: 3 } };
 
   it.each([
     [
@@ -443,7 +444,7 @@ describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
 
   it("are told if none finishes", async () => {
     const code = "import queue\ndef take(n: int):\n    return queue.Queue().get() + n\n";
-    const { notes, ran } = await (await server({ "a.py": code }, { "a.py": ["+", "-"] }, { operator })).run();
+    const { notes, ran } = await (await server({ "a.py": code }, { "a.py": ["+", "-"] })).run();
     expect([notes, ran]).toEqual([["Not run: more calls of take (no call finished)."], []]);
   });
 });
