@@ -108,12 +108,13 @@ function tameTheWorld() {
 /** The lines at which an earlier trial waited in vain for a program, such as an editor. */
 const deadEnds = new Set();
 
-/** Not even `vm` ends such a wait. It gets all its time once, and a tenth at the same line again. */
+/** Not even `vm` ends such a wait. It gets its time once, and little at the same line again. */
 const impatient =
   (real) =>
   (command, ...rest) => {
     const options = rest.find((each) => each && !Array.isArray(each));
-    const timeout = Math.ceil(wallLimit(trial.seconds) / (deadEnds.has(trial.line) ? 10 : 1));
+    // Short of the trial's own limit, which would end it before the line is noted.
+    const timeout = Math.ceil(wallLimit(trial.seconds) * (deadEnds.has(trial.line) ? 0.05 : 0.8));
     if (trial.loading || (options?.timeout && options.timeout < timeout)) return real(command, ...rest);
     const started = process.uptime();
     try {
@@ -430,7 +431,7 @@ function describe(error) {
 }
 
 /** In milliseconds on the wall clock, so it is a generous one. */
-const wallLimit = (seconds) => Math.ceil(seconds * 4000);
+const wallLimit = (seconds) => Math.ceil(seconds * 5000);
 
 /** Only `vm` can end a loop that has no probe in it. */
 function limited(action, seconds) {
