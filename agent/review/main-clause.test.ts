@@ -9,6 +9,8 @@ test.each([
   ["Rounds each price to cents for better accuracy.", "Rounds each price to cents."],
   ["Rounds each price to cents. This makes it faster.", "Rounds each price to cents."],
   ["Added a rounding function to the cart.py file to keep cents.", "Added a rounding function to keep cents."],
+  ["Refactored the cart to hold coupons more neatly.", "Changed the cart to hold coupons."],
+  ["This restructures the cart to hold coupons.", "This changes the cart to hold coupons."],
   ["Rounds each price in `shop/cart.py` and tax.py.", "Rounds each price."],
 ])("%j is shown as %j", (sentence, shown) => {
   expect(mainClause(sentence, paths)).toBe(shown);

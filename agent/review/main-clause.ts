@@ -3,8 +3,10 @@ import { escapeRegex } from "../../util/index.js";
 
 /** Another sentence, a clause that comments on the first, or praise. */
 const afterthought =
-  /[.;] (?=[A-Z])|,\s+(?:which|with|by|such as|specifically|thereby|(?!\w*(?:str|th)ing\b)[a-z]{2,}ing (?!and |or ))|,? (?:to (?:improve|enhance)|for (?:better|improved))\b/g;
+  /[.;] (?=[A-Z])|,\s+(?:which|with|by|such as|specifically|thereby|(?!\w*(?:str|th)ing\b)[a-z]{2,}ing (?!and |or ))|,? (?:to (?:improve|enhance)|for (?:better|improved)|more \w+ly)\b/g;
 const fewestWords = 5;
+/** It says this of changes of behaviour too, and a reader who believes it would skim them. */
+const tidying = /\b([Rr])e(?:factor|structur)e?(s|ed)\b/g;
 
 /**
  * What is worth keeping of a small model's sentence on a change. Its start follows the diff. As it goes on it invents
@@ -16,7 +18,9 @@ export function mainClause(sentence: string, paths: string[]): string {
     ` (?:in|to|within) (?:the )?${file}(?:(?:,| and|, and) ${file})*(?: files?)?(?![\\w\`])`,
     "g",
   );
-  const text = sentence.replace(place, "");
+  const text = sentence
+    .replace(place, "")
+    .replace(tidying, (_, first, ending) => `${first === "R" ? "C" : "c"}hange${ending === "s" ? "s" : "d"}`);
   const end = [...text.matchAll(afterthought)].find(
     ({ index }) => text.slice(0, index).split(" ").length >= fewestWords,
   );

@@ -1,4 +1,4 @@
-import { lineSpan, type Span } from "../../../policies/index.js";
+import { lineSpan, overlaps, type Span } from "../../../policies/index.js";
 import { escapeRegex } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
@@ -6,6 +6,7 @@ import type { Claim } from "./claim.js";
 import { identifiersIn, namesIn, shared, topicsOf } from "./words.js";
 
 const absence = /\b(missing|lacks?|lacking|without|never|not|no|omits?|forgets?|should|unlike|needs?)\b|n't\b/i;
+const passive = /\b(is|are|was|were|be|missing|not \w+ed)(n't)?\b/i;
 
 const mentions = (text: string, names: Iterable<string>): number => shared(names, new Set(identifiersIn(text)));
 
@@ -15,12 +16,15 @@ const withName = ({ lines, name = "" }: Surroundings): string => `${lines} ${nam
 const areLinked = (a: Surroundings, b: Surroundings): boolean =>
   mentions(a.around, b.name ? [b.name] : []) + mentions(b.around, a.name ? [a.name] : []) > 0;
 
-/** True claims often name what is not there: "missing `await`", "`close` is never called". */
+/** True claims often name what is not there: "missing `await`", "`close` is never called". Not so "`run` never checks". */
 function isSaidToBeAbsent(name: string, text: string): boolean {
-  const words = text.split(/\s+/);
-  return words.some(
-    (word, at) => word.includes(name) && absence.test(words.slice(Math.max(0, at - 4), at + 4).join(" ")),
-  );
+  return text.split(/\n|[.;] /).some((sentence) => {
+    const words = sentence.split(/\s+/);
+    return words.some((word, at) => {
+      const [before, after] = [words.slice(Math.max(0, at - 4), at).join(" "), words.slice(at + 1, at + 4).join(" ")];
+      return word.includes(name) && (absence.test(before) || (absence.test(after) && passive.test(after)));
+    });
+  });
 }
 
 const isGivenAsPlace = (name: string, text: string): boolean =>
@@ -47,7 +51,7 @@ export async function anchored(claim: Claim, seen: Seen, surroundingsOf: Surroun
 async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf): Promise<Span | undefined> {
   const { path, fromLine, toLine } = claim;
   const stated = { path, fromLine, toLine };
-  const text = `${claim.title} ${claim.why}`;
+  const text = `${claim.title}\n${claim.why}`;
   const names = namesIn(text);
   const present = names.filter((name) => !isSaidToBeAbsent(name, text));
   if (!present.length) return stated;
@@ -76,9 +80,10 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   );
   if (!here.symbol && inFunction.length && !quotesThem) return best(inFunction);
 
+  // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
+  const canBeMeant = mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed);
   if (mentions(here.around, names)) {
-    // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
-    if (mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed)) return stated;
+    if (canBeMeant) return stated;
     const near = named.filter(({ span, symbol }) => span.path === path && (!here.symbol || symbol === here.symbol));
     return best(near) ?? stated;
   }
@@ -86,9 +91,10 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   const fits = onTopic(`${here.around} ${path}`) > 0;
   // The title says what a claim is about. Its reason may well name other code, where the fault shows.
   const namesItsSubject = namesIn(claim.title).some((name) => present.includes(name));
-  if (onTopic(here.lines) > 1 || (fits && !namesItsSubject)) return stated;
+  if (onTopic(here.lines) > 1 || (fits && canBeMeant && !namesItsSubject)) return stated;
   // A claim on a cause may name only its consumer.
-  if (named.some((there) => areLinked(here, there))) return stated;
+  const isCited = (span: Span) => here.changed && claim.evidence.some((cited) => overlaps(cited, span));
+  if (named.some((there) => areLinked(here, there) || isCited(there.span))) return stated;
   // Names that are nowhere in view may be a library's, so then the claim's other words decide.
   return best(named) ?? (fits ? stated : undefined);
 }

@@ -92,6 +92,21 @@ test.each([
   expect(places(review)).toEqual([`fees.py:${line}`]);
 });
 
+test("an unchanged line does not keep a claim on another function, just because its file fits", async () => {
+  const words = { title: "An empty stock is not handled", why: "The `format_price` function does not allow for it." };
+  const claim = stated({ file: "stock.py", from: 4, to: 4 }, words);
+  expect(places(await reviewWith([[claim]]))).toEqual(["prices.py:2"]);
+});
+
+test("a changed line keeps a claim whose evidence shows the code that it names", async () => {
+  const claim = stated(inStock, {
+    title: "`format_price` does not expect a flag",
+    why: "It fails.",
+    evidence: [inPrices],
+  });
+  expect(places(await reviewWith([[claim]]))).toEqual(["stock.py:3"]);
+});
+
 test("a claim on a cause may name only its consumer, and only evidence that bears on it is kept", async () => {
   const claim = stated(inStock, {
     title: "`place_order` charges anyway",
