@@ -114,8 +114,13 @@ export function fingerprint(
   return sha256(parts).slice(0, 16);
 }
 
-export const bySeverityThenPlace = (a: Finding, b: Finding): number =>
-  bySeverity(a, b) || a.path.localeCompare(b.path) || a.fromLine - b.fromLine;
+export const byPlace = (a: Span, b: Span): number => a.path.localeCompare(b.path) || a.fromLine - b.fromLine;
+
+export const bySeverityThenPlace = (a: Finding, b: Finding): number => bySeverity(a, b) || byPlace(a, b);
+
+/** Whether a finding stands on these lines, or gives them as evidence. */
+export const cites = (finding: Span & { evidence: Span[] }, span: Span): boolean =>
+  [finding, ...finding.evidence].some((own) => overlaps(own, span));
 
 /** The flagged code. */
 export const quoteOf = ({ evidence }: Pick<Finding, "evidence">): string => evidence[0]?.quote ?? "";

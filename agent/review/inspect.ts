@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
-import { bySeverityThenPlace, type Finding } from "../../policies/index.js";
+import { bySeverityThenPlace, type Finding, quoteOf } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import type { Conversation } from "../conversation/index.js";
 import { boundedText } from "../model/reply.js";
@@ -12,6 +12,7 @@ import { excerptsText } from "./excerpt.js";
 import { asDescribed } from "./intent.js";
 import { pathsByRisk, pathsOf, spansOf } from "./plan.js";
 import { type Assignment, type Planner, replyLimits, thoughtsBefore } from "./planner.js";
+import { intentAnswers } from "./types.js";
 
 const mostKnown = 30;
 const longestAccount = 240;
@@ -52,7 +53,7 @@ export async function inspect(
   const form = JSON.stringify({
     ...(!task && { summary: byLabel("…") }),
     findings: [],
-    ...(weighsIntent && { asDescribed: "yes|no|unclear" }),
+    ...(weighsIntent && { asDescribed: intentAnswers.join("|") }),
   });
   // A model that cannot judge says the same of every file, so it is asked once. Of any other, one sentence will do too.
   const account = boundedText(longestAccount);
@@ -124,7 +125,7 @@ function knownText({ known, leads, behaviour }: Assignment, label: (path: string
   const place = ({ path, fromLine }: Finding) => `${label(path)}:${fromLine}`;
   const list = (heading: string, findings: Finding[], line: (finding: Finding) => string) =>
     findings.length ? `${heading}\n${findings.map(line).join("\n")}\n\n` : "";
-  const firstLine = ({ evidence }: Finding) => evidence[0]?.quote.split("\n")[0]?.trim().slice(0, 160);
+  const firstLine = (lead: Finding) => quoteOf(lead).split("\n")[0]?.trim().slice(0, 160);
   const runs = behaviour.map((difference, index) => `${index + 1}. ${sentenceOf(difference)}`).join("\n");
   return (
     (runs && `${prompt("inspect-runs", { runs })}\n\n`) +

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Change } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
 import { sha256 } from "../../util/index.js";
 import { Conversation } from "../conversation/index.js";
@@ -8,15 +7,13 @@ import { prompt } from "../prompt.js";
 import { wholeText } from "./claims/claim.js";
 import type { Facts } from "./facts.js";
 import { type Planner, thoughtsBefore } from "./planner.js";
-import { intentText, shortList, unreadNote } from "./preface.js";
+import { intentText, isDescribed, shortList, unreadNote } from "./preface.js";
 import type { ReadChange } from "./read-change.js";
 import { intentAnswers } from "./types.js";
 
 const longestSummary = 400;
 
 export const asDescribed = z.enum(intentAnswers);
-
-export const isDescribed = ({ title, description }: Change): boolean => Boolean(title || description);
 
 interface Weighed {
   /** A hash of the description that was weighed. */

@@ -9,6 +9,8 @@ const longestDescription = 1200;
 const longestMap = 1200;
 const namesPerFile = 3;
 
+export const isDescribed = ({ title, description }: Change): boolean => Boolean(title || description);
+
 export function intentText({ title, description }: Pick<Change, "title" | "description">): string {
   const rest = clip(description, longestDescription, " [cut]");
   return `Description: ${`${title.slice(0, 200)}\n${rest}`.trim() || "none"}`;

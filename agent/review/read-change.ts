@@ -12,7 +12,7 @@ import type { Reading } from "./investigate.js";
 import { withMechanicalSummarised } from "./mechanical.js";
 import { excerptsFor, pack } from "./plan.js";
 import { type Planner, replyLimits } from "./planner.js";
-import { prefaceFor, withoutMends } from "./preface.js";
+import { isDescribed, prefaceFor, withoutMends } from "./preface.js";
 import { readExcerpts } from "./read-excerpts.js";
 import { renameTest, repeatedEdits } from "./repeats.js";
 import type { Work } from "./review.js";
@@ -57,11 +57,10 @@ export async function readChange(
   const onRead = (readings: Reading[]) => trusted && announce(filtered(planner, readings, found.known).confirmed, true);
 
   const told = trusted || !change.fromCommits ? change : { ...change, description: withoutMends(change.description) };
-  const isDescribed = Boolean(change.title || change.description);
   const parts = await readExcerpts(planner, excerpts, found, { budget, onRead }, (unit, accounts, count) => ({
     preface: prefaceFor(unit, { change: told, excerpts, accounts, uses: found.uses }),
     isPart: unit.excerpts.length < excerpts.length,
-    weighsIntent: trusted && isDescribed && count === 1 && !isLarge(excerpts),
+    weighsIntent: trusted && isDescribed(change) && count === 1 && !isLarge(excerpts),
   }));
   const coverage = coverageAfterReading(files, { ...parts, repeats });
 

@@ -1,5 +1,5 @@
-import { type Change, linesOf, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Span } from "../../policies/index.js";
+import { type Change, linesOf, readLines } from "../../mcp-servers/repo/index.js";
+import { holdsLine, type Span } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
@@ -26,7 +26,7 @@ export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
   const open = memoize(async (path: string) => {
     const file = change.files.find((each) => each.path === path);
     return {
-      head: splitLines((await change.head.read(path)) ?? ""),
+      head: await readLines(change.head, path),
       definitions: await definitionsIn(tools, path),
       edits: file ? linesOf(file, "+", "-") : [],
     };
@@ -34,13 +34,14 @@ export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
 
   return async ({ path, fromLine, toLine }) => {
     const { head, definitions, edits } = await open(path);
-    const editsIn = (from: number, to: number) => edits.filter(({ newLine }) => from <= newLine && newLine <= to);
+    const editsIn = (from: number, to: number) =>
+      edits.filter(({ newLine }) => holdsLine({ fromLine: from, toLine: to }, newLine));
     const textOf = (from: number, to: number) =>
       [
         ...head.slice(Math.max(0, from - 1), to),
         ...editsIn(from, to).flatMap(({ kind, text }) => (kind === "-" ? text : [])),
       ].join("\n");
-    const holders = definitions.filter((each) => each.fromLine <= fromLine && fromLine <= each.toLine);
+    const holders = definitions.filter((each) => holdsLine(each, fromLine));
     const holder = holders.findLast(({ kind }) => kind === "function");
     const around = holder
       ? textOf(holder.fromLine, Math.max(holder.toLine + 1, toLine))

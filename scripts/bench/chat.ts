@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Discussion } from "../../agent/chat/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { openChange } from "../../mcp-servers/repo/index.js";
-import { loadPolicy, operatorConfigSchema } from "../../policies/index.js";
+import { loadPolicy, operatorDefaults } from "../../policies/index.js";
 import { openSmallModel } from "../../testing/small-model.js";
 import { createExample } from "../example.js";
 
@@ -16,7 +16,7 @@ export async function run() {
   createExample(repo);
   const change = await openChange({ repo });
   const policy = await loadPolicy(change.policyFiles);
-  const tools = await connectTools(change, policy, { operator: operatorConfigSchema.parse({}) });
+  const tools = await connectTools(change, policy, { operator: operatorDefaults });
   const model = await openSmallModel({ contextSize: 8192 });
   try {
     const conversation = new Discussion({ change, tools, model });

@@ -10,7 +10,7 @@ import { runningBackend } from "../../gateway/index.js";
 import { startFakeLlama } from "../../gateway/testing/fake-llama.js";
 import { keys, openGateway, saying } from "../../gateway/testing/harness.js";
 import { changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
-import { operatorConfigSchema } from "../../policies/index.js";
+import { operatorDefaults } from "../../policies/index.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { medianMs } from "./support/median.js";
@@ -62,7 +62,7 @@ async function review(model: Model, name: string, count: number, signal?: AbortS
   const { status } = await reviewChange(change, {
     model,
     trustModel: true,
-    operator: operatorConfigSchema.parse({}),
+    operator: operatorDefaults,
     signal,
   });
   if (status !== "complete" && !signal?.aborted) throw new Error(`The review of ${name} is ${status}`);

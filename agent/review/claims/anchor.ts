@@ -3,7 +3,7 @@ import { escapeRegex } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
 import type { Claim } from "./claim.js";
-import { identifiersIn, namesIn, shared, topicsOf } from "./words.js";
+import { identifiersIn, namesIn, shared, textOf, topicsOf } from "./words.js";
 
 const absence = /\b(missing|lacks?|lacking|without|never|not|no|omits?|forgets?|should|unlike|needs?)\b|n't\b/i;
 const passive = /\b(is|are|was|were|be|missing|not \w+ed)(n't)?\b/i;
@@ -35,7 +35,7 @@ export async function anchored(claim: Claim, seen: Seen, surroundingsOf: Surroun
   const place = await placeFor(claim, seen, surroundingsOf);
   if (!place) return undefined;
   const here = await surroundingsOf(place);
-  const text = `${claim.title} ${claim.why}`;
+  const text = textOf(claim);
   const evidence: Span[] = [];
   for (const span of claim.evidence) {
     const there = await surroundingsOf(span);
@@ -51,7 +51,7 @@ export async function anchored(claim: Claim, seen: Seen, surroundingsOf: Surroun
 async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf): Promise<Span | undefined> {
   const { path, fromLine, toLine } = claim;
   const stated = { path, fromLine, toLine };
-  const text = `${claim.title}\n${claim.why}`;
+  const text = textOf(claim);
   const names = namesIn(text);
   const present = names.filter((name) => !isSaidToBeAbsent(name, text));
   if (!present.length) return stated;
@@ -60,6 +60,11 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   // Prose names code too, without marking it: "the timeout is in seconds".
   const topics = topicsOf(text);
   const onTopic = (code: string) => shared(topicsOf(code), topics);
+  // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
+  const canBeMeant = mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed);
+  const isNamedHere = mentions(here.around, names) > 0;
+  if (here.symbol && isNamedHere && canBeMeant) return stated;
+
   const shown = await Promise.all(
     seen
       .paths()
@@ -80,9 +85,7 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   );
   if (!here.symbol && inFunction.length && !quotesThem) return best(inFunction);
 
-  // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
-  const canBeMeant = mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed);
-  if (mentions(here.around, names)) {
+  if (isNamedHere) {
     if (canBeMeant) return stated;
     const near = named.filter(({ span, symbol }) => span.path === path && (!here.symbol || symbol === here.symbol));
     return best(near) ?? stated;

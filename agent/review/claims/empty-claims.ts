@@ -1,5 +1,5 @@
 import type { Claim } from "./claim.js";
-import { likeness, plainWords } from "./words.js";
+import { likeness, plainWords, textOf } from "./words.js";
 
 /** A claim of a fault has at least one such word. Its presence proves nothing, so only its absence is used. */
 const trouble =
@@ -26,7 +26,7 @@ export function emptiness({ title, why, fix }: Claim, { instructions, accounts }
 
   if (/^(none|n\/a|no (change|fix|action)s?( is| are)?( needed| required| necessary)?)\W*$/i.test(fix))
     return "it asks for no change";
-  const text = `${title} ${why}`;
+  const text = textOf({ title, why });
   const isAccount = accounts.some((account) => likeness(title, account) >= 0.8);
   if (!trouble.test(text) && (isAccount || changeVerb.test(title) || changeVerb.test(why) || !why))
     return "it only describes the change";

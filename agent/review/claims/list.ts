@@ -1,6 +1,7 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import type { z } from "zod";
-import { atLeast, overlaps } from "../../../policies/index.js";
+import { atLeast, cites, overlaps } from "../../../policies/index.js";
+import { parseJson, unique } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Planner } from "../planner.js";
 import { anchored } from "./anchor.js";
@@ -21,7 +22,7 @@ export const noClaims: ClaimList = { claims: [], lastId: 0, gaps: [] };
 
 export const withGap = (list: ClaimList, gap: string): ClaimList => ({
   ...list,
-  gaps: [...new Set([...list.gaps, gap])],
+  gaps: unique([...list.gaps, gap]),
 });
 
 type Entry = Stated | Regrading;
@@ -54,11 +55,8 @@ export function loopGuard(entrySchema: z.ZodType<Entry>, { claims }: ClaimList, 
     const members = (root && findNodeAtLocation(root, path)?.children) ?? [];
     return members.flatMap(({ offset, length, type }) => {
       const source = json.slice(offset, offset + length);
-      try {
-        return [JSON.parse(type === "property" ? `{${source}}` : source)];
-      } catch {
-        return [];
-      }
+      const value = parseJson(type === "property" ? `{${source}}` : source);
+      return value === undefined ? [] : [value];
     });
   };
   const entriesIn = (text: string) =>
@@ -126,7 +124,7 @@ export async function withEntries(
       (other) => other !== revised && (sameWords(other, claim) || (repeat && covers(other, claim))),
     );
     if (twin && atLeast(twin.severity, claim.severity) && twin.confidence >= claim.confidence) {
-      if (![twin, ...twin.evidence].some((span) => overlaps(span, claim))) {
+      if (!cites(twin, claim)) {
         const { path, fromLine, toLine } = claim;
         claims = replace(
           twin,
@@ -137,9 +135,7 @@ export async function withEntries(
     }
     // A claim that is made again, with more code in view, takes the place of the first. An id that a model has put on
     // another fault must not erase the first one.
-    const isRewording =
-      revised &&
-      [revised, ...revised.evidence].some((span) => [claim, ...claim.evidence].some((own) => overlaps(own, span)));
+    const isRewording = revised && [revised, ...revised.evidence].some((span) => cites(claim, span));
     const old = isRewording
       ? revised
       : claims.find((other) => covers(claim, other) && claim.confidence >= other.confidence);

@@ -1,14 +1,12 @@
-import { atLeast, type Finding, overlaps, type Span, severities } from "../../../policies/index.js";
-import { likeness, plainWords } from "./words.js";
+import { atLeast, byPlace, bySeverity, cites, type Finding, type Span } from "../../../policies/index.js";
+import { likeness, plainWords, textOf } from "./words.js";
 
 /** On the same lines, restatements of one fault share about half their words or more, and other faults a third or less. */
 const sameFaultLikeness = 0.45;
 
 type Worded = Span & Pick<Finding, "title" | "why" | "category" | "severity"> & { evidence: Span[] };
 
-const textOf = ({ title, why }: Worded) => `${title} ${why}`;
 const sameKind = (a: Worded, b: Worded) => (a.category === "security") === (b.category === "security");
-const cites = (a: Worded, span: Span) => [a, ...a.evidence].some((own) => overlaps(own, span));
 
 export const sameWords = (a: Worded, b: Worded): boolean => plainWords(textOf(a)) === plainWords(textOf(b));
 
@@ -36,14 +34,14 @@ export function joined(kept: Finding, other: Finding): Finding {
 /** One finding for each cause, with its other places as evidence. The gravest speaks for the rest, or else the first. */
 export function merged(findings: Finding[]): Finding[] {
   const kept: Finding[] = [];
-  for (const finding of findings.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity))) {
+  for (const finding of findings.toSorted(bySeverity)) {
     const index = kept.findIndex(
       (other) => covers(other, finding) || (sameKind(other, finding) && saysTheSame(other, finding)),
     );
     if (index < 0) kept.push(finding);
     else kept[index] = joined(kept[index] as Finding, finding);
   }
-  return kept.sort((a, b) => a.path.localeCompare(b.path) || a.fromLine - b.fromLine);
+  return kept.sort(byPlace);
 }
 
 /** A model may grade a proven fault higher than its rule does. Once both block a change, that makes no second fault. */

@@ -1,5 +1,5 @@
 import { familyOf } from "../../../mcp-servers/symbols/index.js";
-import { identifier } from "../../../util/index.js";
+import { identifier, unique } from "../../../util/index.js";
 
 /** Words that are in most code or most comments, and so tie nothing to anything. */
 const commonWords = new Set(
@@ -12,6 +12,8 @@ const commonWords = new Set(
   ),
 );
 
+export const textOf = ({ title, why }: { title: string; why: string }): string => `${title}\n${why}`;
+
 export const identifiersIn = (text: string): string[] => text.match(identifier) ?? [];
 
 export const isFileName = (word: string) => Boolean(familyOf(word)) || /\.(json|ya?ml|toml|md)$/.test(word);
@@ -23,7 +25,7 @@ export function namesIn(text: string): string[] {
     identifiersIn(match[0]),
   );
   const spelt = identifiersIn(words).filter((word) => /[\p{L}\d]_\p{L}|\p{Ll}\p{Lu}/u.test(word));
-  return [...new Set([...quoted, ...spelt])].filter((name) => name.length > 2 && !commonWords.has(name.toLowerCase()));
+  return unique([...quoted, ...spelt]).filter((name) => name.length > 2 && !commonWords.has(name.toLowerCase()));
 }
 
 /** The telling words of code or prose, with names taken apart and endings dropped. */
@@ -38,7 +40,7 @@ export function topicsOf(text: string): Set<string> {
   );
 }
 
-export const shared = <T>(a: Iterable<T>, b: Set<T>): number => [...new Set(a)].filter((item) => b.has(item)).length;
+export const shared = <T>(a: Iterable<T>, b: Set<T>): number => unique(a).filter((item) => b.has(item)).length;
 
 /** The share of the shorter text's words that the other has too. */
 export function likeness(a: string, b: string): number {

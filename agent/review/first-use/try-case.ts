@@ -1,5 +1,5 @@
 import { changeBetween, memorySnapshot } from "../../../mcp-servers/repo/index.js";
-import { barsApproval, loadPolicy, operatorDefaults, overlaps } from "../../../policies/index.js";
+import { barsApproval, cites, loadPolicy, operatorDefaults } from "../../../policies/index.js";
 import { closing } from "../../../util/index.js";
 import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
@@ -82,5 +82,5 @@ function resultOf({ at, faulty }: CheckCase, claims: Claim[]): Result {
   );
   if (!faulty) return alarms.length ? "false alarm" : "right";
   const fault = { path: at.path, fromLine: at.line - 1, toLine: at.line + 1 };
-  return alarms.some((claim) => [claim, ...claim.evidence].some((span) => overlaps(span, fault))) ? "right" : "miss";
+  return alarms.some((claim) => cites(claim, fault)) ? "right" : "miss";
 }
