@@ -20,7 +20,9 @@ test.each([
   "Adds a check to ensure that the cart is not empty.",
   "Adds support for card payments, shipping and refunds.",
   "Accepts a price as a number, string literal or name.",
-  "Moves cart.py under the shop, and reads rates in rates.py.",
+  "Changes cart.py, and reads rates in rates.py.",
+  "Moves rounding from cart.py to tax.py.",
+  "Adds a check in cart.py's main function.",
   "Adds a test of the cart, and a helper that fills it.",
 ])("%j is kept whole", (sentence) => {
   expect(mainClause(sentence, paths)).toBe(sentence);

@@ -4,6 +4,8 @@ import { escapeRegex } from "../../util/index.js";
 /** Another sentence, a clause that comments on the first, or praise. */
 const afterthought =
   /[.;] (?=[A-Z])|,\s+(?:which|with|by|such as|specifically|thereby|(?!\w*(?:str|th)ing\b)[a-z]{2,}ing (?!and |or ))|,? (?:to (?:improve|enhance)|for (?:better|improved)|more \w+ly)\b/g;
+/** Here the file is the point. */
+const move = /\b(mov|renam|split|extract|cop[iy])\w*\b/i;
 const fewestWords = 5;
 /** It says this of changes of behaviour too, and a reader who believes it would skim them. */
 const tidying = /\b([Rr])e(?:factor|structur)e?(s|ed)\b/g;
@@ -15,12 +17,13 @@ const tidying = /\b([Rr])e(?:factor|structur)e?(s|ed)\b/g;
 export function mainClause(sentence: string, paths: string[]): string {
   const file = `\`?(?:[\\w./-]+/)?(?:${paths.map((path) => escapeRegex(basename(path))).join("|")})\`?`;
   const place = new RegExp(
-    ` (?:in|to|within) (?:the )?${file}(?:(?:,| and|, and) ${file})*(?: files?)?(?![\\w\`])`,
+    ` (?:in|to|within) (?:the )?${file}(?:(?:,| and|, and) ${file})*(?: files?)?(?![\\w\`'’]|\\.\\w)`,
     "g",
   );
-  const text = sentence
-    .replace(place, "")
-    .replace(tidying, (_, first, ending) => `${first === "R" ? "C" : "c"}hange${ending === "s" ? "s" : "d"}`);
+  const text = (move.test(sentence) ? sentence : sentence.replace(place, "")).replace(
+    tidying,
+    (_, first, ending) => `${first === "R" ? "C" : "c"}hange${ending === "s" ? "s" : "d"}`,
+  );
   const end = [...text.matchAll(afterthought)].find(
     ({ index }) => text.slice(0, index).split(" ").length >= fewestWords,
   );

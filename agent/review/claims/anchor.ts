@@ -1,12 +1,10 @@
+import { stringLiteral } from "../../../mcp-servers/symbols/index.js";
 import { lineSpan, overlaps, type Span } from "../../../policies/index.js";
-import { escapeRegex } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
 import type { Claim } from "./claim.js";
+import { isGivenAsPlace, isSaidToBeAbsent } from "./name-roles.js";
 import { identifiersIn, namesIn, shared, textOf, topicsOf } from "./words.js";
-
-const absence = /\b(missing|lacks?|lacking|without|never|not|no|omits?|forgets?|should|unlike|needs?)\b|n't\b/i;
-const passive = /\b(is|are|was|were|be|missing|not \w+ed)(n't)?\b/i;
 
 const mentions = (text: string, names: Iterable<string>): number => shared(names, new Set(identifiersIn(text)));
 
@@ -15,20 +13,6 @@ const withName = ({ lines, name = "" }: Surroundings): string => `${lines} ${nam
 /** Whether one of the two functions uses the other, or they are one. */
 const areLinked = (a: Surroundings, b: Surroundings): boolean =>
   mentions(a.around, b.name ? [b.name] : []) + mentions(b.around, a.name ? [a.name] : []) > 0;
-
-/** True claims often name what is not there: "missing `await`", "`close` is never called". Not so "`run` never checks". */
-function isSaidToBeAbsent(name: string, text: string): boolean {
-  return text.split(/\n|[.;] /).some((sentence) => {
-    const words = sentence.split(/\s+/);
-    return words.some((word, at) => {
-      const [before, after] = [words.slice(Math.max(0, at - 4), at).join(" "), words.slice(at + 1, at + 4).join(" ")];
-      return word.includes(name) && (absence.test(before) || (absence.test(after) && passive.test(after)));
-    });
-  });
-}
-
-const isGivenAsPlace = (name: string, text: string): boolean =>
-  new RegExp(`\\b(in|inside|within) (the )?[\`']?${escapeRegex(name)}\\b`).test(text);
 
 /** The claim at the lines that it is about, with only the evidence that bears on it. Undefined if no shown lines fit. */
 export async function anchored(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf): Promise<Claim | undefined> {
@@ -61,7 +45,8 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   const topics = topicsOf(text);
   const onTopic = (code: string) => shared(topicsOf(code), topics);
   // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
-  const canBeMeant = mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed);
+  const canBeMeant =
+    mentions(withName(here).replace(stringLiteral, ""), names) || onTopic(here.lines) || (here.symbol && here.changed);
   const isNamedHere = mentions(here.around, names) > 0;
   if (here.symbol && isNamedHere && canBeMeant) return stated;
 
@@ -79,7 +64,7 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
 
   // Lines outside any function, of which it quotes nothing, give way to the function that it gives as the place.
   const quotesThem =
-    mentions(here.name ?? "", names) || shared(topicsOf(`${text.match(/`[^`]+`/g) ?? ""}`), topicsOf(withName(here)));
+    mentions(withName(here), names) || shared(topicsOf(`${text.match(/`[^`]+`/g) ?? ""}`), topicsOf(withName(here)));
   const inFunction = named.filter(
     ({ span, symbol, name }) => span.path === path && symbol && name && isGivenAsPlace(name, text),
   );

@@ -64,6 +64,10 @@ test.each([
   ["An empty shelf goes unnoticed", "Then `SIGNS` is read for nothing.", "stock.py:3"],
   ["Missing `release_lock`", "Others wait for ever.", "stock.py:3"],
   ["`format_price` is never called here", "Others wait for ever.", "stock.py:3"],
+  ["`SIGNS` not set", "Others wait for ever.", "stock.py:3"],
+  ["`format_price` never gets called", "Others wait for ever.", "stock.py:3"],
+  ["`format_price` does not get called", "Others wait for ever.", "stock.py:3"],
+  ["`format_price` never checks its key", "Any amount fails.", "prices.py:2"],
   ["`KeyError` is gone", "Nothing tells of the failure.", "stock.py:3"],
   ["Raises `LookupError` for a shelf", "That fails.", "stock.py:3"],
   ["`SIGNS` has the wrong key in `format_price`", "Any amount fails.", "prices.py:2"],
@@ -79,12 +83,13 @@ test.each([
   [3, "The rate is applied twice", "The rate is applied again in the `total` function.", 8],
   [3, "`RATE` is a percentage", "It is taken for a factor in `total`.", 3],
   [3, "The `rate` is a percentage", "It is taken for a factor in `total`.", 3],
+  [3, "abs(20) is too much in total", "Every sum given in `total` is wrong.", 3],
   // The lines of a function that it names, or that the change wrote, need hold none of its words.
   [6, "`total` loses precision", "Large sums drift.", 6],
   [8, "`weight` can be negative", "Then customers are paid.", 8],
 ])("a claim at line %i, %j, stands where its words point", async (from, title, why, line) => {
   const old = `import math\n\nRATE = 2\n\ndef total(order):\n    weight = order.weight\n    extra = order.surcharge\n    return extra\n`;
-  const mended = old.replace("RATE = 2", "RATE = 20").replace("return extra", "return math.floor(RATE * extra)");
+  const mended = old.replace("RATE = 2", "RATE = abs(20)").replace("return extra", "return math.floor(RATE * extra)");
   const { change, operator } = await changeOf({ "fees.py": old }, { "fees.py": mended });
   const findings = [stated({ file: "fees.py", from, to: from }, { title, why })];
   const model = scriptedModel(({ schema }, call) => ({ ...emptyReply(schema), ...(!call && { findings }) }));
