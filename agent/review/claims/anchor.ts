@@ -57,10 +57,15 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
       .map(async (span) => ({ span, ...(await surroundingsOf(span)) })),
   );
   const named = shown.filter((there) => mentions(withName(there), present));
-  // Names decide. A changed line and the claim's other words only settle a tie.
-  const score = (there: Surroundings) =>
-    mentions(withName(there), present) + (there.changed ? 0.5 : 0) + onTopic(there.lines) / (2 * topics.size + 1);
-  const best = (lines: typeof shown) => lines.toSorted((a, b) => score(b) - score(a))[0]?.span;
+  // Names decide. The stated file, a changed line and the claim's other words only settle a tie.
+  const best = (lines: typeof shown) =>
+    lines.toSorted(
+      (a, b) =>
+        mentions(withName(b), present) - mentions(withName(a), present) ||
+        Number(b.span.path === path) - Number(a.span.path === path) ||
+        Number(b.changed) - Number(a.changed) ||
+        onTopic(b.lines) - onTopic(a.lines),
+    )[0]?.span;
 
   // Lines outside any function, of which it quotes nothing, give way to the function that it gives as the place.
   const quotesThem =
