@@ -1,12 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { cacheFolder } from "../agent/model/cache/folder.js";
 import { pruneFolder, type SizeAndAge } from "../agent/store/index.js";
 import { type Change, git, openChange } from "../mcp-servers/repo/index.js";
 import { messageOf, sha256 } from "../util/index.js";
 import { type Forge, ForgeError, type PullRequest } from "./forges/index.js";
 
-const clonesIn = (home: string) => join(home, "cache", "clones");
+const clonesIn = (home: string) => join(cacheFolder(home), "clones");
 
 /** A folder that is in use is touched this often, which tells other processes to leave it. */
 const touchEveryMs = 60_000;

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { parseReport } from "../mcp-servers/analyzers/index.js";
+import { isCommitId } from "../mcp-servers/repo/index.js";
 import { bearerKey, messageOf, parseJson, sameSecret } from "../util/index.js";
 import { plainName } from "./config.js";
 import type { Database } from "./database.js";
@@ -64,7 +65,7 @@ export function intakeRoutes(db: Database, repositories: Repositories): Hono {
     atMost(megabytes.report),
     async (c) => {
       const upload = uploadIn(c);
-      if (!/^([\da-f]{40}|[\da-f]{64})$/.test(upload.commit)) return c.text("Give the commit's full hash.\n", 400);
+      if (!isCommitId(upload.commit)) return c.text("Give the commit's full hash.\n", 400);
       if (!plainName.safeParse(upload.name).success) return c.text("Give the report a plain name.\n", 400);
       const bytes = await bytesOf(c);
       const failed = !["0", "false", undefined].includes(c.req.query("failed"));

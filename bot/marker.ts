@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
 import { restsOnModel, runOf } from "../agent/review/sought.js";
 import { categories, type Finding, findingSources, quoteOf, severities } from "../policies/index.js";
-import { attempt, sha256 } from "../util/index.js";
+import { attempt, sha256, withoutSpace } from "../util/index.js";
 import { statusStates } from "./forges/types.js";
 
 const settledSchema = z.enum(["addressed", "dismissed"]);
@@ -86,9 +86,7 @@ export function markOf(finding: Finding): Mark {
   const source = restsOnModel(finding) ? "model" : finding.source;
   const proof = runOf(finding);
   const tool = finding.tool?.slice(0, 100);
-  const code = quoteOf(finding)
-    .split("\n")
-    .map((line) => line.replace(/\s+/g, ""));
+  const code = quoteOf(finding).split("\n").map(withoutSpace);
   // A brace or an `else` says nothing about which code is meant.
   const lines = code.filter((line) => line.length > 6).slice(0, 10);
   return { fingerprint, path, ruleId, category, severity, symbol, source, tool, proof, lines: lines.map(shortHash) };

@@ -1,5 +1,6 @@
 import wrapAnsi from "wrap-ansi";
 import type { DownloadProgress } from "../agent/model/index.js";
+import { tokensRead } from "../agent/model/types.js";
 import { duration, inDetail, inert, oneLine, phaseTexts, readingText } from "../agent/report/index.js";
 import type { ReviewEvent } from "../agent/review/types.js";
 import { downloadLine, showDownload } from "./download-bar.js";
@@ -63,8 +64,8 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
       say(due ? line() : status);
     } else if (event.type === "model-call") {
       // Until a unit has ended, the first reply sets the pace: following up takes about as long again.
-      const { promptTokens, cachedTokens, outputTokens } = event.usage;
-      const read = promptTokens - cachedTokens;
+      const { cachedTokens, outputTokens } = event.usage;
+      const read = tokensRead(event.usage);
       if (tokensLeft && !due) due = started + 2 * event.milliseconds * Math.max(1, tokensLeft / Math.max(1, read));
       if (trace) say(`model: read ${read}, reused ${cachedTokens}, wrote ${outputTokens}: ${oneLine(event.reply)}`);
     } else if (event.type === "tool-call" && trace) {

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { bearerKey, keyPattern, sameSecret } from "../util/index.js";
+import { bearerKey, keyForm, keyPattern, sameSecret } from "../util/index.js";
 import { isLoopback } from "../util/listen.js";
 import { GatewayError } from "./errors.js";
 
 /** Each client's key, by its name. */
 export const keysSchema = z
-  .record(z.string(), z.string().regex(keyPattern, "a key needs 16 or more ASCII characters and no spaces"))
+  .record(z.string(), z.string().regex(keyPattern, `a key needs ${keyForm}`))
   .refine((keys) => Object.keys(keys).length > 0, 'name at least one client, as in {"bot": "KEY"}')
   .refine((keys) => new Set(Object.values(keys)).size === Object.keys(keys).length, "two clients have the same key");
 

@@ -1,4 +1,4 @@
-import { sha256 } from "../util/index.js";
+import { sha256, withoutSpace } from "../util/index.js";
 
 export const categories = ["defect", "performance", "security", "maintainability"] as const;
 export type Category = (typeof categories)[number];
@@ -44,6 +44,10 @@ export const lineSpan = (path: string, line: number): Span => ({ path, fromLine:
 /** What a span covers of its file's lines. */
 export const textAt = (lines: string[], { fromLine, toLine }: Omit<Span, "path">): string =>
   lines.slice(fromLine - 1, toLine).join("\n");
+
+/** `3` or `3-5` */
+export const lineNumbers = ({ fromLine, toLine }: Omit<Span, "path">): string =>
+  fromLine === toLine ? `${fromLine}` : `${fromLine}-${toLine}`;
 
 export const holdsLine = ({ fromLine, toLine }: Omit<Span, "path">, line: number): boolean =>
   fromLine <= line && line <= toLine;
@@ -110,7 +114,7 @@ export function fingerprint(
   code: string,
   occurrence = 0,
 ): string {
-  const parts = [finding.ruleId ?? "model", finding.path, finding.symbol ?? "", code.replace(/\s+/g, ""), occurrence];
+  const parts = [finding.ruleId ?? "model", finding.path, finding.symbol ?? "", withoutSpace(code), occurrence];
   return sha256(parts).slice(0, 16);
 }
 

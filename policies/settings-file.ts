@@ -2,6 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { z } from "zod";
 import { InputError, lineAt } from "../util/index.js";
+import { issueText } from "../util/issues.js";
 
 const deepest = 32;
 
@@ -49,7 +50,7 @@ export function firstFault(schema: z.ZodType, { issues }: z.ZodError): { path: (
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.path as (string | number)[];
   if (issue.code !== "unrecognized_keys") {
-    return { path, cause: path.length ? `${z.core.toDotPath(path)}: ${issue.message}` : issue.message };
+    return { path, cause: issueText(issue) };
   }
   const key = issue.keys[0] as string;
   const known = keysAt(schema, path);

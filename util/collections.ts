@@ -46,6 +46,10 @@ export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items
 export const uniqueBy = <Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] =>
   [...groupBy(items, keyOf).values()].map(([first]) => first);
 
+/** The whole numbers from one to another, both included. */
+export const range = (from: number, to: number): number[] =>
+  Array.from({ length: Math.max(0, to - from + 1) }, (_, index) => from + index);
+
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The items before the first that no longer fits. */

@@ -1,4 +1,4 @@
-// All that needs no package. `glob.ts` loads one, so it is imported by its own name.
+// All that needs no package. `glob.ts` and `issues.ts` load one, so they are imported by their own names.
 export * from "./closing.js";
 export * from "./collections.js";
 export * from "./days.js";

@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 
 /** Long enough not to be guessed, and fit for a header. */
 export const keyPattern = /^[!-~]{16,}$/;
+export const keyForm = "16 or more ASCII characters without spaces";
 
 const digest = (text: string) => createHash("sha256").update(text).digest();
 

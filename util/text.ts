@@ -8,6 +8,12 @@ export const lineAt = (text: string, offset: number): number => text.slice(0, of
 export const clip = (text: string, maxLength: number, mark = "…"): string =>
   text.length > maxLength ? text.slice(0, maxLength) + mark : text;
 
+export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
+
+/** One line with single spaces, cut without a mark if a length is given. */
+export const singleLine = (text: string, maxLength?: number): string =>
+  text.replace(/\s+/g, " ").trim().slice(0, maxLength);
+
 /** `a, b and 3 more` */
 export const someOf = (names: string[], most: number): string =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
@@ -30,7 +36,13 @@ export function onlyEndingIn(paths: string[], tail: string): string | undefined 
   return other ? undefined : only;
 }
 
+/** The first line of a commit in the output of `git log` or `git format-patch`. */
+export const commitStart = /^(?:commit|From) [0-9a-f]{40,64}\b/;
+
 export const shortCommit = (commit: string): string => commit.slice(0, 10);
+
+/** As short as git shows it in a terminal. */
+export const abbreviatedCommit = (commit: string): string => commit.slice(0, 7);
 
 /** `text` in place of the offsets from `start` up to `end`. */
 export interface Splice {

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import type { Snapshot } from "../../mcp-servers/repo/index.js";
-import { holdsLine, type Span } from "../../policies/index.js";
+import { holdsLine, lineNumbers, type Span } from "../../policies/index.js";
 import { onlyEndingIn } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
 import { quoteFrom } from "../review/quotes.js";
@@ -27,7 +27,7 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   const unseen = new Set<string>();
   const cite = (path: string | undefined, from = "", to = from) => {
     const [fromLine, toLine] = [Math.min(+from, +to), Math.max(+from, +to)];
-    const numbers = fromLine === toLine ? fromLine : `${fromLine}-${toLine}`;
+    const numbers = lineNumbers({ fromLine, toLine });
     const place = path ? `${path}:${numbers}` : `line ${numbers}`;
     // As in a review, both ends must have been shown: tools leave out blank lines and comments between them.
     const wasShown = (file: string) => [fromLine, toLine].every((line) => seen.lines(file).includes(line));

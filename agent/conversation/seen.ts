@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Span } from "../../policies/index.js";
+import { range } from "../../util/index.js";
 
 /** What is left of a path as each of its folders is taken off. */
 export const tailsOf = (path: string): string[] =>
@@ -17,9 +18,6 @@ export interface Place {
 
 /** A range that misses the shown lines by no more than this means the nearest of them. */
 const slack = 3;
-
-export const range = (from: number, to: number): number[] =>
-  Array.from({ length: Math.max(0, to - from + 1) }, (_, i) => from + i);
 
 /** A file that the model may ask for, though it has seen none of it. */
 export const named = (path: string): Span => ({ path, fromLine: 1, toLine: 0 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf, parseJson } from "../../util/index.js";
+import { issueText } from "../../util/issues.js";
 import { type Model, ModelError, type ModelRequest, type Reply, type ReplySchema } from "./types.js";
 
 /**
@@ -21,7 +22,7 @@ export function parseReply<S extends z.ZodType>(schema: S, text: string): z.outp
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const { path, message } = result.error.issues[0] as z.core.$ZodIssue;
-  const cause = `${z.core.toDotPath(path) || "the reply"}: ${message.slice(0, 160)}`;
+  const cause = issueText({ path, message: message.slice(0, 160) }, "the reply");
   throw new ModelError("malformed", `the model's reply has the wrong form (${cause})`);
 }
 

@@ -1,4 +1,5 @@
 import type { OperatorConfig } from "../../policies/index.js";
+import { dayMs } from "../../util/index.js";
 
 /** A `tool` message is a question or a tool result that continues a transcript without breaking its cached prefix. */
 export interface Message {
@@ -38,6 +39,9 @@ export interface ModelRequest {
   signal?: AbortSignal;
 }
 
+/** How long what is known of a model that is not pinned holds. Other weights may be put behind its name at any time. */
+export const unpinnedLifetimeMs = dayMs;
+
 export interface TokenUsage {
   /** All input. Estimated where the engine does not say. */
   promptTokens: number;
@@ -48,6 +52,9 @@ export interface TokenUsage {
 }
 
 export const noTokens = (): TokenUsage => ({ promptTokens: 0, cachedTokens: 0, outputTokens: 0 });
+
+/** The input that the model had to evaluate. */
+export const tokensRead = ({ promptTokens, cachedTokens }: TokenUsage): number => promptTokens - cachedTokens;
 
 /** Adds to each count of `total`, and returns it. */
 export function addUsage<Counts extends Record<keyof Counts, number>>(total: Counts, more: Partial<Counts>): Counts {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { unsafeCharacter } from "../../util/index.js";
+import { singleLine, unsafeCharacter } from "../../util/index.js";
 
 const unsafeCharacters = new RegExp(unsafeCharacter, "gu");
 
@@ -7,7 +7,7 @@ const unsafeCharacters = new RegExp(unsafeCharacter, "gu");
 export const inert = (text: string): string =>
   stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replace(unsafeCharacters, "\ufffd");
 
-export const oneLine = (text: string): string => inert(text).replace(/\s+/g, " ").trim();
+export const oneLine = (text: string): string => singleLine(inert(text));
 
 /** A code span that holds any text. */
 export function codeSpan(text: string): string {

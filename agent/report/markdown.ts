@@ -1,6 +1,6 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
 import { clipLine } from "../../mcp-servers/tool.js";
-import type { Evidence, Finding } from "../../policies/index.js";
+import { type Evidence, type Finding, lineNumbers } from "../../policies/index.js";
 import { someOf } from "../../util/index.js";
 import type { Review } from "../review/types.js";
 import { codeBlock, codeSpan, inertMarkdown } from "./inert.js";
@@ -16,7 +16,6 @@ import {
   inDetail,
   intentOf,
   leftOutOf,
-  linesOf,
   outcomeOf,
   placeOf,
   proofOf,
@@ -95,7 +94,7 @@ export const tableMarkdown = (headings: string[], rows: string[][]): string => {
 const table = (findings: Finding[]) =>
   tableMarkdown(
     ["File", "Lines", "Category", "Severity", "Finding"],
-    findings.map((f) => [inertMarkdown(f.path), linesOf(f), f.category, f.severity, inertMarkdown(f.title)]),
+    findings.map((f) => [inertMarkdown(f.path), lineNumbers(f), f.category, f.severity, inertMarkdown(f.title)]),
   );
 
 export const pathsMarkdown = (paths: string[], shown = 3): string => someOf(paths.map(codeSpan), shown);

@@ -3,7 +3,7 @@ import { styleText } from "node:util";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import type { Span } from "../../policies/index.js";
-import { clip } from "../../util/index.js";
+import { abbreviatedCommit, clip } from "../../util/index.js";
 import { inert, oneLine } from "./inert.js";
 import type { TextOptions } from "./types.js";
 import { sideOf } from "./wording.js";
@@ -40,7 +40,7 @@ export function pen(options: TextOptions) {
 
   const place = (span: Span & { commit?: string }) => {
     const { path, fromLine, commit } = span;
-    const version = commit ? ` (in commit ${oneLine(commit.slice(0, 7))})` : sideOf(span);
+    const version = commit ? ` (in commit ${oneLine(abbreviatedCommit(commit))})` : sideOf(span);
     return `${pathText(path, options)}:${fromLine}${version}`;
   };
   const labelled = (label: string, text: string | undefined, indent = "") =>

@@ -1,15 +1,13 @@
+import { lineNumbers } from "../../policies/finding.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { groupBy, plural, someOf } from "../../util/index.js";
-import type { TokenUsage } from "../model/types.js";
+import { type TokenUsage, tokensRead } from "../model/types.js";
 import type { FileCoverage, Review } from "../review/types.js";
 import type { Report } from "./types.js";
 
-export const linesOf = ({ fromLine, toLine }: Span): string =>
-  fromLine === toLine ? `${fromLine}` : `${fromLine}-${toLine}`;
-
 export const sideOf = ({ side }: Span): string => (side ? " (before the change)" : "");
 
-export const placeOf = (span: Span): string => `${span.path}:${linesOf(span)}${sideOf(span)}`;
+export const placeOf = (span: Span): string => `${span.path}:${lineNumbers(span)}${sideOf(span)}`;
 
 /** Low findings are worth a table row and no more. */
 export const inDetail = ({ severity }: Finding): boolean => severity !== "low";
@@ -61,9 +59,9 @@ export function duration(seconds: number): string {
   return whole < 90 ? `${whole} s` : `${Math.round(whole / 60)} min`;
 }
 
-export function tokensUsed({ promptTokens, cachedTokens, outputTokens }: TokenUsage): string {
+export function tokensUsed(usage: TokenUsage): string {
   const figure = (tokens: number) => tokens.toLocaleString("en");
-  return `${figure(promptTokens - cachedTokens)} tokens read, ${figure(cachedTokens)} reused, ${figure(outputTokens)} written`;
+  return `${figure(tokensRead(usage))} tokens read, ${figure(usage.cachedTokens)} reused, ${figure(usage.outputTokens)} written`;
 }
 
 export const usageOf = ({ usage, provenance: { model } }: Review): string =>

@@ -1,8 +1,7 @@
 import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Definition } from "../../mcp-servers/symbols/index.js";
 import { holdsLine } from "../../policies/index.js";
-import { sum } from "../../util/index.js";
-import { range } from "../conversation/seen.js";
+import { range, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/index.js";
 
 /** Some lines of one changed file, in order, as the model will read them. */

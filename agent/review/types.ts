@@ -105,5 +105,9 @@ export interface ReviewOptions {
   signal?: AbortSignal;
   onEvent?: (event: ReviewEvent) => void;
   /** For ablations. Everything is on unless set. */
-  stages?: { context?: "diff" | "file" | "tools"; filter?: boolean; analyzers?: boolean; fixes?: boolean };
+  stages?: { context?: ContextLevel; filter?: boolean; analyzers?: boolean; fixes?: boolean };
 }
+
+/** How far a review may look. */
+export const contextLevels = ["diff", "file", "tools"] as const;
+export type ContextLevel = (typeof contextLevels)[number];

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { boundedText, type Message, type Model, type Reply, replySchema } from "../../agent/model/index.js";
+import { boundedText, type Message, type Model, type Reply, replySchema, tokensRead } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 
 export type TimedReply = Reply & { seconds: number };
@@ -44,7 +44,7 @@ export function measureWriting(model: Model): Promise<TimedReply> {
  * Undefined when the times are too short or too noisy to tell.
  */
 export function tokensPerSecond(reading: TimedReply, writing: TimedReply): { read: number; write: number } | undefined {
-  const readIn = ({ usage }: TimedReply) => usage.promptTokens - usage.cachedTokens;
+  const readIn = ({ usage }: TimedReply) => tokensRead(usage);
   // Of the yes-or-no reply, the model picks about two tokens; the rest are forced, or too few to matter.
   const [read1, written1, read2, written2] = [readIn(reading), 2, readIn(writing), writing.usage.outputTokens];
   const determinant = read1 * written2 - read2 * written1;

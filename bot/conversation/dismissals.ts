@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { distance } from "fastest-levenshtein";
 import type { Dismissal, Review } from "../../agent/review/index.js";
+import { secretRule } from "../../mcp-servers/analyzers/secrets/rule.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
 import { atLeast, bySeverity, type Finding, quoteOf, reaches, type Severity } from "../../policies/index.js";
-import { dayOf } from "../../util/index.js";
+import { dayOf, withoutSpace } from "../../util/index.js";
 import type { Database, RequestKey } from "../database.js";
 import type { KeptReview } from "../facts.js";
 import { type Mark, markOf, pairMarks } from "../marker.js";
@@ -26,7 +27,7 @@ export interface Dismissed {
   secret?: string;
 }
 
-const codeOf = (finding: Finding): string => quoteOf(finding).replace(/\s+/g, "").slice(0, 2000);
+const codeOf = (finding: Finding): string => withoutSpace(quoteOf(finding)).slice(0, 2000);
 
 export const dismissedAs = (
   finding: Finding,
@@ -53,7 +54,7 @@ export const yieldsToNotes = (finding: Finding): boolean =>
 
 /** Its code is masked, so it looks like any other secret. */
 export const isSecret = (finding: Finding): boolean =>
-  !finding.side && (finding.ruleId === "secret" || isMasked(quoteOf(finding)));
+  !finding.side && (finding.ruleId === secretRule.id || isMasked(quoteOf(finding)));
 
 export interface AuthorRule {
   author: string;

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import type { Span } from "../../policies/index.js";
-import { errorText, type HttpClient, httpClient, jsonHeaders, messageOf, retryAfterSeconds } from "../../util/index.js";
+import {
+  errorText,
+  type HttpClient,
+  httpClient,
+  jsonHeaders,
+  messageOf,
+  retryAfterSeconds,
+  singleLine,
+} from "../../util/index.js";
 
 const timeoutMs = 60_000;
 const defaultDelayMs = 60_000;
@@ -44,7 +52,7 @@ type HeaderList = Pick<Headers, "get">;
 
 export function forgeError(what: string, status: number, headers: HeaderList, detail: string): ForgeError {
   const said = errorText(detail) || detail;
-  const message = `the forge answered ${status} to ${what.replace(/\?.*/, "")}: ${said.replace(/\s+/g, " ").trim().slice(0, 300)}`;
+  const message = `the forge answered ${status} to ${what.replace(/\?.*/, "")}: ${singleLine(said, 300)}`;
   return new ForgeError(message, status, retryTime(status, headers, detail));
 }
 

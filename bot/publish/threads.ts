@@ -1,4 +1,5 @@
 import { wasSought } from "../../agent/review/sought.js";
+import { secretRule } from "../../mcp-servers/analyzers/secrets/rule.js";
 import { atLeast, deviationsPath, type Finding } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
@@ -87,7 +88,7 @@ export function settleThreads({ page }: Facts, reviewed: Reviewed) {
     // That a finding is missing proves little: the review may have failed, and a model may overlook what it once saw.
     const touched = hunks && marker.hunks.some((hunk) => !present.has(hunk));
     const isGone = (mark: Mark) => {
-      if (!wasSought(mark, review) || (mark.ruleId === "secret" && secretPaths.includes(mark.path))) return false;
+      if (!wasSought(mark, review) || (mark.ruleId === secretRule.id && secretPaths.includes(mark.path))) return false;
       return mark.source === "model" ? touched : !(mark.source === "analyzer" && lacksReport);
     };
     const marks = marker.marks.map((mark) => {

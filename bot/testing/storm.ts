@@ -91,7 +91,7 @@ export async function storm(setUp: "embedded" | "spread", requests: number) {
       lost: notes.filter((count) => !count).length + statuses.filter((state) => state !== "success").length,
       duplicates: notes.filter((count) => count > 1).length,
       unrecorded: 2 * requests - (await recorded("finding")) - (await recorded("posted")),
-      answerMs: answerMs.sort((a, b) => a - b),
+      answerMs,
       seconds: (performance.now() - started) / 1000,
     };
   } finally {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
+import { commitStart } from "../../util/index.js";
 
-const commitStart = /^(commit|From) [0-9a-f]{40,64}\b/;
 const fileStart = /^(diff -|--- \S|Index: \S)/;
 const inDiff =
   /^([ +\\-]|@@ |$|index \w+\.\.|(old|new|deleted file|new file) mode \d|(dis)?similarity index |(rename|copy) (from|to) |Binary files |Only in |={20}|\d+\.\d+\.\d+\S*( \(.*\))?$)/;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { type ToolGroup, toolGroups } from "../../app/mcp/groups.js";
 
-import { closing, InputError, keyPattern } from "../../util/index.js";
+import { closing, InputError, keyForm, keyPattern } from "../../util/index.js";
 import {
   addModelOptions,
   among,
@@ -47,7 +47,7 @@ async function serve(groups: readonly ToolGroup[], flags: McpFlags): Promise<voi
   const key = process.env.PROOFMARK_MCP_KEY?.trim() ?? "";
   if (port === undefined && flags.host) throw new InputError("--host needs --port");
   if (port !== undefined && !keyPattern.test(key)) {
-    throw new InputError("set PROOFMARK_MCP_KEY to 16 or more ASCII characters without spaces; clients must send it");
+    throw new InputError(`set PROOFMARK_MCP_KEY to ${keyForm}; clients must send it`);
   }
   const [{ changeSource, interruption, sessionFor }, { openService }] = await Promise.all([
     import("../environment.js"),

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { BuildOptions } from "../../evals/history/cases.js";
 import { InputError } from "../../util/index.js";
 import { positiveInteger, repeatable } from "../options.js";
+import { print } from "../output.js";
 import {
   addJudgeOptions,
   addSystemOptions,
@@ -48,8 +49,8 @@ export function register(parent: Command): void {
     if (!cases.length)
       throw new InputError(`${flags.cases} holds no cases${flags.repo ? "" : "; make some with --repo"}`);
     if (flags.out) return reviewAndShow("history", cases, { ...flags, out: flags.out });
-    process.stdout.write(
-      `${flags.cases} holds ${cases.length} cases, ${cases.filter(({ large }) => large).length} of them large. Review them with --out.\n`,
+    print(
+      `${flags.cases} holds ${cases.length} cases, ${cases.filter(({ large }) => large).length} of them large. Review them with --out.`,
     );
   });
 }

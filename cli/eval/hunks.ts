@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { variants as shown, type Variant } from "../../evals/hunks/variants.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger, repeatable } from "../options.js";
+import { print } from "../output.js";
 import { addConcurrencyAndSeed, type WorkFlags } from "./shared/options.js";
 
 const variants = Object.keys(shown) as Variant[];
@@ -28,9 +29,9 @@ export function register(parent: Command): void {
     const hunks = await loadHunks(folder, { sources, count, seed }, log);
     await using session = await sessionFor(flags);
     const { model, operator } = session;
-    if (!model) return console.log(`${hunks.length} hunks are ready in ${folder}.`);
+    if (!model) return print(`${hunks.length} hunks are ready in ${folder}.`);
     const chosen = variant === "all" ? variants : [variant];
     const run = { folder, model, variants: chosen, concurrency, ruleTexts: operator.analyzers.ruleTexts, log };
-    console.log(scoresTable(await evaluateHunks(hunks, run)));
+    print(scoresTable(await evaluateHunks(hunks, run)));
   });
 }

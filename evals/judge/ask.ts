@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { boundedText, type Message, type Model, ModelError, parseReply, replySchema } from "../../agent/model/index.js";
+import {
+  boundedText,
+  failedWith,
+  type Message,
+  type Model,
+  ModelError,
+  parseReply,
+  replySchema,
+} from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { type Comment, headedDiff, readableFiles } from "../run/index.js";
@@ -112,7 +120,7 @@ async function converse(model: Model, question: Question, messages: Message[], r
       const share = (await room()) / (await model.countTokens(code));
       if (share < 1) code = `${code.slice(0, Math.max(0, code.length * share * 0.9))}\n(cut for lack of room)`;
     } catch (error) {
-      if (hasErred || !(error instanceof ModelError) || error.kind !== "malformed") throw error;
+      if (hasErred || !failedWith(error, "malformed")) throw error;
       hasErred = true;
       code = `That reply cannot be used: ${error.message}.`;
     }

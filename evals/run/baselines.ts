@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ask, boundedText, type Model, ModelError } from "../../agent/model/index.js";
+import { ask, boundedText, type Model, spoilsOneRequest } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { type Change, type ChangedFile, isMachineMade, numberedDiff } from "../../mcp-servers/repo/index.js";
 import { categories, severities } from "../../policies/index.js";
@@ -71,7 +71,7 @@ function baseline(label: string, group: Grouping): System {
           const comments = await commentsOn(model, question(pieces), paths, maxTokens);
           outcome.comments.push(...comments.map((one) => ({ ...one, unconfirmed: check === "failed" || undefined })));
         } catch (error) {
-          if (!(error instanceof ModelError) || error.kind === "unavailable") throw error;
+          if (!spoilsOneRequest(error)) throw error;
           outcome.failures.push(`${paths.join(", ")}: ${error.message}`);
         }
       }

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { ModelError } from "../../agent/model/index.js";
+import { failedWith } from "../../agent/model/index.js";
 import { duration } from "../../agent/report/index.js";
 import { messageOf, sortedBy, sum } from "../../util/index.js";
 import type { Shard, WorkOptions } from "./types.js";
@@ -38,6 +38,6 @@ export async function workThrough<T extends { id: string; size?: number }>(
 
 /** Why one case failed. A model that cannot be reached would fail them all, so that ends the run. */
 export function caseFailure(error: unknown): string {
-  if (error instanceof ModelError && error.kind === "unavailable") throw error;
+  if (failedWith(error, "unavailable")) throw error;
   return messageOf(error);
 }

@@ -60,8 +60,6 @@ export function hunkTouching(
   });
 }
 
-export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
-
 /** A comment or an annotation that tells some linter or compiler to keep quiet. */
 export const suppression = new RegExp(
   [

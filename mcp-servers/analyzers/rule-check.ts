@@ -1,8 +1,8 @@
 import { type Rule, ruleSetting } from "../../policies/index.js";
-import { flatMapAsync, memoize } from "../../util/index.js";
+import { flatMapAsync, memoize, withoutSpace } from "../../util/index.js";
 import { type Change, type ChangedFile, type FileRole, linesOf } from "../repo/index.js";
 import type { SourceFile } from "../symbols/index.js";
-import { editedFiles, isWhole, withoutSpace } from "./changed-code.js";
+import { editedFiles, isWhole } from "./changed-code.js";
 import type { Check, CheckContext, Hit } from "./types.js";
 
 /** A hit of the check's own rule. Its title names the thing. */

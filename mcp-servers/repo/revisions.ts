@@ -1,4 +1,4 @@
-import { InputError } from "../../util/index.js";
+import { abbreviatedCommit, InputError } from "../../util/index.js";
 import { runGit } from "./git.js";
 import type { Repository } from "./repository.js";
 import { printable } from "./text.js";
@@ -53,10 +53,10 @@ export async function resolveCommit(repository: Repository, name: string): Promi
   return { tip, mergeBase: tip, head, baseName: tip ? shortName(tip) : beforeFirstCommit };
 }
 
-export const isCommitId = (name: string): boolean => /^[0-9a-f]{40,64}$/.test(name);
+export const isCommitId = (name: string): boolean => /^([\da-f]{40}|[\da-f]{64})$/.test(name);
 
 export const shortName = (revision: string): string =>
-  isCommitId(revision) ? revision.slice(0, 7) : revision.replace(/^refs\/(heads|remotes)\//, "");
+  isCommitId(revision) ? abbreviatedCommit(revision) : revision.replace(/^refs\/(heads|remotes)\//, "");
 
 /** The branch that a name such as `HEAD` leads to, unless it is detached. */
 export const branchOf = async ({ options }: Repository, name = "HEAD"): Promise<string | undefined> =>

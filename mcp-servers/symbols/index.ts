@@ -47,7 +47,7 @@ export {
   wordOffsets,
 } from "./source/expressions.js";
 export type { Parameter } from "./source/parameters.js";
-export { holds, linesFrom, type Range, rangeOf } from "./source/parts.js";
+export { holds, type Range, rangeOf } from "./source/parts.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";
 export {
   blank,

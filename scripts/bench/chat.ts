@@ -1,18 +1,18 @@
 // What each turn of a conversation makes the real 135M evaluate. Its answers are not judged.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Discussion } from "../../agent/chat/index.js";
+import { tokensRead } from "../../agent/model/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { openChange } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, operatorDefaults } from "../../policies/index.js";
 import { openSmallModel } from "../../testing/small-model.js";
+import { inScratchFolder } from "../../util/index.js";
 import { createExample } from "../example.js";
 
 const questions = ["What does this change do?", "Who calls format_price?", "Is that handled?", "Anything else?"];
 
-export async function run() {
-  const repo = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
+export const run = () => inScratchFolder(measure);
+
+async function measure(repo: string) {
   createExample(repo);
   const change = await openChange({ repo });
   const policy = await loadPolicy(change.policyFiles);
@@ -22,15 +22,14 @@ export async function run() {
     const conversation = new Discussion({ change, tools, model });
     const rows = [];
     for (const [index, question] of questions.entries()) {
-      const { promptTokens, cachedTokens, modelCalls } = (await conversation.ask(question)).usage;
+      const { usage } = await conversation.ask(question);
       rows.push({
         measure: `turn ${index + 1}: tokens evaluated, tokens reused, requests`,
-        value: `${promptTokens - cachedTokens}, ${cachedTokens}, ${modelCalls}`,
+        value: `${tokensRead(usage)}, ${usage.cachedTokens}, ${usage.modelCalls}`,
       });
     }
     return rows;
   } finally {
     await Promise.all([model.close(), tools.close(), change.close()]);
-    rmSync(repo, { recursive: true });
   }
 }

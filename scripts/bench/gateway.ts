@@ -1,7 +1,4 @@
 // Measures the gateway and the caches themselves. The model is scripted, and takes time by the tokens that it reads.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openCaches } from "../../agent/model/cache/index.js";
 import { type Model, openModel } from "../../agent/model/index.js";
@@ -13,7 +10,8 @@ import { changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
 import { operatorDefaults } from "../../policies/index.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
-import { medianMs } from "./support/median.js";
+import { inScratchFolder } from "../../util/index.js";
+import { medianMs, timed } from "./support/median.js";
 
 type Result = { measure: string; value: string };
 
@@ -23,15 +21,10 @@ const modelMs = (newText: string) => ((newText.length / 3 / 700) * 1000 + 5000) 
 export async function run(): Promise<Result[]> {
   const results = await overhead();
   for (const slots of [1, 4]) {
-    for (const from of ["another process", "the same process"]) results.push(await fairness(slots, from));
+    for (const from of ["another process", "the same process"])
+      results.push(await inScratchFolder((home) => fairness(slots, from, home)));
   }
   return results;
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 async function overhead(): Promise<Result[]> {
@@ -68,13 +61,12 @@ async function review(model: Model, name: string, count: number, signal?: AbortS
   if (status !== "complete" && !signal?.aborted) throw new Error(`The review of ${name} is ${status}`);
 }
 
-async function fairness(slots: number, from: string): Promise<Result> {
+async function fairness(slots: number, from: string, home: string): Promise<Result> {
   const llama = await startFakeLlama(async ({ body, finish }) => {
     await sleep(modelMs(body.messages.at(-1).content));
     finish("done");
   }, slots);
   const gateway = await openGateway({ backend: runningBackend(llama.url) });
-  const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
   const caches = await openCaches({ home });
   async function client(): Promise<Model> {
     const remote = await openModel({ home, url: gateway.url, apiKey: keys.bot });
@@ -101,7 +93,6 @@ async function fairness(slots: number, from: string): Promise<Result> {
     await large;
   }
   await Promise.all([first, second, caches, gateway, llama].map((part) => part.close()));
-  rmSync(home, { recursive: true });
   return {
     measure: `2 files behind 120 from ${from}, ${slots} slot(s), worst of 3`,
     value: `${(Math.max(...behind) / alone).toFixed(2)} times the ${alone.toFixed(0)} ms alone`,

@@ -1,12 +1,13 @@
 // What a repeat and a push cost after a first review of ten units, through the built command on a real model.
 // BENCH_MODEL names a GGUF file; the default is the 135M.
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { tokensRead } from "../../agent/model/index.js";
 import type { Review } from "../../agent/review/index.js";
 import { builtCommand } from "../../testing/cli.js";
 import { createRepo } from "../../testing/repo.js";
+import { inScratchFolder } from "../../util/index.js";
 import { smallModel } from "../small-model/index.js";
 
 const part = (n: number, factor = 2) =>
@@ -15,9 +16,10 @@ const part = (n: number, factor = 2) =>
     (_, i) => `def scale_${n}_${i}(value):\n    return value * ${i ? i + n : factor} + ${n}\n`,
   ).join("\n\n");
 
-export async function run() {
+export const run = () => inScratchFolder(measureIn);
+
+async function measureIn(home: string) {
   const model = process.env.BENCH_MODEL ?? (await smallModel());
-  const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
   mkdirSync(join(home, "repo"));
   const repo = createRepo(join(home, "repo"));
   repo.commit({ ".proofmark/config.json": '{"limits":{"unitTokens":500}}' });
@@ -32,7 +34,7 @@ export async function run() {
       options,
     );
     const { usage, status }: Review = JSON.parse(stdout);
-    const tokens = usage.promptTokens - usage.cachedTokens + usage.outputTokens;
+    const tokens = tokensRead(usage) + usage.outputTokens;
     return {
       measure,
       value: `${(durationMs / 1000).toFixed(2)} s, ${usage.modelCalls} calls, ${tokens} tokens, ${status}`,
@@ -41,6 +43,5 @@ export async function run() {
   const rows = [await review("First review"), await review("The same change again")];
   repo.commit({ "part4.py": part(4, 3) }, "Scale by three");
   rows.push(await review("After a push of one hunk"));
-  rmSync(home, { recursive: true });
   return rows;
 }

@@ -1,11 +1,12 @@
 // From a save to its diagnostics in the built server, and the server's memory over many saves.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startEditor } from "../../app/lsp/testing/editor.js";
 import { createRepo } from "../../testing/repo.js";
+import { inScratchFolder, quantile } from "../../util/index.js";
 import { generateRepo } from "./support/generated-repo.js";
+import { timed } from "./support/median.js";
 
 const size = 4000;
 const saves = Number(process.env.SAVES ?? 500);
@@ -47,9 +48,8 @@ const samples: Record<string, Sample> = {
   },
 };
 
-async function measure(language: string, changed: number, rounds: number) {
+async function measure(language: string, changed: number, rounds: number, scratch: string) {
   const { make, path, edit, caller } = samples[language] as Sample;
-  const scratch = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
   const folder = join(scratch, "work");
   make(folder, changed);
   const editor = await startEditor(folder, join(scratch, "home"), ["--no-model"]);
@@ -61,19 +61,17 @@ async function measure(language: string, changed: number, rounds: number) {
   const [taken, memory]: [number[], number[]] = [[], []];
   try {
     for (let round = 0; round <= rounds; round++) {
-      const started = performance.now();
-      await editor.save(path, `${round % 2 ? sound : broken}${path.endsWith("py") ? "#" : "//"} Save ${round}\n`);
-      taken.push(Math.round(performance.now() - started));
+      const text = `${round % 2 ? sound : broken}${path.endsWith("py") ? "#" : "//"} Save ${round}\n`;
+      taken.push(Math.round(await timed(() => editor.save(path, text))));
       if (editor.diagnostics(caller).length > 0 === Boolean(round % 2))
         throw new Error(`Save ${round} got a wrong answer`);
       if (round && round % 100 === 0) memory.push(megabytes());
     }
   } finally {
     await editor.stop();
-    rmSync(scratch, { recursive: true });
   }
   const first = taken.shift();
-  const at = (share: number) => taken.toSorted((a, b) => a - b)[Math.floor(share * taken.length)];
+  const at = (share: number) => quantile(taken, share);
   const name = `${size} ${language} files, ${changed + 1} changed`;
   return [
     { measure: `${name}: start to the first diagnostics`, value: `${first} ms` },
@@ -83,7 +81,7 @@ async function measure(language: string, changed: number, rounds: number) {
 }
 
 export const run = async () => [
-  ...(await measure("TypeScript", 5, saves)),
-  ...(await measure("Python", 5, 20)),
-  ...(await measure("TypeScript", 50, 20)),
+  ...(await inScratchFolder((scratch) => measure("TypeScript", 5, saves, scratch))),
+  ...(await inScratchFolder((scratch) => measure("Python", 5, 20, scratch))),
+  ...(await inScratchFolder((scratch) => measure("TypeScript", 50, 20, scratch))),
 ];

@@ -1,15 +1,14 @@
 // What an editor waits for from the built server, which looks at the repository again for every call.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { builtCommand } from "../../testing/cli.js";
 import { createRepo } from "../../testing/repo.js";
+import { inScratchFolder } from "../../util/index.js";
 import { medianMs } from "./support/median.js";
 
-async function measure(size: number) {
-  const repo = createRepo(mkdtempSync(join(tmpdir(), "proofmark-bench-")));
+async function measure(size: number, folder: string) {
+  const repo = createRepo(folder);
   const file = (n: number) =>
     `from p${(n + 1) % 50}.m${n + 1} import f${n + 1}\n\ndef f${n}():\n    return f${n + 1}()\n`;
   repo.commit(Object.fromEntries(Array.from({ length: size }, (_, n) => [`p${n % 50}/m${n}.py`, file(n)])));
@@ -38,8 +37,10 @@ async function measure(size: number) {
     }));
   } finally {
     await client.close();
-    rmSync(repo.dir, { recursive: true });
   }
 }
 
-export const run = async () => [...(await measure(100)), ...(await measure(10_000))];
+export const run = async () => [
+  ...(await inScratchFolder((folder) => measure(100, folder))),
+  ...(await inScratchFolder((folder) => measure(10_000, folder))),
+];

@@ -1,9 +1,8 @@
 // A review with no model, from process start and through the library, as the change and the repository grow.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { builtCommand } from "../../testing/cli.js";
+import { inScratchFolder } from "../../util/index.js";
 import { generateRepo } from "./support/generated-repo.js";
 import { medianMs } from "./support/median.js";
 
@@ -52,7 +51,4 @@ async function measure(home: string) {
   return rows;
 }
 
-export async function run() {
-  const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
-  return measure(home).finally(() => rmSync(home, { recursive: true }));
-}
+export const run = () => inScratchFolder(measure);

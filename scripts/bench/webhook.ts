@@ -1,4 +1,5 @@
 import { storm } from "../../bot/testing/storm.js";
+import { quantile } from "../../util/index.js";
 
 const requests = 100;
 
@@ -11,7 +12,7 @@ export async function run(): Promise<{ measure: string; value: string }[]> {
   ] as const) {
     const { answerMs, seconds, killedMidway, lost, duplicates, unrecorded } = await storm(setUp, requests);
     if (!killedMidway) throw new Error(`${name}: no worker was killed midway`);
-    const at = (share: number) => `${answerMs[Math.ceil(share * answerMs.length) - 1]?.toFixed(0)} ms`;
+    const at = (share: number) => `${quantile(answerMs, share)?.toFixed(0)} ms`;
     rows.push(
       { measure: `${name}: webhook answer, median and p95`, value: `${at(0.5)}, ${at(0.95)}` },
       { measure: `${name}: lost, duplicated, unrecorded`, value: `${lost}, ${duplicates}, ${unrecorded}` },

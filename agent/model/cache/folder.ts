@@ -3,11 +3,13 @@ import { join } from "node:path";
 import { ifAbsent } from "../../../util/index.js";
 import { measureFolder, totalBytes } from "../../store/index.js";
 
-export const databaseFile = (home: string): string => join(home, "cache", "cache.db");
+export const cacheFolder = (home: string): string => join(home, "cache");
+
+export const databaseFile = (home: string): string => join(cacheFolder(home), "cache.db");
 
 /** The folders in HOME/cache/, such as the bot's clones and traces. Nothing that must be kept is ever put there. */
 export function folderParts(home: string) {
-  const root = join(home, "cache");
+  const root = cacheFolder(home);
   async function names(): Promise<string[]> {
     const entries = await readdir(root, { withFileTypes: true }).catch(ifAbsent([]));
     return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));

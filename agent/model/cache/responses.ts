@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dayMs, messageOf, parseJson } from "../../../util/index.js";
+import { messageOf, parseJson } from "../../../util/index.js";
+import { unpinnedLifetimeMs } from "../types.js";
 import { type Address, type DurableTier, type Entry, leaseMs } from "./durable.js";
 import { type Caller, createFlights, type Work } from "./flights.js";
 import type { Attempt } from "./forgiving.js";
 import type { HotTier } from "./hot.js";
 
 export const responseKind = "responses";
-
-/** Other weights may be put behind the same name at any time. */
-const unpinnedLifetimeMs = dayMs;
 
 /** `shared`: computed for another caller who asked the same at the same time. */
 export type Source = "model" | "shared" | "hot" | "durable";

@@ -1,5 +1,5 @@
 import type { Llama } from "node-llama-cpp";
-import { messageOf, once } from "../../../util/index.js";
+import { messageOf, once, singleLine } from "../../../util/index.js";
 import { ModelError } from "../types.js";
 
 let logged: string[] = [];
@@ -23,5 +23,5 @@ export function causeOf(error: unknown): string {
     .findLast((line) => line.includes("error loading model"))
     ?.replace(/^.*error loading model:? /s, "");
   logged = [];
-  return (reason ?? messageOf(error)).replace(/\s+/g, " ").slice(0, 200);
+  return singleLine(reason ?? messageOf(error), 200);
 }

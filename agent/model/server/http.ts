@@ -8,6 +8,7 @@ import {
   messageOf,
   retryAfterSeconds,
   serverRoot,
+  singleLine,
 } from "../../../util/index.js";
 import { ModelError } from "../types.js";
 import { toDelay } from "../waiting.js";
@@ -47,8 +48,7 @@ export function connect(url: string, apiKey = "") {
   const client = httpClient({ proxy: false });
 
   /** A server's own words, as one short line. Some repeat the key they were sent. */
-  const quote = (text: string) =>
-    (key ? text.replaceAll(key, "[key]") : text).replace(/\s+/g, " ").trim().slice(0, 300);
+  const quote = (text: string) => singleLine(key ? text.replaceAll(key, "[key]") : text, 300);
 
   /** `fresh` asks a gateway not to answer from its cache. */
   async function send(path: string, body: unknown, signal: AbortSignal, fresh = false): Promise<HttpResponse> {

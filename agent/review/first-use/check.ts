@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { dayMs, plural, type Store, sha256 } from "../../../util/index.js";
+import { plural, type Store, sha256 } from "../../../util/index.js";
 import type { ModelAccess } from "../../conversation/index.js";
 import { Meter } from "../../conversation/meter.js";
 import { catalog } from "../../model/embedded/catalog.js";
 import type { Model, ModelInfo } from "../../model/index.js";
+import { unpinnedLifetimeMs } from "../../model/types.js";
 import { templates } from "../../prompt.js";
 import type { Thinking } from "../planner.js";
 import { checkCases } from "./cases.js";
@@ -53,8 +54,7 @@ export async function checkModel(
 ): Promise<Standing> {
   const info = await model.info(signal);
   const known = await store?.get<Checked>(modelCheckKind, keyOf(info));
-  // Other weights may be behind a server's name tomorrow.
-  if (known && (info.pinned || Date.now() - known.checkedAt < dayMs)) return known.standing;
+  if (known && (info.pinned || Date.now() - known.checkedAt < unpinnedLifetimeMs)) return known.standing;
 
   // Known weights give the same answers again, so an interrupted check of them can resume.
   const { results, thinking } = await sit({ model, meter, signal, store: info.pinned ? store : undefined }, info);

@@ -6,6 +6,7 @@ import * as evals from "../../../evals/index.js";
 import type { Change } from "../../../mcp-servers/repo/index.js";
 import { closing, InputError, type Store } from "../../../util/index.js";
 import { home, modelChoice, sessionFor } from "../../environment.js";
+import { printJson } from "../../output.js";
 import type { DatasetFlags, JudgeFlags, SystemFlags, TokenFlags, WorkFlags } from "./options.js";
 
 export const log = (line: string): void => void process.stderr.write(`${oneLine(line)}\n`);
@@ -43,7 +44,8 @@ export async function show(
   summary: evals.Summary,
   page = () => evals.summaryPage(summary),
 ) {
-  process.stdout.write(flags.format === "json" ? `${JSON.stringify(data, null, 2)}\n` : evals.summaryText(summary));
+  if (flags.format === "json") printJson(data);
+  else process.stdout.write(evals.summaryText(summary));
   if (flags.html) await evals.saveText(flags.html, await page());
 }
 

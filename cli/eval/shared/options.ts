@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { type ContextLevel, contextLevels } from "../../../agent/review/types.js";
 import type { Selection } from "../../../evals/aacr/dataset.js";
 import type { Shard } from "../../../evals/index.js";
 import { addModelOptions, choice, formatOption, type ModelFlags, positiveInteger } from "../../options.js";
@@ -45,9 +46,11 @@ export const addDatasetOptions = (command: Command): Command =>
     .option("--repository <list>", "only these repositories, as NAME or OWNER/NAME", list)
     .option("--pulls <list>", "only these pull requests, as NAME#NUMBER or by address", list);
 
+const systems = ["proofmark", "one-prompt", "per-hunk"] as const;
+
 export interface SystemFlags extends ModelFlags {
-  system: "proofmark" | "one-prompt" | "per-hunk";
-  context?: "diff" | "file" | "tools";
+  system: (typeof systems)[number];
+  context?: ContextLevel;
   filter: boolean;
   analyzers: boolean;
   fixes: boolean;
@@ -57,8 +60,8 @@ export interface SystemFlags extends ModelFlags {
 
 export const addSystemOptions = (command: Command): Command =>
   addModelOptions(command)
-    .addOption(choice("--system <name>", "who reviews", ["proofmark", "one-prompt", "per-hunk"]).default("proofmark"))
-    .addOption(choice("--context <level>", "how far Proofmark may look (default: tools)", ["diff", "file", "tools"]))
+    .addOption(choice("--system <name>", "who reviews", systems).default("proofmark"))
+    .addOption(choice("--context <level>", "how far Proofmark may look (default: tools)", contextLevels))
     .option("--no-filter", "leave out the precision filter")
     .option("--no-analyzers", "leave out rules and analyzers")
     .option("--no-fixes", "leave out suggested patches")

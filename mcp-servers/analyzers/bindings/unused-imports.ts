@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
-import { escapeRegex, groupBy, runsOf } from "../../../util/index.js";
+import { escapeRegex, groupBy, range, runsOf } from "../../../util/index.js";
 import { type ChangedFile, holdsLines } from "../../repo/index.js";
-import { holds, type ImportAt, linesFrom, type SourceFile } from "../../symbols/index.js";
+import { holds, type ImportAt, type SourceFile } from "../../symbols/index.js";
 import { workspaceOf } from "../changed-code.js";
 import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
@@ -77,7 +77,7 @@ function asOne(run: Named[], source: SourceFile): Remark[] {
   const patches = new Map(run.map(({ fromLine, suggestion }) => [fromLine, suggestion]));
   // Two patches for one line would undo each other.
   const canPatch = patches.size === run.length && run.every(({ suggestion }) => suggestion !== undefined);
-  const kept = linesFrom(first.fromLine, last.fromLine)
+  const kept = range(first.fromLine, last.fromLine)
     .filter((line) => patches.get(line) !== "")
     .map((line) => patches.get(line) ?? source.textOfLines(line));
   const names = new Intl.ListFormat("en").format(run.map(({ name }) => `\`${name}\``));

@@ -1,6 +1,6 @@
 // Names on added lines that the resolver does not find. Whether that proves anything is decided elsewhere.
 
-import { flatMapAsync } from "../../../util/index.js";
+import { flatMapAsync, range } from "../../../util/index.js";
 import {
   chainEndingAt,
   declarationsOf,
@@ -8,7 +8,6 @@ import {
   holderOf,
   type ImportAt,
   isDistinctive,
-  linesFrom,
   type Meaning,
   moduleAround,
   type Occurrence,
@@ -46,7 +45,7 @@ async function shortestMiss(resolver: Resolver, file: SourceFile, item: ImportAt
 async function missedImports({ quick }: NewCode, file: SourceFile, wanted: (line: number) => boolean): Promise<Miss[]> {
   const touched = file.imports.filter(({ start, end }) => {
     const { fromLine, toLine } = file.spanOf({ start, end });
-    return linesFrom(fromLine, toLine).some(wanted);
+    return range(fromLine, toLine).some(wanted);
   });
   return flatMapAsync(touched, async (written) => {
     const item = await shortestMiss(quick, file, written);

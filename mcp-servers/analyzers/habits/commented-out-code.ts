@@ -1,6 +1,6 @@
+import { withoutSpace } from "../../../util/index.js";
 import { type ChangedFile, isExample } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
-import { withoutSpace } from "../changed-code.js";
 import { eachSource, freshLines, type Remark, ruleCheck } from "../rule-check.js";
 
 export const commentedOutCode = ruleCheck(

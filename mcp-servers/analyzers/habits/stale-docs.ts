@@ -1,5 +1,6 @@
 import { lineSpan } from "../../../policies/index.js";
-import { type Declaration, linesFrom, sharedWords } from "../../symbols/index.js";
+import { range } from "../../../util/index.js";
+import { type Declaration, sharedWords } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
@@ -46,7 +47,7 @@ function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const [first, last] = docstring
     ? [file.lineAt(headerEnd), file.lineAt(headerEnd + docstring.length)]
     : [fromLine, declaration.line - 1];
-  const doc = linesFrom(first, last).map((line) => file.textOfLines(line));
+  const doc = range(first, last).map((line) => file.textOfLines(line));
   // Destructured and variadic parameters, and overloads, are documented under names of their own.
   if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
   if (file.facts.readsAllArguments?.test(body)) return [];

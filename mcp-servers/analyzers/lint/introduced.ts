@@ -1,9 +1,9 @@
 import type { Rule } from "../../../policies/index.js";
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, withoutSpace } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import { maxLineLength } from "../../symbols/index.js";
-import { isAcknowledged, withoutSpace } from "../changed-code.js";
+import { isAcknowledged } from "../changed-code.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";
 import { unpaired } from "../unpaired.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { type Policy, parseSettings, type Rule, type Severity } from "../../../policies/index.js";
-import { InputError, messageOf, once } from "../../../util/index.js";
+import { InputError, messageOf, once, singleLine } from "../../../util/index.js";
 
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;
@@ -68,7 +68,7 @@ function readMisraTexts(text: string): RuleTexts {
     headings.map(({ 0: all, 1: kind, 2: number, 3: level, index }, at) => {
       const body = text.slice(index + all.length, headings[at + 1]?.index).trim();
       const paragraph = body.split(/\n\s*\n/)[0] ?? "";
-      const entry = { text: paragraph.replace(/\s+/g, " ").trim(), level: level?.toLowerCase() };
+      const entry = { text: singleLine(paragraph), level: level?.toLowerCase() };
       return [canonicalRuleId(`misra-c2012-${kind}-${number}`), entry];
     }),
   );

@@ -1,5 +1,5 @@
 import type { OperatorConfig, Rule } from "../../../policies/index.js";
-import { clip } from "../../../util/index.js";
+import { clip, singleLine } from "../../../util/index.js";
 import { maskSecrets } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { Placed } from "./reports/place.js";
@@ -7,9 +7,7 @@ import { canonicalRuleId, loadRuleTexts, misraRule } from "./rule-texts.js";
 
 /** A tool's words as they may be shown. They can quote the real bytes of a file, secrets included. */
 export function toolText(text: string | undefined, maxLength = 300): string {
-  const line = maskSecrets((text ?? "").slice(0, 20_000))
-    .replace(/\s+/g, " ")
-    .trim();
+  const line = singleLine(maskSecrets((text ?? "").slice(0, 20_000)));
   return clip(line, maxLength);
 }
 

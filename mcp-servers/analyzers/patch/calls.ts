@@ -1,4 +1,5 @@
 import type { Span } from "../../../policies/index.js";
+import { withoutSpace } from "../../../util/index.js";
 import {
   type Call,
   type Declaration,
@@ -7,7 +8,6 @@ import {
   type SourceFile,
   wordsOf,
 } from "../../symbols/index.js";
-import { withoutSpace } from "../changed-code.js";
 import { misfitAt, passedWords, slotsOf } from "../cross-file/fit.js";
 import { calleesOf, hasRival, isAsWritten, isOnlyWayToMake, isUncountable } from "../cross-file/wrong-calls.js";
 import { Refusal } from "../edits/types.js";

@@ -4,6 +4,7 @@ import { splitLines } from "../../repo/index.js";
 import { mask } from "../../repo/secrets/mask.js";
 import { freshLines, ruleCheck } from "../rule-check.js";
 import { isInlineTest } from "./inline-tests.js";
+import { secretRule } from "./rule.js";
 
 /** Test code that its path does not put among the tests. */
 const testFile = /\.(stories|cy|tftest|mocks?|fixtures?)\.\w+$|\.(bats|feature)$/;
@@ -11,45 +12,33 @@ const testFile = /\.(stories|cy|tftest|mocks?|fixtures?)\.\w+$|\.(bats|feature)$
 const madeUp =
   /(\b|_|(?<=[a-z])(?=[A-Z]))([eE]xample|EXAMPLE|[sS]ample|SAMPLE|[dD]ummy|DUMMY|[fF]ake|FAKE|[mM]ock|MOCK|[tT]est|TEST)(?![a-z])[\w:]*\W{1,6}$/;
 
-export const secrets = ruleCheck(
-  {
-    id: "secret",
-    title: "A secret is written into the repository",
-    category: "security",
-    severity: "critical",
-    cwe: 798,
-    rationale: "Everyone who can read the repository or its history can use it, even after the line is removed.",
-    remedy: "Revoke it, and read the new one from the environment or a secret store.",
-  },
-  ({ change }) =>
-    flatMapAsync(change.files, async (file) => {
-      if (!file.secrets.length || file.role === "vendored" || file.role === "lock") return [];
-      const fresh = freshLines(change, file);
-      // Masked lines all look alike, so one that replaces another in place may be a new secret and not a moved one.
-      const replacesOne = (line: number) =>
-        file.hunks.some(({ lines }) => {
-          const own = lines.find(({ kind, newLine }) => kind === "+" && newLine === line);
-          return lines.some(({ kind, text, newLine }) => kind === "-" && text === own?.text && newLine === line);
-        });
-      const text = (await change.head.read(file.path)) ?? "";
-      const lines = splitLines(text);
-      return file.secrets
-        .filter(({ line }) => fresh.has(line) || replacesOne(line))
-        .flatMap(({ line, kind }) => {
-          // A provider's token is known by its shape. The rest are known by the name beside them, or are often made up.
-          const isIssued = !/password|^secret$|private key|web token/.test(kind);
-          const isTest = file.role === "test" || testFile.test(file.path) || isInlineTest(text, line);
-          if (isTest && !isIssued) return [];
-          const isLocked = /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(
-            lines.slice(Math.max(0, line - 5), line).join(),
-          );
-          const isDoubtful = isTest || isLocked || madeUp.test(lines[line - 1]?.split(mask)[0] ?? "");
-          return {
-            ...lineSpan(file.path, line),
-            title: `${/^[aeiou]/i.test(kind) ? "An" : "A"} ${kind} is written into the repository`,
-            severity: isIssued || kind === "private key" ? ("critical" as const) : ("high" as const),
-            certainty: !isDoubtful && (file.role === "source" || isIssued) ? ("certain" as const) : ("lead" as const),
-          };
-        });
-    }),
+export const secrets = ruleCheck(secretRule, ({ change }) =>
+  flatMapAsync(change.files, async (file) => {
+    if (!file.secrets.length || file.role === "vendored" || file.role === "lock") return [];
+    const fresh = freshLines(change, file);
+    // Masked lines all look alike, so one that replaces another in place may be a new secret and not a moved one.
+    const replacesOne = (line: number) =>
+      file.hunks.some(({ lines }) => {
+        const own = lines.find(({ kind, newLine }) => kind === "+" && newLine === line);
+        return lines.some(({ kind, text, newLine }) => kind === "-" && text === own?.text && newLine === line);
+      });
+    const text = (await change.head.read(file.path)) ?? "";
+    const lines = splitLines(text);
+    return file.secrets
+      .filter(({ line }) => fresh.has(line) || replacesOne(line))
+      .flatMap(({ line, kind }) => {
+        // A provider's token is known by its shape. The rest are known by the name beside them, or are often made up.
+        const isIssued = !/password|^secret$|private key|web token/.test(kind);
+        const isTest = file.role === "test" || testFile.test(file.path) || isInlineTest(text, line);
+        if (isTest && !isIssued) return [];
+        const isLocked = /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(lines.slice(Math.max(0, line - 5), line).join());
+        const isDoubtful = isTest || isLocked || madeUp.test(lines[line - 1]?.split(mask)[0] ?? "");
+        return {
+          ...lineSpan(file.path, line),
+          title: `${/^[aeiou]/i.test(kind) ? "An" : "A"} ${kind} is written into the repository`,
+          severity: isIssued || kind === "private key" ? ("critical" as const) : ("high" as const),
+          certainty: !isDoubtful && (file.role === "source" || isIssued) ? ("certain" as const) : ("lead" as const),
+        };
+      });
+  }),
 );

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
-import { InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
+import { commitStart, InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
 import type { HunkShape } from "../hunks.js";
 import { limits } from "../limits.js";
 import { maskSecrets } from "../secrets/find.js";
@@ -35,7 +35,7 @@ export function parseDiff(input: string): { patches: FilePatch[]; messages: stri
     throw new InputError(`the diff is ${sizeText(size)}, over the limit of ${sizeText(limits.diffBytes)}`);
   }
   const text = tidy(input);
-  const commits = text.split(/^(?=(?:commit|From) [0-9a-f]{40,64}\b)/m);
+  const commits = text.split(new RegExp(`(?=${commitStart.source})`, "m"));
   // `git log` puts the newest commit first, `git format-patch` last.
   if (text.startsWith("commit ")) commits.reverse();
   const patches = commits.flatMap(patchesIn);

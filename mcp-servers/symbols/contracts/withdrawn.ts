@@ -1,9 +1,8 @@
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, uniqueBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, range, uniqueBy } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, linesOf, splitLines } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { hasWord, wordOffsets } from "../source/expressions.js";
-import { linesFrom } from "../source/parts.js";
 import { looksLikeComment, sharedWords, wordsOf } from "../source/words.js";
 import { entriesMatching, identity, providersIn, replacedLines, spellingsOf, withoutComments } from "./forms.js";
 import type { Contract, Provider, ProviderForm, Withdrawn } from "./types.js";
@@ -39,7 +38,7 @@ function successorFinder(file: ChangedFile, arrived: Provider[], [before, after]
     const shift = hunk ? hunk.newStart + hunk.newLines - hunk.oldStart - hunk.oldLines : 0;
     const place = replaced.get(old.line) ?? old.line + shift;
     const reach = replaced.has(old.line) ? successorReach : 0;
-    const near = linesFrom(place - reach, place + reach)
+    const near = range(place - reach, place + reach)
       .flatMap((line) => byLine.get(line) ?? [])
       .filter(({ owner }) => owner === old.owner);
     const words = wordsOf(old.name);

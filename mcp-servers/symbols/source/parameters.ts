@@ -1,3 +1,4 @@
+import { singleLine } from "../../../util/index.js";
 import { partner, splitList } from "./brackets.js";
 import type { Declaration } from "./declarations.js";
 import type { Range } from "./parts.js";
@@ -72,7 +73,7 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
     else if (isRest(head, declaration)) read.role = "rest";
     namedOnly ||= read.role === "rest";
     const parameter = facts.amendParameter ? facts.amendParameter(read, head, item.start, declaration) : read;
-    if (parameter) parameters.push({ ...parameter, type: parameter.type.replace(/\s+/g, " ").trim() });
+    if (parameter) parameters.push({ ...parameter, type: singleLine(parameter.type) });
   }
   facts.amendParameters?.(parameters);
   return parameters;

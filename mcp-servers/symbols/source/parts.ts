@@ -15,9 +15,6 @@ export function rangeOf(node: SgNode): Range {
 
 export const holds = (range: Range, offset: number): boolean => range.start <= offset && offset < range.end;
 
-export const linesFrom = (from: number, to: number): number[] =>
-  Array.from({ length: Math.max(to - from + 1, 0) }, (_, index) => from + index);
-
 type PartName = Exclude<keyof Shape, "kind" | "binds" | "list" | "unless" | "hasMembers"> | "block";
 
 const isBlock = /block|body|statements|statement_list|compound|^(for|if)_/;

@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { InputError } from "../../../util/index.js";
+import { InputError, range } from "../../../util/index.js";
 import { type Change, splitLines } from "../../repo/index.js";
 import { rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool } from "../../tool.js";
 import { callsIn } from "../resolve/callees.js";
 import { referencesTo } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
-import { linesFrom } from "../source/parts.js";
 import { definitionSchema } from "../types.js";
 import { declarationExcerpt, excerpt, listOf } from "./excerpt.js";
 import { inTellingOrder, withinOf } from "./navigation.js";
@@ -27,8 +26,7 @@ export const enclosingTool = (change: Change, resolver: Resolver) =>
       const { length } = splitLines(text);
       if (line > length) throw new InputError(`${path} has only ${length} lines`);
       const holder = (await resolver.workspace.symbols.file(path, side))?.functionAt(line);
-      if (!holder)
-        return rowsResult(rowsOf(path, excerpt({ path, text, side }, linesFrom(line - window, line + window))));
+      if (!holder) return rowsResult(rowsOf(path, excerpt({ path, text, side }, range(line - window, line + window))));
       const { references } = await referencesTo(resolver, holder, true, signal);
       const callers = inTellingOrder(references, holder).map((found) => withinOf(found) ?? found.file.path);
       const callees = callsIn(holder).map(({ name }) => name);

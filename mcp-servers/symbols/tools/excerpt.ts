@@ -1,9 +1,8 @@
-import { someOf, unique } from "../../../util/index.js";
+import { range, someOf, unique } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
 import { type Row, rowsOf } from "../../rows.js";
 import { clipLine } from "../../tool.js";
 import type { Declaration } from "../source/declarations.js";
-import { linesFrom } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { indentOf } from "../source/words.js";
 
@@ -29,7 +28,7 @@ export function excerpt(source: { path: string; text: string; side?: string }, w
 export function tellingLines(file: SourceFile, from: number, to: number): number[] {
   const kept: number[] = [];
   let words: number[] = [];
-  for (const line of linesFrom(from, to + 1)) {
+  for (const line of range(from, to + 1)) {
     const code = file.codeOfLines(line);
     const isBlank = !file.textOfLines(line).trim();
     const isDocString = file.facts.docstrings?.quotes.test(code);

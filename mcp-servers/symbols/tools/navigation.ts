@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flatMapAsync, groupBy, InputError, plural, unique } from "../../../util/index.js";
+import { flatMapAsync, groupBy, InputError, plural, range, unique } from "../../../util/index.js";
 import { type Change, roleOf } from "../../repo/index.js";
 import { type Row, rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
@@ -9,7 +9,6 @@ import { declarationsOf } from "../resolve/meaning.js";
 import { meaningsOf, type Reference, referencesTo, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
-import { linesFrom } from "../source/parts.js";
 import { isDistinctive } from "../source/words.js";
 import { definitionSchema } from "../types.js";
 import { declarationExcerpt, excerpt, listOf, placeOf, tellingLines } from "./excerpt.js";
@@ -150,7 +149,7 @@ function linesAround({ file, line, call, end }: Reference): number[] {
   const holder = file.functionAt(line);
   const { fromLine, toLine } = holder ? file.spanOf(holder) : { fromLine: line, toLine: last };
   const after = tellingLines(file, last + 1, Math.min(last + 4, toLine)).slice(0, 2);
-  return [...linesFrom(Math.max(line - 1, fromLine), last), ...after];
+  return [...range(Math.max(line - 1, fromLine), last), ...after];
 }
 
 async function showCallees(resolver: Resolver, caller: Declaration, signal: AbortSignal): Promise<Answer> {
@@ -176,7 +175,7 @@ async function textMatches({ workspace }: Resolver, written: string): Promise<An
   if (!matches.length) return { rows: rowsOf(`${name} appears nowhere in the repository.`) };
   const listed = matches.slice(0, limits.callers);
   const parts = await flatMapAsync([...groupBy(listed, ({ path }) => path)], async ([path, group]) => {
-    const lines = group.flatMap(({ line }) => linesFrom(line, familyOf(path) ? line : line + 2));
+    const lines = group.flatMap(({ line }) => range(line, familyOf(path) ? line : line + 2));
     return [path, excerpt({ path, text: await workspace.text(path) }, lines)];
   });
   const more = matches.length > listed.length ? `[cut: ${matches.length - listed.length} more]` : "";

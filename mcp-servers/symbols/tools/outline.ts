@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lineNumbers } from "../../../policies/index.js";
 import { InputError } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { defineTool } from "../../tool.js";
@@ -27,7 +28,7 @@ export const outlineTool = (change: Change, symbols: Symbols) =>
       const main = definitions.filter(({ kind }) => kind === "function" || kind === "type");
       const listed = (definitions.length > maxEntries && main.length ? main : definitions).slice(0, maxEntries);
       const lines = listed.map(({ fromLine, toLine, qualifiedName, kind }) => {
-        const place = fromLine === toLine ? fromLine : `${fromLine}-${toLine}`;
+        const place = lineNumbers({ fromLine, toLine });
         return `${place} ${qualifiedName}${kind === "function" ? "()" : ""}`;
       });
       if (listed.length < definitions.length) lines.push(`[cut: ${definitions.length - listed.length} more]`);

@@ -1,10 +1,14 @@
-/** The median time of `work`, in milliseconds. */
+import { median } from "../../../util/index.js";
+
+/** The time that `work` takes, in milliseconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
 export async function medianMs(times: number, work: (round: number) => Promise<unknown>): Promise<number> {
   const taken: number[] = [];
-  for (let round = 0; round < times; round++) {
-    const started = performance.now();
-    await work(round);
-    taken.push(performance.now() - started);
-  }
-  return Math.round(taken.sort((a, b) => a - b)[Math.floor(times / 2)] ?? 0);
+  for (let round = 0; round < times; round++) taken.push(await timed(() => work(round)));
+  return Math.round(median(taken) ?? 0);
 }

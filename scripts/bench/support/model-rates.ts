@@ -3,10 +3,12 @@ import { execa } from "execa";
 import { z } from "zod";
 import { startLlama } from "../../../agent/model/embedded/llama.js";
 import { mostThreads } from "../../../agent/model/embedded/threads.js";
-import { boundedText, type Message, type Model } from "../../../agent/model/index.js";
+import { boundedText, type Message, type Model, tokensRead } from "../../../agent/model/index.js";
 import { timed } from "../../../app/doctor/measure.js";
+import { categories, severities } from "../../../policies/index.js";
 import { findProgram } from "../../../testing/installed.js";
 import { openSmallModel } from "../../../testing/small-model.js";
+import { sum } from "../../../util/index.js";
 
 /** `llama-bench`'s own default, and about one unit of a review. */
 const promptSizes = [512, 2048];
@@ -15,8 +17,8 @@ const rounds = 2;
 const essay = z.strictObject({ history: boundedText(400) });
 const finding = z.strictObject({
   line: z.literal(Array.from({ length: 600 }, (_, index) => index + 1)),
-  category: z.enum(["defect", "performance", "security", "maintainability"]),
-  severity: z.enum(["critical", "high", "medium", "low"]),
+  category: z.enum(categories),
+  severity: z.enum(severities),
   title: boundedText(80),
   why: boundedText(120),
 });
@@ -50,7 +52,7 @@ async function embedded(model: Model, size: number): Promise<Record<"read" | "pr
     const reply = await timed(model, messages, schema);
     return { tokens: reply.usage.outputTokens, depth: usage.promptTokens, seconds: reply.seconds };
   }
-  const read = { tokens: usage.promptTokens - usage.cachedTokens, depth: usage.cachedTokens, seconds };
+  const read = { tokens: tokensRead(usage), depth: usage.cachedTokens, seconds };
   return { read, prose: await write(essay), findings: await write(findings) };
 }
 
@@ -69,7 +71,7 @@ async function native(path: string, read: Work, write: Work): Promise<Record<"re
 }
 
 function rateOf(works: Work[]): number {
-  const total = (key: keyof Work) => works.reduce((sum, work) => sum + work[key], 0);
+  const total = (key: keyof Work) => sum(works.map((work) => work[key]));
   return total("tokens") / total("seconds");
 }
 

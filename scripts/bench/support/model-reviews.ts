@@ -1,17 +1,19 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { tokensRead } from "../../../agent/model/index.js";
 import type { Review } from "../../../agent/review/index.js";
 import { builtCommand } from "../../../testing/cli.js";
+import { inScratchFolder } from "../../../util/index.js";
 import { createExample } from "../../example.js";
 import { generateRepo } from "./generated-repo.js";
 
 const clock = new URL("./engine-clock.mjs", import.meta.url).href;
 
 /** Reviews by the built command, from process start to exit. Only llama.cpp's evaluation of tokens counts as inside. */
-export async function measureReviews(path: string): Promise<{ measure: string; value: string }[]> {
-  const home = mkdtempSync(join(tmpdir(), "proofmark-bench-"));
+export const measureReviews = (path: string) => inScratchFolder((home) => measure(path, home));
+
+async function measure(path: string, home: string): Promise<{ measure: string; value: string }[]> {
   const env = { PROOFMARK_HOME: home, BENCH_CLOCK: join(home, "clock.json") };
 
   async function review(name: string, ...target: string[]) {
@@ -24,7 +26,7 @@ export async function measureReviews(path: string): Promise<{ measure: string; v
     const seconds = durationMs / 1000;
     const rest = Object.values(known).reduce((left, part) => left - part, seconds - evaluating);
     const parts = Object.entries({ ...known, "all else": rest }).map(([kind, part]) => `${kind} ${part.toFixed(2)} s`);
-    const tokens = `${usage.promptTokens - usage.cachedTokens} tokens read, ${usage.outputTokens} written`;
+    const tokens = `${tokensRead(usage)} tokens read, ${usage.outputTokens} written`;
     return [
       { measure: name, value: `${seconds.toFixed(1)} s, ${usage.modelCalls} calls, ${tokens}, ${status}` },
       {
@@ -34,16 +36,12 @@ export async function measureReviews(path: string): Promise<{ measure: string; v
     ];
   }
 
-  try {
-    const [shop, generated] = [join(home, "shop"), join(home, "generated")];
-    mkdirSync(shop);
-    createExample(shop);
-    generateRepo(generated, 4000, 2);
-    return [
-      ...(await review("The example, as the model's first use: it is also hashed and checked", "--repo", shop)),
-      ...(await review("2 files changed of 4,000", "--repo", generated, "--base", "main", "--head", "topic")),
-    ];
-  } finally {
-    rmSync(home, { recursive: true });
-  }
+  const [shop, generated] = [join(home, "shop"), join(home, "generated")];
+  mkdirSync(shop);
+  createExample(shop);
+  generateRepo(generated, 4000, 2);
+  return [
+    ...(await review("The example, as the model's first use: it is also hashed and checked", "--repo", shop)),
+    ...(await review("2 files changed of 4,000", "--repo", generated, "--base", "main", "--head", "topic")),
+  ];
 }

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../../util/index.js";
+import { issueText } from "../../../../util/issues.js";
 import { readCoverity } from "./coverity.js";
 import { isCppcheck, readCppcheck } from "./cppcheck.js";
 import { readEslint } from "./eslint.js";
@@ -39,7 +40,7 @@ function causeOf(error: unknown): string | undefined {
   // The XML parser recurses, and runs out of stack thousands of levels past the limit.
   if (error instanceof RangeError) return tooDeep;
   const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
-  return issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : messageOf(error).split("\n")[0];
+  return issue ? issueText(issue) : messageOf(error).split("\n")[0];
 }
 
 function checkDepth<Node>(root: Node, childrenOf: (node: Node) => Node[], depth = 1): void {
