@@ -73,6 +73,10 @@ export async function explain(db: Database, subject: string, scope: Query): Prom
   return (await Promise.all(about.map((query) => story(db, query)))).join("\n\n");
 }
 
+/** A model that was not needed, or not reached, has only its name. */
+const modelText = ({ model, modelId, modelCheck }: EventData["review"]["provenance"]): string =>
+  [model || "none", modelId, modelCheck && `(first-use check: ${modelCheck})`].filter(Boolean).join(" ");
+
 /** What a review was made from, by name. */
 export const groundsOf = ({
   provenance: p,
@@ -80,7 +84,7 @@ export const groundsOf = ({
   reportHashes,
 }: EventData["review"]): Record<string, string> => ({
   commits: `${p.base} to ${p.head}`,
-  model: p.model ? `${p.model} ${p.modelId} (first-use check: ${p.modelCheck})` : "none",
+  model: modelText(p),
   prompts: p.promptsHash,
   policy: p.policyHash,
   settings: settingsHash,
