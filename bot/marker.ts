@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Review } from "../agent/review/index.js";
-import { restsOnModel, runOf } from "../agent/review/sought.js";
+import { restsOnModel } from "../agent/review/sought.js";
 import { categories, type Finding, findingSources, quoteOf, severities } from "../policies/index.js";
 import { attempt, sha256, withoutSpace } from "../util/index.js";
 import { statusStates } from "./forges/types.js";
@@ -18,8 +18,8 @@ const markSchema = z.object({
   /** Who had the last word on it: a rule's lead rests on the model. */
   source: z.enum(findingSources),
   tool: z.string().optional(),
-  /** The run that showed it. */
-  proof: z.string().optional(),
+  /** The runs that showed it. Any other value says only that one did, and must not cost the comment its marker. */
+  proof: z.array(z.string()).catch([]).optional(),
   /** A hash of each flagged line. */
   lines: z.array(z.string()),
   settled: settledSchema.optional(),
@@ -84,7 +84,7 @@ export const shortHash = (value: unknown): string => sha256(value).slice(0, 8);
 export function markOf(finding: Finding): Mark {
   const { fingerprint, path, ruleId, category, severity, symbol } = finding;
   const source = restsOnModel(finding) ? "model" : finding.source;
-  const proof = runOf(finding);
+  const proof = finding.proof && (finding.proof.runs ?? []);
   const tool = finding.tool?.slice(0, 100);
   const code = quoteOf(finding).split("\n").map(withoutSpace);
   // A brace or an `else` says nothing about which code is meant.

@@ -85,8 +85,8 @@ export interface Finding extends Span {
   checked?: string[];
   /** The fault was there before the change. */
   predates?: true;
-  /** The run that shows the fault. */
-  proof?: { script: string; before?: string; after: string };
+  /** The run that shows the fault. A later review has looked for it again once its `ran` holds all of `runs`. */
+  proof?: { script: string; before?: string; after: string; runs?: string[] };
   /** The outside tool that reported it, and its page on the rule. */
   tool?: string;
   helpUrl?: string;

@@ -2,19 +2,21 @@ import { rules as crossFileRules } from "../../mcp-servers/analyzers/cross-file/
 import type { Unchecked } from "../../mcp-servers/analyzers/index.js";
 import { buildRule } from "../../mcp-servers/analyzers/outside/build/rule.js";
 import { runRules } from "../../mcp-servers/analyzers/run-rules.js";
-import { testIn } from "../../mcp-servers/run/sentence.js";
+import { ranAgain } from "../../mcp-servers/run/ran.js";
 import type { Finding } from "../../policies/index.js";
 import type { Review } from "./types.js";
 
-/** A finding, or what a comment keeps of one: there, `proof` is the name of its run. */
-type Origin = Pick<Finding, "source" | "ruleId" | "path" | "symbol" | "tool"> & {
+/** A finding, or what a comment keeps of one: there, `proof` is only its `runs`. */
+type Origin = Pick<Finding, "source" | "ruleId" | "path" | "tool"> & {
   confidence?: number;
-  proof?: Finding["proof"] | string;
+  proof?: Finding["proof"] | string[];
 };
 
-/** The run that showed a finding, as `Review.ran` names it. */
-export const runOf = ({ proof, path, symbol }: Origin): string | undefined =>
-  typeof proof === "object" ? (testIn(proof.script)?.path ?? `${path}:${symbol}`) : proof;
+function wasRunAgain({ proof }: Origin, { ran = [], ranInFull }: Review): boolean {
+  const runs = Array.isArray(proof) ? proof : proof?.runs;
+  const inFull = Boolean(ranInFull);
+  return runs?.length ? runs.every((id) => ranAgain(id, ran, inFull)) : inFull;
+}
 
 /** A rule's finding that is less than certain is a lead that the model upheld. */
 export const restsOnModel = ({ source, confidence = 1 }: Origin): boolean => source === "model" || confidence < 1;
@@ -25,9 +27,9 @@ export const wasJudged = ({ status, provenance }: Review): boolean =>
 
 /** Whether a review did the work that finds this. If it did not, the finding's absence from it proves nothing. */
 export function wasSought(finding: Origin, review: Review): boolean {
-  const { status, build, ranInFull, ran = [], unchecked = [] } = review;
+  const { status, build, unchecked = [] } = review;
   if (status === "incomplete") return false;
-  const wasRun = ranInFull || ran.includes(runOf(finding) ?? "");
+  const wasRun = wasRunAgain(finding, review);
   if (Object.values(runRules).some(({ id }) => id === finding.ruleId)) return wasRun;
   if (finding.ruleId === buildRule.id) return build?.status === "passed" || build?.status === "code-error";
   const passedOver = unchecked.filter(({ source, paths }) => source === finding.source && paths.includes(finding.path));

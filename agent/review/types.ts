@@ -53,7 +53,7 @@ export interface Review {
   build?: BuildResult;
   /** The changed code was run, with nothing left out. */
   ranInFull?: true;
-  /** What was run with nothing left out: test files by path, and functions as `path:symbol`. */
+  /** The functions that were run and the tests that passed, as a proof's `runs` names them. */
   ran?: string[];
   /** The files that a check passed over with only a note. */
   unchecked?: Unchecked[];

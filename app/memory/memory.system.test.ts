@@ -149,18 +149,19 @@ test("a run's finding is fixed by its own run, whatever else was not run", async
     source: "rule",
     ruleId: "run/test-fails",
     symbol: "f",
-    proof: { script: "Run t.py\nTest: one" },
+    proof: { script: "Run t.py\nTest: one", runs: ["t.py::1", "t.py::2"] },
   });
   const byCall = finding("C", "a", 3, {
     source: "rule",
     ruleId: "run/call-breaks",
     symbol: "f",
-    proof: { script: "f(1)" },
+    proof: { script: "f(1)", runs: ["a:router_get"] },
   });
   await review([byTest, byCall]);
-  expect(await review([], { more: { ran: ["u.py", "a:g"] } })).toEqual({ unchecked: "T,C" });
-  expect(await review([], { more: { ran: ["a:f"] } })).toEqual({ unchecked: "T", fixed: "C" });
-  expect(await review([], { more: { ran: ["t.py"] } })).toEqual({ fixed: "T" });
+  expect(await review([], { more: { ran: ["u.py::", "a:f"] } })).toEqual({ unchecked: "T,C" });
+  expect(await review([], { more: { ran: ["a:router_get"] } })).toEqual({ unchecked: "T", fixed: "C" });
+  expect(await review([], { more: { ran: ["t.py::", "t.py::1"], ranInFull: true } })).toEqual({ unchecked: "T" });
+  expect(await review([], { more: { ran: ["t.py::", "t.py::1", "t.py::2"] } })).toEqual({ fixed: "T" });
 });
 
 test("a missing linter holds back its own findings alone", async () => {

@@ -160,11 +160,16 @@ describe("repeats", () => {
     expect(await open({ ranInFull: true })).toEqual([]);
   });
 
-  it("calls a failing test addressed once that test has run", async () => {
+  it("calls a failing test addressed once that test has passed", async () => {
     const { publish } = await begin("github");
-    await publish([at(5, 5, { ruleId: "run/test-fails", proof: { script: "Run t.py\nTest: one", after: "fails" } })]);
-    expect((await publish([], { ran: ["u.py"] })).posted).toMatchObject([{ state: "open" }]);
-    expect((await publish([], { ran: ["t.py"] })).posted).toMatchObject([{ state: "addressed" }]);
+    await publish([
+      at(5, 5, {
+        ruleId: "run/test-fails",
+        proof: { script: "Run t.py\nTest: one", after: "fails", runs: ["t.py::1"] },
+      }),
+    ]);
+    expect((await publish([], { ran: ["t.py::"], ranInFull: true })).posted).toMatchObject([{ state: "open" }]);
+    expect((await publish([], { ran: ["t.py::", "t.py::1"] })).posted).toMatchObject([{ state: "addressed" }]);
   });
 
   it("calls nothing addressed in a file that its check passed over", async () => {

@@ -57,14 +57,7 @@ export async function compareSides(
     "too many",
   ]);
   const byCause = groupBy([...failed, ...tests.notRun, ...tooMany], ([, why]) => why);
-  const lacking = [
-    ...skipped,
-    ...targets.filter((target) => results.get(target)?.failure ?? results.get(target)?.cutShort),
-  ];
-  const partlyRun = new Set(lacking.flatMap((target) => [target, ...target.callees]));
-  const whole = targets.filter(
-    (target) => !target.callees.length && results.get(target)?.reached && !partlyRun.has(target),
-  );
+  const whole = [...targets, ...leftOut].filter((target) => wasSettled(target, results));
   return {
     behaviour: [...results.values()]
       .flatMap(({ difference }) => difference ?? [])
@@ -75,7 +68,7 @@ export async function compareSides(
       const names = named.map(([name]) => name);
       return `Not run: ${someOf(names, 4)} (${why}).`;
     }),
-    ran: [...tests.ran, ...whole.map(({ head }) => idOf(head))],
+    ran: [...tests.ran, ...unique(whole.map(({ head }) => idOf(head)))],
   };
 }
 
@@ -149,4 +142,11 @@ function isNeedless(target: Target, results: Map<Target, Explored>): boolean {
   if (callees.some((callee) => signature(callee.base) !== signature(callee.head))) return false;
   if (known.length) return known.every((each) => each?.reached && each.difference?.shows !== "outcome");
   return [...results].some(([other, { difference }]) => isInside(target, other) && difference);
+}
+
+/** Whether its own run was whole, or it is a caller that needed none. */
+function wasSettled(target: Target, results: Map<Target, Explored>): boolean {
+  const result = results.get(target);
+  if (result) return result.reached && !result.failure && !result.cutShort;
+  return target.callees.length > 0 && isNeedless(target, results);
 }

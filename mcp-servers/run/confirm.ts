@@ -5,7 +5,7 @@ import type { Contrast } from "./contrast.js";
 import { type Attempt, hasReached, isUnfinished, Pair, sides, usedBy } from "./pair.js";
 import { scriptText } from "./script.js";
 import { smallerThan } from "./smaller.js";
-import { pathOf, type Target } from "./targets.js";
+import { pathOf, runsBehind, type Target } from "./targets.js";
 import type { Difference, Input } from "./types.js";
 
 const maxReplays = 3;
@@ -91,6 +91,11 @@ function differenceOf(attempt: Attempt, contrast: Contrast, pair: Pair): Differe
     ...contrast,
     before: was === is ? contrast.before : `(then ${was}) ${contrast.before}`,
     at,
-    proof: { script: scriptText(script, calling.comment), before: contrast.before, after: contrast.after },
+    proof: {
+      script: scriptText(script, calling.comment),
+      before: contrast.before,
+      after: contrast.after,
+      runs: runsBehind(pair.target),
+    },
   };
 }

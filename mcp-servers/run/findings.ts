@@ -1,5 +1,5 @@
-import { type Finding, lineSpan, type Span } from "../../policies/index.js";
-import { plural } from "../../util/index.js";
+import { type Finding, lineSpan, overlaps, type Span } from "../../policies/index.js";
+import { plural, unique } from "../../util/index.js";
 import { configured } from "../analyzers/configured.js";
 import type { Hit } from "../analyzers/index.js";
 import { toolText } from "../analyzers/outside/to-hit.js";
@@ -7,10 +7,14 @@ import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
 import { readLines } from "../repo/index.js";
 import type { NewFailures } from "./project-tests.js";
+import { testId } from "./ran.js";
 import { sentenceOf } from "./sentence.js";
 import type { Difference, Proof, RunContext } from "./types.js";
 
 type Proven = Hit & { proof: Proof };
+
+/** A posted comment must be able to hold them. */
+const maxTestsKept = 50;
 
 export const brokenCall = (difference: Difference, site: Span): Proven => ({
   ...difference.at,
@@ -41,6 +45,7 @@ export async function failingTests({ path, at, failures }: NewFailures, { change
       script: `Run ${path}\nTest: ${toolText(name, 2000)}`,
       before: "passed",
       after: `fails: ${toolText(failure)}`,
+      runs: failures.slice(0, maxTestsKept).map((test) => testId(path, test.name)),
     },
   };
 }
@@ -48,5 +53,11 @@ export async function failingTests({ path, at, failures }: NewFailures, { change
 export async function findingsOf(proven: Proven[], context: RunContext): Promise<Finding[]> {
   const hits = configured(proven, context);
   const findings = await toFindings(hits, context);
-  return findings.map((finding) => ({ ...finding, proof: hits.find(({ title }) => title === finding.title)?.proof }));
+  return findings.map((finding) => {
+    // Tests of one name in several files make one finding, which stands until all of them pass.
+    const proofs = hits
+      .filter((hit) => hit.title === finding.title && overlaps(hit, finding))
+      .map(({ proof }) => proof);
+    return { ...finding, proof: proofs[0] && { ...proofs[0], runs: unique(proofs.flatMap(({ runs = [] }) => runs)) } };
+  });
 }

@@ -4,6 +4,7 @@ import { toolText } from "../analyzers/outside/to-hit.js";
 import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
+import { testFileId, testId } from "./ran.js";
 import type { Sandbox } from "./stage.js";
 import { changedSources, type Target } from "./targets.js";
 import type { RunContext } from "./types.js";
@@ -114,7 +115,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
   const paths = files.map(({ path }) => path);
   const found: NewFailures[] = [];
   const notRun: [what: string, why: string][] = [];
-  const ran = new Set(paths);
+  const ran: string[] = [];
   await withTests(change.head, paths, testing, (onHead) =>
     withTests(change.base, paths, testing, async (onBase) => {
       for (const file of files) {
@@ -122,10 +123,10 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
         const noted = (what: string, results: TestResult[] | string) => {
           if (typeof results !== "string") return results;
           notRun.push([what, results]);
-          ran.delete(path);
           return [];
         };
         const results = noted(path, await onHead(file));
+        ran.push(testFileId(path), ...passedIn(path, results).map((name) => testId(path, name)));
         const hindered = results.filter(hasFailed).filter(({ failure }) => lacking.test(failure));
         const what = hindered.length < results.length ? `part of ${path}` : path;
         if (hindered[0]) noted(what, toolText(hindered[0].failure, 160));
@@ -143,7 +144,14 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
     }),
   );
   if (all.length > maxFiles) notRun.push([plural(all.length - maxFiles, "more test file"), "too many"]);
-  return { found, notRun, ran: [...ran] };
+  return { found, notRun, ran };
+}
+
+/** The names that have a result and no failure, and the file's own if it loaded. Two tests may share a name. */
+function passedIn(path: string, results: TestResult[]): string[] {
+  const failed = new Set(results.filter(hasFailed).map(({ name }) => name));
+  const names = results.length ? [path, ...results.map(({ name }) => name)] : [];
+  return unique(names).filter((name) => !failed.has(name));
 }
 
 const hasFailed = (test: TestResult): test is Required<TestResult> => test.failure !== undefined;

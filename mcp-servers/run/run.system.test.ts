@@ -14,6 +14,7 @@ import { createSymbols } from "../symbols/index.js";
 import { runTools } from "./index.js";
 import { Pair } from "./pair.js";
 import { newFailures } from "./project-tests.js";
+import { testFileId, testId } from "./ran.js";
 import { sentenceOf } from "./sentence.js";
 import { Workshop } from "./workshop.js";
 
@@ -193,6 +194,7 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
       script: "# In stats.py\nmean([])",
       before: "returned 0.0",
       after: "raises ZeroDivisionError: division by zero",
+      runs: ["stats.py:mean"],
     });
     const fault = async (text: string) => (await call("run_proof", { proof, files: { "stats.py": text } })).data.fault;
     expect(await fault(code)).toBe("gone");
@@ -223,6 +225,13 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect(line).not.toContain("sWb4TmK9");
   });
 
+  it("names in a script's proof the runs of a caller and of its changed callee", async () => {
+    const code = "def rate():\n    return 1\ndef total():\n    return rate()\n";
+    const { call } = await server({ "a.py": code }, { "a.py": ["1", "2"] });
+    const { data } = await call("run_script", { path: "a.py", fromLine: 4, toLine: 4, script: "total()" });
+    expect(data.proof.runs).toEqual(["a.py:total", "a.py:rate"]);
+  });
+
   it("counts a script only if it is sound and ran the cited lines", async () => {
     const code = "def half(n):\n    if n < 0:\n        return (0\n            + 1)\n    return n // 2\n";
     const { call } = await server({ "b.py": "" }, { "a.py": code });
@@ -230,6 +239,7 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect((await test("n = -1\nprint(half(n))")).data.proof).toEqual({
       script: "# In a.py\nn = -1\nprint(half(n))",
       after: "prints: 1",
+      runs: [],
     });
     for (const script of ["half(4)", "half(-1) + 'a'", "half(-1", "print('it fails')"]) {
       expect(await test(script)).toMatchObject({
@@ -453,8 +463,11 @@ it.runIf(sandboxed("python3"))("counts the callers beyond the limit, if they had
   const callers = [..."abcde"].map((name) => `def ${name}():\n    return rate()\n`);
   const base = { "a.py": `def rate():\n    return 1\n${callers.join("")}` };
   const after = async (value: string) => (await server(base, { "a.py": ["1", value] })).run();
-  expect(await after("2")).toMatchObject({ notes: ["Not run: 2 more callers (too many)."], ran: [] });
-  expect(await after("(1)")).toMatchObject({ notes: [], ran: ["a.py:rate"] });
+  expect(await after("2")).toMatchObject({
+    notes: ["Not run: 2 more callers (too many)."],
+    ran: ["a.py:rate", "a.py:a", "a.py:b", "a.py:c"],
+  });
+  expect(await after("(1)")).toMatchObject({ notes: [], ran: ["rate", ..."abcde"].map((name) => `a.py:${name}`) });
 });
 
 describe("the project's tests", () => {
@@ -519,7 +532,7 @@ describe("the project's tests", () => {
     expect(await newFailures([{ path: "sum.test.mjs", names: [] }], workshop.context, testing)).toEqual({
       found: [],
       notRun: [[what, "it ran out of time"]],
-      ran: [],
+      ran: [testFileId("sum.test.mjs"), testId("sum.test.mjs", "sum.test.mjs")],
     });
   });
 

@@ -45,6 +45,9 @@ export const pathOf = ({ declaration }: Callable): string => declaration.file.pa
 
 export const idOf = (callable: Callable): string => `${pathOf(callable)}:${callable.symbol}`;
 
+/** The runs that a proof through this function rests on. A caller shows only what its callees do. */
+export const runsBehind = (target: Target): string[] => [target, ...target.callees].map(({ head }) => idOf(head));
+
 /** A method that its class now inherits, or gets in some other way. Base's declaration serves for both sides. */
 export const isRemoved = ({ base, head }: Target): boolean => base === head;
 

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { once } from "../../util/index.js";
+import { overlaps } from "../../policies/index.js";
+import { once, unique } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";
 import { sentenceOf } from "./sentence.js";
-import { findTargets, pathOf } from "./targets.js";
+import { findTargets, pathOf, runsBehind } from "./targets.js";
 import type { RunContext, Runs } from "./types.js";
 import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
@@ -24,7 +25,12 @@ type Targets = () => ReturnType<typeof findTargets>;
 export function runTools(context: RunContext): Tool[] {
   const workshop = new Workshop(context);
   const targets = once(() => findTargets(context));
-  return [changeTool(workshop, targets), callsTool(workshop, targets), scriptTool(workshop), proofTool(workshop)];
+  return [
+    changeTool(workshop, targets),
+    callsTool(workshop, targets),
+    scriptTool(workshop, targets),
+    proofTool(workshop),
+  ];
 }
 
 const changeTool = (workshop: Workshop, targets: Targets) =>
@@ -90,7 +96,7 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
     },
   });
 
-const scriptTool = (workshop: Workshop) =>
+const scriptTool = (workshop: Workshop, targets: Targets) =>
   defineTool({
     name: "run_script",
     description:
@@ -101,10 +107,15 @@ const scriptTool = (workshop: Workshop) =>
       trustedOnly: true,
     },
     input: spanSchema.omit({ side: true }).extend({ script: z.string().max(maxScriptLength) }),
-    output: z.object({ at: spanSchema, proof: proofSchema.optional() }),
+    output: z.object({ at: spanSchema, proof: proofSchema.extend({ runs: z.array(z.string()) }).optional() }),
     async run({ script, ...at }, signal) {
       const { text, proof } = await workshop.stored([at, script], () => testClaim(at, script, workshop, signal));
-      return { text, data: { at, proof } };
+      if (!proof) return { text, data: { at, proof } };
+      const runs = Object.values(await targets())
+        .flat()
+        .filter(({ head: { declaration } }) => overlaps(declaration.file.spanOf(declaration), at))
+        .flatMap(runsBehind);
+      return { text, data: { at, proof: { ...proof, runs: unique(runs) } } };
     },
   });
 

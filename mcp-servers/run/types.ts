@@ -67,6 +67,6 @@ export interface Runs {
   open: OpenFunction[];
   /** What could not be run, and why. */
   notes: string[];
-  /** What ran with nothing left out: test files by path, and changed functions as `path:symbol`. */
+  /** The functions that ran with nothing left out, as `path:symbol`, and the tests that passed, as in `ran.ts`. */
   ran: string[];
 }
