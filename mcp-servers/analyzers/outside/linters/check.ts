@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
+import { matchesGlob } from "../../../../util/glob.js";
 import { InputError, inScratchFolder, memoize, messageOf, sha256 } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
@@ -12,6 +13,8 @@ import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { lintable } from "../programs.js";
+import { parseReport } from "../reports/parse.js";
+import { pathResolver } from "../reports/paths.js";
 import { type Placed, type PlacedReport, placeReport } from "../reports/place.js";
 import { wantsMisra } from "../rule-texts.js";
 import { hitMaker, toolText } from "../to-hit.js";
@@ -41,8 +44,10 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
     const matching = sources.filter(({ path }) => lintable[linter.name].test(path));
     const files = matching.filter((file) => isWhole(context, file));
     const program = files.length ? await findProgram(linter.name) : undefined;
-    if (!program && !runsElsewhere(linter, context)) {
-      result.unchecked.push({ paths: files.map(({ path }) => path), source: "analyzer", tool: linter.tool });
+    if (!program && files.length) {
+      const isChecked = await checkedElsewhere(linter, context);
+      const paths = files.map(({ path }) => path).filter((path) => !isChecked(path));
+      result.unchecked.push({ paths, source: "analyzer", tool: linter.tool });
     }
     skipped.push(...matching.filter((file) => !files.includes(file)).map(({ path }) => path));
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
@@ -77,9 +82,18 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
 }
 
 /** Its findings can come from a report or from the operator's command, where it need not be installed. */
-const runsElsewhere = ({ sign }: Linter, { reports = [], operator }: CheckContext) =>
-  reports.some(({ text }) => sign.test(text)) ||
-  operator.analyzers.commands.some(({ command }) => sign.test(command.join(" ")));
+async function checkedElsewhere({ sign, tool }: Linter, { reports = [], operator, change }: CheckContext) {
+  const listed = new Set<string>();
+  for (const report of reports.filter(({ text }) => sign.test(text))) {
+    const { files, diagnostics } = parseReport(report);
+    if (!files) return () => true;
+    if (diagnostics.some((each) => each.tool !== tool)) continue;
+    const resolve = pathResolver(await change.head.list(), files, { root: change.root });
+    for (const [path, namesake] of files.map(resolve)) if (path && !namesake) listed.add(path);
+  }
+  const commands = operator.analyzers.commands.filter(({ command }) => sign.test(command.join(" ")));
+  return (path: string) => listed.has(path) || commands.some(({ paths }) => matchesGlob(path, paths));
+}
 
 function asFailure(error: unknown) {
   if (error instanceof InputError) throw error;

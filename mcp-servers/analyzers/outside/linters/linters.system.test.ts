@@ -6,6 +6,7 @@ import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
 import { runChecks } from "../../ground.js";
 import { outsideChecks } from "../index.js";
 import { contextOf, groundOutside, places, sandboxed } from "../testing/context.js";
+import { runLinters } from "./check.js";
 
 const overrun = (name: string) => `int ${name}(void) {\n  int a[2] = {0, 0};\n  return a[2];\n}\n`;
 const misra = { config: { standards: ["misra-c2012"] } };
@@ -97,6 +98,27 @@ it("fails a MISRA review when cppcheck is missing, and is silent otherwise", asy
   });
   const reports = [{ name: "clean.xml", text: '<results version="2"><cppcheck version="2.10"/><errors/></results>' }];
   expect((await runChecks({ ...plain, reports }, outsideChecks)).grounding.unchecked).toBeUndefined();
+});
+
+it.runIf(installed("shellcheck"))("a missing ShellCheck is made up for only on the files that it read", async () => {
+  const files = { "a.sh": "#!/bin/sh\ntrue\n", "bin/b.sh": "#!/bin/sh\ntrue\n" };
+  const cwd = scratchFolder();
+  writeFiles(cwd, files);
+  const clean = (await execa("shellcheck", ["--format=checkstyle", "a.sh"], { cwd })).stdout;
+  const plain = await contextOf({}, files);
+  const commands = [{ name: "sh", command: ["shellcheck", "{files}"], paths: ["bin/**"] }];
+  const commanded = await contextOf({}, files, { operator: { analyzers: { commands } } });
+  vi.stubEnv("PATH", scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const unchecked = async (context, ...texts: string[]) => {
+    const result = await runLinters({ ...context, reports: texts.map((text) => ({ name: "report.xml", text })) });
+    return result.unchecked.flatMap(({ paths }) => paths);
+  };
+  const java = '<checkstyle><file name="A.java"/></checkstyle>';
+  const tabs = '<checkstyle><file name="a.sh"><error line="1" source="com.puppycrawl.Tabs"/></file></checkstyle>';
+  expect(await unchecked(plain, java, tabs)).toEqual(["a.sh", "bin/b.sh"]);
+  expect(await unchecked(plain, clean)).toEqual(["bin/b.sh"]);
+  expect(await unchecked(commanded)).toEqual(["a.sh"]);
 });
 
 it("lists the files of an operator's command that it had to skip", async () => {

@@ -45,6 +45,8 @@ export interface Diagnostic {
 
 export interface Report {
   diagnostics: Diagnostic[];
+  /** Every file that the tool read, as it wrote them, where the format lists the clean ones too. */
+  files?: string[];
   /** Why the run that wrote the report did not finish, for the whole of it or for one file. */
   failures: { cause: string; path?: string }[];
 }

@@ -7,6 +7,7 @@ export const children = (parent: XmlElement, name?: string): XmlElement[] =>
 export function readCheckstyle(root: XmlElement): Report {
   const files = children(root, "file");
   return {
+    files: files.flatMap(({ attributes }) => attributes.name ?? []),
     diagnostics: files.flatMap((file) =>
       children(file, "error").map(({ attributes: { source, message = "", severity, line } }) => ({
         tool: source?.startsWith("eslint.") ? "ESLint" : /^ShellCheck(?=\.)/.exec(source ?? "")?.[0],
