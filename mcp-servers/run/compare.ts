@@ -90,7 +90,7 @@ export async function trySuggestions(
   free: boolean,
   workshop: Workshop,
   signal: AbortSignal,
-) {
+): Promise<Explored> {
   const inputs = suggestions.flatMap(({ setup, call, answers }): Input | [] => {
     const input = inputIn(call, target.head, target.calling) ?? (free ? { args: {}, verbatim: call } : undefined);
     return input ? { ...input, answers, setup: free ? setup : undefined, origin: "model" } : [];

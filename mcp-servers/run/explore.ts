@@ -14,7 +14,7 @@ export interface Explored {
   breaks?: Span;
   /** Why nothing ran. */
   failure?: string;
-  /** Why a search that showed nothing says nothing either. */
+  /** Why the search may have missed a difference. */
   cutShort?: string;
 }
 
@@ -27,12 +27,14 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
   const effort = batches[isSuggested ? "suggested" : target.callees.length ? "caller" : "changed"];
   const explored: Explored = { reached: false };
   const reaching: Attempt[] = [];
+  let endedEarly = false;
   for (const isolated of [false, true]) {
     const pair = new Pair(target, bench, isolated);
     try {
       const completed = given.map((input) => inputs.complete(input));
       const attempts = await search(pair, inputs, completed, effort);
       reaching.push(...attempts.filter(({ reached }) => reached));
+      endedEarly ||= attempts.some(({ base, head }) => base.early || head.early);
       explored.reached = reaching.length > 0;
       explored.failure = isolated && !explored.failure ? undefined : pair.failure;
       const found = await confirmed(attempts, pair, inputs.boundaries);
@@ -47,10 +49,11 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
       await pair.close();
     }
   }
-  if (explored.difference) return explored;
-  if (!bench.hasTime()) return { ...explored, cutShort: timeIsUp };
-  const hasEnded = (attempt: Attempt) => !isUnfinished(attempt) && attempt.base.ended !== "invalid";
-  return reaching.some(isUnfinished) && !reaching.some(hasEnded)
-    ? { ...explored, cutShort: "no call finished" }
-    : explored;
+  if (!explored.difference) {
+    if (!bench.hasTime()) return { ...explored, cutShort: timeIsUp };
+    const hasEnded = (attempt: Attempt) => !isUnfinished(attempt) && attempt.base.ended !== "invalid";
+    if (reaching.some(isUnfinished) && !reaching.some(hasEnded)) return { ...explored, cutShort: "no call finished" };
+  }
+  // Even beside a difference: a call that was ended early may have had a worse one to show.
+  return endedEarly ? { ...explored, cutShort: "calls that waited were ended early" } : explored;
 }

@@ -432,6 +432,7 @@ describe.runIf(sandboxed("python3", "node")).each([
 describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
   // A dozen waits of full length would use up the time.
   const operator = { runs: { seconds: 30, callSeconds: 3 } };
+  const endedEarly = "Not run: more calls of edit (calls that waited were ended early).";
 
   it.each([
     [
@@ -449,7 +450,56 @@ describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
       await server({ [path]: code }, { [path]: [">", ">="] }, { operator, store })
     ).run();
     expect(lines.join().toLowerCase()).toBe("edit(77) returned false, and now returns true.");
-    expect([notes, ran, store.entries.size]).toEqual([[], [`${path}:edit`], 1]);
+    expect([notes, ran, store.entries.size]).toEqual([[endedEarly], [], 1]);
+  });
+
+  it.each([
+    [
+      "a.py",
+      'import subprocess\ndef edit(n: int):\n    subprocess.run(["sleep", {1: "0", 77: "0.1"}.get(n, "9")])\n    return n > 77\n',
+    ],
+    [
+      "a.js",
+      'function edit(n) {\n  require("child_process").spawnSync("sleep", [{ 1: "0", 77: "0.1" }[n] ?? "9"]);\n  return n > 77;\n}\n',
+    ],
+  ])("do not pass for a whole run where a short wait hides a difference: %s", async (path, code) => {
+    const { call } = await server(
+      { [path]: code },
+      { [path]: [">", ">="] },
+      { operator: { runs: { callSeconds: 1 } } },
+    );
+    const calls = [1, 2, 77].map((n) => ({ call: `edit(${n})` }));
+    expect((await call("run_calls", { path, symbol: "edit", calls })).text).toBe(
+      "The run cannot tell: calls that waited were ended early.",
+    );
+  });
+
+  it("are not mistaken for work at the same line", async () => {
+    const store = `import queue, time
+def fetch(n):
+    if n != 77:
+        queue.Queue().get()
+    end = time.thread_time() + 0.06
+    while time.thread_time() < end:
+        pass
+`;
+    const code = "import store\ndef edit(n: int):\n    store.fetch(n)\n    return n > 77\n";
+    const { call } = await server({ "a.py": code, "store.py": store }, { "a.py": [">", ">="] }, { operator });
+    const calls = [2, 77].map((n) => ({ call: `edit(${n})` }));
+    expect((await call("run_calls", { path: "a.py", symbol: "edit", calls })).text).toBe(
+      "edit(77) returned False, and now returns True.",
+    );
+  });
+
+  it("still fail on arguments that Node refuses", async () => {
+    const wrong = ['"x"', '["x"], "utf8"', '["x"], null', '{ timeout: "9000" }', '{ killSignal: "STOP" }'];
+    const code = (lists: string[]) =>
+      lists.map(
+        (list, n) => `function f${n}() {\n  return require("child_process").spawnSync("true", ${list}).status;\n}\n`,
+      );
+    const [base, head] = [wrong.map(() => '["x"]'), wrong].map((lists) => ({ "a.js": code(lists).join("") }));
+    const { lines } = await (await server(base, head, { operator })).run();
+    expect(lines).toEqual(wrong.map(() => expect.stringMatching(/returned 0, and now raises (Type|Range)Error/)));
   });
 
   it("are told if none finishes", async () => {

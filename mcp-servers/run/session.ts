@@ -23,6 +23,7 @@ export interface Trial {
   setup: string;
   expression: string;
   answers: Record<string, string>;
+  /** Of processor time. It is sent with `wallSeconds`, which only ends a wait. */
   seconds: number;
   /** Watched lines that it may run. */
   steps?: number;
@@ -37,6 +38,8 @@ export interface Outcome {
   fault?: boolean;
   /** It is `invalid` because it still waited for a program or other input, which is no proof of a hang. */
   waiting?: boolean;
+  /** It `hung` before its time was up, at a line where an earlier trial waited in vain. It might have finished. */
+  early?: boolean;
   /** The arguments that were altered. */
   changes: Record<string, [given: string, left: string]>;
   /** Calls on stand-ins, and assignments to them, which start with `set `. */
@@ -74,10 +77,10 @@ export class Session {
   async run(trials: Trial[]): Promise<Outcome[]> {
     const outcomes: Outcome[] = [];
     while (outcomes.length < trials.length && (await this.#ready())) {
-      const rest = trials.slice(outcomes.length);
+      const rest = trials.slice(outcomes.length).map((trial) => ({ ...trial, wallSeconds: 5 * trial.seconds }));
       this.#process?.send(rest);
-      for (const { seconds } of rest) {
-        const reply = await this.#process?.next<Outcome>(2 + 10 * seconds);
+      for (const { wallSeconds } of rest) {
+        const reply = await this.#process?.next<Outcome>(2 + 2 * wallSeconds);
         outcomes.push({ ...blank, ...(reply ?? (await this.#lastWords())) });
         if (!reply) break;
       }

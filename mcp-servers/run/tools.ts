@@ -83,7 +83,7 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
     }),
     output: z.object({ reached: z.boolean(), difference: differenceSchema.optional() }),
     async run(request, signal) {
-      const { reached, difference } = await workshop.stored(request, async () => {
+      const { reached, difference, cutShort } = await workshop.stored(request, async () => {
         const target = (await targets()).targets.find(
           ({ head }) => head.symbol === request.symbol && pathOf(head) === request.path,
         );
@@ -91,7 +91,7 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
         return trySuggestions(target, request.calls, request.free, workshop, signal);
       });
       const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
-      const text = difference ? sentenceOf(difference) : otherwise;
+      const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
       return { text, data: { reached, difference: difference && { ...difference } } };
     },
   });

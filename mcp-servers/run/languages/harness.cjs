@@ -4,6 +4,7 @@ const childProcess = require("node:child_process");
 const crypto = require("node:crypto");
 const { readFileSync, writeSync } = require("node:fs");
 const { createRequire, isBuiltin } = require("node:module");
+const { signals } = require("node:os").constants;
 const paths = require("node:path");
 const { createInterface } = require("node:readline");
 const { setImmediate: nextTurn, setTimeout: wait } = require("node:timers/promises");
@@ -25,12 +26,12 @@ let job;
 let trial;
 let scope = {};
 
-function startTrial({ answers, steps = Infinity, seconds = Infinity }) {
+function startTrial({ answers, steps = Infinity, seconds = Infinity, wallSeconds = Infinity }) {
   trial = {
     loading: !answers,
     answers: new Map(Object.entries(answers ?? {})),
     steps,
-    seconds,
+    wallSeconds,
     deadline: process.cpuUsage().user + seconds * 1e6,
     values: new Map(),
     used: {},
@@ -108,20 +109,35 @@ function tameTheWorld() {
 /** The lines at which an earlier trial waited in vain for a program, such as an editor. */
 const deadEnds = new Set();
 
+const isSignal = (signal) =>
+  Object.entries(signals)
+    .flat()
+    .includes(signal?.toUpperCase?.() ?? signal);
+
+/** Whether our limit may go into these options. What Node would refuse must reach it as it is. */
+function takesLimit(options, limit) {
+  if (typeof options !== "object" || !options || Array.isArray(options)) return false;
+  const [timeout, signal] = [options.timeout ?? 0, options.killSignal ?? "SIGTERM"];
+  return Number.isInteger(timeout) && (timeout === 0 || timeout >= limit) && isSignal(signal);
+}
+
 /** Not even `vm` ends such a wait. It gets its time once, and little at the same line again. */
 const impatient =
   (real) =>
   (command, ...rest) => {
-    const options = rest.find((each) => each && !Array.isArray(each));
+    const hasList = real.name !== "execSync" && (rest[0] == null || Array.isArray(rest[0]));
+    const [list, options = {}] = hasList ? [[rest[0]], rest[1]] : [[], rest[0]];
+    const early = deadEnds.has(trial.line);
     // Short of the trial's own limit, which would end it before the line is noted.
-    const timeout = Math.ceil(wallLimit(trial.seconds) * (deadEnds.has(trial.line) ? 0.05 : 0.8));
-    if (trial.loading || (options?.timeout && options.timeout < timeout)) return real(command, ...rest);
+    const timeout = Math.ceil(trial.wallSeconds * 1000 * (early ? 0.05 : 0.8));
+    if (trial.loading || !takesLimit(options, timeout)) return real(command, ...rest);
     const started = process.uptime();
     try {
-      return real(command, ...rest.filter(Array.isArray), { ...options, timeout, killSignal: "SIGKILL" });
+      return real(command, ...list, { ...options, timeout, killSignal: "SIGKILL" });
     } finally {
       if ((process.uptime() - started) * 1000 >= timeout - 1) {
         deadEnds.add(trial.line);
+        trial.early ||= early;
         stop("hung");
       }
     }
@@ -430,13 +446,11 @@ function describe(error) {
   return { ended: broken ? "invalid" : "raised", value: `${error.name}: ${error.message}`, fault };
 }
 
-/** In milliseconds on the wall clock, so it is a generous one. */
-const wallLimit = (seconds) => Math.ceil(seconds * 5000);
-
 /** Only `vm` can end a loop that has no probe in it. */
-function limited(action, seconds) {
+function limited(action) {
+  const timeout = Math.ceil(trial.wallSeconds * 1000);
   try {
-    return limited.script.runInContext(Object.assign(limited.context, { action }), { timeout: wallLimit(seconds) });
+    return limited.script.runInContext(Object.assign(limited.context, { action }), { timeout });
   } catch (error) {
     if (error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") trial.stopped = "hung";
     return Promise.reject(error);
@@ -449,7 +463,7 @@ async function run(request) {
   startTrial(request);
   let outcome;
   const start = () => finish(evaluate(`return (async () => {${setup}\n;return (${expression}\n)})()`));
-  const ending = limited(start, seconds).then((value) => ({ ended: "returned", value: show(value) }));
+  const ending = limited(start).then((value) => ({ ended: "returned", value: show(value) }));
   ending.catch(describe).then((ended) => {
     outcome = ended;
   });
@@ -460,7 +474,7 @@ async function run(request) {
     trial.waiting = !next && !outcome && process.getActiveResourcesInfo().some((kind) => /Req|Process/.test(kind));
     if (!next && !trial.waiting) break;
     trial.now = next?.at ?? trial.now;
-    await (next ? Promise.race([limited(next.fire, seconds)?.catch?.(() => {}), nextTurn()]) : wait(seconds * 50));
+    await (next ? Promise.race([limited(next.fire)?.catch?.(() => {}), nextTurn()]) : wait(seconds * 50));
   }
   const changes = {};
   try {
@@ -474,6 +488,7 @@ async function run(request) {
   return {
     ...outcome,
     value: outcome.value.slice(0, maxText),
+    early: trial.early,
     changes,
     calls: [...new Set(trial.calls)].slice(0, maxCalls),
     used: trial.used,

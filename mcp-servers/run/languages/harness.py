@@ -50,6 +50,7 @@ class Trial:
         self.values, self.used, self.calls, self.observed = {}, {}, [], []
         self.lines, self.entered, self.touches, self.stopped = set(), False, 0, None
         self.now, self.line, self.line_at_tick, self.deadline = job["clock"], None, None, None
+        self.work_at_tick, self.early = 0, False
 
     def stop(self, ending):
         self.stopped = ending
@@ -470,12 +471,17 @@ def others_work():
 
 def tick(*_):
     """A wait gets all its time once. At the same line again, it ends as soon as nothing goes on."""
-    if trial.stopped or (trial.line_at_tick in dead_ends and not others_work()):
+    if trial.stopped:
+        trial.stop("hung")
+    # Code that is not watched can compute for long, while the line stays the same.
+    is_idle = time.thread_time() - trial.work_at_tick < TICK / 10
+    if trial.line_at_tick in dead_ends and is_idle and not others_work():
+        trial.early = True
         trial.stop("hung")
     if real_clock() >= trial.deadline:
         dead_ends.update([trial.line] if trial.line else [])
         trial.stop("hung")
-    trial.line_at_tick = trial.line
+    trial.line_at_tick, trial.work_at_tick = trial.line, time.thread_time()
 
 
 def evaluate(source, mode="eval"):
@@ -516,8 +522,8 @@ def run(request):
     try:
         # Processor time, so that a busy machine makes no hang. The wall clock only ends a wait.
         signal.setitimer(signal.ITIMER_PROF, request["seconds"], 0.05)
-        trial.deadline = real_clock() + request["seconds"] * 5
-        signal.setitimer(signal.ITIMER_REAL, TICK if dead_ends else request["seconds"] * 5, TICK)
+        trial.deadline = real_clock() + request["wallSeconds"]
+        signal.setitimer(signal.ITIMER_REAL, TICK if dead_ends else request["wallSeconds"], TICK)
         sys.settrace(trace)
         try:
             finish(evaluate(request["setup"], "exec"))
@@ -540,6 +546,7 @@ def run(request):
     return {
         **outcome,
         "value": outcome["value"][:MAX_TEXT],
+        "early": trial.early,
         "changes": changes,
         "calls": list(dict.fromkeys(trial.calls))[:MAX_CALLS],
         "used": trial.used,
