@@ -1,4 +1,5 @@
 import { sha256, withoutSpace } from "../util/index.js";
+import type { Proof } from "./proof.js";
 
 export const categories = ["defect", "performance", "security", "maintainability"] as const;
 export type Category = (typeof categories)[number];
@@ -86,7 +87,7 @@ export interface Finding extends Span {
   /** The fault was there before the change. */
   predates?: true;
   /** The run that shows the fault. A later review has looked for it again once its `ran` holds all of `runs`. */
-  proof?: { script: string; before?: string; after: string; runs?: string[] };
+  proof?: Proof;
   /** The outside tool that reported it, and its page on the rule. */
   tool?: string;
   helpUrl?: string;

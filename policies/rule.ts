@@ -3,6 +3,8 @@ import { isGlob, matchesGlob } from "../util/glob.js";
 import type { Config } from "./config.js";
 import type { Category, Severity } from "./finding.js";
 
+export const certainties = ["certain", "lead"] as const;
+
 export interface Advice {
   /** Calls that may go with no other in their place. */
   drops?: string[];
@@ -19,7 +21,7 @@ export interface Rule {
   category: Category;
   severity: Severity;
   /** A `certain` match is reported as it stands; a `lead` only once a model confirms it. */
-  certainty: "certain" | "lead";
+  certainty: (typeof certainties)[number];
   rationale: string;
   remedy: string;
   /** What a patch that follows the remedy may do, and others may not. When absent, the remedy's words decide. */

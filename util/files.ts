@@ -72,3 +72,9 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>): 
 
 /** Whether a path is this folder or lies under it, by their names alone. */
 export const isWithin = (path: string, folder: string): boolean => join(path, sep).startsWith(join(folder, sep));
+
+/** As `isWithin`, but not the folder itself. */
+export const isBelow = (path: string, folder: string): boolean => isWithin(path, folder) && !isWithin(folder, path);
+
+/** `./` keeps a name that begins with a dash from being read as a flag. */
+export const operands = (paths: string[]) => paths.map((path) => `./${path}`);

@@ -4,6 +4,15 @@ export const plural = (count: number, noun: string): string => `${count} ${noun}
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
 
+/** `lineAt` for offsets that never fall, in one pass over the text. */
+export function lineCounter(text: string): (offset: number) => number {
+  let [line, nextBreak] = [1, text.indexOf("\n")];
+  return (offset) => {
+    for (; nextBreak >= 0 && nextBreak < offset; line++) nextBreak = text.indexOf("\n", nextBreak + 1);
+    return line;
+  };
+}
+
 /** A text that is cut says so. */
 export const clip = (text: string, maxLength: number, mark = "…"): string =>
   text.length > maxLength ? text.slice(0, maxLength) + mark : text;
@@ -29,6 +38,9 @@ export const identifier = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
 
 /** Control characters and direction overrides, which make a text look other than it is. */
 export const unsafeCharacter = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u;
+
+/** Whether a path's last parts are these. */
+export const endsInPath = (path: string, tail: string): boolean => `/${path}`.endsWith(`/${tail}`);
 
 /** The path that ends in these names, if just one does. */
 export function onlyEndingIn(paths: string[], tail: string): string | undefined {

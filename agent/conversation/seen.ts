@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Span } from "../../policies/index.js";
-import { range } from "../../util/index.js";
+import { endsInPath, range } from "../../util/index.js";
 
 /** What is left of a path as each of its folders is taken off. */
 export const tailsOf = (path: string): string[] =>
@@ -52,7 +52,7 @@ export class Seen {
   /** The full path, then each tail of it that means no other file. Paths are dear to write. */
   labels(path: string): string[] {
     const others = this.paths().filter((other) => other !== path);
-    const unique = tailsOf(path).filter((tail) => !others.some((other) => `/${other}`.endsWith(`/${tail}`)));
+    const unique = tailsOf(path).filter((tail) => !others.some((other) => endsInPath(other, tail)));
     return [path, ...unique];
   }
 

@@ -1,4 +1,4 @@
-import { type Change, linesOf, readLines } from "../../mcp-servers/repo/index.js";
+import { type Change, changedFile, linesOf, readLines } from "../../mcp-servers/repo/index.js";
 import { holdsLine, type Span } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
@@ -24,7 +24,7 @@ const margin = 6;
 
 export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
   const open = memoize(async (path: string) => {
-    const file = change.files.find((each) => each.path === path);
+    const file = changedFile(change, path);
     return {
       head: await readLines(change.head, path),
       definitions: await definitionsIn(tools, path),

@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { git } from "../../mcp-servers/repo/index.js";
+import { capturesOf } from "../../mcp-servers/symbols/index.js";
 import { openRange } from "../commits.js";
 import { flatName, type PullRequest } from "./dataset.js";
 
@@ -43,7 +44,7 @@ const oneFetch = pLimit(1);
 async function missingCommits(cwd: string, { sourceCommit, targetCommit }: PullRequest): Promise<string[]> {
   const input = `${sourceCommit}\n${targetCommit}\n`;
   const answers = await git(["cat-file", "--batch-check"], { cwd, input });
-  return [...answers.matchAll(/^(\w+) missing$/gm)].map((match) => match[1] as string);
+  return capturesOf(answers, /^(\w+) missing$/gm);
 }
 
 async function fetchPull(pull: PullCase, clones: Clones): Promise<string> {

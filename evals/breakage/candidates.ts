@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { isMasked, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
-import { kindOf } from "../../mcp-servers/run/nodes.js";
+import { kindOf } from "../../mcp-servers/symbols/index.js";
 import { inBatches } from "../../util/index.js";
 import { shuffled } from "../random.js";
 import { dialectOf } from "./dialects.js";

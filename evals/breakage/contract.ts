@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { changeBetween, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { languageOf, spanOf } from "../../mcp-servers/symbols/index.js";
 import { holdsLine, lineSpan, type Span } from "../../policies/index.js";
-import { inScratchFolder, tally, uniqueBy } from "../../util/index.js";
+import { inScratchFolder, uniqueBy, unpaired } from "../../util/index.js";
 import { editedLines, type Origin, openRange } from "../commits.js";
 import { type Candidate, candidateBatches } from "./candidates.js";
 import { interleaved, withId } from "./cases.js";
@@ -111,12 +111,7 @@ async function compileRound(batch: Candidate[], round: Round): Promise<BreakageC
 /** Lines move in an edited file, so there only the number of errors with each message is compared. */
 function addedDiagnostics(before: Diagnostic[], after: Diagnostic[], edits: Edited): Diagnostic[] {
   const keyOf = ({ path, line, message }: Diagnostic) => JSON.stringify([path, edits.has(path) || line, message]);
-  const known = tally(before.map(keyOf));
-  return after.filter((diagnostic) => {
-    const left = known.get(keyOf(diagnostic)) ?? 0;
-    known.set(keyOf(diagnostic), left - 1);
-    return left <= 0;
-  });
+  return unpaired(after, before, keyOf);
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { endOf, itemsOf, kindOf, startOf } from "../../mcp-servers/run/nodes.js";
+import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
+import { itemsOf, kindOf } from "../../mcp-servers/symbols/index.js";
 import type { Splice } from "../../util/index.js";
 import { nodesMatching, removeLines, replace } from "./edits.js";
 

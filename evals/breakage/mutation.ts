@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { endOf, itemsOf, kindOf, startOf } from "../../mcp-servers/run/nodes.js";
-import { findKinds, type Language, languageOf, parse } from "../../mcp-servers/symbols/index.js";
+import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
+import { findKinds, itemsOf, kindOf, type Language, languageOf, parse } from "../../mcp-servers/symbols/index.js";
 import type { Splice } from "../../util/index.js";
 import { addedName, type Dialect, dialectOf, primitiveOf, renamed } from "./dialects.js";
 import { applyEdits, insert, lineStart, nodesMatching, removeLines, replace } from "./edits.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import { languageOf } from "../../mcp-servers/symbols/index.js";
+import { languageOf, stemOf } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { commitsOf, hunkLines, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
@@ -50,7 +50,6 @@ async function lockOmission({ files, base }: Change): Promise<Omission | undefin
 
 /** A new file with a name of its own, which a new line of another file imports. */
 async function moduleOmission({ files, base }: Change): Promise<Omission | undefined> {
-  const stemOf = (path: string) => posix.basename(path).replace(/\..*/, "");
   const stems = new Set((await base.list()).flatMap((path) => path.split("/").map(stemOf)));
   const sources = files.filter(
     ({ role, path }) => role === "source" && (languageOf(path) || /\.(vue|svelte)$/.test(path)),

@@ -1,4 +1,4 @@
-import { git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { fieldsOf, git, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
@@ -39,7 +39,7 @@ function renamedIn(text: string, { word, spellings = [word], after = "(?<![\\w-]
 /** Every file that holds the word, by git's own search. None if they are too many. */
 async function holdersOf(words: string[], { repo, commit }: Origin, base: Snapshot): Promise<Texts> {
   const args = ["grep", "-lzIwF", ...words.flatMap((word) => ["-e", word]), commit];
-  const paths = (await git(args, { cwd: repo }).catch(() => "")).split("\0").slice(0, -1);
+  const paths = fieldsOf(await git(args, { cwd: repo }).catch(() => ""));
   if (paths.length > mostFiles * 3) return [];
   const texts: Texts = [];
   for (const path of paths.map((name) => name.slice(commit.length + 1)))

@@ -1,6 +1,6 @@
 import { type Change, inDiff, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
-import { runsOf } from "../../util/index.js";
+import { endsInPath, runsOf } from "../../util/index.js";
 import type { Comment } from "../run/index.js";
 
 const margin = 15;
@@ -17,10 +17,12 @@ export const placeText = (at?: Span): string => (at ? `${at.path}:${at.fromLine}
 
 /** Where a comment sits and what it points to, as evidence or as `path:line` in its text, with some lines around. */
 export function spansAround(comment: Comment, paths: string[]): Span[] {
-  const mentioned = [...comment.text.matchAll(/([\w./-]+\.\w+)(?::|,? lines? )(\d+)/g)].flatMap(([, name, line]) => {
-    const fitting = paths.filter((path) => path === name || path.endsWith(`/${name}`));
-    return fitting.length > 2 ? [] : fitting.map((path) => lineSpan(path, Number(line)));
-  });
+  const mentioned = [...comment.text.matchAll(/([\w./-]+\.\w+)(?::|,? lines? )(\d+)/g)].flatMap(
+    ([, name = "", line]) => {
+      const fitting = paths.filter((path) => endsInPath(path, name));
+      return fitting.length > 2 ? [] : fitting.map((path) => lineSpan(path, Number(line)));
+    },
+  );
   return [...(comment.at ? [comment.at] : []), ...(comment.cites ?? []).slice(0, 4), ...mentioned.slice(0, 4)].map(
     widened,
   );

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { type Change, changeBetween, openChange, roleOf } from "../../mcp-servers/repo/index.js";
+import { type Change, changeBetween, numberOf, openChange, roleOf } from "../../mcp-servers/repo/index.js";
 import { runLanguageOf } from "../../mcp-servers/run/languages/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { shortCommit } from "../../util/index.js";
@@ -52,9 +52,9 @@ async function isSmallChangeOfCode(change: Change): Promise<boolean> {
   const changed = editedLines(files);
   if (changed.length > maxChangedLines || files.some(({ status }) => status !== "modified")) return false;
   const symbols = createSymbols(change);
-  for (const { path, kind, oldLine, newLine } of changed) {
-    const file = await symbols.file(path, kind === "-" ? "base" : "head");
-    const { start = 0, end = 0 } = file?.rangeOfLine(kind === "-" ? oldLine : newLine) ?? {};
+  for (const line of changed) {
+    const file = await symbols.file(line.path, line.kind === "-" ? "base" : "head");
+    const { start = 0, end = 0 } = file?.rangeOfLine(numberOf(line)) ?? {};
     if (
       /\w/.test(file?.code.slice(start, end) ?? "") &&
       file?.around(start).some(({ shape }) => shape.kind === "function")

@@ -1,6 +1,6 @@
 import { type Evidence, type Finding, fingerprint, quoteOf, type Span } from "../../policies/index.js";
 import { getOrCompute } from "../../util/index.js";
-import { type Change, inDiff, readLines, type Snapshot } from "../repo/index.js";
+import { type Change, changedFile, inDiff, readLines, type Snapshot } from "../repo/index.js";
 import { clipLine } from "../tool.js";
 
 /** What a rule, an analyzer, a run or a model says. The rest of a finding is code's to add. */
@@ -71,7 +71,7 @@ export function withDistinctFingerprints(findings: Finding[]): Finding[] {
 }
 
 function scopeOf(draft: Draft, spans: Span[], change: Change): Finding["scope"] {
-  const file = change.files.find(({ path }) => path === draft.path);
+  const file = changedFile(change, draft.path);
   if (!file || spans.some(({ path }) => path !== file.path && path !== file.oldPath)) return "repo";
   return spans.every((span) => inDiff(span, change)) ? (draft.scope ?? "diff") : "file";
 }

@@ -2,7 +2,15 @@ import { posix } from "node:path";
 import type { Span } from "../../policies/index.js";
 import { holdsLine } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
-import { type Change, type ChangedFile, type FileRole, type Hunk, linesOf, roleOf } from "../repo/index.js";
+import {
+  type Change,
+  type ChangedFile,
+  changedFile,
+  type FileRole,
+  type Hunk,
+  linesOf,
+  roleOf,
+} from "../repo/index.js";
 import { type Side, Workspace } from "../symbols/index.js";
 import { ignoredIn } from "./ignored.js";
 import type { CheckContext } from "./types.js";
@@ -21,12 +29,6 @@ export function changedFiles(
 /** Those of them that head still has. */
 export const editedFiles = (context: CheckContext, roles: FileRole[]): ChangedFile[] =>
   changedFiles(context, roles).filter(({ status }) => status !== "deleted");
-
-const filesByPath = memoize(({ files }: Change) => new Map(files.map((file) => [file.path, file])), new WeakMap());
-
-export const changedFile = (change: Change, path: string): ChangedFile | undefined => filesByPath(change).get(path);
-
-export const pathOn = ({ path, oldPath }: ChangedFile, side: Side): string => (side === "head" ? path : oldPath);
 
 const touchedIn = memoize((file: ChangedFile) => linesOf(file, "+", "-").map(({ newLine }) => newLine), new WeakMap());
 

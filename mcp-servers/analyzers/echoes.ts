@@ -4,7 +4,7 @@ import { groupBy } from "../../util/index.js";
 import { hasWord } from "../symbols/index.js";
 import { linters } from "./lint/linters.js";
 import { lintRules } from "./lint/rules.js";
-import { severityOf } from "./results.js";
+import { isLead, severityOf } from "./results.js";
 import type { Hit } from "./types.js";
 
 /** What outside analyzers call our rules, besides the codes in a bundled linter's pack. A shared CWE covers the rest. */
@@ -43,7 +43,7 @@ const isSameRule = (own: Rule, other: Rule) =>
 /** Drops a hit of ours that an outside analyzer reports too. Theirs stays, since an audit must find it. */
 export function withoutEchoes(hits: Hit[]): Hit[] {
   const outside = groupBy(
-    hits.filter(({ source, certainty }) => source === "analyzer" && certainty !== "lead"),
+    hits.filter((hit) => hit.source === "analyzer" && !isLead(hit)),
     ({ path }) => path,
   );
   const echoes = (own: Hit) => (other: Hit) =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { categories, type Finding, severities } from "../../policies/index.js";
+import { categories, certainties, type Finding, severities } from "../../policies/index.js";
 import { InputError, once } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules } from "./checks.js";
@@ -87,7 +87,7 @@ const explainRuleTool = ({ policy }: CheckContext, run: () => Run) =>
       rule: z.object({
         id: z.string(),
         ...graded,
-        certainty: z.enum(["certain", "lead"]),
+        certainty: z.enum(certainties),
         rationale: z.string(),
         remedy: z.string(),
         cwe: z.int().optional(),

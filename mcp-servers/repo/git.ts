@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { InputError } from "../../util/index.js";
+import { InputError, pickBy } from "../../util/index.js";
 
 export interface GitOptions {
   cwd: string;
@@ -32,7 +32,7 @@ const redirecting =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 
 export function spawnGit(args: string[], { cwd, env, signal }: GitOptions): ChildProcessWithoutNullStreams {
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !redirecting.test(name)));
+  const inherited = pickBy(process.env, (_, name) => !redirecting.test(name));
   const [command = "", ...rest] = args;
   const plain = ["diff", "show", "log"].includes(command) ? ["--no-ext-diff", "--no-textconv"] : [];
   const child = spawn("git", [...overrides, command, ...plain, ...rest], {

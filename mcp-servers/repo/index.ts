@@ -1,11 +1,11 @@
 export { sourceNamedBy } from "./arguments.js";
 export { changeBetween, openChange, openSnapshotChange } from "./change.js";
-export { git } from "./git.js";
-export { addedLines, holdsLines, inDiff, isAddedIn, linesOf } from "./lines.js";
+export { fieldsOf, git } from "./git.js";
+export { addedLines, changedFile, holdsLines, inDiff, isAddedIn, linesOf, numberOf, pathOn, sides } from "./lines.js";
 export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { isCommitId } from "./revisions.js";
-export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf } from "./roles.js";
+export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf, withoutPackage } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot, readLines } from "./snapshot.js";

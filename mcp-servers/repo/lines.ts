@@ -1,5 +1,17 @@
 import type { Span } from "../../policies/index.js";
-import type { Change, ChangedFile, DiffLine, Hunk } from "./types.js";
+import { memoize } from "../../util/index.js";
+import type { Change, ChangedFile, DiffLine, Hunk, Side } from "./types.js";
+
+export const sides = ["base", "head"] as const;
+
+const filesByPath = memoize(({ files }: Change) => new Map(files.map((file) => [file.path, file])), new WeakMap());
+
+export const changedFile = (change: Change, path: string): ChangedFile | undefined => filesByPath(change).get(path);
+
+export const pathOn = ({ path, oldPath }: ChangedFile, side: Side): string => (side === "head" ? path : oldPath);
+
+/** On the side that has the line. */
+export const numberOf = ({ kind, oldLine, newLine }: DiffLine): number => (kind === "-" ? oldLine : newLine);
 
 /** The lines of a file's hunks that bear one of these signs; with no sign, all of them. */
 export const linesOf = ({ hunks }: Pick<ChangedFile, "hunks">, ...signs: DiffLine["kind"][]): DiffLine[] =>

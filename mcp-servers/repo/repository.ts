@@ -1,5 +1,5 @@
-import { resolve, sep } from "node:path";
-import { escapeRegex, InputError, isFolder, once } from "../../util/index.js";
+import { resolve } from "node:path";
+import { escapeRegex, InputError, isBelow, isFolder, once } from "../../util/index.js";
 import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import { anyOf } from "./matcher.js";
@@ -50,7 +50,7 @@ export class Repository {
     const cwd = layout.root ?? layout.gitDir;
     // During `git commit -a`, a hook finds what is being committed in a temporary index.
     const index = resolve(cwd, process.env.GIT_INDEX_FILE ?? "");
-    const ownIndex = index.startsWith(resolve(layout.gitDir) + sep) ? index : undefined;
+    const ownIndex = isBelow(index, resolve(layout.gitDir)) ? index : undefined;
     this.options = { cwd, env: { ...offline, GIT_INDEX_FILE: ownIndex } };
     this.#objects = new ObjectReader(this.options);
   }

@@ -47,10 +47,13 @@ export const mayBeFixture = (path: string): boolean =>
 export const isFixture = (path: string): boolean =>
   /(^|\/)(_*(test[_-]?)?fixtures_*|testdata)\//i.test(path) || (mayBeFixture(path) && roleOf(path) === "test");
 
-/** Code that shows or measures the product and is no part of it. A package such as `com/example` is not that. */
+/** A package such as `com/example` says nothing of what a file is for. */
+export const withoutPackage = (path: string): string => path.replace(/\/(java|kotlin)\/.*/, "/");
+
+/** Code that shows or measures the product and is no part of it. */
 export const isExample = (path: string): boolean =>
   /(^|\/)(([\w-]+[_-])?(samples?|examples?|demos?|bench(marks?|es)|playgrounds?)([_-][\w-]+)?|docs?)\//i.test(
-    path.replace(/\/(java|kotlin)\/.*/, "/"),
+    withoutPackage(path),
   );
 
 /** What `linguist-generated` and `linguist-vendored` in a top `.gitattributes` say of a path. The last line wins. */

@@ -1,4 +1,5 @@
 import type { PastFile } from "./history.js";
+import type { sides } from "./lines.js";
 
 export interface Query {
   /** A line matches when any one of these does. All are searched in one pass. */
@@ -126,3 +127,5 @@ export interface ChangeSource {
   title?: string;
   description?: string;
 }
+
+export type Side = (typeof sides)[number];

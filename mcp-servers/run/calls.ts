@@ -1,7 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
-import { findKinds, type Language, type Parameter, parse, type SourceFile } from "../symbols/index.js";
+import { findKinds, itemsOf, kindOf, type Language, type Parameter, parse, type SourceFile } from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
-import { itemsOf, kindOf } from "./nodes.js";
 import type { Input } from "./types.js";
 
 export const calleeOf = (call: SgNode): SgNode | null => call.field("function") ?? call.field("constructor");
@@ -81,5 +80,5 @@ export function inputIn(source: string, callable: Callable, calling: Calling): I
 /** Whether a script at the end of a file has this name from the language or from the module. */
 export const isDefined = (name: string, file: SourceFile, calling: Calling): boolean =>
   calling.isGlobal(name, file) ||
-  file.imports.some(({ local }) => local === name) ||
+  file.importsAs(name).length > 0 ||
   file.declarations.some((declaration) => !declaration.parent && declaration.name === name);

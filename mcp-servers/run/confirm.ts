@@ -1,8 +1,9 @@
 import { pickBy, uniqueBy } from "../../util/index.js";
+import { sides } from "../repo/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText } from "./calls.js";
 import type { Contrast } from "./contrast.js";
-import { type Attempt, hasReached, isUnfinished, Pair, sides, usedBy } from "./pair.js";
+import { type Attempt, hasReached, isUnfinished, Pair, usedBy } from "./pair.js";
 import { scriptText } from "./script.js";
 import { smallerThan } from "./smaller.js";
 import { pathOf, runsBehind, type Target } from "./targets.js";

@@ -1,11 +1,19 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
-import { type Change, roleOf } from "../repo/index.js";
-import { findKinds, type Occurrence, parse, type Resolver, type SourceFile } from "../symbols/index.js";
+import { type Change, changedFile, roleOf } from "../repo/index.js";
+import {
+  capturesOf,
+  findKinds,
+  kindOf,
+  type Occurrence,
+  parse,
+  type Resolver,
+  type SourceFile,
+} from "../symbols/index.js";
 import { calleeOf, inputOf, isDefined } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
-import { endOf, kindOf, nodesAround, startOf } from "./nodes.js";
+import { endOf, nodesAround, startOf } from "./nodes.js";
 import { refersTo, type Target } from "./targets.js";
 import type { Input } from "./types.js";
 
@@ -48,7 +56,7 @@ function isCertain(call: SgNode, use: Occurrence, { head }: Target, change: Chan
   const list = call.field("arguments");
   const names = list ? findKinds(list, ["identifier"]).filter((name) => name.next()?.text() !== "=") : [];
   // A test may have prepared the ground, and is run as a test.
-  const isSettled = roleOf(use.file.path) === "source" && !change.files.some(({ path }) => path === use.file.path);
+  const isSettled = roleOf(use.file.path) === "source" && !changedFile(change, use.file.path);
   const isGuarded = call.ancestors().some((node) => /^(try|with|if)_statement$|ternary|conditional/.test(kindOf(node)));
   const isHandled = /^\s*\.(catch|then)\b/.test(use.file.text.slice(endOf(call)));
   const isLiteral = !names.length && !/\bthis\b|\{\s*\w+\s*[,}]/.test(list?.text() ?? "");
@@ -83,7 +91,7 @@ function documented(callable: Callable, calling: Calling): Input[] {
   const { file, start, end } = callable.declaration;
   const above = file.comments.findLast((comment) => comment.end <= start && start - comment.end < 120);
   const text = file.text.slice(above?.start ?? start, Math.min(end, start + 4000));
-  const lines = Array.from(text.matchAll(/^[ \t]*(?:>>>|\.\.\.|\*) +(.*)/gm), ([, line]) => line ?? "");
+  const lines = capturesOf(text, /^[ \t]*(?:>>>|\.\.\.|\*) +(.*)/gm);
   const variables = new Map<string, string>();
   return lines.flatMap((line) => {
     const [, name, value] = /^(?:const |let |var )?(\w+) = (.*?);?$/.exec(line) ?? [];

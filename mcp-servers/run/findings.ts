@@ -8,7 +8,7 @@ import { toFindings } from "../analyzers/to-findings.js";
 import { readLines } from "../repo/index.js";
 import type { NewFailures } from "./project-tests.js";
 import { testId } from "./ran.js";
-import { sentenceOf } from "./sentence.js";
+import { sentenceOf, testScript } from "./sentence.js";
 import type { Difference, Proof, RunContext } from "./types.js";
 
 type Proven = Hit & { proof: Proof };
@@ -42,7 +42,7 @@ export async function failingTests({ path, at, failures }: NewFailures, { change
     why: `In ${path}: ${toolText(failure)}`,
     evidence: [lineSpan(path, Math.max(found, 0) + 1)],
     proof: {
-      script: `Run ${path}\nTest: ${toolText(name, 2000)}`,
+      script: testScript(path, toolText(name, 2000)),
       before: "passed",
       after: `fails: ${toolText(failure)}`,
       runs: failures.slice(0, maxTestsKept).map((test) => testId(path, test.name)),

@@ -1,10 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
 import { memoize, unique } from "../../util/index.js";
-import { type Declaration, findKinds, wordsOf } from "../symbols/index.js";
+import { type Declaration, findKinds, kindOf, lineOf, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
-import { kindOf, lineOf, nodeOf } from "./nodes.js";
+import { nodeOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 
 /** What the code says of the values that go by one name: a variable, a field, or `name()` for a call's result. */

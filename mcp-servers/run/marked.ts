@@ -1,6 +1,6 @@
 import { leadingWithin, unique } from "../../util/index.js";
 import { type Change, linesOf } from "../repo/index.js";
-import type { Declaration } from "../symbols/index.js";
+import { type Declaration, indentOf } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
 import { statementAround } from "./nodes.js";
@@ -12,7 +12,6 @@ interface Row {
 }
 
 const leaves = /\b(return|continue|break|throw|raise)\b/;
-const indentOf = ({ text }: Row) => text.search(/\S/);
 
 /** A declaration as a diff, less comments. It has no line numbers, so that a stored answer about it outlives a rebase. */
 export function rowsOf(declaration: Declaration, change: Change, { isInert }: Calling): Row[] {
@@ -61,12 +60,12 @@ export function excerpt(rows: Row[], centre: number, maxLength: number): string 
 /** The heads of the blocks that hold a row, by indentation. A head that ends in `) {` starts some rows up. */
 function blocksAround(row: Row, rows: Row[]): Row[] {
   const heads: Row[] = [];
-  let [indent, isInHead] = [indentOf(row), false];
+  let [indent, isInHead] = [indentOf(row.text), false];
   for (const above of rows.slice(0, rows.indexOf(row)).reverse()) {
-    if (!isInHead && indentOf(above) >= indent) continue;
+    if (!isInHead && indentOf(above.text) >= indent) continue;
     heads.push(above);
-    if (indentOf(above) > indent) continue;
-    indent = indentOf(above);
+    if (indentOf(above.text) > indent) continue;
+    indent = indentOf(above.text);
     isInHead = /^\s*[)\]}]/.test(above.text);
   }
   return heads;

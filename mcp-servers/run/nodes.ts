@@ -1,14 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
-import type { Declaration, SourceFile } from "../symbols/index.js";
+import { type Declaration, kindOf, type SourceFile } from "../symbols/index.js";
 
-export const kindOf = (node?: SgNode | null): string => String(node?.kind() ?? "");
 export const startOf = (node: SgNode): number => node.range().start.index;
 export const endOf = (node: SgNode): number => node.range().end.index;
-export const lineOf = (node: SgNode): number => node.range().start.line + 1;
-
-/** The items of a list, or the operands of an expression. */
-export const itemsOf = (list?: SgNode | null): SgNode[] =>
-  (list?.children() ?? []).filter((child) => child.isNamed() && !kindOf(child).includes("comment"));
 
 /** The nodes that hold an offset, outermost first. */
 export function nodesAround(file: SourceFile, at: number): SgNode[] {

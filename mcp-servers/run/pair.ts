@@ -1,5 +1,6 @@
 import { holdsLine, type Span } from "../../policies/index.js";
 import { getOrCompute } from "../../util/index.js";
+import { sides } from "../repo/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { type Contrast, contrastOf } from "./contrast.js";
@@ -110,7 +111,6 @@ function failsOnMadeUpValue(input: Input, base: Outcome, head: Outcome, target: 
   return (!!base.fault && (!input.origin || base.standIns)) || (!!head.fault && (isNew || readsMore));
 }
 
-export const sides = ["base", "head"] as const;
 export const usedBy = ({ base, head }: Attempt) => Object.values({ ...base.used, ...head.used });
 export const isUnfinished = ({ base, head }: Attempt) =>
   [base, head].some(({ ended, waiting }) => ended === "hung" || waiting);

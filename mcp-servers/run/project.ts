@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
-import { foldersAbove, unique } from "../../util/index.js";
+import { foldersAbove, isWithin, unique } from "../../util/index.js";
 import type { Project } from "./languages/index.js";
 import type { RunContext } from "./types.js";
 
@@ -9,7 +9,7 @@ import type { RunContext } from "./types.js";
 export async function projectOf({ change, operator }: RunContext): Promise<Project> {
   const root = change.root && realpathSync(change.root);
   const listed = [...(await change.base.list()), ...(await change.head.list())];
-  const isListed = (folder: string) => listed.some((path) => `${path}/`.startsWith(`${folder}/`));
+  const isListed = (folder: string) => listed.some((path) => isWithin(path, folder));
   return {
     mounts: operator.sandbox.mounts,
     home: root && homedir(),

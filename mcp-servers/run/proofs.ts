@@ -1,8 +1,9 @@
 import type { Span } from "../../policies/index.js";
-import { createSymbols, type Side } from "../symbols/index.js";
+import { changedFile } from "../repo/index.js";
+import { createSymbols, lineOf, type Side } from "../symbols/index.js";
 import { contrastOf, phrase } from "./contrast.js";
 import { runLanguageOf } from "./languages/index.js";
-import { lineOf, statementAround } from "./nodes.js";
+import { statementAround } from "./nodes.js";
 import { hasReached } from "./pair.js";
 import { withTests } from "./project-tests.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
@@ -73,7 +74,7 @@ export async function testClaim(
   if (!counts(head))
     return { text: `The script did not run lines ${at.fromLine}-${at.toLine}, and settles nothing. It ${after}` };
 
-  const changed = change.files.find(({ path }) => path === at.path);
+  const changed = changedFile(change, at.path);
   const old = { ...script, path: changed?.oldPath ?? at.path };
   const base =
     changed?.status === "added" ? undefined : await runOnce(old, "base", workshop, signal).catch(unlessCannotRun);

@@ -1,9 +1,9 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced } from "../../util/index.js";
-import { type Language, languageOf, parse, rangeOf } from "../symbols/index.js";
+import { kindOf, type Language, languageOf, parse, rangeOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, isSpread } from "./calls.js";
 import type { Calling } from "./languages/index.js";
-import { endOf, kindOf, startOf } from "./nodes.js";
+import { endOf, startOf } from "./nodes.js";
 import type { Trial } from "./session.js";
 
 /** Code that runs at the end of a module. The value of its last expression is its outcome. */

@@ -1,7 +1,7 @@
 import { pickBy } from "../../util/index.js";
-import { findKinds, parse } from "../symbols/index.js";
+import { findKinds, itemsOf, parse } from "../symbols/index.js";
 import { parametersOf } from "./calls.js";
-import { endOf, itemsOf, startOf } from "./nodes.js";
+import { endOf, startOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 import type { Input } from "./types.js";
 

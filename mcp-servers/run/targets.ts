@@ -1,11 +1,12 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { flatMapAsync } from "../../util/index.js";
 import { changedFiles } from "../analyzers/changed-code.js";
-import { type ChangedFile, linesOf, roleOf } from "../repo/index.js";
+import { type ChangedFile, linesOf, numberOf, roleOf } from "../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
   holds,
+  lineOf,
   meaningOf,
   type Occurrence,
   occurrencesOf,
@@ -17,7 +18,7 @@ import {
   Workspace,
 } from "../symbols/index.js";
 import { type Callable, type Calling, runLanguageOf } from "./languages/index.js";
-import { lineOf, statementAround } from "./nodes.js";
+import { statementAround } from "./nodes.js";
 import type { RunContext } from "./types.js";
 
 /** A function that both sides can call, and whose behaviour the change may alter. */
@@ -147,9 +148,9 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
 /** Where each changed line's code starts, and where a constant that changed is used. */
 function changedOffsets(changed: ChangedFile, file: SourceFile, callables: Callable[]): number[] {
   const lines = linesOf(changed, file.side === "base" ? "-" : "+");
-  const offsets = lines.flatMap(({ oldLine, newLine, text }) => {
-    const at = file.startOfLine(file.side === "base" ? oldLine : newLine);
-    return text.trim() && !file.comments.some((comment) => holds(comment, at)) ? [at + leadingWords(text)] : [];
+  const offsets = lines.flatMap((line) => {
+    const at = file.startOfLine(numberOf(line));
+    return line.text.trim() && !file.inComment(at) ? [at + leadingWords(line.text)] : [];
   });
   const constants = file.declarations.filter(
     (declaration) =>

@@ -1,15 +1,14 @@
 import { z } from "zod";
-import { overlaps } from "../../policies/index.js";
+import { overlaps, proofSchema } from "../../policies/index.js";
 import { once, unique } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";
-import { sentenceOf } from "./sentence.js";
+import { noRuns, sentenceOf } from "./sentence.js";
 import { findTargets, pathOf, runsBehind } from "./targets.js";
 import type { RunContext, Runs } from "./types.js";
 import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
-const proofSchema = z.object({ script: z.string(), before: z.string().optional(), after: z.string() });
 const differenceSchema = z.looseObject({
   path: z.string(),
   symbol: z.string(),
@@ -52,14 +51,7 @@ const changeTool = (workshop: Workshop, targets: Targets) =>
         if (found.targets.length) await workshop.sandbox(signal);
         return compareSides(found, workshop, signal);
       };
-      const none = (why: string): Runs => ({
-        behaviour: [],
-        findings: [],
-        open: [],
-        notes: [`No code was run: ${why}.`],
-        ran: [],
-      });
-      const runs = await workshop.stored("change", work).catch((error) => none(whyNotRun(error)));
+      const runs = await workshop.stored("change", work).catch((error) => noRuns(`${whyNotRun(error)}.`));
       const lines = [...runs.findings.map(({ title }) => title), ...runs.behaviour.map(sentenceOf), ...runs.notes];
       return { text: lines.join("\n") || "No difference was found.", data: runs as never };
     },
@@ -81,7 +73,11 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
       ),
       free: z.boolean().default(false).describe("Allows set-up, and any expression as a call."),
     }),
-    output: z.object({ reached: z.boolean(), difference: differenceSchema.optional() }),
+    output: z.object({
+      reached: z.boolean(),
+      difference: differenceSchema.optional(),
+      cutShort: z.string().optional(),
+    }),
     async run(request, signal) {
       const { reached, difference, cutShort } = await workshop.stored(request, async () => {
         const target = (await targets()).targets.find(
@@ -92,7 +88,7 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
       });
       const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
       const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
-      return { text, data: { reached, difference: difference && { ...difference } } };
+      return { text, data: { reached, cutShort, difference: difference && { ...difference } } };
     },
   });
 
@@ -107,7 +103,7 @@ const scriptTool = (workshop: Workshop, targets: Targets) =>
       trustedOnly: true,
     },
     input: spanSchema.omit({ side: true }).extend({ script: z.string().max(maxScriptLength) }),
-    output: z.object({ at: spanSchema, proof: proofSchema.extend({ runs: z.array(z.string()) }).optional() }),
+    output: z.object({ at: spanSchema, proof: proofSchema.required({ runs: true }).optional() }),
     async run({ script, ...at }, signal) {
       const { text, proof } = await workshop.stored([at, script], () => testClaim(at, script, workshop, signal));
       if (!proof) return { text, data: { at, proof } };

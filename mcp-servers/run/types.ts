@@ -1,4 +1,4 @@
-import type { Finding, Span } from "../../policies/index.js";
+import type { Finding, Proof, Span } from "../../policies/index.js";
 import type { Store } from "../../util/index.js";
 import type { CheckContext } from "../analyzers/index.js";
 
@@ -7,7 +7,7 @@ export interface RunContext extends CheckContext {
   store?: Store;
 }
 
-export type Proof = NonNullable<Finding["proof"]>;
+export type { Proof };
 
 /** One way to call a function. Every value is source text, in which a name that nothing defines is a stand-in. */
 export interface Input {

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { inScratchFolder, once, sha256, unique } from "../../util/index.js";
-import { isCommitId, maskSecrets } from "../repo/index.js";
+import { isCommitId, maskSecrets, pathOn } from "../repo/index.js";
 import { probeSandbox } from "../sandbox/probe.js";
 import { runInSandbox } from "../sandbox/run.js";
 import { runLanguageOf } from "./languages/index.js";
@@ -21,7 +21,7 @@ export function whyNotRun(error: unknown): string {
 }
 
 /** Raise it when the same code and inputs can give another result. */
-const format = 7;
+const format = 8;
 const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */
@@ -100,7 +100,7 @@ export class Workshop {
     const sandbox = await this.sandbox(signal, maxCallMegabytes);
     const installation = await language.install(paths, await this.project());
     if (!installation) throw new CannotRun(`${language.name} is not installed`);
-    const changed = changedSources(this.context).map(({ path, oldPath }) => (side === "base" ? oldPath : path));
+    const changed = changedSources(this.context).map((file) => pathOn(file, side));
     const watched = unique([...paths, ...changed.filter((path) => runLanguageOf(path) === language)]);
     const plan = { ...request, calling: language.calling, installation, snapshot: change[side], symbols, watched };
     return inScratchFolder(async (folder) => work(await writeStage(plan, folder, sandbox)));

@@ -12,12 +12,13 @@ export {
   namesLoadedBy,
   possibleLanguages,
 } from "./languages/index.js";
+export { scriptEndings } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { findKinds, parse, spanOf } from "./parse.js";
-export { endsInPath, moduleName, stemOf } from "./paths.js";
+export { moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";
@@ -46,6 +47,7 @@ export {
   offsetsOf,
   wordOffsets,
 } from "./source/expressions.js";
+export { itemsOf, kindOf, lineOf } from "./source/nodes.js";
 export type { Parameter } from "./source/parameters.js";
 export { holds, type Range, rangeOf } from "./source/parts.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";
@@ -66,5 +68,5 @@ export {
 export { symbolTools } from "./tools/index.js";
 export type * from "./types.js";
 export { askCompiler } from "./typescript/compiler.js";
-export { exactMeanings, isScript, isTypeScript, programAround } from "./typescript/index.js";
+export { exactMeanings, importedBy, isScript, isTypeScript, programAround } from "./typescript/index.js";
 export type { Diagnostic } from "./typescript/protocol.js";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../util/index.js";
+import { escapeRegex, sharedEnds } from "../../util/index.js";
 
 /** A file's name up to its first dot, unless that opens it. */
 export const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, "");
@@ -11,11 +11,7 @@ export function moduleName(path: string): string {
 }
 
 /** How many leading folders two paths share. */
-export function closeness(a: string, b: string): number {
-  const [left, right] = [a.split("/"), b.split("/")];
-  const differs = left.findIndex((part, index) => part !== right[index]);
-  return differs < 0 ? left.length : differs;
-}
+export const closeness = (a: string, b: string): number => sharedEnds(a.split("/"), b.split("/")).start;
 
 export const nearestFirst = (paths: string[], to: string): string[] =>
   paths
@@ -24,8 +20,5 @@ export const nearestFirst = (paths: string[], to: string): string[] =>
     .map(({ path }) => path);
 
 export const endingIn = (extensions: string[]): RegExp => new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`);
-
-/** Whether a path's last parts are these. */
-export const endsInPath = (path: string, tail: string): boolean => `/${path}`.endsWith(`/${tail}`);
 
 export const lineKey = ({ path, line }: { path: string; line: number }): string => `${path} ${line}`;

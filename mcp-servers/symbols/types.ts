@@ -1,10 +1,11 @@
 import { z } from "zod";
+import type { Side } from "../repo/index.js";
 import { spanSchema } from "../tool.js";
 import type { SourceFile } from "./source/source-file.js";
 
 export type { Language } from "./languages/index.js";
 
-export type Side = "base" | "head";
+export type { Side };
 
 export const definitionSchema = spanSchema.extend({
   name: z.string(),

@@ -1,10 +1,11 @@
 import type { Proof, Runs } from "../../../mcp-servers/run/index.js";
+import { noRuns } from "../../../mcp-servers/run/sentence.js";
 import type { Tools } from "../../tools/index.js";
 
 /** Runs the change with no model. What could not be run is a note: the rest of the review stands without it. */
 export async function runChange(tools: Tools, signal?: AbortSignal): Promise<Runs> {
   const { data, text } = await tools.call<Runs>("run_change", {}, signal);
-  return data ?? { behaviour: [], findings: [], open: [], ran: [], notes: [`No code was run: ${text}`] };
+  return data ?? noRuns(text);
 }
 
 /** Whether a patch, as whole files by path, ends the fault that a proof shows. Undefined where no run can tell. */

@@ -13,10 +13,10 @@ const open = {
 };
 const runs = { behaviour: [], findings: [], notes: [], open: [open] };
 
-async function suggested(reply: unknown, trusted: boolean) {
+async function suggested(reply: unknown, trusted: boolean, cutShort?: string) {
   const model = scriptedModel(() => reply);
   const requests: any[] = [];
-  const call = async (_, request) => ({ data: { reached: requests.push(request) > 0 } });
+  const call = async (_, request) => ({ data: { reached: requests.push(request) > 0, cutShort } });
   const result = await suggestInputs(runs, {
     tools: { call } as any,
     trusted,
@@ -42,4 +42,9 @@ test("a trusted model may add set-up", async () => {
 test("a reply in the wrong form costs only the suggestion", async () => {
   const { result } = await suggested("Try a large number.", false);
   expect(result.notes).toEqual([expect.stringMatching(/^The model suggested no inputs for fee/)]);
+});
+
+test("calls that were cut short are told", async () => {
+  const { result } = await suggested({ calls: [{ call: "fee(user)", given: [] }] }, false, "no call finished");
+  expect(result.notes).toEqual(["Not run: more of the model's calls of fee (no call finished)."]);
 });

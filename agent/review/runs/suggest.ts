@@ -50,8 +50,13 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
       return [];
     });
     const request = { path, symbol, calls, free: trusted };
-    const { data } = await tools.call<{ reached: boolean; difference?: Difference }>("run_calls", request, signal);
+    const { data } = await tools.call<{ reached: boolean; difference?: Difference; cutShort?: string }>(
+      "run_calls",
+      request,
+      signal,
+    );
     if (data?.reached) reached.add(each);
+    if (data?.cutShort) notes.push(`Not run: more of the model's calls of ${symbol} (${data.cutShort}).`);
     const found = data?.difference;
     const known = behaviour.find((one) => one.path === path && one.symbol === symbol);
     if (found && found.weight >= (known?.weight ?? 0)) behaviour = [...behaviour.filter((one) => one !== known), found];

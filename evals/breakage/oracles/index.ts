@@ -5,7 +5,8 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { roleOf } from "../../../mcp-servers/repo/index.js";
 import { findProgram } from "../../../mcp-servers/sandbox/programs.js";
-import { unique } from "../../../util/index.js";
+import { goOffline, scriptEndings } from "../../../mcp-servers/symbols/index.js";
+import { operands, unique } from "../../../util/index.js";
 
 export interface Diagnostic {
   path: string;
@@ -46,7 +47,6 @@ async function diagnosticsOf(program: string, args: string[], cwd: string, env =
   throw new Error(`${program} could not check the code: ${all.trim().split("\n").slice(-2).join(" ")}`);
 }
 
-const asArguments = (files: string[]) => files.map((file) => `./${file}`);
 const foldersOf = (paths: string[], pattern: RegExp) => unique(paths.filter((path) => pattern.test(path)).map(dirname));
 
 const go: Oracle = {
@@ -57,7 +57,7 @@ const go: Oracle = {
   support: /(^|\/)go\.mod$/,
   check({ folder }, files) {
     const checker = fileURLToPath(new URL("check.go", import.meta.url));
-    const env = { GOTOOLCHAIN: "local", GOPROXY: "off", GOWORK: "off", GO111MODULE: "off" };
+    const env = { ...goOffline(process.env.GOMODCACHE), GOWORK: "off", GO111MODULE: "off" };
     return diagnosticsOf("go", ["run", checker, folder, ...files], dirname(checker), env);
   },
 };
@@ -73,7 +73,7 @@ const gcc: Oracle = {
     const errors = ["implicit-function-declaration", "int-conversion", "incompatible-pointer-types"];
     const flags = ["-fsyntax-only", "-ftrack-macro-expansion=0", ...errors.map((name) => `-Werror=${name}`)];
     const units = files.filter((file) => file.endsWith(".c"));
-    return units.length ? diagnosticsOf("gcc", [...flags, ...includes, ...asArguments(units)], folder) : [];
+    return units.length ? diagnosticsOf("gcc", [...flags, ...includes, ...operands(units)], folder) : [];
   },
 };
 
@@ -97,7 +97,7 @@ const javac: Oracle = {
       .join(delimiter);
     return diagnosticsOf(
       "javac",
-      [...machine, ...flags, ...persist, "-sourcepath", sourcePath, ...asArguments(files)],
+      [...machine, ...flags, ...persist, "-sourcepath", sourcePath, ...operands(files)],
       folder,
     );
   },
@@ -116,7 +116,7 @@ const mypy: Oracle = {
     ]);
     const flags = ["--config-file=", `--cache-dir=${devNull}`, "--no-site-packages", "--ignore-missing-imports"];
     const scope = ["--check-untyped-defs", "--follow-imports=silent", "--explicit-package-bases"];
-    return diagnosticsOf("mypy", [...flags, ...scope, ...asArguments(files)], folder, {
+    return diagnosticsOf("mypy", [...flags, ...scope, ...operands(files)], folder, {
       MYPYPATH: roots.join(delimiter),
     });
   },
@@ -125,7 +125,7 @@ const mypy: Oracle = {
 const typescript: Oracle = {
   name: "TypeScript",
   language: "typescript",
-  sources: /\.([cm]?[jt]s|[jt]sx)$/,
+  sources: new RegExp(`\\.(${scriptEndings})$`),
   support: /(^|\/)package\.json$/,
   async check({ folder }, files) {
     const { Project, ts } = await import("ts-morph");

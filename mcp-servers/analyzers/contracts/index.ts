@@ -4,6 +4,7 @@ import { roleOf } from "../../repo/index.js";
 import { type Break, brokenContracts } from "../../symbols/contracts/index.js";
 import { pathsOf } from "../../symbols/index.js";
 import { ignoredIn } from "../ignored.js";
+import { isLead } from "../results.js";
 import type { Check, Hit } from "../types.js";
 import { staleLocks } from "./locks.js";
 import { rules } from "./rules.js";
@@ -75,9 +76,9 @@ export const contractChecks: Check[] = [
         toReport({ ...one, consumers: one.consumers.filter(({ path }) => !isIgnored(path)) }),
       );
       const hits = byCause(left).flatMap(hitFor);
-      const leads = hits.filter(({ certainty }) => certainty === "lead");
+      const leads = hits.filter(isLead);
       return {
-        hits: [...locks, ...hits.filter(({ certainty }) => certainty !== "lead"), ...leads.slice(0, maxLeads)],
+        hits: [...locks, ...hits.filter((hit) => !isLead(hit)), ...leads.slice(0, maxLeads)],
       };
     },
   },

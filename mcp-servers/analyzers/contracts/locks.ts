@@ -6,19 +6,19 @@ import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
 
-/** Each lock file, with the manifest beside it and its format. The formats are loaded only when one is needed. */
+/** Each lock file, with the manifest beside it and its format and syntax. The formats are loaded on demand. */
 const lockFiles = [
-  { lock: "package-lock.json", manifest: "package.json", format: "npm" },
-  { lock: "npm-shrinkwrap.json", manifest: "package.json", format: "npm" },
-  { lock: "pnpm-lock.yaml", manifest: "package.json", format: "pnpm" },
-  { lock: "yarn.lock", manifest: "package.json", format: "yarn" },
-  { lock: "Cargo.lock", manifest: "Cargo.toml", format: "cargo" },
-  { lock: "go.sum", manifest: "go.mod", format: "goSum" },
-  { lock: "uv.lock", manifest: "pyproject.toml", format: "uv" },
-  { lock: "poetry.lock", manifest: "pyproject.toml", format: "poetry" },
-  { lock: "composer.lock", manifest: "composer.json", format: "composer" },
+  { lock: "package-lock.json", manifest: "package.json", format: "npm", syntax: "json" },
+  { lock: "npm-shrinkwrap.json", manifest: "package.json", format: "npm", syntax: "json" },
+  { lock: "pnpm-lock.yaml", manifest: "package.json", format: "pnpm", syntax: "yaml" },
+  { lock: "yarn.lock", manifest: "package.json", format: "yarn", syntax: "yarn" },
+  { lock: "Cargo.lock", manifest: "Cargo.toml", format: "cargo", syntax: "toml" },
+  { lock: "go.sum", manifest: "go.mod", format: "goSum", syntax: "lines" },
+  { lock: "uv.lock", manifest: "pyproject.toml", format: "uv", syntax: "toml" },
+  { lock: "poetry.lock", manifest: "pyproject.toml", format: "poetry", syntax: "toml" },
+  { lock: "composer.lock", manifest: "composer.json", format: "composer", syntax: "json" },
 ] as const;
-type LockFile = Pick<(typeof lockFiles)[number], "format"> & { lock: string };
+type LockFile = Pick<(typeof lockFiles)[number], "format" | "syntax"> & { lock: string };
 
 const maxNamed = 5;
 
@@ -26,7 +26,7 @@ const maxNamed = 5;
 function locksFor(manifest: string, paths: Set<string>): LockFile[] {
   const kinds = lockFiles.filter((kind) => kind.manifest === posix.basename(manifest));
   const locksIn = (folder: string) =>
-    kinds.map(({ lock, format }) => ({ lock: posix.join(folder, lock), format })).filter(({ lock }) => paths.has(lock));
+    kinds.map((kind) => ({ ...kind, lock: posix.join(folder, kind.lock) })).filter(({ lock }) => paths.has(lock));
   return (
     foldersAbove(manifest)
       .map(locksIn)
@@ -54,10 +54,10 @@ async function hitsFor(change: Change, manifest: string, locks: LockFile[]): Pro
     return manifest.endsWith(".toml") && (await change.base.read(manifest)) ? unparsable(change, manifest) : [];
   }
   const { lockFormats } = await import("./lock-formats.js");
-  return flatMapAsync(locks, async ({ lock, format: name }): Promise<Hit[]> => {
+  return flatMapAsync(locks, async ({ lock, format: name, syntax }): Promise<Hit[]> => {
     const format = lockFormats[name];
     const now = await mismatchesIn(change.head, format, manifest, lock);
-    if (!now) return flatMapAsync([manifest, lock], (path) => unparsable(change, path));
+    if (!now) return [...(await unparsable(change, manifest)), ...(await unparsable(change, lock, syntax))];
     if (!now.length) return [];
     const before = (await mismatchesIn(change.base, format, manifest, lock)) ?? [];
     const fresh = now.filter(({ problem }) => !before.some((old) => old.problem === problem));

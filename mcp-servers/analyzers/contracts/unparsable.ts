@@ -1,6 +1,5 @@
 import { parse as parseToml, TomlError } from "smol-toml";
-import type { Change } from "../../repo/index.js";
-import { changedFile } from "../changed-code.js";
+import { type Change, changedFile } from "../../repo/index.js";
 import { jsonErrors } from "../data-formats.js";
 import type { Fault } from "../syntax/code-faults.js";
 import { atLine, faultAt, isExcused, jsonFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
@@ -16,22 +15,28 @@ function tomlFault(text: string): Fault | undefined {
   }
 }
 
-function faultIn(path: string, text = ""): Fault | undefined {
-  if (/(\.toml|(Cargo|uv|poetry)\.lock)$/.test(path)) return tomlFault(text);
+const faultIn = {
+  toml: tomlFault,
   // Package managers take neither comments nor trailing commas.
-  if (/(\.json|composer\.lock)$/.test(path))
-    return atLine(text, jsonErrors(text, { disallowComments: true, allowEmptyContent: true })[0]);
+  json: (text: string) => atLine(text, jsonErrors(text, { disallowComments: true, allowEmptyContent: true })[0]),
+  yaml: (text: string) => atLine(text, yamlFault(text)),
   // Yarn 1 has a format of its own.
-  return path.endsWith(".yaml") || text.includes("\n__metadata:") ? atLine(text, yamlFault(text)) : undefined;
-}
+  yarn: (text: string) => (text.includes("\n__metadata:") ? atLine(text, yamlFault(text)) : undefined),
+  lines: () => undefined,
+};
+type Syntax = keyof typeof faultIn;
+
+const manifestSyntax = (path: string): Syntax =>
+  path.endsWith(".toml") ? "toml" : path.endsWith(".json") ? "json" : "lines";
 
 /** A manifest or lock file that its package manager can no longer read, unless the syntax check says so already. */
-export async function unparsable(change: Change, path: string): Promise<Hit[]> {
+export async function unparsable(change: Change, path: string, syntax = manifestSyntax(path)): Promise<Hit[]> {
   const file = changedFile(change, path);
   const text = file && (await change.head.read(path));
   if (!text) return [];
-  const fault = faultIn(path, text);
-  if (!fault || isExcused(path, text, fault.line) || faultIn(path, await change.base.read(file.oldPath))) return [];
+  const fault = faultIn[syntax](text);
+  if (!fault || isExcused(path, text, fault.line)) return [];
+  if (faultIn[syntax]((await change.base.read(file.oldPath)) ?? "")) return [];
   if (file.role === "source" && path.endsWith(".json") && jsonFault(text, path)) return [];
   return [{ ...faultAt(path, fault), rule: syntaxErrors.rule }];
 }

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, unique } from "../../../util/index.js";
+import { endsInPath, flatMapAsync, groupBy, unique } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import {
   codeFactsOf,
-  endsInPath,
   familyOf,
   holds,
   type Load,

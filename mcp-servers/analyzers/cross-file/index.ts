@@ -49,7 +49,7 @@ async function brokenReferences({ change, symbols, signal }: CheckContext): Prom
   return { hits };
 }
 
-const isBrokenCall = ({ rule, certainty }: Hit) => rule === rules.brokenCall && certainty !== "lead";
+const isBrokenCall = (hit: Hit) => hit.rule === rules.brokenCall && !isLead(hit);
 
 /** One hit for a line and its cause, a certain one if there is any. A model's time is spent on a few leads of a kind. */
 function distinct(hits: Hit[]): Hit[] {
@@ -58,7 +58,8 @@ function distinct(hits: Hit[]): Hit[] {
   const leads = new Map<string | undefined, number>();
   return hits
     .toSorted((a, b) => Number(isLead(a)) - Number(isLead(b)))
-    .filter(({ path, fromLine, rule, title, certainty, evidence }) => {
+    .filter((hit) => {
+      const { path, fromLine, rule, title, evidence } = hit;
       // The compiler puts its error on an argument's line, which need not be the call's.
       if (rule === rules.typeError && causes.has(JSON.stringify([path, evidence?.[0]]))) return false;
       const place = `${path} ${fromLine}`;
@@ -66,8 +67,8 @@ function distinct(hits: Hit[]): Hit[] {
       const key = `${place} ${/(\w+)`[^`]*(; the nearest.*)?$/.exec(title ?? "")?.[1] ?? title}`;
       if (places.has(key) || (rule === rules.typeError && places.has(place))) return false;
       places.add(key).add(place);
-      if (certainty === "lead") leads.set(title, (leads.get(title) ?? 0) + 1);
-      return certainty !== "lead" || (leads.get(title) ?? 0) <= maxLeadsPerTitle;
+      if (isLead(hit)) leads.set(title, (leads.get(title) ?? 0) + 1);
+      return !isLead(hit) || (leads.get(title) ?? 0) <= maxLeadsPerTitle;
     });
 }
 

@@ -1,5 +1,5 @@
 import { filterAsync, flatMapAsync, groupBy } from "../../../util/index.js";
-import { type Change, roleOf } from "../../repo/index.js";
+import { type Change, changedFile, roleOf } from "../../repo/index.js";
 import {
   type Declaration,
   exactMeanings,
@@ -14,7 +14,7 @@ import {
   pathsOf,
   type Resolver,
 } from "../../symbols/index.js";
-import { changedFile, hunkTouching } from "../changed-code.js";
+import { hunkTouching } from "../changed-code.js";
 import type { Hit } from "../types.js";
 import { byElimination, byMeaning, isMemberAccess, isMention } from "./attribution.js";
 import { constructorCalls } from "./constructors.js";

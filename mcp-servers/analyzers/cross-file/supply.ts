@@ -1,6 +1,6 @@
 // Whether something other than its declaration supplies a name that the change removed.
 
-import { countMatches, escapeRegex, someAsync } from "../../../util/index.js";
+import { countMatches, escapeRegex, someAsync, unpaired } from "../../../util/index.js";
 import {
   codeFactsOf,
   type Declaration,
@@ -24,7 +24,6 @@ import {
   type Workspace,
   writtenParents,
 } from "../../symbols/index.js";
-import { unpaired } from "../unpaired.js";
 import { mayFit } from "./fit.js";
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */

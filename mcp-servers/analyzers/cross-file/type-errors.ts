@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { holdsLine, lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, foldersAbove, groupBy, unique } from "../../../util/index.js";
-import { addedLines, type Change, splitLines } from "../../repo/index.js";
+import { flatMapAsync, foldersAbove, groupBy, unique, unpaired } from "../../../util/index.js";
+import { addedLines, type Change, changedFile, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
   compilerOptions,
@@ -14,11 +14,11 @@ import {
   pathsOf,
   programAround,
   Resolver,
+  type Side,
   Workspace,
 } from "../../symbols/index.js";
-import { changedFile, hunkTouching, isTouched } from "../changed-code.js";
+import { hunkTouching, isTouched } from "../changed-code.js";
 import type { CheckContext, CheckResult, Hit } from "../types.js";
-import { unpaired } from "../unpaired.js";
 import { certainty, headerOf, labelOf } from "./judge.js";
 import { rules } from "./rules.js";
 
@@ -53,7 +53,7 @@ async function errorsIn(resolver: Resolver, paths: string[], config: string, sig
   return { program, complete, errors: errors.map((error) => ({ ...error, text: textOf(error.path, error.line) })) };
 }
 
-const resolverAt = (change: Change, side: "base" | "head") =>
+const resolverAt = (change: Change, side: Side) =>
   new Resolver(new Workspace(change[side], createSymbols({ ...change, head: change[side] })));
 
 /** The declaration that an error is about and that the change edited. An edited header counts before an edited body. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove, someAsync } from "../../../util/index.js";
-import { endsInPath, type Load, stemOf, type Workspace } from "../../symbols/index.js";
+import { endsInPath, flatMapAsync, foldersAbove, isWithin, someAsync } from "../../../util/index.js";
+import { type Load, stemOf, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";
@@ -21,7 +21,7 @@ async function isSupplied(workspace: Workspace, place: string, ending: string): 
   const [whole, stem] = [basename(bare), basename(bare, extname(bare))];
   const isIt = (path: string) => [whole, stem].some((start) => `${basename(path)}.`.startsWith(`${start}.`));
   if (byFolder.get(dirname(bare))?.some(isIt) || foldersAbove(bare).some((up) => paths.has(up))) return true;
-  if (bare === "." || [...byFolder.keys()].some((folder) => `${folder}/`.startsWith(`${bare}/`))) return true;
+  if (bare === "." || [...byFolder.keys()].some((folder) => isWithin(folder, bare))) return true;
   const guesses = [bare, bare + ending, join(dirname(bare), stem + ending), join(bare, `index${ending}`)];
   return someAsync(guesses, (path) => workspace.isIgnored(path));
 }

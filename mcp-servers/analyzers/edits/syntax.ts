@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { attempt } from "../../../util/index.js";
-import { languageOf, parse, stringLiteral, unpairedBrackets } from "../../symbols/index.js";
+import { kindOf, languageOf, parse, stringLiteral, unpairedBrackets } from "../../symbols/index.js";
 import { jsonErrors, jsonFile, yamlDocuments, yamlFile } from "../data-formats.js";
 import { errorNodes } from "../grammar-errors.js";
 import { type PatchedFile, Refusal } from "./types.js";
@@ -66,9 +66,8 @@ export function holdsSameCode({ path, before, after }: PatchedFile): boolean {
 function isSameTree(old: SgNode, now: SgNode): boolean {
   if (old.text() === now.text()) return true;
   // Some grammars leave the text of a string outside any child.
-  if (old.kind() !== now.kind() || /string|scalar|quote/.test(String(old.kind()))) return false;
-  const partsOf = (node: SgNode) =>
-    node.children().filter((child) => !/comment|continuation/.test(String(child.kind())));
+  if (old.kind() !== now.kind() || /string|scalar|quote/.test(kindOf(old))) return false;
+  const partsOf = (node: SgNode) => node.children().filter((child) => !/comment|continuation/.test(kindOf(child)));
   const [oldParts, parts] = [partsOf(old), partsOf(now)];
   return (
     !old.isLeaf() &&

@@ -1,12 +1,11 @@
 import type { Rule } from "../../../policies/index.js";
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, withoutSpace } from "../../../util/index.js";
+import { flatMapAsync, groupBy, unpaired, withoutSpace } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import { maxLineLength } from "../../symbols/index.js";
 import { isAcknowledged } from "../changed-code.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";
-import { unpaired } from "../unpaired.js";
 import type { Linter, Message } from "./linters.js";
 import { entryFor, ruleOf } from "./rules.js";
 import { isQuoted, isUndefinedName, judgeUndefined } from "./undefined-names.js";

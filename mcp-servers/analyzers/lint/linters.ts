@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
+import { scriptEndings } from "../../symbols/index.js";
 import { askNode, type Ending, type Limits, runNode } from "./processes.js";
 
 /** What a linter says of one file. */
@@ -52,7 +53,7 @@ const oxlintOptions: Record<string, object> = {
 
 const oxlint: Linter = {
   name: "oxlint",
-  files: /(\.d)?\.([cm]?[jt]s|[jt]sx|vue|svelte)$/,
+  files: new RegExp(`(\\.d)?\\.(${scriptEndings}|vue|svelte)$`),
   exampleFile: "example.tsx",
   settings: (codes) => ({
     plugins: ["typescript", "unicorn", "oxc", "react"],

@@ -1,7 +1,6 @@
-import { withoutSpace } from "../../../util/index.js";
+import { unpaired, withoutSpace } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { isTouched } from "../changed-code.js";
-import { unpaired } from "../unpaired.js";
 import type { Placed } from "./reports/place.js";
 
 /**

@@ -3,6 +3,9 @@ import { findProgram } from "../../sandbox/programs.js";
 /** The analyzers that a review runs by itself, and the files that each reads. */
 export const lintable = { cppcheck: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i, shellcheck: /\.(sh|bash)$/i };
 
+/** What findings call them, whether they come from a report or from our own run. */
+export const toolNames = { cppcheck: "Cppcheck", shellcheck: "ShellCheck" };
+
 /** `path` is absent for one that is not installed. */
 export const installedAnalyzers = (): Promise<{ name: string; path?: string }[]> =>
   Promise.all(Object.keys(lintable).map(async (name) => ({ name, path: await findProgram(name) })));

@@ -3,6 +3,7 @@ import { escapeRegex, identifier } from "../../../util/index.js";
 import {
   chainEndingAt,
   holds,
+  kindOf,
   meaningOf,
   occurrenceAt,
   type Resolver,
@@ -39,9 +40,10 @@ export async function checkNames({ before, after, rewrites }: ParsedPatch, resol
   return isSure;
 }
 
-function mayBeSupplied({ facts, imports, text }: SourceFile, use: { name: string; called: boolean }): boolean {
+function mayBeSupplied(file: SourceFile, use: { name: string; called: boolean }): boolean {
+  const { facts, text } = file;
   const mayBeExported = facts.modules !== "namespace" || use.called || /^[A-Z]/.test(use.name);
-  return (mayBeExported && imports.some(({ local }) => local === "*")) || !!facts.maySupply?.(use, text);
+  return (mayBeExported && file.importsAs("*").length > 0) || !!facts.maySupply?.(use, text);
 }
 
 /** The first use of a bare name that no variable, declaration, import or builtin accounts for. */
@@ -73,7 +75,7 @@ function isBare(file: SourceFile, node: SgNode): boolean {
   const { code, facts } = file;
   const { start: at, end } = rangeOf(node);
   const lead = file.codeBefore(at, 200);
-  if (!nameKind.test(String(node.kind())) || unboundPlace.test(String(node.parent()?.kind()))) return false;
+  if (!nameKind.test(kindOf(node)) || unboundPlace.test(kindOf(node.parent()))) return false;
   if (file.inImport(at) || (code[at - 1] === "$" && node.is("name"))) return false;
   if (/\b(package|namespace)\s+$/.test(lead)) return false;
   if (chainEndingAt(file, end).length > 1 || file.declaresAt(at)) return false;
@@ -86,5 +88,5 @@ function isBare(file: SourceFile, node: SgNode): boolean {
 function binds(node: SgNode): boolean {
   const parent = node.parent();
   const isField = (...names: string[]) => names.some((name) => parent?.field(name)?.id() === node.id());
-  return bindingPlace.test(String(parent?.kind())) && !isField("value", "right", "type", "default_value");
+  return bindingPlace.test(kindOf(parent)) && !isField("value", "right", "type", "default_value");
 }

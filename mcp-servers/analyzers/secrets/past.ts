@@ -1,5 +1,5 @@
 import { shortCommit } from "../../../util/index.js";
-import { titleOf } from "../results.js";
+import { isLead, titleOf } from "../results.js";
 import type { Check, Hit } from "../types.js";
 import { secrets } from "./check.js";
 
@@ -13,7 +13,7 @@ export const pastSecrets: Check = {
       const found = await secrets.run({ ...context, change: { ...context.change, head: commit, files: [file] } });
       const name = shortCommit(commit.id);
       // The model could not weigh a lead, since it is shown only the head.
-      for (const hit of found.hits.filter(({ certainty }) => certainty !== "lead")) {
+      for (const hit of found.hits.filter((hit) => !isLead(hit))) {
         hits.push({
           ...hit,
           commit,

@@ -1,12 +1,20 @@
 import type { SgNode } from "@ast-grep/napi";
 import { ruleSetting } from "../../../policies/index.js";
 import { matchesGlob } from "../../../util/glob.js";
-import { flatMapAsync, withoutSpace } from "../../../util/index.js";
-import { type ChangedFile, type Hunk, holdsLines, isMasked, linesOf, readLines, splitLines } from "../../repo/index.js";
+import { flatMapAsync, unpaired, withoutSpace } from "../../../util/index.js";
+import {
+  type ChangedFile,
+  type Hunk,
+  holdsLines,
+  isMasked,
+  linesOf,
+  pathOn,
+  readLines,
+  splitLines,
+} from "../../repo/index.js";
 import { possibleLanguages, rangeOf, type Side, type SourceFile, spanOf } from "../../symbols/index.js";
-import { changedFiles, hunkTouching, isAcknowledged, isWhole, neighboursOf, pathOn } from "../changed-code.js";
+import { changedFiles, hunkTouching, isAcknowledged, isWhole, neighboursOf } from "../changed-code.js";
 import type { Check, CheckContext, Hit } from "../types.js";
-import { unpaired } from "../unpaired.js";
 import { structuralRules } from "./load.js";
 import { matchesOf, mayMatch, suggestionOf, titleOf } from "./match.js";
 import type { StructuralRule } from "./rule-file.js";

@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { rangeOf, spanOf } from "../../symbols/index.js";
+import { lineOf, rangeOf, spanOf } from "../../symbols/index.js";
 import { mentions } from "../mentions.js";
 import { eachSource, freshLines, ruleCheck } from "../rule-check.js";
 
@@ -26,7 +26,7 @@ export const lostCauses = ruleCheck(
     return source.root.findAll({ rule: { kind } }).flatMap((node) => {
       const code = codeOf(node);
       const [header = "", name] = catchAll.exec(code) ?? [];
-      if (!name || !fresh.has(node.range().start.line + 1) || !/\bthrow new\b/.test(code)) return [];
+      if (!name || !fresh.has(lineOf(node)) || !/\bthrow new\b/.test(code)) return [];
       // A fallback with a catch of its own reports its own failure.
       if (/\bcatch\b/.test(code.slice(header.length))) return [];
       // Parsing fails for one reason only, which a new exception can say as well.

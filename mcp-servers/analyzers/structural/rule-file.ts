@@ -2,6 +2,7 @@ import type { NapiConfig } from "@ast-grep/napi";
 import { z } from "zod";
 import {
   categories,
+  certainties,
   firstFault,
   oneOf,
   type Rule,
@@ -62,7 +63,7 @@ const ruleSchema = z.strictObject({
   message: text.optional(),
   category: oneOf(categories).default("maintainability"),
   severity: oneOf([...severities, ...Object.keys(otherSeverities)]).default("medium"),
-  certainty: oneOf(["certain", "lead"]).default("certain"),
+  certainty: oneOf(certainties).default("certain"),
   cwe: z.preprocess((id) => (typeof id === "string" ? Number(id.replace(/^cwe-/i, "")) : id), z.int()).optional(),
   rationale: text.optional(),
   note: text.optional(),

@@ -1,13 +1,12 @@
 import { visit as visitJson } from "jsonc-parser";
 import { lineSpan } from "../../../policies/index.js";
-import { groupBy } from "../../../util/index.js";
+import { groupBy, lineCounter, unpaired } from "../../../util/index.js";
 import { isMasked, splitLines } from "../../repo/index.js";
-import type { Side, SourceFile } from "../../symbols/index.js";
+import { lineOf, type Side, type SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import { jsonFile, refuseDeepJson, yamlDocuments, yamlFile, yamlLibrary } from "../data-formats.js";
 import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
-import { unpaired } from "../unpaired.js";
 import { isTemplate } from "./templates.js";
 
 interface Key {
@@ -142,10 +141,9 @@ function envMappings(text: string): Mapping[] {
   const entries = text.matchAll(
     /^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*=[ \t]*("(?:\\.|[^"\\])*"|'[^']*'|.*)/gm,
   );
-  let [line, offset] = [1, 0];
+  const lineAt = lineCounter(text);
   const keys = [...entries].flatMap(({ 1: name = "", 2: value = "", index }) => {
-    line += text.slice(offset, index).split("\n").length - 1;
-    offset = index;
+    const line = lineAt(index);
     // `PATH=$PATH:/more` builds on the earlier value.
     return value.includes(`$${name}`) || value.includes(`\${${name}`) ? [] : [{ name, line }];
   });
@@ -159,7 +157,7 @@ function literalMappings(source: SourceFile): Mapping[] {
       const [, text, symbol] = /^(?:["']([^"'\\\n$#]*)["']\s*=>|(\w+):(?!:))/.exec(entry.text()) ?? [];
       // To Ruby, the string "a" and the symbol a: are different keys.
       const name = symbol ? `:${symbol}` : text;
-      return name === undefined ? [] : [{ name, line: entry.range().start.line + 1 }];
+      return name === undefined ? [] : [{ name, line: lineOf(entry) }];
     }),
   );
 }

@@ -1,8 +1,8 @@
 import { lineSpan } from "../../../policies/index.js";
 import { lineAt } from "../../../util/index.js";
-import { type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
+import { type ChangedFile, isMasked, pathOn, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
-import { isWhole, pathOn } from "../changed-code.js";
+import { isWhole } from "../changed-code.js";
 import { jsonErrors, yamlDocuments, yamlFile } from "../data-formats.js";
 import { linterFor } from "../lint/linters.js";
 import type { Remark } from "../rule-check.js";

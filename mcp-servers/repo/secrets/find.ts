@@ -1,4 +1,4 @@
-import { spliced } from "../../../util/index.js";
+import { lineCounter, spliced } from "../../../util/index.js";
 import { isHarmless } from "./harmless.js";
 import { mask } from "./mask.js";
 import { privateKeyRows } from "./private-keys.js";
@@ -16,10 +16,9 @@ interface Secret {
 export function findSecrets(text: string): { masked: string; secrets: { line: number; kind: string }[] } {
   const found = [...privateKeys(text), ...tokens(text), ...urlPasswords(text), ...assignments(text)];
   const secrets: { line: number; kind: string }[] = [];
-  let line = 1;
-  let nextBreak = text.indexOf("\n");
+  const lineAt = lineCounter(text);
   for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
-    for (; nextBreak >= 0 && nextBreak < start; line++) nextBreak = text.indexOf("\n", nextBreak + 1);
+    const line = lineAt(start);
     if (kind && secrets.at(-1)?.line !== line && !isHarmless(suspectAt(text, { start, end, kind })))
       secrets.push({ line, kind });
   }

@@ -3,9 +3,9 @@ import { plural, sizeText } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
 import { limits } from "../limits.js";
-import { addedLines } from "../lines.js";
+import { addedLines, changedFile, pathOn, sides } from "../lines.js";
 import { printable, splitLines } from "../text.js";
-import type { Change } from "../types.js";
+import type { Change, Side } from "../types.js";
 import { Page, partialNote } from "./page.js";
 import { findPath, suggestPaths } from "./paths.js";
 
@@ -21,7 +21,7 @@ export const readFile = (change: Change) =>
       path: z.string(),
       from: z.int().optional(),
       to: z.int().optional(),
-      side: z.enum(["head", "base"]).optional(),
+      side: z.enum(sides.toReversed()).optional(),
     }),
     output: rowsSchema,
     async run({ path: asked, from = 1, to, side = "head" }) {
@@ -32,7 +32,7 @@ export const readFile = (change: Change) =>
       if (first > Math.max(lines.length, 1)) {
         throw new Error(`${printable(path)} has ${plural(lines.length, "line")}.${change.partial ? partialNote : ""}`);
       }
-      const file = side === "head" && change.files.find((changed) => changed.path === path);
+      const file = side === "head" && changedFile(change, path);
       const added = file ? addedLines(file) : undefined;
 
       const page = new Page(to === undefined ? budgets.openEnded : budgets.range);
@@ -55,11 +55,11 @@ export const readFile = (change: Change) =>
     },
   });
 
-async function open(change: Change, asked: string, side: "head" | "base") {
+async function open(change: Change, asked: string, side: Side) {
   const paths = await change[side].list();
   const file = change.files.find(({ path, oldPath }) => findPath(asked, [path, oldPath]));
   // Either name of a renamed file leads to it.
-  const path = findPath(asked, paths) ?? (file && findPath(side === "base" ? file.oldPath : file.path, paths));
+  const path = findPath(asked, paths) ?? (file && findPath(pathOn(file, side), paths));
   if (!path) {
     const name = printable(asked);
     if (file?.status === "deleted") throw new Error(`The change deletes ${name}. Read it with side=base.`);

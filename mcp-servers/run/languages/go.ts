@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { findProgram } from "../../sandbox/programs.js";
-import { goModuleCache, goOffline } from "../../symbols/index.js";
+import { capturesOf, goModuleCache, goOffline } from "../../symbols/index.js";
 import type { RunLanguage, TestResult } from "./types.js";
 
 /** With an empty cache, Go first compiles its whole standard library. It must be able to write to the cache. */
@@ -35,7 +35,7 @@ export const go: RunLanguage = {
   tests: {
     declared: /^\s*func Test/m,
     command({ text }) {
-      const names = Array.from(text.matchAll(/^func (Test\w+)\(/gm), ([, name]) => name);
+      const names = capturesOf(text, /^func (Test\w+)\(/gm);
       return names.length
         ? `${linkBuilt}; cd "$(dirname "$1")" && go test -json -count=1 -vet=off -run '^(${names.join("|")})$' .`
         : undefined;

@@ -3,8 +3,16 @@ import { basename, isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
-import { type Declaration, namesLoadedBy, type Resolver, type SourceFile, typings } from "../../symbols/index.js";
-import { kindOf, nodeOf } from "../nodes.js";
+import {
+  type Declaration,
+  importedBy,
+  kindOf,
+  type Resolver,
+  type SourceFile,
+  scriptEndings,
+  typings,
+} from "../../symbols/index.js";
+import { nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
@@ -87,7 +95,7 @@ function callableOf(declaration: Declaration): Callable | undefined {
   const isTaken =
     reserved.test(lifted) ||
     lifted in globalThis ||
-    file.imports.some(({ local }) => local === lifted) ||
+    file.importsAs(lifted).length > 0 ||
     file.declarations.some((other) => other !== declaration && !other.parent && other.name === lifted);
   return {
     symbol: name ? symbol : lifted,
@@ -106,17 +114,11 @@ const callablesOf = memoize(
 );
 
 /** Files that only declare types hold nothing to run. */
-const runnable = new RegExp(`^(?!.*${typings.source}).*\\.([cm]?[jt]s|[jt]sx)$`);
+const runnable = new RegExp(`^(?!.*${typings.source}).*\\.(${scriptEndings})$`);
 
-async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
-  const needed = new Map<string, string>();
+function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const withoutTypes = text.replace(/^(import|export) type (?!from )[^"']*["'].*/gm, "");
-  for (const name of namesLoadedBy("javascript", withoutTypes)) {
-    const found = await resolver.workspace.locate(path, name);
-    if (found.is === "module" && found.path && (runnable.test(found.path) || found.path.endsWith(".json")))
-      needed.set(name, found.path);
-  }
-  return needed;
+  return importedBy(path, withoutTypes, resolver, (file) => runnable.test(file) || file.endsWith(".json"));
 }
 
 async function compiled(source: string, path: string): Promise<string> {

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced, unique } from "../../../util/index.js";
-import { findKinds, type SourceFile } from "../../symbols/index.js";
-import { endOf, kindOf, lineOf, nodeOf, startOf } from "../nodes.js";
+import { findKinds, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
+import { endOf, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */

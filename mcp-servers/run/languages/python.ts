@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { foldersAbove, memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
 import { runProgram } from "../../sandbox/run.js";
-import { environmentNames, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
+import { capturesOf, environmentNames, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 const maxDataFiles = 20;
@@ -102,7 +102,7 @@ export const python: RunLanguage = {
     isInert: (statement) => statement.kind() === "expression_statement" && statement.child(0)?.kind() === "string",
     isGlobal: (name, file) =>
       file.isBuiltin(name) || /^(None|True|False|help|quit|copyright|credits|license)$/.test(name),
-    errorsCaughtIn: (code) => Array.from(code.matchAll(/\bexcept \(?([\w.]+)/g), ([, type]) => `${type}("failed")`),
+    errorsCaughtIn: (code) => capturesOf(code, /\bexcept \(?([\w.]+)/g).map((type) => `${type}("failed")`),
     lambda: (expression) => `lambda *xs: ${expression}`,
     clues: [
       [

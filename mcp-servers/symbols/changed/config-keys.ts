@@ -1,9 +1,9 @@
 import { unique } from "../../../util/index.js";
-import type { Change, ChangedFile, DiffLine } from "../../repo/index.js";
+import { type Change, type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
 import { inCapitals, wordsOf } from "../source/words.js";
-import { numberOf, type Subject, spanOfLine } from "./subject.js";
+import { type Subject, spanOfLine } from "./subject.js";
 
 export const isConfig = (path: string): boolean =>
   /\.(ya?ml|jsonc?|properties|toml|ini|conf|env)$|(^|\/)\.env[\w.-]*$/i.test(path);

@@ -1,11 +1,11 @@
 import { groupBy } from "../../../util/index.js";
-import type { ChangedFile, DiffLine } from "../../repo/index.js";
+import { type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
-import { numberOf, type Subject, spanOfLine } from "./subject.js";
+import { type Subject, spanOfLine } from "./subject.js";
 
 const maxSiblings = 4;
 /** A macro in a C declaration can make the grammar take a type for the name. */

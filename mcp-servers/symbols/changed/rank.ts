@@ -1,5 +1,5 @@
 import { escapeRegex } from "../../../util/index.js";
-import { type Match, roleOf } from "../../repo/index.js";
+import { type Match, roleOf, withoutPackage } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import { namingSymbols } from "../languages/unparsed.js";
 import { closeness, endingIn } from "../paths.js";
@@ -14,7 +14,7 @@ const views = endingIn(namingSymbols);
 const examples = /(^|\/)(examples?|samples?|benchmarks?|benches|playgrounds?|docs?)\//i;
 const mocks = /(^|\/)mocks?[_/]|_mocks?\.\w+$/;
 /** Stricter than `isExample`: a match here hides a use, and `audio-samples/` or `demo_mode/` can be the product. */
-const inExamples = (path: string) => examples.test(path.replace(/\/(java|kotlin)\/.*/, "/"));
+const inExamples = (path: string) => examples.test(withoutPackage(path));
 
 /** A line that branches on a value, or takes a text apart, is where a changed meaning shows. */
 const decides =

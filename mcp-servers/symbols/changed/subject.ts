@@ -28,9 +28,6 @@ export interface Subject {
 /** What a line has to hold to be a use. */
 export const wordsFor = ({ siblings, spellings }: Subject): string[] => siblings ?? spellings;
 
-/** On the side that has the line. */
-export const numberOf = ({ kind, oldLine, newLine }: DiffLine): number => (kind === "-" ? oldLine : newLine);
-
 export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
   kind === "-" ? { ...lineSpan(file.oldPath, oldLine), side: "base" } : lineSpan(file.path, newLine);
 

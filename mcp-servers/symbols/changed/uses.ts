@@ -1,5 +1,5 @@
 import { flatMapAsync, uniqueBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, type DiffLine, isAddedIn, type Match } from "../../repo/index.js";
+import { type Change, type ChangedFile, type DiffLine, isAddedIn, type Match, numberOf } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
 import { lineKey } from "../paths.js";
@@ -13,7 +13,7 @@ import { rewrittenLines } from "./copies.js";
 import { changedDeclarations } from "./declarations.js";
 import { changedLiterals } from "./literals.js";
 import { asideCost } from "./rank.js";
-import { editedLines, numberOf, type Subject } from "./subject.js";
+import { editedLines, type Subject } from "./subject.js";
 
 /** Counts, not clocks, so that one change always gives the same list. */
 const limits = {

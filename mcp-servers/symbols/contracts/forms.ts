@@ -1,4 +1,4 @@
-import { unique } from "../../../util/index.js";
+import { lineCounter, unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
@@ -43,10 +43,10 @@ export const identity = ({ name, owner }: Entry): string => `${owner?.toLowerCas
 
 /** What a global pattern finds. An entry's line is that of its name. */
 export function entriesMatching(pattern: RegExp, text: string): Entry[] {
-  let [offset, line] = [0, 1];
+  const lineAt = lineCounter(text);
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, index, groups }) => {
     if (!groups?.name) return [];
-    for (const end = index + whole.lastIndexOf(groups.name); offset < end; offset++) if (text[offset] === "\n") line++;
+    const line = lineAt(index + whole.lastIndexOf(groups.name));
     return { name: groups.name, owner: groups.owner, to: groups.to, line };
   });
 }

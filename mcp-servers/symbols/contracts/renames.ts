@@ -1,6 +1,6 @@
 import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
-import { type Change, type ChangedFile, linesOf, roleOf } from "../../repo/index.js";
+import { type Change, type ChangedFile, changedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { declares, isDistinctive, looksLikeComment, maxLineLength, sharedWords } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
@@ -67,7 +67,7 @@ export function stoppedShort({ name, to, places }: Rename, { of, isNew }: Mentio
   const quoted = new RegExp(`["'\`]${escapeRegex(name)}["'\`]`);
   const isShared = filesOf(places.filter(({ text }) => quoted.test(text))) > 1;
   const isAlone = left.every(
-    ({ path, text }) => path === left[0]?.path && !change.files.some((file) => file.path === path) && quoted.test(text),
+    ({ path, text }) => path === left[0]?.path && !changedFile(change, path) && quoted.test(text),
   );
   const isAlike = sharedWords(to, name).length > 0;
   const { path, fromLine, toLine } = first;

@@ -5,6 +5,7 @@ import type { Occurrence } from "../resolve/occurrences.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
+import { kindOf } from "../source/nodes.js";
 import { capturesOf } from "../source/words.js";
 import { startsWithThis } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
@@ -14,7 +15,7 @@ import type { Shape } from "./facts/syntax.js";
 
 const innerDeclarator = (node: SgNode) =>
   node.field("declarator") ??
-  (/^(reference|parenthesized)_declarator$/.test(String(node.kind())) ? node.namedChildren().at(-1) : undefined);
+  (/^(reference|parenthesized)_declarator$/.test(kindOf(node)) ? node.namedChildren().at(-1) : undefined);
 
 const pointsToFunction = (node: SgNode) => node.field("declarator")?.is("parenthesized_declarator");
 
@@ -31,7 +32,7 @@ function nameIn(declarator: SgNode): SgNode[] {
 function functionName(node: SgNode): SgNode[] {
   if (pointsToFunction(node)) return [];
   let name = node.field("parameters")?.prev() ?? undefined;
-  while (name && ["ERROR", "qualified_identifier", "template_function"].includes(String(name.kind()))) {
+  while (name && ["ERROR", "qualified_identifier", "template_function"].includes(kindOf(name))) {
     name = name.field("name") ?? name.namedChildren().at(-1);
   }
   return name ? [name] : [];
@@ -47,8 +48,8 @@ function functionOwner(node: SgNode): SgNode[] {
 
 function wholeFunction(node: SgNode): SgNode[] {
   let whole = node.parent();
-  while (whole && /_declarator$/.test(String(whole.kind()))) whole = whole.parent();
-  return whole && /^(function_definition|(field_)?declaration)$/.test(String(whole.kind())) ? [whole] : [node];
+  while (whole && /_declarator$/.test(kindOf(whole))) whole = whole.parent();
+  return whole && /^(function_definition|(field_)?declaration)$/.test(kindOf(whole)) ? [whole] : [node];
 }
 
 const ofWhole = (field: string) => (node: SgNode) => wholeFunction(node).flatMap((whole) => whole.fieldChildren(field));

@@ -1,12 +1,21 @@
 import { posix } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { filterAsync, flatMapAsync, foldersAbove, groupBy, memoize, once, unique } from "../../../util/index.js";
+import {
+  endsInPath,
+  filterAsync,
+  flatMapAsync,
+  foldersAbove,
+  groupBy,
+  memoize,
+  once,
+  unique,
+} from "../../../util/index.js";
 import { type Match, type Snapshot, splitLines } from "../../repo/index.js";
 import { batched } from "../batched.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";
-import { endsInPath, nearestFirst, stemOf } from "../paths.js";
+import { nearestFirst, stemOf } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { isPresent } from "../source/declarations.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";

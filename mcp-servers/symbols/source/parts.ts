@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Selector, Shape } from "../languages/index.js";
+import { kindOf } from "./nodes.js";
 import { select } from "./select.js";
 
 /** Offsets into a file's text; `end` is excluded. */
@@ -21,7 +22,7 @@ const isBlock = /block|body|statements|statement_list|compound|^(for|if)_/;
 
 function blockAround(node: SgNode): SgNode[] {
   const up = node.parent();
-  return !up ? [] : isBlock.test(String(up.kind())) ? [up] : blockAround(up);
+  return !up ? [] : isBlock.test(kindOf(up)) ? [up] : blockAround(up);
 }
 
 const fields = new Set(["name", "type", "value", "parameters", "body"]);

@@ -1,10 +1,11 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Selector } from "../languages/index.js";
+import { itemsOf } from "./nodes.js";
 
 /** Besides a field, a kind and `..`, a step can be `*` (every named child) or `=` (what follows that sign). */
 function step(node: SgNode, name: string): SgNode[] {
   if (name === "..") return [node.parent()].filter((parent) => parent !== null);
-  if (name === "*") return node.namedChildren().filter((child) => !String(child.kind()).includes("comment"));
+  if (name === "*") return itemsOf(node);
   const fields = node.fieldChildren(name).filter((child) => child.isNamed());
   if (fields.length) return fields;
   const children = node.children().filter((child) => child.kind() === name);

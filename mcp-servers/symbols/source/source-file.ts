@@ -7,6 +7,7 @@ import { type Facts, type Import, languages, loadsIn } from "../languages/index.
 import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
 import type { Declaration } from "./declarations.js";
+import { kindOf } from "./nodes.js";
 import { holds, type Range, rangeOf } from "./parts.js";
 import { detachScopes, readScopes, type Scopes } from "./scopes.js";
 import { blank } from "./words.js";
@@ -245,7 +246,7 @@ export class SourceFile {
       ...Object.keys({ ...declarations, ...imports }),
       ...comments,
       ...literals,
-    ]).map((node) => [String(node.kind()), node]);
+    ]).map((node) => [kindOf(node), node]);
     return this.#nodes.filter(([kind]) => kinds.includes(kind));
   }
 

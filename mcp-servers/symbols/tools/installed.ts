@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, posix, sep } from "node:path";
-import { foldersAbove, unique } from "../../../util/index.js";
+import { foldersAbove, isBelow, unique } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { languages } from "../languages/index.js";
 
@@ -12,8 +12,8 @@ const ecosystems = unique(Object.values(languages).flatMap(({ libraries = [] }) 
 const isForLibraries = (path: string, root: string) =>
   ecosystems.some(({ within }) =>
     "cache" in within
-      ? path.startsWith(join(homedir(), within.cache) + sep)
-      : path.startsWith(root + sep) && path.slice(root.length).includes(sep + within.folder + sep),
+      ? isBelow(path, join(homedir(), within.cache))
+      : isBelow(path, root) && path.slice(root.length).includes(sep + within.folder + sep),
   );
 
 /** Finds the installed libraries of the projects that hold the changed files. Undefined if there are none to find. */

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { lineNumbers } from "../../../policies/index.js";
 import { InputError } from "../../../util/index.js";
-import type { Change } from "../../repo/index.js";
+import { type Change, sides } from "../../repo/index.js";
 import { defineTool } from "../../tool.js";
 import type { Side, Symbols } from "../types.js";
 import { definitionSchema } from "../types.js";
 
 const maxEntries = 80;
 
-export const sideSchema = z.enum(["base", "head"]).optional();
+export const sideSchema = z.enum(sides).optional();
 
 export async function readOrRefuse(change: Change, path: string, side: Side = "head"): Promise<string> {
   const text = await change[side].read(path);

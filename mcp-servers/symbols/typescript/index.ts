@@ -13,6 +13,16 @@ export const isScript = (path: string) => familyOf(path) === "javascript" && !!l
 
 export const isTypeScript = (path: string) => isScript(path) && !factsOf(path)?.dynamic;
 
+/** Those of the project's files that a script imports and that pass a test, by the name that it asks for. */
+export async function importedBy(path: string, text: string, resolver: Resolver, keeps: (path: string) => boolean) {
+  const links = new Map<string, string>();
+  for (const specifier of namesLoadedBy("typescript", text)) {
+    const found = await resolver.workspace.locate(path, specifier);
+    if (found.is === "module" && found.path && keeps(found.path)) links.set(specifier, found.path);
+  }
+  return links;
+}
+
 /** Some files and, nearest first, what they import, up to a size. `complete` is false when that size cut it short. */
 export async function programAround(resolver: Resolver, paths: string[], maxLength: number) {
   const program: Program = { files: new Map(), links: new Map() };
@@ -23,13 +33,8 @@ export async function programAround(resolver: Resolver, paths: string[], maxLeng
     const text = await resolver.workspace.snapshot.read(path);
     if (text === undefined) continue;
     length += text.length;
-    const links = new Map<string, string>();
-    for (const specifier of namesLoadedBy("typescript", text)) {
-      const found = await resolver.workspace.locate(path, specifier);
-      if (found.is !== "module" || !found.path || !isScript(found.path)) continue;
-      links.set(specifier, found.path);
-      queue.add(found.path);
-    }
+    const links = await importedBy(path, text, resolver, isScript);
+    for (const imported of links.values()) queue.add(imported);
     program.files.set(path, text);
     program.links.set(path, links);
   }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { endsInPath } from "../../../../util/index.js";
 import type { Change, Snapshot } from "../../../repo/index.js";
 import { probeSandbox } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
@@ -79,7 +80,7 @@ async function buildProject(project: Job, files: string[], context: CheckContext
   }
 
   const named = commands.flatMap((command) => command.match(/^[\w.+-]+(?=\s|$)/) ?? []);
-  const isOwnFile = (name: string) => files.some((path) => `/${path}`.endsWith(posix.join("/", name)));
+  const isOwnFile = (name: string) => files.some((path) => endsInPath(path, posix.join("/", name).slice(1)));
   const build = async (snapshot: Snapshot) => {
     const inFolder = `exec 2>&1\ncd "./$1" || exit\nshift\n${script}`;
     const job = {

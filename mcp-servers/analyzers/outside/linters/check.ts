@@ -12,7 +12,7 @@ import { editedFiles, isTouched, isWhole } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
-import { lintable } from "../programs.js";
+import { lintable, toolNames } from "../programs.js";
 import { parseReport } from "../reports/parse.js";
 import { pathResolver } from "../reports/paths.js";
 import { type Placed, type PlacedReport, placeReport } from "../reports/place.js";
@@ -47,7 +47,7 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
     if (!program && files.length) {
       const isChecked = await checkedElsewhere(linter, context);
       const paths = files.map(({ path }) => path).filter((path) => !isChecked(path));
-      result.unchecked.push({ paths, source: "analyzer", tool: linter.tool });
+      result.unchecked.push({ paths, source: "analyzer", tool: toolNames[linter.name] });
     }
     skipped.push(...matching.filter((file) => !files.includes(file)).map(({ path }) => path));
     if (matching.some((file) => isMisra(file.path) && !(program && files.includes(file)))) {
@@ -82,12 +82,12 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
 }
 
 /** Its findings can come from a report or from the operator's command, where it need not be installed. */
-async function checkedElsewhere({ sign, tool }: Linter, { reports = [], operator, change }: CheckContext) {
+async function checkedElsewhere({ name, sign }: Linter, { reports = [], operator, change }: CheckContext) {
   const listed = new Set<string>();
   for (const report of reports.filter(({ text }) => sign.test(text))) {
     const { files, diagnostics } = parseReport(report);
     if (!files) return () => true;
-    if (diagnostics.some((each) => each.tool !== tool)) continue;
+    if (diagnostics.some(({ tool }) => tool !== toolNames[name])) continue;
     const resolve = pathResolver(await change.head.list(), files, { root: change.root });
     for (const [path, namesake] of files.map(resolve)) if (path && !namesake) listed.add(path);
   }

@@ -1,5 +1,5 @@
 import { matchesGlob } from "../../../../util/glob.js";
-import { InputError, messageOf } from "../../../../util/index.js";
+import { InputError, messageOf, operands } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox } from "../../../sandbox/probe.js";
 import { workFolder } from "../../../sandbox/run.js";
@@ -9,7 +9,6 @@ import { compareWithBase } from "../introduced.js";
 import { placeReport } from "../reports/place.js";
 import { runOnCopy } from "../run-on-copy.js";
 import { hitMaker, toolText } from "../to-hit.js";
-import { operands } from "./linters.js";
 import { reportFrom } from "./read-outcome.js";
 
 /** The operator's own analyzers. They may load code from the repository, so they run in the sandbox or not at all. */

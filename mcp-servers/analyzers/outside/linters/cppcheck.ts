@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { textAt } from "../../../../policies/index.js";
-import { countMatches } from "../../../../util/index.js";
-import { type ChangedFile, readLines, type Snapshot, splitLines } from "../../../repo/index.js";
-import { endsInPath, namesLoadedBy } from "../../../symbols/index.js";
-import { isTouched, pathOn } from "../../changed-code.js";
+import { countMatches, endsInPath } from "../../../../util/index.js";
+import { type ChangedFile, pathOn, readLines, type Snapshot, splitLines } from "../../../repo/index.js";
+import { namesLoadedBy } from "../../../symbols/index.js";
+import { isTouched } from "../../changed-code.js";
 import type { CheckContext } from "../../types.js";
 import { pathResolver } from "../reports/paths.js";
 

@@ -1,3 +1,4 @@
+import { operands } from "../../../../util/index.js";
 import { addedLines, type ChangedFile, type Snapshot } from "../../../repo/index.js";
 import type { CheckContext } from "../../types.js";
 import type { lintable } from "../programs.js";
@@ -15,8 +16,6 @@ export interface Invocation {
 
 export interface Linter {
   name: keyof typeof lintable;
-  /** What its findings call it. */
-  tool: string;
   /** Matches a report that it may have written, and a command that runs it. */
   sign: RegExp;
   /** Whether each file gets a process of its own. */
@@ -36,14 +35,10 @@ export interface LintJob {
   misra: boolean;
 }
 
-/** `./` keeps a name that begins with a dash from being read as a flag. */
-export const operands = (paths: string[]) => paths.map((path) => `./${path}`);
-
 /** Each is set to look for faults only. Style is the team's own business, and other checks cover unused names. */
 export const linters: Linter[] = [
   {
     name: "cppcheck",
-    tool: "Cppcheck",
     sign: /cppcheck/i,
     oneByOne: true,
     confined: true,
@@ -74,7 +69,6 @@ export const linters: Linter[] = [
   },
   {
     name: "shellcheck",
-    tool: "ShellCheck",
     // Its clean report does not name it.
     sign: /shellcheck|<checkstyle/i,
     invocations: async (_job, _snapshot, paths) => [

@@ -1,5 +1,6 @@
 import type { XmlElement } from "@rgrove/parse-xml";
 import type { Category, Severity } from "../../../../policies/index.js";
+import { toolNames } from "../programs.js";
 import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
 import { children } from "./xml.js";
 
@@ -31,7 +32,7 @@ export function readCppcheck(results: XmlElement): Report {
     if (gaveUp.test(id)) report.failures.push({ cause: unescaped(msg), path: file0 || first.file || undefined });
     else if (!isAboutTheRun) {
       report.diagnostics.push({
-        tool: "Cppcheck",
+        tool: toolNames.cppcheck,
         ruleId: id,
         message: unescaped(msg),
         severity: severityOf(severity),

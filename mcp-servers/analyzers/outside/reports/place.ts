@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Span } from "../../../../policies/index.js";
-import { inScratchFolder, memoize } from "../../../../util/index.js";
+import { inScratchFolder, lineAt, memoize } from "../../../../util/index.js";
 import { readLines, type Snapshot } from "../../../repo/index.js";
 import { type Origin, pathResolver } from "./paths.js";
 import type { Diagnostic, Report } from "./types.js";
@@ -66,9 +66,6 @@ export const realBytes = (snapshot: Snapshot, path: string): Promise<Buffer> =>
 async function lineAtOffset({ charOffset, byteOffset }: Diagnostic, snapshot: Snapshot, path: string) {
   if (charOffset === undefined && byteOffset === undefined) return undefined;
   const bytes = await realBytes(snapshot, path);
-  const before =
-    charOffset === undefined
-      ? bytes.toString("latin1", 0, byteOffset)
-      : new TextDecoder().decode(bytes).slice(0, charOffset);
-  return before.split("\n").length;
+  if (charOffset !== undefined) return lineAt(new TextDecoder().decode(bytes), charOffset);
+  return lineAt(bytes.toString("latin1"), Math.max(byteOffset ?? 0, 0));
 }

@@ -1,4 +1,5 @@
 import type { XmlElement } from "@rgrove/parse-xml";
+import { toolNames } from "../programs.js";
 import { positive, type Report, severityOf } from "./types.js";
 
 export const children = (parent: XmlElement, name?: string): XmlElement[] =>
@@ -10,7 +11,11 @@ export function readCheckstyle(root: XmlElement): Report {
     files: files.flatMap(({ attributes }) => attributes.name ?? []),
     diagnostics: files.flatMap((file) =>
       children(file, "error").map(({ attributes: { source, message = "", severity, line } }) => ({
-        tool: source?.startsWith("eslint.") ? "ESLint" : /^ShellCheck(?=\.)/.exec(source ?? "")?.[0],
+        tool: source?.startsWith("eslint.")
+          ? "ESLint"
+          : source?.startsWith("ShellCheck.")
+            ? toolNames.shellcheck
+            : undefined,
         // In its other formats, and in its directives, ShellCheck leaves its name out.
         ruleId: source?.replace(/^ShellCheck\./, "") || "checkstyle",
         message,

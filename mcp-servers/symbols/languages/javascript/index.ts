@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { kindOf } from "../../source/nodes.js";
 import { never, startsWithThis } from "../facts/calls.js";
 import type { Facts } from "../facts/index.js";
 import type { Shape } from "../facts/syntax.js";
@@ -8,7 +9,7 @@ import { isGlobal } from "./globals.js";
 import { modules } from "./modules.js";
 
 const holder = /^(variable_declarator|pair|(public_)?field_definition|assignment_expression)$/;
-const holderOf = (node: SgNode) => [node.parent()].filter((up): up is SgNode => holder.test(String(up?.kind())));
+const holderOf = (node: SgNode) => [node.parent()].filter((up): up is SgNode => holder.test(kindOf(up)));
 
 /** A function expression goes by the name of what holds it. */
 function heldName(node: SgNode): SgNode[] {
@@ -90,7 +91,7 @@ export const javascript: Facts = {
 
 const { field_definition: _, ...shared } = javascript.declarations;
 const inTypeBody = (node: SgNode) =>
-  /^(interface|type_alias|class)_declaration$/.test(String(node.parent()?.parent()?.kind())) ? [node] : [];
+  /^(interface|type_alias|class)_declaration$/.test(kindOf(node.parent()?.parent())) ? [node] : [];
 
 export const typescript: Facts = {
   ...javascript,
@@ -134,3 +135,6 @@ export const tsx: Facts = {
   // A rule for TypeScript is meant for its components too.
   checks: { ...typescript.checks, aliases: ["typescript", ...typescript.extensions] },
 };
+
+/** For a pattern: `js|jsx|…`. */
+export const scriptEndings = [javascript, typescript, tsx].flatMap(({ extensions }) => extensions).join("|");

@@ -1,3 +1,4 @@
+import { kindOf } from "../../source/nodes.js";
 import { type Range, rangeOf } from "../../source/parts.js";
 import type { SourceFile } from "../../source/source-file.js";
 import { type CheckFacts, ofKind, statementOf } from "../facts/checks.js";
@@ -70,8 +71,7 @@ function markedAsTests(file: SourceFile): Range[] {
   if (!testAttribute.test(file.code)) return [];
   return file.root.findAll({ rule: { kind: "attribute_item", regex: testAttribute.source } }).map((attribute) => {
     let item = attribute;
-    for (let next = item.next(); next && /attribute_item|comment/.test(String(item.kind())); next = item.next())
-      item = next;
+    for (let next = item.next(); next && /attribute_item|comment/.test(kindOf(item)); next = item.next()) item = next;
     return { start: rangeOf(attribute).start, end: rangeOf(item).end };
   });
 }

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { kindOf } from "../../source/nodes.js";
 import { blank } from "../../source/words.js";
 import type { Shape, SyntaxFacts } from "../facts/syntax.js";
 
@@ -31,7 +32,7 @@ const conditions: Shape = { kind: "variable", name: bound, value: boundValues };
 const patterns: Shape = { kind: "variable", name: boundInPatterns, value: () => [], binds: true };
 
 function boundInPatterns(node: SgNode): SgNode[] {
-  return node.children().filter((child) => /pattern$/.test(String(child.kind())) && /\b(let|var)\b/.test(child.text()));
+  return node.children().filter((child) => /pattern$/.test(kindOf(child)) && /\b(let|var)\b/.test(child.text()));
 }
 
 const result = (node: SgNode) => node.children().filter((child) => child.prev()?.text() === "->" && child.isNamed());
