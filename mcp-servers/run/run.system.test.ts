@@ -477,6 +477,8 @@ describe.runIf(sandboxed("python3", "node"))("calls that wait", () => {
   it("are not mistaken for work at the same line", async () => {
     const store = `import queue, time
 def fetch(n):
+    if n == 1:
+        return
     if n != 77:
         queue.Queue().get()
     end = time.thread_time() + 0.06
@@ -485,7 +487,8 @@ def fetch(n):
 `;
     const code = "import store\ndef edit(n: int):\n    store.fetch(n)\n    return n > 77\n";
     const { call } = await server({ "a.py": code, "store.py": store }, { "a.py": [">", ">="] }, { operator });
-    const calls = [2, 77].map((n) => ({ call: `edit(${n})` }));
+    // The first call returns, or else a stand-in for the store would show the difference.
+    const calls = [1, 2, 77].map((n) => ({ call: `edit(${n})` }));
     expect((await call("run_calls", { path: "a.py", symbol: "edit", calls })).text).toBe(
       "edit(77) returned False, and now returns True.",
     );
