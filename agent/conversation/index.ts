@@ -1,4 +1,3 @@
-export { range } from "../../util/index.js";
 export { type Call, toolsPrompt } from "./calls.js";
 export { type Answer, Conversation, type ModelAccess, tokensOf } from "./conversation.js";
 export { Meter, type MeterEvent, noUsage, type Usage } from "./meter.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bySeverityThenPlace, type Finding } from "../../../policies/index.js";
-import { Conversation, range } from "../../conversation/index.js";
+import { range } from "../../../util/index.js";
+import { Conversation } from "../../conversation/index.js";
 import { prompt } from "../../prompt.js";
 import type { Planner } from "../planner.js";
 import { joined } from "./same-fault.js";

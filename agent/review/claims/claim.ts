@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { categories, type Finding, type Span, severities } from "../../../policies/index.js";
-import { range, type Seen } from "../../conversation/index.js";
+import { range } from "../../../util/index.js";
+import type { Seen } from "../../conversation/index.js";
 import { boundedText, replySchema } from "../../model/reply.js";
 
 /** How sure a model says it is. These are ranks for the filter's settings, not calibrated probabilities. */
