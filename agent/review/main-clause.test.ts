@@ -11,6 +11,7 @@ test.each([
   ["Added a rounding function to the cart.py file to keep cents.", "Added a rounding function to keep cents."],
   ["Refactored the cart to hold coupons more neatly.", "Changed the cart to hold coupons."],
   ["This restructures the cart to hold coupons.", "This changes the cart to hold coupons."],
+  ["Updates the copyright of movies in cart.py.", "Updates the copyright of movies."],
   ["Rounds each price in `shop/cart.py` and tax.py.", "Rounds each price."],
 ])("%j is shown as %j", (sentence, shown) => {
   expect(mainClause(sentence, paths)).toBe(shown);

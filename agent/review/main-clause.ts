@@ -5,7 +5,7 @@ import { escapeRegex } from "../../util/index.js";
 const afterthought =
   /[.;] (?=[A-Z])|,\s+(?:which|with|by|such as|specifically|thereby|(?!\w*(?:str|th)ing\b)[a-z]{2,}ing (?!and |or ))|,? (?:to (?:improve|enhance)|for (?:better|improved)|more \w+ly)\b/g;
 /** Here the file is the point. */
-const move = /\b(mov|renam|split|extract|cop[iy])\w*\b/i;
+const move = /\b((mov|renam)(es?|ed|ing)|(split|extract)(s|ed|t?ing)?|cop(y|ies|ied|ying)) /i;
 const fewestWords = 5;
 /** It says this of changes of behaviour too, and a reader who believes it would skim them. */
 const tidying = /\b([Rr])e(?:factor|structur)e?(s|ed)\b/g;

@@ -4,9 +4,11 @@ import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
 
-/** Some lines of head. Both texts include the lines that the change removed there. */
+/** Some lines of head. `lines` and `around` include the lines that the change removed there. */
 export interface Surroundings {
   lines: string;
+  /** As they stand in head. */
+  kept: string;
   /** The function that holds them, or else a few lines on either side. */
   around: string;
   /** Of the innermost definition that holds them. */
@@ -48,6 +50,7 @@ export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
       : textOf(fromLine - margin, toLine + margin);
     return {
       lines: textOf(fromLine, toLine),
+      kept: head.slice(fromLine - 1, toLine).join("\n"),
       around: [...holders.map(({ name }) => name), around].join("\n"),
       name: (holder ?? holders.at(-1))?.name,
       symbol: holder?.qualifiedName,

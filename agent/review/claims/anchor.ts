@@ -45,8 +45,7 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
   const topics = topicsOf(text);
   const onTopic = (code: string) => shared(topicsOf(code), topics);
   // A changed line of a function can be the cause without holding one word of the claim. A mere neighbour cannot.
-  const canBeMeant =
-    mentions(withName(here).replace(stringLiteral, ""), names) || onTopic(here.lines) || (here.symbol && here.changed);
+  const canBeMeant = mentions(withName(here), names) || onTopic(here.lines) || (here.symbol && here.changed);
   const isNamedHere = mentions(here.around, names) > 0;
   if (here.symbol && isNamedHere && canBeMeant) return stated;
 
@@ -57,19 +56,23 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
       .map(async (span) => ({ span, ...(await surroundingsOf(span)) })),
   );
   const named = shown.filter((there) => mentions(withName(there), present));
-  // Names decide. The stated file, a changed line and the claim's other words only settle a tie.
+  const namesLeft = ({ kept, name }: Surroundings) => mentions(`${kept} ${name ?? ""}`, present);
+  // Names in the new code decide. The stated file, a changed line and the claim's other words only settle a tie.
   const best = (lines: typeof shown) =>
     lines.toSorted(
       (a, b) =>
-        mentions(withName(b), present) - mentions(withName(a), present) ||
+        namesLeft(b) - namesLeft(a) ||
         Number(b.span.path === path) - Number(a.span.path === path) ||
         Number(b.changed) - Number(a.changed) ||
         onTopic(b.lines) - onTopic(a.lines),
     )[0]?.span;
 
   // Lines outside any function, of which it quotes nothing, give way to the function that it gives as the place.
+  const quoted = text.match(/`[^`]+`/g)?.join(" ") ?? "";
   const quotesThem =
-    mentions(withName(here), names) || shared(topicsOf(`${text.match(/`[^`]+`/g) ?? ""}`), topicsOf(withName(here)));
+    mentions(withName(here).replace(stringLiteral, ""), names) ||
+    mentions(here.lines, namesIn(quoted)) ||
+    shared(topicsOf(quoted), topicsOf(withName(here)));
   const inFunction = named.filter(
     ({ span, symbol, name }) => span.path === path && symbol && name && isGivenAsPlace(name, text),
   );

@@ -68,6 +68,7 @@ test.each([
   ["`format_price` never gets called", "Others wait for ever.", "stock.py:3"],
   ["`format_price` does not get called", "Others wait for ever.", "stock.py:3"],
   ["`format_price` never checks its key", "Any amount fails.", "prices.py:2"],
+  ["`format_price` should check its key", "Any amount fails.", "prices.py:2"],
   ["`KeyError` is gone", "Nothing tells of the failure.", "stock.py:3"],
   ["Raises `LookupError` for a shelf", "That fails.", "stock.py:3"],
   ["`SIGNS` has the wrong key in `format_price`", "Any amount fails.", "prices.py:2"],
@@ -84,17 +85,26 @@ test.each([
   [3, "`RATE` is a percentage", "It is taken for a factor in `total`.", 3],
   [3, "The `rate` is a percentage", "It is taken for a factor in `total`.", 3],
   [3, "abs(20) is too much in total", "Every sum given in `total` is wrong.", 3],
+  [3, "PayPal's rate is applied twice", "The rate is applied again in the `total` function.", 8],
   // The lines of a function that it names, or that the change wrote, need hold none of its words.
   [6, "`total` loses precision", "Large sums drift.", 6],
   [8, "`weight` can be negative", "Then customers are paid.", 8],
 ])("a claim at line %i, %j, stands where its words point", async (from, title, why, line) => {
   const old = `import math\n\nRATE = 2\n\ndef total(order):\n    weight = order.weight\n    extra = order.surcharge\n    return extra\n`;
-  const mended = old.replace("RATE = 2", "RATE = abs(20)").replace("return extra", "return math.floor(RATE * extra)");
+  const mended = old
+    .replace("RATE = 2", "RATE = abs(20) or 'PayPal'")
+    .replace("return extra", "return math.floor(RATE * extra)");
   const { change, operator } = await changeOf({ "fees.py": old }, { "fees.py": mended });
   const findings = [stated({ file: "fees.py", from, to: from }, { title, why })];
   const model = scriptedModel(({ schema }, call) => ({ ...emptyReply(schema), ...(!call && { findings }) }));
   const review = await reviewChange(change, { operator, model, trustModel: true, stages: { fixes: false } });
   expect(places(review)).toEqual([`fees.py:${line}`]);
+});
+
+test("a claim moves to where its names are now, and not to where they were removed", async () => {
+  const files = { ...head, "prices.py": `${head["prices.py"]}\n\ndef label(cents):\n    return str(cents)\n` };
+  const claim = stated(inStock, { title: "Needless `str(cents)` in a label", why: "It is slow." });
+  expect(places(await reviewWith([[claim]], {}, files))).toEqual(["prices.py:9"]);
 });
 
 test("an unchanged line does not keep a claim on another function, just because its file fits", async () => {
