@@ -216,6 +216,13 @@ test("a fault that predates the change is marked, but never on a line that the c
   ]);
 });
 
+test("a reason that only repeats the title is left out", async () => {
+  const words = { title: "An absent item goes unnoticed", why: "An absent item goes unnoticed." };
+  const whyAt = async (from) =>
+    (await reviewWith([[stated({ file: "stock.py", from }, { ...words, old: true })]])).findings[0].why;
+  expect([await whyAt(3), await whyAt(4)]).toEqual(["", "This was so before the change."]);
+});
+
 test("a verdict is not asked in sight of how sure the model was", async () => {
   const { requests } = await reviewWith([
     [stated(inStock)],

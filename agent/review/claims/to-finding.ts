@@ -2,6 +2,7 @@ import { inDiff } from "../../../mcp-servers/repo/index.js";
 import { type Finding, overlaps, type Span } from "../../../policies/index.js";
 import type { Assignment, Planner } from "../planner.js";
 import type { Claim } from "./claim.js";
+import { plainWords } from "./words.js";
 
 /** Has a claim's lines quoted, and ties a claim about a consumer to the change that it consumes. */
 export async function toFinding(
@@ -22,7 +23,8 @@ export async function toFinding(
   // A fault that rests on lines of the change is its own, whatever the model says.
   const around = await Promise.all(spans.map(planner.surroundingsOf));
   const predates = claim.predates && !around.some(({ changed }) => changed) ? true : undefined;
-  const why = predates ? `${claim.why.replace(/\.?$/, ".")} This was so before the change.` : claim.why;
+  const reason = plainWords(claim.why) === plainWords(claim.title) ? "" : claim.why;
+  const why = predates ? `${reason && reason.replace(/\.?$/, ". ")}This was so before the change.` : reason;
   return planner.build({
     ...claim,
     ...place,
