@@ -9,6 +9,7 @@ import { brokenCall, failingTests, findingsOf } from "./findings.js";
 import { type Callable, runLanguageOf } from "./languages/index.js";
 import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
+import { testFileId } from "./ran.js";
 import { type findTargets, idOf, isInside, pathOf, type Target } from "./targets.js";
 import type { Difference, Input, Runs } from "./types.js";
 import { type Workshop, whyNotRun } from "./workshop.js";
@@ -35,7 +36,7 @@ export async function compareSides(
   const examples = (target: Target) => examplesOf(target, context.change, resolver);
   const results = await exploreAll(targets, examples, { workshop, signal, reserve });
 
-  const files = await testsReaching(context, targets);
+  const { files, reached } = await testsReaching(context, targets);
   const testing = files.length && (await workshop.testing(signal));
   const tests = testing ? await newFailures(files, context, testing) : { found: [], notRun: [], ran: [] };
   const proven = [
@@ -68,7 +69,7 @@ export async function compareSides(
       const names = named.map(([name]) => name);
       return `Not run: ${someOf(names, 4)} (${why}).`;
     }),
-    ran: [...tests.ran, ...unique(whole.map(({ head }) => idOf(head)))],
+    ran: [...reached.map(testFileId), ...tests.ran, ...unique(whole.map(({ head }) => idOf(head)))],
   };
 }
 

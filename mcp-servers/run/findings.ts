@@ -7,14 +7,11 @@ import { runRules } from "../analyzers/run-rules.js";
 import { toFindings } from "../analyzers/to-findings.js";
 import { readLines } from "../repo/index.js";
 import type { NewFailures } from "./project-tests.js";
-import { testId } from "./ran.js";
+import { maxTestsKept, testId } from "./ran.js";
 import { sentenceOf, testScript } from "./sentence.js";
 import type { Difference, Proof, RunContext } from "./types.js";
 
 type Proven = Hit & { proof: Proof };
-
-/** A posted comment must be able to hold them. */
-const maxTestsKept = 50;
 
 export const brokenCall = (difference: Difference, site: Span): Proven => ({
   ...difference.at,

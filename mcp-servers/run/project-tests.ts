@@ -4,7 +4,7 @@ import { toolText } from "../analyzers/outside/to-hit.js";
 import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
-import { testFileId, testId } from "./ran.js";
+import { maxTestsKept, testFileOf, testId } from "./ran.js";
 import type { Sandbox } from "./stage.js";
 import { changedSources, type Target } from "./targets.js";
 import type { RunContext } from "./types.js";
@@ -31,8 +31,13 @@ const maxFiles = 5;
 const lacking =
   /ModuleNotFound|No module named|Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|ENOTFOUND|ECONNREFUSED|EAI_AGAIN|EROFS|ENETUNREACH|name resolution|Connection refused|Network is unreachable|Read-only file|dial tcp|timed out/i;
 
-/** The test files that name a changed function or its module, those that name both first. */
-export async function testsReaching(context: RunContext, targets: Target[]): Promise<TestFile[]> {
+const namesOf = (targets: Target[]) => targets.flatMap(({ head }) => head.symbol.split("."));
+
+/**
+ * `reached` are the test files that name a changed function or its module, those that name both first.
+ * `files` are those of them that declare a test.
+ */
+export async function testsReaching(context: RunContext, targets: Target[]) {
   const { head } = context.change;
   const tests = (await head.list()).filter((path) => roleOf(path) === "test" && runLanguageOf(path));
   const subjects = changedSources(context).flatMap((file) => {
@@ -64,24 +69,20 @@ export async function testsReaching(context: RunContext, targets: Target[]): Pro
     });
     return scored.sort((a, b) => b.score - a.score).slice(0, 1);
   });
-  const names = targets.flatMap(({ head }) => head.symbol.split("."));
+  const names = namesOf(targets);
+  const reached = ranked.filter(({ score }) => score > 1).sort((a, b) => b.score - a.score);
   const files: TestFile[] = [];
-  for (const { path, at } of ranked.filter(({ score }) => score > 1).sort((a, b) => b.score - a.score)) {
+  for (const { path, at } of reached) {
     if (runLanguageOf(path)?.tests.declared.test((await head.read(path)) ?? "")) files.push({ path, at, names });
   }
-  return files;
+  return { files, reached: reached.map(({ path }) => path) };
 }
 
 /** The results of one test file, or why there are none. */
 type RunTests = (test: Pick<TestFile, "path" | "names">) => Promise<TestResult[] | string>;
 
 /** The copy is written on first use, with its real bytes, as for a build. */
-export function withTests<T>(
-  snapshot: Snapshot,
-  paths: string[],
-  testing: Testing,
-  work: (run: RunTests) => Promise<T>,
-) {
+function withTests<T>(snapshot: Snapshot, paths: string[], testing: Testing, work: (run: RunTests) => Promise<T>) {
   const { project, sandbox } = testing;
   return inScratchFolder((folder) => {
     const write = once(() => snapshot.writeTo(folder));
@@ -126,7 +127,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
           return [];
         };
         const results = noted(path, await onHead(file));
-        ran.push(testFileId(path), ...passedIn(path, results).map((name) => testId(path, name)));
+        ran.push(...passedIn(path, results));
         const hindered = results.filter(hasFailed).filter(({ failure }) => lacking.test(failure));
         const what = hindered.length < results.length ? `part of ${path}` : path;
         if (hindered[0]) noted(what, toolText(hindered[0].failure, 160));
@@ -147,11 +148,33 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
   return { found, notRun, ran };
 }
 
-/** The names that have a result and no failure, and the file's own if it loaded. Two tests may share a name. */
+/** Runs a proof's tests again, chosen as a review chooses them. Undefined if one neither passed nor failed. */
+export function retest(ids: string[], targets: Target[], snapshot: Snapshot, testing: Testing) {
+  const paths = unique(ids.map(testFileOf));
+  return withTests(snapshot, paths, testing, async (run): Promise<"gone" | "remains" | undefined> => {
+    const passed: string[] = [];
+    let othersFail = false;
+    for (const path of paths) {
+      const results = await run({ path, names: namesOf(targets) });
+      if (typeof results === "string") continue;
+      const failed = results.filter(hasFailed);
+      if (failed.some(({ name }) => name === path || ids.includes(testId(path, name)))) return "remains";
+      othersFail ||= failed.length > 0;
+      passed.push(...passedIn(path, results));
+    }
+    // They may be those that the proof had no room for.
+    if (othersFail && ids.length >= maxTestsKept) return undefined;
+    return ids.every((id) => passed.includes(id)) ? "gone" : undefined;
+  });
+}
+
+/** The ids of the names that have a result and no failure, and the file's own if it loaded. Two tests may share a name. */
 function passedIn(path: string, results: TestResult[]): string[] {
   const failed = new Set(results.filter(hasFailed).map(({ name }) => name));
   const names = results.length ? [path, ...results.map(({ name }) => name)] : [];
-  return unique(names).filter((name) => !failed.has(name));
+  return unique(names)
+    .filter((name) => !failed.has(name))
+    .map((name) => testId(path, name));
 }
 
 const hasFailed = (test: TestResult): test is Required<TestResult> => test.failure !== undefined;

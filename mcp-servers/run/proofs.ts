@@ -5,10 +5,12 @@ import { contrastOf, phrase } from "./contrast.js";
 import { runLanguageOf } from "./languages/index.js";
 import { statementAround } from "./nodes.js";
 import { hasReached } from "./pair.js";
-import { withTests } from "./project-tests.js";
+import { retest } from "./project-tests.js";
+import { testId } from "./ran.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
 import { testIn } from "./sentence.js";
 import type { Outcome } from "./session.js";
+import type { Target } from "./targets.js";
 import type { Proof, RunContext } from "./types.js";
 import { CannotRun, type Workshop, whyNotRun } from "./workshop.js";
 
@@ -98,6 +100,7 @@ const unlessCannotRun = (error: unknown) => void whyNotRun(error);
 export async function recheck(
   proof: Proof,
   files: Record<string, string>,
+  targets: Target[],
   workshop: Workshop,
   signal: AbortSignal,
 ): Promise<"gone" | "remains" | undefined> {
@@ -107,15 +110,9 @@ export async function recheck(
   };
   const test = testIn(proof.script);
   if (test) {
-    const { path = "", name } = test;
-    const testing = await workshop.testing(signal);
-    const results = await withTests(change.head, [path], testing, (run) =>
-      run({ path, names: name?.match(/^\w+/) ?? [] }),
-    );
-    if (typeof results === "string") return undefined;
-    const own = results.filter((result) => result.name === name || result.name === path);
-    if (own.some(({ failure }) => failure !== undefined)) return "remains";
-    return own.length || name === path ? "gone" : undefined;
+    const { path = "", name = "" } = test;
+    const ids = proof.runs?.length ? proof.runs : [testId(path, name)];
+    return retest(ids, targets, change.head, await workshop.testing(signal));
   }
   const script = readScript(proof.script);
   const patchedContext: RunContext = { ...workshop.context, change, symbols: createSymbols(change) };

@@ -1,10 +1,17 @@
 import { sha256 } from "../../util/index.js";
 
-/** In `ran`, it says that the file's tests were started. That proves nothing of any one of them. */
+export const functionId = (path: string, symbol: string): string => `${path}:${symbol}`;
+
+/** Of one file's failing tests, in a proof. A posted comment must be able to hold them. */
+export const maxTestsKept = 50;
+
+/** In `ran`, it says that the change reaches the file. That proves nothing of any of its tests. */
 export const testFileId = (path: string): string => `${path}::`;
 
 /** Hashed, since a test's name can be long or hold a secret. A file's own name stands for loading it. */
 export const testId = (path: string, name: string): string => testFileId(path) + sha256(name).slice(0, 8);
+
+export const testFileOf = (id: string): string => id.slice(0, id.lastIndexOf(testFileId("")));
 
 /**
  * Whether a review made this run again. One that ran in full also answers for what the change no longer reaches.

@@ -14,7 +14,7 @@ import { createSymbols } from "../symbols/index.js";
 import { runTools } from "./index.js";
 import { Pair } from "./pair.js";
 import { newFailures } from "./project-tests.js";
-import { testFileId, testId } from "./ran.js";
+import { ranAgain, testId } from "./ran.js";
 import { sentenceOf } from "./sentence.js";
 import { Workshop } from "./workshop.js";
 
@@ -372,6 +372,17 @@ export class Pad {
     expect(store.entries.size).toBe(0);
   });
 
+  it("says why a model's calls were not begun", async () => {
+    const request = { path: "a.mjs", symbol: "f", calls: [{ call: "f(1)" }] };
+    const { call } = await server({ "a.mjs": "export const f = (n) => n + 1;\n" }, { "a.mjs": ["+", "-"] });
+    const left = vi.spyOn(Workshop.prototype, "secondsLeft", "get").mockReturnValue(0);
+    onTestFinished(() => left.mockRestore());
+    expect(await call("run_calls", request)).toEqual({
+      text: "The run cannot tell: the time for runs was used up.",
+      data: { reached: false, cutShort: "the time for runs was used up" },
+    });
+  });
+
   it("gives an imported stand-in the answer that a model names", async () => {
     const code = 'import { load } from "missing";\nexport const total = () => load().length + 1;\n';
     const { call } = await server({ "a.ts": code }, { "a.ts": ["+ 1", "- 1"] });
@@ -494,6 +505,18 @@ def fetch(n):
     );
   });
 
+  it.each([
+    'execSync("exec sleep 9", null)',
+    'execSync("exec sleep 9", () => {})',
+    'execFileSync("sleep", ["9"], null)',
+  ])("have a limit where Node reads no options: %s", async (wait) => {
+    const code = `function edit(n) {\n  if (n !== 1) require("child_process").${wait};\n  return n > 77;\n}\n`;
+    const { call } = await server({ "a.js": code }, { "a.js": ["> 77", ">= 77"] });
+    const calls = [1, 2, 3].map((n) => ({ call: `edit(${n})` }));
+    const { data } = await call("run_calls", { path: "a.js", symbol: "edit", calls });
+    expect(data.cutShort).toBe("calls that waited were ended early");
+  });
+
   it("still fail on arguments that Node refuses", async () => {
     const wrong = ['"x"', '["x"], "utf8"', '["x"], null', '{ timeout: "9000" }', '{ killSignal: "STOP" }'];
     const code = (lists: string[]) =>
@@ -564,6 +587,30 @@ describe("the project's tests", () => {
     ]);
   });
 
+  it.runIf(sandboxed("node"))("a file's only test that is turned off has not run again", async () => {
+    const base = { ...source, "sum.test.mjs": cases("node:test").replace(/test\("was broken.*/, "") };
+    const edits = { "sum.mjs": ["a + b", "a - b"], "sum.test.mjs": ['test("adds"', '// test("adds"'] };
+    const { notes, ran } = await (await server(base, edits)).run();
+    expect(notes).toEqual([]);
+    expect(ranAgain(testId("sum.test.mjs", "adds"), ran, true)).toBe(false);
+  });
+
+  it.runIf(sandboxed("pytest"))("a proof passes only when each of its tests does, in every file", async () => {
+    const tests = (first: number, second: number) =>
+      `from calc import add\ndef test_one():\n    assert add(${first}, 1) == ${first + 1}\ndef test_two():\n    assert add(${second}, 1) == ${second + 1}\ndef test_broken():\n    assert add(0, 0) == 1\n`;
+    const calc = (value: string) => `def add(a, b):\n    return ${value}\n`;
+    const base = { "calc.py": calc("a + b"), "test_a.py": tests(1, 2), "test_b.py": tests(1, 3) };
+    const { run, call } = await server(base, { "calc.py": calc("a - b") });
+    const [{ proof }] = (await run()).findings;
+    expect(proof.runs).toHaveLength(4);
+    const fault = async (files) => (await call("run_proof", { proof, files })).data.fault;
+    expect(await fault({ "calc.py": calc("min(a + b, 2)") })).toBe("remains");
+    expect(await fault({ "calc.py": calc("min(a + b, 3)") })).toBe("remains");
+    expect(await fault({ "calc.py": calc("b + a") })).toBe("gone");
+    const renamed = tests(1, 3).replace("test_two", "two");
+    expect(await fault({ "calc.py": calc("b + a"), "test_b.py": renamed })).toBeUndefined();
+  });
+
   it.runIf(sandboxed("node"))("one that cannot run keeps no other from running", async () => {
     const base = { ...source, "a/test/sum.mjs": cases("mocha"), "sum.test.mjs": cases("node:test") };
     const { findings, notes } = await (await server(base, { "sum.mjs": ["a + b", "a - b"] })).run();
@@ -585,7 +632,7 @@ describe("the project's tests", () => {
     expect(await newFailures([{ path: "sum.test.mjs", names: [] }], workshop.context, testing)).toEqual({
       found: [],
       notRun: [[what, "it ran out of time"]],
-      ran: [testFileId("sum.test.mjs"), testId("sum.test.mjs", "sum.test.mjs")],
+      ran: [testId("sum.test.mjs", "sum.test.mjs")],
     });
   });
 

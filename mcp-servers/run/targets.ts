@@ -19,6 +19,7 @@ import {
 } from "../symbols/index.js";
 import { type Callable, type Calling, runLanguageOf } from "./languages/index.js";
 import { statementAround } from "./nodes.js";
+import { functionId } from "./ran.js";
 import type { RunContext } from "./types.js";
 
 /** A function that both sides can call, and whose behaviour the change may alter. */
@@ -44,7 +45,7 @@ const maxFilesRead = 12;
 
 export const pathOf = ({ declaration }: Callable): string => declaration.file.path;
 
-export const idOf = (callable: Callable): string => `${pathOf(callable)}:${callable.symbol}`;
+export const idOf = (callable: Callable): string => functionId(pathOf(callable), callable.symbol);
 
 /** The runs that a proof through this function rests on. A caller shows only what its callees do. */
 export const runsBehind = (target: Target): string[] => [target, ...target.callees].map(({ head }) => idOf(head));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { overlaps, proofSchema } from "../../policies/index.js";
 import { once, unique } from "../../util/index.js";
+import { toolText } from "../analyzers/outside/to-hit.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
 import { recheck, testClaim } from "./proofs.js";
@@ -28,7 +29,7 @@ export function runTools(context: RunContext): Tool[] {
     changeTool(workshop, targets),
     callsTool(workshop, targets),
     scriptTool(workshop, targets),
-    proofTool(workshop),
+    proofTool(workshop, targets),
   ];
 }
 
@@ -79,13 +80,15 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
       cutShort: z.string().optional(),
     }),
     async run(request, signal) {
-      const { reached, difference, cutShort } = await workshop.stored(request, async () => {
+      const explored = await workshop.stored(request, async () => {
         const target = (await targets()).targets.find(
           ({ head }) => head.symbol === request.symbol && pathOf(head) === request.path,
         );
         if (!target) throw new CannotRun(`${request.symbol} is neither a changed function nor a caller that was run`);
         return trySuggestions(target, request.calls, request.free, workshop, signal);
       });
+      const { reached, difference, failure } = explored;
+      const cutShort = failure ? toolText(failure, 160) : explored.cutShort;
       const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
       const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
       return { text, data: { reached, cutShort, difference: difference && { ...difference } } };
@@ -115,7 +118,7 @@ const scriptTool = (workshop: Workshop, targets: Targets) =>
     },
   });
 
-const proofTool = (workshop: Workshop) =>
+const proofTool = (workshop: Workshop, targets: Targets) =>
   defineTool({
     name: "run_proof",
     description: "Runs a finding's proof again with some files patched.",
@@ -126,7 +129,7 @@ const proofTool = (workshop: Workshop) =>
     output: z.object({ fault: z.enum(["gone", "remains"]).optional() }),
     async run({ proof, files }, signal) {
       const data = await workshop.stored([proof, files], async () => ({
-        fault: await recheck(proof, files, workshop, signal),
+        fault: await recheck(proof, files, (await targets()).targets, workshop, signal),
       }));
       const texts = { gone: "The fault is gone.", remains: "The fault remains." };
       return { text: data.fault ? texts[data.fault] : "The run cannot tell.", data };

@@ -121,12 +121,20 @@ function takesLimit(options, limit) {
   return Number.isInteger(timeout) && (timeout === 0 || timeout >= limit) && isSignal(signal);
 }
 
+/** The arguments after the command, as Node reads them. The three functions differ in what they take for no options. */
+function listAndOptions(name, [first, second]) {
+  if (name === "execSync") return [[], { ...first }];
+  const isLenient = name === "execFileSync";
+  if (isLenient && typeof first === "function") return [[], {}];
+  if (first != null && !Array.isArray(first)) return [[], first];
+  return [[first], second === undefined || (isLenient && second === null) ? {} : second];
+}
+
 /** Not even `vm` ends such a wait. It gets its time once, and little at the same line again. */
 const impatient =
   (real) =>
   (command, ...rest) => {
-    const hasList = real.name !== "execSync" && (rest[0] == null || Array.isArray(rest[0]));
-    const [list, options = {}] = hasList ? [[rest[0]], rest[1]] : [[], rest[0]];
+    const [list, options] = listAndOptions(real.name, rest);
     const early = deadEnds.has(trial.line);
     // Short of the trial's own limit, which would end it before the line is noted.
     const timeout = Math.ceil(trial.wallSeconds * 1000 * (early ? 0.05 : 0.8));

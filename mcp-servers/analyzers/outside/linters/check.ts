@@ -13,9 +13,10 @@ import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { lintable, toolNames } from "../programs.js";
+import { originOf } from "../reports/origin.js";
 import { parseReport } from "../reports/parse.js";
 import { pathResolver } from "../reports/paths.js";
-import { type Placed, type PlacedReport, placeReport } from "../reports/place.js";
+import { type Placed, type PlacedReport, pathsNamedIn, placeReport } from "../reports/place.js";
 import { wantsMisra } from "../rule-texts.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { type Invocation, type Linter, type LintJob, linters } from "./linters.js";
@@ -85,10 +86,11 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
 async function checkedElsewhere({ name, sign }: Linter, { reports = [], operator, change }: CheckContext) {
   const listed = new Set<string>();
   for (const report of reports.filter(({ text }) => sign.test(text))) {
-    const { files, diagnostics } = parseReport(report);
+    const parsed = parseReport(report);
+    const { files, diagnostics } = parsed;
     if (!files) return () => true;
     if (diagnostics.some(({ tool }) => tool !== toolNames[name])) continue;
-    const resolve = pathResolver(await change.head.list(), files, { root: change.root });
+    const resolve = pathResolver(await change.head.list(), pathsNamedIn(parsed), originOf(report.name, change));
     for (const [path, namesake] of files.map(resolve)) if (path && !namesake) listed.add(path);
   }
   const commands = operator.analyzers.commands.filter(({ command }) => sign.test(command.join(" ")));

@@ -5,6 +5,7 @@ import { installed } from "../../../../testing/installed.js";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
 import { runChecks } from "../../ground.js";
 import { outsideChecks } from "../index.js";
+import { importReports } from "../reports/import.js";
 import { contextOf, groundOutside, places, sandboxed } from "../testing/context.js";
 import { runLinters } from "./check.js";
 
@@ -119,6 +120,21 @@ it.runIf(installed("shellcheck"))("a missing ShellCheck is made up for only on t
   expect(await unchecked(plain, java, tabs)).toEqual(["a.sh", "bin/b.sh"]);
   expect(await unchecked(plain, clean)).toEqual(["bin/b.sh"]);
   expect(await unchecked(commanded)).toEqual(["a.sh"]);
+});
+
+it.each([
+  ["scripts/deploy.sh", "scripts/report.xml", "", true],
+  ["deploy.sh", "scripts/report.xml", "", false],
+  ["scripts/deploy.sh", "report.xml", '<file name="clean.sh"/>', true],
+])("a report has read %s only if its findings go there: %s %s", async (path, name, more, isRead) => {
+  const base = { "deploy.sh": "true\n", "scripts/deploy.sh": "true\n", "scripts/clean.sh": "true\n" };
+  const plain = await contextOf(base, { [path]: "cd new\n" });
+  const text = `<checkstyle><file name="deploy.sh"><error line="1" source="ShellCheck.SC2164"/></file>${more}</checkstyle>`;
+  const context = { ...plain, reports: [{ name: `${plain.change.root}/${name}`, text }] };
+  expect((await importReports(context)).hits.map((hit) => hit.path)).toEqual(isRead ? [path] : []);
+  vi.stubEnv("PATH", scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await runLinters(context)).unchecked.flatMap(({ paths }) => paths)).toEqual(isRead ? [] : [path]);
 });
 
 it("lists the files of an operator's command that it had to skip", async () => {

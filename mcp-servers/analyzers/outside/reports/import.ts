@@ -1,10 +1,10 @@
-import { dirname, relative, resolve, sep } from "node:path";
 import { someOf } from "../../../../util/index.js";
 import { isTouched, touchedLines } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { fixReader } from "./fixes.js";
+import { originOf } from "./origin.js";
 import { parseReport } from "./parse.js";
 import { type Placed, placeReport } from "./place.js";
 
@@ -18,12 +18,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
   const result = combined();
 
   for (const { name, report } of parsed) {
-    const { root } = change;
-    // A tool is mostly run where the review is, or where its report lies.
-    const ranIn = root
-      ? [".", dirname(name)].map((folder) => relative(root, resolve(folder)).replaceAll(sep, "/"))
-      : [];
-    const { placed, failures } = await placeReport(report, change.head, { root, ranIn, matters: isChanged });
+    const { placed, failures } = await placeReport(report, change.head, originOf(name, change));
     for (const { cause, path, candidates } of failures) {
       const elsewhere = candidates.length > 0 && !candidates.some(isChanged);
       const text = `The run behind ${name} failed${path ? ` on ${toolText(path)}` : ""}: ${toolText(cause)}`;

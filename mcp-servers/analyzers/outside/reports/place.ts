@@ -22,13 +22,19 @@ export interface PlacedReport {
   failures: (Report["failures"][number] & { candidates: string[] })[];
 }
 
+/** The files that a report lists as read help to tell where its tool ran. */
+export const pathsNamedIn = ({ files = [], diagnostics }: Report): string[] => [
+  ...files,
+  ...diagnostics.flatMap(({ path }) => path ?? []),
+];
+
 export async function placeReport(
-  { diagnostics, failures }: Report,
+  report: Report,
   snapshot: Snapshot,
   { files, ...origin }: Origin & { files?: string[] } = {},
 ): Promise<PlacedReport> {
-  const reported = diagnostics.flatMap(({ path }) => path ?? []);
-  const resolve = pathResolver(files ?? (await snapshot.list()), reported, origin);
+  const { diagnostics, failures } = report;
+  const resolve = pathResolver(files ?? (await snapshot.list()), pathsNamedIn(report), origin);
   const linesOf = memoize((file) => readLines(snapshot, file));
   const placed: Placed[] = [];
   for (const diagnostic of diagnostics) {
