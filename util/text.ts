@@ -17,6 +17,8 @@ export function lineCounter(text: string): (offset: number) => number {
 export const clip = (text: string, maxLength: number, mark = "…"): string =>
   text.length > maxLength ? text.slice(0, maxLength) + mark : text;
 
+export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
 export const withoutSpace = (code: string): string => code.replace(/\s+/g, "");
 
 /** One line with single spaces, cut without a mark if a length is given. */
@@ -48,8 +50,13 @@ export function onlyEndingIn(paths: string[], tail: string): string | undefined 
   return other ? undefined : only;
 }
 
+const beforeCommitId = "^(?:commit|From) ";
+
 /** The first line of a commit in the output of `git log` or `git format-patch`. */
-export const commitStart = /^(?:commit|From) [0-9a-f]{40,64}\b/;
+export const commitStart = new RegExp(`${beforeCommitId}[0-9a-f]{40,64}\\b`);
+
+/** The id that a text starts with. It may be abbreviated, which is too little to find a commit's start by. */
+export const commitIdOf = (text: string): string | undefined => new RegExp(`${beforeCommitId}(\\w+)`).exec(text)?.[1];
 
 export const shortCommit = (commit: string): string => commit.slice(0, 10);
 
@@ -71,4 +78,12 @@ export function spliced(text: string, edits: Splice[]): string {
     done = Math.max(done, edit.end);
   }
   return result + text.slice(done);
+}
+
+/** Makes edits given in any order. Undefined if two overlap, or one does not fit the text. */
+export function splicedApart(text: string, edits: Splice[]): string | undefined {
+  const ordered = edits.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  const fits = ({ start, end }: Splice, at: number) =>
+    (ordered[at - 1]?.end ?? 0) <= start && start <= end && end <= text.length;
+  return ordered.every(fits) ? spliced(text, ordered) : undefined;
 }

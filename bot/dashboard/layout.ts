@@ -35,8 +35,6 @@ export function table(headings: string[], rows: Cell[][], whenEmpty: string): Ma
   </table>`;
 }
 
-export const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
-
 export const badge = (word: string): Markup => html`<span class="badge ${word}">${word}</span>`;
 
 export const bar = (share: number): Markup =>

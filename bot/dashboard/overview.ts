@@ -1,12 +1,11 @@
 import { html } from "hono/html";
-import { sum } from "../../util/index.js";
+import { capitalised, sum } from "../../util/index.js";
 import type { Note } from "../conversation/index.js";
 import { type Figures, lately, phaseNames, type Rate } from "./figures.js";
 import {
   badge,
   bar,
   button,
-  capitalised,
   duration,
   linked,
   type Markup,

@@ -1,12 +1,11 @@
 import { html } from "hono/html";
 import { placeOf, tokensUsed } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
-import { mapValues } from "../../util/index.js";
+import { capitalised, mapValues } from "../../util/index.js";
 import { type AuditEvent, type EventKind, groundsOf, outcomeOf, type Trace, waiverText } from "../audit/index.js";
 import { phaseNames } from "./figures.js";
 import {
   badge,
-  capitalised,
   duration,
   linked,
   type Markup,

@@ -5,8 +5,8 @@ import { addedLines, splitLines } from "../../mcp-servers/repo/index.js";
 import { parse } from "../../mcp-servers/symbols/index.js";
 import { installed } from "../../testing/installed.js";
 import { createRepo, scratchFolder } from "../../testing/repo.js";
+import { splicedApart } from "../../util/index.js";
 import { breakageCases, breakageSummary, openCase } from "../index.js";
-import { applyEdits } from "./edits.js";
 import { faultsIn } from "./faults.js";
 import { meaningCases } from "./meaning.js";
 import { mutationOf } from "./mutation.js";
@@ -142,7 +142,7 @@ describe("local faults", () => {
       ["class A { int f() {\nif (u != null) return 0;\nreturn u.age; } }", "class A { int f() {\nreturn u.age; } }"],
     ],
   ] as const)("in %s: %s", (language, text, expected) => {
-    expect(faultsIn(parse(language, text), text).map(({ edit }) => applyEdits(text, [edit]))).toEqual(expected);
+    expect(faultsIn(parse(language, text), text).map(({ edit }) => splicedApart(text, [edit]))).toEqual(expected);
   });
 
   it("are planted inside a real commit, whose twin is that commit", async () => {

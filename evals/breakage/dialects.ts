@@ -1,4 +1,5 @@
 import { type Language, languageOf } from "../../mcp-servers/symbols/index.js";
+import { capitalised } from "../../util/index.js";
 
 type Primitive = "boolean" | "number" | "string";
 
@@ -80,10 +81,9 @@ const synonyms =
 /** The name as someone might choose it on second thought, in the same style. */
 export function renamed(name: string): string {
   for (const [word = "", synonym = ""] of synonyms.split(" ").map((pair) => pair.split(":"))) {
-    const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
     const other = name
       .replace(new RegExp(`(?<![A-Za-z])${word}(?![a-z])`), synonym)
-      .replace(new RegExp(`${capital(word)}(?![a-z])`), capital(synonym));
+      .replace(new RegExp(`${capitalised(word)}(?![a-z])`), capitalised(synonym));
     if (other !== name) return other;
   }
   return /_[a-z]/.test(name) ? `${name}_checked` : `${name}Checked`;

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
 import { rangeOf } from "../../mcp-servers/symbols/index.js";
-import { type Splice, spliced } from "../../util/index.js";
+import type { Splice } from "../../util/index.js";
 
 export const replace = (node: SgNode, text: string): Splice => ({ ...rangeOf(node), text });
 export const insert = (at: number, text: string): Splice => ({ start: at, end: at, text });
@@ -14,12 +14,6 @@ export const removeLines = (text: string, first: SgNode, last = first): Splice =
   end: text.indexOf("\n", endOf(last) - 1) + 1 || text.length,
   text: "",
 });
-
-/** Undefined when two edits overlap. */
-export function applyEdits(text: string, edits: Splice[]): string | undefined {
-  const sorted = edits.toSorted((a, b) => a.start - b.start || a.end - b.end);
-  return sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0)) ? undefined : spliced(text, sorted);
-}
 
 /** Every named node under the root, in source order. Unlike a search by kind, it is valid in every grammar. */
 export const nodesMatching = (root: SgNode, regex: string): SgNode[] =>

@@ -2,8 +2,9 @@ import type { SgNode } from "@ast-grep/napi";
 import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
 import { findKinds, itemsOf, kindOf, type Language, languageOf, parse } from "../../mcp-servers/symbols/index.js";
 import type { Splice } from "../../util/index.js";
+import { splicedApart } from "../../util/index.js";
 import { addedName, type Dialect, dialectOf, primitiveOf, renamed } from "./dialects.js";
-import { applyEdits, insert, lineStart, nodesMatching, removeLines, replace } from "./edits.js";
+import { insert, lineStart, nodesMatching, removeLines, replace } from "./edits.js";
 
 export const contractVariants = [
   "parameter-added",
@@ -223,7 +224,7 @@ export function mutationOf(variant: ContractVariant, path: string, text: string,
   const rewrite = (file: string, source: string) => {
     const edits = mentionsOf(file, source, name).map((mention) => plan.mention(mention, source));
     if (!edits.every((some) => some !== undefined)) return undefined;
-    return applyEdits(source, [...edits.flat(), ...(file === path ? plan.definition : [])]);
+    return splicedApart(source, [...edits.flat(), ...(file === path ? plan.definition : [])]);
   };
   return rewrite(path, text) === undefined ? undefined : { variant, path, name, rewrite };
 }

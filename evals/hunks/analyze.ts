@@ -1,5 +1,6 @@
 import { connectTools } from "../../agent/tools/index.js";
 import type { Grounding } from "../../mcp-servers/analyzers/index.js";
+import { isMisraRule } from "../../mcp-servers/analyzers/outside/rule-texts.js";
 import { changeBetween, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { barePolicy, operatorConfigSchema } from "../../policies/index.js";
 import { closing } from "../../util/index.js";
@@ -17,6 +18,6 @@ export async function analyze(
   });
   const { data, text } = await tools.call<Grounding>("findings");
   // What cppcheck's MISRA addon reports in head and not in base.
-  const violations = data?.findings.filter(({ ruleId }) => ruleId?.startsWith("misra-")) ?? [];
+  const violations = data?.findings.filter(({ ruleId = "" }) => isMisraRule(ruleId)) ?? [];
   return closing({ change, tools, violations, failures: data?.failures ?? [text], close: tools.close });
 }

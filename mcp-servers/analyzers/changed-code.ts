@@ -6,6 +6,7 @@ import {
   type Change,
   type ChangedFile,
   changedFile,
+  extentOn,
   type FileRole,
   type Hunk,
   linesOf,
@@ -54,7 +55,7 @@ export function hunkTouching(
 ): Hunk | undefined {
   const [own, number] = side === "head" ? (["+", "newLine"] as const) : (["-", "oldLine"] as const);
   return file.hunks.find((hunk) => {
-    const [start, length] = side === "head" ? [hunk.newStart, hunk.newLines] : [hunk.oldStart, hunk.oldLines];
+    const [start, length] = extentOn(hunk, side);
     if (toLine < start || fromLine > start + length) return false;
     return hunk.lines.some(
       (line) => line.kind !== " " && line[number] <= toLine && line[number] >= fromLine + (line.kind === own ? 0 : 1),

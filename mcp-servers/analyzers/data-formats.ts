@@ -9,6 +9,9 @@ const deepest = 200;
 export const yamlFile = /\.ya?ml$/i;
 export const jsonFile = /\.jsonc?$/i;
 
+/** From Yarn 2 on. Yarn 1 has a format of its own. */
+export const isYamlYarnLock = (text: string): boolean => text.includes("\n__metadata:");
+
 /** The parser recurses, so this comes first: a named limit says more than a stack overflow does. */
 export function refuseDeepJson(text: string): void {
   let depth = 0;

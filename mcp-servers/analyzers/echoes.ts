@@ -4,6 +4,7 @@ import { groupBy } from "../../util/index.js";
 import { hasWord } from "../symbols/index.js";
 import { linters } from "./lint/linters.js";
 import { lintRules } from "./lint/rules.js";
+import { buildRule } from "./outside/build/rule.js";
 import { isLead, severityOf } from "./results.js";
 import type { Hit } from "./types.js";
 
@@ -11,25 +12,27 @@ import type { Hit } from "./types.js";
 const otherNames: Record<string, RegExp> = {
   "unused-import": /^F401$|unused-?(imports?|vars)/i,
   "unused-variable": /unused-?(vars|variable|local)/i,
-
-  "duplicate-import": /^build-error$/,
-  "missing-import": /^F821$|no-undef$|^build-error$/,
-  "syntax-error": /^E999$|syntax|^build-error$/i,
-
+  "missing-import": /^F821$|no-undef$/,
+  "syntax-error": /^E999$|syntax/i,
   "python/request-without-timeout": /^S113$/,
   "python/shell-concatenation": /^S60[25]$/,
-
   "python/blocking-in-async": /^ASYNC2/,
-
-  F821: /^build-error$/,
-
-  "js/constant-assigned": /^build-error$/,
-
-  "cross-file/unknown-name": /^build-error$|import\/(named|namespace|default)$/,
-  "cross-file/unknown-file": /^build-error$|no-unresolved/,
-  "cross-file/wrong-call": /^build-error$/,
+  "cross-file/unknown-name": /import\/(named|namespace|default)$/,
+  "cross-file/unknown-file": /no-unresolved/,
   "c/use-after-free": /^(deallocuse|doubleFree)$/,
 };
+
+/** Our rules whose faults a build reports too. */
+const failsBuild = new Set([
+  "duplicate-import",
+  "missing-import",
+  "syntax-error",
+  "F821",
+  "js/constant-assigned",
+  "cross-file/unknown-name",
+  "cross-file/unknown-file",
+  "cross-file/wrong-call",
+]);
 
 /** The same linter's rule, be it under a prefix such as `eslint.rules.`. */
 const isLintedAs = (own: Rule, other: Rule) =>
@@ -38,7 +41,10 @@ const isLintedAs = (own: Rule, other: Rule) =>
     .some((entry) => entry.codes.some((code) => (entry.id ?? code) === own.id && hasWord(other.id, code)));
 
 const isSameRule = (own: Rule, other: Rule) =>
-  otherNames[own.id]?.test(other.id) || (own.cwe !== undefined && own.cwe === other.cwe) || isLintedAs(own, other);
+  otherNames[own.id]?.test(other.id) ||
+  (other.id === buildRule.id && failsBuild.has(own.id)) ||
+  (own.cwe !== undefined && own.cwe === other.cwe) ||
+  isLintedAs(own, other);
 
 /** Drops a hit of ours that an outside analyzer reports too. Theirs stays, since an audit must find it. */
 export function withoutEchoes(hits: Hit[]): Hit[] {

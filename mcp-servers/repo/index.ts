@@ -1,7 +1,18 @@
 export { sourceNamedBy } from "./arguments.js";
 export { changeBetween, openChange, openSnapshotChange } from "./change.js";
 export { fieldsOf, git } from "./git.js";
-export { addedLines, changedFile, holdsLines, inDiff, isAddedIn, linesOf, numberOf, pathOn, sides } from "./lines.js";
+export {
+  addedLines,
+  changedFile,
+  extentOn,
+  holdsLines,
+  inDiff,
+  isAddedIn,
+  linesOf,
+  numberOf,
+  pathOn,
+  sides,
+} from "./lines.js";
 export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { isCommitId } from "./revisions.js";

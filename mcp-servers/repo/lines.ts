@@ -26,8 +26,11 @@ export function isAddedIn({ files }: Pick<Change, "files">): (path: string, line
   return (path, line) => added.get(path)?.has(line) ?? false;
 }
 
+export const extentOn = (hunk: Hunk, side: Side): [start: number, length: number] =>
+  side === "head" ? [hunk.newStart, hunk.newLines] : [hunk.oldStart, hunk.oldLines];
+
 export function holdsLines(hunk: Hunk, { fromLine, toLine, side }: Omit<Span, "path">): boolean {
-  const [start, length] = side ? [hunk.oldStart, hunk.oldLines] : [hunk.newStart, hunk.newLines];
+  const [start, length] = extentOn(hunk, side ?? "head");
   return start <= fromLine && toLine < start + length;
 }
 

@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
-import { memoize, unique } from "../../util/index.js";
+import { capitalised, memoize, unique } from "../../util/index.js";
 import { type Declaration, findKinds, kindOf, lineOf, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
@@ -206,9 +206,7 @@ function addConstant(node: SgNode, hints: Hints, calling: Calling): void {
 export const isTelling = (kind: Kind): boolean => kind !== "none" && kind !== "boolean";
 
 export const kindOfType = (name: string, calling: Calling): Kind | undefined =>
-  calling.types.find(
-    ([pattern]) => pattern.test(name) || pattern.test(name.replace(/^./, (first) => first.toUpperCase())),
-  )?.[1];
+  calling.types.find(([pattern]) => pattern.test(name) || pattern.test(capitalised(name)))?.[1];
 
 export function kindOfName(name: string): Kind | undefined {
   const words = wordsOf(name);

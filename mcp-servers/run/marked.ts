@@ -1,5 +1,5 @@
 import { leadingWithin, unique } from "../../util/index.js";
-import { type Change, linesOf } from "../repo/index.js";
+import { type Change, changedFile, linesOf } from "../repo/index.js";
 import { type Declaration, indentOf } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
@@ -17,7 +17,8 @@ const leaves = /\b(return|continue|break|throw|raise)\b/;
 export function rowsOf(declaration: Declaration, change: Change, { isInert }: Calling): Row[] {
   const { file } = declaration;
   const { fromLine, toLine } = file.spanOf(declaration);
-  const edits = change.files.flatMap((each) => (each.path === file.path ? linesOf(each, "+", "-") : []));
+  const changed = changedFile(change, file.path);
+  const edits = changed ? linesOf(changed, "+", "-") : [];
   const isCode = (line: number) => {
     const [at, { end }] = [file.startOfLine(line), file.rangeOfLine(line)];
     if (at >= end || file.comments.some((comment) => comment.start <= at && end <= comment.end + 1)) return false;

@@ -150,6 +150,14 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect(shown.long).not.toMatch(/words|other|…/);
   });
 
+  it("loads the modules that an import names after a backslash or a semicolon", async () => {
+    const code =
+      "from . import one, \\\n    two as b; from . import three  # the rest\ndef total():\n    return one.N + b.N + three.N\n";
+    const parts = { "p/__init__.py": "", "p/one.py": "N = 1\n", "p/two.py": "N = 20\n", "p/three.py": "N = 300\n" };
+    const { lines } = await (await server({ ...parts, "p/a.py": code }, { "p/a.py": ["+ b", "- b"] })).run();
+    expect(lines).toEqual(["total() returned 321, and now returns 281."]);
+  });
+
   it("stands in for a name that a framework supplies", async () => {
     const code = "def page(number: int):\n    logger.debug(number)\n    return 10 * number if number > 7 else 0\n";
     const { lines } = await (await server({ "a.py": code }, { "a.py": [">", ">="] })).run();

@@ -12,10 +12,11 @@ export {
   namesLoadedBy,
   possibleLanguages,
 } from "./languages/index.js";
-export { scriptEndings } from "./languages/javascript/index.js";
+export { scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
 export { compilerOptions } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
+export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { findKinds, parse, spanOf } from "./parse.js";
 export { moduleName, stemOf } from "./paths.js";

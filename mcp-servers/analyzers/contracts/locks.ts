@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, flatMapAsync, foldersAbove, someOf, unique } from "../../../util/index.js";
-import { type Change, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
+import { type Change, changedFile, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
@@ -85,7 +85,8 @@ async function hitsFor(change: Change, manifest: string, locks: LockFile[]): Pro
 /** The edited line that names the dependency, or else any line that does. */
 async function placeOf({ name }: Mismatch, path: string, change: Change) {
   const pattern = new RegExp(`(?<![\\w./@-])${escapeRegex(name).replace(/[-_]/g, "[-_.]")}(?![\\w/-])`, "i");
-  const edits = change.files.flatMap((file) => (file.path === path ? linesOf(file) : []));
+  const file = changedFile(change, path);
+  const edits = file ? linesOf(file) : [];
   const [added, removed] = ["+", "-"].map((sign) =>
     edits.find(({ kind, text }) => kind === sign && pattern.test(text)),
   );

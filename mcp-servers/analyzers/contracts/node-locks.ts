@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import semver from "semver";
 import { matchesGlob } from "../../../util/glob.js";
 import { foldersAbove } from "../../../util/index.js";
-import { yamlLibrary } from "../data-formats.js";
+import { isYamlYarnLock, yamlLibrary } from "../data-formats.js";
 import {
   at,
   entriesUnder,
@@ -84,7 +84,7 @@ export const yarn: LockFormat = {
     const wanted = wantedByNode(JSON.parse(files.manifest));
     const isForced = await forcedIn(files);
     const blocks = lock.split("\n\n");
-    if (lock.includes("\n__metadata:")) {
+    if (isYamlYarnLock(lock)) {
       const own = blocks.find((block) => block.includes(`@workspace:${member || "."}"\n`));
       if (!own) return [];
       const entry = valuesOf(yamlLibrary().parse(own, { schema: "failsafe" }))[0];

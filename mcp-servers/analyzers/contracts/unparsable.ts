@@ -1,6 +1,6 @@
 import { parse as parseToml, TomlError } from "smol-toml";
 import { type Change, changedFile } from "../../repo/index.js";
-import { jsonErrors } from "../data-formats.js";
+import { isYamlYarnLock, jsonErrors } from "../data-formats.js";
 import type { Fault } from "../syntax/code-faults.js";
 import { atLine, faultAt, isExcused, jsonFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
 import type { Hit } from "../types.js";
@@ -20,8 +20,7 @@ const faultIn = {
   // Package managers take neither comments nor trailing commas.
   json: (text: string) => atLine(text, jsonErrors(text, { disallowComments: true, allowEmptyContent: true })[0]),
   yaml: (text: string) => atLine(text, yamlFault(text)),
-  // Yarn 1 has a format of its own.
-  yarn: (text: string) => (text.includes("\n__metadata:") ? atLine(text, yamlFault(text)) : undefined),
+  yarn: (text: string) => (isYamlYarnLock(text) ? atLine(text, yamlFault(text)) : undefined),
   lines: () => undefined,
 };
 type Syntax = keyof typeof faultIn;

@@ -1,5 +1,5 @@
 import { lineSpan } from "../../../policies/index.js";
-import { groupBy, memoize, tally, unique } from "../../../util/index.js";
+import { capitalised, groupBy, memoize, tally, unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { SourceFile } from "../../symbols/index.js";
 import { wordsOf } from "../../symbols/index.js";
@@ -123,7 +123,7 @@ function remarks(suspects: Suspect[]): Remark[] {
   return [...groupBy(suspects, ({ word }) => word).values()].map(([{ file, token, word, corrections }, ...others]) => {
     const choices = corrections.map((each) => `\`${each}\``).join(" or ");
     const [only = "", ...more] = corrections;
-    const cased = /^[A-Z]/.test(token.text) ? only.replace(/^./, (letter) => letter.toUpperCase()) : only;
+    const cased = /^[A-Z]/.test(token.text) ? capitalised(only) : only;
     return {
       ...lineSpan(file.path, token.line),
       title: `\`${word}\`${token.text.length > word.length ? ` in \`${token.text}\`` : ""} should be ${choices}`,

@@ -3,6 +3,7 @@ import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy, unpaired, withoutSpace } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import { maxLineLength } from "../../symbols/index.js";
+import { unusedVariables } from "../bindings/unused-variables.js";
 import { isAcknowledged } from "../changed-code.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";
@@ -79,7 +80,7 @@ export async function introduced(
       title,
       evidence: places,
       helpUrl: message.helpUrl,
-      scope: rule.id === "unused-variable" || isUndefinedName(message) ? "file" : undefined,
+      scope: rule.id === unusedVariables.rule.id || isUndefinedName(message) ? "file" : undefined,
     };
     if (!isUndefinedName(message)) return [hit];
     const hadOthers = found.some(

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
-import { scriptEndings } from "../../symbols/index.js";
+import { scriptEndings, typedScript } from "../../symbols/index.js";
 import { askNode, type Ending, type Limits, runNode } from "./processes.js";
 
 /** What a linter says of one file. */
@@ -88,7 +88,7 @@ const oxlint: Linter = {
     // Flow, a page with front matter, a preprocessor, and the proposals that Babel compiles.
     /@flow\b|^---\n|^\s*(\/\/\s*)?#\s*(if|ifn?def|include|import|target)\b|^\.pragma /m.test(text) ||
     /\|>|::|\bdo \{|#[[{]|^export \w+(,| from )|\bmodule \{|\?\?? throw /.test(faultyLine) ||
-    (!/\.[cm]?tsx?$/.test(path) && !/\blang=.ts/.test(text) && paths.some((other) => other.endsWith(".flowconfig"))),
+    (!typedScript.test(path) && !/\blang=.ts/.test(text) && paths.some((other) => other.endsWith(".flowconfig"))),
 };
 
 const ruff: Linter = {

@@ -4,7 +4,7 @@ import { findProgram } from "../../sandbox/programs.js";
 export const lintable = { cppcheck: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i, shellcheck: /\.(sh|bash)$/i };
 
 /** What findings call them, whether they come from a report or from our own run. */
-export const toolNames = { cppcheck: "Cppcheck", shellcheck: "ShellCheck" };
+export const toolNames = { cppcheck: "Cppcheck", eslint: "ESLint", ruff: "Ruff", shellcheck: "ShellCheck" };
 
 /** `path` is absent for one that is not installed. */
 export const installedAnalyzers = (): Promise<{ name: string; path?: string }[]> =>

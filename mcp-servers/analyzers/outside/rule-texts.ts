@@ -10,6 +10,8 @@ const misraSeverity: Record<string, Severity> = { mandatory: "critical", require
 
 export const wantsMisra = ({ config }: Policy): boolean => config.standards.includes("misra-c2012");
 
+export const isMisraRule = (id: string): boolean => id.startsWith("misra-");
+
 /** Tools spell one MISRA rule in many ways; a deviation should cover them all. */
 export function canonicalRuleId(id: string): string {
   const [, kind, number] = /misra[\W_]*c[\W_]*2012[\W_]*(rule|dir[a-z]*)?[\W_]*(\d+[._]\d+)$/i.exec(id) ?? [];

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
-import { commitStart, InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
+import { commitIdOf, commitStart, InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
 import type { HunkShape } from "../hunks.js";
 import { limits } from "../limits.js";
 import { maskSecrets } from "../secrets/find.js";
@@ -40,7 +40,7 @@ export function parseDiff(input: string): { patches: FilePatch[]; messages: stri
   if (text.startsWith("commit ")) commits.reverse();
   const patches = commits.flatMap(patchesIn);
   if (!patches.length && text.trim()) throw new InputError(whyNoDiff(text));
-  const commit = /^(?:commit|From) (\w+)/.exec(commits.at(-1) ?? "")?.[1];
+  const commit = commitIdOf(commits.at(-1) ?? "");
   return { patches, messages: commits.map(messageIn), commit };
 }
 

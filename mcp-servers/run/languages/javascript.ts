@@ -10,6 +10,7 @@ import {
   type Resolver,
   type SourceFile,
   scriptEndings,
+  typedScript,
   typings,
 } from "../../symbols/index.js";
 import { nodeOf } from "../nodes.js";
@@ -123,7 +124,7 @@ function needs(path: string, text: string, resolver: Resolver): Promise<Map<stri
 
 async function compiled(source: string, path: string): Promise<string> {
   const { transform } = await import("sucrase");
-  const typed = /\.[cm]?tsx?$/.test(path) ? (["typescript"] as const) : [];
+  const typed = typedScript.test(path) ? (["typescript"] as const) : [];
   const { code } = transform(source, {
     transforms: [...typed, ...(/\.[cm]?ts$/.test(path) ? [] : (["jsx"] as const)), "imports"],
     jsxPragma: "__element",

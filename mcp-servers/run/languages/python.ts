@@ -3,7 +3,15 @@ import { join, posix } from "node:path";
 import { foldersAbove, memoize } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
 import { runProgram } from "../../sandbox/run.js";
-import { capturesOf, environmentNames, type Resolver, type SourceFile, sitePackages } from "../../symbols/index.js";
+import {
+  capturesOf,
+  environmentNames,
+  modulesImportedIn,
+  packageFile,
+  type Resolver,
+  type SourceFile,
+  sitePackages,
+} from "../../symbols/index.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 const maxDataFiles = 20;
@@ -42,17 +50,13 @@ const callablesOf = memoize(
 );
 
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
-  const statements = text.matchAll(/^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)/gm);
-  const modules = [...statements].flatMap(([, from, list = ""]) => {
-    const names = list.replace(/#.*|\bas +\w+/g, "").match(/[\w.]+/g) ?? [];
-    return from ? [from, ...names.map((name) => `${from.replace(/\w$/, "$&.")}${name}`)] : names;
-  });
+  const modules = modulesImportedIn(text);
   const found = await Promise.all(modules.map((module) => resolver.workspace.locate(path, module)));
   const { paths, byFolder } = await resolver.workspace.index();
   const data = (byFolder.get(posix.dirname(path)) ?? []).filter((other) => /\.(json|ya?ml|toml|txt|ini)$/.test(other));
   const needed = [
     ...found.flatMap((meaning) => (meaning.is === "module" && meaning.path) || []),
-    ...foldersAbove(path).map((folder) => posix.join(folder, "__init__.py")),
+    ...foldersAbove(path).map((folder) => posix.join(folder, packageFile)),
     ...data.slice(0, maxDataFiles),
   ];
   return new Map(needed.filter((other) => paths.has(other)).map((other) => [other, other]));

@@ -1,4 +1,4 @@
-import { lineCounter, unique } from "../../../util/index.js";
+import { capitalised, lineCounter, unique } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
 import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
@@ -71,7 +71,7 @@ const ownedBy = (headers: Entry[], entries: Entry[]): Entry[] =>
 /** `max-retries` as code in several languages would write it. */
 export function caseStyles(name: string): string[] {
   const words = wordsOf(name);
-  const pascal = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  const pascal = words.map(capitalised).join("");
   const camel = pascal.charAt(0).toLowerCase() + pascal.slice(1);
   return unique([name, camel, pascal, `get${pascal}`, `Get${pascal}`, words.join("_")]);
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { toolchains as names } from "../../../../policies/index.js";
 import { pickBy } from "../../../../util/index.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
-import { goOffline } from "../../../symbols/index.js";
+import { goOffline, typedScript } from "../../../symbols/index.js";
 
 export type ToolchainName = (typeof names)[number];
 
@@ -68,7 +68,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
   },
   tsc: {
     marker: /^tsconfig\.json$/,
-    compiles: /\.[cm]?tsx?$/,
+    compiles: typedScript,
     nested: "apart",
     programs: ["tsc", "node"],
     script: `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; tsc --noEmit --pretty false "$@"`,

@@ -3,6 +3,7 @@ import { addedLines, type ChangedFile, type Snapshot } from "../../../repo/index
 import type { CheckContext } from "../../types.js";
 import type { lintable } from "../programs.js";
 import type { Report } from "../reports/types.js";
+import { isMisraRule } from "../rule-texts.js";
 import { changedFunctionsOnly, headersOf, macrosEnabling, misraAddon, needsWholeProgram } from "./cppcheck.js";
 
 /** One run of a linter. The change's own linter settings are never among the files. */
@@ -63,7 +64,7 @@ export const linters: Linter[] = [
       ...report,
       // The MISRA addon speaks only when style checks are on; cppcheck's own style remarks were not asked for.
       diagnostics: report.diagnostics.filter(({ ruleId, category }) =>
-        ruleId.startsWith("misra-") ? !needsWholeProgram.test(ruleId) : !category,
+        isMisraRule(ruleId) ? !needsWholeProgram.test(ruleId) : !category,
       ),
     }),
   },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toolNames } from "../programs.js";
 import { type Diagnostic, lastLine, optional, positive, type Report } from "./types.js";
 
 const message = z.object({
@@ -39,7 +40,7 @@ export function readEslint(json: unknown): Report {
     const fromLine = positive(each.line);
     const edits = each.fix ? [{ start: each.fix.range[0], end: each.fix.range[1], text: each.fix.text }] : undefined;
     const diagnostic: Diagnostic = {
-      ...{ tool: "ESLint", ruleId, message: each.message, path, fromLine, suppressed },
+      ...{ tool: toolNames.eslint, ruleId, message: each.message, path, fromLine, suppressed },
       severity: each.severity === 2 ? "high" : "low",
       toLine: lastLine(fromLine, each.endLine, each.endColumn),
       rule: { title: docs?.description ?? undefined },

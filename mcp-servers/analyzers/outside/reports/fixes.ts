@@ -1,5 +1,5 @@
 import type { Span } from "../../../../policies/index.js";
-import { lineAt, memoize, type Splice, spliced } from "../../../../util/index.js";
+import { lineAt, memoize, type Splice, splicedApart } from "../../../../util/index.js";
 import { type Change, splitLines } from "../../../repo/index.js";
 import { applyEdits, refuseUnsafe } from "../../edits/apply.js";
 import { checkSyntax } from "../../edits/syntax.js";
@@ -55,11 +55,9 @@ function rewritesOf({ path, fromLine, toLine }: Span, edits: TextEdit[], text: s
 
 /** The fewest lines that hold the span and all that the edits change. */
 function rewriteOf(span: Span, edits: Splice[], text: string): Rewrite {
-  const ordered = edits.toSorted((a, b) => a.start - b.start);
-  const fits = ({ start, end }: Splice, at: number) =>
-    (ordered[at - 1]?.end ?? 0) <= start && start <= end && end <= text.length;
-  if (!ordered.every(fits)) throw new Refusal("it is for another version of the file");
-  const [old, now] = [splitLines(text), splitLines(spliced(text, ordered))];
+  const edited = splicedApart(text, edits);
+  if (edited === undefined) throw new Refusal("it is for another version of the file");
+  const [old, now] = [splitLines(text), splitLines(edited)];
   let [above, below] = [0, 0];
   while (above < span.fromLine - 1 && old[above] === now[above]) above++;
   while (below < Math.min(old.length - span.toLine, now.length - above) && old.at(-1 - below) === now.at(-1 - below))

@@ -1,3 +1,4 @@
+import { toolNames } from "../programs.js";
 import type { Diagnostic } from "./types.js";
 
 type Grade = Pick<Diagnostic, "severity" | "category">;
@@ -38,14 +39,14 @@ const eslintGrades: [RegExp, Grade][] = [
  * are errors like a crash. So these tools are graded by rule, and no other finding of theirs is above medium.
  */
 export function regraded(diagnostic: Diagnostic): Diagnostic {
-  const { ruleId, severity, category } = diagnostic;
-  const tool = diagnostic.tool?.toLowerCase();
+  const { tool, ruleId, severity, category } = diagnostic;
+  const isFrom = (name: string) => tool?.toLowerCase() === name.toLowerCase();
   const byRule = (grades: [RegExp, Grade][], id = ruleId) => grades.find(([ids]) => ids.test(id))?.[1];
   const capped: Grade = { severity: severity === "high" ? "medium" : severity, category };
   // Flake8 numbers its rules as Ruff does.
-  if (tool === "ruff" || (!tool && /^[A-Z]+\d{3}$/.test(ruleId) && diagnostic.isUngraded))
+  if (isFrom(toolNames.ruff) || (!tool && /^[A-Z]+\d{3}$/.test(ruleId) && diagnostic.isUngraded))
     return { ...diagnostic, ...(byRule(ruffGrades) ?? taste) };
-  if (tool === "eslint")
+  if (isFrom(toolNames.eslint))
     return { ...diagnostic, ...(byRule(eslintGrades, ruleId.replace(/^eslint\.rules\./, "")) ?? capped) };
-  return tool === "shellcheck" ? { ...diagnostic, ...capped } : diagnostic;
+  return isFrom(toolNames.shellcheck) ? { ...diagnostic, ...capped } : diagnostic;
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { toolNames } from "../programs.js";
 import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
 
 /** A time of day has the same shape, so a path does not end in a number that stands alone. */
@@ -27,7 +28,7 @@ export function readLines(output: string): Report | undefined {
       continue;
     }
     diagnostics.push({
-      tool: eslintLevel && "ESLint",
+      tool: eslintLevel && toolNames.eslint,
       ruleId: code ?? bracketedId ?? id ?? name ?? "report",
       message: rest.slice(prefix.length + leading.length, rest.length - trailing.length),
       severity: severityOf(word ?? eslintLevel),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toolNames } from "../programs.js";
 import { lastLine, type Report } from "./types.js";
 
 const position = z
@@ -27,7 +28,13 @@ export function readRuff(json: unknown): Report {
       const edits = fix?.edits.map((each) => ({ start: each.location, end: each.end_location, text: each.content }));
       const lines = { fromLine: start.line, toLine: lastLine(start.line, end.line, end.column) };
       return {
-        ...{ tool: "Ruff", ruleId: code ?? "invalid-syntax", message, severity: "medium" as const, path: filename },
+        ...{
+          tool: toolNames.ruff,
+          ruleId: code ?? "invalid-syntax",
+          message,
+          severity: "medium" as const,
+          path: filename,
+        },
         ...(!cell && lines),
         helpUrl: url ?? undefined,
         fix: { words: fix?.message ?? undefined, edits: fix?.applicability === "safe" && !cell ? edits : undefined },

@@ -12,7 +12,7 @@ export function readCheckstyle(root: XmlElement): Report {
     diagnostics: files.flatMap((file) =>
       children(file, "error").map(({ attributes: { source, message = "", severity, line } }) => ({
         tool: source?.startsWith("eslint.")
-          ? "ESLint"
+          ? toolNames.eslint
           : source?.startsWith("ShellCheck.")
             ? toolNames.shellcheck
             : undefined,

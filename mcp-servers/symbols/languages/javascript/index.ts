@@ -138,3 +138,6 @@ export const tsx: Facts = {
 
 /** For a pattern: `js|jsx|…`. */
 export const scriptEndings = [javascript, typescript, tsx].flatMap(({ extensions }) => extensions).join("|");
+
+/** A path that ends as TypeScript does. */
+export const typedScript = new RegExp(`\\.(${[...typescript.extensions, ...tsx.extensions].join("|")})$`);

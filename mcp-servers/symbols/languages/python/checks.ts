@@ -3,7 +3,7 @@ import { escapeRegex } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { hasWord } from "../../source/expressions.js";
 import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "../facts/checks.js";
-import { moduleNamed } from "./modules.js";
+import { moduleNamed, submoduleName } from "./modules.js";
 
 /** The commonly imported part of the standard library, less `readline` and others that act when loaded. */
 const inertModules = new Set(
@@ -62,7 +62,7 @@ const importFacts: ImportFacts = {
     if (inertModules.has(module.replace(/\..*/, ""))) return true;
     const fileOf = async (name: string) => (await moduleNamed(workspace, source.path, name))?.path;
     // `from package import name` may load a module of that name.
-    const own = member && (await fileOf(module.replace(/(?<!\.)$/, ".") + member));
+    const own = member && (await fileOf(submoduleName(module, member)));
     if (own) return onlyDefines(workspace, own);
     if (isLoadedAnyway) return true;
     const path = await fileOf(module);

@@ -10,7 +10,7 @@ import type { Import, ModuleFacts } from "../facts/modules.js";
 import { libraries } from "./libraries.js";
 
 const { dirname, join } = posix;
-const packageFile = "__init__.py";
+export const packageFile = "__init__.py";
 const extendsPackage = /\b(__path__|declare_namespace|sys\.(modules|meta_path))\b/;
 
 const items = (list: string) =>
@@ -27,6 +27,18 @@ function readFrom(text: string): Import[] {
       ? { local: "*", module, exported: true }
       : { local: alias ?? member, module, member, exported: true },
   );
+}
+
+/** What `from package import name` loads if the name is a module's. */
+export const submoduleName = (module: string, member: string): string => module.replace(/(?<!\.)$/, ".") + member;
+
+/** The whole names of the modules that a text may load, read without parsing it. */
+export function modulesImportedIn(text: string): string[] {
+  const statements = text.matchAll(/(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|[^\n;#])*)/gm);
+  return [...statements].flatMap(([, from, list = ""]) => {
+    const names = items(list.replace(/#.*/g, "")).flatMap(([name = ""]) => (/^[\w.]+$/.test(name) ? name : []));
+    return from ? [from, ...names.map((name) => submoduleName(from, name))] : names;
+  });
 }
 
 /** The folders that projects import from: their own, `src`, and those that their settings name. */

@@ -4,7 +4,7 @@ import type { SourceFile } from "../../source/source-file.js";
 import { type CheckFacts, ofKind, statementOf } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
 import type { Shape } from "../facts/syntax.js";
-import { modules } from "./modules.js";
+import { modStatement, modules } from "./modules.js";
 
 const callable: Shape = { kind: "function", type: "return_type" };
 const pattern: Shape = { kind: "variable", name: "pattern" };
@@ -47,7 +47,7 @@ const checks: CheckFacts = {
       // One import can build on the name that another brought in.
       source.imports.some(({ start, module }) => start !== imported.start && module.split(".")[0] === imported.local) ||
       // The modules below see a private import too.
-      /^\s*(pub(\(\w+\))? )?mod \w+;/m.test(source.code) ||
+      source.code.search(modStatement) >= 0 ||
       otherMacro.test(source.code) ||
       !(/^[a-z]/.test(imported.local) || (imported.module.startsWith("std") && knownTypes.test(imported.local))),
     // Its attribute would pass to the next item.

@@ -72,6 +72,8 @@ async function root(workspace: Workspace, from: Module, word: string): Promise<M
   return path ? { is: "module", path, folder: dirname(path) } : undefined;
 }
 
+export const modStatement = /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm;
+
 /** The way to what `mod name;` loads, through the modules that it is written in. */
 const wayTo = ({ name, at }: Load, file: SourceFile) => join(file.namespaceAt(at).replaceAll(".", "/"), name);
 
@@ -85,7 +87,7 @@ export const modules: ModuleFacts = {
   manifests: /^Cargo\.toml$/,
   libraries: [fetchedCrates],
   loads: {
-    pattern: /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm,
+    pattern: modStatement,
     // Any file can be the root of a crate, and its modules then lie beside it.
     places: async (_, file, load, from) =>
       [folderOf(file.path), dirname(from)].map((folder) => join(folder, wayTo(load, file))),
