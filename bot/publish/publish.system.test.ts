@@ -172,6 +172,18 @@ describe("repeats", () => {
     expect((await publish([], { ran: ["t.py::", "t.py::1"] })).posted).toMatchObject([{ state: "addressed" }]);
   });
 
+  it("waits also for a test that began to fail after the comment was posted", async () => {
+    const { publish } = await begin("github");
+    const failing = (...runs) =>
+      at(5, 5, { ruleId: "run/test-fails", proof: { script: "Run t.py", after: "fails", runs } });
+    const passing = async (...passed) => (await publish([], { ran: ["t.py::", ...passed], ranInFull: true })).posted;
+    await publish([failing("t.py::1")]);
+    await publish([failing("t.py::2")]);
+    expect(await passing("t.py::1")).toMatchObject([{ state: "open" }]);
+    expect(await passing("t.py::2")).toMatchObject([{ state: "open" }]);
+    expect(await passing("t.py::1", "t.py::2")).toMatchObject([{ state: "addressed" }]);
+  });
+
   it("calls nothing addressed in a file that its check passed over", async () => {
     const { publish } = await begin("github");
     const finding = at(5, 5, { source: "analyzer", ruleId: "SC2086" });

@@ -97,7 +97,11 @@ export function settleThreads({ page }: Facts, reviewed: Reviewed) {
       const settled = finding ? finding.waiver && "dismissed" : isGone(mark) ? "addressed" : before;
       const { fingerprint, ruleId } = mark;
       posted.push({ fingerprint, current: finding?.fingerprint, ruleId, url: comment.url, state: settled ?? "open" });
-      return { mark: { ...mark, settled }, changed: settled !== before, waiver: finding?.waiver };
+      // The same finding can come to rest on more tests, and each of them must pass before it is addressed.
+      const moreRuns = finding?.proof?.runs?.filter((id) => !mark.proof?.includes(id)) ?? [];
+      const proof = moreRuns.length ? [...(mark.proof ?? []), ...moreRuns] : mark.proof;
+      const changed = settled !== before || moreRuns.length > 0;
+      return { mark: { ...mark, settled, proof }, changed, waiver: finding?.waiver };
     });
     if (!marks.some(({ changed }) => changed)) continue;
 
