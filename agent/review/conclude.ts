@@ -29,6 +29,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
   const failures = failed.length || !unread ? failed : [`${plural(unread, "file")} could not be read in full`];
   const doubts = all((facts) => facts.doubts);
   const model = all((facts) => facts.provenance).at(-1);
+  const cutShort = all((facts) => facts.cutShort);
 
   const review = {
     scope: change.scope,
@@ -49,8 +50,9 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
       ...open(findings).flatMap((finding) => nearMisses(finding, waivers)),
     ]),
     build: all((facts) => facts.build).at(-1),
-    ranInFull: all((facts) => facts.ranInFull).at(-1),
+    ranInFull: cutShort.length ? undefined : all((facts) => facts.ranInFull).at(-1),
     ran: all((facts) => facts.ran),
+    cutShort: cutShort.length ? cutShort : undefined,
     unchecked: all((facts) => facts.unchecked),
     usage,
     provenance: { ...provenance, ...model },

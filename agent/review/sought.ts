@@ -12,8 +12,11 @@ type Origin = Pick<Finding, "source" | "ruleId" | "path" | "tool"> & {
   proof?: Finding["proof"] | string[];
 };
 
-function wasRunAgain({ proof }: Origin, { ran = [], ranInFull }: Review): boolean {
+function wasRunAgain(finding: Origin, { ran = [], ranInFull, cutShort = [] }: Review): boolean {
+  const { proof } = finding;
   const runs = Array.isArray(proof) ? proof : proof?.runs;
+  // Only a claim can rest on a call that the model suggested.
+  if (restsOnModel(finding) && runs?.some((id) => cutShort.includes(id))) return false;
   const inFull = Boolean(ranInFull);
   return runs?.length ? runs.every((id) => ranAgain(id, ran, inFull)) : inFull;
 }

@@ -55,6 +55,8 @@ export interface Review {
   ranInFull?: true;
   /** The functions that were run and the tests that passed, as a proof's `runs` names them. */
   ran?: string[];
+  /** The functions of which the model's own calls were not all made. `ran` speaks only of the programs' calls. */
+  cutShort?: string[];
   /** The files that a check passed over with only a note. */
   unchecked?: Unchecked[];
   usage: Usage;

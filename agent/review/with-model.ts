@@ -52,7 +52,7 @@ export async function* withModel(
   const runs =
     ran &&
     (await suggestInputs(ran, { tools: planner.tools, converse: () => new Conversation(access), trusted, signal }));
-  if (runs) yield { behaviour: behaviourOf(runs), notes: runs.notes };
+  if (runs) yield { behaviour: behaviourOf(runs), notes: runs.notes, cutShort: runs.cutShort };
 
   const { findings: known = [], leads = [] } = grounded;
   const found = { known, leads, uses, behaviour: runs ? mostTelling(runs) : [] };

@@ -8,6 +8,7 @@ import { emptyReply, reviewerReply, stated } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { reviewChange } from "../run.js";
 import { review } from "./review.js";
+import { wasSought } from "./sought.js";
 
 const fee = (sign) => `def fee(total: int):\n    return 0 if total ${sign} 5000 else 490\n`;
 
@@ -89,4 +90,32 @@ test("a run that fails does not count as one", async () => {
   const options = { tools, policy: await loadPolicy(change.policyFiles), stages: { analyzers: false } };
   const { notes, ranInFull } = await review(change, options).finally(() => change.close());
   expect([notes, ranInFull]).toEqual([["No code was run: no sandbox"], undefined]);
+});
+
+test.each([
+  ["are all made", { calls: [] }, { data: { reached: true } }, true],
+  ["are cut short", { calls: [] }, { data: { reached: true, cutShort: "no call finished" } }, false],
+  ["end in an error", { calls: [] }, { text: "no sandbox", isError: true }, false],
+  ["come in the wrong form", "Try 5000.", { data: { reached: false } }, false],
+])("whether a claim on a run is sought, if the model's calls %s", async (_, suggestion, result, sought) => {
+  const { repo } = reviewer({ "fee.py": fee(">=") }, { "fee.py": fee(">") });
+  const change = await openChange({ repo: repo.dir });
+  const open = [{ path: "fee.py", symbol: "fee", changed: true, code: { short: "", long: "" }, sample: "fee(total)" }];
+  const runs = ["fee.py:fee"];
+  const results = {
+    run_change: { data: { behaviour: [], findings: [], notes: [], open, ran: runs } },
+    run_calls: result,
+  };
+  const tools = { canRun: true, offered: [], call: async (name) => results[name] ?? { text: "", isError: true } };
+  const model = scriptedModel((request) =>
+    Object.keys(request.schema.properties).join() === "calls" ? suggestion : reviewerReply(request, []),
+  );
+  const policy = await loadPolicy(change.policyFiles);
+  const options = { tools, model, trustModel: true, policy, stages: { analyzers: false, context: "diff" } };
+  const done = await review(change, options).finally(() => change.close());
+  const proven = { path: "fee.py", proof: { script: "fee(5000)", after: "490", runs } };
+  expect([done.status, Boolean(done.ranInFull)]).toEqual(["complete", sought]);
+  expect(wasSought({ ...proven, source: "model" }, done)).toBe(sought);
+  // The programs' own calls found this one, and they were all made.
+  expect(wasSought({ ...proven, source: "rule", ruleId: "run/call-breaks" }, done)).toBe(true);
 });

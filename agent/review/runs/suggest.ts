@@ -35,28 +35,34 @@ const forms = {
 };
 
 /** Asks a model for inputs where ours showed nothing. A run decides what they are worth, so any model will do. */
-export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise<Runs> {
+export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise<Runs & { cutShort: string[] }> {
   const { tools, trusted, signal } = suggesting;
   let { behaviour } = runs;
   const notes = [...runs.notes];
   const need = ({ changed, reached }: OpenFunction) => 2 * Number(changed) + Number(!reached);
   const chosen = runs.open.toSorted((a, b) => need(b) - need(a)).slice(0, maxFunctions);
   const reached = new Set<OpenFunction>();
+  const cutShort = new Set<string>();
   for (const each of chosen) {
     const { path, symbol } = each;
+    const leaveOut = (note: string) => {
+      notes.push(note);
+      cutShort.add(`${path}:${symbol}`);
+    };
     const calls = await ask(each, suggesting).catch((error) => {
       if (!spoilsOneRequest(error)) throw error;
-      notes.push(`The model suggested no inputs for ${symbol}: ${error.message}.`);
+      leaveOut(`The model suggested no inputs for ${symbol}: ${error.message}.`);
       return [];
     });
     const request = { path, symbol, calls, free: trusted };
-    const { data } = await tools.call<{ reached: boolean; difference?: Difference; cutShort?: string }>(
+    const { data, text } = await tools.call<{ reached: boolean; difference?: Difference; cutShort?: string }>(
       "run_calls",
       request,
       signal,
     );
     if (data?.reached) reached.add(each);
-    if (data?.cutShort) notes.push(`Not run: more of the model's calls of ${symbol} (${data.cutShort}).`);
+    const cause = data ? data.cutShort : text;
+    if (cause) leaveOut(`Not run: more of the model's calls of ${symbol} (${cause}).`);
     const found = data?.difference;
     const known = behaviour.find((one) => one.path === path && one.symbol === symbol);
     if (found && found.weight >= (known?.weight ?? 0)) behaviour = [...behaviour.filter((one) => one !== known), found];
@@ -65,6 +71,7 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
     ...runs,
     behaviour,
     notes,
+    cutShort: [...cutShort],
     open: runs.open.map((each) => (reached.has(each) ? { ...each, reached: true } : each)),
   };
 }
