@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
+import { namesFile } from "../agent/model/embedded/source.js";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
@@ -59,8 +60,10 @@ export async function openSession({ home, model: choice, trustModel, run }: Sess
   };
 }
 
+export const operatorConfigPath = (home: string): string => join(home, "config.json");
+
 export async function loadOperatorConfig(home: string): Promise<OperatorConfig> {
-  const path = join(home, "config.json");
+  const path = operatorConfigPath(home);
   return parseSettings(operatorConfigSchema, (await readIfPresent(path)) ?? "", path);
 }
 
@@ -68,7 +71,7 @@ export function modelOptions(home: string, operator: OperatorConfig, choice: Mod
   const given = pickBy(choice, (value) => value !== undefined);
   // The configured name belongs to the configured server, and a file is never a server's model.
   const { name, url, ...rest } = operator.model;
-  const isFile = /\.gguf$|^hf:/i.test(choice.name ?? "");
+  const isFile = namesFile(choice.name ?? "");
   return { home, ...rest, ...(choice.url || isFile ? {} : { name, url }), ...given };
 }
 

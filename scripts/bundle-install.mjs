@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync 
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { operatorConfigPath } from "./dist/app/session.js";
 import { home } from "./dist/cli/environment.js";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
@@ -16,7 +17,7 @@ console.log(`Linked ${link} to ${root}, which must stay in place.`);
 const [weights] = readdirSync(join(root, "model")).sort();
 if (weights) {
   const name = join(root, "model", weights);
-  const config = join(home(), "config.json");
+  const config = operatorConfigPath(home());
   if (existsSync(config)) {
     console.log(`Kept ${config}. To use the bundled model, set model.name there to ${name}`);
   } else {

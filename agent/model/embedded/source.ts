@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
-import { InputError, messageOf } from "../../../util/index.js";
+import { existsSync, statSync } from "node:fs";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import { attempt, InputError, messageOf } from "../../../util/index.js";
 import { ModelError, type ModelOptions } from "../types.js";
 import { catalog, defaultModel, findGpu } from "./catalog.js";
 import type { HubFile } from "./download.js";
@@ -11,6 +11,15 @@ interface Source {
   path: string;
   /** Where the file comes from, unless it is the user's own. */
   hub?: HubFile;
+}
+
+/**
+ * Whether a name means a file even where a server is configured. A server's names can hold slashes, be a folder's
+ * path, or equal the name of a file in the code under review, so a file of another ending must be written as a path.
+ */
+export function namesFile(name: string): boolean {
+  const isPath = isAbsolute(name) || /^\.\.?[/\\]/.test(name);
+  return /\.gguf$|^hf:/i.test(name) || (isPath && attempt(() => statSync(name).isFile()) === true);
 }
 
 export async function findSource({ home, name: given }: ModelOptions): Promise<Source> {
@@ -30,7 +39,7 @@ export async function findSource({ home, name: given }: ModelOptions): Promise<S
     if (!repo || !file) throw new InputError(`the model "${name}" must have the form hf:USER/REPO/FILE.gguf`);
     return fromHub(stem(file), { repo, file });
   }
-  if (/\.gguf$|[/\\]/i.test(name) || existsSync(name)) return { name: stem(name), path: resolve(name) };
+  if (namesFile(name) || /[/\\]/.test(name) || existsSync(name)) return { name: stem(name), path: resolve(name) };
   const choices = `${catalog.map((model) => model.name).join(", ")}, FILE.gguf or hf:USER/REPO/FILE.gguf`;
   throw new InputError(`there is no model "${name}"; choose ${choices}, or add --model-url for a server's model`);
 }
