@@ -2,11 +2,14 @@ import { oneLine, pen } from "../agent/report/index.js";
 import { dismissalFor } from "../agent/review/waivers.js";
 import { addDeviation } from "../app/memory/deviation.js";
 import { type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
-import { deviationsPath } from "../policies/index.js";
+import { deviationsPath, fingerprintLength } from "../policies/index.js";
 import { InputError } from "../util/index.js";
 import { home, textOptions } from "./environment.js";
 import { print } from "./output.js";
 import { chooseFindings } from "./saved-review.js";
+
+const shortestId = 8;
+const startOfId = new RegExp(String.raw`^[\da-f]{${shortestId},${fingerprintLength}}$`);
 
 interface DismissFlags {
   reason?: string;
@@ -54,10 +57,11 @@ async function dismissalsNamed(words: string[], memory: Memory, flags: DismissFl
   const reason = flags.reason?.trim();
   if (!reason && !flags.undo && !flags.deviation) throw new InputError("say why, with --reason TEXT");
   const saved = await memory.dismissals();
-  const withId = (word: string) => saved.filter(({ fingerprint }) => word.length >= 8 && fingerprint.startsWith(word));
+  const withId = (word: string) =>
+    saved.filter(({ fingerprint }) => word.length >= shortestId && fingerprint.startsWith(word));
   const named = reason ? [] : words.flatMap(withId);
   const rest = reason ? words : words.filter((word) => !withId(word).length);
-  const unknown = rest.find((word) => !reason && /^[\da-f]{8,16}$/.test(word));
+  const unknown = rest.find((word) => !reason && startOfId.test(word));
   if (unknown) throw new InputError(`no dismissal has the id ${unknown}; --list shows them`);
   const { all = [], picked = [] } = rest.length ? await chooseFindings(rest, memory, flags) : {};
   if (!named.length && !picked.length) throw new InputError("name a finding by its number");

@@ -3,10 +3,12 @@ import { z } from "zod";
 import { findingSchema } from "../agent/report/finding-schema.js";
 import { numbered, type Report, scopeText } from "../agent/report/index.js";
 import type { LastReview, Memory } from "../app/memory/index.js";
-import { type Finding, parseSettings } from "../policies/index.js";
+import { type Finding, fingerprintPattern, parseSettings } from "../policies/index.js";
 import { InputError, plural, unique } from "../util/index.js";
 import { readInput } from "./environment.js";
 import { complain } from "./output.js";
+
+const numbersOrId = new RegExp(String.raw`^(#?\d+(,#?\d+)*,?|${fingerprintPattern})$`);
 
 const others = z.array(findingSchema).optional();
 const savedReview = z.object({
@@ -30,7 +32,7 @@ export interface Chosen extends Partial<Pick<LastReview, "reviewed">> {
  */
 export async function chooseFindings(words: string[], memory: Memory, { last }: { last?: boolean }): Promise<Chosen> {
   const [first] = words;
-  const isChoice = (word: string) => /^(#?\d+(,#?\d+)*,?|[\da-f]{16})$/.test(word) && !existsSync(word);
+  const isChoice = (word: string) => numbersOrId.test(word) && !existsSync(word);
   const file = first === undefined || isChoice(first) ? undefined : first;
   if (file && last) throw new InputError("give a review's file or --last, not both");
   if (file === "-" && process.stdin.isTTY) throw new InputError("name a review saved with `review --format json`");

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { QueueFull } from "../agent/model/cache/index.js";
+import { cacheHeader } from "../agent/model/cache-header.js";
 import { messageOf } from "../util/index.js";
 import type { Completer } from "./completer.js";
 import { asReplayed, type Chunk, readCompletion } from "./completion.js";
@@ -72,7 +73,7 @@ export function createRoutes({ backend, complete, metrics, clientOf, maxBodyMega
       return events.response();
     }
     const chunks = whole.source === "model" ? whole.value : whole.value.map(asReplayed);
-    const headers = { "x-cache": whole.source === "model" ? "miss" : "hit" };
+    const headers = { [cacheHeader.name]: whole.source === "model" ? cacheHeader.miss : cacheHeader.hit };
     if (!completion.stream) return Response.json(chunks[0], { headers });
     chunks.forEach(events.send);
     events.end();

@@ -6,6 +6,8 @@ import { filterSettings, severities } from "./finding.js";
 export const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
   z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(values));
 
+export const standards = ["misra-c2012"] as const;
+
 export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;
 
 const globs = z.array(z.string().min(1));
@@ -30,10 +32,7 @@ export const configSchema = z.strictObject({
     .array(z.strictObject({ paths: globs, text: z.string().min(1) }))
     .default([])
     .describe("Guidance for the model that applies to some paths only."),
-  standards: z
-    .array(oneOf(["misra-c2012"]))
-    .default([])
-    .describe("Coding standards to check."),
+  standards: z.array(oneOf(standards)).default([]).describe("Coding standards to check."),
   build: z
     .strictObject({
       enabled: z.boolean().default(false).describe("Build in the CLI without `--build`. The bot always builds."),

@@ -106,6 +106,10 @@ export interface Finding extends Span {
   waiver?: { kind: "deviation" | "dismissal"; rationale: string; owner: string; expires?: string };
 }
 
+export const fingerprintLength = 16;
+/** The source of a pattern that matches a fingerprint. */
+export const fingerprintPattern = String.raw`[\da-f]{${fingerprintLength}}`;
+
 /**
  * Wording and line numbers shift between runs; the flagged code does not.
  * `occurrence` tells apart findings that are otherwise alike, such as two identical lines in one function.
@@ -116,7 +120,7 @@ export function fingerprint(
   occurrence = 0,
 ): string {
   const parts = [finding.ruleId ?? "model", finding.path, finding.symbol ?? "", withoutSpace(code), occurrence];
-  return sha256(parts).slice(0, 16);
+  return sha256(parts).slice(0, fingerprintLength);
 }
 
 export const byPlace = (a: Span, b: Span): number => a.path.localeCompare(b.path) || a.fromLine - b.fromLine;

@@ -3,6 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isTestOnly } from "./test-only.mjs";
 
 const compiler = "node_modules/typescript/bin/tsc";
 if (!existsSync(compiler)) {
@@ -18,7 +19,7 @@ const { status } = spawnSync(process.execPath, [compiler, "--outDir", out], {
 });
 const folders = ["prompts", ...JSON.parse(readFileSync("tsconfig.json", "utf8")).include];
 for (const folder of folders) {
-  cpSync(folder, join(out, folder), { recursive: true, filter: (path) => !/\.ts$|\b(testing|fixtures)$/.test(path) });
+  cpSync(folder, join(out, folder), { recursive: true, filter: (path) => !path.endsWith(".ts") && !isTestOnly(path) });
 }
 // The YAML parser would cost a tenth of a review without a model.
 const { parse } = await import("yaml");

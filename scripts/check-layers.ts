@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
+import { isTestOnly } from "./test-only.mjs";
 
 /** Top first. Folders on one row may not import each other. */
 const layers = [
@@ -20,10 +21,9 @@ const layers = [
 
 const folderOf = (path: string) => layers.flat().find((folder) => path.startsWith(folder));
 const depthOf = (folder: string) => layers.findIndex((row) => row.includes(folder));
-const isTest = (path: string) => /\.(test|vitest)\.ts$|(^|\/)(testing|fixtures)\//.test(path);
 
 const listing = execFileSync("git", ["ls-files", "-zco", "--exclude-standard", "*.ts"], { encoding: "utf8" });
-const sources = listing.split("\0").filter((path) => folderOf(path) && !isTest(path) && existsSync(path));
+const sources = listing.split("\0").filter((path) => folderOf(path) && !isTestOnly(path) && existsSync(path));
 const imports = new Map(sources.map((path) => [path, importsOf(path)]));
 
 function importsOf(path: string) {
@@ -36,7 +36,7 @@ function importsOf(path: string) {
 
 function pointsDown(path: string, target: string): boolean {
   const [from = "", to] = [folderOf(path), folderOf(target)];
-  return to !== undefined && !isTest(target) && (to === from || depthOf(to) > depthOf(from));
+  return to !== undefined && !isTestOnly(target) && (to === from || depthOf(to) > depthOf(from));
 }
 
 const visited = new Set<string>();

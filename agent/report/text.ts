@@ -61,6 +61,8 @@ export function reviewText(review: Report, options: TextOptions = {}): string {
     .join("\n\n");
 }
 
+const readNoFile = ({ coverage }: Report) => coverage.files.every((file) => file.status !== "reviewed");
+
 /** All that there is to say of an empty change, or of a clean one. */
 function inOneLine(review: Report, options: TextOptions): string | undefined {
   const { paint } = pen(options);
@@ -68,7 +70,7 @@ function inOneLine(review: Report, options: TextOptions): string | undefined {
   const scope = oneLine(scopeText(review));
   if (status !== "complete" || numbered(review).length || behaviour.length) return undefined;
   if (!coverage.files.length) return `${paint(["bold", "yellow"], "Nothing was reviewed:")} no change in ${scope}.`;
-  if (coverage.files.every((file) => file.status !== "reviewed") || (build && build.status !== "passed")) return;
+  if (readNoFile(review) || (build && build.status !== "passed")) return;
   if (provenance.model && verdict !== "approve") return undefined;
   const tally = oneLine(coverageOf(review).replace(/^(\d+) of \d+ files reviewed/, (_, read) => plural(+read, "file")));
   return provenance.model
@@ -133,12 +135,12 @@ function outcomeText(review: Report, options: TextOptions): string[] {
 
 /** To the author of the change, who needs no other person in order to fix something. */
 function outcomeOf(review: Report): [Style, outcome: string, words: string] {
-  const { status, verdict, findings, coverage, provenance } = review;
+  const { status, verdict, findings, provenance } = review;
   const found = foundText(findings);
   if (status === "incomplete") return ["red", "INCOMPLETE.", `${found} so far.`];
   if (status === "unconfirmed") return ["red", "UNCONFIRMED.", `${found} from programs. The model cannot approve.`];
   if (verdict === "approve") return ["green", "Approved.", findings.length ? `${found} of low severity.` : ""];
   if (findings.some(barsApproval)) return ["yellow", `${found} to fix.`, ""];
-  if (coverage.files.every((file) => file.status !== "reviewed")) return ["yellow", "No file was read.", `${found}.`];
+  if (readNoFile(review)) return ["yellow", "No file was read.", `${found}.`];
   return provenance.model ? ["yellow", "Needs a person.", `${found}.`] : ["bold", `${found}.`, ""];
 }

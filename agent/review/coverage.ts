@@ -6,7 +6,7 @@ import type { Config } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
 import { isCut, longestLine } from "./excerpt.js";
 import type { Facts } from "./facts.js";
-import type { Unit } from "./plan.js";
+import { pathsOf, type Unit } from "./plan.js";
 import type { Outcome } from "./read-units.js";
 import type { FileCoverage } from "./types.js";
 
@@ -82,7 +82,7 @@ interface Read {
 /** A file can span several units. One that failed is never made good by another, and one not reached leaves it open. */
 export function coverageAfterReading(files: ChangedFile[], { units, outcomes, repeats }: Read): Facts {
   const ended = new Set(outcomes.flatMap(({ unit, fatal }) => (fatal ? [] : unit)));
-  const open = new Set(units.flatMap((unit) => (ended.has(unit) ? [] : unit.excerpts.map(({ file }) => file.path))));
+  const open = new Set(units.flatMap((unit) => (ended.has(unit) ? [] : pathsOf(unit))));
   const reasons = new Map(outcomes.flatMap(({ unread }) => unread.map(({ path, reason }) => [path, reason])));
   const coverage = files.flatMap(({ path, hunks }): FileCoverage | [] => {
     const read = repeats.get(path) ?? path;

@@ -1,5 +1,5 @@
 import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
-import type { Definition } from "../../mcp-servers/symbols/index.js";
+import { type Definition, looksLikeComment } from "../../mcp-servers/symbols/index.js";
 import { holdsLine } from "../../policies/index.js";
 import { range, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -51,7 +51,7 @@ export function excerptsOf(file: ChangedFile, headText: string, functions: Defin
 }
 
 function withoutLongComments(lines: number[], head: string[]): number[] {
-  const isComment = (line: number) => /^\s*(\/\/|\/\*|\*[\s/]|\*$|#\s)/.test(head[line - 1] ?? "");
+  const isComment = (line: number) => looksLikeComment(head[line - 1] ?? "");
   return lines.filter((line) => !range(line - longestComment, line).every(isComment));
 }
 

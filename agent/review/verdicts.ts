@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type FilterSetting, type Finding, type Span, severities } from "../../policies/index.js";
+import { singleLine } from "../../util/index.js";
 import type { Call, Conversation } from "../conversation/index.js";
 import { prompt } from "../prompt.js";
 import { type Claim, sureness } from "./claims/claim.js";
@@ -66,7 +67,7 @@ export async function askVerdicts(
 ): Promise<{ confidence: number; overstated: boolean }[]> {
   const lines = claims.map(
     ({ path, fromLine, text }, index) =>
-      `${index + 1}. ${conversation.seen.label(path)}:${fromLine} ${text.replace(/\s+/g, " ")}`,
+      `${index + 1}. ${conversation.seen.label(path)}:${fromLine} ${singleLine(text)}`,
   );
   const { answer, tokens } = await conversation.ask({
     text: prompt("verdict", { context: context && `${context}\n\n`, claims: lines.join("\n") }),

@@ -1,7 +1,7 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { Tool } from "../../mcp-servers/tool.js";
-import { mapValues } from "../../util/index.js";
+import { mapValues, singleLine } from "../../util/index.js";
 import { boundedText } from "../model/reply.js";
 import type { OfferedTool, Tools } from "./types.js";
 
@@ -32,7 +32,7 @@ export function operatorOfferOf({ name, description = "", inputSchema }: ListedT
     name,
     sample: { args: mapValues(args, () => "…") },
     shape: { args: z.object(args) },
-    hint: description.replace(/\s+/g, " ").slice(0, longestHint),
+    hint: singleLine(description, longestHint),
   };
 }
 

@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
+import { fingerprintPattern } from "../../policies/index.js";
 import type { Comment, Thread } from "../forges/index.js";
 import { readMarker } from "../marker.js";
 import type { Page } from "../page.js";
@@ -34,7 +35,10 @@ const asides = new RegExp(
 );
 const mentions = /(?<![\w@/.-])@([\w.[\]-]*[\w\]])(?![\w/])[,:]?/g;
 /** Also a mistyped id, which must not pass for the start of a reason. */
-const leadingId = /^`?((?=[a-f]*\d)[\da-f]{7,}|[\da-f]{16})\b`?[:,]?(?:\s+|$|(?=\.))/i;
+const leadingId = new RegExp(
+  String.raw`^\`?((?=[a-f]*\d)[\da-f]{7,}|${fingerprintPattern})\b\`?[:,]?(?:\s+|$|(?=\.))`,
+  "i",
+);
 const politeness = /^(?:[\s,]*(?:this|it|that|again|please))*[.!]?$/i;
 
 /** What a comment asks of the bot, wherever it mentions it. */

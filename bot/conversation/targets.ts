@@ -1,8 +1,11 @@
 import { bullets, codeSpan, paragraphs } from "../../agent/report/index.js";
+import { fingerprintPattern } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Thread } from "../forges/index.js";
 import type { Mark } from "../marker.js";
 import { marksIn, type Page } from "../page.js";
+
+const anyId = new RegExp(String.raw`\b${fingerprintPattern}\b`, "gi");
 
 /** A finding that a command can name. */
 export interface Target {
@@ -30,7 +33,7 @@ export function choose<T extends Target>(
   const own = among(marksIn(page, (other) => other === thread));
   const near = among(marksIn(page, ({ handle }) => handle !== undefined && handle === thread.handle));
   const example = `\`@proofmark ${verb} ID${verb === "dismiss" ? " REASON" : ""}\``;
-  const stray = rest.match(/\b[\da-f]{16}\b/gi)?.some((id) => !own[0]?.ids.includes(id.toLowerCase()));
+  const stray = rest.match(anyId)?.some((id) => !own[0]?.ids.includes(id.toLowerCase()));
   if (stray) return `That names another finding, so I did nothing. Put the id right after the verb: ${example}.`;
   if (own.length === 1 && near.length <= 1) return own;
   if (!near.length) return `No finding of the latest review belongs to this thread. Give its id: ${example}.`;

@@ -13,7 +13,7 @@ import {
   shortQuote,
 } from "../../agent/report/index.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
-import type { Finding, Span } from "../../policies/index.js";
+import { type Finding, fingerprintPattern, type Span } from "../../policies/index.js";
 import { clip, shortCommit } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
@@ -83,12 +83,12 @@ function fixText(finding: Finding, anchor: Anchor, { syntax, settings, pull }: F
   );
 }
 
+const listedPlace = new RegExp(String.raw`^- (?:\*\*\w+:\*\* )?(\[.* \(\`(${fingerprintPattern})\`\))$`, "gm");
+
 /** A posted comment's text, with a line on top that says what became of it and a word on each settled place. */
 export function withOutcome(text: string, banner: string | undefined, words: Map<string, string>): string {
   const marked = text
     .replace(/^> \*\*.*\s*/, "")
-    .replace(/^- (?:\*\*\w+:\*\* )?(\[.* \(`([\da-f]{16})`\))$/gm, (_, place, id) =>
-      words.has(id) ? `- **${words.get(id)}:** ${place}` : `- ${place}`,
-    );
+    .replace(listedPlace, (_, place, id) => (words.has(id) ? `- **${words.get(id)}:** ${place}` : `- ${place}`));
   return paragraphs(banner && `> ${banner}`, marked);
 }

@@ -1,9 +1,9 @@
 import { knownRules } from "../../mcp-servers/analyzers/index.js";
-import { barePolicy, type Finding, lineSpan, type Policy, type Rule } from "../../policies/index.js";
+import { barePolicy, type Finding, lineSpan, type Policy, type Rule, standards } from "../../policies/index.js";
 import type { Forge } from "../forges/index.js";
 
 /** The rules that Proofmark ships, which anyone may read. A team's own stay in its repository. */
-export const shippedRules = (): Rule[] => knownRules(barePolicy({ standards: ["misra-c2012"] }));
+export const shippedRules = (): Rule[] => knownRules(barePolicy({ standards: [...standards] }));
 
 /** A team's rule links to its file on the target branch; one of ours to its page on the service, if there is one. */
 export function ruleUrls(

@@ -104,6 +104,10 @@ export class Chat {
     );
   }
 
+  isInFocus({ category }: Finding): boolean {
+    return !this.state.focus || category === this.state.focus;
+  }
+
   /** What has become of a finding. Its number stays the same. */
   fateOf(finding: Finding): "dismissed" | "fixed" | undefined {
     if (this.state.applied.some(({ fingerprint }) => fingerprint === finding.fingerprint)) return "fixed";

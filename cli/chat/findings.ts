@@ -6,7 +6,7 @@ import type { Chat } from "./chat.js";
 export function listFindings(chat: Chat): void {
   const { screen, state } = chat;
   const all = chat.findings();
-  const wanted = all.filter(({ category }) => !state.focus || category === state.focus);
+  const wanted = all.filter((finding) => chat.isInFocus(finding));
   for (const finding of wanted) {
     const remark = chat.fateOf(finding) ?? chat.doubtAbout(finding);
     screen.print(findingRow(finding, `${all.indexOf(finding) + 1}.`, screen.options(), remark));

@@ -11,7 +11,7 @@ export async function runFix(chat: Chat, numbers: number[] | undefined, signal: 
   const { screen, state } = chat;
   const { change } = await chat.current({ quiet: true });
   const all = chat.findings();
-  const isOpen = (finding: Finding) => !chat.fateOf(finding) && (!state.focus || finding.category === state.focus);
+  const isOpen = (finding: Finding) => !chat.fateOf(finding) && chat.isInFocus(finding);
   const wanted = numbers?.map((number) => chat.finding(number)) ?? state.review?.findings.filter(isOpen) ?? [];
   if (!wanted.length) throw new InputError("no finding is open");
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { inert } from "../../agent/report/inert.js";
 import type { Policy, Rule } from "../../policies/index.js";
-import { closing, InputError } from "../../util/index.js";
+import { closing, InputError, singleLine } from "../../util/index.js";
 import { formatOption, repoOption } from "../options.js";
 import { print } from "../output.js";
 
@@ -34,7 +34,7 @@ async function list(filter: string | undefined, flags: Flags): Promise<void> {
   const width = Math.max(...rules.map(({ id }) => id.length));
   printLines(
     rules.map(({ id, severity, certainty, title }) =>
-      [id.padEnd(width), severity.padEnd(8), certainty.padEnd(7), title.replace(/\s+/g, " ")].join("  "),
+      [id.padEnd(width), severity.padEnd(8), certainty.padEnd(7), singleLine(title)].join("  "),
     ),
   );
 }

@@ -12,13 +12,12 @@ import { reviewerReply } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { inScratchFolder } from "../../util/index.js";
 import { medianMs, timed } from "./support/median.js";
-
-type Result = { measure: string; value: string };
+import type { Row } from "./support/row.js";
 
 /** A 27B on a GPU, sped up twentyfold: assumed to read 700 tokens a second and to write for 5 s. */
 const modelMs = (newText: string) => ((newText.length / 3 / 700) * 1000 + 5000) / 20;
 
-export async function run(): Promise<Result[]> {
+export async function run(): Promise<Row[]> {
   const results = await overhead();
   for (const slots of [1, 4]) {
     for (const from of ["another process", "the same process"])
@@ -27,7 +26,7 @@ export async function run(): Promise<Result[]> {
   return results;
 }
 
-async function overhead(): Promise<Result[]> {
+async function overhead(): Promise<Row[]> {
   const llama = await startFakeLlama(({ finish }) => finish("done"), 4);
   const gateway = await openGateway({ backend: runningBackend(llama.url) });
   const ask = (n: number) => gateway.chat.create(saying(`${n} ${"x".repeat(32_000)}`));
@@ -61,7 +60,7 @@ async function review(model: Model, name: string, count: number, signal?: AbortS
   if (status !== "complete" && !signal?.aborted) throw new Error(`The review of ${name} is ${status}`);
 }
 
-async function fairness(slots: number, from: string, home: string): Promise<Result> {
+async function fairness(slots: number, from: string, home: string): Promise<Row> {
   const llama = await startFakeLlama(async ({ body, finish }) => {
     await sleep(modelMs(body.messages.at(-1).content));
     finish("done");

@@ -8,7 +8,7 @@ import type { Review } from "../../agent/review/index.js";
 import { builtCommand } from "../../testing/cli.js";
 import { createRepo } from "../../testing/repo.js";
 import { inScratchFolder } from "../../util/index.js";
-import { smallModel } from "../small-model/index.js";
+import { benchModel } from "./support/bench-model.js";
 
 const part = (n: number, factor = 2) =>
   Array.from(
@@ -19,7 +19,7 @@ const part = (n: number, factor = 2) =>
 export const run = () => inScratchFolder(measureIn);
 
 async function measureIn(home: string) {
-  const model = process.env.BENCH_MODEL ?? (await smallModel());
+  const model = await benchModel();
   mkdirSync(join(home, "repo"));
   const repo = createRepo(join(home, "repo"));
   repo.commit({ ".proofmark/config.json": '{"limits":{"unitTokens":500}}' });

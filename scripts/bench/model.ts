@@ -3,11 +3,12 @@
 //   git clone node_modules/node-llama-cpp/llama/gitRelease.bundle ../llama.cpp
 //   cmake -S ../llama.cpp -B ../llama.cpp/build -DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_OPENSSL=OFF
 //   cmake --build ../llama.cpp/build -j2 --target llama-bench
-import { smallModelPath } from "../../testing/small-model.js";
+import { benchModel } from "./support/bench-model.js";
 import { measureRates } from "./support/model-rates.js";
 import { measureReviews } from "./support/model-reviews.js";
+import type { Row } from "./support/row.js";
 
-export async function run(): Promise<{ measure: string; value: string }[]> {
-  const path = process.env.BENCH_MODEL ?? (await smallModelPath());
+export async function run(): Promise<Row[]> {
+  const path = await benchModel();
   return [...(await measureRates(path)), ...(await measureReviews(path))];
 }

@@ -1,11 +1,12 @@
 import { storm } from "../../bot/testing/storm.js";
 import { quantile } from "../../util/index.js";
+import type { Row } from "./support/row.js";
 
 const requests = 100;
 
 /** 500 webhooks from four senders at once, while the service reviews with a scripted model and loses a worker. */
-export async function run(): Promise<{ measure: string; value: string }[]> {
-  const rows: { measure: string; value: string }[] = [];
+export async function run(): Promise<Row[]> {
+  const rows: Row[] = [];
   for (const [setUp, name] of [
     ["embedded", "one process, SQLite"],
     ["spread", "two workers, Redis, PostgreSQL"],

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text as wholeText } from "node:stream/consumers";
 import { errorText, type HttpResponse, messageOf, parseJson, pickBy } from "../../../util/index.js";
+import { cacheHeader } from "../cache-header.js";
 import { serverEvents } from "../events.js";
 import { contentOf } from "../turns.js";
 import { estimateTokens, ModelError, type Reply, type TokenUsage } from "../types.js";
@@ -21,7 +22,7 @@ export class Received {
     readonly call: Call,
     private readonly response: HttpResponse,
   ) {
-    this.stored = response.headers["x-cache"] === "hit";
+    this.stored = response.headers[cacheHeader.name] === cacheHeader.hit;
   }
 
   get prompt(): string {

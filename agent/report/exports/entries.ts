@@ -1,4 +1,4 @@
-import type { Evidence, Finding, Severity } from "../../../policies/index.js";
+import { type Evidence, type Finding, fingerprintLength, type Severity } from "../../../policies/index.js";
 import { sha256 } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
@@ -43,7 +43,7 @@ export function findingsWithGaps(review: Review): Finding[] {
     ({ path = review.coverage.files[0]?.path ?? ".", text }): Finding => ({
       ...{ path, fromLine: 1, toLine: 1, category: "defect", severity: "high", scope: "file", source: "rule" },
       ...{ title: text, why: "", fix: "", ruleId: gapRuleId, confidence: 1, evidence: [] },
-      fingerprint: sha256([path, text]).slice(0, 16),
+      fingerprint: sha256([path, text]).slice(0, fingerprintLength),
     }),
   );
   return [...review.findings, ...gaps];

@@ -9,6 +9,7 @@ import { categories, severities } from "../../../policies/index.js";
 import { findProgram } from "../../../testing/installed.js";
 import { openSmallModel } from "../../../testing/small-model.js";
 import { sum } from "../../../util/index.js";
+import type { Row } from "./row.js";
 
 /** `llama-bench`'s own default, and about one unit of a review. */
 const promptSizes = [512, 2048];
@@ -81,7 +82,7 @@ function compared(ours: Work[], theirs: Work[]): string {
   return `${rate} (${Math.round((100 * rateOf(ours)) / rateOf(theirs))}% of llama-bench's ${rateOf(theirs).toFixed(1)})`;
 }
 
-export async function measureRates(path: string): Promise<{ measure: string; value: string }[]> {
+export async function measureRates(path: string): Promise<Row[]> {
   const model = await openSmallModel({ name: path });
   try {
     await timed(model, [{ role: "user", content: "Load the weights." }], z.boolean());

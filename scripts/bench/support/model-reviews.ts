@@ -7,13 +7,14 @@ import { builtCommand } from "../../../testing/cli.js";
 import { inScratchFolder } from "../../../util/index.js";
 import { createExample } from "../../example.js";
 import { generateRepo } from "./generated-repo.js";
+import type { Row } from "./row.js";
 
 const clock = new URL("./engine-clock.mjs", import.meta.url).href;
 
 /** Reviews by the built command, from process start to exit. Only llama.cpp's evaluation of tokens counts as inside. */
 export const measureReviews = (path: string) => inScratchFolder((home) => measure(path, home));
 
-async function measure(path: string, home: string): Promise<{ measure: string; value: string }[]> {
+async function measure(path: string, home: string): Promise<Row[]> {
   const env = { PROOFMARK_HOME: home, BENCH_CLOCK: join(home, "clock.json") };
 
   async function review(name: string, ...target: string[]) {
