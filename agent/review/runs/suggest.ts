@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Difference, OpenFunction, Runs } from "../../../mcp-servers/run/index.js";
+import { functionId } from "../../../mcp-servers/run/ran.js";
 import type { Conversation } from "../../conversation/index.js";
 import { boundedText } from "../../model/reply.js";
 import { spoilsOneRequest } from "../../model/types.js";
@@ -47,7 +48,7 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
     const { path, symbol } = each;
     const leaveOut = (note: string) => {
       notes.push(note);
-      cutShort.add(`${path}:${symbol}`);
+      cutShort.add(functionId(path, symbol));
     };
     const calls = await ask(each, suggesting).catch((error) => {
       if (!spoilsOneRequest(error)) throw error;
