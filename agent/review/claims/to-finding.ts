@@ -24,7 +24,7 @@ export async function toFinding(
   const around = await Promise.all(spans.map(planner.surroundingsOf));
   const predates = claim.predates && !around.some(({ changed }) => changed) ? true : undefined;
   const reason = plainWords(claim.why) === plainWords(claim.title) ? "" : claim.why;
-  const why = predates ? `${reason && reason.replace(/\.?$/, ". ")}This was so before the change.` : reason;
+  const why = predates ? `${reason.replace(/(?<=.)\.?$/, ". ")}This was so before the change.` : reason;
   return planner.build({
     ...claim,
     ...place,
