@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, overlaps, type Span } from "../../policies/index.js";
+import { issueText } from "../../util/issues.js";
 import { type Call, type Conversation, type Results, runCalls, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
@@ -143,7 +144,7 @@ export async function followOutward(
 /** "Invalid input" would not tell the model what to mend. */
 function faultOfFirstForm({ errors }: { errors: z.core.$ZodIssue[][] }): string {
   const first = errors[0]?.[0];
-  return `${first?.path.join(".")}: ${first?.message}`;
+  return first ? issueText(first) : "";
 }
 
 /** A script of the model's that ran soundly and reached the lines at `at`. */
