@@ -1,5 +1,5 @@
 import { type Change, changedFile, linesOf, readLines } from "../../mcp-servers/repo/index.js";
-import { holdsLine, type Span } from "../../policies/index.js";
+import { holdsLine, type Span, textAt } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
@@ -50,7 +50,7 @@ export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
       : textOf(fromLine - margin, toLine + margin);
     return {
       lines: textOf(fromLine, toLine),
-      kept: head.slice(fromLine - 1, toLine).join("\n"),
+      kept: textAt(head, { fromLine, toLine }),
       around: [...holders.map(({ name }) => name), around].join("\n"),
       name: (holder ?? holders.at(-1))?.name,
       symbol: holder?.qualifiedName,

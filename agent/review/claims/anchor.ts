@@ -3,7 +3,7 @@ import { lineSpan, overlaps, type Span } from "../../../policies/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Surroundings, SurroundingsOf } from "../surroundings.js";
 import type { Claim } from "./claim.js";
-import { isGivenAsPlace, isSaidToBeAbsent } from "./name-roles.js";
+import { isGivenAsPlace, isSaidToBeAbsent, speaksOfRemoval } from "./name-roles.js";
 import { identifiersIn, namesIn, shared, textOf, topicsOf } from "./words.js";
 
 const mentions = (text: string, names: Iterable<string>): number => shared(names, new Set(identifiersIn(text)));
@@ -56,12 +56,14 @@ async function placeFor(claim: Claim, seen: Seen, surroundingsOf: SurroundingsOf
       .map(async (span) => ({ span, ...(await surroundingsOf(span)) })),
   );
   const named = shown.filter((there) => mentions(withName(there), present));
-  const namesLeft = ({ kept, name }: Surroundings) => mentions(`${kept} ${name ?? ""}`, present);
-  // Names in the new code decide. The stated file, a changed line and the claim's other words only settle a tie.
+  const namesOn = (there: Surroundings) =>
+    mentions(withName(speaksOfRemoval(text) ? there : { ...there, lines: there.kept }), present);
+  // Names decide, and removed ones only for a claim on a removal.
+  // The stated file, a changed line and the claim's other words only settle a tie.
   const best = (lines: typeof shown) =>
     lines.toSorted(
       (a, b) =>
-        namesLeft(b) - namesLeft(a) ||
+        namesOn(b) - namesOn(a) ||
         Number(b.span.path === path) - Number(a.span.path === path) ||
         Number(b.changed) - Number(a.changed) ||
         onTopic(b.lines) - onTopic(a.lines),

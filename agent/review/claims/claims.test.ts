@@ -69,6 +69,9 @@ test.each([
   ["`format_price` does not get called", "Others wait for ever.", "stock.py:3"],
   ["`format_price` never checks its key", "Any amount fails.", "prices.py:2"],
   ["`format_price` should check its key", "Any amount fails.", "prices.py:2"],
+  ["`release_lock` never runs", "Others wait for ever.", "stock.py:3"],
+  ["`release_lock` does not exist", "Others wait for ever.", "stock.py:3"],
+  ["`format_price` never checks missing keys", "Any amount fails.", "prices.py:2"],
   ["`KeyError` is gone", "Nothing tells of the failure.", "stock.py:3"],
   ["Raises `LookupError` for a shelf", "That fails.", "stock.py:3"],
   ["`SIGNS` has the wrong key in `format_price`", "Any amount fails.", "prices.py:2"],
@@ -105,6 +108,9 @@ test("a claim moves to where its names are now, and not to where they were remov
   const files = { ...head, "prices.py": `${head["prices.py"]}\n\ndef label(cents):\n    return str(cents)\n` };
   const claim = stated(inStock, { title: "Needless `str(cents)` in a label", why: "It is slow." });
   expect(places(await reviewWith([[claim]], {}, files))).toEqual(["prices.py:9"]);
+  const removal = stated(inStock, { title: "Removing `str(cents)` breaks prices", why: "They fail." });
+  const kept = { ...head, "prices.py": `${head["prices.py"]}\n\ndef label(text):\n    return str(text)\n` };
+  expect(places(await reviewWith([[removal]], {}, kept))).toEqual(["prices.py:2"]);
 });
 
 test("an unchanged line does not keep a claim on another function, just because its file fits", async () => {
@@ -221,6 +227,8 @@ test("a reason that only repeats the title is left out", async () => {
   const whyAt = async (from) =>
     (await reviewWith([[stated({ file: "stock.py", from }, { ...words, old: true })]])).findings[0].why;
   expect([await whyAt(3), await whyAt(4)]).toEqual(["", "This was so before the change."]);
+  const elsewhere = stated(inPrices, { ...words, why: "An absent item goes unnoticed by callers." });
+  expect((await reviewWith([[stated(inStock, words), elsewhere]])).findings).toHaveLength(1);
 });
 
 test("a verdict is not asked in sight of how sure the model was", async () => {

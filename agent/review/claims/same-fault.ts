@@ -21,7 +21,8 @@ export function covers(a: Worded, b: Worded): boolean {
 
 /** Wherever they stand. A title alone will not do, since one such as "Missing check" fits many faults. */
 const saysTheSame = (a: Worded, b: Worded): boolean =>
-  sameWords(a, b) || (plainWords(a.title) === plainWords(b.title) && likeness(a.why, b.why) >= sameFaultLikeness);
+  sameWords(a, b) ||
+  (plainWords(a.title) === plainWords(b.title) && likeness(a.why || a.title, b.why || b.title) >= sameFaultLikeness);
 
 /** `kept`, with the places of `other` that it lacks. A blank line is no evidence. */
 export function joined(kept: Finding, other: Finding): Finding {
