@@ -50,7 +50,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
       ...open(findings).flatMap((finding) => nearMisses(finding, waivers)),
     ]),
     build: all((facts) => facts.build).at(-1),
-    ranInFull: cutShort.length ? undefined : all((facts) => facts.ranInFull).at(-1),
+    ranInFull: all((facts) => facts.ranInFull).at(-1),
     ran: all((facts) => facts.ran),
     cutShort: cutShort.length ? cutShort : undefined,
     unchecked: all((facts) => facts.unchecked),

@@ -15,8 +15,8 @@ type Origin = Pick<Finding, "source" | "ruleId" | "path" | "tool"> & {
 function wasRunAgain(finding: Origin, { ran = [], ranInFull, cutShort = [] }: Review): boolean {
   const { proof } = finding;
   const runs = Array.isArray(proof) ? proof : proof?.runs;
-  // Only a claim can rest on a call that the model suggested.
-  if (restsOnModel(finding) && runs?.some((id) => cutShort.includes(id))) return false;
+  // Only a claim can rest on a call that the model suggested. One that names no run may rest on any.
+  if (restsOnModel(finding) && cutShort.some((id) => !runs?.length || runs.includes(id))) return false;
   const inFull = Boolean(ranInFull);
   return runs?.length ? runs.every((id) => ranAgain(id, ran, inFull)) : inFull;
 }

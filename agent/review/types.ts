@@ -51,11 +51,11 @@ export interface Review {
   /** What else a reader should know, such as missing context. */
   notes: string[];
   build?: BuildResult;
-  /** The changed code was run, with nothing left out. */
+  /** The programs' own runs of the changed code left nothing out. */
   ranInFull?: true;
   /** The functions that were run and the tests that passed, as a proof's `runs` names them. */
   ran?: string[];
-  /** The functions of which the model's own calls were not all made. `ran` speaks only of the programs' calls. */
+  /** The functions of which the model's own calls were not all made. It holds back only the model's claims. */
   cutShort?: string[];
   /** The files that a check passed over with only a note. */
   unchecked?: Unchecked[];

@@ -114,7 +114,11 @@ test.each([
   const options = { tools, model, trustModel: true, policy, stages: { analyzers: false, context: "diff" } };
   const done = await review(change, options).finally(() => change.close());
   const proven = { path: "fee.py", proof: { script: "fee(5000)", after: "490", runs } };
-  expect([done.status, Boolean(done.ranInFull)]).toEqual(["complete", sought]);
+  expect([done.status, done.ranInFull]).toEqual(["complete", true]);
+  expect(wasSought({ path: "fee.py", source: "model", proof: [] }, done)).toBe(sought);
+  const reverted = { path: "fee.py", proof: ["fee.py:reverted"] };
+  expect(wasSought({ ...reverted, source: "model" }, done)).toBe(true);
+  expect(wasSought({ ...reverted, source: "rule", ruleId: "run/call-breaks" }, done)).toBe(true);
   expect(wasSought({ ...proven, source: "model" }, done)).toBe(sought);
   // The programs' own calls found this one, and they were all made.
   expect(wasSought({ ...proven, source: "rule", ruleId: "run/call-breaks" }, done)).toBe(true);

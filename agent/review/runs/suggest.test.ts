@@ -13,11 +13,11 @@ const open = {
 };
 const runs = { behaviour: [], findings: [], notes: [], open: [open] };
 
-async function suggested(reply: unknown, trusted: boolean, cutShort?: string) {
+async function suggested(reply: unknown, trusted: boolean, cutShort?: string, given = runs) {
   const model = scriptedModel(() => reply);
   const requests: any[] = [];
   const call = async (_, request) => ({ data: { reached: requests.push(request) > 0, cutShort } });
-  const result = await suggestInputs(runs, {
+  const result = await suggestInputs(given, {
     tools: { call } as any,
     trusted,
     converse: () => new Conversation({ model }),
@@ -47,4 +47,12 @@ test("a reply in the wrong form costs only the suggestion", async () => {
 test("calls that were cut short are told", async () => {
   const { result } = await suggested({ calls: [{ call: "fee(user)", given: [] }] }, false, "no call finished");
   expect(result.notes).toEqual(["Not run: more of the model's calls of fee (no call finished)."]);
+});
+
+test("a function that the model is not asked about is cut short", async () => {
+  const others = ["a", "b", "c", "d"].map((symbol) => ({ ...open, symbol }));
+  const many = { ...runs, open: [{ ...open, reached: true }, ...others] };
+  const { result, requests } = await suggested({ calls: [] }, false, undefined, many);
+  expect(requests.map(({ symbol }) => symbol)).toEqual(["a", "b", "c", "d"]);
+  expect(result.cutShort).toEqual(["a.py:fee"]);
 });

@@ -41,10 +41,10 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
   let { behaviour } = runs;
   const notes = [...runs.notes];
   const need = ({ changed, reached }: OpenFunction) => 2 * Number(changed) + Number(!reached);
-  const chosen = runs.open.toSorted((a, b) => need(b) - need(a)).slice(0, maxFunctions);
+  const ranked = runs.open.toSorted((a, b) => need(b) - need(a));
   const reached = new Set<OpenFunction>();
-  const cutShort = new Set<string>();
-  for (const each of chosen) {
+  const cutShort = new Set(ranked.slice(maxFunctions).map(({ path, symbol }) => functionId(path, symbol)));
+  for (const each of ranked.slice(0, maxFunctions)) {
     const { path, symbol } = each;
     const leaveOut = (note: string) => {
       notes.push(note);
