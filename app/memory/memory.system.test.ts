@@ -164,6 +164,18 @@ test("a run's finding is fixed by its own run, whatever else was not run", async
   expect(await review([], { more: { ran: ["t.py::", "t.py::1", "t.py::2"] } })).toEqual({ fixed: "T" });
 });
 
+test.each(["T", "edited"])("a finding waits for every test that it rested on, when it goes on as %s", async (next) => {
+  const { review } = await setUp();
+  const failing = (title, ...runs) =>
+    finding(title, "a", 2, { source: "rule", ruleId: "run/test-fails", symbol: "f", proof: { runs } });
+  const passing = (...passed) => review([], { more: { ran: ["t.py::", ...passed], ranInFull: true } });
+  await review([failing("T", "t.py::1")]);
+  await review([failing(next, "t.py::2")]);
+  expect(await passing("t.py::2")).toEqual({ unchecked: next });
+  expect(await passing("t.py::1")).toEqual({ unchecked: next });
+  expect(await passing("t.py::1", "t.py::2")).toEqual({ fixed: next });
+});
+
 test("a missing linter holds back its own findings alone", async () => {
   const { review } = await setUp();
   await review(["Cppcheck", "Other"].map((tool) => finding(tool, "a", 2, { source: "analyzer", ruleId: tool, tool })));

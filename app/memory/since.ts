@@ -1,6 +1,7 @@
 import type { Report } from "../../agent/report/types.js";
 import { restsOnModel, wasJudged, wasSought } from "../../agent/review/sought.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
+import { joinRuns } from "../../mcp-servers/run/ran.js";
 import { type Finding, quoteOf } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
 import { functionOf, type Reading, readingOf, wasPassed } from "./late.js";
@@ -42,7 +43,7 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
     }
     return restsOnModel(finding) && then.files === (await filesOf(finding)) ? "dropped" : "fixed";
   }
-  const { gone, fresh } = pairUp(earlier?.open ?? [], findings, given.suppressed);
+  const { gone, fresh, formerOf } = pairUp(earlier?.open ?? [], findings, given.suppressed);
   const fates = await Promise.all(gone.map(fateOf));
   const withFate = (fate: string) => gone.filter((_, index) => fates[index] === fate);
   const findingsWith = (fate: string) => withFate(fate).map(({ finding }) => finding);
@@ -60,23 +61,36 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
       new: fresh.map(({ fingerprint }) => fingerprint),
     },
   };
-  const open = await Promise.all(findings.map(async (finding) => ({ finding, files: await filesOf(finding), ground })));
+  const open = await Promise.all(
+    findings.map(async (finding) => ({
+      finding: withRunsOf(formerOf.get(finding), finding),
+      files: await filesOf(finding),
+      ground,
+    })),
+  );
   const reading = readerHash && wasJudged(given) ? await readingOf(review, change, reader) : earlier?.reading;
   return { review, baseline: { open: [...withFate("unchecked"), ...open], reading } };
 }
 
 const holds = (list: Finding[], { fingerprint }: Finding) => list.some((each) => each.fingerprint === fingerprint);
 
+function withRunsOf(former: Finding | undefined, finding: Finding): Finding {
+  const { proof } = finding;
+  return former && proof
+    ? { ...finding, proof: { ...proof, runs: joinRuns(former.proof?.runs, proof.runs) } }
+    : finding;
+}
+
 /** An edit that fails to mend a line changes its fingerprint, so the same kind of fault in that function stands in. */
-function pairUp(earlier: Open[], findings: Finding[], waived: Finding[]): { gone: Open[]; fresh: Finding[] } {
+function pairUp(earlier: Open[], findings: Finding[], waived: Finding[]) {
   const kindOf = (finding: Finding) => `${finding.ruleId ?? finding.category} ${functionOf(finding)}`;
-  const known = earlier.map(({ finding }) => finding);
-  const fresh = findings.filter((finding) => !holds(known, finding));
+  const known = new Map(earlier.map(({ finding }) => [finding.fingerprint, finding]));
+  const formerOf = new Map(findings.map((finding) => [finding, known.get(finding.fingerprint)]));
   const gone: Open[] = [];
   for (const open of earlier.filter(({ finding }) => !holds(findings, finding) && !holds(waived, finding))) {
-    const successor = fresh.findIndex((finding) => kindOf(finding) === kindOf(open.finding));
-    if (successor < 0) gone.push(open);
-    else fresh.splice(successor, 1);
+    const successor = findings.find((finding) => !formerOf.get(finding) && kindOf(finding) === kindOf(open.finding));
+    if (successor) formerOf.set(successor, open.finding);
+    else gone.push(open);
   }
-  return { gone, fresh };
+  return { gone, fresh: findings.filter((finding) => !formerOf.get(finding)), formerOf };
 }

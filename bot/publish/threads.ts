@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { wasSought } from "../../agent/review/sought.js";
 import { secretRule } from "../../mcp-servers/analyzers/secrets/rule.js";
+import { joinRuns } from "../../mcp-servers/run/ran.js";
 import { atLeast, deviationsPath, type Finding } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
@@ -97,10 +99,9 @@ export function settleThreads({ page }: Facts, reviewed: Reviewed) {
       const settled = finding ? finding.waiver && "dismissed" : isGone(mark) ? "addressed" : before;
       const { fingerprint, ruleId } = mark;
       posted.push({ fingerprint, current: finding?.fingerprint, ruleId, url: comment.url, state: settled ?? "open" });
-      // The same finding can come to rest on more tests, and each of them must pass before it is addressed.
-      const moreRuns = finding?.proof?.runs?.filter((id) => !mark.proof?.includes(id)) ?? [];
-      const proof = moreRuns.length ? [...(mark.proof ?? []), ...moreRuns] : mark.proof;
-      const changed = settled !== before || moreRuns.length > 0;
+      const runs = finding?.proof?.runs;
+      const proof = runs?.length ? joinRuns(mark.proof, runs) : mark.proof;
+      const changed = settled !== before || !isDeepStrictEqual(proof, mark.proof);
       return { mark: { ...mark, settled, proof }, changed, waiver: finding?.waiver };
     });
     if (!marks.some(({ changed }) => changed)) continue;

@@ -21,3 +21,9 @@ export function ranAgain(id: string, ran: string[], ranInFull: boolean): boolean
   const isItsFile = (other: string) => other.endsWith(testFileId("")) && id.startsWith(other);
   return ran.includes(id) || (ranInFull && !ran.some(isItsFile));
 }
+
+/** A finding can come to rest on other runs, and waits for the earlier ones too, as far as a comment can hold them. */
+export function joinRuns(earlier: string[] = [], latest: string[] = []): string[] {
+  if (latest.every((id) => earlier.includes(id))) return earlier;
+  return [...earlier.filter((id) => !latest.includes(id)).slice(0, maxTestsKept), ...latest];
+}
