@@ -39,6 +39,12 @@ export function pageOf(login: string, threads: Thread[]): Page {
   return { login, threads, own };
 }
 
+/** Oldest first. */
+export const commentsOn = ({ threads }: Page): { thread: Thread; comment: Comment }[] =>
+  threads
+    .flatMap((thread) => thread.comments.map((comment) => ({ thread, comment })))
+    .sort((a, b) => a.comment.id - b.comment.id);
+
 export const marksIn = (page: Page, belongs: (thread: Thread) => boolean = () => true): Mark[] =>
   page.own("finding").flatMap(({ thread, marker }) => (belongs(thread) ? marker.marks : []));
 

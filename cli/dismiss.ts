@@ -20,7 +20,7 @@ interface DismissFlags {
   repo?: string;
 }
 
-const idOf = ({ fingerprint }: SavedDismissal) => fingerprint.slice(0, 8);
+const idOf = ({ fingerprint }: SavedDismissal) => fingerprint.slice(0, shortestId);
 
 export async function runDismiss(words: string[], flags: DismissFlags): Promise<void> {
   const memory = await openMemory(home(), flags.repo ?? ".");
@@ -32,7 +32,7 @@ export async function runDismiss(words: string[], flags: DismissFlags): Promise<
     const all = await memory.dismissals();
     for (const each of all) {
       say(oneLine(idOf(each)), each);
-      print(wrap(oneLine(`${each.reason} (${each.by}, ${each.at.slice(0, 10)})`), " ".repeat(9)));
+      print(wrap(oneLine(`${each.reason} (${each.by}, ${each.at.slice(0, 10)})`), " ".repeat(shortestId + 1)));
     }
     return print(
       all.length

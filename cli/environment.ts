@@ -6,6 +6,7 @@ import { limits } from "../mcp-servers/repo/limits.js";
 import { closing, readBytes, readText } from "../util/index.js";
 import { showDownload } from "./download-bar.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
+import { exitCodes } from "./output.js";
 
 export const home = (): string => resolve(process.env.PROOFMARK_HOME || defaultHome());
 
@@ -54,7 +55,7 @@ export function textOptions(out: NodeJS.WriteStream, root?: string): TextOptions
 
 /** A second interruption is for work that does not heed the first, and ends the process. */
 export const interrupt = (controller: AbortController): void =>
-  controller.signal.aborted ? process.exit(3) : controller.abort();
+  controller.signal.aborted ? process.exit(exitCodes.incomplete) : controller.abort();
 
 /** Fires at Ctrl-C or SIGTERM. The listeners stay, since some libraries end the process on a signal that no one else hears. */
 export function interruption(): AbortSignal {

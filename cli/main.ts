@@ -16,7 +16,7 @@ import { register as mcp } from "./commands/mcp.js";
 import { register as review } from "./commands/review.js";
 import { register as rules } from "./commands/rules.js";
 import { register as serve } from "./commands/serve.js";
-import { complain, exitCodeOf } from "./output.js";
+import { complain, exitCodeOf, exitCodes } from "./output.js";
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -35,7 +35,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    process.exitCode = error.exitCode === 0 ? 0 : exitCodes.badInput;
   } else {
     const detail = process.env.PROOFMARK_DEBUG && error instanceof Error ? (error.stack ?? "") : messageOf(error);
     complain(detail);

@@ -7,5 +7,8 @@ export const printJson = (value: unknown): void => print(JSON.stringify(value, n
 
 export const complain = (text: string): void => void process.stderr.write(`proofmark: ${inert(text)}\n`);
 
+export const exitCodes = { complete: 0, blocking: 1, badInput: 2, incomplete: 3, unconfirmed: 3 };
+
 /** Never 1, which means a finished review with findings. */
-export const exitCodeOf = (error: unknown): number => (error instanceof InputError ? 2 : 3);
+export const exitCodeOf = (error: unknown): number =>
+  error instanceof InputError ? exitCodes.badInput : exitCodes.incomplete;

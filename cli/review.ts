@@ -8,10 +8,9 @@ import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../polici
 import { closing, InputError, messageOf, plural } from "../util/index.js";
 import { changeSource, interruption, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
-import { complain, print } from "./output.js";
+import { complain, exitCodes, print } from "./output.js";
 import { showProgress } from "./progress.js";
-
-const exitCodes = { complete: 0, blocking: 1, incomplete: 3, unconfirmed: 3 };
+import { withDismissals } from "./with-dismissals.js";
 
 interface ReviewFlags extends ChangeFlags, ModelFlags, RunFlags {
   build?: boolean;
@@ -42,12 +41,12 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   // What is posted must not depend on who posts it.
   const memory = flags.post ? undefined : await openMemory(session.home, source.repo ?? ".");
   const own = (await memory?.dismissals()) ?? [];
-  const dismissals = [...(request?.dismissals ?? []), ...own];
   const run = runsCode(change, session);
   const signal = interruption();
-  const options = { ...session, policy, build: flags.build, reports, dismissals, run };
-  let review: Report = await reviewChange(change, { ...options, signal, onEvent: progress.onEvent });
-  review = request?.vetted(review, own) ?? review;
+  const options = { ...session, policy, build: flags.build, reports, run, signal, onEvent: progress.onEvent };
+  let review: Report = await withDismissals(own, request, (dismissals) =>
+    reviewChange(change, { ...options, dismissals }),
+  );
   let isRemembered = false;
   try {
     const asked = { ...source, url, reports: flags.report, build: flags.build };

@@ -11,6 +11,7 @@ import { reviewerReply } from "../testing/reviewer.js";
 import { inScratchFolder } from "../util/index.js";
 import { createExample } from "./example.js";
 import { packLastCommit } from "./pack.js";
+import { isTestOnly } from "./test-only.mjs";
 
 const ways = ["pack-local", "pack-global", "git-local", "git-global"];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : ways;
@@ -38,8 +39,7 @@ function checkLock(clone: string): void {
 
 async function checkContents(tarball: string): Promise<void> {
   const { stdout: paths } = await execa("tar", ["-tzf", tarball], { lines: true });
-  const tests = paths.filter((path) => /\.test\.|\/(testing|fixtures)\//.test(path));
-  assert.deepEqual(tests, [], "the package holds test files");
+  assert.deepEqual(paths.filter(isTestOnly), [], "the package holds test files");
 }
 
 async function install(way: string, source: string, folder: string): Promise<string> {

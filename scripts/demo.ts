@@ -19,10 +19,7 @@ async function modelFlags(): Promise<string[]> {
     console.log(`The default model is not to be had: ${error.message}\n`);
     console.log("The demo goes on with SmolLM2-135M. It runs the engine but only guesses, so it will fail");
     console.log("Proofmark's first-use check, and its claims will stand apart from what programs can prove.\n");
-    return [
-      "--model",
-      await smallModel("135M", { hubUrl: process.env.HF_ENDPOINT, onDownload: showDownload(process.stderr) }),
-    ];
+    return ["--model", await smallModel("135M", { onDownload: showDownload(process.stderr) })];
   }
 }
 

@@ -1,2 +1,2 @@
 /** Whether a file or a folder serves tests alone, and so stays out of the package. */
-export const isTestOnly = (path) => /\.(test|vitest)\.ts$|(^|[\\/])(testing|fixtures)([\\/]|$)/.test(path);
+export const isTestOnly = (path) => /\.(test|vitest)\.|(^|[\\/])(testing|fixtures)([\\/]|$)/.test(path);

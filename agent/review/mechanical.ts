@@ -1,5 +1,5 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { factsOf } from "../../mcp-servers/symbols/index.js";
+import { factsOf, stringLiteral } from "../../mcp-servers/symbols/index.js";
 import { runsOf } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { type RenameTest, renamesOf } from "./repeats.js";
@@ -7,9 +7,10 @@ import { type RenameTest, renamesOf } from "./repeats.js";
 /** A shorter run of equal lines may be chance, and saves little. */
 const shortestMove = 8;
 
+const otherToken = /\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/;
+
 /** Texts, comments and what may be a regular expression are single tokens, and so is the end of a line where that could end a statement. */
-const token =
-  /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/g;
+const token = new RegExp(`${stringLiteral.source}|${otherToken.source}`, "g");
 
 /** Says in one line what a hunk does if it only respaces or renames, or what was removed if it stands again elsewhere. */
 export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: RenameTest): Promise<Excerpt[]> {

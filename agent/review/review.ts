@@ -11,7 +11,7 @@ import { sortFiles } from "./coverage.js";
 import type { Facts } from "./facts.js";
 import { behaviourOf, runChange } from "./runs/index.js";
 import type { Review, ReviewEvent, ReviewOptions } from "./types.js";
-import { type Waivers, withWaiver } from "./waivers.js";
+import { type Waivers, waiversOf, withWaiver } from "./waivers.js";
 
 /** What the steps of one review share. */
 export interface Work extends ReviewOptions {
@@ -30,7 +30,7 @@ export interface Work extends ReviewOptions {
 export async function review(change: Change, options: ReviewOptions): Promise<Review> {
   const { model, policy, signal, dismissals = [], onEvent: emit = () => {} } = options;
   const meter = new Meter({ limits: policy.config.limits, emit });
-  const waivers = { deviations: policy.deviations, dismissals, now: new Date() };
+  const waivers = waiversOf(policy, dismissals);
   const announced = new Set<string>();
   function announce(findings: Finding[], confirmed: boolean) {
     for (const finding of findings.map((one) => withWaiver(one, waivers))) {

@@ -14,6 +14,12 @@ export interface Waivers {
   now: Date;
 }
 
+export const waiversOf = ({ deviations }: Pick<Waivers, "deviations">, dismissals: Dismissal[]): Waivers => ({
+  deviations,
+  dismissals,
+  now: new Date(),
+});
+
 /** The finding, with its `waiver` if it has one. */
 export function withWaiver(finding: Finding, waivers: Waivers): Finding {
   const deviation = deviationFor(finding, waivers.deviations, waivers.now);

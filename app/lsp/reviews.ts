@@ -3,7 +3,7 @@
 import type { Report } from "../../agent/report/index.js";
 import type { ReviewOptions } from "../../agent/review/index.js";
 import { wasSought } from "../../agent/review/sought.js";
-import { withWaiver } from "../../agent/review/waivers.js";
+import { waiversOf, withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
 import { closing, InputError } from "../../util/index.js";
@@ -58,7 +58,7 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
   const operator = { ...session.operator, mcpServers: {} };
   const review = await reviewChange(change, { operator, policy, dismissals, build: false });
 
-  const waivers = { deviations: policy.deviations, dismissals, now: new Date() };
+  const waivers = waiversOf(policy, dismissals);
   const earlier = await Promise.all(
     [...(last?.review.findings ?? []), ...(last?.review.late ?? [])]
       .filter((finding) => !withWaiver(finding, waivers).waiver)

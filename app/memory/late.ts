@@ -1,5 +1,6 @@
 import { type Review, withWaived } from "../../agent/review/index.js";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
+import { functionId } from "../../mcp-servers/run/ran.js";
 import type { Evidence, Finding } from "../../policies/index.js";
 
 /** What a trusted model read in one review. */
@@ -16,7 +17,7 @@ export interface Reading {
 const surroundings = 20;
 export const longestKeptText = 1_000_000;
 
-export const functionOf = ({ path, symbol }: Finding): string => `${path}:${symbol ?? ""}`;
+export const functionOf = ({ path, symbol }: Finding): string => functionId(path, symbol ?? "");
 
 export async function readingOf(review: Review, { head }: Change, reader: string): Promise<Reading> {
   const texts = await Promise.all(

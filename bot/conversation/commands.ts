@@ -3,7 +3,7 @@ import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import { fingerprintPattern } from "../../policies/index.js";
 import type { Comment, Thread } from "../forges/index.js";
 import { readMarker } from "../marker.js";
-import type { Page } from "../page.js";
+import { commentsOn, type Page } from "../page.js";
 
 const plainVerbs = ["review", "pause", "resume", "dismissals", "notes", "help"] as const;
 /** These take ids, and change what is stored or pushed. */
@@ -93,12 +93,8 @@ export interface Utterance {
 }
 
 /** Oldest first. Nothing that a bot wrote counts, ours or another's, so no two can talk each other into a loop. */
-export const commandsOn = ({ threads, login }: Page): Utterance[] =>
-  threads
-    .flatMap((thread) =>
-      thread.comments.flatMap((comment) => {
-        const command = comment.byBot || readMarker(comment.body) ? undefined : parseCommand(comment.body, login);
-        return command ? { thread, comment, command } : [];
-      }),
-    )
-    .sort((a, b) => a.comment.id - b.comment.id);
+export const commandsOn = (page: Page): Utterance[] =>
+  commentsOn(page).flatMap(({ thread, comment }) => {
+    const command = comment.byBot || readMarker(comment.body) ? undefined : parseCommand(comment.body, page.login);
+    return command ? { thread, comment, command } : [];
+  });

@@ -1,21 +1,18 @@
 import { codeSpan, paragraphs } from "../../agent/report/index.js";
 import type { Facts } from "../facts.js";
 import { shortHash, withMarker, withoutMarker } from "../marker.js";
-import type { Edit } from "../page.js";
+import { commentsOn, type Edit } from "../page.js";
 
 /** The replies that the page lacks. */
 export function replyPosts({ page, replies }: Facts) {
   const answered = new Set(page.own("reply").map(({ marker }) => marker.to));
-  const said = page.threads.flatMap((thread) => thread.comments.map((comment) => ({ thread, comment })));
-  return said
-    .sort((a, b) => a.comment.id - b.comment.id)
-    .flatMap(({ thread, comment: { url, author } }) => {
-      const reply = replies[url];
-      if (!reply || answered.has(url)) return [];
-      // Not every forge shows a reply beside the comment that it answers.
-      const text = paragraphs(`<sub>[In reply to](${url}) ${codeSpan(author)}</sub>`, reply.text);
-      return { thread, body: withMarker({ kind: "reply", to: url, acted: reply.acted }, text) };
-    });
+  return commentsOn(page).flatMap(({ thread, comment: { url, author } }) => {
+    const reply = replies[url];
+    if (!reply || answered.has(url)) return [];
+    // Not every forge shows a reply beside the comment that it answers.
+    const text = paragraphs(`<sub>[In reply to](${url}) ${codeSpan(author)}</sub>`, reply.text);
+    return { thread, body: withMarker({ kind: "reply", to: url, acted: reply.acted }, text) };
+  });
 }
 
 const longestWithAnswers = 30_000;

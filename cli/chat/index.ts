@@ -4,7 +4,7 @@ import { openMemory } from "../../app/memory/index.js";
 import { closing, InputError, messageOf, plural, unique } from "../../util/index.js";
 import { atTerminal, home, interrupt, sessionFor } from "../environment.js";
 import type { ModelFlags, RunFlags } from "../options.js";
-import { complain, exitCodeOf } from "../output.js";
+import { complain, exitCodeOf, exitCodes } from "../output.js";
 import { runQuestion } from "./ask.js";
 import { Chat } from "./chat.js";
 import { dismiss, listFindings, restore, showFinding } from "./findings.js";
@@ -45,7 +45,7 @@ export async function runChat(flags: ChatFlags): Promise<number> {
       for (const request of requestsIn(message)) {
         if (request.kind === "quit") return false;
         await perform(request, chat, saved, controller.signal);
-        if (request.kind === "review" && chat.state.review?.status !== "complete") exitCode = 3;
+        if (request.kind === "review" && chat.state.review?.status !== "complete") exitCode = exitCodes.incomplete;
         if (controller.signal.aborted) break;
       }
     } catch (error) {

@@ -4,6 +4,7 @@ import { formatReview, numbered } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { readDiff } from "../environment.js";
+import { withDismissals } from "../with-dismissals.js";
 import type { Chat } from "./chat.js";
 import type { Request } from "./requests.js";
 import { newState } from "./saved.js";
@@ -25,9 +26,9 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   await chat.moveTo(isSame ? chat.state : { ...newState(target), dismissals: chat.state.dismissals }, subject);
 
   const { onEvent, stop } = screen.progress();
-  const dismissals = [...(pull?.dismissals ?? []), ...chat.dismissals()];
-  const given = await review(change, { ...session, tools, policy, dismissals, signal, onEvent }).finally(stop);
-  const fresh = pull?.vetted(given, chat.dismissals()) ?? given;
+  const fresh = await withDismissals(chat.dismissals(), pull, (dismissals) =>
+    review(change, { ...session, tools, policy, dismissals, signal, onEvent }),
+  ).finally(stop);
   const result = await chat.memory.remember(fresh, change, target).catch((error) => {
     screen.say(`This review is not remembered: ${messageOf(error)}`, "yellow");
     return fresh;

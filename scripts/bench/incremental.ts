@@ -2,13 +2,11 @@
 // BENCH_MODEL names a GGUF file; the default is the 135M.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { tokensRead } from "../../agent/model/index.js";
-import type { Review } from "../../agent/review/index.js";
-import { builtCommand } from "../../testing/cli.js";
 import { createRepo } from "../../testing/repo.js";
 import { inScratchFolder } from "../../util/index.js";
 import { benchModel } from "./support/bench-model.js";
+import { reviewByCommand } from "./support/review-by-command.js";
 
 const part = (n: number, factor = 2) =>
   Array.from(
@@ -27,17 +25,12 @@ async function measureIn(home: string) {
   repo.commit(Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`part${n}.py`, part(n)])), "Add scaling");
 
   async function review(measure: string) {
-    const options = { cwd: repo.dir, env: { PROOFMARK_HOME: home }, reject: false };
-    const { stdout, durationMs } = await execa(
-      process.execPath,
-      [builtCommand, "review", "--model", model, "--format=json"],
-      options,
-    );
-    const { usage, status }: Review = JSON.parse(stdout);
+    const setting = { cwd: repo.dir, env: { PROOFMARK_HOME: home } };
+    const { usage, status, seconds } = await reviewByCommand(["--model", model], setting);
     const tokens = tokensRead(usage) + usage.outputTokens;
     return {
       measure,
-      value: `${(durationMs / 1000).toFixed(2)} s, ${usage.modelCalls} calls, ${tokens} tokens, ${status}`,
+      value: `${seconds.toFixed(2)} s, ${usage.modelCalls} calls, ${tokens} tokens, ${status}`,
     };
   }
   const rows = [await review("First review"), await review("The same change again")];

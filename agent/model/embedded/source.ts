@@ -44,13 +44,20 @@ export async function findSource({ home, name: given }: ModelOptions): Promise<S
   throw new InputError(`there is no model "${name}"; choose ${choices}, or add --model-url for a server's model`);
 }
 
-const stem = (path: string) => basename(path).replace(/(-\d{5}-of-\d{5})?\.gguf$/i, "");
-
 /** A large model may come as `NAME-00001-of-00003.gguf` and so on. */
+const partNumber = /-\d{5}(-of-(\d{5}))(?=\.gguf$)/i;
+
+const stem = (path: string) =>
+  basename(path)
+    .replace(partNumber, "")
+    .replace(/\.gguf$/i, "");
+
 export function partsOf(path: string): string[] {
-  const [, start, count] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/s.exec(path) ?? [];
+  const [, ofAll, count] = partNumber.exec(path) ?? [];
   if (!count) return [path];
-  return Array.from({ length: Number(count) }, (_, i) => `${start}-${String(i + 1).padStart(5, "0")}-of-${count}.gguf`);
+  return Array.from({ length: Number(count) }, (_, i) =>
+    path.replace(partNumber, `-${String(i + 1).padStart(5, "0")}${ofAll}`),
+  );
 }
 
 export const isDownloaded = (path: string): boolean => partsOf(path).every((part) => existsSync(part));

@@ -6,14 +6,13 @@ import * as evals from "../../../evals/index.js";
 import type { Change } from "../../../mcp-servers/repo/index.js";
 import { closing, InputError, type Store } from "../../../util/index.js";
 import { home, modelChoice, sessionFor } from "../../environment.js";
-import { printJson } from "../../output.js";
+import { exitCodes, printJson } from "../../output.js";
 import type { DatasetFlags, JudgeFlags, SystemFlags, TokenFlags, WorkFlags } from "./options.js";
 
 export const log = (line: string): void => void process.stderr.write(`${oneLine(line)}\n`);
 
-/** As for a review, work that is left undone ends with exit code 3. */
 export function noteDone(done: boolean): void {
-  if (!done) process.exitCode = 3;
+  if (!done) process.exitCode = exitCodes.incomplete;
 }
 
 export async function pullsFor(flags: DatasetFlags, part: "positive" | "negative"): Promise<evals.PullCase[]> {

@@ -1,12 +1,10 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { tokensRead } from "../../../agent/model/index.js";
-import type { Review } from "../../../agent/review/index.js";
-import { builtCommand } from "../../../testing/cli.js";
 import { inScratchFolder } from "../../../util/index.js";
 import { createExample } from "../../example.js";
 import { generateRepo } from "./generated-repo.js";
+import { reviewByCommand } from "./review-by-command.js";
 import type { Row } from "./row.js";
 
 const clock = new URL("./engine-clock.mjs", import.meta.url).href;
@@ -18,13 +16,11 @@ async function measure(path: string, home: string): Promise<Row[]> {
   const env = { PROOFMARK_HOME: home, BENCH_CLOCK: join(home, "clock.json") };
 
   async function review(name: string, ...target: string[]) {
-    const args = ["--import", clock, builtCommand, "review", ...target, "--model", path, "--format=json"];
-    const { stdout, durationMs } = await execa(process.execPath, args, { env, reject: false });
-    const { usage, status }: Review = JSON.parse(stdout);
+    const setting = { env, nodeFlags: ["--import", clock] };
+    const { usage, status, seconds } = await reviewByCommand([...target, "--model", path], setting);
     const { evaluating, ...known }: Record<"evaluating" | "loading" | "picking" | "grammars", number> = JSON.parse(
       readFileSync(env.BENCH_CLOCK, "utf8"),
     );
-    const seconds = durationMs / 1000;
     const rest = Object.values(known).reduce((left, part) => left - part, seconds - evaluating);
     const parts = Object.entries({ ...known, "all else": rest }).map(([kind, part]) => `${kind} ${part.toFixed(2)} s`);
     const tokens = `${tokensRead(usage)} tokens read, ${usage.outputTokens} written`;
