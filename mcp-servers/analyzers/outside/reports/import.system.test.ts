@@ -142,6 +142,17 @@ describe("an imported report", () => {
     ]);
   });
 
+  it.each([["run.sh"], ["run.sh", "tools/run.sh"]])(
+    "lets no clean file outvote a changed one: %s %s",
+    async (...paths) => {
+      const scripts = { "run.sh": "1\n", "tools/run.sh": "1\n", "tools/env.sh": "1\n" };
+      const report = `<checkstyle><file name="run.sh"><error line="1" severity="error" message="Bad" source="R1"/></file><file name="env.sh"/></checkstyle>`;
+      const edits = Object.fromEntries(paths.map((path) => [path, path === "run.sh" ? "2\n" : "1\n2\n"]));
+      const { failures } = await groundOutside(scripts, edits, { reports: [report] });
+      expect(failures).toEqual(["report names a path that fits several files: run.sh:1."]);
+    },
+  );
+
   it("drops nothing: no region, no file, a missing file, a suppression", async () => {
     const { findings, preExisting, notes } = await imported(
       sarif([

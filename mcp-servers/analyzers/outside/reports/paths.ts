@@ -35,11 +35,15 @@ export function pathResolver(files: string[], reported: string[], origin: Origin
 
   // The folder that explains most of the report wins; after that a likely folder, and then the longest match.
   return (path) => {
-    const found = highest(all.get(path) ?? readings(path), ({ folder }) => votes.get(folder) ?? 0);
+    const possible = all.get(path) ?? readings(path);
+    const found = highest(possible, ({ folder }) => votes.get(folder) ?? 0);
     const likely = found.filter(({ folder }) => ranIn.some((each) => `${each}/` === folder));
     const longest = highest(found, ({ matched }) => matched);
-    const rivals = likely.some(({ file }) => matters(file)) ? [] : longest.filter(({ file }) => matters(file));
-    return unique(likely.length ? [...likely, ...rivals] : longest).map(({ file }) => file);
+    // Votes can mislead: a file that the repository ignores votes for the folder of its namesake.
+    const exact = possible.filter(({ folder }) => folder === "");
+    const mattering = (some: Reading[]) => some.filter(({ file }) => matters(file));
+    const rivals = mattering(likely).length ? [] : mattering([...longest, ...exact]);
+    return unique([...(likely.length ? likely : longest), ...rivals]).map(({ file }) => file);
   };
 }
 
