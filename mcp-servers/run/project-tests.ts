@@ -35,12 +35,12 @@ const namesOf = (targets: Target[]) => targets.flatMap(({ head }) => head.symbol
 
 /**
  * `reached` are the test files that name a changed function or its module, those that name both first.
- * `files` are those of them that declare a test.
+ * `files` are those of them that declare a test and reach a module that is still there.
  */
 export async function testsReaching(context: RunContext, targets: Target[]) {
   const { head } = context.change;
   const tests = (await head.list()).filter((path) => roleOf(path) === "test" && runLanguageOf(path));
-  const subjects = changedSources(context).flatMap((file) => {
+  const present = changedSources(context).flatMap((file) => {
     const { path, status } = file;
     if (!runLanguageOf(path) || status === "deleted") return [];
     const line = linesOf(file, "+", "-")[0]?.newLine || 1;
@@ -49,13 +49,18 @@ export async function testsReaching(context: RunContext, targets: Target[]) {
     const functions = own.map(({ head, at }) => ({ name: head.declaration.name, module, at }));
     return [...functions, { name: "", module, at: lineSpan(path, line) }];
   });
+  const gone = context.change.files
+    .filter(({ status, role }) => role === "source" && (status === "deleted" || status === "renamed"))
+    .filter(({ oldPath }) => runLanguageOf(oldPath))
+    .map(({ oldPath }) => ({ name: "", module: moduleName(oldPath), at: lineSpan(oldPath, 1), isGone: true }));
+  const subjects = [...present.map((each) => ({ ...each, isGone: false })), ...gone];
   const patterns = unique(subjects.flatMap(({ name, module }) => [name, module])).filter(Boolean);
   const matches =
     tests.length && patterns.length ? await head.search({ patterns, wholeWord: true, files: tests, limit: 5000 }) : [];
   const ranked = tests.flatMap((path) => {
     const lines = matches.filter((match) => match.path === path).map(({ text }) => text);
     const language = runLanguageOf(path);
-    const scored = subjects.map(({ name, module, at }) => {
+    const scored = subjects.map(({ name, module, at, isGone }) => {
       const isBeside = language?.tests.sharesPackage?.(path, at.path) ?? false;
       const imports = isBeside || lines.some((line) => /\b(import|from|require)\b/.test(line) && line.includes(module));
       const calls =
@@ -65,14 +70,17 @@ export async function testsReaching(context: RunContext, targets: Target[]) {
       const isNamedAfter = path.replace(/.*\//, "").includes(module);
       const score =
         language === runLanguageOf(at.path) ? 2 * Number(imports) + 2 * Number(calls) + Number(isNamedAfter) : 0;
-      return { path, at, score };
+      return { path, at, score, isGone };
     });
-    return scored.sort((a, b) => b.score - a.score).slice(0, 1);
+    return scored
+      .filter(({ score }) => score > 1)
+      .sort((a, b) => Number(a.isGone) - Number(b.isGone) || b.score - a.score)
+      .slice(0, 1);
   });
   const names = namesOf(targets);
-  const reached = ranked.filter(({ score }) => score > 1).sort((a, b) => b.score - a.score);
+  const reached = ranked.sort((a, b) => b.score - a.score);
   const files: TestFile[] = [];
-  for (const { path, at } of reached) {
+  for (const { path, at } of reached.filter(({ isGone }) => !isGone)) {
     if (runLanguageOf(path)?.tests.declared.test((await head.read(path)) ?? "")) files.push({ path, at, names });
   }
   return { files, reached: reached.map(({ path }) => path) };
@@ -162,8 +170,9 @@ export function retest(ids: string[], targets: Target[], snapshot: Snapshot, tes
       othersFail ||= failed.length > 0;
       passed.push(...passedIn(path, results));
     }
-    // They may be those that the proof had no room for.
-    if (othersFail && ids.length >= maxTestsKept) return undefined;
+    // They may be those that the proof had no room for, or could not name since their file did not load.
+    const namesAll = ids.length < maxTestsKept && !paths.some((path) => ids.includes(testId(path, path)));
+    if (othersFail && !namesAll) return undefined;
     return ids.every((id) => passed.includes(id)) ? "gone" : undefined;
   });
 }

@@ -20,15 +20,15 @@ import { Workshop } from "./workshop.js";
 
 vi.setConfig({ testTimeout: 120_000 });
 
-/** `edits` replace text in base's files, or add a file. */
+/** `edits` replace text in base's files, or add or delete a file. */
 async function server(
   base: Files,
-  edits: Record<string, [string, string] | string>,
+  edits: Record<string, [string, string] | string | null>,
   { operator = {}, store }: any = {},
 ) {
   const head = Object.entries(edits).map(([path, edit]) => [
     path,
-    typeof edit === "string" ? edit : String(base[path]).replace(...edit),
+    Array.isArray(edit) ? String(base[path]).replace(...edit) : edit,
   ]);
   const { change, repo } = await changeOf(base, Object.fromEntries(head));
   const settings = operatorConfigSchema.parse({ runs: { seconds: 300, callSeconds: 0.4 }, ...operator });
@@ -617,6 +617,24 @@ describe("the project's tests", () => {
     expect(await fault({ "calc.py": calc("b + a") })).toBe("gone");
     const renamed = tests(1, 3).replace("test_two", "two");
     expect(await fault({ "calc.py": calc("b + a"), "test_b.py": renamed })).toBeUndefined();
+  });
+
+  const adding = {
+    "calc.py": "def add(a, b):\n    return a + b\n",
+    "test_calc.py": "from calc import add\ndef test_add():\n    assert add(1, 1) == 2\n",
+  };
+
+  it.runIf(sandboxed("pytest"))("a file that loads again is not mended while its tests fail", async () => {
+    const { run, call } = await server(adding, { "calc.py": ["add", "plus"] });
+    const [{ proof }] = (await run()).findings;
+    const fault = async (text) => (await call("run_proof", { proof, files: { "calc.py": text } })).data.fault;
+    expect(await fault("add = None\n")).toBeUndefined();
+    expect(await fault(adding["calc.py"])).toBe("gone");
+  });
+
+  it.each([{}, { "sums.py": adding["calc.py"] }])("one whose module is gone has not run again: %j", async (moved) => {
+    const { ran } = await (await server(adding, { "calc.py": null, ...moved })).run();
+    expect(ranAgain(testId("test_calc.py", "test_add"), ran, true)).toBe(false);
   });
 
   it.runIf(sandboxed("node"))("one that cannot run keeps no other from running", async () => {
