@@ -96,9 +96,10 @@ export async function trySuggestions(
     const input = inputIn(call, target.head, target.calling) ?? (free ? { args: {}, verbatim: call } : undefined);
     return input ? { ...input, answers, setup: free ? setup : undefined, origin: "model" } : [];
   });
-  if (!inputs.length) return { reached: false };
+  const unread = inputs.length < suggestions.length && { cutShort: "a call was not a plain call of the function" };
+  if (!inputs.length) return { reached: false, ...unread };
   const results = await exploreAll([target], async () => inputs, { workshop, signal, reserve: 0 });
-  return results.get(target) ?? { reached: false };
+  return { reached: false, ...unread, ...results.get(target) };
 }
 
 async function exploreAll(
@@ -129,7 +130,10 @@ async function exploreAll(
       )
       .catch((error) => {
         const failure = whyNotRun(error);
-        for (const target of group) if (!target.callees.length) results.set(target, { reached: false, failure });
+        // A callee's failure speaks for its callers.
+        for (const target of group)
+          if (!target.callees.some((callee) => targets.includes(callee)))
+            results.set(target, { reached: false, failure });
       });
   }
   return results;

@@ -16,7 +16,7 @@ import { Pair } from "./pair.js";
 import { newFailures } from "./project-tests.js";
 import { ranAgain, testId } from "./ran.js";
 import { sentenceOf } from "./sentence.js";
-import { Workshop } from "./workshop.js";
+import { CannotRun, Workshop } from "./workshop.js";
 
 vi.setConfig({ testTimeout: 120_000 });
 
@@ -389,6 +389,35 @@ export class Pad {
       text: "The run cannot tell: the time for runs was used up.",
       data: { reached: false, cutShort: "the time for runs was used up" },
     });
+  });
+
+  it.each([[[]], [[{ call: "f(1)" }]]])(
+    "says that it left out a call that it cannot read, beside %j",
+    async (others) => {
+      const { call } = await server({ "a.mjs": "export const f = (n) => n + 1;\n" }, { "a.mjs": ["+", "-"] });
+      const { data } = await call("run_calls", {
+        path: "a.mjs",
+        symbol: "f",
+        calls: [{ call: "String(f(1))" }, ...others],
+      });
+      expect(data).toMatchObject({
+        reached: others.length > 0,
+        cutShort: "a call was not a plain call of the function",
+      });
+    },
+  );
+
+  it("says why a caller's calls were not begun, and does not store that there is no sandbox", async () => {
+    const store = memoryStore();
+    const code = "export const f = (n) => n + 1;\nexport const g = (n) => f(n) * 2;\n";
+    const { call } = await server({ "a.mjs": code }, { "a.mjs": ["+", "-"] }, { store });
+    const request = { path: "a.mjs", symbol: "g", calls: [{ call: "g(1)" }] };
+    onTestFinished(() => void vi.restoreAllMocks());
+    vi.spyOn(Workshop.prototype, "sandbox").mockRejectedValueOnce(new CannotRun("there is no sandbox"));
+    await expect(call("run_calls", request)).rejects.toThrow("there is no sandbox");
+    expect(store.entries.size).toBe(0);
+    vi.spyOn(Workshop.prototype, "withStage").mockRejectedValueOnce(new CannotRun("Node is not installed"));
+    expect((await call("run_calls", request)).text).toBe("The run cannot tell: Node is not installed.");
   });
 
   it("gives an imported stand-in the answer that a model names", async () => {

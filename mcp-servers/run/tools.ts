@@ -85,6 +85,8 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
           ({ head }) => head.symbol === request.symbol && pathOf(head) === request.path,
         );
         if (!target) throw new CannotRun(`${request.symbol} is neither a changed function nor a caller that was run`);
+        // Thrown here, the lack of a sandbox is not stored.
+        await workshop.sandbox(signal);
         return trySuggestions(target, request.calls, request.free, workshop, signal);
       });
       const { reached, difference, failure } = explored;
