@@ -39,6 +39,8 @@ export function touchedLines(change: Change, path: string): number[] {
   return file ? touchedIn(file) : [];
 }
 
+export const touchesFile = (change: Change, path: string): boolean => touchedLines(change, path).length > 0;
+
 /** Wider than `hunkTouching`: a removal just above the lines counts too. */
 export const isTouched = (span: Span, change: Change): boolean =>
   touchedLines(change, span.path).some((line) => holdsLine(span, line));

@@ -1,10 +1,9 @@
 import { groupBy, plural, someOf, unique } from "../../util/index.js";
-import { toolText } from "../analyzers/outside/to-hit.js";
 import { type Change, linesOf } from "../repo/index.js";
 import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
 import { examplesOf } from "./examples.js";
-import { type Explored, explore, timeIsUp } from "./explore.js";
+import { type Explored, explore, shortfallOf, timeIsUp } from "./explore.js";
 import { brokenCall, failingTests, findingsOf } from "./findings.js";
 import { type Callable, runLanguageOf } from "./languages/index.js";
 import { openFunctions } from "./open.js";
@@ -46,9 +45,9 @@ export async function compareSides(
     ...(await Promise.all(tests.found.map((failures) => failingTests(failures, context)))),
   ];
 
-  const failed = [...results].flatMap(([{ head }, { failure, cutShort }]): [string, string][] => {
-    if (failure) return [[head.symbol, toolText(failure, 160)]];
-    return cutShort ? [[`more calls of ${head.symbol}`, cutShort]] : [];
+  const failed = [...results].flatMap(([{ head }, result]): [string, string][] => {
+    const why = shortfallOf(result);
+    return why ? [[result.failure ? head.symbol : `more calls of ${head.symbol}`, why]] : [];
   });
   const skipped = leftOut.filter((target) => !target.callees.length || !isNeedless(target, results));
   const tooMany = [
@@ -152,6 +151,6 @@ function isNeedless(target: Target, results: Map<Target, Explored>): boolean {
 /** Whether its own run was whole, or it is a caller that needed none. */
 function wasSettled(target: Target, results: Map<Target, Explored>): boolean {
   const result = results.get(target);
-  if (result) return result.reached && !result.failure && !result.cutShort;
+  if (result) return result.reached && !shortfallOf(result);
   return target.callees.length > 0 && isNeedless(target, results);
 }

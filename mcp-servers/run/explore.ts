@@ -1,4 +1,5 @@
 import type { Span } from "../../policies/index.js";
+import { toolText } from "../analyzers/outside/to-hit.js";
 import { confirmed } from "./confirm.js";
 import { telling } from "./contrast.js";
 import { Inputs } from "./inputs.js";
@@ -17,6 +18,10 @@ export interface Explored {
   /** Why the search may have missed a difference. */
   cutShort?: string;
 }
+
+/** Why a function's run is not whole. */
+export const shortfallOf = ({ failure, cutShort }: Explored): string | undefined =>
+  failure ? toolText(failure, 160) : cutShort;
 
 export const timeIsUp = "the time for runs was used up";
 const batches = { changed: 20, caller: 6, suggested: 2 };

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { overlaps, proofSchema } from "../../policies/index.js";
 import { once, unique } from "../../util/index.js";
-import { toolText } from "../analyzers/outside/to-hit.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { compareSides, trySuggestions } from "./compare.js";
+import { shortfallOf } from "./explore.js";
 import { recheck, testClaim } from "./proofs.js";
 import { noRuns, sentenceOf } from "./sentence.js";
 import { findTargets, pathOf, runsBehind } from "./targets.js";
@@ -89,8 +89,8 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
         await workshop.sandbox(signal);
         return trySuggestions(target, request.calls, request.free, workshop, signal);
       });
-      const { reached, difference, failure } = explored;
-      const cutShort = failure ? toolText(failure, 160) : explored.cutShort;
+      const { reached, difference } = explored;
+      const cutShort = shortfallOf(explored);
       const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
       const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
       return { text, data: { reached, cutShort, difference: difference && { ...difference } } };

@@ -69,5 +69,5 @@ export {
 export { symbolTools } from "./tools/index.js";
 export type * from "./types.js";
 export { askCompiler } from "./typescript/compiler.js";
-export { exactMeanings, importedBy, isScript, isTypeScript, programAround } from "./typescript/index.js";
+export { exactMeanings, importedBy, isScript, programAround } from "./typescript/index.js";
 export type { Diagnostic } from "./typescript/protocol.js";

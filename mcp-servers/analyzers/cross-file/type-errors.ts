@@ -9,12 +9,12 @@ import {
   type Declaration,
   type Diagnostic,
   familyOf,
-  isTypeScript,
   moduleName,
   pathsOf,
   programAround,
   Resolver,
   type Side,
+  typedScript,
   Workspace,
 } from "../../symbols/index.js";
 import { hunkTouching, isTouched } from "../changed-code.js";
@@ -41,7 +41,7 @@ async function affectedFiles({ change, symbols }: CheckContext, workspace: Works
   const matches = await Promise.all(unique(words).map((word) => workspace.mentions(word)));
   const users = matches.sort((a, b) => a.length - b.length).flatMap(pathsOf);
   return unique([...changed.filter(({ status }) => status !== "deleted").map(({ path }) => path), ...users]).filter(
-    isTypeScript,
+    (path) => typedScript.test(path),
   );
 }
 

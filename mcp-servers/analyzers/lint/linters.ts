@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
 import { scriptEndings, typedScript } from "../../symbols/index.js";
+import { toolNames } from "../outside/programs.js";
 import { askNode, type Ending, type Limits, runNode } from "./processes.js";
 
 /** What a linter says of one file. */
@@ -18,7 +19,7 @@ export interface Message {
 
 /** A linter that comes with Proofmark. It runs as a Node process of its own, in a folder of nothing but its input. */
 export interface Linter {
-  name: "oxlint" | "Ruff";
+  name: "oxlint" | typeof toolNames.ruff;
   /** Matches the ending that tells it how to read a file. */
   files: RegExp;
   /** The name under which it is given a rule's example. */
@@ -92,7 +93,7 @@ const oxlint: Linter = {
 };
 
 const ruff: Linter = {
-  name: "Ruff",
+  name: toolNames.ruff,
   files: /\.py$/,
   exampleFile: "example.py",
   settings: (codes) => ({

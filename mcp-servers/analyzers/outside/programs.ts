@@ -4,7 +4,11 @@ import { findProgram } from "../../sandbox/programs.js";
 export const lintable = { cppcheck: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i, shellcheck: /\.(sh|bash)$/i };
 
 /** What findings call them, whether they come from a report or from our own run. */
-export const toolNames = { cppcheck: "Cppcheck", eslint: "ESLint", ruff: "Ruff", shellcheck: "ShellCheck" };
+export const toolNames = { cppcheck: "Cppcheck", eslint: "ESLint", ruff: "Ruff", shellcheck: "ShellCheck" } as const;
+
+/** Reports differ in how they capitalise a tool's name. */
+export const isTool = (tool: string | null | undefined, name: string): boolean =>
+  tool?.toLowerCase() === name.toLowerCase();
 
 /** `path` is absent for one that is not installed. */
 export const installedAnalyzers = (): Promise<{ name: string; path?: string }[]> =>

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { flatMapAsync, groupBy, memoize, unique } from "../../../util/index.js";
 import { batched } from "../batched.js";
-import { factsOf, familyOf, languageOf, namesLoadedBy } from "../languages/index.js";
+import { familyOf, languageOf, namesLoadedBy } from "../languages/index.js";
 import { declared, type Meaning, outside } from "../resolve/meaning.js";
 import type { Occurrence } from "../resolve/occurrences.js";
 import type { Resolver } from "../resolve/resolver.js";
@@ -10,8 +10,6 @@ import type { Program } from "./protocol.js";
 
 /** The compiler cannot read a component. */
 export const isScript = (path: string) => familyOf(path) === "javascript" && !!languageOf(path);
-
-export const isTypeScript = (path: string) => isScript(path) && !factsOf(path)?.dynamic;
 
 /** Those of the project's files that a script imports and that pass a test, by the name that it asks for. */
 export async function importedBy(path: string, text: string, resolver: Resolver, keeps: (path: string) => boolean) {

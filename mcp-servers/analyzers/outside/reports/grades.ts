@@ -1,4 +1,4 @@
-import { toolNames } from "../programs.js";
+import { isTool, toolNames } from "../programs.js";
 import type { Diagnostic } from "./types.js";
 
 type Grade = Pick<Diagnostic, "severity" | "category">;
@@ -40,13 +40,12 @@ const eslintGrades: [RegExp, Grade][] = [
  */
 export function regraded(diagnostic: Diagnostic): Diagnostic {
   const { tool, ruleId, severity, category } = diagnostic;
-  const isFrom = (name: string) => tool?.toLowerCase() === name.toLowerCase();
   const byRule = (grades: [RegExp, Grade][], id = ruleId) => grades.find(([ids]) => ids.test(id))?.[1];
   const capped: Grade = { severity: severity === "high" ? "medium" : severity, category };
   // Flake8 numbers its rules as Ruff does.
-  if (isFrom(toolNames.ruff) || (!tool && /^[A-Z]+\d{3}$/.test(ruleId) && diagnostic.isUngraded))
+  if (isTool(tool, toolNames.ruff) || (!tool && /^[A-Z]+\d{3}$/.test(ruleId) && diagnostic.isUngraded))
     return { ...diagnostic, ...(byRule(ruffGrades) ?? taste) };
-  if (isFrom(toolNames.eslint))
+  if (isTool(tool, toolNames.eslint))
     return { ...diagnostic, ...(byRule(eslintGrades, ruleId.replace(/^eslint\.rules\./, "")) ?? capped) };
-  return isFrom(toolNames.shellcheck) ? { ...diagnostic, ...capped } : diagnostic;
+  return isTool(tool, toolNames.shellcheck) ? { ...diagnostic, ...capped } : diagnostic;
 }

@@ -1,5 +1,5 @@
 import { someOf } from "../../../../util/index.js";
-import { isTouched, touchedLines } from "../../changed-code.js";
+import { isTouched, touchedLines, touchesFile } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { hitMaker, toolText } from "../to-hit.js";
@@ -14,7 +14,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
   const toHit = hitMaker(operator);
   const withFix = fixReader(change);
 
-  const isChanged = (path: string) => touchedLines(change, path).length > 0;
+  const isChanged = (path: string) => touchesFile(change, path);
   const result = combined();
 
   for (const { name, report } of parsed) {

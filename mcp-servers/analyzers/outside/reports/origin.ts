@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Change } from "../../../repo/index.js";
-import { touchedLines } from "../../changed-code.js";
+import { touchesFile } from "../../changed-code.js";
 import type { Origin } from "./paths.js";
 
 /** Of an imported report. A tool is mostly run where the review is, or where its report lies. */
@@ -9,5 +9,5 @@ export function originOf(reportName: string, change: Change): Origin {
   const ranIn = root
     ? [".", dirname(reportName)].map((folder) => relative(root, resolve(folder)).replaceAll(sep, "/"))
     : [];
-  return { root, ranIn, matters: (path) => touchedLines(change, path).length > 0 };
+  return { root, ranIn, matters: (path) => touchesFile(change, path) };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Category, lineSpan, type Severity, type Span } from "../../../../policies/index.js";
 import { mapValues } from "../../../../util/index.js";
+import { isTool, toolNames } from "../programs.js";
 
 /** A place between two characters: an offset in UTF-16 units, or a line and column, both counted from 1. */
 export type Position = number | { line: number; column: number; unit: Unit };
@@ -63,7 +64,7 @@ export const severityOf = (level: string | null | undefined): Severity =>
 
 /** Ruff counts columns in characters, whatever its report's format lays down. */
 export const unitOf = (tool: string | null | undefined, standard: Unit): Unit =>
-  tool === "ruff" ? "character" : standard;
+  isTool(tool, toolNames.ruff) ? "character" : standard;
 
 /** A line or a CWE number. Tools write 0, -1 or a word where there is none. */
 export const positive = (value: unknown): number | undefined =>

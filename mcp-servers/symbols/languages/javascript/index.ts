@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { endingIn } from "../../paths.js";
 import { kindOf } from "../../source/nodes.js";
 import { never, startsWithThis } from "../facts/calls.js";
 import type { Facts } from "../facts/index.js";
@@ -140,4 +141,4 @@ export const tsx: Facts = {
 export const scriptEndings = [javascript, typescript, tsx].flatMap(({ extensions }) => extensions).join("|");
 
 /** A path that ends as TypeScript does. */
-export const typedScript = new RegExp(`\\.(${[...typescript.extensions, ...tsx.extensions].join("|")})$`);
+export const typedScript = endingIn([...typescript.extensions, ...tsx.extensions]);
