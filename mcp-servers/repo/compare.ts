@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import { groupBy, InputError, mapInBatches, sizeText, sortedBy } from "../../util/index.js";
+import { groupBy, InputError, mapInBatches, once, sizeText, sortedBy } from "../../util/index.js";
 import { diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { limits } from "./limits.js";
 import { addedLines } from "./lines.js";
@@ -56,7 +56,11 @@ export async function compare(pairs: Pair[], attributes = ""): Promise<ChangedFi
     Object.assign(file, { oldPath: source.oldPath, before: source.before, shapes });
   }
   const declared = declaredRoles(attributes);
-  const described = files.filter((file) => !movedAway.has(file)).map((file) => describe(file, declared));
+  const oldSecrets = once(() => {
+    const listed = files.flatMap(({ before }) => findSecrets(before?.text ?? "").secrets);
+    return new Set(listed.flatMap(({ parts }) => parts.map(({ value }) => value)));
+  });
+  const described = files.filter((file) => !movedAway.has(file)).map((file) => describe(file, declared, oldSecrets));
   return sortedBy(described, ({ path }) => path);
 }
 
@@ -105,7 +109,11 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
   return mapInBatches(pairs, both);
 }
 
-function describe(loaded: Loaded, declared: (path: string) => FileRole | undefined): ChangedFile {
+function describe(
+  loaded: Loaded,
+  declared: (path: string) => FileRole | undefined,
+  oldSecrets: () => Set<string>,
+): ChangedFile {
   const { path, oldPath, before, after } = loaded;
   const unreadable = after?.unreadable ?? before?.unreadable;
   const file: ChangedFile = {
@@ -133,6 +141,12 @@ function describe(loaded: Loaded, declared: (path: string) => FileRole | undefin
   const shapes = loaded.shapes ?? (everyLine.length ? [{ oldStart: 1, newStart: 1, kinds: everyLine }] : []);
   file.hunks = shapes.map((shape) => fillHunk(shape, oldText, newText));
   const added = secrets.length ? addedLines(file) : undefined;
-  file.secrets = secrets.filter(({ line }) => added?.has(line));
+  file.secrets = secrets.flatMap(({ kind, parts }) => {
+    // Keys of one type can begin with the same rows.
+    const written = parts.filter(({ line }) => added?.has(line));
+    const fresh = written.find(({ value }) => !oldSecrets().has(value));
+    const line = (fresh ?? written[0])?.line;
+    return line ? { line, kind, isNew: Boolean(fresh) } : [];
+  });
   return file;
 }

@@ -4,9 +4,7 @@ import { rawListing } from "./git.js";
 import type { Repository } from "./repository.js";
 import { commitsIn, type Range } from "./revisions.js";
 import { findSecrets } from "./secrets/find.js";
-import { mask } from "./secrets/mask.js";
 import { snapshotOf, textOf } from "./snapshot.js";
-import { splitLines } from "./text.js";
 import { type Entry, isFile } from "./tree.js";
 import type { ChangedFile, Snapshot } from "./types.js";
 
@@ -37,7 +35,7 @@ export async function removedSecrets(repository: Repository, range: Range, pairs
     const kept = (await secretsIn(final.get(path))).map(({ value }) => value);
     const lines = new Set<number>();
     for (const { line, value } of secrets) {
-      if (kept.includes(value) || earlier.some((text) => text?.includes(value))) continue;
+      if (lines.has(line) || kept.includes(value) || earlier.some((text) => text?.includes(value))) continue;
       // A file that was moved brings along what the base held already.
       const inBase = await repository.tree(range.mergeBase).candidates({ patterns: [value] });
       if (!inBase?.length) lines.add(line);
@@ -70,14 +68,8 @@ async function versionsIn(repository: Repository, range: Range): Promise<Version
   return versions;
 }
 
-/** Masked lines all look alike, so secrets are told apart by the text that their mask hides. */
+/** Each hidden value, with the line on which its secret starts. */
 async function secretsIn(entry: Entry | undefined): Promise<{ line: number; value: string }[]> {
-  const text = (await textOf(entry)) ?? "";
-  const { masked, secrets } = findSecrets(text);
-  if (!secrets.length) return [];
-  const [real, shown] = [splitLines(text), splitLines(masked)];
-  return secrets.map(({ line }) => {
-    const around = (shown[line - 1] ?? "").split(mask);
-    return { line, value: (real[line - 1] ?? "").slice(around[0]?.length, -(around.at(-1)?.length ?? 0) || undefined) };
-  });
+  const { secrets } = findSecrets((await textOf(entry)) ?? "");
+  return secrets.flatMap(({ line, parts }) => parts.map(({ value }) => ({ line, value })));
 }

@@ -71,8 +71,8 @@ export interface ChangedFile {
   role: FileRole;
   modeChanged: boolean;
   hunks: Hunk[];
-  /** Secrets that were masked on added lines. */
-  secrets: { line: number; kind: string }[];
+  /** Secrets that were masked on added lines. One is new if no changed file held its value before. */
+  secrets: { line: number; kind: string; isNew?: boolean }[];
   /** Why the content could not be had, such as its size. Such a file has no hunks and ends as unreviewed. */
   unreadable?: string;
 }

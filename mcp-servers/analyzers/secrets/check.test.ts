@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { changeOf } from "../../../testing/change.js";
 import { contextFor, groundingOf } from "../testing/hits.js";
@@ -18,6 +19,19 @@ describe("secrets", () => {
   it("reports a replaced one but not a moved one", async () => {
     expect(await found({ "a.py": line("9eU") }, { "a.py": line("7iO") })).toHaveLength(1);
     expect(await found({ "a.py": line("9eU") }, { "a.py": "x = 1\n", "b.py": line("9eU") })).toEqual([]);
+  });
+
+  it("reports a new one though a line that masks alike is removed elsewhere", async () => {
+    const head = { "a.py": "x = 1\n", "b.py": line("7iO") };
+    expect(await found({ "a.py": line("9eU") }, head)).toMatchObject([{ path: "b.py" }]);
+  });
+
+  it("reports a private key that begins like the one it replaces, and not one that moved", async () => {
+    const row = (seed: string) => createHash("sha384").update(seed).digest("base64");
+    const edge = (word: string) => `-----${word} OPENSSH ${"PRIVATE"} KEY-----`;
+    const key = (seed: string) => [edge("BEGIN"), row("type"), row(seed), row(seed + seed), edge("END"), ""].join("\n");
+    expect(await found({ id: key("a") }, { id: key("b") })).toMatchObject([{ fromLine: 3, severity: "critical" }]);
+    expect(await found({ id: key("a"), keys: "#\n" }, { id: "#\n", keys: key("a") })).toEqual([]);
   });
 
   it("takes test code inside a source file for a test, and no more than that", async () => {

@@ -15,17 +15,12 @@ const madeUp =
 export const secrets = ruleCheck(secretRule, ({ change }) =>
   flatMapAsync(change.files, async (file) => {
     if (!file.secrets.length || file.role === "vendored" || file.role === "lock") return [];
+    // Masked lines all look alike, so a line that seems only moved may hold another secret.
     const fresh = freshLines(change, file);
-    // Masked lines all look alike, so one that replaces another in place may be a new secret and not a moved one.
-    const replacesOne = (line: number) =>
-      file.hunks.some(({ lines }) => {
-        const own = lines.find(({ kind, newLine }) => kind === "+" && newLine === line);
-        return lines.some(({ kind, text, newLine }) => kind === "-" && text === own?.text && newLine === line);
-      });
     const text = (await change.head.read(file.path)) ?? "";
     const lines = splitLines(text);
     return file.secrets
-      .filter(({ line }) => fresh.has(line) || replacesOne(line))
+      .filter(({ line, isNew }) => isNew || fresh.has(line))
       .flatMap(({ line, kind }) => {
         // A provider's token is known by its shape. The rest are known by the name beside them, or are often made up.
         const isIssued = !/password|^secret$|private key|web token/.test(kind);

@@ -10,17 +10,31 @@ interface Secret {
   start: number;
   end: number;
   kind: string;
+  /** For a later row of a private key, its first. */
+  firstRow?: Secret;
 }
 
-/** The text with secrets masked and every line where it was, and the line on which each secret starts. */
-export function findSecrets(text: string): { masked: string; secrets: { line: number; kind: string }[] } {
+/** The secrets that start on one line. Masks all look alike, so `parts` has the text that each of them hides. */
+interface Listed {
+  line: number;
+  kind: string;
+  parts: { line: number; value: string }[];
+}
+
+/** The text with secrets masked and every line where it was, and the secrets that are worth a word. */
+export function findSecrets(text: string): { masked: string; secrets: Listed[] } {
   const found = [...privateKeys(text), ...tokens(text), ...urlPasswords(text), ...assignments(text)];
-  const secrets: { line: number; kind: string }[] = [];
+  const secrets: Listed[] = [];
+  const entries = new Map<Secret, Listed>();
   const lineAt = lineCounter(text);
-  for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
+  for (const secret of found.sort((a, b) => a.start - b.start)) {
+    const { start, end, kind, firstRow } = secret;
     const line = lineAt(start);
-    if (kind && secrets.at(-1)?.line !== line && !isHarmless(suspectAt(text, { start, end, kind })))
-      secrets.push({ line, kind });
+    if (!firstRow && !isHarmless(suspectAt(text, secret))) {
+      if (secrets.at(-1)?.line !== line) secrets.push({ line, kind, parts: [] });
+      entries.set(secret, secrets.at(-1) as Listed);
+    }
+    entries.get(firstRow ?? secret)?.parts.push({ line, value: text.slice(start, end) });
   }
   const masks = found.map((secret) => ({ ...secret, text: mask }));
   return { masked: spliced(text, masks), secrets };
@@ -57,9 +71,11 @@ function* tokens(text: string): Generator<Secret> {
   }
 }
 
-/** A key is listed once, at its first row. */
 const privateKeys = (text: string): Secret[] =>
-  privateKeyRows(text).flatMap((rows) => rows.map((row, at) => ({ ...row, kind: at ? "" : "private key" })));
+  privateKeyRows(text).flatMap((rows) => {
+    const [firstRow, ...rest] = rows.map((row) => ({ ...row, kind: "private key" }));
+    return firstRow ? [firstRow, ...rest.map((row) => ({ ...row, firstRow }))] : [];
+  });
 
 function* urlPasswords(text: string): Generator<Secret> {
   for (const match of text.matchAll(/:\/\/([^\s:/@"'`]{0,100}):([^\s/"'`]{6,200})@([\w.-]{1,200})/dg)) {

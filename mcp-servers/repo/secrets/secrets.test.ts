@@ -212,7 +212,7 @@ test("a secret is masked everywhere, and listed only where it was added", async 
     `Use ${githubToken}\n\nOr ${githubToken}`,
   );
   for (const opened of [change, await open({ repo: scratchFolder(), diff: repo.git("show") })]) {
-    expect(opened.files[0]!.secrets).toEqual([{ line: 2, kind: "secret" }]);
+    expect(opened.files[0]!.secrets).toEqual([{ line: 2, kind: "secret", isNew: true }]);
     const seen = [opened.title, opened.description, opened.files, await opened.base.read("a")];
     seen.push(await opened.head.search({ patterns: ["="] }), (await callTool(opened, "read_file", { path: "a" })).text);
     for (const value of seen.map((item) => JSON.stringify(item))) {
