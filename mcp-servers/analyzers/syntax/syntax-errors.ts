@@ -69,10 +69,28 @@ export function jsonFault(text: string, path: string) {
 
 export function yamlFault(text: string) {
   const [error] = yamlDocuments(text).flatMap((each) => each.errors);
+  if (!error || /Comments must be separated/.test(error.message)) return undefined;
   // Most parsers accept a bracket or quote whose later lines are not indented, though the standard does not.
-  if (!error || /sufficiently indented|Missing closing|Comments must be separated/.test(error.message))
-    return undefined;
+  const [, quote, bracket] = /Missing closing (.)|sufficiently indented and end with a (.)/.exec(error.message) ?? [];
+  const rest = text.slice(error.pos[0]);
+  if (quote ? closesQuote(rest, quote) : bracket && closesBracket(rest)) return undefined;
   // A tag or an alias can be one that the reader, or a file that includes this one, supplies.
   if (/TAG|ALIAS/.test(error.code)) return undefined;
   return { offset: error.pos[0], cause: error.message.replace(/^./, (letter) => letter.toLowerCase()) };
+}
+
+/** Whether the next such quote ends a value, and does not begin another. */
+function closesQuote(rest: string, quote: string): boolean {
+  const [, after] = rest.replace(quote === '"' ? /\\./gs : /''/g, "").split(quote, 2);
+  return after !== undefined && /^[ \t]*([\n#,\]}]|$)/.test(after);
+}
+
+/** Brackets in strings and comments do not count. */
+function closesBracket(rest: string): boolean {
+  let depth = 1;
+  for (const [, opens, closes] of rest.matchAll(/(?<!\w)(?:"(?:\\.|[^"\\\n])*"|'.*?')|(?<!\S)#.*|([[{])|([\]}])/g)) {
+    if (opens) depth++;
+    if (closes && --depth === 0) return true;
+  }
+  return false;
 }

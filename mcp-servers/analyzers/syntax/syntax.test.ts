@@ -62,6 +62,9 @@ describe("syntax errors", () => {
     ["a.json", "{}\n", '{\n"a": 1\n"b": 2\n}\n', 3],
     ["en.json", "{}\n", '{\n"a": "Hi {{name}}"\n"b": 2\n}\n', 3],
     ["a.yaml", "a: 1\n", "a: 1\nb: c: d\n", 2],
+    ["a.yaml", "a: 1\n", 'a: "x\nb: "y"\n', 1],
+    ["a.yaml", "a: 1\n", "a: 'x\nb: ''\n", 2],
+    ["a.yaml", "a: 1\n", 'a: [1, 2\nb: [3, "]"] # ]\n', 2],
   ])("finds a new one in %s", async (path, base, head, fromLine) => {
     expect(await findingsOf("syntax-error", { [path]: base }, { [path]: head })).toMatchObject([{ fromLine }]);
     expect(await said("syntax-error", { [path]: head }, { [path]: `\n${head}` })).toEqual([]);
@@ -100,6 +103,9 @@ describe("syntax errors", () => {
     ["a.yaml", "name: {{ .Release.Name }}-db\n"],
     ["a.json", '{"port": {{port}}}\n'],
     ["renovate.json", "{ extends: ['base'] }\n"],
+    ["a.yaml", 'a: "x\ny \\" z" # why\nb: 1\n'],
+    ["a.yaml", "a: 'x\nit''s'\n"],
+    ["a.yaml", 'k:\n  a: {x: [\n "[", [it\'s] # [\n]}\n'],
     ["a.yaml", "version: @project.version@\n"],
     ["a.yaml", "a: *defined-elsewhere\nb: !vault x\n"],
   ])("accepts %s", async (path, text) => {
