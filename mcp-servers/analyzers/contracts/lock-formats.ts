@@ -4,6 +4,7 @@ import { capturesOf, goRequirements } from "../../symbols/index.js";
 import {
   at,
   entriesUnder,
+  type Files,
   type LockFormat,
   listOf,
   rangesUnder,
@@ -21,6 +22,8 @@ function versionsIn(packages: unknown[], normal = (name: string) => name) {
     packages.flatMap((one) => (normal(textOf(at(one, "name"))) === name ? textOf(at(one, "version")) : []));
 }
 
+const tomlPackages = async (files: Files) => listOf(at(await files.parsed(parseToml), "package"));
+
 /** A dependency in TOML is a range, or a table that may hold one. */
 const rangeIn = (entry: unknown) => textOf(at(entry, "version") ?? entry);
 
@@ -28,8 +31,8 @@ const cargo: LockFormat = {
   install: "cargo build --locked",
   update: "cargo check",
   severity: "medium",
-  compare(files) {
-    const [manifest, packages] = [parseToml(files.manifest), listOf(parseToml(files.lock).package)];
+  async compare(files) {
+    const [manifest, packages] = [parseToml(files.manifest), await tomlPackages(files)];
     const wantedIn = (tables: unknown[]): Wanted =>
       tables
         .flatMap((table) => entriesUnder(table, ["dependencies", "dev-dependencies", "build-dependencies"]))
@@ -95,9 +98,9 @@ const uv: LockFormat = {
   install: "uv sync --locked",
   update: "uv lock",
   severity: "medium",
-  compare(files) {
+  async compare(files) {
     const manifest = parseToml(files.manifest);
-    const own = listOf(parseToml(files.lock).package).find(
+    const own = (await tomlPackages(files)).find(
       (one) => (at(one, "source", "editable") ?? at(one, "source", "virtual")) === (files.member || "."),
     );
     const isDynamic = listOf(at(manifest, "project", "dynamic")).some((field) =>
@@ -122,7 +125,7 @@ const poetry: LockFormat = {
   install: "poetry install",
   update: "poetry lock",
   severity: "high",
-  compare(files) {
+  async compare(files) {
     if (files.member) return [];
     const manifest = parseToml(files.manifest);
     const own = at(manifest, "tool", "poetry");
@@ -133,7 +136,7 @@ const poetry: LockFormat = {
     const skipped = ["python", pythonName(textOf(at(manifest, "project", "name")))];
     const wanted = [...listed, ...wantedByPython(manifest)].filter(([name]) => !skipped.includes(name));
     const toSemver = (range: string) => range.replace(/[,()]/g, " ").replaceAll("~=", ">=").replaceAll("==", "=");
-    return unsatisfied(wanted, versionsIn(listOf(parseToml(files.lock).package), pythonName), toSemver);
+    return unsatisfied(wanted, versionsIn(await tomlPackages(files), pythonName), toSemver);
   },
 };
 

@@ -152,3 +152,13 @@ test("a TOML manifest needs no lock file to be found broken, and a conflict is l
   expect(await unparsed(files, edits)).toEqual(["pyproject.toml:1 syntax-error"]);
   expect(await unparsed(npm, { "package-lock.json": `<<<<<<< HEAD\n${npm["package-lock.json"]}` })).toEqual([]);
 });
+
+test("a change to a workspace's lock file alone is checked against every member", async () => {
+  const packages = { "": {}, a: {}, b: {}, "node_modules/left": { version: "1.4.0" } };
+  const files = { "package.json": "{}", "a/package.json": node, "b/package.json": "{}", "apart/package.json": node };
+  const hitsAfter = (edit) =>
+    hitsOf({ ...files, "package-lock.json": json({ packages }) }, { "package-lock.json": edit });
+  expect(await hitsAfter(["1.4.0", "1.0.0"])).toMatchObject([{ path: "a/package.json", certainty: "certain" }]);
+  expect(await hitsAfter(["1.4.0", "1.5.0"])).toEqual([]);
+  expect(await hitsAfter(['"1.4.0"', '"1.4.0",'])).toMatchObject([{ path: "package-lock.json" }]);
+});

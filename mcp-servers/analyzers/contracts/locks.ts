@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
-import { escapeRegex, flatMapAsync, foldersAbove, someOf, unique } from "../../../util/index.js";
+import { escapeRegex, flatMapAsync, foldersAbove, getOrCompute, memoize, someOf, unique } from "../../../util/index.js";
 import { type Change, changedFile, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
 import type { Hit } from "../types.js";
-import type { LockFormat, Mismatch } from "./mismatches.js";
+import type { Files, LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
 
 /** Each lock file, with the manifest beside it and its format and syntax. The formats are loaded on demand. */
@@ -34,20 +34,33 @@ function locksFor(manifest: string, paths: Set<string>): LockFile[] {
   );
 }
 
+/** A lock file is large, and a workspace compares it with many manifests. So each parser reads it once, or fails once. */
+const parserIn = memoize(
+  (_: Snapshot) => memoize((parse: (lock: string) => unknown) => memoize(async (lock: string) => parse(lock))),
+  new WeakMap(),
+);
+
 /** Undefined when either file is missing or cannot be parsed. */
 async function mismatchesIn(snapshot: Snapshot, format: LockFormat, manifestPath: string, lockPath: string) {
   const [manifest, lock] = await Promise.all([snapshot.read(manifestPath), snapshot.read(lockPath)]);
   if (!manifest || !lock) return undefined;
   const root = posix.dirname(lockPath);
   const member = posix.relative(root, posix.dirname(manifestPath));
+  const parsed: Files["parsed"] = (parse) => parserIn(snapshot)(parse)(lock);
   try {
-    return await format.compare({ manifest, lock, member, root, snapshot });
+    return await format.compare({ manifest, lock, parsed, member, root, snapshot });
   } catch {
     return undefined;
   }
 }
 
-async function hitsFor(change: Change, manifest: string, locks: LockFile[]): Promise<Hit[]> {
+/** `faults` keeps what is wrong with each lock file that cannot be read. */
+async function hitsFor(
+  change: Change,
+  manifest: string,
+  locks: LockFile[],
+  faults: Map<string, Promise<Hit[]>>,
+): Promise<Hit[]> {
   const { unparsable } = await import("./unparsable.js");
   if (!locks.length) {
     // Only a lock file shows that JSON is not read by Bun, which is lax, or that a new file is no template.
@@ -57,7 +70,10 @@ async function hitsFor(change: Change, manifest: string, locks: LockFile[]): Pro
   return flatMapAsync(locks, async ({ lock, format: name, syntax }): Promise<Hit[]> => {
     const format = lockFormats[name];
     const now = await mismatchesIn(change.head, format, manifest, lock);
-    if (!now) return [...(await unparsable(change, manifest)), ...(await unparsable(change, lock, syntax))];
+    if (!now) {
+      const inLock = await getOrCompute(faults, lock, () => unparsable(change, lock, syntax));
+      return [...(await unparsable(change, manifest)), ...inLock];
+    }
     if (!now.length) return [];
     const before = (await mismatchesIn(change.base, format, manifest, lock)) ?? [];
     const fresh = now.filter(({ problem }) => !before.some((old) => old.problem === problem));
@@ -98,15 +114,19 @@ async function placeOf({ name }: Mismatch, path: string, change: Change) {
 
 /** Manifests that the change puts out of step with their lock files, and those of either that it breaks. */
 export async function staleLocks(change: Change): Promise<Hit[]> {
-  const touched = change.files.flatMap(({ path, status }) => {
-    const name = posix.basename(path);
-    if (status === "deleted" || change.partial) return [];
-    const kind = lockFiles.find(({ lock, manifest }) => name === lock || name === manifest);
-    return kind ? posix.join(posix.dirname(path), kind.manifest) : [];
-  });
+  const touched = new Set(change.files.flatMap(({ path, status }) => (status === "deleted" ? [] : path)));
+  const names = new Set([...touched].map((path) => posix.basename(path)));
+  const kinds = lockFiles.filter(({ lock, manifest }) => names.has(lock) || names.has(manifest));
+  if (change.partial || !kinds.length) return [];
+  const paths = await change.head.list();
+  const isManifest = (path: string) => kinds.some(({ manifest }) => posix.basename(path) === manifest);
   // The manifests among test data are often out of step on purpose.
-  const own = unique(touched).filter((path) => roleOf(path) === "source");
-  if (!own.length) return [];
-  const paths = new Set(await change.head.list());
-  return flatMapAsync(own, (manifest) => hitsFor(change, manifest, locksFor(manifest, paths)));
+  const manifests = paths.filter((path) => isManifest(path) && roleOf(path) === "source");
+  const [all, faults] = [new Set(paths), new Map()];
+  const hits = await flatMapAsync(manifests, (manifest) => {
+    const locks = locksFor(manifest, all);
+    const isTouched = touched.has(manifest) || locks.some(({ lock }) => touched.has(lock));
+    return isTouched ? hitsFor(change, manifest, locks, faults) : [];
+  });
+  return unique(hits);
 }

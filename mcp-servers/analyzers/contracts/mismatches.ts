@@ -12,6 +12,8 @@ export interface Mismatch {
 export interface Files {
   manifest: string;
   lock: string;
+  /** What this parser makes of the lock file, once for all its manifests. */
+  parsed(parse: (lock: string) => unknown): Promise<unknown>;
   /** The lock file's folder, and the manifest's below it: empty when they stand side by side. */
   root: string;
   member: string;

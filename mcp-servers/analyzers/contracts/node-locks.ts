@@ -36,7 +36,7 @@ export const npm: LockFormat = {
   severity: "high",
   async compare(files) {
     const { member } = files;
-    const lock: unknown = JSON.parse(files.lock);
+    const lock = await files.parsed(JSON.parse);
     if (member && !at(lock, "packages", member)) return [];
     const folders = foldersAbove(posix.join(member, "package.json"));
     const versionsOf = (name: string) => {
@@ -50,17 +50,21 @@ export const npm: LockFormat = {
   },
 };
 
+/** What the projects ask for comes before the long list of packages, in the last document. */
+function pnpmProjects(lock: string): unknown {
+  const top = lock
+    .split(/^---$/m)
+    .findLast((part) => part.trim())
+    ?.split(/^packages:$/m)[0];
+  return yamlLibrary().parse(top ?? "", { schema: "failsafe" });
+}
+
 export const pnpm: LockFormat = {
   install: "pnpm install --frozen-lockfile",
   update: "pnpm install",
   severity: "high",
-  compare({ manifest: text, lock: whole, member }) {
-    // What the projects ask for comes before the long list of packages, in the last document.
-    const top = whole
-      .split(/^---$/m)
-      .findLast((part) => part.trim())
-      ?.split(/^packages:$/m)[0];
-    const lock: unknown = yamlLibrary().parse(top ?? "", { schema: "failsafe" });
+  async compare({ manifest: text, parsed, member }) {
+    const lock = await parsed(pnpmProjects);
     const importer = at(lock, "importers") ? at(lock, "importers", member || ".") : !member && lock;
     if (!importer) return [];
     const manifest: unknown = JSON.parse(text);
