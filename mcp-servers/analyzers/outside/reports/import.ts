@@ -8,6 +8,9 @@ import { originOf } from "./origin.js";
 import { parseReport } from "./parse.js";
 import { type Placed, placeReport } from "./place.js";
 
+/** With these, ESLint, Ruff and Flake8 say that their other rules did not run on the file. */
+const unparsed = /^(syntax-error|invalid-syntax|E999)$/;
+
 /** A report describes head alone, so the diff decides what is new. No diagnostic is dropped. */
 export async function importReports({ reports = [], change, operator }: CheckContext): Promise<CheckResult> {
   const parsed = reports.map((file) => ({ name: file.name, report: parseReport(file) }));
@@ -25,6 +28,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
       result[elsewhere ? "notes" : "failures"].push(text);
     }
 
+    const unread = new Set<Placed>();
     for (const each of placed) {
       const { diagnostic, wholeFile, path } = each;
       // A remark on a whole file goes where the author was working.
@@ -33,7 +37,10 @@ export async function importReports({ reports = [], change, operator }: CheckCon
       const concerned = diagnostic.isNew || [hit, ...each.evidence].some((span) => isTouched(span, change));
       if (concerned && each.code !== undefined && !diagnostic.suppressed)
         result.hits.push(await withFix(hit, diagnostic.fix));
-      else result.preExisting.push(hit);
+      else {
+        result.preExisting.push(hit);
+        if (unparsed.test(diagnostic.ruleId) && isChanged(path)) unread.add(each);
+      }
     }
 
     const tell = (list: string[], what: string, isSuch: (each: Placed) => boolean) => {
@@ -44,6 +51,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
         );
       if (places.length) list.push(`${name} ${what}: ${someOf(places, 1)}.`);
     };
+    tell(result.failures, "could not parse a changed file", (each) => unread.has(each));
     const lost = (each: Placed) => each.code === undefined && each.candidates.some(isChanged);
     tell(result.failures, "names a path that fits several files", (each) => lost(each) && each.candidates.length > 1);
     tell(result.failures, "is not about this version, which lacks a line", (each) => lost(each) && !each.candidates[1]);

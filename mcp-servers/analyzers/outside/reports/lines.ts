@@ -6,10 +6,11 @@ import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./ty
 const located = /^(?<path>(?:[A-Za-z]:)?[^:"]+)(?<!(?:^|[\s[T])\d+):(?<line>\d+)(?:(?::\d+)+:?|:)\s*(?<rest>[^\s:].*)$/;
 const level = /^(?:fatal )?(error|warning|note|info|style|hint)(?:\[(\w+)\])?:\s*/i;
 /** Where tools put the rule: `E501 text`, `text [Error/no-undef]`, `text [arg-type]` or `text (errcheck)`. */
-const leadingId = /^([A-Z]{1,4}\d{3,4}|invalid-syntax):? (?:\[\*\] )?/;
+const leadingId = /^([A-Z]{1,5}\d{3,4}|invalid-syntax):? (?:\[\*\] )?/;
 const trailingId = /\s+(?:\[(?:(Error|Warning)\/)?([\w@/.,=-]+)\]|\(([A-Za-z][\w-]+)\))$/;
 const cleanRun = /^(All checks passed!|Success: no issues found.*|0 issues\.)$/m;
-const crash = /^(Traceback \(most recent call last\):|panic: .*|Oops! Something went wrong.*)$/m;
+const crash =
+  /^(Traceback \(most recent call last\):|panic: .*|Oops! Something went wrong.*|Found .*\(errors prevented further checking\))$/m;
 
 /** `file:line:column: message`, as most compilers and linters print it. Other lines, such as quoted code, are skipped. */
 export function readLines(output: string): Report | undefined {

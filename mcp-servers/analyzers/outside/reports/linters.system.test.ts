@@ -53,6 +53,36 @@ describe("ESLint's JSON", () => {
   });
 });
 
+describe("a report whose tool stopped at a syntax error", () => {
+  const fatal = (line) => [
+    { filePath: "a.js", messages: [{ fatal: true, severity: 2, message: "Parsing error", line }] },
+  ];
+  const base = { "a.js": "a;\nb;\n", "a.py": "a\nb\n", "b.py": "(\n" };
+  const ground = (report) => groundOutside(base, { "a.js": "a;\nc;\n", "a.py": "a\nc\n" }, { reports: [report] });
+
+  it.each([
+    [fatal(1), "could not parse a changed file: a.js:1"],
+    ["a.py:1:1: invalid-syntax: Expected a name\n", "could not parse a changed file: a.py:1"],
+    [
+      "b.py:1: error: Never closed  [syntax]\nFound 1 error in 1 file (errors prevented further checking)\n",
+      "prevented",
+    ],
+  ])("is no clean one: %j", async (report, cause) => {
+    expect((await ground(report)).failures).toEqual([expect.stringContaining(cause)]);
+  });
+
+  it("gives a finding for one on a changed line, and nothing for one in another file", async () => {
+    for (const report of [fatal(2), "a.py:2:1: invalid-syntax: Expected a name\n"])
+      expect(await ground(report)).toMatchObject({ failures: [], findings: [{ severity: "high" }] });
+    expect(await ground("b.py:1:1: E999 SyntaxError\n")).toMatchObject({ failures: [], findings: [] });
+  });
+});
+
+it("grades Ruff's longer codes in lines as it does in JSON", async () => {
+  const found = await imported({ "a.py": "a\nb\n" }, "a.py:1:1: PLR2004 Magic value\na.py:2:1: ASYNC100 No await\n");
+  expect(found.map(({ ruleId, severity }) => `${ruleId} ${severity}`).sort()).toEqual(["ASYNC100 low", "PLR2004 low"]);
+});
+
 describe.runIf(installed("ruff"))("a real run of Ruff", () => {
   const files = { "a.py": 'import os\r\nimport sys\r\n\r\nprint("é😀", f"a", nope)\r\nprint(sys == None)\r\n' };
   async function ruff(format: string) {
