@@ -25,10 +25,10 @@ const environmentTrouble = new RegExp(
     "no matching package|failed to download|failed to load source|attempting to make an HTTP request",
     "GOPROXY=off|missing go\\.sum entry|no required module provides|GOTOOLCHAIN=local|error NU1\\d{3}|NETSDK1045",
     "error TS(2688|7016|258[0-2]|259[1-3])|Could NOT find|Could not find a package configuration",
-    "network is unreachable|UnknownHostException|name resolution|connection refused",
+    "network is unreachable|UnknownHostException: |name resolution|connection refused",
     "(invalid (target|source) release|release version \\d+ not supported)",
     ": (command )?not found$|^make.*: No such file or directory$|cannot find -l",
-    "no space left on device|read-only file system|cannot allocate memory|out of ?memory",
+    "no space left on device|read-only file system|cannot allocate memory|out of memory|OutOfMemoryError: ",
   ].join("|"),
   "i",
 );
@@ -46,10 +46,10 @@ interface BuildOutput {
 }
 
 export function readBuildOutput(output: string, isOwnFile: (name: string) => boolean): BuildOutput {
-  // Compilers quote source lines, which may be very long or look like messages themselves.
+  // Compilers quote source lines, after their number or above a caret. Those may look like messages themselves.
   const lines = stripVTControlCharacters(output)
     .split(/\r?\n/)
-    .filter((line) => !/^\s*\d+ \|/.test(line))
+    .filter((line, at, all) => !/^\s*\d+ \|/.test(line) && !/^\s*~*\^[~^]*$/.test(all[at + 1] ?? ""))
     .map((line) => line.slice(0, 1000));
   const text = lines.join("\n");
   const matches = compilerErrors.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match.groups ?? {}));

@@ -1,0 +1,16 @@
+import { expect, it } from "vitest";
+import { readBuildOutput } from "./output.js";
+
+it.each([
+  "A.java:3: error: cannot find symbol\n  } catch (UnknownHostException e) {\n           ^\n  symbol: class UnknownHostException\n",
+  "A.java:3: error: unreported exception UnknownHostException; must be caught\n",
+  "A.java:3: error: incompatible types: OutOfMemoryError cannot be converted to int\n",
+  '  File "./a.py", line 3\n    print("connection refused"\n         ^\nSyntaxError: \'(\' was never closed\n',
+])("blames the machine for no word of the code: %j", (output) => {
+  expect(readBuildOutput(output, () => true)).toMatchObject({ errors: [{ fromLine: 3 }], trouble: undefined });
+});
+
+it.each(["java.net.UnknownHostException: packages.example", "java.lang.OutOfMemoryError: Java heap space"])(
+  "blames it for %s",
+  (line) => expect(readBuildOutput(line, () => true).trouble).toBe(line),
+);
