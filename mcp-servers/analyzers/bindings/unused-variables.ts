@@ -7,6 +7,7 @@ import { isMisread } from "../grammar-errors.js";
 import { mentions, usableText } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
 import { ruleCheck } from "../rule-check.js";
+import { unusedOnPurpose } from "./unused-on-purpose.js";
 
 export const unusedVariables = ruleCheck(
   {
@@ -50,7 +51,7 @@ function unusedLocals(source: SourceFile, file: ChangedFile): Named[] {
     const name = node.text();
     const word = name.replace(/^\$(?=.)/, "");
     const isUsed = mentions(text.slice(scope.start, scope.end), word, source).length !== 1;
-    if (isUsed || /^_|unused|ignored?|dummy/i.test(word)) return [];
+    if (isUsed || unusedOnPurpose.test(word)) return [];
     if (readsLocals?.test(source.code.slice(scope.start, scope.end)) || inMacro(source, name) || isBroken(scope))
       return [];
     return {

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
 import { scriptEndings, typedScript } from "../../symbols/index.js";
+import { unusedOnPurpose } from "../bindings/unused-on-purpose.js";
 import { toolNames } from "../outside/programs.js";
 import { askNode, type Ending, type Limits, runNode } from "./processes.js";
 
@@ -46,7 +47,7 @@ const oxlintOptions: Record<string, object> = {
     caughtErrors: "none",
     ignoreRestSiblings: true,
     ignoreUsingDeclarations: true,
-    varsIgnorePattern: "^_|[uU]nused|[iI]gnored?$|[dD]ummy",
+    varsIgnorePattern: unusedOnPurpose.source,
   },
   // Setting `image.src` or `input.value` to itself has an effect.
   "no-self-assign": { props: false },
