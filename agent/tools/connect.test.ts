@@ -41,3 +41,17 @@ it("reads every page of a server's tools and each form of answer, masks them, an
   await tools.close();
   expect(onsessionclosed).toHaveBeenCalledWith("one");
 });
+
+it.each([
+  [true, undefined, true],
+  [true, false, false],
+  [false, true, true],
+  [false, undefined, false],
+])("with `build.enabled` %s and the option %s, a build is asked for: %s", async (enabled, build, isAsked) => {
+  const config = JSON.stringify({ build: { enabled } });
+  const { change } = await changeOf({ ".proofmark/config.json": config }, { "a.txt": "b\n" });
+  const operator = operatorConfigSchema.parse({});
+  const tools = await connectTools(change, await loadPolicy(change.policyFiles), { operator, build });
+  onTestFinished(() => tools.close());
+  expect((await tools.call("findings")).data.build !== undefined).toBe(isAsked);
+});

@@ -41,7 +41,7 @@ export const outsideChecks: Check[] = [
     name: "build",
     rules: () => [buildRule],
     run: when(
-      ({ build, policy }) => build ?? policy.config.build.enabled,
+      ({ build }) => build,
       async () => (await import("./build/check.js")).checkBuild,
     ),
   },

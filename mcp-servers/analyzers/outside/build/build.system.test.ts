@@ -47,8 +47,8 @@ describe.runIf(sandboxed("make", "cc"))("a build with make", () => {
   it("takes its commands from base, and masks secrets in what the compiler says", async () => {
     const token = `ghp_${"aB3xK9mQ2wZ7".repeat(3)}`;
     const head = { "src/main.c": `#error ${token}\n`, ".proofmark/config.json": '{"build":{"commands":["true"]}}' };
-    const config = { build: { enabled: true, commands: ["cd src", "cc -c main.c"] } };
-    const grounding = await groundOutside(c, head, { config });
+    const config = { build: { commands: ["cd src", "cc -c main.c"] } };
+    const grounding = await groundOutside(c, head, { config, build: true });
     expect(grounding.build?.status).toBe("code-error");
     expect(JSON.stringify(grounding)).not.toContain(token);
   });
