@@ -143,8 +143,8 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
         const failed = results.filter(hasFailed).filter((test) => !hindered.includes(test));
         if (!failed.length) continue;
         const before = noted(`${path} on base, though it fails on head`, await onBase(file));
-        const passed = before.filter((test) => !hasFailed(test));
-        const suspects = failed.filter(({ name }) => passed.some((test) => test.name === name || name === path));
+        const passed = before.every(hasFailed) ? [] : passedIn(path, before);
+        const suspects = failed.filter(({ name }) => passed.includes(testId(path, name)));
         if (!suspects.length) continue;
         const again = noted(`${path} a second time, though it newly fails`, await onHead(file)).filter(hasFailed);
         const failures = suspects.filter(({ name }) => again.some((test) => test.name === name));

@@ -58,8 +58,7 @@ export async function testClaim(
   workshop: Workshop,
   signal: AbortSignal,
 ): Promise<{ text: string; proof?: Proof }> {
-  const { change, symbols } = workshop.context;
-  const file = await symbols.file(at.path);
+  const file = await workshop.context.symbols.file(at.path);
   if (!file) throw new CannotRun(`there is no source file ${at.path}`);
   const statement = statementAround(file, file.startOfLine(at.fromLine));
   const cited = { ...at, fromLine: Math.min(at.fromLine, statement ? lineOf(statement) : Infinity) };
@@ -76,10 +75,7 @@ export async function testClaim(
   if (!counts(head))
     return { text: `The script did not run lines ${at.fromLine}-${at.toLine}, and settles nothing. It ${after}` };
 
-  const changed = changedFile(change, at.path);
-  const old = { ...script, path: changed?.oldPath ?? at.path };
-  const base =
-    changed?.status === "added" ? undefined : await runOnce(old, "base", workshop, signal).catch(unlessCannotRun);
+  const base = await runOnBase(script, workshop, signal);
   const before = base?.lines.length && base.ended !== "invalid" ? told(base, "past") : undefined;
   const lines = [
     `It ran the cited lines, and ${after}`,
@@ -94,7 +90,12 @@ export async function testClaim(
   };
 }
 
-const unlessCannotRun = (error: unknown) => void whyNotRun(error);
+/** Undefined if base lacks the file, or cannot run it. */
+async function runOnBase(script: Script, workshop: Workshop, signal: AbortSignal): Promise<Outcome | undefined> {
+  const { status, oldPath = script.path } = changedFile(workshop.context.change, script.path) ?? {};
+  if (status === "added") return undefined;
+  return runOnce({ ...script, path: oldPath }, "base", workshop, signal).catch((error) => void whyNotRun(error));
+}
 
 /** Whether a proof still holds once some files are patched. Undefined if the run cannot tell. */
 export async function recheck(
@@ -120,8 +121,8 @@ export async function recheck(
   if (patched.ended === "invalid") return undefined;
   const isAlike = (a: Outcome, b: Outcome) => !contrastOf(a, b) && a.ended === b.ended && a.printed === b.printed;
   if (isAlike(await runOnce(script, "head", workshop, signal), patched)) return "remains";
-  const base = proof.before ? await runOnce(script, "base", workshop, signal).catch(unlessCannotRun) : undefined;
+  const base = proof.before ? await runOnBase(script, workshop, signal) : undefined;
   if (base && isAlike(base, patched)) return "gone";
   // An outcome that is new, and not the old one either, may or may not be right.
-  return base || patched.fault || patched.ended === "hung" ? undefined : "gone";
+  return proof.before || patched.fault || patched.ended === "hung" ? undefined : "gone";
 }

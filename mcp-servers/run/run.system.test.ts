@@ -209,6 +209,14 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect(await fault("def mean(values):\n    return sum(values[:]) / len(values)\n")).toBe("remains");
   });
 
+  it("checks a patch to a renamed file against the file that it was", async () => {
+    const code = (step: number) => `"""Counts up, a step at a time."""\ndef after(x):\n    return x + ${step}\n`;
+    const { call } = await server({ "old.py": code(1) }, { "old.py": null, "new.py": code(2) });
+    const proof = { script: "# In new.py\nafter(1)", before: "returned 2", after: "returns 3" };
+    const fault = async (step) => (await call("run_proof", { proof, files: { "new.py": code(step) } })).data.fault;
+    expect([await fault(1), await fault(999)]).toEqual(["gone", undefined]);
+  });
+
   it("blames no change for a variable that the sandbox lacks, nor for an error that the caller catches", async () => {
     const code = "import os\ndef host(name):\n    return name\ndef port(text):\n    return 80\n";
     const caller =
@@ -622,6 +630,28 @@ describe("the project's tests", () => {
     expect(findings).toMatchObject([
       { ruleId: "run/test-fails", path, title: `The test ${name} passed, and now fails`, proof: { before: "passed" } },
     ]);
+  });
+
+  it.runIf(sandboxed("node"))("tests of one name in two suites are told apart", async () => {
+    const suite = (name, sum) =>
+      `describe("${name}", () => { it("works", () => assert.equal(sum(1, 2), ${sum})); });\n`;
+    const top = cases("node:test")
+      .replace("{ test }", "{ describe, it }")
+      .replace(/^test.*\n/gm, "");
+    const base = { ...source, "sum.test.mjs": top + suite("sound", 3) + suite("broken", 4) };
+    const titles = async (sum) =>
+      (await (await server(base, { "sum.mjs": ["a + b", sum] })).run()).findings.map(({ title }) => title);
+    expect(await titles("b + a")).toEqual([]);
+    expect(await titles("a - b")).toEqual(["The test sound works passed, and now fails"]);
+  });
+
+  it.runIf(sandboxed("pytest"))("a case's name may hold a dash", async () => {
+    const tests = `import pytest\nfrom calc import add\n@pytest.mark.parametrize("text", ["1 - 2", "1 - 3"])\ndef test_add(text):\n    assert add(1, 1) == int(text[-1])\n`;
+    const base = { "calc.py": "def add(a, b):\n    return a + b\n", "test_calc.py": tests };
+    const titles = async (sum) =>
+      (await (await server(base, { "calc.py": ["a + b", sum] })).run()).findings.map(({ title }) => title);
+    expect(await titles("b + a")).toEqual([]);
+    expect(await titles("a - b")).toEqual(["The test test_add[1 - 2] passed, and now fails"]);
   });
 
   it.runIf(sandboxed("node"))("a file's only test that is turned off has not run again", async () => {

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { isWithin } from "../../util/index.js";
 import { findProgram } from "./programs.js";
 
@@ -16,6 +16,13 @@ export function systemMounts(): string[] {
     .flatMap((path) =>
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
     );
+}
+
+/** The operator may mount a cache itself, or the folder above it. One that is named after a project's folder wins. */
+export function mountedCache(mounts: string[], ending: string, folders: string[] = []): string | undefined {
+  const caches = mounts.flatMap((mount) => [resolve(mount), resolve(mount, ending.split("/")[1] ?? ".")]);
+  const endings = [...folders, "."].map((folder) => join("/", folder, ending));
+  return endings.flatMap((end) => caches.filter((cache) => cache.endsWith(end)))[0];
 }
 
 interface Toolchain {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { mountedCache } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
 import { capturesOf, goModuleCache, goOffline } from "../../symbols/index.js";
 import type { RunLanguage, TestResult } from "./types.js";
@@ -23,7 +24,7 @@ export const go: RunLanguage = {
   async install(_, project) {
     if (!(await findProgram("go"))) return undefined;
     const folders = [
-      ...project.mounts,
+      ...project.mounts.map((mount) => mountedCache([mount], "pkg/mod") ?? mount),
       ...[goModuleCache, ".cache/go-build"].flatMap((folder) => (project.home ? join(project.home, folder) : [])),
     ];
     const [modules = "", built = ""] = ["cache/download", "trim.txt"].map((mark) =>

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
-import { basename, isAbsolute, join, posix } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { memoize } from "../../../util/index.js";
+import { foldersAbove, memoize } from "../../../util/index.js";
+import { mountedCache } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
 import {
   type Declaration,
@@ -20,7 +21,8 @@ import type { Callable, Calling, Installation, Project, RunLanguage, TestResult 
 /** The operator's packages stand in for those of the repository's top. */
 function packageFolders(paths: string[], project: Project) {
   const own = project.installed(["node_modules"], paths);
-  const mounted = project.mounts.find((mount) => basename(mount) === "node_modules");
+  const folders = paths.flatMap(foldersAbove).filter((folder) => folder !== ".");
+  const mounted = mountedCache(project.mounts, "node_modules", folders);
   return own.length || !mounted ? own : [{ folder: "node_modules", real: mounted }];
 }
 
@@ -183,13 +185,20 @@ function results(output: string, path: string): TestResult[] {
   );
 }
 
+/** A test's name starts with those of its suites, as in Jest. */
 function tapResults(output: string, path: string): TestResult[] {
-  const blocks = output.matchAll(/^ *(not )?ok \d+ - (.*)\n((?: +---\n[\s\S]*?\n +\.\.\.$)?)/gm);
-  return [...blocks].flatMap(([, failed, name = "", details = ""]) => {
-    if (/ # (SKIP|TODO)/.test(name) || details.includes("subtestsFailed")) return [];
-    const isFile = name.endsWith(posix.basename(path));
-    const error = isFile ? /^# (\w*Error.*)/m.exec(output) : /error: (?:\|-)?([\s\S]*?)\n +(code|stack):/.exec(details);
-    return { name: isFile ? path : name, failure: failed && (error?.[1] ?? "failed") };
+  const blocks = output.matchAll(/^( *)(?:# Subtest: (.*)|(not )?ok \d+ - (.*)\n((?: +---\n[\s\S]*?\n +\.\.\.$)?))/gm);
+  const isFile = (name: string) => name.endsWith(posix.basename(path));
+  const suites: string[] = [];
+  return [...blocks].flatMap(([, indent = "", begun, failed, name = "", details = ""]) => {
+    const depth = indent.length / 4;
+    if (begun !== undefined) suites[depth] = begun;
+    if (begun !== undefined || / # (SKIP|TODO)/.test(name) || details.includes("subtestsFailed")) return [];
+    const error = isFile(name)
+      ? /^# (\w*Error.*)/m.exec(output)
+      : /error: (?:\|-)?([\s\S]*?)\n +(code|stack):/.exec(details);
+    const fullName = [...suites.slice(0, depth).filter((suite) => !isFile(suite)), name].join(" ");
+    return { name: isFile(name) ? path : fullName, failure: failed && (error?.[1] ?? "failed") };
   });
 }
 

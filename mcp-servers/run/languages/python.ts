@@ -74,7 +74,7 @@ function testCommand({ path, text, names }: { path: string; text: string; names:
 }
 
 function results(output: string, path: string): TestResult[] {
-  return [...output.matchAll(/^(PASSED|FAILED|ERROR) (.+?\.py)(?:::(.+?))?(?: - (.*))?$/gm)].map(
+  return [...output.matchAll(/^(PASSED|FAILED|ERROR) (.+?\.py)(?:::([^[\n]+?(?:\[.*?\])?))?(?: - (.*))?$/gm)].map(
     ([, status, , name = path, message]) => ({
       name,
       failure: status === "PASSED" ? undefined : (message ?? /^E +(.*)/m.exec(output)?.[1] ?? "failed"),

@@ -1,6 +1,6 @@
-import { join } from "node:path";
 import type { toolchains as names } from "../../../../policies/index.js";
 import { pickBy } from "../../../../util/index.js";
+import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
 import { goOffline, typedScript } from "../../../symbols/index.js";
 
@@ -89,13 +89,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
   make: { marker: /^(GNUm|[Mm])akefile$/, compiles: native, programs: ["make", "cc", "c++"], script: 'make -k "$@"' },
 };
 
-/** The operator may mount a cache itself, or the folder above it. One that is named after the project's folder wins. */
 export function cacheEnv(toolchain: Toolchain, mounts: string[], folder: string): Record<string, string> {
-  const cache = (ending: string) =>
-    mounts.find((mount) => mount.endsWith(join("/", folder, ending))) ??
-    mounts
-      .flatMap((mount) => [join(mount, "."), join(mount, ending.split("/")[1] ?? ".")])
-      .map((path) => path.replace(/\/$/, ""))
-      .find((path) => path.endsWith(`/${ending}`));
+  const cache = (ending: string) => mountedCache(mounts, ending, [folder]);
   return pickBy(toolchain.env?.(cache) ?? {}, (value) => value !== undefined) as Record<string, string>;
 }
