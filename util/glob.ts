@@ -43,6 +43,17 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   return (path) => isNamed(path) || matches(path);
 }
 
+/** A pattern of `.gitattributes`. It has no braces or groups, and one that fits a folder says nothing of the files in it. */
+export function attributeMatcher(pattern: string): (path: string) => boolean {
+  const glob = (pattern.includes("/") ? pattern : `**/${pattern}`)
+    .replace(/^\/(?=.)/, "")
+    .replace(/(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])/g, "*")
+    .replace(/\/\*\*$/, "/**/*")
+    .replace(/(?<!\\)[(){}|+]/g, "\\$&");
+  refuseIfSlow(glob.replace(/\\./g, "_"));
+  return picomatch(glob, { dot: true, nonegate: true, posix: true });
+}
+
 /** Compiling takes far longer than matching, and callers ask about thousands of paths in turn. */
 const compiled = new LRUCache<string, (path: string) => boolean>({ max: 1000 });
 

@@ -36,7 +36,7 @@ export async function sortFiles(change: Change, config: Config): Promise<Facts &
       !isIgnored(path),
   );
   const declared = declaredRoles((claimed.length && (await change.policyFiles.read(".gitattributes"))) || "");
-  const [first, ...more] = claimed.filter(({ path }) => !declared(path));
+  const [first, ...more] = claimed.filter(({ path, role }) => !declared(path)[role]);
   const others = more.length ? `, like ${plural(more.length, "other file")}` : "";
   return {
     toRead: change.files.filter((_, index) => !endings[index]),

@@ -3,11 +3,11 @@ import { groupBy, InputError, mapInBatches, once, sizeText, sortedBy } from "../
 import { diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { limits } from "./limits.js";
 import { addedLines } from "./lines.js";
-import { declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
+import { type Declared, declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
 import { findSecrets, maskSecrets } from "./secrets/find.js";
 import { decode, isBinary, splitLines } from "./text.js";
 import { type Entry, isSafePath, modes } from "./tree.js";
-import type { ChangedFile, FileRole } from "./types.js";
+import type { ChangedFile } from "./types.js";
 
 /** The two versions of a file that may differ. */
 export interface Pair {
@@ -109,11 +109,7 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
   return mapInBatches(pairs, both);
 }
 
-function describe(
-  loaded: Loaded,
-  declared: (path: string) => FileRole | undefined,
-  oldSecrets: () => Set<string>,
-): ChangedFile {
+function describe(loaded: Loaded, declared: (path: string) => Declared, oldSecrets: () => Set<string>): ChangedFile {
   const { path, oldPath, before, after } = loaded;
   const unreadable = after?.unreadable ?? before?.unreadable;
   const file: ChangedFile = {
@@ -121,14 +117,14 @@ function describe(
     oldPath,
     status: !before ? "added" : !after ? "deleted" : path === oldPath ? "modified" : "renamed",
     kind: unreadable ? "text" : ((after ?? before)?.kind ?? "text"),
-    role: declared(path) ?? roleOf(path, (after ?? before)?.text),
+    role: roleOf(path, (after ?? before)?.text, declared(path)),
     modeChanged: Boolean(before && after && before.mode !== after.mode),
     hunks: [],
     secrets: [],
   };
   // A change cannot exempt a file from review by adding a marker to it, or by editing it on its way to `vendor/`.
   if (before && after && (unreadable || before.text !== after.text) && isMachineMade(file.role)) {
-    const earlier = declared(oldPath) ?? roleOf(oldPath, before.text);
+    const earlier = roleOf(oldPath, before.text, declared(oldPath));
     if (!isMachineMade(earlier)) file.role = earlier;
   }
   if (unreadable) return { ...file, unreadable };

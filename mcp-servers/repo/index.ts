@@ -16,7 +16,7 @@ export {
 export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { isCommitId } from "./revisions.js";
-export { isExample, isFixture, isMachineMade, mayBeFixture, roleOf, withoutPackage } from "./roles.js";
+export { isExample, isFixture, isMachineMade, isSurelyExample, mayBeFixture, roleOf, withoutPackage } from "./roles.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot, readLines } from "./snapshot.js";

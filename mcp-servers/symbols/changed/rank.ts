@@ -1,5 +1,5 @@
 import { escapeRegex } from "../../../util/index.js";
-import { type Match, roleOf, withoutPackage } from "../../repo/index.js";
+import { isSurelyExample, type Match, roleOf } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import { namingSymbols } from "../languages/unparsed.js";
 import { closeness, endingIn } from "../paths.js";
@@ -11,10 +11,7 @@ import { type Subject, wordsFor } from "./subject.js";
 /** Outside code, a longer line is a description. */
 const maxDataLength = 160;
 const views = endingIn(namingSymbols);
-const examples = /(^|\/)(examples?|samples?|benchmarks?|benches|playgrounds?|docs?)\//i;
 const mocks = /(^|\/)mocks?[_/]|_mocks?\.\w+$/;
-/** Stricter than `isExample`: a match here hides a use, and `audio-samples/` or `demo_mode/` can be the product. */
-const inExamples = (path: string) => examples.test(withoutPackage(path));
 
 /** A line that branches on a value, or takes a text apart, is where a changed meaning shows. */
 const decides =
@@ -25,7 +22,7 @@ export const asideCost = 10;
 
 /** Lower is more telling: other source files, nearest first, then the changed file itself. */
 export function placeCost(path: string, home: string): number {
-  const isAside = roleOf(path) !== "source" || mocks.test(path) || (inExamples(path) && !inExamples(home));
+  const isAside = roleOf(path) !== "source" || mocks.test(path) || (isSurelyExample(path) && !isSurelyExample(home));
   return (
     (isAside ? asideCost + 2 : 0) +
     (path === home ? 1.5 : 0) +
