@@ -195,8 +195,29 @@ describe("tables and columns", () => {
     ["2.sql", "DROP TABLE users;\nALTER TABLE new_users RENAME TO users;"],
     ["2.sql", "DROP TABLE IF EXISTS users; CREATE TABLE users (nick text);"],
     ["2.sql", "ALTER TABLE players DROP COLUMN nick;"],
+    ["2.sql", "--rollback DROP TABLE users;"],
+    ["2.sql", "SELECT 1; -- later: DROP TABLE users;"],
+    ["2.sql", "SELECT 1; /* later:\nALTER TABLE users DROP COLUMN nick;\n*/"],
+    ["2.sql", "SELECT 1;\n-- +goose Down\nDROP TABLE users;"],
+    ["2.py", "#op.drop_table('users')\npass  # later: op.drop_column('users', 'nick')"],
+    ["2.py", 'op.execute("""\n--DROP TABLE users;\n""")'],
+    ["2.js", "/*\nknex.schema.dropTable('users');\n*/"],
   ])("%s takes nothing away: %s", async (name, text) => {
     expect(await found(files, { [`migrations/${name}`]: `${text}\n` })).toEqual([]);
+  });
+
+  test.each([
+    ["migrations/2.sql", "SELECT '--', '/*'; DROP TABLE users; --users is unused\n/* users */", ""],
+    ["db/V2__people.sql", "DROP TABLE users;", ""],
+    ["sql/002_people.sql", "DROP TABLE users;", ""],
+    ["scripts/teardown.sql", "DROP TABLE IF EXISTS users;", "?"],
+  ])("a drop is proof only in a migration: %s", async (path, text, mark) => {
+    expect(await found(files, { [path]: `${text}\n` })).toEqual([`a.go:5${mark}`, `b.py:1${mark}`]);
+  });
+
+  test("a query in a comment uses nothing", async () => {
+    const queries = { "q.sql": "--SELECT 1 FROM users;\n/*\nSELECT 1 FROM users;\n*/\nSELECT 1 FROM users; -- all\n" };
+    expect(await found(queries, { "migrations/2.sql": "DROP TABLE users;\n" })).toEqual(["q.sql:5"]);
   });
 
   test("a column that may be the other table's is a lead", async () => {

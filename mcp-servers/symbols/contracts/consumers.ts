@@ -3,7 +3,7 @@ import { type Change, isAddedIn, type Match, roleOf, type Snapshot, splitLines }
 import { byWord } from "../resolve/by-word.js";
 import { hasWord } from "../source/expressions.js";
 import { looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
-import { identity, providersIn, spellingsOf, withName } from "./forms.js";
+import { identity, providersIn, spellingsOf, withName, withoutSqlComments } from "./forms.js";
 import type { Break, Contract, Scene, Withdrawn } from "./types.js";
 
 /** A line this near that has the new name shows that both are served on purpose. */
@@ -24,8 +24,12 @@ export async function searchFor(words: string[], change: Change): Promise<Mentio
   const found = await head.search({ patterns: unique(words), wholeWord: true, files });
   const live: Match[] = [];
   for (const [path, matches] of groupBy(found, (match) => match.path)) {
-    if (!isWritten(roleOf(path, await head.read(path)))) continue;
-    live.push(...matches.filter(({ text }) => text.length <= maxLineLength && !looksLikeComment(text)));
+    const whole = (await head.read(path)) ?? "";
+    if (!isWritten(roleOf(path, whole))) continue;
+    const bare = withoutSqlComments(whole, path);
+    const lines = bare === whole ? [] : splitLines(bare);
+    const written = matches.map((match) => ({ ...match, text: lines[match.line - 1] ?? match.text }));
+    live.push(...written.filter(({ text }) => text.length <= maxLineLength && !looksLikeComment(text)));
   }
   const isAdded = isAddedIn(change);
   return { of: memoize(byWord(live, words)), isNew: ({ path, line }) => isAdded(path, line) };
@@ -87,7 +91,7 @@ async function inConsumerForm({ consumers }: Contract, spellings: string[], ment
   const patterns = consumers.map(({ line }) => withName(line, name));
   const uses = [];
   for (const [path, matches] of groupBy(mentions, (match) => match.path)) {
-    const text = (await head.read(path)) ?? "";
+    const text = withoutSqlComments((await head.read(path)) ?? "", path);
     const applies = consumers.map(({ files, when }) => files.test(path) && (when?.test(text) ?? true));
     const lines = applies.includes(true) ? splitLines(text) : [];
     for (const use of matches.filter((match) => !looksLikeImport(match.text))) {

@@ -4,7 +4,7 @@ import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
 import { holdingCode } from "../languages/unparsed.js";
 import { endingIn } from "../paths.js";
-import { indentOf, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
+import { blank, indentOf, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
 import type { Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
@@ -29,6 +29,13 @@ export function listedForms<Form>(
 export const withoutComments = (text: string): string =>
   text.replace(/.+/g, (line) => (line.length > maxLineLength || looksLikeComment(line) ? "" : line));
 
+/** A string, or a comment. MySQL runs what follows `/*!`. */
+const sqlAside = /('[^'\n]*')|--.*|^[ \t]*#.*|\/\*(?!!)[\s\S]*?(?:\*\/|(?![\s\S]))/gm;
+
+/** SQL is not parsed, and a line's start does not show its comments. Other files stay as they are. */
+export const withoutSqlComments = (text: string, path: string): string =>
+  /\.sql$/i.test(path) ? text.replace(sqlAside, (whole, string) => string ?? blank(whole)) : text;
+
 /** A form with a pattern in the place of its `NAME`. */
 export const withName = ({ source, flags: own }: RegExp, name: string, flags = own): RegExp =>
   new RegExp(
@@ -52,7 +59,7 @@ export function entriesMatching(pattern: RegExp, text: string): Entry[] {
 }
 
 export function providersIn(forms: ProviderForm[], path: string, text: string): (Provider & { doubtful: boolean })[] {
-  const live = withoutComments(text);
+  const live = withoutComments(withoutSqlComments(text, path));
   return forms
     .filter(({ files, when }) => files.test(path) && (when?.test(live) ?? true))
     .flatMap(({ read, under, open, doubtful = false }) => {

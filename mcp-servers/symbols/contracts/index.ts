@@ -40,7 +40,7 @@ export const brokenContracts = (change: Change, symbols: Symbols): Promise<Break
 async function trace(change: Change, symbols: Symbols): Promise<Break[]> {
   // A bare diff shows neither all providers nor the consumers.
   if (change.partial) return [];
-  const withdrawn = (await withdrawnNames(change, contracts)).filter((gone) => spellingsOf(gone).length);
+  const withdrawn = (await withdrawnNames(change, contracts, symbols)).filter((gone) => spellingsOf(gone).length);
   const renames = renamesIn(change);
   const words = [
     ...withdrawn.flatMap((gone) => spellingsOf(gone)),

@@ -18,6 +18,8 @@ const sql = notation("\\s+", '(?:[\\w"`]+\\.)?["`[]?', '\\b["`\\]]?', "gim");
 const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
 
 const migration = new RegExp(`${migrations.source}|\\.sql$`, "i");
+/** Outside a folder of migrations, a step is known by its version: `V2__a.sql`, `002_a.sql` or `002_a/up.sql`. */
+const applied = new RegExp(`${migrations.source}|(^|/)v?\\d[^/]*\\.sql$|[/._-]up\\.sql$`, "i");
 const rollbackFile = /(^|[/._-])(down|rollback|undo|revert)(\/|\.\w+$)|(^|\/)U\d+\w*__/i;
 const rollback =
   /^.*(\b(def|function|func|async|void|fn|const) (self\.)?down(grade)?\b|\bexports\.down\b|^[ \t]*down\s*[:(]|\+(goose|migrate) down|migrate:down|\breverse_sql\b|\.down (do|\{))/im;
@@ -81,6 +83,7 @@ export const tables: Contract = {
     step(call(/(?:\brename_?table|Schema::rename)\(? <NAME>, <TO>/)),
   ],
   forward,
+  applied,
   consumers: [
     { files: anyFile, line: /\b(FROM|JOIN|INTO|UPDATE)\s+(\w+\.)?["`]?NAME(?![\w.(])/i },
     { files: code, line: /(DB::table|\bknex|__tablename__\s*=|\$table\s*=|@Table\(\s*name\s*=)[\s(]*["']NAME["']/ },
@@ -161,6 +164,7 @@ export const columns: Contract = {
     step(call(/\b(?:Remove|Rename)Field\( <OWNER>, <NAME>(?:, <TO>)?/), { doubtful: true }),
   ],
   forward,
+  applied,
   consumers: [{ files: new RegExp(`${code.source}|\\.(sql|xml|sh|prisma)$`), line: /NAME/ }],
   removal: "proven",
   judge: judgeColumn,

@@ -84,6 +84,8 @@ export interface Contract {
   retractions?: ProviderForm[];
   /** The part of a file in which those take effect. */
   forward?(text: string, path: string): string;
+  /** The files in which they surely do. Any other may be a script that nobody runs on real data. */
+  applied?: Files;
   consumers: ConsumerForm[];
   /**
    * Whether a name that goes with no successor is surely gone. A library or a convention may take over a route, but

@@ -1,10 +1,19 @@
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, range, uniqueBy } from "../../../util/index.js";
+import { flatMapAsync, groupBy, range, spliced, uniqueBy } from "../../../util/index.js";
 import { addedLines, type Change, type ChangedFile, linesOf, splitLines } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
 import { hasWord, wordOffsets } from "../source/expressions.js";
-import { looksLikeComment, sharedWords, wordsOf } from "../source/words.js";
-import { entriesMatching, identity, providersIn, replacedLines, spellingsOf, withoutComments } from "./forms.js";
+import { blank, looksLikeComment, sharedWords, wordsOf } from "../source/words.js";
+import type { Symbols } from "../types.js";
+import {
+  entriesMatching,
+  identity,
+  providersIn,
+  replacedLines,
+  spellingsOf,
+  withoutComments,
+  withoutSqlComments,
+} from "./forms.js";
 import type { Contract, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const spanAt = ({ path, line }: Provider) => lineSpan(path, line);
@@ -68,14 +77,31 @@ async function lostFrom(contract: Contract, file: ChangedFile, change: Change): 
   });
 }
 
+/** The start of a file with its comments blanked, and those of the SQL in its strings. */
+async function uncommented(text: string, path: string, symbols: Symbols): Promise<string> {
+  const source = await symbols.file(path);
+  if (!source?.text.startsWith(text)) return withoutSqlComments(text, path);
+  const blanks = source.comments.map(({ start, end }) => ({ start, end, text: blank(text.slice(start, end)) }));
+  return spliced(text, blanks).replace(/(?<=^|;)[ \t]*--.*/gm, "");
+}
+
 /** What the change's new migration steps take away, unless a later step names it again, as a table's rebuilding does. */
-async function retractedIn(contract: Contract, files: ChangedFile[], change: Change): Promise<Withdrawn[]> {
-  const { retractions = [], forward = (text) => text } = contract;
+async function retractedIn(
+  contract: Contract,
+  files: ChangedFile[],
+  change: Change,
+  symbols: Symbols,
+): Promise<Withdrawn[]> {
+  const { retractions = [], forward = (text) => text, applied } = contract;
   const steps = files.filter(
     ({ path, status }) => status !== "deleted" && retractions.some((form) => form.files.test(path)),
   );
   const read = await Promise.all(
-    steps.map(async (file) => ({ file, text: forward((await change.head.read(file.path)) ?? "", file.path) })),
+    steps.map(async (file) => {
+      // A comment can mark where the forward part ends.
+      const text = forward((await change.head.read(file.path)) ?? "", file.path);
+      return { file, text: await uncommented(text, file.path, symbols) };
+    }),
   );
   const found = read.flatMap(({ file, text }) => {
     const added = addedLines(file);
@@ -87,7 +113,13 @@ async function retractedIn(contract: Contract, files: ChangedFile[], change: Cha
   });
   return found
     .filter((one) => !read.some(({ file, text }) => namesLater(one, file, text)))
-    .map((one) => ({ ...one, contract, at: spanAt(one), retracted: true }));
+    .map((one) => ({
+      ...one,
+      contract,
+      at: spanAt(one),
+      retracted: true,
+      doubtful: one.doubtful || !applied?.test(one.path),
+    }));
 }
 
 function namesLater({ name, path, line }: Provider, file: ChangedFile, text: string): boolean {
@@ -101,12 +133,12 @@ function namesLater({ name, path, line }: Provider, file: ChangedFile, text: str
 }
 
 /** The names that the change renames or removes. */
-export async function withdrawnNames(change: Change, contracts: Contract[]): Promise<Withdrawn[]> {
+export async function withdrawnNames(change: Change, contracts: Contract[], symbols: Symbols): Promise<Withdrawn[]> {
   const files = change.files.filter(
     ({ role, kind, unreadable }) => role === "source" && kind === "text" && !unreadable,
   );
   const all = await flatMapAsync(contracts, async (contract) => [
-    ...(await retractedIn(contract, files, change)),
+    ...(await retractedIn(contract, files, change, symbols)),
     ...(await flatMapAsync(files, (file) => lostFrom(contract, file, change))),
   ]);
   if (!all.length) return [];
