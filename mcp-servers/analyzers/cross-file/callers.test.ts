@@ -69,6 +69,23 @@ test("commas in closures and type arguments do not count", async () => {
   ]);
 });
 
+test.each(["i, (a, b) in", "(i, (a, b)), c in", "i, [a, b]in", "(i, a), (b, c)in"])(
+  "a generator over `%s` is one argument",
+  async (target) => {
+    const files = { "a.py": "def total(xs):\n    pass\n", "b.py": "from a import total\npairs = []\n" };
+    const calls = `${files["b.py"]}total(i for ${target} pairs)\ntotal((i for ${target} pairs), 2)\n`;
+    expect(await found(files, { "b.py": calls })).toEqual(["b.py:4 wrong-call"]);
+  },
+);
+
+test.each([
+  ["py", "def go(x):\n    pass\n", "from a import (\n    stop,  #first, (old)\n    go,\n)\ngo(1)\n"],
+  ["ts", "export function go(x) {}\n", 'import {\n  /* one,\n  two } */ go,//it\n} from "./a";\ngo(1);\n'],
+])("%s: a comment in a list of imports hides no name", async (ending, lib, user) => {
+  const files = { [`a.${ending}`]: lib, [`b.${ending}`]: user };
+  expect(await found(files, { [`a.${ending}`]: ["(x)", "(x, y)"] })).toEqual([`b.${ending}:5 broken-call`]);
+});
+
 test("reordered parameters: certain when names or types prove it, silent once the caller follows", async () => {
   const files = {
     "a.py": "def copy(source, target):\n    pass\n",

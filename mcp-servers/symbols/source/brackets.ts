@@ -49,7 +49,8 @@ export function anglePartner(code: string, at: number): number {
 }
 
 /** Commas that belong to one item: the parameters of a closure or lambda, and the targets of a comprehension. */
-const bindingList = /(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda\b(?!\s*[,)=.])[^:;]*:|for\s[^()]*?\sin\b/y;
+const bindingList =
+  /(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda\b(?!\s*[,)=.])[^:;]*:|(?<![.:>])for\b(?:[^():]|\((?:[^()]|\([^()]*\))*\))*?(?<=[\s)\]])in\b/y;
 
 /** The comma-separated items in a range, trimmed. */
 export function splitList(code: string, { start, end }: Range): Range[] {

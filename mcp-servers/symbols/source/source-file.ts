@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { LRUCache } from "lru-cache";
 import type { Span } from "../../../policies/index.js";
-import { memoize } from "../../../util/index.js";
+import { memoize, spliced } from "../../../util/index.js";
 import { type Facts, type Import, languages, loadsIn } from "../languages/index.js";
 import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
@@ -152,6 +152,17 @@ export class SourceFile {
     return this.comments.some((range) => holds(range, offset));
   }
 
+  /** The text of a range, with one space for each comment. */
+  #withoutComments({ start, end }: Range): string {
+    const text = this.text.slice(start, end);
+    if (text === this.code.slice(start, end)) return text;
+    const inside = this.comments.filter((one) => start <= one.start && one.start < end);
+    return spliced(
+      text,
+      inside.map((one) => ({ start: one.start - start, end: one.end - start, text: " " })),
+    );
+  }
+
   inImport(offset: number): boolean {
     return this.#readImports().statements.some((range) => holds(range, offset));
   }
@@ -281,11 +292,7 @@ export class SourceFile {
     this.#imports = { statements: [], names: [] };
     for (const [kind, node] of this.nodesOf(Object.keys(this.facts.imports))) {
       const range = rangeOf(node);
-      const text = this.text.slice(range.start, range.end);
-      const names =
-        this.facts.imports[kind]?.(
-          text.length > 20_000 ? text : text.replace(/(?<=^|[\s,{(])(\/\/|# ).*|\/\*.*?\*\//g, ""),
-        ) ?? [];
+      const names = this.facts.imports[kind]?.(this.#withoutComments(range)) ?? [];
       this.#imports.names.push(...names.map((name) => ({ ...name, ...range })));
       const declares = node.field("declaration") !== null;
       if ((names.length && !declares) || /import|include/.test(kind)) this.#imports.statements.push(range);
