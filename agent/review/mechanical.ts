@@ -1,16 +1,11 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { factsOf, stringLiteral } from "../../mcp-servers/symbols/index.js";
+import { spacingMatters, tokensIn } from "../../mcp-servers/symbols/index.js";
 import { runsOf } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { type RenameTest, renamesOf } from "./repeats.js";
 
 /** A shorter run of equal lines may be chance, and saves little. */
 const shortestMove = 8;
-
-const otherToken = /\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/;
-
-/** Texts, comments and what may be a regular expression are single tokens, and so is the end of a line where that could end a statement. */
-const token = new RegExp(`${stringLiteral.source}|${otherToken.source}`, "g");
 
 /** Says in one line what a hunk does if it only respaces or renames, or what was removed if it stands again elsewhere. */
 export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: RenameTest): Promise<Excerpt[]> {
@@ -58,11 +53,9 @@ const blocksOf = (lines: DiffLine[], kind: DiffLine["kind"]): DiffLine[][] =>
 
 const bare = (run: DiffLine[]) => run.flatMap(({ text }) => text.trim() || []).join("\n");
 
-/** In a file of no known language, spacing may have meaning. */
 function isRespaced({ file, lines }: Excerpt): boolean {
-  const [before, after] = ["+", "-"].map((other) =>
+  const [before = "", after = ""] = ["+", "-"].map((other) =>
     lines.flatMap(({ kind, text }) => (kind === other ? [] : text)).join("\n"),
   );
-  const spacingMatters = factsOf(file.path)?.checks.spacingMatters ?? true;
-  return !spacingMatters && before?.match(token)?.join("\0") === after?.match(token)?.join("\0");
+  return !spacingMatters(file.path) && tokensIn(before).join("\0") === tokensIn(after).join("\0");
 }

@@ -11,6 +11,7 @@ export {
   languages,
   namesLoadedBy,
   possibleLanguages,
+  spacingMatters,
 } from "./languages/index.js";
 export { scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
@@ -64,6 +65,7 @@ export {
   maxLineLength,
   sharedWords,
   stringLiteral,
+  tokensIn,
   wordsOf,
 } from "./source/words.js";
 export { symbolTools } from "./tools/index.js";

@@ -3,7 +3,7 @@ import { type Change, type ChangedFile, type DiffLine, numberOf } from "../../re
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
 import { inCapitals, wordsOf } from "../source/words.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import { editedLines, type Subject, spanOfLine } from "./subject.js";
 
 export const isConfig = (path: string): boolean =>
   /\.(ya?ml|jsonc?|properties|toml|ini|conf|env)$|(^|\/)\.env[\w.-]*$/i.test(path);
@@ -12,14 +12,20 @@ export const isConfig = (path: string): boolean =>
 const toolConfig =
   /(^|\/)(\.github\/|(package|composer|tsconfig[\w.]*)\.json$|(Cargo|pyproject)\.toml$|\.[\w-]+\.(ya?ml|json)$)/;
 
-export async function changedKeys(change: Change, file: ChangedFile, edited: DiffLine[]): Promise<Subject[]> {
+export async function changedKeys(change: Change, file: ChangedFile): Promise<Subject[]> {
   if (toolConfig.test(file.path) || file.status === "added") return [];
   const [before, after] = (await Promise.all([change.base.read(file.oldPath), change.head.read(file.path)])).map(
     (text) => new Map(keysIn(text ?? "").map(({ line, name }) => [line, name])),
   );
+  const nameOf = (line: DiffLine) => (line.kind === "+" ? after : before)?.get(numberOf(line));
+  const [had, has] = [new Set(before?.values()), new Set(after?.values())];
+  const isOnOneSide = (name = "") => had.has(name) !== has.has(name);
+  // A new indent alone can put a key under another.
+  const rewritten = new Set(editedLines(file, false));
+  const edited = editedLines(file, true).filter((line) => rewritten.has(line) || isOnOneSide(nameOf(line)));
   const keys = new Map<string, { line: DiffLine; kinds: Set<string> }>();
   for (const line of edited.slice(0, 200)) {
-    const name = (line.kind === "+" ? after : before)?.get(numberOf(line));
+    const name = nameOf(line);
     if (name) keys.set(name, { line, kinds: (keys.get(name)?.kinds ?? new Set<string>()).add(line.kind) });
   }
   return [...keys].flatMap(([name, { line, kinds }]): Subject[] => {

@@ -1,8 +1,9 @@
-import { spliced } from "../../../util/index.js";
+import { countMatches, spliced } from "../../../util/index.js";
 import { partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
 import { holds } from "../source/parts.js";
+import { indentOf, tokensIn } from "../source/words.js";
 
 export const logs =
   /^\s*(\w+(\.|->))*(_?log(ger|ging)?|console|slog)(\.|->|::)|^\s*(print\w*|debug|trace|info|warn)!?\(/i;
@@ -18,16 +19,32 @@ function idleRanges({ file, start, end }: Declaration) {
   return ranges.sort((a, b) => a.start - b.start);
 }
 
-/** Its words and signs, without layout, closing commas, semicolons or the choice of quotes. */
-function tokensOf(one: Declaration): string[] {
+/** Its part of the file's text or code, less those stretches. */
+function activePart(one: Declaration, whole: string): string {
   const cuts = idleRanges(one).map(({ start, end }) => ({ start: start - one.start, end: end - one.start, text: "" }));
-  const text = spliced(one.file.text.slice(one.start, one.end), cuts);
-  return (
-    text
-      .replace(/,(?=\s*[)\]}])|;(?=\s*$)/gm, "")
-      .replaceAll("'", '"')
-      .match(/[\w$]+|\S/g) ?? []
-  );
+  return spliced(whole.slice(one.start, one.end), cuts);
+}
+
+/** Its words and signs, without layout, closing commas, semicolons or the choice of quotes. */
+const tokensOf = (one: Declaration): string[] =>
+  tokensIn(activePart(one, one.file.text).replace(/;(?=\s*$)/gm, ""))
+    .filter((token, index, all) => token !== "," || !/^[)\]}]/.test(all[index + 1] ?? ""))
+    .map((token) => token.replaceAll("'", '"'));
+
+/** How deep each line outside brackets is nested, whatever the width of an indent. */
+function nestingOf(one: Declaration): string {
+  let open = 0;
+  let indents: number[] = [];
+  const depths: number[] = [];
+  for (const line of activePart(one, one.file.code).split("\n")) {
+    const indent = indentOf(line);
+    if (!open && indent >= 0) {
+      indents = [...indents.filter((outer) => outer < indent), indent];
+      depths.push(indents.length);
+    }
+    open += countMatches(line, /[([{]/g) - countMatches(line, /[)\]}]/g);
+  }
+  return depths.join();
 }
 
 /** Whether a name lives in this declaration alone, as a variable: never a member, a callee, a key or a string. */
@@ -48,6 +65,7 @@ function isLocal(name: string, one: Declaration): boolean {
 export function isCosmetic(was: Declaration, is: Declaration): boolean {
   const [before, after] = [tokensOf(was), tokensOf(is)];
   if (before.length !== after.length) return false;
+  if (is.file.facts.checks.spacingMatters && nestingOf(was) !== nestingOf(is)) return false;
   const renames = new Map(
     before.flatMap((token, index) => (token === after[index] ? [] : [[token, after[index] ?? ""]])),
   );

@@ -31,8 +31,8 @@ export const wordsFor = ({ siblings, spellings }: Subject): string[] => siblings
 export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
   kind === "-" ? { ...lineSpan(file.oldPath, oldLine), side: "base" } : lineSpan(file.path, newLine);
 
-/** The added and removed lines, without those that were only indented anew. */
-export function editedLines({ hunks }: ChangedFile): DiffLine[] {
+/** The added and removed lines. Those that were only indented anew count only if asked for. */
+export function editedLines({ hunks }: ChangedFile, withIndented: boolean): DiffLine[] {
   return hunks.flatMap(({ lines }) => {
     const texts = (kind: string) => new Set(lines.filter((line) => line.kind === kind).map(({ text }) => text));
     const [added, removed] = [texts("+"), texts("-")];
@@ -43,7 +43,9 @@ export function editedLines({ hunks }: ChangedFile): DiffLine[] {
     // A line that only moved keeps its indentation, and a move can change behaviour.
     return lines.filter(
       ({ kind, text }) =>
-        kind !== " " && text.trim() && (!trimmed[kind].has(text.trim()) || (added.has(text) && removed.has(text))),
+        kind !== " " &&
+        text.trim() &&
+        (withIndented || !trimmed[kind].has(text.trim()) || (added.has(text) && removed.has(text))),
     );
   });
 }

@@ -177,3 +177,31 @@ test("a new string leads to the code that answers for it, not to others that ask
   expect(await usesOf(files, { "a.js": 'send("cart_paid");\n' })).toEqual(['"cart_paid" (added here) c.js:1']);
   expect(await usesOf(files, { "b.js": 'send("cart_paid");\nsend("cart_paid", 2);\n' })).toEqual([]);
 });
+
+test("each of two changed namesakes gets its callers, and what moved is listed once", async () => {
+  const lib = "def load_settings():\n    return 1\n";
+  const user = (module: string) => `from ${module} import load_settings\nshow(load_settings())\n`;
+  const files = { "one.py": lib, "two.py": lib, "a.py": user("one"), "b.py": user("two") };
+  expect(await usesOf(files, { "one.py": ["1", "2"], "two.py": ["1", "2"] })).toEqual([
+    "load_settings (body changed) a.py:2",
+    "load_settings (body changed) b.py:2",
+  ]);
+  const moved = await usesOf({ ...files, "two.py": "x = 1\n" }, { "one.py": "y = 2\n", "two.py": `x = 1\n${lib}` });
+  expect(moved).toEqual([expect.stringContaining("load_settings (moved) a.py:2")]);
+});
+
+test("spacing counts where it nests a line or stands in a string", async () => {
+  const lib = 'def join_rows(rows):\n    for row in rows:\n        add(row, ", ")\n    return rows\n';
+  const files = { "lib.py": lib, "a.py": "from lib import join_rows\nshow(join_rows([]))\n" };
+  const changed = ["join_rows (body changed) a.py:2"];
+  expect(await usesOf(files, { "lib.py": ["    return", "        return"] })).toEqual(changed);
+  expect(await usesOf(files, { "lib.py": ['", "', '","'] })).toEqual(changed);
+  expect(await usesOf(files, { "lib.py": lib.replaceAll("    ", "  ") })).toEqual([]);
+  expect(await usesOf(files, { "lib.py": ['row, ", "', "\n  row,\n  ', ',\n"] })).toEqual([]);
+});
+
+test("an indent counts in a config file where it gives a key another parent", async () => {
+  const files = { "app.yaml": "mail:\n  host: a\n  port: 25\n", "a.js": 'get("mail.port");\n' };
+  expect(await usesOf(files, { "app.yaml": ["  port", "port"] })).toEqual(["mail.port (key removed) a.js:1"]);
+  expect(await usesOf(files, { "app.yaml": files["app.yaml"].replaceAll("  ", "    ") })).toEqual([]);
+});

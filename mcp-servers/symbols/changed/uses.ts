@@ -2,6 +2,7 @@ import { flatMapAsync, uniqueBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, type DiffLine, isAddedIn, type Match, numberOf } from "../../repo/index.js";
 import { clipAround } from "../../tool.js";
 import { type Break, brokenContracts } from "../contracts/index.js";
+import { spacingMatters } from "../languages/index.js";
 import { lineKey } from "../paths.js";
 import { Resolver } from "../resolve/resolver.js";
 import { pathsOf, Workspace } from "../resolve/workspace.js";
@@ -88,9 +89,9 @@ async function confirmed(candidates: Candidate[], confirm: (match: Match) => Pro
 
 async function subjectsOf(change: Change, symbols: Symbols): Promise<Subject[]> {
   const inFile = async (file: ChangedFile) => {
-    const lines = editedLines(file);
+    const lines = editedLines(file, spacingMatters(file.path));
     if (!lines.length) return [];
-    if (isConfig(file.path)) return changedKeys(change, file, lines);
+    if (isConfig(file.path)) return changedKeys(change, file);
     const [base, head] = await Promise.all([
       file.status === "added" ? undefined : symbols.file(file.oldPath, "base"),
       symbols.file(file.path),
@@ -105,7 +106,7 @@ async function subjectsOf(change: Change, symbols: Symbols): Promise<Subject[]> 
     const declarations = changedDeclarations(file, lines, base, head).filter(
       ({ declaration }) => declaration && !declaration.file.inTests(declaration.start),
     );
-    const code = lines.filter(isCode);
+    const code = editedLines(file, false).filter(isCode);
     return [...declarations, ...changedLiterals(file, code, base?.text), ...(base ? rewrittenLines(file, code) : [])];
   };
   const sources = change.files.filter(({ role, kind }) => role === "source" && kind === "text");
@@ -113,16 +114,18 @@ async function subjectsOf(change: Change, symbols: Symbols): Promise<Subject[]> 
     .toSorted((a, b) => Number(a.status === "added") - Number(b.status === "added"))
     .slice(0, limits.files);
   const all = (await flatMapAsync(ordered, inFile)).sort((a, b) => b.weight - a.weight);
-  const keyOf = ({ declaration, name, spellings, siblings }: Subject) =>
-    declaration ? name : `${spellings[0]} ${!siblings}`;
+  const keyOf = ({ declaration, name, at, spellings, siblings }: Subject) =>
+    declaration ? `${at.path} ${name}` : `${spellings[0]} ${!siblings}`;
   const declared = new Set(all.flatMap(({ declaration }) => declaration?.name ?? []));
   const distinct = uniqueBy(
     all.filter((subject) => subject.declaration || !declared.has(subject.name)),
     keyOf,
   );
   // What left one file and is declared in another has moved.
-  const arrived = new Set(all.filter(({ change: what }) => what === "added").map(({ name }) => name));
+  const namesOf = (what: string) => new Set(all.flatMap((subject) => (subject.change === what ? subject.name : [])));
+  const [left, arrived] = [namesOf("removed"), namesOf("added")];
   return distinct
+    .filter((subject) => subject.change !== "added" || !left.has(subject.name))
     .map((subject) =>
       subject.change === "removed" && arrived.has(subject.name) ? { ...subject, change: "moved", weight: 4 } : subject,
     )

@@ -65,6 +65,9 @@ export function codeFactsOf(path: string): Facts | undefined {
   return host ? languages[host.language] : factsOf(path);
 }
 
+/** In a file of no known language, it may. */
+export const spacingMatters = (path: string): boolean => factsOf(path)?.checks.spacingMatters ?? true;
+
 export const familyOf = (path: string): string | undefined => codeFactsOf(path)?.family;
 
 /** What a text loads, or seems to in a comment: each name, its offset, and that of the words that load it. */

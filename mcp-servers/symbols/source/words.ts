@@ -72,6 +72,12 @@ export const maxLineLength = 1000;
 /** As most languages write one. For text that is not parsed. */
 export const stringLiteral = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/g;
 
+const otherToken = /\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/;
+const token = new RegExp(`${stringLiteral.source}|${otherToken.source}`, "g");
+
+/** Texts, comments and what may be a regular expression are single tokens, and so is the end of a line where that could end a statement. */
+export const tokensIn = (text: string): string[] => text.match(token) ?? [];
+
 /** Spaces in place of a text, so that every offset and line stays where it was. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
