@@ -49,6 +49,7 @@ export {
   offsetsOf,
   wordOffsets,
 } from "./source/expressions.js";
+export { anyLetters } from "./source/letters.js";
 export { itemsOf, kindOf, lineOf } from "./source/nodes.js";
 export type { Parameter } from "./source/parameters.js";
 export { holds, type Range, rangeOf } from "./source/parts.js";

@@ -215,6 +215,12 @@ describe("tables and columns", () => {
     expect(await found(files, { [path]: `${text}\n` })).toEqual([`a.go:5${mark}`, `b.py:1${mark}`]);
   });
 
+  test("a name may hold any letter", async () => {
+    const queries = { "a.py": 'run("SELECT 1 FROM caf")\nrun("SELECT 1 FROM café")\n' };
+    expect(await found(queries, { "migrations/2.sql": "DROP TABLE café;\n" })).toEqual(["a.py:2"]);
+    expect(await found(queries, { "migrations/2.sql": "DROP TABLE caf;\n" })).toEqual(["a.py:1"]);
+  });
+
   test("a query in a comment uses nothing", async () => {
     const queries = { "q.sql": "--SELECT 1 FROM users;\n/*\nSELECT 1 FROM users;\n*/\nSELECT 1 FROM users; -- all\n" };
     expect(await found(queries, { "migrations/2.sql": "DROP TABLE users;\n" })).toEqual(["q.sql:5"]);

@@ -1,4 +1,5 @@
 import {
+  anyLetters,
   type Declaration,
   declarationsOf,
   hasWord,
@@ -35,7 +36,7 @@ export function isMention(site: Occurrence): boolean {
   const lead = file.codeBefore(site.at);
   const known = file.facts.onlyMentions?.(lead, after);
   if (known !== undefined) return known;
-  if (/^\s*(package|namespace)\s+[\w.\\]*$/.test(lead)) return true;
+  if (anyLetters(/^\s*(package|namespace)\s+[\w.\\]*$/).test(lead)) return true;
 
   if (call || file.inImport(site.at)) return false;
   if (/^\s*(=(?![=>])|:=)/.test(after))

@@ -86,6 +86,17 @@ test.each([
   expect(await found(files, { [`a.${ending}`]: ["(x)", "(x, y)"] })).toEqual([`b.${ending}:5 broken-call`]);
 });
 
+test.each([
+  ["ts", "export function böx(a: number, größe?: number) {}\n", 'import { böx } from "./a";\nböx(1);\nböx();\n'],
+  ["py", "def böx(a, *, größe=2):\n    pass\n", "from a import böx\nböx(1, größe=3)\nböx()\n"],
+  ["rb", "def böx(a, größe: 2)\nend\n", 'require_relative "a"\nböx(1, größe: 3)\nböx()\n'],
+  ["kt", "fun böx(a: Int, vararg übrige: Int) {}\n", "fun f() {\n  böx(1, 2, 3)\n  böx()\n}\n"],
+  ["php", "<?php\nfunction böx($a = 1, $größe) {}\n", "<?php\nböx(größe: 3);\nböx();\n"],
+])("%s: a name may hold any letter", async (ending, lib, user) => {
+  const hits = await found({ [`a.${ending}`]: lib }, { [`b.${ending}`]: user });
+  expect(hits).toEqual([`b.${ending}:3 wrong-call`]);
+});
+
 test("reordered parameters: certain when names or types prove it, silent once the caller follows", async () => {
   const files = {
     "a.py": "def copy(source, target):\n    pass\n",

@@ -1,6 +1,7 @@
 import { lineSpan, type Span } from "../../../policies/index.js";
 import { plural } from "../../../util/index.js";
 import {
+  anyLetters,
   type Call,
   type Declaration,
   isLeftover,
@@ -95,7 +96,7 @@ export function describe(problem: Misfit, label: string, call: Call, isChanged =
   return `passes \`${problem.name}\` in another place than ${label} ${now}takes it`;
 }
 
-export const decoratorsOf = ({ prefix }: Declaration): string[] => prefix.match(/@[\w.]+/g) ?? [];
+export const decoratorsOf = ({ prefix }: Declaration): string[] => prefix.match(anyLetters(/@[\w.]+/g)) ?? [];
 
 /** Whether a misfit is sure to go wrong. Some languages let a call leave arguments out, or drop surplus ones. */
 function fails(problem: Misfit, gone: Declaration, successor: Declaration, site: Occurrence): boolean {

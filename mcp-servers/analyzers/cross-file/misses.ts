@@ -2,6 +2,7 @@
 
 import { flatMapAsync, range } from "../../../util/index.js";
 import {
+  anyLetters,
   chainEndingAt,
   declarationsOf,
   type Holder,
@@ -37,7 +38,7 @@ const mayBeNamesake = ({ workspace }: Resolver, meaning: Meaning, { facts }: Sou
 
 /** Of `a::b::c`, an import of `b` when it is there that the path breaks off. */
 async function shortestMiss(resolver: Resolver, file: SourceFile, item: ImportAt): Promise<ImportAt> {
-  const [, module, member] = /^(.+)\.(\w+)$/.exec(item.module) ?? [];
+  const [, module, member] = anyLetters(/^(.+)\.(\w+)$/).exec(item.module) ?? [];
   const breaksOff = file.facts.moduleTree && module && (await resolver.names.sourceOf(file, item)).is === "unknown";
   return breaksOff ? shortestMiss(resolver, file, { ...item, module, member }) : item;
 }

@@ -1,5 +1,12 @@
 import { filterAsync, flatMapAsync, unique } from "../../../util/index.js";
-import { type Declaration, pathsOf, type Resolver, sameSymbol, simpleTypeName } from "../../symbols/index.js";
+import {
+  anyLetters,
+  type Declaration,
+  pathsOf,
+  type Resolver,
+  sameSymbol,
+  simpleTypeName,
+} from "../../symbols/index.js";
 
 const maxFiles = 400;
 
@@ -10,7 +17,7 @@ export async function subtypesOf(resolver: Resolver, root: Declaration): Promise
   for (let level = [root]; level.length && all.size < maxFiles; ) {
     const below = await flatMapAsync(level, async (parent) => {
       const paths = pathsOf(await workspace.mentionsIn(root.file.facts.family, parent.name));
-      const inherits = new RegExp(
+      const inherits = anyLetters(
         `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait|extension|enum|actor|protocol)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
       );
       const likely = await filterAsync(paths, async (path) => inherits.test(await workspace.text(path)));

@@ -2,6 +2,7 @@
 
 import { countMatches, escapeRegex, someAsync, unpaired } from "../../../util/index.js";
 import {
+  anyLetters,
   codeFactsOf,
   type Declaration,
   declarationsOf,
@@ -35,7 +36,7 @@ function looseSpellings(file: SourceFile, name: string): number {
       !/(\.|->|::)$/.test(file.code.slice(at - 2, at)) &&
       !file.around(at).some(({ shape, members }) => shape.kind === "function" || members.length === 0),
   );
-  const quoted = new RegExp(`(["']|(?<!:):|%[iIwW][[(][\\w\\s]*)${escapeRegex(name)}(?![\\w.])`, "g");
+  const quoted = anyLetters(`(["']|(?<!:):|%[iIwW][[(][\\w\\s]*)${escapeRegex(name)}(?![\\w.])`, "g");
   return outsideFunctions.length + (file.facts.dynamic ? countMatches(file.text, quoted) : 0);
 }
 

@@ -1,4 +1,5 @@
 import {
+  anyLetters,
   type Call,
   type Declaration,
   type Occurrence,
@@ -39,7 +40,10 @@ export async function swapIn(resolver: Resolver, callee: Declaration, site: Occu
     slots.push({ place: index + 1, parameter, takes });
   }
   // In `String names[]` a part of the type follows the name.
-  if (/\w\s*\[\]\s*[,)]/.test(callee.definition.signature) && callee.file.facts.parameterOrder === "type name")
+  if (
+    anyLetters(/\w\s*\[\]\s*[,)]/).test(callee.definition.signature) &&
+    callee.file.facts.parameterOrder === "type name"
+  )
     return undefined;
   const typed = slots.filter(({ takes }) => takes);
   if (new Set(typed.map(({ takes }) => takes?.key)).size < 2) return undefined;

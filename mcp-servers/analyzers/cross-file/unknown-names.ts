@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { escapeRegex, flatMapAsync, groupBy, someAsync } from "../../../util/index.js";
 import { type Match, roleOf } from "../../repo/index.js";
 import {
+  anyLetters,
   familyOf,
   isDistinctive,
   isHandWritten,
@@ -27,8 +28,10 @@ const declaring = "class|interface|enum|record|struct|trait|object|typealias|fun
 function onlyUses(line: string, name: string): boolean {
   return wordOffsets(line, name).every((index) => {
     const [before, after] = [line.slice(Math.max(index - 80, 0), index), line.slice(index + name.length, index + 200)];
-    const isSet = /^(,[\w\s.,$>-]*|\s*:[^=:]*)?\s*(\|\||\?\?)?=(?![=>~])|^\s+in\b|^:\s*\w+$/.test(after);
-    return /(\.|->|::)\s*$|^\s*\.$/.test(before) && !isSet && !/\b(def|as|fun|pub use) [\w.:]*$/.test(before);
+    const isSet = anyLetters(/^(,[\w\s.,$>-]*|\s*:[^=:]*)?\s*(\|\||\?\?)?=(?![=>~])|^\s+in\b|^:\s*\w+$/).test(after);
+    return (
+      /(\.|->|::)\s*$|^\s*\.$/.test(before) && !isSet && !anyLetters(/\b(def|as|fun|pub use) [\w.:]*$/).test(before)
+    );
   });
 }
 
@@ -44,7 +47,7 @@ async function isSpelled({ quick, isAdded }: NewCode, { site, holder, how }: Mis
     if (holder.is === "module" && file.facts.exportLists) return file.facts.exportLists.mayExport(file, name);
     // At the top of a namespace only a keyword declares.
     if (holder.is === "package" && file.facts.modules === "namespace")
-      return new RegExp(
+      return anyLetters(
         `\\b(${declaring})\\s[^(={;:]*\\b${escapeRegex(name)}\\b(?<!\\b(extends|implements)\\b[^{]*)`,
       ).test(file.code);
     return wordOffsets(file.text, name).some((index) => {
@@ -122,7 +125,7 @@ async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boo
   if (holder.is === "module" && holder.generates && !dynamic) return undefined;
   // No library adds a constant or a variant.
   const isVariant =
-    !dynamic && holder.is === "type" && /^[A-Z]/.test(site.name) && holder.types.every(({ isEnum }) => isEnum);
+    !dynamic && holder.is === "type" && /^\p{Lu}/u.test(site.name) && holder.types.every(({ isEnum }) => isEnum);
   const isExtended = holder.is === "type" && !!extensible && !miss.isStatic && !(isVariant && traits);
   if (((isOpen && !isVariant) || isExtended) && !isNear) return undefined;
   // The object may be of a subclass, or of another type than was inferred, where that name is at home.
@@ -136,7 +139,7 @@ async function verdictOn(code: NewCode, miss: Miss, known: string[], isNear: boo
     return !isOpen || (isVariant && !holder.forwards);
   }
   const word = escapeRegex(site.name);
-  const made = new RegExp(`\\.${word}\\s*=[^=]|["']${word}["']|macro_rules! ${word}|\\bas ${word}\\b`);
+  const made = anyLetters(`\\.${word}\\s*=[^=]|["']${word}["']|macro_rules! ${word}|\\bas ${word}\\b`);
   // A schema can make a class, and a linter's list of files cannot.
   const ownFile = site.name + posix.extname(site.file.path);
   const mayBeMade = ({ path, text }: Match) =>

@@ -49,7 +49,7 @@ async function ownStart(code: NewCode, parts: string[]): Promise<string[] | unde
     if (!familyOf(path)) return isAdded(path, line) && /\.(xml|gradle|toml|json)$/.test(path) && !text.includes(prefix);
     const [, below] = looksLikeImport(text) && !isAdded(path, line) ? text.split(prefix) : [];
     const next = /^(\w+)[.\\]/.exec(below ?? "")?.[1];
-    return !!next && (prefix.endsWith("\\") || /^[a-z]/.test(next)) && !foldersByName.has(next.toLowerCase());
+    return !!next && (prefix.endsWith("\\") || /^[\p{Ll}\p{Lo}]/u.test(next)) && !foldersByName.has(next.toLowerCase());
   });
   return isForeign ? undefined : start;
 }
@@ -70,7 +70,7 @@ export function unknownNamespaces(code: NewCode): Promise<Hit[]> {
     const isOfType = source.is !== "namespace" || source.name !== item.module;
     if (isOfType || found?.is === "declared" || (await holderNamed(code, parts))) return [];
     const meant = await meantNamespace(code, parts, item);
-    const namesClass = /^[A-Z]/.test(item.member ?? "") && !file.facts.outerNamespaces;
+    const namesClass = /^\p{Lu}/u.test(item.member ?? "") && !file.facts.outerNamespaces;
     const start = !meant && namesClass ? await ownStart(code, parts) : undefined;
     if (!meant && !start) return [];
     // JSON doubles a backslash.

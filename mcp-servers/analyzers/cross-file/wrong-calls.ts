@@ -1,5 +1,6 @@
 import { flatMapAsync } from "../../../util/index.js";
 import {
+  anyLetters,
   type Call,
   chainEndingAt,
   type Declaration,
@@ -61,7 +62,8 @@ async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): P
 export async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
   const { file, at } = site;
   const { constructs } = file.facts;
-  if (!constructs || (constructs === "new" && !/\bnew\s+[\w.\\]*$/.test(file.codeBefore(at, 200)))) return false;
+  if (!constructs || (constructs === "new" && !anyLetters(/\bnew\s+[\w.\\]*$/).test(file.codeBefore(at, 200))))
+    return false;
   const { parents, partial } = await resolver.members.lineage(types);
   const hasOthers = (type: Declaration) => type.file.facts.hidesConstructors?.(type, call);
   return !(partial && file.facts.constructorName) && !parents.some(hasOthers);
@@ -102,7 +104,7 @@ async function wrongCount({ quick, resolver }: NewCode, site: Occurrence, call: 
   if (isUntyped && problem.is === "missing") return undefined;
   const isTolerated = isUntyped || (!!facts.ignoresSurplus && problem.is === "surplus");
   // Where no `new` marks a constructor's call, a library's function or an `invoke` can have the type's name.
-  const mayBeOther = !!facts.overloads && !!facts.trailingBlock && /^[A-Z]/.test(name);
+  const mayBeOther = !!facts.overloads && !!facts.trailingBlock && /^\p{Lu}/u.test(name);
   const others = callees.length > 1 ? ` None of its ${callees.length} signatures fits.` : "";
   return {
     rule: rules.wrongCall,

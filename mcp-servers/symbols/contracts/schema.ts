@@ -1,3 +1,4 @@
+import { anyLetters } from "../source/letters.js";
 import { anyFile, code, entriesMatching, headersAbove, migrations } from "./forms.js";
 import type { Contract, ProviderForm, Scene, Verdict } from "./types.js";
 
@@ -5,7 +6,7 @@ import type { Contract, ProviderForm, Scene, Verdict } from "./types.js";
 const notation =
   (space: string, before: string, after: string, flags: string) =>
   ({ source }: RegExp) =>
-    new RegExp(
+    anyLetters(
       source
         .replaceAll(" ", space)
         .replace(/<(NAME|OWNER|TO)>/g, (_, group) => `${before}(?<${group.toLowerCase()}>\\w+)${after}`),
@@ -13,7 +14,7 @@ const notation =
     );
 
 /** For SQL names, perhaps quoted or under a schema. */
-const sql = notation("\\s+", '(?:[\\w"`]+\\.)?["`[]?', '\\b["`\\]]?', "gim");
+const sql = notation("\\s+", '(?:[\\w"`]+\\.)?["`[]?', '(?!\\w)["`\\]]?', "gim");
 /** For the strings and symbols that are given to a migration library. */
 const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
 
@@ -37,8 +38,9 @@ const step = (read: ProviderForm["read"], more: Partial<ProviderForm> = {}): Pro
 const altered = sql(/\bALTER TABLE (?:IF EXISTS )?(?:ONLY )?<NAME>/);
 const built = call(/(?:Schema::table|\.(?:alterT|t)able|batch_alter_table|change_table)\(? <NAME>/);
 const created = sql(/\bCREATE (?:OR REPLACE )?(?:TABLE|VIEW) (?:IF NOT EXISTS )?<NAME>/);
-const mapped =
-  /(?:__tablename__\s*=|\bdb_table\s*=|@Table\(\s*name\s*=|@@map\(|\$table\s*=|table_name\s*=|\[Table\()\s*["'](?<name>\w+)/g;
+const mapped = anyLetters(
+  /(?:__tablename__\s*=|\bdb_table\s*=|@Table\(\s*name\s*=|@@map\(|\$table\s*=|table_name\s*=|\[Table\()\s*["'](?<name>\w+)/g,
+);
 
 const otherTables = sql(/\b(?:FROM|JOIN|INTO|UPDATE) (?!SET\b)<NAME>(?!\()(?=(?: (?:AS )?<TO>)?)/);
 const statementReach = 40;
@@ -97,7 +99,7 @@ export const tables: Contract = {
     const isQueried = entriesMatching(otherTables, statement).some(({ name }) => name === gone.name);
     if (!isQueried && !/table|knex/i.test(use.text.replaceAll(gone.name, ""))) return "unrelated";
     // A query or a script can make a table of that name for itself.
-    const makes = new RegExp(`\\b${gone.name}\\s+AS\\s*\\(|CREATE\\s.*\\b${gone.name}\\b`, "i");
+    const makes = anyLetters(`\\b${gone.name}\\s+AS\\s*\\(|CREATE\\s.*\\b${gone.name}\\b`, "i");
     return mentions.some(({ path, text }) => !migration.test(path) && makes.test(text)) ? "doubtful" : "proven";
   },
 };
@@ -109,10 +111,10 @@ function judgeColumn(scene: Scene): Verdict {
   const named = entriesMatching(otherTables, statement);
   const own = named.filter(({ name }) => sameName(name, gone.owner));
   const qualifiers = [
-    ...use.text.matchAll(new RegExp(`(?:(\\w+)["\`]?\\.|(?<![\\w:@$#{.]))["\`]?\\b${gone.name}\\b`, "g")),
+    ...use.text.matchAll(anyLetters(`(?:(\\w+)["\`]?\\.|(?<![\\w:@$#{.]))["\`]?\\b${gone.name}\\b`, "g")),
   ];
   const isOurs = (qualifier?: string) => own.some(({ name, to }) => qualifier === name || (to && qualifier === to));
-  if (own.length && !new RegExp(`\\bAS\\s+["\`]?${gone.name}\\b`, "i").test(statement)) {
+  if (own.length && !anyLetters(`\\bAS\\s+["\`]?${gone.name}\\b`, "i").test(statement)) {
     if (qualifiers.some(([, qualifier]) => isOurs(qualifier))) return "proven";
     if (qualifiers.every(([, qualifier]) => qualifier)) return "unrelated";
     return own.length === named.length ? "proven" : "doubtful";
@@ -148,7 +150,9 @@ export const columns: Contract = {
     {
       files: anyFile,
       under: mapped,
-      read: /(?:@Column\(\s*name\s*=\s*"|^[ \t]+(?=\w+(?::.*)? = (?:\w+\.)?(?:mapped_c|C)olumn\())(?<name>\w+)/gm,
+      read: anyLetters(
+        /(?:@Column\(\s*name\s*=\s*"|^[ \t]+(?=\w+(?::.*)? = (?:\w+\.)?(?:mapped_c|C)olumn\())(?<name>\w+)/gm,
+      ),
       doubtful: true,
     },
   ],

@@ -1,11 +1,14 @@
 import { escapeRegex } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import { hasWord } from "../source/expressions.js";
+import { anyLetters } from "../source/letters.js";
 import { endAlike, isDistinctive, wordsOf } from "../source/words.js";
 import { apiDescription, caseStyles, code, headersAbove, listedForms, withName } from "./forms.js";
 import type { ConsumerForm, Contract, Files, ProviderForm, Scene, Verdict } from "./types.js";
 
-const typeHeader = /^[ \t]*(?:\w+(?:\(\w+\))? )*?(?:type|class|struct|record|interface|input|message) (?<name>\w+)/gm;
+const typeHeader = anyLetters(
+  /^[ \t]*(?:\w+(?:\(\w+\))? )*?(?:type|class|struct|record|interface|input|message) (?<name>\w+)/gm,
+);
 const fieldsIn = (files: Files, field: RegExp, when?: RegExp): ProviderForm => ({
   files,
   read: field,
@@ -71,7 +74,7 @@ function judgeGenerated(scene: Scene): Verdict {
   const declares = new RegExp(`^\\s*(\\w+ )*${word}(\\??:\\s*[\\w[\\]<>| ]+;|\\s+[*[\\]\\w.]+(\\s+\`.*)?$|;)`);
   if (mentions.some(({ path, text }) => familyOf(path) === familyOf(use.path) && declares.test(text)))
     return "unrelated";
-  const receiver = new RegExp(`(\\w+)\\??\\.${word}\\b`).exec(use.text)?.[1] ?? "";
+  const receiver = anyLetters(`(\\w+)\\??\\.${word}\\b`).exec(use.text)?.[1] ?? "";
   return endAlike(receiver, gone.owner ?? "") ? verdict : "doubtful";
 }
 

@@ -5,6 +5,7 @@ import type { Occurrence } from "../resolve/occurrences.js";
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
+import { anyLetters } from "../source/letters.js";
 import { kindOf } from "../source/nodes.js";
 import { capturesOf } from "../source/words.js";
 import { startsWithThis } from "./facts/calls.js";
@@ -118,7 +119,7 @@ function isLinked({ file, prefix, kind, shape, syntax, start, owner }: Declarati
 
 async function mayOutlive(workspace: Workspace, { name, kind, file }: Declaration, use: Occurrence): Promise<boolean> {
   // It was declared only where the system has none of its own.
-  if (new RegExp(`#\\s*if.*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
+  if (anyLetters(`#\\s*if.*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
   if (kind === "function" || use.file.path === file.path || workspace.deleted.has(file.path)) return false;
   // It may be declared now in a way that the grammar cannot read.
   const home = await workspace.file(file.path);
@@ -182,10 +183,11 @@ export const c: Facts = {
   overrideTakes: "same",
   amendParameter: (read, head) => (head === "void" ? undefined : read),
   // Empty brackets say nothing of the parameters.
-  hidesParameters: ({ kind, header }) => kind !== "function" || /^\w+\s*\(\s*\)/.test(header),
+  hidesParameters: ({ kind, header }) => kind !== "function" || anyLetters(/^\w+\s*\(\s*\)/).test(header),
   // A macro can stand for several arguments, and `Cart cart(1)` declares a variable.
   hidesArguments: (text, _, { file, at }) =>
-    /#|\b[A-Z][A-Z\d_]{2,}\b/.test(text) || /[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/.test(file.codeBefore(at, 40)),
+    /#|\b[A-Z][A-Z\d_]{2,}\b/.test(text) ||
+    anyLetters(/[\w*&>](?<!\breturn|\belse)\s+$|[*&~]$/).test(file.codeBefore(at, 40)),
   checks,
 };
 
@@ -206,7 +208,7 @@ export const cpp: Facts = {
   imports: {
     ...c.imports,
     using_declaration: (text) => {
-      const [, all, path] = /using\s+(namespace\s+)?([\w:]+)/.exec(text) ?? [];
+      const [, all, path] = anyLetters(/using\s+(namespace\s+)?([\w:]+)/).exec(text) ?? [];
       return path ? [importOfPath(all ? `${path}::*` : path)] : [];
     },
   },
@@ -223,6 +225,6 @@ export const cpp: Facts = {
   hidesParameters: ({ kind }) => kind !== "function",
   // `Cart cart(…);`, unless that declares a function.
   constructsAfter: (after, { file, line }) =>
-    file.functionAt(line)?.line === line ? undefined : /^ \w+(?=\(.*\);)/.exec(after)?.[0],
+    file.functionAt(line)?.line === line ? undefined : anyLetters(/^ \w+(?=\(.*\);)/).exec(after)?.[0],
   checks: { ...checks, rulePacks: ["c", "cpp"] },
 };

@@ -3,6 +3,7 @@ import { memoize } from "../../../util/index.js";
 import { perWorkspace } from "../resolve/manifests.js";
 import type { Workspace } from "../resolve/workspace.js";
 import { type Declaration, simpleTypeName } from "../source/declarations.js";
+import { anyLetters } from "../source/letters.js";
 import { capturesOf } from "../source/words.js";
 import { never, startsWithThis } from "./facts/calls.js";
 import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
@@ -40,7 +41,7 @@ const globalUsings = perWorkspace((workspace) => {
       /\.(csproj|props)$|(Usings|Imports)\.cs$/.test(path),
     );
     const text = (await Promise.all(settings.map((path) => workspace.text(path)))).join("\n");
-    const own = capturesOf(text, /(?:global using |<Using Include=")([\w.]+)[;"]/g);
+    const own = capturesOf(text, anyLetters(/(?:global using |<Using Include=")([\w.]+)[;"]/g));
     return folder === "." ? own : [...own, ...(await inFolder(posix.dirname(folder)))];
   });
   return inFolder;
@@ -88,7 +89,8 @@ export const csharp: Facts = {
   literals: ["string_literal", "verbatim_string_literal", "raw_string_literal", "string_content", "character_literal"],
   imports: {
     using_directive: (text) => {
-      const [, alias, path] = /using\s+(?:static\s+)?(?:(\w+)\s*=\s*)?(?:global::)?([\w.]+)/.exec(text) ?? [];
+      const [, alias, path] =
+        anyLetters(/using\s+(?:static\s+)?(?:(\w+)\s*=\s*)?(?:global::)?([\w.]+)/).exec(text) ?? [];
       return path ? [importOfPath(alias ? path : `${path}.*`, alias)] : [];
     },
   },
@@ -104,8 +106,8 @@ export const csharp: Facts = {
   parent: ["base"],
   builtins: `_ dynamic nameof value`,
   // A project can import namespaces for all its files.
-  maySupply: ({ name }) => /^[A-Z]/.test(name),
-  namedArgument: /^@?(\w+)\s*:(?!:)/,
+  maySupply: ({ name }) => /^\p{Lu}/u.test(name),
+  namedArgument: anyLetters(/^@?(\w+)\s*:(?!:)/),
   implicitSelf: true,
   overloads: true,
   outerNamespaces: true,
@@ -136,7 +138,7 @@ export const csharp: Facts = {
   constructs: "new",
   hidesConstructors: ({ prefix }, call) =>
     /\b(partial|record)\b/.test(prefix) || (/\bstruct\b/.test(prefix) && !call.arguments.length),
-  constructsAfter: (after) => /^\s+\w+\s*=\s*new(?=\()/.exec(after)?.[0],
+  constructsAfter: (after) => anyLetters(/^\s+\w+\s*=\s*new(?=\()/).exec(after)?.[0],
   constructorWords: ["base", "this"],
   checks,
 };

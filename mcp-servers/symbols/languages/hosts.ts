@@ -1,6 +1,7 @@
 // Files of other formats that hold code in one of the languages.
 
 import { visit } from "jsonc-parser";
+import { anyLetters } from "../source/letters.js";
 import { blank } from "../source/words.js";
 import type { Language } from "../types.js";
 
@@ -17,8 +18,9 @@ interface Host {
 }
 
 /** A script element, Astro's front matter, or a plain call in the markup. */
-const componentCode =
-  /<!--.*?-->|(?<=<script\b(?:"[^"]*"|'[^']*'|[^>"']){0,400}>)(.*?)(?=<\/script>)|(?<=^---\n)(.*?)(?=\n---)|(\{\s*[\w$.]+\([^{}]*\)\s*\})/gs;
+const componentCode = anyLetters(
+  /<!--.*?-->|(?<=<script\b(?:"[^"]*"|'[^']*'|[^>"']){0,400}>)(.*?)(?=<\/script>)|(?<=^---\n)(.*?)(?=\n---)|(\{\s*[\w$.]+\([^{}]*\)\s*\})/gs,
+);
 
 const component: Host = {
   language: "typescript",

@@ -1,5 +1,6 @@
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
+import { anyLetters } from "../source/letters.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -11,7 +12,7 @@ export function readImport(text: string) {
   // A module's import brings in all its packages, which are never the repository's to list.
   const [, module] = /^import\s+module\s+([\w.]+)/.exec(text) ?? [];
   if (module) return [{ local: "*", module }];
-  const [, path, alias] = /import\s+(?:static\s+)?([\w.*]+)(?:\s+as\s+(\w+))?/.exec(text) ?? [];
+  const [, path, alias] = anyLetters(/import\s+(?:static\s+)?([\w.*]+)(?:\s+as\s+(\w+))?/).exec(text) ?? [];
   return path ? [importOfPath(path, alias)] : [];
 }
 
@@ -43,9 +44,9 @@ const checks: CheckFacts = {
 async function isLomboks(workspace: Workspace, { file, name, kind, parent }: Declaration): Promise<boolean> {
   const head = kind === "constant" ? undefined : await workspace.file(file.path);
   if (!head?.code.includes("lombok.")) return false;
-  const field = name.replace(/^(get|set|is|with)(?=[A-Z])/, "").toLowerCase();
+  const field = name.replace(/^(get|set|is|with)(?=\p{Lu})/u, "").toLowerCase();
   const hasField = head.declarations.some(
-    (one) => one.kind === "field" && one.name.replace(/^is(?=[A-Z])/, "").toLowerCase() === field,
+    (one) => one.kind === "field" && one.name.replace(/^is(?=\p{Lu})/u, "").toLowerCase() === field,
   );
   return (kind === "function" && hasField) || /build|^log$/i.test(name) || /Builder$/.test(parent?.name ?? "");
 }
@@ -98,17 +99,18 @@ export const java: Facts = {
     NumberFormatException Object Override Process ProcessBuilder Runnable Runtime RuntimeException
     SecurityException Short String StringBuffer StringBuilder System Thread ThreadLocal Throwable
     UnsupportedOperationException Void clone equals getClass hashCode notify notifyAll toString var wait`,
-  maySupply: ({ name, called }, text) => called && /^[a-z]/.test(name) && /\b(extends|implements|enum)\b/.test(text),
+  maySupply: ({ name, called }, text) =>
+    called && /^[\p{Ll}\p{Lo}]/u.test(name) && /\b(extends|implements|enum)\b/.test(text),
   implicitSelf: true,
   overloads: true,
   argumentTypes: { enforced: true, nominal: true },
   typeFiles: "always",
   callable: ["function", "type"],
   manifests: /\.gradle(\.kts)?$|^pom\.xml$/,
-  packageName: /^[a-z]/,
-  typeInImport: (module) => module.search(/\.[A-Z]/),
+  packageName: /^[\p{Ll}\p{Lo}]/u,
+  typeInImport: (module) => module.search(/\.\p{Lu}/u),
   fieldBehind(method) {
-    const [, initial, rest] = /^(?:get|set|(?=is))(\w)(.*)/.exec(method) ?? [];
+    const [, initial, rest] = anyLetters(/^(?:get|set|(?=is))(\w)(.*)/).exec(method) ?? [];
     return initial && initial.toLowerCase() + rest;
   },
   isInterface: saysInterface,

@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { anyLetters } from "../source/letters.js";
 import { blank } from "../source/words.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -28,7 +29,7 @@ const plainKotlin = (text: string) =>
     .replace(/\bfun(?= interface )/g, "   ")
     .replace(/(?<=[\s(=])\$\$+(?=")/g, blank)
     .replace(
-      /^(?![ \t]*(?:@?\w+ )*va[lr] )(.*[\w>])( by [\w.]{2,})(?= \{$)/gm,
+      anyLetters(/^(?![ \t]*(?:@?\w+ )*va[lr] )(.*[\w>])( by [\w.]{2,})(?= \{$)/gm),
       (_, type, by) => `${type}${"( by".padEnd(by.length - 1)})`,
     );
 
@@ -95,12 +96,12 @@ export const kotlin: Facts = {
   typeFiles: undefined,
   generates: { inType: /\b(actual|expect) .*|@(Parcelize|Serializable)\b|\bclass .* by .*/g },
   extensible: true,
-  trailingBlock: { unlessAfter: /(:|\b(is|as))\s*[\w.]+$/ },
+  trailingBlock: { unlessAfter: anyLetters(/(:|\b(is|as))\s*[\w.]+$/) },
   builtins: `${java.builtins} field it kotlin Any Array ArrayList ByteArray Char Collection HashMap HashSet Int
     IntArray List Map MutableList MutableMap MutableSet NoSuchElementException Nothing Pair Regex Result
     Sequence Set Triple Unit`,
-  maySupply: ({ name, called }) => called && /^[a-z]/.test(name),
-  namedArgument: /^(\w+)\s*=(?!=)/,
+  maySupply: ({ name, called }) => called && /^[\p{Ll}\p{Lo}]/u.test(name),
+  namedArgument: anyLetters(/^(\w+)\s*=(?!=)/),
   callable: undefined,
   extensionFunctions: { line: /\bfun\b/, typeOf: (declaration) => declaration.written("receiver")[0] },
   translated: true,

@@ -1,4 +1,5 @@
 import { manifestsAbove } from "../resolve/manifests.js";
+import { anyLetters } from "../source/letters.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -25,7 +26,7 @@ const checks: CheckFacts = {
   isPrivate: undefined,
   naming: { functions: "camelCase" },
   // The word after the tag is a type.
-  parameterTag: /[@\\]param\s+[^$(\n]*\$(?!this\b)(\w+)/,
+  parameterTag: anyLetters(/[@\\]param\s+[^$(\n]*\$(?!this\b)(\w+)/),
   catchClause: "catch_clause",
   keyedLiteral: "array_creation_expression",
   routes: [
@@ -75,9 +76,10 @@ export const php: Facts = {
     array_any array_find array_first array_is_list array_key_first array_key_last array_last str_contains
     str_ends_with str_starts_with`,
   // Functions and constants fall back on the global namespace, and classes do not.
-  maySupply: ({ name }, text) => /^([a-z_]|[A-Z_\d]+$)/.test(name) || (name[0] !== "$" && !/^namespace /m.test(text)),
+  maySupply: ({ name }, text) =>
+    /^([\p{Ll}\p{Lo}_]|[\p{Lu}_\d]+$)/u.test(name) || (name[0] !== "$" && !/^namespace /m.test(text)),
   constructorName: "__construct",
-  namedArgument: /^(\w+)\s*:(?!:)/,
+  namedArgument: anyLetters(/^(\w+)\s*:(?!:)/),
   dynamic: true,
   catchAll: /^__(call|callStatic|get)$/,
   ignoresSurplus: true,

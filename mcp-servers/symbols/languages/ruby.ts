@@ -5,6 +5,7 @@ import { moduleName } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import { partner, skipSpace } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
+import { anyLetters } from "../source/letters.js";
 import type { Parameter } from "../source/parameters.js";
 import type { SourceFile } from "../source/source-file.js";
 import { never } from "./facts/calls.js";
@@ -47,13 +48,14 @@ const checks: CheckFacts = {
 /** What follows a colon is a default value, and plain parameters can follow `*rest`. */
 function amendParameter(read: Parameter, head: string): Parameter | undefined {
   if (head.startsWith("&")) return undefined;
-  if (/^\w+:/.test(head)) return { ...read, type: "", optional: read.optional || !!read.type.trim(), role: "named" };
+  if (anyLetters(/^\w+:/).test(head))
+    return { ...read, type: "", optional: read.optional || !!read.type.trim(), role: "named" };
   return read.role === "named" ? { ...read, role: "plain" } : read;
 }
 
 async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaration): Promise<boolean> {
   // It was declared only where the system has none of its own.
-  if (new RegExp(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
+  if (anyLetters(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
   // A type in a file of another name may only have reopened a library's.
   if (kind === "type" && moduleName(file.path).replaceAll("_", "") !== name.toLowerCase()) return true;
   return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
@@ -63,8 +65,10 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
 function argumentsEnd(file: SourceFile, start: number): number | undefined {
   const rest = file.code.slice(start, start + 2000);
   if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
-  if (/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/.test(file.codeBefore(start, 120))) return undefined;
-  const takesArguments = /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/.test(rest);
+  if (anyLetters(/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/).test(file.codeBefore(start, 120))) return undefined;
+  const takesArguments = anyLetters(
+    /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/,
+  ).test(rest);
   let end = start;
   for (; takesArguments && end < file.code.length; end++) {
     const here = file.code.slice(end, end + 8);
@@ -112,9 +116,9 @@ export const ruby: Facts = {
   builtins: `__dir__ __method__ _1 caller exit freeze it lambda loop private proc protected puts raise rand
     ArgumentError Array Data Dir File Float Hash IO IOError Integer Kernel KeyError LoadError Module Mutex
     NotImplementedError Numeric Object Queue Range RuntimeError Set String Symbol Time TypeError`,
-  maySupply: ({ name, called }) => called || /^[A-Z]/.test(name),
+  maySupply: ({ name, called }) => called || /^\p{Lu}/u.test(name),
   constructorName: "initialize",
-  namedArgument: /^:?(\w+)(?::(?!:)|\s*=>)/,
+  namedArgument: anyLetters(/^:?(\w+)(?::(?!:)|\s*=>)/),
   implicitSelf: true,
   dynamic: true,
   catchAll: /^method_missing$/,
@@ -124,15 +128,15 @@ export const ruby: Facts = {
     word: /(?<![\w@$])[\p{L}_][\p{L}\p{N}_]*(?:[?!](?!=))?/gu,
     // `empty?` and `save!` are other names than `empty` and `save`.
     goesOn: /^[?!](?!=)/,
-    isMethodName: ({ file, name, at }) => /^[a-z_]/.test(name) && file.code[at - 1] !== ":",
+    isMethodName: ({ file, name, at }) => /^[\p{Ll}\p{Lo}_]/u.test(name) && file.code[at - 1] !== ":",
     argumentsEnd,
   },
   scopeSigns: ["::"],
-  isLocal: ({ shape, name }) => shape.kind === "variable" && /^[a-z_]/.test(name),
+  isLocal: ({ shape, name }) => shape.kind === "variable" && /^[\p{Ll}\p{Lo}_]/u.test(name),
   mayOutlive,
   // A symbol names a method only where a callback or a visibility is set.
   onlyMentions: (lead) =>
-    /(?<![:\w]):$/.test(lead)
+    anyLetters(/(?<![:\w]):$/).test(lead)
       ? !/^\s*((before|after|around)_\w+|validate|helper_method|private|module_function) /.test(lead)
       : undefined,
   manifests: /\.gemspec$|^Gemfile$/,
@@ -142,7 +146,7 @@ export const ruby: Facts = {
   amendParameter,
   hidesParameters: never,
   // Pairs with any key fold into one hash, and a here-document's text lies outside the brackets.
-  hidesArguments: (text) => /=>|["']:|<<[~-]?\w|:$|\.\.\./.test(text),
+  hidesArguments: (text) => anyLetters(/=>|["']:|<<[~-]?\w|:$|\.\.\./).test(text),
   foldsNamedArguments: true,
   constructsAfter: (after) => /^\.new\b/.exec(after)?.[0],
   checks,

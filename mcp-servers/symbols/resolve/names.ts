@@ -3,6 +3,7 @@ import { escapeRegex, flatMapAsync } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported, isLeftover, isPresent } from "../source/declarations.js";
+import { anyLetters } from "../source/letters.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
 import {
   declarationsOf,
@@ -143,7 +144,7 @@ export class Names {
         return declared((await workspace.declaredAfter(keywords, name, family)).filter(inView));
     }
     // Where only types and a few keywords start a top-level name, `public List items` is no reason to parse a file.
-    const opening = typeFiles && new RegExp(`\\b(${keywords.join("|")}|delegate \\S+)\\s+${escapeRegex(name)}\\b`);
+    const opening = typeFiles && anyLetters(`\\b(${keywords.join("|")}|delegate \\S+)\\s+${escapeRegex(name)}\\b`);
     return declared((await workspace.declared(name, from, opening)).filter(inView));
   }
 
@@ -243,7 +244,7 @@ export class Names {
     if (search.seen.has(guard)) return unknown;
     const seen = new Set(search.seen).add(guard);
     const itself = moduleAround(file, item.start);
-    const named = /^[A-Z]/.test(first) || file.imports.some(({ local }) => local === first && local !== item.local);
+    const named = /^\p{Lu}/u.test(first) || file.imports.some(({ local }) => local === first && local !== item.local);
     let scope: Meaning =
       (await this.#submodule(itself, first, file)) ??
       (await moduleTree.root(this.workspace, itself, first)) ??

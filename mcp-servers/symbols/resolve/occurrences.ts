@@ -5,6 +5,7 @@ import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
+import { anyLetters } from "../source/letters.js";
 import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, looksLikeComment, mayDeclare } from "../source/words.js";
@@ -128,7 +129,7 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
   for (const wanted of names) {
     const { paths, unread: left } = await filesWith(workspace, target, wanted, maxFiles);
     unread += left;
-    const mayCall = new RegExp(`\\b${escapeRegex(wanted)}(\\s*(::|!)?[(<[]|\\s+as\\s)`);
+    const mayCall = anyLetters(`\\b${escapeRegex(wanted)}(\\s*(::|!)?[(<[]|\\s+as\\s)`);
     const parse = async (other: string) =>
       !needsBrackets(other) || mayCall.test(await workspace.text(other)) ? workspace.file(other) : undefined;
     for (const file of await Promise.all(paths.map(parse))) {
@@ -155,7 +156,7 @@ export async function meaningOf(resolver: Resolver, { file, name, at, end, call 
   const before = file.codeBefore(at, 200);
   const { typeSign } = file.facts;
   const isType =
-    /\b(new|extends|implements|instanceof)\s+[\w.\\]*$/.test(before) ||
+    anyLetters(/\b(new|extends|implements|instanceof)\s+[\w.\\]*$/).test(before) ||
     (typeSign && file.code.startsWith(typeSign, end));
   return resolver.meaningAt(file, end, isType ? "type" : call ? "call" : "any");
 }

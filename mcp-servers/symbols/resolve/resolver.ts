@@ -3,6 +3,7 @@ import { flatMapAsync, getOrCompute } from "../../../util/index.js";
 import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
 import { type Declaration, isPresent, simpleTypeName } from "../source/declarations.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";
+import { anyLetters } from "../source/letters.js";
 import type { Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, outside, suits, unknown, type Want } from "./meaning.js";
@@ -90,7 +91,7 @@ export class Resolver {
     const nested = file.functionsAround(at).flatMap(({ members }) => members);
     // A Ruby class sees the constants of the classes around it, but not their methods.
     const inView = facts.implicitSelf
-      ? (await types()).slice(0, facts.bareCalls && /^[a-z_]/.test(name) ? 1 : undefined)
+      ? (await types()).slice(0, facts.bareCalls && /^[\p{Ll}\p{Lo}_]/u.test(name) ? 1 : undefined)
       : [];
     const found = await firstLive([
       () => declared(nested.filter((inner) => inner.name === name && suits(inner, want))),
@@ -101,7 +102,7 @@ export class Resolver {
     if (found) return found;
     if (!before || facts.modules !== "namespace") return facts.trailingBlock || facts.bareCalls ? unknown : outside;
     // An unknown qualifier may be a namespace.
-    if (want === "call" || (/^[a-z_]/.test(name) && before !== "::" && !/^(com|org|io|net)$/.test(name)))
+    if (want === "call" || (/^[\p{Ll}\p{Lo}_]/u.test(name) && before !== "::" && !/^(com|org|io|net)$/.test(name)))
       return unknown;
     return {
       is: "namespace",
@@ -179,7 +180,7 @@ export class Resolver {
           meaning.is === "declared" && meaning.partial,
         ) ?? unknown;
     else if (step.called && (meaning.is === "module" || (meaning.is === "outside" && !meaning.holds)))
-      value = /^[A-Z]/.test(step.name) && meaning.is === "outside" ? outside : unknown;
+      value = /^\p{Lu}/u.test(step.name) && meaning.is === "outside" ? outside : unknown;
     // In `Registry[Context]()` the brackets hold type arguments.
     const isGeneric = step.called && source?.kind === "type";
     return step.indexed && !isGeneric ? elementOf(value) : value;
@@ -210,13 +211,12 @@ export class Resolver {
   async typeOfExpression(file: SourceFile, { start, end }: Range, depth = 0): Promise<Meaning> {
     if (depth > maxDepth) return unknown;
     const text = file.code.slice(start, end).trimEnd();
-    const cast =
-      /^\(([A-Z][\w.<>]*)\)\s*[\w(]|\sas\??\s+(?:unknown\s+as\s+)?([A-Z][\w.<>]*)$|\.\(\*?([\w.]+)\)$|^new\s+([\w.\\:]+(?:<[\w<>,. ?]+>)?)\s*(?:\([^()]*\))?$|^(?:new|make|mock|spy)\(([^,()]+?)(?:\.class)?[,)]|^((?:\[\]|map\[\w+\])[\w.*]+)\{/.exec(
-        text,
-      );
+    const cast = anyLetters(
+      /^\(([A-Z][\w.<>]*)\)\s*[\w(]|\sas\??\s+(?:unknown\s+as\s+)?([A-Z][\w.<>]*)$|\.\(\*?([\w.]+)\)$|^new\s+([\w.\\:]+(?:<[\w<>,. ?]+>)?)\s*(?:\([^()]*\))?$|^(?:new|make|mock|spy)\(([^,()]+?)(?:\.class)?[,)]|^((?:\[\]|map\[\w+\])[\w.*]+)\{/,
+    ).exec(text);
     if (cast) return this.typeNamed(file, start, cast.slice(1).find(Boolean) ?? "", depth + 1);
     // Of `a or b` and `a if c else b`, the first says enough.
-    const fallback = /^((?:await )?[\w$.>?-]+(?:\([^()]*\))?)\s+(?:or|if|\?\?|\|\|)\s/.exec(text)?.[1];
+    const fallback = anyLetters(/^((?:await )?[\w$.>?-]+(?:\([^()]*\))?)\s+(?:or|if|\?\?|\|\|)\s/).exec(text)?.[1];
     const steps = chainEndingAt(file, start + (fallback ?? text).length);
     const [first, last] = [steps[0], steps.at(-1)];
     if (!first || !last || !/^(\s|[&*]|(await|new|mut|try)\b[?!]?)*$/.test(file.code.slice(start, first.at)))

@@ -1,4 +1,5 @@
 import { splitText } from "../source/brackets.js";
+import { anyLetters } from "../source/letters.js";
 
 interface TypeText {
   /** `pkg.Cart<T>` gives `["pkg", "Cart"]`. Empty for an array or slice; an empty first part is the root namespace. */
@@ -15,7 +16,7 @@ const nothing = /^(None|null|undefined|nil|void|false)$/;
 export function readType(written: string): TypeText | undefined {
   let text = written.replace(qualifiers, "").replace(/^[\s:*&?"']+|[\s*&?!"']+$/g, "");
   // Of several results the first is the value: `(*Cart, error)`.
-  if (text.startsWith("(")) text = /^\((?:\w+\s+)?\*?([^,()]*)/.exec(text)?.[1] ?? "";
+  if (text.startsWith("(")) text = anyLetters(/^\((?:\w+\s+)?\*?([^,()]*)/).exec(text)?.[1] ?? "";
   const element = /^(?:\[\w*\]|map\[.*?\]|\.\.\.)(.*)$|^(.*)\[\]$|^\[(.*)\]$/s.exec(text);
   if (element) return { path: [], element: element[1] ?? element[2] ?? element[3] };
   const choices = /[<[]/.test(text.split("|")[0] ?? "") && !/[>\]]\s*\|/.test(text) ? [text] : text.split("|");

@@ -1,8 +1,10 @@
 // The resolver guesses through wrappers and loops in order to find members. A proof takes only what is written out.
+
 import { escapeRegex } from "../../../util/index.js";
 import type { Binding } from "../source/bindings.js";
 import { type Declaration, isAlias } from "../source/declarations.js";
 import { callAfter, chainEndingAt, hasWord } from "../source/expressions.js";
+import { anyLetters } from "../source/letters.js";
 import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf } from "./meaning.js";
@@ -30,7 +32,10 @@ const primitives = [
 
 function isTypeParameter(file: SourceFile, at: number, name: string): boolean {
   return file.around(at).some(({ prefix, nameAt, headerEnd }) => {
-    const lists = [/(^|\s)<.*>\s/s.exec(prefix), /^[\w$]*\s*[<[][^(]*/.exec(file.code.slice(nameAt, headerEnd))];
+    const lists = [
+      /(^|\s)<.*>\s/s.exec(prefix),
+      anyLetters(/^[\w$]*\s*[<[][^(]*/).exec(file.code.slice(nameAt, headerEnd)),
+    ];
     return lists.some((list) => list && hasWord(list[0], name));
   });
 }
@@ -43,8 +48,8 @@ export async function writtenType(
   written: string,
 ): Promise<WrittenType | undefined> {
   const text = written.replace(/^[\s:*]*(final\s+)?/, "").trim();
-  if (/^\[\]|^[\w.]+\[\]$/.test(text)) return { is: "list", key: "list" };
-  const [, path = "", first = ""] = /^((\w+)[\w.]*)(<[\w\s.,?<>]*>)?$/.exec(text) ?? [];
+  if (anyLetters(/^\[\]|^[\w.]+\[\]$/).test(text)) return { is: "list", key: "list" };
+  const [, path = "", first = ""] = anyLetters(/^((\w+)[\w.]*)(<[\w\s.,?<>]*>)?$/).exec(text) ?? [];
   if (!path || isTypeParameter(file, at, first)) return undefined;
   const meaning = await resolver.typeNamed(file, at, path);
   const [declaration, another] = declarationsOf(meaning);
@@ -93,7 +98,7 @@ export async function writtenTypeOf(
   const meaning = await resolver.meaningAt(file, nameEnd, last.called ? "call" : "any");
   // In `String names[]` a part of the type follows the name.
   const hasBrackets = ({ code }: SourceFile) =>
-    new RegExp(`\\b${escapeRegex(last.name)}\\s*\\[\\]\\s*[=;,)]`).test(code);
+    anyLetters(`\\b${escapeRegex(last.name)}\\s*\\[\\]\\s*[=;,)]`).test(code);
   if (meaning.is === "variable") {
     const { binding } = meaning;
     if (last.called || binding.each || hasBrackets(file) || !isBoundOnce(binding, last.name)) return undefined;
@@ -110,6 +115,6 @@ export async function writtenTypeOf(
   if (last.called && isOpen) return undefined;
   const type = source.written("type")[0] ?? "";
   // Of `(Cart, error)` a variable gets the first.
-  const wrapped = lead === "await" ? /^[:\s]*Promise<(.*)>$/ : /^\((?:\w+ )?([*\w.[\]]+), [^()]*\)$/;
+  const wrapped = lead === "await" ? /^[:\s]*Promise<(.*)>$/ : anyLetters(/^\((?:\w+ )?([*\w.[\]]+), [^()]*\)$/);
   return writtenType(resolver, source.file, source.nameAt, wrapped.exec(type)?.[1] ?? type);
 }

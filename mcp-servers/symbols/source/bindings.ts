@@ -1,5 +1,6 @@
 import type { Declaration } from "./declarations.js";
 import { hasWord } from "./expressions.js";
+import { anyLetters } from "./letters.js";
 import { holds, type Range } from "./parts.js";
 import type { Binder } from "./scopes.js";
 import type { SourceFile } from "./source-file.js";
@@ -47,7 +48,9 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
   const textsOf = (part: "name" | "type") => parts.get(part).map((range) => file.text.slice(range.start, range.end));
   const names = textsOf("name");
   // `a.b = 1` and `a[0] = 1` bind nothing; `(a, b) = pair` does.
-  const index = names.findIndex((text) => text === name || (!/^@?[\w$]+(\.|->|\[)/.test(text) && hasWord(text, name)));
+  const index = names.findIndex(
+    (text) => text === name || (!anyLetters(/^@?[\w$]+(\.|->|\[)/).test(text) && hasWord(text, name)),
+  );
   if (index < 0) return undefined;
   const [each] = parts.get("each");
   const values = each ? [] : parts.get("value");
@@ -55,7 +58,7 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
   // In `let a = f(), let b = a.g()` it is this one.
   const isPast = parts.get("name").some(({ start }) => (values[index]?.end ?? at) <= start && start < at);
   if (!isPast && [each, ...values].some((range) => range && holds(range, at))) return undefined;
-  const plain = names[index]?.replace(/^mut |^(?:Some|Ok)\((?:ref |mut )*(\w+)\)$/, "$1") === name;
+  const plain = names[index]?.replace(anyLetters(/^mut |^(?:Some|Ok)\((?:ref |mut )*(\w+)\)$/), "$1") === name;
   if (!plain) return { file, at: start };
   const [type] = textsOf("type");
   return { file, at: start, type, value: values[index], each: index === names.length - 1 ? each : undefined };
@@ -63,7 +66,7 @@ function bindingOf(file: SourceFile, { parts, start }: Binder, name: string, at 
 
 function parameterBinding(scope: Declaration, name: string): Binding | undefined {
   const { file, nameAt: at } = scope;
-  const [, receiver, type] = /^\((\w+)\s+(.*)\)$/.exec(scope.written("receiver")[0] ?? "") ?? [];
+  const [, receiver, type] = anyLetters(/^\((\w+)\s+(.*)\)$/).exec(scope.written("receiver")[0] ?? "") ?? [];
   if (receiver === name) return { file, at, type };
   const parameter = scope.parameters?.find((candidate) => hasWord(candidate.name, name));
   if (!parameter) return undefined;
@@ -80,7 +83,7 @@ export function commentAbove({ file, start }: Declaration): string {
 
 /** From `@param {Cart} cart` or `@param Cart $cart`. */
 export function documentedParameter(scope: Declaration, name: string): { type: string; optional: boolean } | undefined {
-  const tags = commentAbove(scope).matchAll(/@param\s+(?:\{([^@]*?)\}|([^\s{]\S*))\s+(\[?)([\w$]+)/g);
+  const tags = commentAbove(scope).matchAll(anyLetters(/@param\s+(?:\{([^@]*?)\}|([^\s{]\S*))\s+(\[?)([\w$]+)/g));
   const [, braced, bare, bracket] = [...tags].find((tag) => tag[4] === name) ?? [];
   const type = braced ?? bare;
   return type === undefined ? undefined : { type, optional: !!bracket || type.endsWith("=") };

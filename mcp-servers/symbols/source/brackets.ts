@@ -1,5 +1,6 @@
 // These read code whose comments and literals are blanked. Reading text rather than the tree gives one reader for
 // every language, and it also works inside macros and where a grammar fails.
+import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
 
 const maxTypeArgumentsLength = 400;
@@ -41,7 +42,7 @@ export function anglePartner(code: string, at: number): number {
     if (index < 0) return -1;
     if (depth === 0) {
       const [open, close] = step > 0 ? [at, index] : [index, at];
-      const hugs = /[\w:.]/.test(code[open - 1] ?? "") && !/[\w(]/.test(code[close + 1] ?? "");
+      const hugs = anyLetters(/[\w:.]/).test(code[open - 1] ?? "") && !anyLetters(/[\w(]/).test(code[close + 1] ?? "");
       return open !== close && (hugs || code[close + 1] === "(") ? index : -1;
     }
   }

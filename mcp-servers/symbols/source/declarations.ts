@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Shape } from "../languages/index.js";
 import type { Definition } from "../types.js";
+import { anyLetters } from "./letters.js";
 import { type Parameter, parametersOf } from "./parameters.js";
 import { Parts, type Range, rangeOf } from "./parts.js";
 import { select } from "./select.js";
@@ -14,7 +15,7 @@ export const nameText = (node: SgNode): string => node.text().replace(/^[:"']|["
 
 /** `*pkg.Cart[T]` gives `Cart`. */
 export const simpleTypeName = (type: string): string =>
-  /[\p{L}\p{N}_$]+(?=[^\p{L}\p{N}_$]*$)/u.exec(type.replace(/(?<=\w)\s*[<[(].*/s, ""))?.[0] ?? "";
+  /[\p{L}\p{N}_$]+(?=[^\p{L}\p{N}_$]*$)/u.exec(type.replace(anyLetters(/(?<=\w)\s*[<[(].*/s), ""))?.[0] ?? "";
 
 /** Whether a type has no body of its own, and so names another. */
 export const isAlias = (type: Declaration): boolean =>

@@ -1,4 +1,5 @@
 import { anglePartner, partner, skipSpace, skipSpaceBack, splitList } from "./brackets.js";
+import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
 import type { SourceFile } from "./source-file.js";
 
@@ -41,7 +42,7 @@ export function chainEndingAt(file: SourceFile, end: number): Step[] {
     if (!before || !step.name || code.startsWith("..", gap - 2)) return steps;
     at = skipSpaceBack(code, gap - before.length);
     // A leading `\` or `::` starts at the outermost namespace.
-    if ((before === "\\" || before === "::") && !/[\w>)\]]/.test(code[gap - before.length - 1] ?? "")) {
+    if ((before === "\\" || before === "::") && !anyLetters(/[\w>)\]]/).test(code[gap - before.length - 1] ?? "")) {
       return [{ name: "", at: gap - before.length, before }, ...steps];
     }
   }
@@ -57,7 +58,7 @@ function stepEndingAt({ code, facts }: SourceFile, end: number): Step {
       step.called ||= char === ")" || char === "}";
       step.indexed ||= char === "]";
       step.at = char === "}" ? skipSpaceBack(code, open) : open - (code.startsWith("::<", open - 2) ? 2 : 0);
-    } else if (/[?!]/.test(char) && /[\w)\]!]/.test(code[step.at - 2] ?? "") && !facts.bareCalls) step.at--;
+    } else if (/[?!]/.test(char) && anyLetters(/[\w)\]!]/).test(code[step.at - 2] ?? "") && !facts.bareCalls) step.at--;
     else break;
   }
   let start = step.at - (facts.bareCalls && /[?!]/.test(code[step.at - 1] ?? "") ? 1 : 0);
@@ -74,7 +75,11 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   const { code, facts } = file;
   let open = nameEnd + (/^(::(?=<)|\?\.(?=\()|!(?=\())/.exec(code.slice(nameEnd, nameEnd + 3))?.[0].length ?? 0);
   if (code[open] === "<") open = Math.max(anglePartner(code, open) + 1, open);
-  else if (code[open] === "[" && facts.squareTypeArguments && /^\[[\w.*, ]+\]\(/.test(code.slice(open, open + 80))) {
+  else if (
+    code[open] === "[" &&
+    facts.squareTypeArguments &&
+    anyLetters(/^\[[\w.*, ]+\]\(/).test(code.slice(open, open + 80))
+  ) {
     open = partner(code, open) + 1;
   }
   if (facts.bareCalls && code[open] !== "(") {

@@ -1,6 +1,7 @@
 import { singleLine } from "../../../util/index.js";
 import { partner, splitList } from "./brackets.js";
 import type { Declaration } from "./declarations.js";
+import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
 
 export interface Parameter {
@@ -16,7 +17,7 @@ export interface Parameter {
 
 /** Drops annotations and attributes, which can hold any sign. */
 function withoutAnnotations(text: string, bracketed: boolean): string {
-  const mark = (bracketed ? /@[\w.:]+(\()?|^#?(\[)/ : /@[\w.:]+(\()?|^#(\[)/).exec(text);
+  const mark = (bracketed ? anyLetters(/@[\w.:]+(\()?|^#?(\[)/) : anyLetters(/@[\w.:]+(\()?|^#(\[)/)).exec(text);
   if (!mark) return text;
   const last = mark.index + mark[0].length - 1;
   const end = mark[1] || mark[2] ? Math.max(partner(text, last), last) : last;
@@ -33,14 +34,14 @@ function topLevel(text: string, sign: RegExp): number {
 }
 
 function typeThenName(head: string) {
-  const pointer = /\(\s*(?:\w+\s*)?[*&^]\s*(\w*)\s*\)/.exec(head);
+  const pointer = anyLetters(/\(\s*(?:\w+\s*)?[*&^]\s*(\w*)\s*\)/).exec(head);
   const [, type = "", name = ""] = /^(.*?)([\p{L}\p{N}_$]*)\s*(?:\[[^\]]*\]\s*)*$/su.exec(head) ?? [];
   if (pointer) return { name: pointer[1] ?? "", type: head.replace(pointer[0], "(*)") };
   return { name, type };
 }
 
 function nameThenType(head: string) {
-  const [, name = "", type = ""] = /^(\w+(?=\s|$))?(.*)$/s.exec(head) ?? [];
+  const [, name = "", type = ""] = anyLetters(/^(\w+(?=\s|$))?(.*)$/s).exec(head) ?? [];
   return { name, type };
 }
 
@@ -80,6 +81,6 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
 }
 
 const isRest = (head: string, { file }: Declaration) =>
-  (!!file.facts.overloads && /^(\w+\s+)*(params|vararg)\s+\w/.test(head)) ||
-  (file.facts.parameterOrder === "name: type" ? /^\.\.\.|^\w+: \.\.\.$/ : /^[^({]*\.\.\./).test(head) ||
+  (!!file.facts.overloads && anyLetters(/^(\w+\s+)*(params|vararg)\s+\w/).test(head)) ||
+  (file.facts.parameterOrder === "name: type" ? anyLetters(/^\.\.\.|^\w+: \.\.\.$/) : /^[^({]*\.\.\./).test(head) ||
   (!!file.facts.dynamic && head.startsWith("*"));

@@ -4,6 +4,7 @@ import { isWithin } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import { outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import { anyLetters } from "../../source/letters.js";
 import type { Parameter } from "../../source/parameters.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
 import { never } from "../facts/calls.js";
@@ -121,7 +122,7 @@ export const go: Facts = {
       return [{ local, module }];
     },
   },
-  loads: { pattern: /^(?:import)?[ \t]*(?:[\w.]+ )?"([^"\n]+)"(?=[ \t]*(?:\/\/.*)?$)/gm, places },
+  loads: { pattern: anyLetters(/^(?:import)?[ \t]*(?:[\w.]+ )?"([^"\n]+)"(?=[ \t]*(?:\/\/.*)?$)/gm), places },
   generates: {
     inModule: /^\/\/go:generate .*/gm,
     inType: /^\/\/go:generate .*/gm,
@@ -136,7 +137,7 @@ export const go: Facts = {
     float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune
     string uint uint8 uint16 uint32 uint64 uintptr`,
   openTypes: true,
-  argumentTypes: { enforced: true, nominal: true, exact: /^\w+\s+struct\b/ },
+  argumentTypes: { enforced: true, nominal: true, exact: anyLetters(/^\w+\s+struct\b/) },
   manifests: /^go\.mod$/,
   libraries: [vendorFolder, fetchedModules],
   async locate(workspace, _, specifier) {

@@ -4,6 +4,7 @@ import type { Resolver } from "../../resolve/resolver.js";
 import { splitText } from "../../source/brackets.js";
 import { type Declaration, isLeftover } from "../../source/declarations.js";
 import { hasWord } from "../../source/expressions.js";
+import { anyLetters } from "../../source/letters.js";
 import type { ImplicitInterfaces } from "../facts/types.js";
 
 /** The types that a method takes and gives, which is all that an interface asks of it. */
@@ -11,20 +12,20 @@ function typesOf(method: Declaration): string {
   const result = method.written("type")[0]?.replace(/^\((.*)\)$/s, "$1") ?? "";
 
   const types = [...(method.parameters ?? []).map(({ type }) => type), ...splitText(result)];
-  return types.map((type) => /\w*$/.exec(type.replace(/interface\{\}/g, "any").trim())?.[0]).join();
+  return types.map((type) => anyLetters(/\w*$/).exec(type.replace(/interface\{\}/g, "any").trim())?.[0]).join();
 }
 
 /** Whether code returns or assigns a new value of the type where the interface is declared. */
 async function isUsedAs(resolver: Resolver, type: Declaration, contract: Declaration): Promise<boolean> {
   const { workspace } = resolver;
-  const made = new RegExp(`(?:return\\s+|=\\s*)(?:&|\\(\\*|new\\()?(?:\\w+\\.)?${type.name}[{)]`);
+  const made = anyLetters(`(?:return\\s+|=\\s*)(?:&|\\(\\*|new\\()?(?:\\w+\\.)?${type.name}[{)]`);
   const mentions = await workspace.mentionsIn(contract.file.facts.family, contract.name);
   return someAsync(mentions, async ({ path, line, text }) => {
     const file = made.test(await workspace.text(path)) && (await workspace.file(path));
     if (!file) return false;
     const maker = file.functionAt(line);
     const returned = maker?.line === line ? maker.written("type")[0] : undefined;
-    const written = returned ?? /\w\s+([\w.]+)\s*=/.exec(text)?.[1];
+    const written = returned ?? anyLetters(/\w\s+([\w.]+)\s*=/).exec(text)?.[1];
     const code = returned ? maker?.body.match(/return\s.*/g)?.join("\n") : text;
     if (!written || !made.test(code ?? "") || !hasWord(written, contract.name)) return false;
     return declarationsOf(await resolver.typeNamed(file, 0, written)).includes(contract);

@@ -40,7 +40,7 @@ export const checks: CheckFacts = {
   locals: {},
   isPrivate: isMarkedPrivate,
   // A capital marks a component, or a handler that is named after something else.
-  naming: { functions: "camelCase", hasStyle: ({ kind, name }) => kind === "function" && !/^[A-Z]/.test(name) },
+  naming: { functions: "camelCase", hasStyle: ({ kind, name }) => kind === "function" && !/^\p{Lu}/u.test(name) },
   routes: [
     // A client's call looks the same, so the receiver must be named as a server is.
     { pattern: /\b(?:app|server|fastify|\w*router|routes?)\s*\.(?:VERB|all|route)(?:<.*>)?\(\s*PATH/ },

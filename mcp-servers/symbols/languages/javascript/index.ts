@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { endingIn } from "../../paths.js";
+import { anyLetters } from "../../source/letters.js";
 import { kindOf } from "../../source/nodes.js";
 import { never, startsWithThis } from "../facts/calls.js";
 import type { Facts } from "../facts/index.js";
@@ -52,8 +53,9 @@ export const javascript: Facts = {
 
   generates: {
     // A function that is exported by its name, or a plain list of names, shows all that it gives.
-    inModule:
+    inModule: anyLetters(
       /\bmodule\.exports\b(?!\.[\w$]+ = (async )?(function\b|\([^()]*\) =>|[\w$]+;?$)|\s*=\s*\{[\w$\s,:]+\}).*|\bexports(\[|,|\)).*|^export\s*=.*/gm,
+    ),
     inType:
       /\bObject\.(assign|definePropert\w+)\(.*|\.prototype\b.*|\bnew Proxy\b|^\s*(readonly )?\[\w+( in |: ).*|^@\w.*/gm,
   },
@@ -80,7 +82,7 @@ export const javascript: Facts = {
   // A variable's own type says what its function takes, and an accessor gives the function that is called.
   hidesParameters: ({ file, prefix, header, body }) =>
     !!file.facts.readsAllArguments?.test(body) ||
-    /^[\w$]+\s*:|:\s*void\s*[,)]/.test(header) ||
+    anyLetters(/^[\w$]+\s*:|:\s*void\s*[,)]/).test(header) ||
     /\b[gs]et\s+$/.test(prefix),
   hidesArguments: never,
   ignoresMissing: true,
@@ -124,7 +126,10 @@ export const typescript: Facts = {
   marksOverrides: true,
   overrideTakes: "fewer",
   objectParameter: { matches: startsWithThis },
-  amendParameter: (read, head) => ({ ...read, optional: read.optional || /^[\w$ ]+\?|^[[{][^:]*[\]}]\?/.test(head) }),
+  amendParameter: (read, head) => ({
+    ...read,
+    optional: read.optional || anyLetters(/^[\w$ ]+\?|^[[{][^:]*[\]}]\?/).test(head),
+  }),
   checks: { ...checks, rulePacks: ["javascript", "typescript"] },
 };
 

@@ -3,6 +3,7 @@ import { escapeRegex } from "../../../../util/index.js";
 import { type Meaning, outside, unknown } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import { offsetsOf } from "../../source/expressions.js";
+import { anyLetters } from "../../source/letters.js";
 import type { SourceFile } from "../../source/source-file.js";
 import type { Libraries } from "../facts/libraries.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
@@ -11,7 +12,8 @@ import { splitSpecifier, stemsOf } from "./settings.js";
 /** `{ a, b as c }`, or `{ a, b: c }` after `require`. */
 const specifiers = (list: string | undefined, module: string): Import[] =>
   (list?.split(",") ?? []).flatMap((item) => {
-    const [, member, alias] = /^\s*(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?\s*$/.exec(item) ?? [];
+    const [, member, alias] =
+      anyLetters(/^\s*(?:type\s+)?([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?\s*$/).exec(item) ?? [];
     return member ? [{ local: alias ?? member, module, member }] : [];
   });
 
@@ -19,8 +21,8 @@ function readImport(text: string): Import[] {
   const [, clause = "", module] =
     /^import\s*(?:type\s+)?([^'"]*?)\s*(?:from|=\s*require\()?\s*['"](.*?)['"]/.exec(text) ?? [];
   if (module === undefined) return [];
-  const first = /^[\w$]+/.exec(clause)?.[0];
-  const all = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1];
+  const first = anyLetters(/^[\w$]+/).exec(clause)?.[0];
+  const all = anyLetters(/\*\s*as\s+([\w$]+)/).exec(clause)?.[1];
   return [
     ...(clause ? [] : [{ local: "", module }]),
     ...(first ? [{ local: first, module, member: "default" }] : []),
@@ -32,9 +34,12 @@ function readImport(text: string): Import[] {
 /** An empty module is the file itself. */
 function readExport(text: string): Import[] {
   const [, list, all, alias, module = ""] =
-    /^export\s*(?:type\s*)?(?:\{([^}]*)\}|(\*)(?:\s*as\s+([\w$]+))?)(?:\s*from\s*['"](.*?)['"])?/.exec(text) ?? [];
-  const main =
-    /^export\s+default\s+(?:(?:abstract\s+)?class\s+|(?:async\s+)?function[\s*]+|(?=[\w$]+;?$))([\w$]+)/.exec(text);
+    anyLetters(/^export\s*(?:type\s*)?(?:\{([^}]*)\}|(\*)(?:\s*as\s+([\w$]+))?)(?:\s*from\s*['"](.*?)['"])?/).exec(
+      text,
+    ) ?? [];
+  const main = anyLetters(
+    /^export\s+default\s+(?:(?:abstract\s+)?class\s+|(?:async\s+)?function[\s*]+|(?=[\w$]+;?$))([\w$]+)/,
+  ).exec(text);
   const found = all ? [{ local: alias ?? "*", module }] : specifiers(list, module);
   if (main) found.push({ local: "default", module: "", member: main[1] });
   return found.map((item) => ({ ...item, exported: true }));
@@ -42,16 +47,18 @@ function readExport(text: string): Import[] {
 
 function readRequire(text: string): Import[] {
   const [, list, local, module] =
-    /^(?:\{([^}]*)\}|([\w$]+))\s*=\s*(?:require|await\s+import)\(\s*['"]([^'"]*)['"]\s*\)$/.exec(text) ?? [];
+    anyLetters(/^(?:\{([^}]*)\}|([\w$]+))\s*=\s*(?:require|await\s+import)\(\s*['"]([^'"]*)['"]\s*\)$/).exec(text) ??
+    [];
   if (module === undefined) return [];
   return local ? [{ local, module }] : specifiers(list, module);
 }
 
 function readCommonExport(text: string): Import[] {
-  const [, whole] = /^module\.exports\s*=\s*(?:new )?([\w$]+)(?:(?<=new [\w$]+)\([^()]*\))?$/.exec(text) ?? [];
+  const [, whole] =
+    anyLetters(/^module\.exports\s*=\s*(?:new )?([\w$]+)(?:(?<=new [\w$]+)\([^()]*\))?$/).exec(text) ?? [];
   if (whole) return [{ local: "default", module: "", member: whole, exported: true, whole: true }];
   const [, local, list, member] =
-    /^(?:module\.)?exports(?:\.([\w$]+))?\s*=\s*(?:\{([^{}]*)\}|([\w$]+))$/.exec(text) ?? [];
+    anyLetters(/^(?:module\.)?exports(?:\.([\w$]+))?\s*=\s*(?:\{([^{}]*)\}|([\w$]+))$/).exec(text) ?? [];
   const found = member
     ? [{ local: local ?? "default", module: "", member }]
     : specifiers(local ? undefined : list, "").map((item) => ({
@@ -67,7 +74,7 @@ export const typings = /\.d\.[cm]?ts$/;
 /** A name counts unless it is plainly declared, and no export holds it. */
 function mayExport(file: SourceFile, name: string): boolean {
   const isPrivate = file.declarations.some((one) => one.name === name && !one.parent) && !typings.test(file.path);
-  const listed = new RegExp(`\\bexports?\\b[^;(]*\\b${escapeRegex(name)}\\b`);
+  const listed = anyLetters(`\\bexports?\\b[^;(]*\\b${escapeRegex(name)}\\b`);
   return isPrivate
     ? listed.test(file.code.replace(/^export default .*|^export [^{\n]*[=(].*/gm, ""))
     : offsetsOf(file, name).length > 0;

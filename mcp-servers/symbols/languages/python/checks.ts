@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { escapeRegex } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { hasWord } from "../../source/expressions.js";
+import { anyLetters } from "../../source/letters.js";
 import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "../facts/checks.js";
 import { moduleNamed, submoduleName } from "./modules.js";
 
@@ -54,7 +55,7 @@ const importFacts: ImportFacts = {
     ];
     for (const other of new Set(naming.map((line) => line.path))) {
       const text = other === path ? undefined : await head.read(other);
-      if (text && taken.some((pattern) => new RegExp(pattern).test(text))) return true;
+      if (text && taken.some((pattern) => anyLetters(pattern).test(text))) return true;
     }
     return false;
   },

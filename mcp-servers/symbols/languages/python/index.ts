@@ -1,3 +1,4 @@
+import { anyLetters } from "../../source/letters.js";
 import { never } from "../facts/calls.js";
 import type { Facts } from "../facts/index.js";
 import { checks, makesNames } from "./checks.js";
@@ -32,12 +33,14 @@ export const python: Facts = {
       String.raw`(^(def )?__getattr__\b|${makesNames.source}|\blazy\w*\.attach\w*\().*|\b__path__\b|global_enum`,
       "gm",
     ),
-    inType:
+    inType: anyLetters(
       /\bdef __getattr\w*|\bsetattr\(.*|\b__dict__\b.*|\bvars\(self\).*|\b(BaseModel|TypedDict|NamedTuple)\b(?=.*\):)|\bmetaclass=(?!(abc\.)?ABCMeta).*|^[ \t]*@(?!(dataclasses\.)?dataclass\b)[\w.]+(?=(\([^@]*?\))?\n\s*class )/gm,
+    ),
     constructors: /@\w*(\.\w+)?(dataclass|define)/,
   },
-  implicitMembers:
+  implicitMembers: anyLetters(
     /^(__\w+__|_\w+__\w+|_(asdict|replace|make|fields|field_defaults)|_\w+_|mro|register|name|value|model_\w+)$/,
+  ),
 
   separators: ["."],
   parameterOrder: "name: type",
@@ -57,7 +60,7 @@ export const python: Facts = {
     StopAsyncIteration StopIteration SyntaxError SystemExit TimeoutError TypeError UnicodeDecodeError
     UnicodeEncodeError UnicodeError UserWarning ValueError Warning ZeroDivisionError`,
   constructorName: "__init__",
-  namedArgument: /^(\w+)\s*=(?!=)/,
+  namedArgument: anyLetters(/^(\w+)\s*=(?!=)/),
   dynamic: true,
   catchAll: /^__getattr(ibute)?__$/,
   argumentTypes: {},

@@ -4,6 +4,7 @@ import { nearestFirst } from "../../paths.js";
 import { manifestsNamed, perWorkspace } from "../../resolve/manifests.js";
 import { type Module, outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import { anyLetters } from "../../source/letters.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
 import { capturesOf } from "../../source/words.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
@@ -21,7 +22,7 @@ const items = (list: string) =>
     .filter(([name]) => name);
 
 function readFrom(text: string): Import[] {
-  const [, module = "", list = ""] = /^from\s*([\w.]+)\s+import\b(.*)$/s.exec(text) ?? [];
+  const [, module = "", list = ""] = anyLetters(/^from\s*([\w.]+)\s+import\b(.*)$/s).exec(text) ?? [];
   return items(list).map(([member = "", alias]) =>
     member === "*"
       ? { local: "*", module, exported: true }
@@ -34,9 +35,13 @@ export const submoduleName = (module: string, member: string): string => module.
 
 /** The whole names of the modules that a text may load, read without parsing it. */
 export function modulesImportedIn(text: string): string[] {
-  const statements = text.matchAll(/(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|[^\n;#])*)/gm);
+  const statements = text.matchAll(
+    anyLetters(/(?:^|;)[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|(?:\\\n|[^\n;#])*)/gm),
+  );
   return [...statements].flatMap(([, from, list = ""]) => {
-    const names = items(list.replace(/#.*/g, "")).flatMap(([name = ""]) => (/^[\w.]+$/.test(name) ? name : []));
+    const names = items(list.replace(/#.*/g, "")).flatMap(([name = ""]) =>
+      anyLetters(/^[\w.]+$/).test(name) ? name : [],
+    );
     return from ? [from, ...names.map((name) => submoduleName(from, name))] : names;
   });
 }
@@ -92,7 +97,7 @@ async function mayBeNamesake(workspace: Workspace, { folder = "" }: Module): Pro
 
 /** The first part of a dotted name that its package lacks. */
 async function places(workspace: Workspace, _: SourceFile, { name }: Load, from: string): Promise<string[]> {
-  const [, top = "", rest = ""] = /^(\.+|\w+)\.?(.*)$/.exec(name) ?? [];
+  const [, top = "", rest = ""] = anyLetters(/^(\.+|\w+)\.?(.*)$/).exec(name) ?? [];
   let module = await moduleNamed(workspace, from, top);
   if (!module || (!top.startsWith(".") && (await mayBeNamesake(workspace, module)))) return [];
   for (const part of rest.split(".").filter(Boolean)) {
@@ -116,7 +121,7 @@ export const modules: ModuleFacts = {
   },
   manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
   libraries,
-  loads: { pattern: /^[ \t]*(?:from\s+([\w.]+)\s+import\b|import\s+([\w.]+))/gm, places },
+  loads: { pattern: anyLetters(/^[ \t]*(?:from\s+([\w.]+)\s+import\b|import\s+([\w.]+))/gm), places },
   locate: async (...given) => (await moduleNamed(...given)) ?? outside,
   packageFile,
   typings: /\.pyi$/,

@@ -49,7 +49,10 @@ const checks: CheckFacts = {
       // The modules below see a private import too.
       source.code.search(modStatement) >= 0 ||
       otherMacro.test(source.code) ||
-      !(/^[a-z]/.test(imported.local) || (imported.module.startsWith("std") && knownTypes.test(imported.local))),
+      !(
+        /^[\p{Ll}\p{Lo}]/u.test(imported.local) ||
+        (imported.module.startsWith("std") && knownTypes.test(imported.local))
+      ),
     // Its attribute would pass to the next item.
     holdsFileTogether: (imported, _, source) =>
       source.importsAlone(imported) && /(^|\n)[ \t]*#\[.*\n.*$/.test(source.text.slice(0, imported.start)),
@@ -141,6 +144,6 @@ export const rust: Facts = {
     /macro_rules/.test(prefix) ||
     /#\[(?!inline|allow|cfg|must_use|doc|track)[^\]]*\]\s*$/.test(file.codeBefore(start, 200)),
   hidesArguments: (text, _, { file, end }) => file.code[end] === "!" || /#\[|\$/.test(text),
-  seesAllCallees: ({ name }) => !/^[A-Z]/.test(name),
+  seesAllCallees: ({ name }) => !/^\p{Lu}/u.test(name),
   checks,
 };

@@ -5,6 +5,7 @@ import { attempt, foldersAbove } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders } from "../../resolve/manifests.js";
 import type { Module } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import { anyLetters } from "../../source/letters.js";
 import type { Load, SourceFile } from "../../source/source-file.js";
 import { type Libraries, namesIn } from "../facts/libraries.js";
 import { importsOfTree, type ModuleFacts } from "../facts/modules.js";
@@ -72,7 +73,7 @@ async function root(workspace: Workspace, from: Module, word: string): Promise<M
   return path ? { is: "module", path, folder: dirname(path) } : undefined;
 }
 
-export const modStatement = /^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm;
+export const modStatement = anyLetters(/^[ \t]*(?:pub\S*\s+)?mod\s+(\w+);/gm);
 
 /** The way to what `mod name;` loads, through the modules that it is written in. */
 const wayTo = ({ name, at }: Load, file: SourceFile) => join(file.namespaceAt(at).replaceAll(".", "/"), name);

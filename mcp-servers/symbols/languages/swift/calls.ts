@@ -2,19 +2,21 @@ import type { Occurrence } from "../../resolve/occurrences.js";
 import { partner } from "../../source/brackets.js";
 import type { Declaration } from "../../source/declarations.js";
 import type { Call } from "../../source/expressions.js";
+import { anyLetters } from "../../source/letters.js";
 import type { Parameter } from "../../source/parameters.js";
 import { type CallFacts, type Misfit, never } from "../facts/calls.js";
 
 /** Ends where a brace opens the body of a statement or a declaration, and no closure. */
-const header =
-  /((?<![#.])\b(if|while|for|switch|catch|extension|class|struct|enum|actor|protocol|where)\s[^{}]*|(->|:|&|\bis|\bas[?!]?)\s*((some|any) )?[\w.]+)$/;
+const header = anyLetters(
+  /((?<![#.])\b(if|while|for|switch|catch|extension|class|struct|enum|actor|protocol|where)\s[^{}]*|(->|:|&|\bis|\bas[?!]?)\s*((some|any) )?[\w.]+)$/,
+);
 
 const holdsNoClosure = /^(U?Int\d*|Double|(CG)?Float|Bool|String|URL|Date|Data|\[.*\])[?!]?$/;
 
 /** A reference such as `move(to:by:)` writes the labels without their values. */
 function labelsOf({ arguments: passed }: Call, { file }: Occurrence): string[] {
   const [only, second] = passed.map(({ start, end }) => file.code.slice(start, end));
-  if (only && !second && /^(\w+:)+$/.test(only))
+  if (only && !second && anyLetters(/^(\w+:)+$/).test(only))
     return only
       .slice(0, -1)
       .split(":")
@@ -27,7 +29,7 @@ function closuresAfter({ block, end }: Call, { file: { code } }: Occurrence): nu
   let count = 0;
   for (let at = end, next = block && /^\s*\{/.exec(code.slice(at)); next; count++) {
     at = Math.max(partner(code, at + next[0].length - 1), at) + 1;
-    next = /^\s*\w+:\s*\{/.exec(code.slice(at, at + 200));
+    next = anyLetters(/^\s*\w+:\s*\{/).exec(code.slice(at, at + 200));
   }
   return count;
 }

@@ -3,6 +3,7 @@ import { foldersAbove, someAsync, unique } from "../../../../util/index.js";
 import type { Occurrence } from "../../resolve/occurrences.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
+import { anyLetters } from "../../source/letters.js";
 import { isDistinctive } from "../../source/words.js";
 import { type CheckFacts, ofKind } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
@@ -92,7 +93,7 @@ const checks: CheckFacts = {
   },
   isPrivate: isUsedOnlyByName,
   naming: { functions: "camelCase", hasStyle: ({ kind }) => kind === "function" },
-  parameterTag: /- [Pp]arameter (\w+):/,
+  parameterTag: anyLetters(/- [Pp]arameter (\w+):/),
   routes: [],
 };
 
@@ -120,7 +121,7 @@ export const swift: Facts = {
   mayOutlive,
   // The label of a parameter, a trailing closure or a loop, or a word of a directive.
   onlyMentions: (lead, after) =>
-    (/(^|[(,])\s*$/.test(lead) && /^ +\w+:/.test(after)) ||
+    (/(^|[(,])\s*$/.test(lead) && anyLetters(/^ +\w+:/).test(after)) ||
     (/\}\s*$/.test(lead) && /^:/.test(after)) ||
     /^\s*#(if|elseif)\b|\b(break|continue) $/.test(lead) ||
     undefined,
