@@ -11,6 +11,13 @@ export type FileFacts = Pick<ChangedFile, "path" | "oldPath" | "kind" | "modeCha
 /** All secrets are masked alike. `secretLines` tells them apart: by fingerprint, a hash of the unmasked lines. */
 export type KeptReview = Review & { secretLines?: Record<string, string> };
 
+/** Hashes of the code that a finding rests on. */
+export interface Footing {
+  hunks: string[];
+  /** Of its lines, with a few around them. Version 0.1 kept none. */
+  stretches?: string[];
+}
+
 /** A review that has ended, with all that must be known of its change to post it later. */
 export interface Reviewed {
   id: string;
@@ -23,10 +30,11 @@ export interface Reviewed {
   linkedFiles?: string[];
   /** Where each rule is explained, by its id. */
   ruleUrls: Record<string, string>;
-  /** By fingerprint: where a finding's comment can stand, and hashes of the hunks that it rests on. */
-  places: Record<string, { anchor?: Anchor; hunks: string[] }>;
-  /** Hashes of all the change's hunks, if they are known. */
+  /** By fingerprint: where a finding's comment can stand, and what it rests on. */
+  places: Record<string, Footing & { anchor?: Anchor }>;
+  /** Hashes of all the change's hunks and stretches, if they are known. */
   hunks?: string[];
+  stretches?: string[];
   /** The files in which the change, or any of its commits, adds a secret. */
   secretPaths: string[];
   /** Someone asked for this review, so new claims about code that was read before are welcome. */

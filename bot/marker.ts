@@ -22,6 +22,8 @@ const markSchema = z.object({
   proof: z.array(z.string()).catch([]).optional(),
   /** A hash of each flagged line. */
   lines: z.array(z.string()),
+  /** If it rests on the model: those of its `Footing`, when it was last found. */
+  stretches: z.array(z.string()).optional(),
   settled: settledSchema.optional(),
 });
 /** What stays the same about a finding when its wording, its range or its line numbers change. */

@@ -1,5 +1,7 @@
-import type { ChangedFile, DiffLine, Hunk } from "../../mcp-servers/repo/index.js";
+import { type ChangedFile, type DiffLine, type Hunk, isMachineMade } from "../../mcp-servers/repo/index.js";
 import { type Finding, holdsLine, type Span } from "../../policies/index.js";
+import { range, unique } from "../../util/index.js";
+import type { Footing, Reviewed } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
 import { shortHash } from "../marker.js";
 
@@ -41,8 +43,40 @@ const hunkHash = (path: string, { lines }: Hunk) =>
 export const allHunks = (files: ChangedFile[]): string[] =>
   files.flatMap(({ path, hunks }) => hunks.map((hunk) => hunkHash(path, hunk)));
 
-/** The hunks that hold the finding or its evidence. */
-export const hunksUnder = (finding: Finding, files: ChangedFile[]): string[] =>
-  [finding, ...finding.evidence]
-    .flatMap((span) => locate(span, files) ?? [])
-    .map(({ anchor, hunk }) => hunkHash(anchor.path, hunk));
+/** An edit this many lines away, such as a new guard, may mend a finding. */
+const reach = 3;
+const mostStretches = 12;
+
+/** A line of the diff with those around it. Leaves out the path, which a rename changes. */
+const stretchHash = ({ lines }: Hunk, index: number) =>
+  shortHash(lines.slice(Math.max(0, index - reach), index + reach + 1).map(({ kind, text }) => kind + text));
+
+export const allStretches = (files: ChangedFile[]): string[] =>
+  unique(
+    files
+      .flatMap(({ role, hunks }) => (isMachineMade(role) ? [] : hunks))
+      .flatMap((hunk) => hunk.lines.map((_, index) => stretchHash(hunk, index))),
+  );
+
+/** The parts of the diff that hold the finding or its evidence. */
+export function footingOf(finding: Finding, files: ChangedFile[]): Footing {
+  const places = [finding, ...finding.evidence].flatMap((span) => locate(span, files) ?? []);
+  const stretches = places.flatMap(({ anchor, hunk }) => {
+    const [first, last] = [hunk.lines.indexOf(anchor.first), hunk.lines.indexOf(anchor.last)];
+    const centres = range(first, last).filter((index) => (index - first) % (2 * reach + 1) === 0 || index === last);
+    return centres.map((index) => stretchHash(hunk, index));
+  });
+  return {
+    hunks: places.map(({ anchor, hunk }) => hunkHash(anchor.path, hunk)),
+    stretches: unique(stretches).slice(0, mostStretches),
+  };
+}
+
+/**
+ * Whether the code under an earlier finding has changed. Neither sign is enough alone: a rebase changes the lines
+ * around it, and its hunk may be a whole new file.
+ */
+export function wasTouched(then: Footing, now: Reviewed): boolean {
+  const lost = (before: string[], after?: string[]) => !!after && before.some((hash) => !after.includes(hash));
+  return lost(then.hunks, now.hunks) && (!then.stretches || lost(then.stretches, now.stretches));
+}

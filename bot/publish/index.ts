@@ -1,3 +1,4 @@
+export { wasTouched } from "./anchor.js";
 export { publicText } from "./comment.js";
 export { answerCopies, replyPosts } from "./replies.js";
 export { reviewedOf } from "./reviewed.js";

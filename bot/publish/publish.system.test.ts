@@ -134,6 +134,28 @@ describe("repeats", () => {
     expect([await state([at(5)]), threads()[0]!.body.includes("Addressed")]).toEqual(["open", false]);
   });
 
+  const fresh = numbered(100, "new");
+  it.each([
+    ["an edit far down its file", "open", { "new.txt": `${fresh}end\n` }],
+    ["a rename", "open", { "new.txt": null, "moved.txt": fresh }],
+    ["an edit amid its lines", "addressed", { "new.txt": fresh.replace("new 15\n", "mended\n") }],
+    ["a guard above it", "addressed", { "new.txt": fresh.replace("new 9\n", "guard\nnew 9\n") }],
+    ["its file's removal", "addressed", { "new.txt": null, "a.txt": edited }],
+  ])("after %s, takes an overlooked finding in a new file as %s", async (_, state, files) => {
+    const { stage, number, publish } = await begin("github", { "new.txt": fresh });
+    await publish([at(10, 20, {}, "new.txt")]);
+    await stage.push(number, files);
+    expect((await publish([])).posted).toMatchObject([{ state }]);
+  });
+
+  it("takes no edit for a fix that the finding has outlived", async () => {
+    const { stage, number, publish } = await begin("github");
+    await publish([at(5)]);
+    await stage.push(number, { "a.txt": edited.replace("same", "other") });
+    await publish([at(5)]);
+    expect((await publish([])).posted).toMatchObject([{ state: "open" }]);
+  });
+
   it("calls no lead addressed that the model merely drops, and no analyzer's finding without its report", async () => {
     const { publish, summary } = await begin("github");
     await publish([

@@ -4,7 +4,7 @@ import type { Policy } from "../../policies/index.js";
 import type { Checkout } from "../clones.js";
 import type { Reviewed } from "../facts.js";
 import type { Forge } from "../forges/index.js";
-import { allHunks, anchorOf, hunksUnder } from "./anchor.js";
+import { allHunks, allStretches, anchorOf, footingOf } from "./anchor.js";
 import { ruleUrls } from "./rule-links.js";
 
 /** Takes from the change what posting will need, so that nothing later has to fetch it. */
@@ -25,9 +25,10 @@ export async function reviewedOf(
     linkedFiles: policy.linkedFiles,
     ruleUrls: ruleUrls(review.findings, { forge, tip, ruleFiles: policy.ruleFiles, publicUrl }),
     places: Object.fromEntries(
-      inHead.map((one) => [one.fingerprint, { anchor: anchorOf(one, files), hunks: hunksUnder(one, files) }]),
+      inHead.map((one) => [one.fingerprint, { anchor: anchorOf(one, files), ...footingOf(one, files) }]),
     ),
     hunks: allHunks(files),
+    stretches: allStretches(files),
     secretPaths: [...files, ...past.map(({ file }) => file)].flatMap(({ path, secrets }) =>
       secrets.length ? path : [],
     ),

@@ -4,10 +4,11 @@ import { secretRule } from "../../mcp-servers/analyzers/secrets/rule.js";
 import { joinRuns } from "../../mcp-servers/run/ran.js";
 import { atLeast, deviationsPath, type Finding } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
-import type { Facts, Reviewed } from "../facts.js";
+import type { Facts, Footing, Reviewed } from "../facts.js";
 import type { InlineComment } from "../forges/index.js";
 import { type Mark, markOf, type Settled, withMarker, withoutMarker } from "../marker.js";
 import { type Edit, pairOnPage } from "../page.js";
+import { wasTouched } from "./anchor.js";
 import { commentText, commitName, type Group, withOutcome } from "./comment.js";
 
 /** A finding that has a comment, in this review or an earlier one. */
@@ -66,11 +67,15 @@ export function newThreads(facts: Facts, reviewed: Reviewed) {
   const comments = groups.map((group): InlineComment => {
     const findings = [group.lead, ...group.repeats];
     const hunks = unique(findings.flatMap(({ fingerprint }) => places[fingerprint]?.hunks ?? []));
-    const marker = { kind: "finding" as const, marks: findings.map(markOf), hunks };
+    const marks = findings.map(markOf).map((mark) => withStretches(mark, reviewed.places[mark.fingerprint]));
+    const marker = { kind: "finding" as const, marks, hunks };
     return { anchor: group.anchor, body: withMarker(marker, commentText(group, facts, reviewed)) };
   });
   return { comments, withheld };
 }
+
+const withStretches = (mark: Mark, footing?: Footing): Mark =>
+  mark.source === "model" && footing?.stretches?.length ? { ...mark, stretches: footing.stretches } : mark;
 
 const onOldCode = "on code that was reviewed before";
 const refusedByForge = "refused by the forge";
@@ -80,18 +85,17 @@ export const mustBeKept = (reason: string): boolean => reason === onOldCode || r
 
 /** What became of each posted finding, and the edits that make the comments say so. */
 export function settleThreads({ page }: Facts, reviewed: Reviewed) {
-  const { review, hunks, secretPaths, lacksReport } = reviewed;
+  const { review, places, secretPaths, lacksReport } = reviewed;
   const findingOf = new Map([...pairOnPage(review, page)].map(([finding, mark]) => [mark, finding]));
-  const present = new Set(hunks);
   const posted: Posted[] = [];
   const edits: Edit[] = [];
   for (const own of page.own("finding")) {
     const { comment, marker } = own;
     // That a finding is missing proves little: the review may have failed, and a model may overlook what it once saw.
-    const touched = hunks && marker.hunks.some((hunk) => !present.has(hunk));
     const isGone = (mark: Mark) => {
       if (!wasSought(mark, review) || (mark.ruleId === secretRule.id && secretPaths.includes(mark.path))) return false;
-      return mark.source === "model" ? touched : !(mark.source === "analyzer" && lacksReport);
+      if (mark.source === "model") return wasTouched({ hunks: marker.hunks, stretches: mark.stretches }, reviewed);
+      return !(mark.source === "analyzer" && lacksReport);
     };
     const marks = marker.marks.map((mark) => {
       const finding = findingOf.get(mark);
@@ -101,8 +105,10 @@ export function settleThreads({ page }: Facts, reviewed: Reviewed) {
       posted.push({ fingerprint, current: finding?.fingerprint, ruleId, url: comment.url, state: settled ?? "open" });
       const runs = finding?.proof?.runs;
       const proof = runs?.length ? joinRuns(mark.proof, runs) : mark.proof;
-      const changed = settled !== before || !isDeepStrictEqual(proof, mark.proof);
-      return { mark: { ...mark, settled, proof }, changed, waiver: finding?.waiver };
+      // An edit that the finding outlived did not mend it.
+      const now = withStretches(mark, finding && places[finding.fingerprint]);
+      const changed = settled !== before || !isDeepStrictEqual([proof, now.stretches], [mark.proof, mark.stretches]);
+      return { mark: { ...now, settled, proof }, changed, waiver: finding?.waiver };
     });
     if (!marks.some(({ changed }) => changed)) continue;
 

@@ -5,6 +5,7 @@ import { installed } from "../../testing/installed.js";
 import { scriptedReviewer } from "../../testing/reviewer.js";
 import { freePort } from "../../testing/services.js";
 import { eventually, sendWebhook, startBot } from "../testing/bot.js";
+import { numbered } from "../testing/samples.js";
 import { claims, faulty, fixed } from "../testing/shop.js";
 
 async function startGated(type: "github" | "gitlab" = "github", found = [claims.discount], repository = {}) {
@@ -79,12 +80,13 @@ describe.runIf(installed("bwrap"))("the merge gate", () => {
   it("does not merge when the model overlooks a finding that never had a comment, until its code changes", async () => {
     const found = [claims.discount];
     const bot = await startGated("github", found, { comments: { max: 0 } });
-    const number = await bot.forge.open(faulty);
+    const long = faulty["price.js"] + numbered(9, "// note");
+    const number = await bot.forge.open({ "price.js": long });
     await bot.hook(number);
     await eventually(() => expect(bot.summary(number)).toContain("a person must decide"));
     found.length = 0;
     bot.stored.clear();
-    await bot.forge.push(number, { "notes.txt": "Nothing much.\n" });
+    await bot.forge.push(number, { "price.js": `${long}// end\n` });
     await bot.hook(number);
     await eventually(() => expect(bot.summary(number)).toContain("an earlier finding was not found again"));
     await bot.forge.push(number, fixed);

@@ -7,7 +7,7 @@ import type { Decision } from "../facts.js";
 import { refused } from "../forges/index.js";
 import { sendAlert } from "../gate/alert.js";
 import { contested, decide, type GateFacts } from "../gate/decide.js";
-import { blockers } from "../publish/index.js";
+import { blockers, wasTouched } from "../publish/index.js";
 import type { Reconciled } from "../reconcile.js";
 import type { Case } from "./case.js";
 import { holdsOwnCommit } from "./fixing.js";
@@ -57,7 +57,7 @@ async function gather(visit: Visit, settings: MergeSettings, now: Case, shown: S
   const { ledger } = record;
   const unfixed = [
     ...Object.entries(ledger.posted).filter(([, state]) => state !== "addressed"),
-    ...Object.entries(ledger.claims ?? {}).filter(([, hunks]) => hunks.every((hunk) => reviewed.hunks?.includes(hunk))),
+    ...Object.entries(ledger.claims ?? {}).filter(([, footing]) => !wasTouched(footing, reviewed)),
   ];
   const found = withWaived(reviewed.review);
   const overlooked = unfixed.filter(

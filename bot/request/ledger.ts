@@ -30,7 +30,8 @@ export async function recordPlacement(
     const { findings, provenance } = reviewed.review;
     for (const { fingerprint, source } of findings.map(markOf)) {
       if (source !== "model" || !withheld[fingerprint]) continue;
-      ledger.claims = { ...ledger.claims, [fingerprint]: reviewed.places[fingerprint]?.hunks ?? [] };
+      const { anchor: _, ...footing } = reviewed.places[fingerprint] ?? { hunks: [] };
+      ledger.claims = { ...ledger.claims, [fingerprint]: footing };
     }
     for (const { fingerprint: finding, ruleId: rule, waiver } of withWaived(reviewed.review)) {
       const state = waiver ? "dismissed" : "open";

@@ -1,7 +1,7 @@
 import { upsert } from "../../agent/store/index.js";
 import type { Dismissed } from "../conversation/index.js";
 import { type Database, isRequest, type RequestKey } from "../database.js";
-import type { Decision, Reply, Reviewed } from "../facts.js";
+import type { Decision, Footing, Reply, Reviewed } from "../facts.js";
 import type { Posted } from "../publish/index.js";
 
 /** All that would make another review differ, but for dismissals. An upgraded record may lack some parts. */
@@ -49,8 +49,8 @@ export interface RequestRecord {
   ledger: {
     posted: Record<string, Posted["state"]>;
     unposted: Record<string, "open" | "dismissed">;
-    /** For each finding without a comment that rests on the model, the hunks under it. */
-    claims?: Record<string, string[]>;
+    /** For each finding without a comment that rests on the model, the code under it. */
+    claims?: Record<string, Footing>;
     head?: string;
   };
   gate?: Decision & { waited: boolean; alertAt?: number };
