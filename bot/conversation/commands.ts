@@ -40,6 +40,7 @@ const leadingId = new RegExp(
   "i",
 );
 const politeness = /^(?:[\s,]*(?:this|it|that|again|please))*[.!]?$/i;
+const leadIn = /^(?:please|hey|hi|hello|ok|okay|thanks|thank|you|yes|no|agreed|done|fixed|so|now)$/i;
 
 /** What a comment asks of the bot, wherever it mentions it. */
 export function parseCommand(comment: string, login: string): Command | undefined {
@@ -63,12 +64,22 @@ export function parseCommand(comment: string, login: string): Command | undefine
     const meant = text.endsWith("?") ? undefined : [...pointedVerbs, ...plainVerbs].find((verb) => isSlip(word, verb));
     return meant ? { verb: "unclear", meant } : question;
   }
-  // "You could tell @proofmark dismiss …" speaks of a command, and gives none.
-  const startsClause = /(?:^|[.!?,:;)]|\b(?:please|hey|hi|ok|thanks))[ \t*_-]*$(?![\s\S])/im.test(before);
-  // Nor does "@proofmark dismiss this, or is it real?"
-  const asks = pointed && /^\?|^[^\n]*\?[ \t]*(?:\n|$)/.test(tail);
-  return (startsClause && !asks) || word === "help" ? order : { verb: "unclear", meant: word };
+  const asks = pointed && isQuestion(spoken.slice(mention.index));
+  return (startsSentence(before) && !asks) || word === "help" ? order : { verb: "unclear", meant: word };
 }
+
+/** "If it were a fixture, @proofmark dismiss would do" speaks of a command, and gives none. */
+function startsSentence(before: string): boolean {
+  const sentence =
+    before
+      .replace(/\b(?:e\.g|i\.e)\./gi, "say")
+      .split(/[.!?\n]/)
+      .at(-1) ?? "";
+  return (sentence.replace(mentions, "").match(/\p{L}+/gu) ?? []).every((word) => leadIn.test(word));
+}
+
+/** Any question in the command's paragraph puts it in doubt. The mark in `a?.b` or in a URL asks nothing. */
+const isQuestion = (text: string) => /\?(?!\.?\w)|？/.test(text.split(/\n[ \t]*\n/)[0] ?? "");
 
 function withIds(verb: (typeof pointedVerbs)[number], tail: string): Order {
   const ids: string[] = [];
