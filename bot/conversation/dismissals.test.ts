@@ -1,9 +1,12 @@
 import { expect, it } from "vitest";
 import { Meter } from "../../agent/conversation/index.js";
+import { dismissalFor } from "../../agent/review/waivers.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
+import { pageOf } from "../page.js";
 import { findingAt, reviewOf } from "../testing/samples.js";
 import { coveredIn, dismissedAs } from "./dismissals.js";
 import { noteAnswering } from "./notes.js";
+import { dismissalsOnPage } from "./on-page.js";
 
 it.each([
   ["rex", "defect high", "defect high", 1],
@@ -59,6 +62,17 @@ it("takes the second dismissal of a finding that grew graver, and so got another
 it("lets a dismissal of version 0.1, which has no severity, cover a critical finding", () => {
   const old = dismissal([on("read(file)", { severity: undefined })]);
   expect(covers(on("read(file)", { severity: "critical" }), old)).toBe(true);
+});
+
+it.each([
+  ["rex", true],
+  ["ada", false],
+])("without the service, lets %s dismiss a critical finding that has no comment: %s", async (author, covered) => {
+  const finding = on("read(file)", { severity: "critical" });
+  const comment = { id: 1, url: "url", author, body: `@proofmark dismiss ${finding.fingerprint} only a fixture` };
+  const page = pageOf("bot", [{ comments: [comment] }]);
+  const { dismissals } = await dismissalsOnPage(page, { author: "ada", blocksFrom: "high" }, async () => "write");
+  expect(Boolean(dismissalFor(finding, dismissals))).toBe(covered);
 });
 
 it("extends no dismissal to a secret", () => {

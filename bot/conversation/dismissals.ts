@@ -62,8 +62,8 @@ export interface AuthorRule {
   blocksFrom?: Severity;
 }
 
-/** Version 0.1 kept no severity, and its dismissals covered any. */
-const kindOf = ({ category, severity = "critical" }: Pick<Mark, "category" | "severity">) => ({ category, severity });
+/** An unknown severity counts as the gravest. Version 0.1 kept none, and its dismissals covered any. */
+export const kindOf = ({ category, severity = "critical" }: Partial<Mark> = {}) => ({ category, severity });
 
 /** Why this person cannot dismiss them, if so. */
 export function objectionTo(

@@ -6,7 +6,7 @@ import type { Facts } from "../facts.js";
 import { canWrite, type Forge } from "../forges/index.js";
 import { marksIn, type Page } from "../page.js";
 import { commandsOn } from "./commands.js";
-import { type AuthorRule, objectionTo } from "./dismissals.js";
+import { type AuthorRule, kindOf, objectionTo } from "./dismissals.js";
 import { accessRefusal, askForReason } from "./respond.js";
 import { choose, type Target } from "./targets.js";
 
@@ -41,7 +41,7 @@ export async function dismissalsOnPage(page: Page, rule: AuthorRule, accessOf: F
       ids: [fingerprint = ""],
       mark,
     } of refusal ? [] : chosen) {
-      dismissals.push({ fingerprint, category: mark?.category, severity: mark?.severity, by, reason: command.rest });
+      dismissals.push({ fingerprint, ...kindOf(mark), by, reason: command.rest });
     }
   }
   return { dismissals, replies };
