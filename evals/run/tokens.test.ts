@@ -25,6 +25,13 @@ it("charges a reply from a response cache like any other", () => {
   expect(tokensSpent([exchange(["abc"], "x", { ...usage, cachedTokens: 100 }, true)])).toBe(107);
 });
 
+it("charges thoughts, with a tokenizer or without", () => {
+  const thought = exchange(["abc"], "x", { promptTokens: 11, outputTokens: 513 });
+  thought.reply.thoughtTokens = 512;
+  expect([tokensSpent([thought]), tokensSpent([thought], letters)]).toEqual([524, 524]);
+  expect(tokenSource([thought])).toMatch(/^estimated/);
+});
+
 it("says where its figures come from", () => {
   expect(tokenSource([exchange(["a"], "123456789", { outputTokens: 3 })])).toMatch(/^estimated/);
   expect(tokenSource([exchange(["a"], "123456789", { outputTokens: 9 })])).toMatch(/engine/);

@@ -41,13 +41,17 @@ export function tokensSpent(exchanges: Exchange[], tokenizer?: Tokenizer): numbe
     const written = encode(reply.text);
     cached.push(input.concat(written));
     const { promptTokens, outputTokens } = reply.usage;
-    total += tokenizer ? read + written.length : (promptTokens * read) / input.length + outputTokens;
+    // The text of thoughts is not kept, so the engine's count of them stands.
+    const counted = read + written.length + (reply.thoughtTokens ?? 0);
+    total += tokenizer ? counted : (promptTokens * read) / input.length + outputTokens;
   }
   return Math.round(total);
 }
 
 export function tokenSource(exchanges: Exchange[], tokenizer?: Tokenizer): string {
   if (tokenizer) return `counted with ${tokenizer.name}`;
-  const estimated = exchanges.every(({ reply }) => reply.usage.outputTokens === estimateTokens(reply.text));
+  const estimated = exchanges.every(
+    ({ reply: { text, usage, thoughtTokens = 0 } }) => usage.outputTokens - thoughtTokens === estimateTokens(text),
+  );
   return estimated ? "estimated from bytes, which errs on the high side" : "from the engine's figures";
 }
