@@ -201,6 +201,12 @@ describe("scoring", () => {
     ["at the change, naming another file", { at: line("lib.c", 5), text: "Breaks reuse.c" }, false],
     ["at the change alone", { at: line("lib.c", 5), text: "Callers may break." }, false],
     ["on the whole of the caller's file", { at: line("src/use.c", 1, 200) }, false],
+    [
+      "at the change, citing all of the caller's file",
+      { at: line("lib.c", 5), cites: [line("src/use.c", 1, 900)] },
+      false,
+    ],
+    ["far from the change, naming the caller's file", { at: line("lib.c", 400), text: "As use.c does." }, false],
     ["about style", { at: line("src/use.c", 20), category: "maintainability" }, false],
   ])("a comment %s", (_, comment, hit) => {
     expect(scoreCase(item, [{ text: "", ...comment } as any])).toMatchObject({
@@ -209,6 +215,24 @@ describe("scoring", () => {
       brokenFilesNamed: +hit,
     });
   });
+
+  it.each([
+    ["index.ts leaks a handle.", false],
+    ["Breaks c/index.ts.", false],
+    ["Breaks `../b/index.ts:3`.", true],
+  ])("tells files of one name apart in %j", (text, hit) => {
+    const alike = { ...item, sites: [line("a/index.ts", 5)], broken: [line("b/index.ts", 3)] };
+    expect(scoreCase(alike, [{ at: line("a/index.ts", 5), text }]).hit).toBe(hit);
+  });
+
+  it.each(["local", "omission", "omission-twin", "reference"])(
+    "counts a citation of the planted line in %s",
+    (kind) => {
+      const citing = (span) =>
+        scoreCase({ ...item, kind, broken: [] }, [{ at: line("x", 1), text: "", cites: [span] }]);
+      expect([citing(line("lib.c", 5)).hit, citing(line("lib.c", 1, 900)).hit]).toEqual([true, false]);
+    },
+  );
 
   it("takes an incomplete review for a miss, and never for a clean one", () => {
     const score = (kind: string, status: string, hit: boolean): any => ({

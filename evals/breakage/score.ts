@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { atLeast, type Span } from "../../policies/index.js";
 import { sum, unique } from "../../util/index.js";
 import { figure, gapNotes, type Summary, tokenNote, wilsonNote } from "../report/index.js";
@@ -38,34 +37,36 @@ interface BreakageScores {
 const slack = 20;
 const lengthOf = ({ fromLine, toLine }: Span) => toLine - fromLine;
 
+const isOn = (at: Span | undefined, targets: Span[]) =>
+  !!at && targets.some((target) => samePlace(at, target) && lengthOf(at) - lengthOf(target) < slack);
+
+const pointsTo = ({ at, cites = [] }: Comment, targets: Span[]) => [at, ...cites].some((span) => isOn(span, targets));
+
 const isAlarm = ({ category, severity }: Comment) =>
   category !== "maintainability" && atLeast(severity ?? "medium", "medium");
 
 export function scoreCase(item: BreakageCase, comments: Comment[]) {
   const alarms = comments.filter(isAlarm);
-  const isAt = ({ at }: Comment, spans: Span[]) =>
-    !!at && spans.some((span) => samePlace(at, span) && lengthOf(at) - lengthOf(span) < slack);
   const names = (comment: Comment, path: string) => {
     const uses = item.broken.filter((span) => span.path === path);
-    const cites = comment.cites?.some((at) => uses.some((span) => samePlace(at, span)));
-    const atChange = item.sites.some((site) => site.path === comment.at?.path);
-    return (
-      isAt(comment, uses) ||
-      (cites && (atChange || item.broken.some((span) => span.path === comment.at?.path))) ||
-      (atChange && mentions(comment.text, path))
-    );
+    return pointsTo(comment, uses) || (isOn(comment.at, item.sites) && mentions(comment, path));
   };
   const brokenFiles = unique(item.broken.map(({ path }) => path));
   const named = brokenFiles.filter((path) => alarms.some((alarm) => names(alarm, path)));
-  const warned = alarms.some((alarm) => isAt(alarm, item.sites));
+  const warned = alarms.some((alarm) => isOn(alarm.at, item.sites));
   // A real commit may hold faults of its own, so only the planted place counts.
   const isLocal = /^(local|omission|reference$)/.test(item.kind);
-  const hit = isLocal ? warned : isHarmless(item.kind) ? alarms.length > 0 : named.length > 0;
+  const planted = alarms.some((alarm) => pointsTo(alarm, item.sites));
+  const hit = isLocal ? planted : isHarmless(item.kind) ? alarms.length > 0 : named.length > 0;
   return { hit, warned, brokenFiles: brokenFiles.length, brokenFilesNamed: named.length, comments: comments.length };
 }
 
-const mentions = (text: string, path: string) =>
-  text.split(/[^\w.-]+/).some((word) => word.replace(/\.$/, "") === basename(path));
+/** A plain prompt's comments cannot cite. A name that fits the comment's own file too says nothing. */
+function mentions({ text, at }: Comment, path: string): boolean {
+  const fits = (name: string, file = "") => `/${file}`.endsWith(`/${name}`);
+  const names = text.split(/[^\w./-]+/).map((word) => word.replace(/^\.*\/(?:\.+\/)*|\.$/g, ""));
+  return names.some((name) => fits(name, path) && !fits(name, at?.path));
+}
 
 export async function scoreBreakage(run: Run<BreakageCase>, tokenizer?: Tokenizer): Promise<BreakageScores> {
   const { costs, tokenSource } = await costsOf(run, tokenizer);
@@ -133,7 +134,7 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
     tables: tables.filter(({ rows }) => rows.length),
     notes: [
       `${wilsonNote} Comments, tokens and seconds are means per case.`,
-      "An alarm is a comment of medium severity or above that is not about maintainability. Only its place is scored, not its words.",
+      "An alarm is a comment of medium severity or above that is not about maintainability. Only the places that it points to are scored, not what it says of them.",
       ...(generated.length < cases.length
         ? ["Merged commits can hold real faults, so their alarms are an upper bound on false ones."]
         : []),
