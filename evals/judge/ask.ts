@@ -10,6 +10,7 @@ import {
 } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
+import { unique } from "../../util/index.js";
 import { type Comment, headedDiff, readableFiles } from "../run/index.js";
 import { placeText, showCode, showMatches, spansAround } from "./code.js";
 import { type Judgement, ratings } from "./judgements.js";
@@ -142,9 +143,10 @@ function judgementsFrom(
       throw new ModelError("malformed", `the judge named a reference that does not exist for comment ${number}`);
     }
     const point = points[verdict.repeats - 1] ?? key;
-    points.push(point);
     const { rating, reason } = verdict;
-    judgements.set(key, { rating, reason, references: verdict.references.map((one) => one - 1), point });
+    const beside = rating === "serious" ? unique(points) : undefined;
+    judgements.set(key, { rating, reason, references: verdict.references.map((one) => one - 1), point, beside });
+    points.push(point);
   }
   return judgements;
 }

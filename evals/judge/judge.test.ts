@@ -3,7 +3,8 @@ import { checkAnswer } from "../../agent/model/testing/check-answer.js";
 import { scratchFolder } from "../../testing/repo.js";
 import { type Script, scriptedModel } from "../../testing/scripted-model.js";
 import { loadDataset } from "../aacr/dataset.js";
-import { scoreRuns } from "../score/index.js";
+import { scoresSummary } from "../report/index.js";
+import { compareRuns, scoreRuns } from "../score/index.js";
 import { judgeReply, shopDataset } from "../testing/dataset.js";
 import { judgeRuns, loadJudged } from "./index.js";
 
@@ -56,6 +57,29 @@ it("makes a new run pay only for new comments, and knows a repeat of an old one"
   await judgeAll([run]);
   expect(judge.requests[1]!.messages[1]!.content).toMatch(/# Comments to judge\n\nComment 2 .*: Much too high.$/);
   expect((await score(run)).judged).toEqual({ matches: 1, serious: 1, good: 0, minor: 0, wrong: 0 });
+});
+
+it.each([
+  ["together", [[0, 1]], false],
+  ["one after the other", [[0], [0, 1]], false],
+  ["apart", [[0], [1], [0, 1]], true],
+])("warns that serious faults may count twice only for runs judged apart: %s", async (_, sittings, warns) => {
+  const { runOf, judgeAll } = await setUp();
+  const runs = [runOf("one", ["Too high."]), runOf("other", ["Too high. By far."])];
+  for (const sitting of sittings) await judgeAll(sitting.map((index) => runs[index]));
+  const all = await compareRuns(runs[0], runs[1], { judged: await loadJudged(runs.map(({ folder }) => folder)) });
+  expect(all.scores.map(({ judged }) => judged?.serious)).toEqual([1, 1]);
+  expect(scoresSummary(all).notes.some((note) => note.includes("may count twice"))).toBe(warns);
+});
+
+it("counts the incomplete reviews of a comparison among the pull requests that it shows", async () => {
+  const { runOf } = await setUp();
+  const [wide, narrow] = [runOf("wide", []), runOf("narrow", [])];
+  wide.cases.push({ ...wide.cases[0], id: "extra" });
+  wide.results.set("extra", { id: "extra", status: "incomplete", comments: [], failures: ["timeout"] });
+  Object.assign(narrow.results.get(narrow.cases[0].id), { status: "incomplete", failures: ["timeout"] });
+  const [table] = scoresSummary(await compareRuns(wide, narrow, {})).tables;
+  expect(table!.rows).toContainEqual(["Incomplete reviews", "0", "1", ""]);
 });
 
 it.each([

@@ -14,6 +14,8 @@ export interface Judgement {
   references: number[];
   /** Shared by comments that raise the same problem. */
   point: string;
+  /** If it is serious: the points that the judge had before it. Only those could be found to be the same. */
+  beside?: string[];
 }
 
 /** One judge's judgements, by `commentKey`. */

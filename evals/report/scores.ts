@@ -35,8 +35,8 @@ function mainTable({ scores, difference }: Scores): Table {
     row("System", ({ system }) => system),
     row("Model", ({ model }) => model),
     row("Pull requests", ({ counts }) => counts.pullRequests),
-    row("Incomplete reviews", ({ gaps, unconfirmed }) =>
-      unconfirmed ? undefined : gaps.filter(({ status }) => status === "incomplete").length,
+    row("Incomplete reviews", ({ gaps, pulls, unconfirmed }) =>
+      unconfirmed ? undefined : pulls.filter(({ pull }) => gaps.some(({ id }) => id === pull.id)).length,
     ),
     row("References", ({ counts }) => counts.references),
     row("Comments", ({ counts }) => counts.comments),
@@ -81,6 +81,11 @@ function notesOn({ judge, scores, difference }: Scores): string[] {
   if (new Set(scores.map(({ pulls }) => pulls.map(({ pull }) => pull.id).join())).size > 1) {
     notes.push(
       "The runs cover different pull requests; `proofmark eval compare` takes only those that two runs share.",
+    );
+  }
+  if (scores.some(({ judgedApart }) => judgedApart)) {
+    notes.push(
+      "The runs are not known to have been judged together, so a fault that several found may count twice, which lowers their shares of the serious faults. Judge them together, under a new name for the judge.",
     );
   }
   for (const score of scores) {

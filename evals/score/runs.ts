@@ -1,11 +1,19 @@
 import { basename, resolve } from "node:path";
-import { InputError, sum } from "../../util/index.js";
+import { InputError, sum, unique } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Judged, type Rating, ratings } from "../judge/index.js";
 import { commentsIn, type Run, type Tokenizer, wasReviewed } from "../run/index.js";
 import { costsOf, type Gap, gapsOf } from "./cost.js";
 import { type Estimate, pairedDifference, ratio } from "./estimate.js";
-import { distinct, type MetricName, matched, metricList, type ScoredPull, scorePull } from "./pull.js";
+import {
+  distinct,
+  type MetricName,
+  matched,
+  metricList,
+  type ScoredComment,
+  type ScoredPull,
+  scorePull,
+} from "./pull.js";
 import { type Split, splitsOf } from "./splits.js";
 
 type Figures = Partial<Record<MetricName, Estimate>>;
@@ -23,6 +31,8 @@ export interface Score {
   figures: Figures;
   /** Its share of the serious faults that all the runs scored with it found between them. */
   seriousShare?: Estimate;
+  /** Some of those faults are not known to have been weighed against each other, so one may count twice. */
+  judgedApart?: boolean;
   splits: Split[];
   gaps: Gap[];
   tokenSource?: string;
@@ -55,7 +65,18 @@ function withSeriousShares(scores: Score[]): Score[] {
     rivals.flatMap(({ pulls }) => pulls.find(({ pull }) => pull.id === id)?.comments ?? []);
   const shareOf = ({ pulls }: Score) =>
     ratio(pulls.map((s) => [distinct(s, "serious"), distinct({ ...s, comments: pooled(s.pull.id) }, "serious")]));
-  return scores.map((score) => (rivals.includes(score) ? { ...score, seriousShare: shareOf(score) } : score));
+  const judgedApart = rivals.some(({ pulls }) => pulls.some(({ pull }) => !judgedTogether(pooled(pull.id))));
+  return scores.map((score) =>
+    rivals.includes(score) ? { ...score, seriousShare: shareOf(score), judgedApart } : score,
+  );
+}
+
+function judgedTogether(comments: ScoredComment[]): boolean {
+  const serious = comments.flatMap(({ judgement }) => (judgement?.rating === "serious" ? judgement : []));
+  const saw = (one: string, other: string) =>
+    serious.some(({ point, beside }) => point === one && beside?.includes(other));
+  const points = unique(serious.map(({ point }) => point));
+  return points.every((a, index) => points.slice(0, index).every((b) => saw(a, b) || saw(b, a)));
 }
 
 /** An incomplete review keeps its references as misses. */
