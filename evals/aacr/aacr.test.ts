@@ -91,3 +91,9 @@ it("exports comments and reads them back, whatever their text holds", async () =
   });
   expect((await tool.review({ id: "acme+shop-2" } as any)).failures).toHaveLength(1);
 });
+
+it("refuses imported comments that list a pull request twice", async () => {
+  const { folder, entries } = shopDataset();
+  writeFiles(folder, { "tool.json": JSON.stringify([entries[0], entries[0]]) });
+  await expect(importedComments(join(folder, "tool.json"), await load(folder))).rejects.toThrow(/lists .* twice/);
+});

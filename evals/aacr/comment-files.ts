@@ -54,7 +54,9 @@ export async function importedComments(source: string, pulls: PullRequest[]): Pr
     }
   } else {
     for (const entry of parseSettings(z.array(commentedSchema), (await loadText(source)) ?? "[]", source)) {
-      found.set(identify(entry.githubPrUrl).id, entry.comments.map(readComment));
+      const { id } = identify(entry.githubPrUrl);
+      if (found.has(id)) throw new InputError(`${source} lists ${entry.githubPrUrl} twice`);
+      found.set(id, entry.comments.map(readComment));
     }
   }
   if (!pulls.some(({ id }) => found.has(id))) throw new InputError(`${source} has no comments on these pull requests`);
