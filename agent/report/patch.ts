@@ -1,3 +1,4 @@
+import type { Rewrite } from "../../mcp-servers/analyzers/edits/types.js";
 import { type Edit, type Finding, quoteOf } from "../../policies/index.js";
 
 /** Every edit of a finding's fix, its own lines first. Empty when it has no checked fix. */
@@ -10,3 +11,7 @@ export function patchOf(finding: Finding): Edit[] {
 /** Empty text stands for no lines, not for one blank line. */
 export const replacementLines = ({ replacement }: Pick<Edit, "replacement">): string[] =>
   replacement ? replacement.split(/\r?\n/) : [];
+
+/** A finding's fix, in the form that `applyEdits` takes. */
+export const rewritesOf = (finding: Finding): Rewrite[] =>
+  patchOf(finding).map((edit) => ({ ...edit, original: edit.quote.split("\n"), patched: replacementLines(edit) }));

@@ -1,7 +1,8 @@
 import type { Model, ModelError } from "../../agent/model/index.js";
+import { rewritesOf } from "../../agent/report/patch.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { applyEdits } from "../../mcp-servers/analyzers/edits/apply.js";
-import { changeBetween, readLines, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { changeBetween, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { type Finding, overlaps } from "../../policies/index.js";
 import { editedLines } from "../commits.js";
 import { withComplete } from "../run/recorder.js";
@@ -63,7 +64,7 @@ export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model
     tried.add(next.ruleId);
     const ofRule = violations.filter(({ ruleId }) => ruleId === next.ruleId);
     const findings = await explainAndFix(ofRule, { change, tools, model: counted, onBadReply, ...variants[variant] });
-    head = await withPatches(head, path, findings);
+    head = await withPatches(head, findings);
   }
   result.linesChanged = editedLines((await changeBetween(original, head, [path])).files).length;
   const lines = await readLines(head, path);
@@ -71,15 +72,15 @@ export async function patchHunk(hunk: SeededHunk, variant: Variant, model: Model
   return result;
 }
 
-async function withPatches(head: Snapshot, path: string, findings: Finding[]): Promise<Snapshot> {
-  const lines = await readLines(head, path);
-  const offered = findings.filter(({ suggestion }) => suggestion !== undefined);
-  const rewrites = offered
-    .filter((each, index) => !offered.slice(0, index).some((other) => overlaps(each, other)))
-    .map(({ fromLine, toLine, suggestion = "" }) => {
-      const original = lines.slice(fromLine - 1, toLine);
-      return { path, fromLine, toLine, original, patched: splitLines(suggestion && `${suggestion}\n`) };
-    });
-  const [file] = await applyEdits(rewrites, head);
-  return file ? head.withFiles(new Map([[path, file.after]])) : head;
+/** A patch is taken whole, unless it meets an earlier one. */
+async function withPatches(head: Snapshot, findings: Finding[]): Promise<Snapshot> {
+  const patches = findings.map(rewritesOf);
+  const apart = patches.filter((patch, index) =>
+    patches
+      .slice(0, index)
+      .flat()
+      .every((other) => !patch.some((edit) => overlaps(edit, other))),
+  );
+  const files = await applyEdits(apart.flat(), head);
+  return files.length ? head.withFiles(new Map(files.map(({ path, after }) => [path, after]))) : head;
 }

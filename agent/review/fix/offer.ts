@@ -5,7 +5,7 @@ import { isMasked, readLines } from "../../../mcp-servers/repo/index.js";
 import { type Finding, overlaps, quoteOf } from "../../../policies/index.js";
 import { range } from "../../../util/index.js";
 import type { Place, Seen } from "../../conversation/index.js";
-import { patchOf, replacementLines } from "../../report/patch.js";
+import { rewritesOf } from "../../report/patch.js";
 import { quoteFrom } from "../quotes.js";
 import { rerunProof } from "../runs/index.js";
 import type { FixOptions } from "./options.js";
@@ -58,12 +58,8 @@ export async function offer(
   const { reanalyzed, checked } = data;
   const offered = { ...fixed, reanalyzed, checked, ...(others.length && { edits: others }) };
   if (target.proof) {
-    const rewrites = patchOf(offered).map((edit) => ({
-      ...edit,
-      original: edit.quote.split("\n"),
-      patched: replacementLines(edit),
-    }));
-    const files = Object.fromEntries((await applyEdits(rewrites, change.head)).map(({ path, after }) => [path, after]));
+    const patched = await applyEdits(rewritesOf(offered), change.head);
+    const files = Object.fromEntries(patched.map(({ path, after }) => [path, after]));
     const fault = await rerunProof(tools, target.proof, files, signal);
     if (fault === "remains") return "the run that showed the fault still shows it";
     if (fault === "gone") offered.checked.push("proof passes");
