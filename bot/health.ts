@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Logger } from "pino";
-import { failedWith, type Model } from "../agent/model/index.js";
+import { failedWith, type Model, withComplete } from "../agent/model/index.js";
 import { upsert } from "../agent/store/index.js";
 import { messageOf, unique } from "../util/index.js";
 import type { Database } from "./database.js";
@@ -52,7 +52,7 @@ export class Health {
 
   /** The same model, whose requests tell of an outage at once. */
   watch(model: Model): Model {
-    const complete: Model["complete"] = async (request) => {
+    return withComplete(model, async (request) => {
       try {
         const reply = await model.complete(request);
         if (!reply.stored && this.problems.get("model")) await this.note("model", null);
@@ -61,8 +61,7 @@ export class Health {
         if (failedWith(error, "unavailable")) await this.note("model", error.message);
         throw error;
       }
-    };
-    return Object.assign(Object.create(model), { complete });
+    });
   }
 
   /** For a worker that stops in good order. */

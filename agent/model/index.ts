@@ -3,6 +3,7 @@ import type { Model, ModelOptions } from "./types.js";
 export { defaultModel, findGpu } from "./embedded/catalog.js";
 export * from "./reply.js";
 export * from "./types.js";
+export { withComplete } from "./with-complete.js";
 
 /** Quick: nothing is downloaded or probed, and no weights are loaded, until the model is used. */
 export async function openModel(options: ModelOptions): Promise<Model> {

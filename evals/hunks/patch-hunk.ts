@@ -1,11 +1,10 @@
-import type { Model, ModelError } from "../../agent/model/index.js";
+import { type Model, type ModelError, withComplete } from "../../agent/model/index.js";
 import { rewritesOf } from "../../agent/report/patch.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { applyEdits } from "../../mcp-servers/analyzers/edits/apply.js";
 import { changeBetween, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { type Finding, overlaps } from "../../policies/index.js";
 import { editedLines } from "../commits.js";
-import { withComplete } from "../run/recorder.js";
 import { analyze } from "./analyze.js";
 import { type SeededHunk, versionsOf } from "./seed.js";
 import { type Variant, variants } from "./variants.js";

@@ -1,19 +1,10 @@
 import pLimit from "p-limit";
-import type { Model } from "../../agent/model/index.js";
+import { type Model, withComplete } from "../../agent/model/index.js";
 import type { ReviewEvent } from "../../agent/review/index.js";
 import { sha256 } from "../../util/index.js";
 import { saveJson } from "../files.js";
 import { loadExchanges } from "./folder.js";
 import type { Exchange } from "./types.js";
-
-/** The same model, asked in another way. Its owner closes it. */
-export const withComplete = (model: Model, complete: Model["complete"]): Model => ({
-  name: model.name,
-  info: (signal) => model.info(signal),
-  countTokens: (text) => model.countTokens(text),
-  complete,
-  close: async () => {},
-});
 
 /**
  * Saves each reply as it arrives, and replays those of an earlier, killed attempt. So a resumed run repeats no

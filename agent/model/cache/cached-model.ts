@@ -2,6 +2,7 @@ import { sha256 } from "../../../util/index.js";
 import { version } from "../../version.js";
 import { misfit } from "../reply.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
+import { withComplete } from "../with-complete.js";
 import { FairQueue } from "./fair-queue.js";
 import type { ResponseCache } from "./responses.js";
 
@@ -14,40 +15,31 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
     return queue.run([request.transcript ?? ""], request.signal, () => model.complete(request));
   }
 
-  return {
-    get name() {
-      return model.name;
-    },
-    info: (signal) => model.info(signal),
-    countTokens: (text) => model.countTokens(text),
-    ping: model.ping?.bind(model),
-    close: () => model.close(),
-    async complete(request) {
-      if (request.fresh) return queued(request);
-      const { messages, schema, maxTokens, probabilities = false, thinking, cacheScope, signal, onText } = request;
-      const { id, pinned, temperature } = await model.info(signal);
-      const prompt = messages.map(({ role, content }) => [role, content]);
-      let streamed = false;
-      const { value: reply, source } = await responses.answer<Reply, string>({
-        // Sampling and prompt rendering are fixed by the engines, so by the version.
-        key: sha256([version, id, prompt, schema, maxTokens, probabilities, thinking, temperature, cacheScope]),
-        pinned,
-        signal,
-        onPart(text) {
-          streamed = true;
-          onText?.(text);
-        },
-        compute: (shared, emit) => queued({ ...request, signal: shared, onText: onText && emit }),
-        flaw({ outOfRoom, stopped, text }) {
-          if (outOfRoom) return "the reply was ended at the token limit";
-          return schema && !stopped ? misfit(schema, text) : undefined;
-        },
-      });
-      // Another caller stopped it, with less than this one wants.
-      if (reply.stopped && source !== "model" && !request.enough?.(reply.text)) return queued(request);
-      if (!streamed) onText?.(reply.text);
-      if (source === "model") return reply;
-      return { ...reply, usage: { ...reply.usage, cachedTokens: reply.usage.promptTokens }, stored: true };
-    },
-  };
+  return withComplete(model, async (request) => {
+    if (request.fresh) return queued(request);
+    const { messages, schema, maxTokens, probabilities = false, thinking, cacheScope, signal, onText } = request;
+    const { id, pinned, temperature } = await model.info(signal);
+    const prompt = messages.map(({ role, content }) => [role, content]);
+    let streamed = false;
+    const { value: reply, source } = await responses.answer<Reply, string>({
+      // Sampling and prompt rendering are fixed by the engines, so by the version.
+      key: sha256([version, id, prompt, schema, maxTokens, probabilities, thinking, temperature, cacheScope]),
+      pinned,
+      signal,
+      onPart(text) {
+        streamed = true;
+        onText?.(text);
+      },
+      compute: (shared, emit) => queued({ ...request, signal: shared, onText: onText && emit }),
+      flaw({ outOfRoom, stopped, text }) {
+        if (outOfRoom) return "the reply was ended at the token limit";
+        return schema && !stopped ? misfit(schema, text) : undefined;
+      },
+    });
+    // Another caller stopped it, with less than this one wants.
+    if (reply.stopped && source !== "model" && !request.enough?.(reply.text)) return queued(request);
+    if (!streamed) onText?.(reply.text);
+    if (source === "model") return reply;
+    return { ...reply, usage: { ...reply.usage, cachedTokens: reply.usage.promptTokens }, stored: true };
+  });
 }
