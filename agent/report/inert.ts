@@ -41,5 +41,9 @@ export function inertMarkdown(text: string): string {
     .join("");
 }
 
+/** The parts of a text, with each name in backticks put through `code`. A fenced block stays as it is. */
+export const withCodeSpans = <Code>(text: string, code: (name: string) => Code): (string | Code)[] =>
+  text.split(/(?<!`)`([^`\n]+)`/).map((part, index) => (index % 2 ? code(part) : part));
+
 const longestTickRun = (text: string) =>
   (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);

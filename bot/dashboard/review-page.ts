@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { placeOf, tokensUsed } from "../../agent/report/index.js";
+import { placeOf, tokensUsed, withCodeSpans } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
 import { capitalised, mapValues } from "../../util/index.js";
 import { type AuditEvent, type EventKind, groundsOf, outcomeOf, type Trace, waiverText } from "../audit/index.js";
@@ -24,8 +24,7 @@ const facts = (entries: Record<string, Markup | string | undefined>) =>
 const code = (text?: string) => text && html`<code>${text}</code>`;
 
 /** Findings and rules mark names with backticks. */
-const withCode = (text = "") =>
-  text && html`${text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? code(part) : part))}`;
+const withCode = (text = "") => text && html`${withCodeSpans(text, code)}`;
 
 /** The events that only a review's own page shows. */
 export const detailKinds: EventKind[] = ["tool-call", "finding", "waived", "unconfirmed"];

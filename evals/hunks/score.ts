@@ -1,3 +1,4 @@
+import { tableMarkdown } from "../../agent/report/index.js";
 import { median, sum, unique } from "../../util/index.js";
 import type { HunkResult } from "./patch-hunk.js";
 
@@ -43,11 +44,6 @@ export function scoresTable(scores: Record<string, HunkScores>): string {
   const label = (key: string) => key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   const figure = (value?: number) => (value === undefined ? "n/a" : Number.isInteger(value) ? value : value.toFixed(3));
   const keys = Object.keys(columns[0] ?? {}) as (keyof HunkScores)[];
-  return [
-    ["", ...Object.keys(scores)],
-    ["---", ...columns.map(() => "---")],
-    ...keys.map((key) => [label(key), ...columns.map((column) => figure(column[key]))]),
-  ]
-    .map((cells) => `| ${cells.join(" | ")} |`)
-    .join("\n");
+  const rows = keys.map((key) => [label(key), ...columns.map((column) => `${figure(column[key])}`)]);
+  return tableMarkdown(["", ...Object.keys(scores)], rows);
 }

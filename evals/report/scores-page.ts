@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { withCodeSpans } from "../../agent/report/index.js";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import { holdsLine, type Span } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
@@ -62,12 +63,9 @@ function referenceBeside({ comments }: PullCase, comment: ScoredComment): Markup
 function commentMarkup(author: string, { at, text, category, judgement, match }: ScoredComment): Markup {
   return html`<b>${author}</b> ${judgement && html`<span class="tag ${judgement.rating}">${judgement.rating}</span>`}
 ${match === undefined ? "" : html`<span class="tag match">match</span>`} <small>${category}</small>
-<div class="place">${placeText(at)}</div><p>${withCodeSpans(text)}</p>
+<div class="place">${placeText(at)}</div><p>${withCodeSpans(text, (name) => html`<code>${name}</code>`)}</p>
 ${judgement && html`<p><small>Judge: ${judgement.reason}</small></p>`}`;
 }
-
-const withCodeSpans = (text: string): Markup =>
-  text.split(/(?<!`)`([^`\n]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
 async function excerpt(change?: Change, at?: Span): Promise<Markup> {
   const text = at && (await change?.[at.side ?? "head"].read(at.path).catch(() => undefined));

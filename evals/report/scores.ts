@@ -1,6 +1,6 @@
 import { unique } from "../../util/index.js";
 import { ratings } from "../judge/index.js";
-import { metricList, type Score, type Scores } from "../score/index.js";
+import { type MetricName, metricList, type Score, type Scores } from "../score/index.js";
 import { figure, gapNotes, type Summary, type Table, tokenNote } from "./summary.js";
 
 export const scoreName = ({ name, unconfirmed }: Score): string =>
@@ -9,23 +9,21 @@ export const scoreName = ({ name, unconfirmed }: Score): string =>
 export function scoresSummary(all: Scores): Summary {
   const isHistory = all.suite === "history";
   const title = `${isHistory ? "Bugs from history" : "AACR-Bench"}${all.difference ? ": two runs compared" : ""}`;
-  const main = mainTable(all);
-  return { title, tables: isHistory ? [forHistory(main)] : [main, ...splitTables(all.scores)], notes: notesOn(all) };
+  const main = mainTable(all, isHistory);
+  return { title, tables: [main, ...(isHistory ? [] : splitTables(all.scores))], notes: notesOn(all) };
 }
 
 /** A change from history has one known bug and many unknown ones, so matching says nothing of precision. */
-function forHistory({ head, rows }: Table): Table {
-  const renamed = (label: string) =>
-    label
-      .replace(/^References named.*/, "Bugs caught")
-      .replace("References", "Known bugs")
-      .replace("Pull requests", "Changes")
-      .replace("pull request", "change");
-  const kept = rows.filter(([label = ""]) => !/^(Matches|Precision|Recall|F1|Noise|Category|Line)/.test(label));
-  return { head, rows: kept.map(([label = "", ...cells]) => [renamed(label), ...cells]) };
-}
+const byMatching: MetricName[] = ["precision", "recall", "f1", "noiseRate", "categoryAccuracy", "linePrecision"];
 
-function mainTable({ scores, difference }: Scores): Table {
+const historyMetrics = metricList
+  .filter(([name]) => !byMatching.includes(name))
+  .map(([name, metric]) => {
+    const label = name === "named" ? "Bugs caught" : metric.label.replace("pull request", "change");
+    return [name, { ...metric, label }] as const;
+  });
+
+function mainTable({ scores, difference }: Scores, isHistory: boolean): Table {
   const row = (label: string, cell: (score: Score) => string | number | undefined, change = "") => [
     label,
     ...scores.map((score) => String(cell(score) ?? "-")),
@@ -34,16 +32,16 @@ function mainTable({ scores, difference }: Scores): Table {
   const rows = [
     row("System", ({ system }) => system),
     row("Model", ({ model }) => model),
-    row("Pull requests", ({ counts }) => counts.pullRequests),
+    row(isHistory ? "Changes" : "Pull requests", ({ counts }) => counts.pullRequests),
     row("Incomplete reviews", ({ gaps, pulls, unconfirmed }) =>
       unconfirmed ? undefined : pulls.filter(({ pull }) => gaps.some(({ id }) => id === pull.id)).length,
     ),
-    row("References", ({ counts }) => counts.references),
+    row(isHistory ? "Known bugs" : "References", ({ counts }) => counts.references),
     row("Comments", ({ counts }) => counts.comments),
-    row("Matches", ({ judged }) => judged?.matches),
+    row("Matches", ({ judged }) => (isHistory ? undefined : judged?.matches)),
     row(`Rated ${ratings.join(" / ")}`, ({ judged }) => judged && ratings.map((rating) => judged[rating]).join(" / ")),
     row("Serious faults, of all that these runs found", ({ seriousShare }) => figure(seriousShare)),
-    ...metricList.map(([name, { label, unit }]) =>
+    ...(isHistory ? historyMetrics : metricList).map(([name, { label, unit }]) =>
       row(label, ({ figures }) => figure(figures[name], unit), figure(difference?.[name], unit, true)),
     ),
   ];
