@@ -1,4 +1,4 @@
-// Fails when an import points up the layout that docs/architecture.md describes, or when imports go round in a circle.
+// Fails when an import points up the layout that docs/architecture.md describes. Biome finds circles.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
@@ -24,14 +24,12 @@ const depthOf = (folder: string) => layers.findIndex((row) => row.includes(folde
 
 const listing = execFileSync("git", ["ls-files", "-zco", "--exclude-standard", "*.ts"], { encoding: "utf8" });
 const sources = listing.split("\0").filter((path) => folderOf(path) && !isTestOnly(path) && existsSync(path));
-const imports = new Map(sources.map((path) => [path, importsOf(path)]));
 
 function importsOf(path: string) {
-  const statement = /^(?:import|export) (?:(type )?[^;"]*from )?"(\..+)\.js"|\bimport\(\s*"(\..+?)\.js"/gm;
-  return Array.from(readFileSync(path, "utf8").matchAll(statement), ([, typesOnly, eager, lazy]) => ({
-    target: posix.join(posix.dirname(path), `${eager ?? lazy}.ts`),
-    typesOnly,
-  }));
+  const statement = /^(?:import|export) (?:[^;"]*from )?"(\..+)\.js"|\bimport\(\s*"(\..+?)\.js"/gm;
+  return Array.from(readFileSync(path, "utf8").matchAll(statement), ([, eager, lazy]) =>
+    posix.join(posix.dirname(path), `${eager ?? lazy}.ts`),
+  );
 }
 
 function pointsDown(path: string, target: string): boolean {
@@ -39,21 +37,11 @@ function pointsDown(path: string, target: string): boolean {
   return to !== undefined && !isTestOnly(target) && (to === from || depthOf(to) > depthOf(from));
 }
 
-const visited = new Set<string>();
+const faults = sources.flatMap((path) =>
+  importsOf(path)
+    .filter((target) => !pointsDown(path, target))
+    .map((target) => `${path} may not import ${target}`),
+);
 
-/** Types may refer to each other, since the compiler leaves their imports out. */
-function circlesFrom(path: string, trail: string[] = []): string[] {
-  if (trail.includes(path)) return [`import circle: ${[...trail.slice(trail.indexOf(path)), path].join(" > ")}`];
-  if (visited.has(path)) return [];
-  visited.add(path);
-  const loaded = imports.get(path)?.filter(({ typesOnly }) => !typesOnly) ?? [];
-  return loaded.flatMap(({ target }) => circlesFrom(target, [...trail, path]));
-}
-
-const faults = [...imports].flatMap(([path, own]) => [
-  ...own.filter(({ target }) => !pointsDown(path, target)).map(({ target }) => `${path} may not import ${target}`),
-  ...circlesFrom(path),
-]);
-
-console.log(faults.join("\n") || "Imports point down the layout, and form no circle.");
+console.log(faults.join("\n") || "Imports point down the layout.");
 process.exitCode = faults.length ? 1 : 0;
