@@ -2,14 +2,19 @@ import { type Change, type ChangeSource, openChange } from "../mcp-servers/repo/
 import { InputError, sha256 } from "../util/index.js";
 import type { Session } from "./session.js";
 
-/** The change as it is now. Where none was named and no default branch is known, it is a change of nothing at HEAD. */
+/**
+ * The change as it is now. Where none was named and the branch cannot be opened, as without a default branch, it is a
+ * change of nothing at HEAD, whose scope says why.
+ */
 export async function openCurrent(source: ChangeSource): Promise<Change> {
   try {
     return await openChange(source);
   } catch (error) {
     const isNamed = source.staged || (source.base ?? source.head ?? source.commit ?? source.diff) !== undefined;
     if (isNamed || !(error instanceof InputError)) throw error;
-    return openChange({ ...source, base: "HEAD" });
+    const change = await openChange({ ...source, base: "HEAD" });
+    const leftOut = [`the commits of this branch (${error.message})`, ...(change.scope?.leftOut ?? [])];
+    return { ...change, scope: { text: "HEAD", leftOut } };
   }
 }
 

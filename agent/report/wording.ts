@@ -98,7 +98,7 @@ export const disputeLabel = "The model disputes this:";
 
 export const behavioursShown = 5;
 
-export const leftOutOf = ({ scope }: Review): string | undefined =>
+export const leftOutOf = ({ scope }: Pick<Review, "scope">): string | undefined =>
   scope?.leftOut.length ? `${scope.leftOut.join("; ")}.` : undefined;
 
 /** What was checked of a finding's patch. */

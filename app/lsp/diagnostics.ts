@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/exports/entries.js";
-import { oneLine, type Report } from "../../agent/report/index.js";
+import { leftOutOf, oneLine, type Report } from "../../agent/report/index.js";
 import { type Evidence, type Finding, ruleIdOf } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
@@ -64,7 +64,11 @@ const mostGaps = 4;
 export function troubleIn(review: Report): string | undefined {
   const gaps = gapsIn(review).map(({ path, text }) => (path ? `${path}: ${text}` : text));
   const more = gaps.length > mostGaps ? ` (and ${gaps.length - mostGaps} more)` : "";
-  return gaps.length ? gaps.slice(0, mostGaps).join(". ") + more : undefined;
+  // Edited settings leave no code unread, and would put a warning on every file for as long as the branch lives.
+  const code = review.scope?.leftOut.filter((each) => !each.startsWith("the effect of ")) ?? [];
+  const leftOut = leftOutOf({ scope: { text: "", leftOut: code } });
+  const parts = [gaps.slice(0, mostGaps).join(". ") + more, leftOut && `Left out: ${leftOut}`];
+  return parts.filter(Boolean).join(". ") || undefined;
 }
 
 /** So that a file without findings is not taken for a checked one. */

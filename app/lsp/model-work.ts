@@ -43,13 +43,15 @@ export class ModelWork {
   }
 }
 
-/** One line on a finished review. Only a complete one is told as plain news. */
+/** One line on a finished review. Only one that left nothing out is told as plain news. */
 export function outcomeOf(review: Report): [text: string, type: MessageType] {
   const { status, findings, late = [], unconfirmed, coverage } = review;
   if (!coverage.files.length) return ["nothing was reviewed: there is no change", MessageType.Info];
   const found = `${plural(findings.length + late.length, "finding")} in ${plural(coverage.files.length, "changed file")}`;
-  if (status === "complete") return [found, MessageType.Info];
-  if (status === "incomplete") return [`${found}. ${troubleIn(review)}`, MessageType.Warning];
+  if (status !== "unconfirmed") {
+    const trouble = troubleIn(review);
+    return trouble ? [`${found}. ${trouble}`, MessageType.Warning] : [found, MessageType.Info];
+  }
   const claims = `its ${plural(unconfirmed.length, "unconfirmed claim")} can be listed with proofmark fix`;
   return [`${found}. The model failed its first-use check; ${claims}`, MessageType.Warning];
 }

@@ -5,8 +5,10 @@ import { findingAt, reviewOf } from "../../bot/testing/samples.js";
 import { open } from "../../mcp-servers/repo/testing/open.js";
 import { operatorConfigSchema } from "../../policies/index.js";
 import { repoWithBranch, scratchFolder } from "../../testing/repo.js";
+import { scriptedReviewer } from "../../testing/reviewer.js";
 import { openMemory } from "../memory/index.js";
-import { reviewSaved } from "./reviews.js";
+import { outcomeOf } from "./model-work.js";
+import { reviewSaved, reviewWithModel } from "./reviews.js";
 
 const openSession = async () => ({ operator: operatorConfigSchema.parse({}), close() {} });
 
@@ -33,4 +35,26 @@ test("a save says which file could not be read, and why", async () => {
     settings: { home, openSession },
   });
   expect(trouble).toMatch(/^The review is incomplete: .*a\.py: Not reviewed: .*UTF-8/);
+});
+
+test("commits that cannot be told from the rest are not shown as clean, with or without uncommitted work", async () => {
+  const repo = repoWithBranch({ "b.txt": "b\n" }, { "a.py": "def f(:\n", "AGENTS.md": "Be kind.\n" });
+  const home = scratchFolder();
+  const withModel = async () => ({
+    ...(await openSession()),
+    model: scriptedReviewer([]),
+    trustModel: true,
+    run: false,
+  });
+  const memory = await openMemory(home, repo.dir);
+  const repository = { root: repo.dir, memory, settings: { home, openSession: withModel } };
+  expect(await reviewSaved(repository)).toMatchObject({ findings: [{ path: "a.py" }], trouble: undefined });
+
+  repo.git("branch", "-m", "main", "unusual");
+  const leftOut = "Left out: the commits of this branch (no default branch";
+  expect((await reviewSaved(repository)).trouble).toContain(leftOut);
+  await expect(reviewWithModel(repository, {})).rejects.toThrow("no default branch");
+  repo.write({ "c.py": "x = 1\n" });
+  expect((await reviewSaved(repository)).trouble).toContain(leftOut);
+  expect(outcomeOf(await reviewWithModel(repository, {}))[0]).toContain(leftOut);
 });

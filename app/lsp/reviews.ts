@@ -5,6 +5,7 @@ import type { ReviewOptions } from "../../agent/review/index.js";
 import { wasSought } from "../../agent/review/sought.js";
 import { waiversOf, withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
+import { openChange } from "../../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
 import { closing, InputError } from "../../util/index.js";
 import { openCurrent, runsCode } from "../current-change.js";
@@ -94,7 +95,7 @@ async function withModel({ settings }: Repository, onDownload: Watching["onDownl
 export async function reviewWithModel(repository: Repository, { onDownload, ...watching }: Watching): Promise<Report> {
   const { memory } = repository;
   await using session = await withModel(repository, onDownload);
-  await using change = closing(await openCurrent(sourceOf(repository)));
+  await using change = closing(await openChange(sourceOf(repository)));
   const run = runsCode(change, session);
   const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
   return await memory.remember(review, change, sourceOf(repository));

@@ -1,5 +1,6 @@
+import { leftOutOf } from "../../agent/report/index.js";
 import { serverTools } from "../../agent/tools/index.js";
-import { type Change, type ChangeSource, openSnapshotChange } from "../../mcp-servers/repo/index.js";
+import { type Change, type ChangeSource, openChange, openSnapshotChange } from "../../mcp-servers/repo/index.js";
 import type { Tool } from "../../mcp-servers/tool.js";
 import { barePolicy, loadPolicy, type Policy } from "../../policies/index.js";
 import { identityOf, openCurrent } from "../current-change.js";
@@ -7,6 +8,8 @@ import type { Session } from "../session.js";
 
 /** The other tools that run code are steps of a review. */
 const servedRuns = new Set(["run_change", "run_script"]);
+/** Their silence would pass for a clean change. So they fail if it cannot be opened, and say what it leaves out. */
+const aboutChange = new Set(["read_diff", "find_changed_uses", "find_relied_on", "findings", "run_change"]);
 
 /** The tools of one state of the repository. It is closed when the last of its holders lets go. */
 interface Version {
@@ -33,7 +36,7 @@ export async function liveTools(source: ChangeSource, { operator, localGuideline
     Object.values(await serversOf(change, await loadPolicy(change.policyFiles, localGuidelines))).flat();
 
   async function run(name: string, args: Record<string, unknown>, signal: AbortSignal) {
-    const change = await openCurrent(source);
+    const change = await (aboutChange.has(name) ? openChange : openCurrent)(source);
     const identity = identityOf(change);
     const before = latest;
     const version = before?.identity === identity ? before : { identity, change, holders: 1 };
@@ -43,7 +46,13 @@ export async function liveTools(source: ChangeSource, { operator, localGuideline
       await (version === before ? change.close() : release(before));
       version.tools ??= toolsOf(version.change);
       const tool = (await version.tools).find((each) => each.name === name) as Tool;
-      return await tool.run(args, signal);
+      const { text, data } = await tool.run(args, signal);
+      const leftOut = aboutChange.has(name) && leftOutOf(change);
+      if (!leftOut) return { text, data };
+      // Some clients read only the text, and some only the data.
+      const note = `Left out: ${leftOut}`;
+      const notes = Array.isArray(data.notes) && { notes: [note, ...data.notes] };
+      return { text: `${note}\n${text}`, data: { ...data, ...notes } };
     } finally {
       await release(version);
     }

@@ -129,6 +129,25 @@ test("calls that overlap edits all get an answer, also where no default branch i
   for (const answer of await Promise.all(calls)) expect(answer).toContain("x = 0");
 });
 
+test("commits that cannot be told from the rest are not reported as clean", async () => {
+  const repo = createRepo();
+  repo.commit({ "a.py": "def f(:\n" });
+  repo.git("branch", "-m", "unusual");
+  const { call } = await inMemory(repo.dir);
+  for (const name of ["findings", "read_diff"]) {
+    expect(await call(name)).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringMatching(/^no default/) }],
+    });
+  }
+  repo.write({ "b.py": "x = 1\n" });
+  const leftOut = expect.stringMatching(/^Left out: the commits of this branch \(no default/);
+  expect(await call("findings")).toMatchObject({
+    content: [{ text: leftOut }],
+    structuredContent: { notes: [leftOut] },
+  });
+});
+
 test("over HTTP a review reports progress, and cancelling it stops the model", async () => {
   const controller = new AbortController();
   const model = scriptedModel(async ({ signal }) => {

@@ -167,3 +167,9 @@ test("a chat takes up the command's review of the same work, and of no other", a
   repo.write({ "m.py": `${code}# More to come.\n` });
   expect(await piped("show 2\n")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("nothing has been") });
 });
+
+test("a chat says when it cannot see the commits of the branch", async () => {
+  const { repo, piped } = await setUp();
+  repo.git("branch", "-m", "main", "unusual");
+  expect((await piped("/callers low\n")).stdout).toContain("Left out: the commits of this branch (no default branch");
+});
