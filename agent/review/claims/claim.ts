@@ -92,7 +92,9 @@ export function toClaim(stated: Stated, seen: Seen): Claim {
  * back to the end of a sentence or a clause.
  */
 export function wholeText(text: string, bound: number): string {
-  const isCut = [...text].length === bound || /[([{=]\s*$/.test(text) || text.split("`").length % 2 === 0;
+  // An operator that ends the text as a word of its own is being named. Before a quote it would have a space after it.
+  const isOpen = /[([{=]\s*$/.test(text) && !/\s[-+*/%&|^<>!?:=]*=$/.test(text);
+  const isCut = [...text].length === bound || isOpen || text.split("`").length % 2 === 0;
   if (!isCut || /[.!?]$/.test(text)) return text.trim();
   const isOutsideCode = (start: string) =>
     start.split("`").length % 2 === 1 && start.split(/[([{]/).length === start.split(/[)\]}]/).length;

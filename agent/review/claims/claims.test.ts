@@ -279,6 +279,11 @@ test.each([
   ["The handler crashes, since it reads req[", 400, "The handler crashes."],
   ["It fails on an empty list. It then reads `ite", 45, "It fails on an empty list."],
   ["The key is read before it is che", 32, "The key is read before it is."],
+  ["The owner check uses != instead of ==", 160, "The owner check uses != instead of =="],
+  ["Replace < with <=", 160, "Replace < with <="],
+  ["The total needs +=, not =", 160, "The total needs +=, not ="],
+  ["Anyone passes, since it tests role == ", 160, "Anyone passes."],
+  ["The file is emptied, since it has mode=", 160, "The file is emptied."],
   ["It keeps the state, which is th", 31, "It keeps the state."],
 ])("%j is shown whole, or up to a place where it can end", (text, bound, shown) => {
   expect(wholeText(text, bound)).toBe(shown);
