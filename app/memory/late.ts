@@ -2,6 +2,7 @@ import { type Review, withWaived } from "../../agent/review/index.js";
 import { type Change, splitLines } from "../../mcp-servers/repo/index.js";
 import { functionId } from "../../mcp-servers/run/ran.js";
 import type { Evidence, Finding } from "../../policies/index.js";
+import { once } from "../../util/index.js";
 
 /** What a trusted model read in one review. */
 export interface Reading {
@@ -30,19 +31,38 @@ export async function readingOf(review: Review, { head }: Change, reader: string
   return { reader, texts, faulted: claims.map(functionOf) };
 }
 
-/** Whether the model had read all that a claim rests on, as it is now, and found nothing in that function. */
-export async function wasPassed(finding: Finding, reading: Reading, change: Change): Promise<boolean> {
+/** The claims on code that the model had passed, and that has no tie to an edit since then. */
+export async function lateAmong(findings: Finding[], reading: Reading, change: Change): Promise<Finding[]> {
+  const late: Finding[] = [];
+  const ties = once(async () => (await import("./edits.js")).tiesToEdits(new Map(reading.texts), change));
+  const around = async (span: Evidence) => linesAround((await change.head.read(span.path)) ?? "", span);
+  for (const finding of findings) {
+    if (!(await wasPassed(finding, reading, change))) continue;
+    const isTied = await ties();
+    if (!isTied(finding, await Promise.all(finding.evidence.map(around)))) late.push(finding);
+  }
+  return late;
+}
+
+/** The marks make the start and the end of the file part of the surroundings. */
+const marked = (text: string) => ["\0", ...splitLines(text), "\0"];
+
+const linesAround = (text: string, { fromLine, toLine }: Evidence) =>
+  marked(text)
+    .slice(Math.max(0, fromLine - surroundings), toLine + surroundings + 1)
+    .join("\n");
+
+/** Whether the model had read all that a claim cites, as it is now, and found nothing in that function. */
+async function wasPassed(finding: Finding, reading: Reading, change: Change): Promise<boolean> {
   if (finding.source !== "model" || finding.proof || reading.faulted.includes(functionOf(finding))) return false;
   const texts = new Map(reading.texts);
   if (!texts.get(finding.path)) return false;
-  const isUnchanged = async ({ path, fromLine, toLine, side }: Evidence) => {
+  const isUnchanged = async (span: Evidence) => {
+    const { path, side } = span;
     if (!texts.has(path)) return !change.files.some((file) => file.path === path || file.oldPath === path);
     const [before, now] = [texts.get(path), await change.head.read(path)];
     if (!before || now === undefined || side) return before === now;
-    // The marks make the start and the end of the file part of the surroundings.
-    const marked = (text: string) => ["\0", ...splitLines(text), "\0"];
-    const around = marked(now).slice(Math.max(0, fromLine - surroundings), toLine + surroundings + 1);
-    return marked(before).join("\n").includes(around.join("\n"));
+    return marked(before).join("\n").includes(linesAround(now, span));
   };
   return (await Promise.all(finding.evidence.map(isUnchanged))).every(Boolean);
 }

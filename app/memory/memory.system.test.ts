@@ -93,6 +93,25 @@ test("a new claim is set apart while the same model had passed all that it rests
   expect(await review(late, { modelId: "another" })).toMatchObject({ findings: titles(late) });
 });
 
+test.each([
+  ["its callee", { "b.py": "def load():\n    return None\n" }, "findings"],
+  ["its caller", { "c.py": "def main():\n    show(None)\n" }, "findings"],
+  ["a setting that it reads", { "app.yaml": "width: 0\n" }, "findings"],
+  ["a new caller", { "d.py": "def other():\n    show(None)\n" }, "findings"],
+  ["other code", { "c.py": "def main():\n    show(1)\n    return None\n" }, "late"],
+])("after an edit to %s, a claim that cites only unchanged lines is listed right", async (_, edit, list) => {
+  const { repo, review } = await setUp();
+  repo.commit({
+    "a.py": 'def show(size):\n    return load().x * size / settings["width"]\n',
+    "b.py": "def load():\n    return Box()\n",
+    "c.py": "def main():\n    show(1)\n",
+    "app.yaml": "width: 2\n",
+  });
+  await review([]);
+  repo.commit(edit);
+  expect(await review([finding("crash", "a.py", 2, { symbol: "show" })])).toMatchObject({ [list]: "crash" });
+});
+
 test("each branch has its last review, a clean hook leaves it, and worktrees share dismissals", async () => {
   const { repo, home, memory, review } = await setUp();
   await review([finding("A", "a", 2)]);

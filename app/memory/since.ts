@@ -4,7 +4,7 @@ import type { Change } from "../../mcp-servers/repo/index.js";
 import { joinRuns } from "../../mcp-servers/run/ran.js";
 import { type Finding, quoteOf } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
-import { functionOf, type Reading, readingOf, wasPassed } from "./late.js";
+import { functionOf, lateAmong, type Reading, readingOf } from "./late.js";
 
 /** An open finding, with a hash of its files and one of the base and the policy under which it was found. */
 interface Open {
@@ -27,10 +27,7 @@ export async function compareWith(earlier: Baseline | undefined, given: Report, 
   const hashOf = memoize(async (path) => sha256([await change.head.read(path)]));
   const filesOf = async ({ evidence }: Finding) => sha256(await Promise.all(evidence.map(({ path }) => hashOf(path))));
 
-  const late: Finding[] = [];
-  if (earlier?.reading?.reader === reader) {
-    for (const finding of given.findings) if (await wasPassed(finding, earlier.reading, change)) late.push(finding);
-  }
+  const late = earlier?.reading?.reader === reader ? await lateAmong(given.findings, earlier.reading, change) : [];
   const findings = given.findings.filter((finding) => !late.includes(finding));
 
   async function fateOf({ finding, ...then }: Open): Promise<"fixed" | "dropped" | "unchecked"> {
