@@ -2,7 +2,7 @@ import { z } from "zod";
 import { matchesGlob } from "../util/glob.js";
 import { dayOf } from "../util/index.js";
 import { oneOf, textSetting as text } from "./config.js";
-import { atLeast, type Finding, severities } from "./finding.js";
+import { anotherThan, atLeast, categories, type Finding, severities } from "./finding.js";
 
 export const deviationsSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -25,6 +25,12 @@ export type Deviation = z.output<typeof deviationsSchema>["deviations"][number];
 export const ruleIdOf = ({ ruleId, category }: Partial<Pick<Finding, "ruleId" | "category">>): string =>
   ruleId ?? `model-${category}`;
 
+/** Whoever wrote a deviation may have known a model's finding by a later name, one for each dismissal on its line. */
+function isNamed(finding: Finding, name: string, dismissals = categories.length * severities.length): boolean {
+  if (finding.fingerprint === name) return true;
+  return finding.source === "model" && dismissals > 0 && isNamed(anotherThan(finding), name, dismissals - 1);
+}
+
 /** A deviation holds through the whole of its last day (UTC). */
 export function deviationFor(finding: Finding, deviations: Deviation[], now: Date): Deviation | undefined {
   const today = dayOf(now);
@@ -33,7 +39,7 @@ export function deviationFor(finding: Finding, deviations: Deviation[], now: Dat
     (deviation) =>
       deviation.rule.toLowerCase() === rule.toLowerCase() &&
       // A model's findings share no rule, so each is excused on its own.
-      (deviation.fingerprint ? deviation.fingerprint === finding.fingerprint : finding.ruleId !== undefined) &&
+      (deviation.fingerprint ? isNamed(finding, deviation.fingerprint) : finding.ruleId !== undefined) &&
       (!deviation.severity || atLeast(deviation.severity, finding.severity)) &&
       matchesGlob(finding.path, [deviation.path]) &&
       (!deviation.function || `.${finding.symbol}`.endsWith(`.${deviation.function}`)) &&

@@ -123,6 +123,12 @@ export function fingerprint(
   return sha256(parts).slice(0, fingerprintLength);
 }
 
+/** Another fault on a dismissed line needs a name of its own, to be posted and dismissed by. */
+export const anotherThan = (finding: Finding): Finding => ({
+  ...finding,
+  fingerprint: fingerprint(finding, `another than ${finding.fingerprint}`),
+});
+
 export const byPlace = (a: Span, b: Span): number => a.path.localeCompare(b.path) || a.fromLine - b.fromLine;
 
 export const bySeverityThenPlace = (a: Finding, b: Finding): number => bySeverity(a, b) || byPlace(a, b);

@@ -47,7 +47,7 @@ export function conclude(steps: Facts[], { change, waivers, usage, provenance }:
     notes: unique([
       ...all((facts) => facts.notes),
       ...doubts,
-      ...open(findings).flatMap((finding) => nearMisses(finding, waivers)),
+      ...open([...findings, ...unconfirmed, ...leads]).flatMap((finding) => nearMisses(finding, waivers)),
     ]),
     build: all((facts) => facts.build).at(-1),
     ranInFull: all((facts) => facts.ranInFull).at(-1),

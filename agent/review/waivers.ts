@@ -1,10 +1,11 @@
 import {
+  anotherThan,
   type Deviation,
   deviationFor,
   type Finding,
-  fingerprint,
   reaches,
   resemblesRuleId,
+  ruleIdOf,
 } from "../../policies/index.js";
 import type { Dismissal } from "./types.js";
 
@@ -31,8 +32,7 @@ export function withWaiver(finding: Finding, waivers: Waivers): Finding {
   if (!named.length) return finding;
   const dismissal = dismissalFor(finding, named);
   if (dismissal) return { ...finding, waiver: { kind: "dismissal", rationale: dismissal.reason, owner: dismissal.by } };
-  // Another fault on a dismissed line needs a name of its own, to be posted and dismissed by.
-  return withWaiver({ ...finding, fingerprint: fingerprint(finding, `another than ${finding.fingerprint}`) }, waivers);
+  return withWaiver(anotherThan(finding), waivers);
 }
 
 /** A program's fingerprint names a fault, but a model's only a line. */
@@ -43,13 +43,13 @@ export const dismissalFor = <One extends Dismissal>(finding: Finding, dismissals
 
 /** Why a deviation that seems to be meant for this finding did not waive it. */
 export function nearMisses(finding: Finding, { deviations, now }: Waivers): string[] {
-  const id = finding.ruleId?.toLowerCase() ?? "";
+  const id = ruleIdOf(finding).toLowerCase();
   return deviations.flatMap((deviation) => {
     const written = deviation.rule.toLowerCase();
     const isAlike = resemblesRuleId(written, id);
     if (!isAlike || !deviationFor(finding, [{ ...deviation, rule: id, expires: undefined }], now)) return [];
     return written === id
       ? `The deviation for ${deviation.rule} in ${deviation.path} expired on ${deviation.expires}.`
-      : `A deviation names the rule ${deviation.rule}, which does not cover ${finding.ruleId}. Is it misspelt?`;
+      : `A deviation names the rule ${deviation.rule}, which does not cover ${ruleIdOf(finding)}. Is it misspelt?`;
   });
 }
