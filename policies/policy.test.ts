@@ -64,6 +64,13 @@ test("links and imports are followed within the repository, once, and their targ
   ]);
 });
 
+test("the review's own guidelines may be a link", async () => {
+  const files = { "RULES.md": "Rules", ".proofmark/config.json": "{}" };
+  const linkedTo = (target) => policyOf(files, { ".proofmark/guidelines.md": target });
+  expect(await linkedTo("../RULES.md")).toMatchObject({ guidelines: [{ text: "Rules" }], notes: [] });
+  expect((await linkedTo("../GONE.md")).notes).toEqual([expect.stringContaining("GONE.md")]);
+});
+
 test.each(["latin1", "utf16le"] as const)("settings saved as %s are refused with that cause", async (encoding) => {
   const config = Buffer.from('{"ignore": ["übrig"]}', encoding);
   await expect(policyOf({ ".proofmark/config.json": config })).rejects.toThrow(/config\.json: .*not UTF-8/);

@@ -42,12 +42,13 @@ export async function loadPolicy(files: Files, localGuidelines?: string): Promis
     const causes = "it is a link, is over the size limit, is not UTF-8 text, or is missing from this partial clone";
     throw new InputError(`cannot read ${path}: ${causes}`);
   }
+  const isLinked = paths.includes(ownGuidance) && (await files.linkTarget?.(ownGuidance)) !== undefined;
   const [configText, deviationsText, guidance] = await Promise.all([
     read(configPath),
     read(deviationsPath),
     loadGuidance(files, paths),
-    // Other guidance is written for other tools, so a fault in it earns only a note.
-    read(ownGuidance),
+    // Other guidance, and what a link leads to, is written for other readers too, so a fault in it earns only a note.
+    isLinked || read(ownGuidance),
   ]);
   const config = parseSettings(configSchema, configText, configPath);
   const local = localGuidelines?.trim() ? [{ text: localGuidelines.trim() }] : [];
