@@ -1,8 +1,9 @@
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import type { Snapshot } from "../../mcp-servers/repo/index.js";
 import { holdsLine, lineNumbers, type Span } from "../../policies/index.js";
 import { onlyEndingIn } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
+import { isFileName } from "../review/claims/words.js";
 import { quoteFrom } from "../review/quotes.js";
 
 const mostQuotes = 6;
@@ -10,17 +11,18 @@ const lines = String.raw`(\d{1,7})(?:[-–](\d{1,7}))?`;
 const afterFile = new RegExp(String.raw`(?:\x60?:L?|#L|\x60?,? \(?lines? )${lines}`, "g");
 const inWords = new RegExp(String.raw`\blines? ${lines}(?: (?:of|in) \x60?([^\s\x60,;:)]*[^\s\x60,;:).]))?`, "gi");
 
-/** Quotes each place that an answer cites. A place that the model was never shown is named in `unseen` instead. */
+/** Quotes the places that an answer cites. Warnings name those that the model was never shown, and those past the limit. */
 export async function checkCitations(answer: string, seen: Seen, head: Snapshot) {
   const known = seen.paths();
   const labels = known.flatMap((path) => seen.labels(path)).sort((a, b) => b.length - a.length);
-  // Tells `ghost.py:3` from `localhost:8080`.
-  const endings = new Set((await head.list()).map((path) => extname(path)).filter(Boolean));
+  // Tells `ghost.py:3` and `Makefile:3` from `localhost:8080`.
+  const endingOf = (path: string) => extname(path) || basename(path);
+  const endings = new Set((await head.list()).map(endingOf));
   const fileAtEnd = (text: string) => {
     const word = /[^\s`'"*([]*$/.exec(text)?.[0].replace(/^\.\//, "") ?? "";
     const label = labels.find((each) => each.length >= word.length && text.endsWith(each) && each.endsWith(word));
     if (label && !/[\w/.-]$/.test(text.slice(0, -label.length).replace(/\.\/$/, ""))) return seen.path(label);
-    return onlyEndingIn(known, word) ?? (endings.has(extname(word)) ? word : undefined);
+    return onlyEndingIn(known, word) ?? (endings.has(endingOf(word)) || isFileName(word) ? word : undefined);
   };
 
   const cited = new Map<string, Span>();
@@ -44,8 +46,13 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   const spans = [...cited.values()];
   const holds = (a: Span, b: Span) =>
     a !== b && a.path === b.path && holdsLine(a, b.fromLine) && holdsLine(a, b.toLine);
-  const widest = spans.filter((span) => !spans.some((other) => holds(other, span))).slice(0, mostQuotes);
+  const widest = spans.filter((span) => !spans.some((other) => holds(other, span)));
 
-  const quotes = await Promise.all(widest.map((span) => quoteFrom(head, span)));
-  return { quotes, unseen: [...unseen] };
+  const quotes = await Promise.all(widest.slice(0, mostQuotes).map((span) => quoteFrom(head, span)));
+  const unquoted = widest.slice(mostQuotes).map((span) => `${span.path}:${lineNumbers(span)}`);
+  const warnings = [
+    ...(unseen.size ? [`The model cites lines that it was never shown: ${[...unseen].join(", ")}.`] : []),
+    ...(unquoted.length ? [`Shown to the model, but not quoted here: ${unquoted.join(", ")}.`] : []),
+  ];
+  return { quotes, warnings };
 }

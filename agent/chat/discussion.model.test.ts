@@ -69,6 +69,18 @@ test("only lines that were shown are quoted; other citations are named", async (
   }
 });
 
+test("no citation is passed over: past the sixth, or of a kind of file that the repository lacks", async () => {
+  const places = [1, 2, 3, 4, 5, 6, 7, 8].map((line) => `new.py:${line}`);
+  const model = answering(`See ${places.join(", ")}, ghost.rb:3 and Makefile:9.`);
+  const chat = new Discussion(await topic(model, { "new.py": filler, Makefile: "all:\n" }));
+  const { quotes, warnings } = await chat.ask("Where?");
+  expect(quotes).toHaveLength(6);
+  expect(warnings).toEqual([
+    "The model cites lines that it was never shown: ghost.rb:3, Makefile:9.",
+    "Shown to the model, but not quoted here: new.py:7, new.py:8.",
+  ]);
+});
+
 test("each request extends the one before, with one user turn, and a note is sent once", async () => {
   const model = answering("Yes.", [callers]);
   const chat = new Discussion(await topic(model));

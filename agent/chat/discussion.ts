@@ -129,12 +129,11 @@ export class Discussion {
       );
     this.turns = [...this.turns, { question, answer, messages, shown: seen.spans.slice(spansBefore) }];
 
-    const { quotes, unseen } = await checkCitations(text, seen, change.head);
-    if (unseen.length) warnings.push(`The model cites lines that it was never shown: ${unseen.join(", ")}.`);
+    const cited = await checkCitations(text, seen, change.head);
     return {
       text: text.trim(),
-      quotes,
-      warnings,
+      quotes: cited.quotes,
+      warnings: [...warnings, ...cited.warnings],
       usage: meter.usage,
       withdrawn: withdrawnIn(text, options.notes ?? []),
     };
