@@ -3,7 +3,13 @@
  * speak as the system. An invisible character after the first bracket keeps such text from matching.
  */
 const joiner = "\u2060";
-const special = /<[|｜][^\s<>]{1,40}>|<\/?(think|tool_call|tool_response|start_of_turn|end_of_turn)>|\[\/?INST\]/g;
+/** A server does not list its vocabulary, so these are the forms of the known families, and all that `unwrap.ts` reads. */
+const forms = [
+  /<[|｜][^\s<>]{1,40}>|<\w{1,40}\|>/,
+  /<\/?(s|bos|eos|think|thinking|seed:\w{1,40}|tool_call|tool_response|start_of_turn|end_of_turn)>/,
+  /\[\/?(INST|THINK|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS)\]/,
+];
+const special = new RegExp(forms.map(({ source }) => source).join("|"), "g");
 
 /** Going through UTF-8 also replaces half of a surrogate pair, for which a server would refuse the whole request. */
 export const defuse = (text: string): string =>
