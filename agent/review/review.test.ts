@@ -32,7 +32,7 @@ test("a model with other settings is another reader", async () => {
   const { change, operator } = await shop();
   const readerWith = async (settings) => {
     const scripted = scriptedModel((request) => reviewerReply(request));
-    const info = { ...(await scripted.info()), thinking: { mode: "none", tokens: 512 }, ...settings };
+    const info = { ...(await scripted.info()), canThink: true, thinking: { mode: "none", tokens: 512 }, ...settings };
     const model = { ...scripted, info: async () => info };
     return (await reviewChange(change, { operator, model, trustModel: true })).provenance.readerHash;
   };
@@ -54,7 +54,10 @@ test("a reading is made again when the model may think for longer", async () => 
     put: async (kind, key, value) => void entries.set(kind + key, value),
   };
   const callsWith = async (tokens) => {
-    const model = scriptedModel((request) => reviewerReply(request), { thinking: { mode: "all", tokens } });
+    const model = scriptedModel((request) => reviewerReply(request), {
+      canThink: true,
+      thinking: { mode: "all", tokens },
+    });
     return (await reviewChange(change, { operator, model, store, trustModel: true })).usage.modelCalls > 0;
   };
   expect([await callsWith(512), await callsWith(512), await callsWith(2048)]).toEqual([true, false, true]);

@@ -4,7 +4,7 @@ import { scriptedModel } from "../../../testing/scripted-model.js";
 import { cutOff } from "../../model/failures.js";
 import { checkAnswer, checkCaseOf } from "../../model/testing/check-answer.js";
 import { checkCases } from "./cases.js";
-import { checkModel } from "./check.js";
+import { checkModel, standingOf } from "./check.js";
 
 const answering = (objects: (index: number) => boolean, info = {}) =>
   scriptedModel(({ messages }) => checkAnswer(messages, objects(checkCases.indexOf(checkCaseOf(messages)))), info);
@@ -124,4 +124,12 @@ test("the setting for every step is checked as it will be used", async () => {
   const model = answering(withSlips(0), thinker("all"));
   expect(await checkModel(model)).toMatchObject({ passed: true, thinking: "all" });
   expect(model.requests.every(({ thinking }) => thinking === 300)).toBe(true);
+});
+
+test.each([
+  [true, "verdicts"],
+  [false, "none"],
+])("a model that is trusted unchecked thinks only if it can (%s)", async (canThink, thinking) => {
+  const model = answering(withSlips(0), { ...thinker("verdicts"), canThink });
+  expect(await standingOf({ model, trustModel: true })).toMatchObject({ thinking });
 });

@@ -36,6 +36,8 @@ const fastRate = 30;
 
 const slips = (results: Result[]) => results.filter((result) => result !== "right").length;
 
+const modeOf = ({ canThink, thinking }: ModelInfo) => (canThink ? (thinking?.mode ?? "auto") : "none");
+
 const keyOf = ({ id, temperature, thinking }: ModelInfo) =>
   sha256([
     id,
@@ -94,7 +96,7 @@ export async function standingOf({ model, store, signal, meter, trustModel }: Mo
 /** The standing of a model that is trusted unchecked. Its answers are kept apart from those of one that passed. */
 async function assumedStanding(info: ModelInfo, store?: Store): Promise<Standing> {
   const known = (await store?.get<Checked>(modelCheckKind, keyOf(info)))?.standing;
-  const mode = info.thinking?.mode ?? "auto";
+  const mode = modeOf(info);
   return {
     passed: true,
     detail: "not checked",
@@ -109,7 +111,7 @@ async function sit(
   info: ModelInfo,
 ): Promise<{ results: Result[]; thinking: Thinking }> {
   const { tryCase } = await import("./try-case.js");
-  const mode = info.canThink ? (info.thinking?.mode ?? "auto") : "none";
+  const mode = modeOf(info);
   const [started, writtenBefore] = [performance.now(), access.meter.usage.outputTokens];
   const attempts: Attempt[] = [];
   for (const item of checkCases) attempts.push(await tryCase(item, access, info, mode === "all" ? "all" : "none"));
