@@ -7,6 +7,7 @@ import { prompt } from "../prompt.js";
 import type { Tools } from "../tools/index.js";
 import { excerptsText } from "./excerpt.js";
 import { pathsOf, planUnits, spansOf, touches } from "./plan.js";
+import { type Thinking, thoughtsBefore } from "./planner.js";
 import { intentText } from "./preface.js";
 import { askVerdicts, functionsAround } from "./verdicts.js";
 
@@ -14,7 +15,7 @@ import { askVerdicts, functionsAround } from "./verdicts.js";
 export async function filterClaims(
   change: Change,
   claims: (Span & { text: string })[],
-  { model, tools, signal }: { model: Model; tools: Tools; signal?: AbortSignal },
+  { model, tools, thinking, signal }: { model: Model; tools: Tools; thinking: Thinking; signal?: AbortSignal },
 ): Promise<number[]> {
   const info = await model.info(signal);
   const files = change.files.filter(({ path }) => claims.some((claim) => claim.path === path));
@@ -44,7 +45,7 @@ export async function filterClaims(
       signal,
     });
     const text = [intentText(change), excerptsText(unit.excerpts), context.text].join("\n\n").trim();
-    const verdicts = await askVerdicts(conversation, own, text);
+    const verdicts = await askVerdicts(conversation, own, text, thoughtsBefore("verdicts", { thinking, info }));
     for (const [index, claim] of own.entries()) confidences.set(claim, verdicts[index]?.confidence);
   }
   return claims.map((claim) => confidences.get(claim) ?? 0);

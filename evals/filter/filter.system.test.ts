@@ -1,10 +1,14 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { operatorDefaults } from "../../policies/index.js";
 import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
+import { scratchFolder } from "../../testing/repo.js";
+import { scriptedModel } from "../../testing/scripted-model.js";
 import { meaningCases } from "../breakage/meaning.js";
 import { reference, shopDataset } from "../testing/dataset.js";
-import { areaUnderCurve, filterSummary } from "./score.js";
+import { generatedClaims } from "./claims.js";
+import { areaUnderCurve, filterSummary, runFilter } from "./score.js";
 
 it("counts what each setting keeps", () => {
   const claims: any = [
@@ -18,6 +22,16 @@ it("counts what each setting keeps", () => {
   ]);
   // Of the 8 pairs, 5 are in order and 2 are ties.
   expect(areaUnderCurve([1, 0.6, 0.4, 0], [0.4, 0])).toBe(6 / 8);
+});
+
+it.each([
+  ["verdicts", 300],
+  ["none", undefined],
+])("asks for verdicts as a review does when the model thinks before: %s", async (mode, tokens) => {
+  const model = scriptedModel(() => ({ verdicts: ["yes"] }), { canThink: true, thinking: { mode, tokens: 300 } });
+  const options = { model, trustModel: true, operator: operatorDefaults, folder: scratchFolder(), log() {} };
+  await runFilter(generatedClaims(meaningCases().slice(0, 1)), options);
+  expect(model.requests.map(({ thinking }) => thinking)).toEqual([tokens]);
 });
 
 it("keeps true claims and drops false ones, unlabelled and once, if the model judges by the code it is shown", async () => {

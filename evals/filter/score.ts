@@ -1,5 +1,5 @@
 import type { Model } from "../../agent/model/index.js";
-import { checkModel, confidenceFloor, filterClaims } from "../../agent/review/index.js";
+import { checkModel, confidenceFloor, filterClaims, standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
 import { filterSettings, loadPolicy, type OperatorConfig } from "../../policies/index.js";
 import { closing, sum } from "../../util/index.js";
@@ -15,15 +15,16 @@ export async function runFilter(
   sets: ClaimSet[],
   options: Omit<FillOptions, "system"> & { model: Model; operator: OperatorConfig },
 ) {
-  const { folder, model, store, operator } = options;
+  const { folder, model, store, operator, trustModel } = options;
   const setOf = (id: string) => sets.find((set) => set.id === id) as ClaimSet;
   const system: System = {
     label: "the filter",
-    async review({ id, change, model: recorded }) {
+    async review({ id, change, model: recorded, store: checked }) {
       await using tools = closing(await connectTools(change, await loadPolicy(change.policyFiles), { operator }));
       const { claims } = setOf(id);
       const blind = claims.map(({ group, ...claim }) => claim);
-      const confidences = await filterClaims(change, blind, { model: recorded as Model, tools });
+      const { thinking } = await standingOf({ model, store: checked, trustModel });
+      const confidences = await filterClaims(change, blind, { model: recorded as Model, tools, thinking });
       const weighed = claims.map((claim, index) => ({ ...claim, confidence: confidences[index] as number }));
       return { comments: [], failures: [], claims: weighed };
     },
@@ -33,7 +34,7 @@ export async function runFilter(
   const run = await loadRun<{ id: string }>(folder);
   return {
     model: model.name,
-    passedCheck: options.trustModel ? undefined : (await checkModel(model, store)).passed,
+    passedCheck: trustModel ? undefined : (await checkModel(model, store)).passed,
     claims: [...run.results.values()].flatMap(({ id, claims = [] }) => claims.map((claim) => ({ id, ...claim }))),
     gaps: gapsOf(run),
   };
