@@ -183,7 +183,7 @@ export class Conversation {
     const account = ({ text, usage, stored }: Reply) => {
       if (!stored) meter?.count(usage, this.lastPromptTokens);
       this.lastPromptTokens = usage.promptTokens;
-      const said = { messages: messages.slice(this.reported), question: messages.at(-1)?.content ?? "", reply: text };
+      const said = { messages: messages.slice(this.reported), reply: text };
       meter?.emit({ type: "model-call", key, ...said, usage, stored, milliseconds: performance.now() - started });
     };
     try {

@@ -9,12 +9,13 @@ export interface Usage extends TokenUsage {
 
 export type MeterEvent =
   | { type: "tool-call"; name: string; args: Record<string, unknown>; result: string; by: "model" | "planner" }
-  /** `messages` are those that no earlier event of the conversation held, and end with `question`. */
+  /** `messages` are those that no earlier event of the conversation held, and end with the question. */
   | {
       type: "model-call";
       key: string;
       messages: Message[];
-      question: string;
+      /** Only in the traces that version 0.1 stored, in place of `messages`. */
+      question?: string;
       reply: string;
       usage: TokenUsage;
       milliseconds: number;
