@@ -133,3 +133,16 @@ test("respacing, a renaming and a move are summarised, and what only looks like 
   expect(shown).toContain("only follow the renaming of oldName to newName");
   expect(shown).toContain("moved unchanged to to.js");
 });
+
+test.each([
+  ["as it was", (body) => body, true],
+  ["one level deeper", (body) => body.replace(/^(?=.)/gm, "    "), true],
+  ["with a line taken out of its branch", (body) => body.replace("        erase()", "    erase()"), false],
+])("Python that is moved %s", async (_, moved, isUnchanged) => {
+  const body = `${"    step()\n".repeat(6)}    if allowed:\n        log()\n        erase()\n`;
+  const { questions } = await run(
+    { "from.py": `def old():\n    stay()\n${body}` },
+    { "from.py": "def old():\n    stay()\n", "to.py": `def new():\n${moved(body)}`, "a.js": filler("a", 80) },
+  );
+  expect(questions.join().includes("moved unchanged to to.py")).toBe(isUnchanged);
+});

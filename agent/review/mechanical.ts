@@ -1,5 +1,5 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
-import { spacingMatters, tokensIn } from "../../mcp-servers/symbols/index.js";
+import { indentOf, spacingMatters, tokensIn } from "../../mcp-servers/symbols/index.js";
 import { runsOf } from "../../util/index.js";
 import type { Excerpt } from "./excerpt.js";
 import { type RenameTest, renamesOf } from "./repeats.js";
@@ -10,7 +10,7 @@ const shortestMove = 8;
 /** Says in one line what a hunk does if it only respaces or renames, or what was removed if it stands again elsewhere. */
 export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: RenameTest): Promise<Excerpt[]> {
   const added = excerpts.flatMap((excerpt) =>
-    blocksOf(excerpt.lines, "+").map((run) => ({ excerpt, text: `\n${bare(run)}\n` })),
+    blocksOf(excerpt.lines, "+").map((run) => ({ excerpt, text: bare(run, excerpt) })),
   );
   const summarised: Excerpt[] = [];
   for (const excerpt of excerpts) {
@@ -29,9 +29,9 @@ export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: Re
       continue;
     }
     const moves = blocksOf(lines, "-").flatMap((run) => {
+      const text = bare(run, excerpt);
       const target =
-        run.length >= shortestMove &&
-        added.find((one) => one.excerpt !== excerpt && one.text.includes(`\n${bare(run)}\n`));
+        run.length >= shortestMove && added.find((one) => one.excerpt !== excerpt && one.text.includes(text));
       return target ? { run, path: target.excerpt.file.path } : [];
     });
     summarised.push({
@@ -51,7 +51,15 @@ export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: Re
 const blocksOf = (lines: DiffLine[], kind: DiffLine["kind"]): DiffLine[][] =>
   runsOf(lines, ([first], next) => first.kind === next.kind).filter(([first]) => first.kind === kind);
 
-const bare = (run: DiffLine[]) => run.flatMap(({ text }) => text.trim() || []).join("\n");
+/** Whole lines, the same at any depth. Where indentation has meaning, its step from each to the next stands between them. */
+function bare(run: DiffLine[], { file }: Excerpt): string {
+  const texts = run.flatMap(({ text }) => (text.trim() ? text : []));
+  const keepsSteps = spacingMatters(file.path);
+  const rows = texts.flatMap((text, index) =>
+    keepsSteps && index ? [indentOf(text) - indentOf(texts[index - 1]), text.trim()] : text.trim(),
+  );
+  return `\n${rows.join("\n")}\n`;
+}
 
 function isRespaced({ file, lines }: Excerpt): boolean {
   const [before = "", after = ""] = ["+", "-"].map((other) =>
