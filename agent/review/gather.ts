@@ -35,6 +35,7 @@ export function filtered({ policy, filter, isWaived }: Planner, readings: Readin
     (one) =>
       one.confidence < floor &&
       one.confidence >= confidenceFloor.thorough &&
+      !isWaived(one) &&
       ![...proven, ...passing].some((other) => covers(other, one)),
   );
   return { confirmed, heldBack };

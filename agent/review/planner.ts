@@ -91,11 +91,13 @@ export function createPlanner(options: PlannerOptions): Planner {
 
 /** A hash of the model and of all but the code that shapes its answers. */
 export function readerOf(planner: Planner, task?: string): string {
-  const { info, access, system, thinking, follow, filter, offered } = planner;
+  const { info, access, policy, system, thinking, follow, filter, offered } = planner;
   const tools = offered.map(({ name }) => name);
   return sha256([
     info.id,
     info.temperature,
+    info.contextSize,
+    policy.config.limits.steps,
     access.scope,
     promptsHash(),
     system,

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { barePolicy } from "../../policies/index.js";
 import { changeOf } from "../../testing/change.js";
+import { memoryStore } from "../../testing/memory-store.js";
 import { emptyReply, reviewerReply, scriptedReviewer, stated } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { ModelError } from "../model/index.js";
@@ -41,18 +43,15 @@ test("a model with other settings is another reader", async () => {
     { thinking: { mode: "all", tokens: 512 } },
     { thinking: { mode: "all", tokens: 2048 } },
     { id: "other" },
+    { contextSize: 8192 },
   ];
   const [first, again, ...rest] = await Promise.all([{}, {}, ...others].map(readerWith));
-  expect([again, new Set([first, ...rest]).size]).toEqual([first, 5]);
+  expect([again, new Set([first, ...rest]).size]).toEqual([first, 6]);
 });
 
 test("a reading is made again when the model may think for longer", async () => {
   const { change, operator } = await shop();
-  const entries = new Map();
-  const store = {
-    get: async (kind, key) => entries.get(kind + key),
-    put: async (kind, key, value) => void entries.set(kind + key, value),
-  };
+  const store = memoryStore();
   const callsWith = async (tokens) => {
     const model = scriptedModel((request) => reviewerReply(request), {
       canThink: true,
@@ -61,6 +60,20 @@ test("a reading is made again when the model may think for longer", async () => 
     return (await reviewChange(change, { operator, model, store, trustModel: true })).usage.modelCalls > 0;
   };
   expect([await callsWith(512), await callsWith(512), await callsWith(2048)]).toEqual([true, false, true]);
+});
+
+test("a reading is made again when the model may take more steps", async () => {
+  const { change, operator } = await shop();
+  const store = memoryStore();
+  const callsWith = async (steps) => {
+    const model = scriptedModel((request) => {
+      const calls = [{ tool: "enclosing_function", path: "checkout.py", line: request.messages.length }];
+      return request.schema.properties.calls ? { findings: [], calls } : reviewerReply(request);
+    });
+    const policy = barePolicy({ limits: { steps } });
+    return (await reviewChange(change, { operator, model, store, policy, trustModel: true })).usage.modelCalls > 0;
+  };
+  expect([await callsWith(1), await callsWith(1), await callsWith(3)]).toEqual([true, false, true]);
 });
 
 describe("the planner", () => {
@@ -368,6 +381,17 @@ describe("odd but real changes", () => {
     expect((await run(...edit, stating(stated(at), stated(at, { sure: "maybe" })))).findings).toHaveLength(1);
   });
 
+  test("a dismissed claim keeps no change from approval, however sure the model is of it", async () => {
+    const [{ fingerprint }] = (await run(...edit, stating(stated(at)))).findings;
+    const dismissals = [{ fingerprint, reason: "Fine", by: "lead" }];
+    const verdictIf = async (sure, more) => (await run(...edit, stating(stated(at, { sure })), more)).verdict;
+    expect([
+      await verdictIf("yes", { dismissals }),
+      await verdictIf("maybe", { dismissals }),
+      await verdictIf("maybe", {}),
+    ]).toEqual(["approve", "approve", "needs-human"]);
+  });
+
   test("dismissing a remark does not dismiss a security hole on its line", async () => {
     const [{ fingerprint }] = (await run(...edit, stating(stated(at)))).findings;
     const dismissals = [{ fingerprint, reason: "Fine", by: "lead" }];
@@ -459,23 +483,23 @@ describe("odd but real changes", () => {
     });
   });
 
-  test("more leads than fit are counted, and keep the change from approval", async () => {
+  test("more leads than fit are counted, and keep the change from approval until the context grows", async () => {
     const rule =
       "id: team/send\nlanguage: python\ncategory: defect\nseverity: high\ncertainty: lead\ntitle: Unchecked\nrationale: It can fail.\nremedy: Check it.\nrule: { pattern: send($A) }\nexamples: { invalid: [send(1)], valid: [other(1)] }\n";
     const sends = Array.from({ length: 40 }, (_, i) => `def f${i}():\n    send(${i})\n`).join("");
-    const model = scriptedModel(
-      ({ schema }) =>
-        schema.properties.verdicts
-          ? { verdicts: Array(schema.properties.verdicts.minItems).fill("no") }
-          : emptyReply(schema),
-      { contextSize: 8192 },
-    );
-    const review = await run({ ".proofmark/rules/send.yml": rule }, { "a.py": sends }, model);
-    expect(review).toMatchObject({
+    const denies = ({ schema }) =>
+      schema.properties.verdicts
+        ? { verdicts: Array(schema.properties.verdicts.minItems).fill("no") }
+        : emptyReply(schema);
+    const store = memoryStore();
+    const reviewIn = (contextSize) =>
+      run({ ".proofmark/rules/send.yml": rule }, { "a.py": sends }, scriptedModel(denies, { contextSize }), { store });
+    expect(await reviewIn(8192)).toMatchObject({
       status: "complete",
       verdict: "needs-human",
       notes: [expect.stringContaining("31 more suspicions")],
     });
+    expect(await reviewIn(65_536)).toMatchObject({ leads: [], notes: [] });
   });
 
   test.each(["deep.yml", "deep.json"])("%s, nested too deep to parse, makes the review incomplete", async (path) => {
