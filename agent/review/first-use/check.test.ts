@@ -22,6 +22,15 @@ test("two slips pass and three do not, whether they are misses or false alarms",
   });
 });
 
+test.each([
+  ["qwen3.5:4b", "use Qwen3.5-9B or"],
+  ["qwen3.5:9b", "use Qwen3.8-27B or"],
+  ["Qwen_Qwen3.5-9B-Q4_K_M", "use Qwen3.8-27B or"],
+  ["qwen3.8:27b", "use another model"],
+])("after %s fails, the advice is to %s", async (name, advice) => {
+  expect((await checkModel({ ...answering(withSlips(3)), name })).advice).toContain(advice);
+});
+
 test.each([true, false])("a model that always says %s gets half", async (always) => {
   expect((await checkModel(answering(() => always))).detail).toMatch(/^6 of 12/);
 });

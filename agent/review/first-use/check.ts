@@ -6,6 +6,7 @@ import { catalog } from "../../model/embedded/catalog.js";
 import type { Model, ModelInfo } from "../../model/index.js";
 import { unpinnedLifetimeMs } from "../../model/types.js";
 import { templates } from "../../prompt.js";
+import { plainWords } from "../claims/words.js";
 import type { Thinking } from "../planner.js";
 import { checkCases } from "./cases.js";
 import type { Attempt, Result } from "./try-case.js";
@@ -66,8 +67,7 @@ export async function checkModel(
   const errors = slips(results)
     ? `, with ${unfinished}${count("miss")} missed and ${plural(count("false alarm"), "false alarm")}`
     : "";
-  const better =
-    catalog[catalog.findIndex(({ name }) => model.name.toLowerCase().includes(name.toLowerCase())) + 1]?.name;
+  const better = catalog[catalog.findIndex(({ name }) => plainWords(model.name).includes(plainWords(name))) + 1]?.name;
   const standing: Standing = {
     passed,
     detail: `${count("right")} of ${results.length} small changes judged right${errors}; ${results.length - mostSlips} are needed`,
