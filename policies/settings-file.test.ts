@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { matchesGlob } from "../util/glob.js";
-import { configSchema, deviationFor, deviationsSchema, parseSettings } from "./index.js";
+import { configSchema, deviationFor, deviationsSchema, operatorConfigSchema, parseSettings } from "./index.js";
 
 const config = (text) => parseSettings(configSchema, text, "config.json");
 
@@ -18,6 +18,15 @@ test.each([
   [`{"ignore":${"[".repeat(100_000)}`, "config.json:1: nested more than 32 deep"],
 ])("%#: a fault is named with its line", (text, message) => {
   expect(() => config(text)).toThrow(message);
+});
+
+test.each([
+  ['"comand": "x"', 'config.json:2: unknown key "mcpServers.a.comand"'],
+  ['"command": "x", "args": "-y"', "config.json:2: mcpServers.a.args: Invalid input: expected array"],
+  ['"url": "http://localhost", "headers": []', "config.json:2: mcpServers.a.headers: Invalid input: expected record"],
+])("a setting of several forms is held against the nearest: %s", (server, message) => {
+  const text = `{"mcpServers": {"a": {\n${server}}}}`;
+  expect(() => parseSettings(operatorConfigSchema, text, "config.json")).toThrow(message);
 });
 
 test("a deviation holds for its rule, path and function, through its last day", () => {

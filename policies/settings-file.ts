@@ -45,7 +45,8 @@ export const jsonCause = ({ error }: ParseError): string =>
     .toLowerCase();
 
 /** The one thing to tell the author of a file that its schema refused, and the keys that lead to it. */
-export function firstFault(schema: z.ZodType, { issues }: z.ZodError): { path: (string | number)[]; cause: string } {
+export function firstFault(schema: z.ZodType, error: z.ZodError): { path: (string | number)[]; cause: string } {
+  const issues = error.issues.flatMap(inNearestForm);
   // A misspelled key also shows up as a missing one; the misspelling is the cause.
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
   const path = issue.path as (string | number)[];
@@ -56,6 +57,13 @@ export function firstFault(schema: z.ZodType, { issues }: z.ZodError): { path: (
   const known = keysAt(schema, path);
   const hint = known.length ? `; the nearest valid key is "${closest(key, known)}"` : "";
   return { path: [...path, key], cause: `unknown key "${z.core.toDotPath([...path, key])}"${hint}` };
+}
+
+/** Of a value that fits none of its forms, zod says only that. The form with the fewest faults is the one that was meant. */
+function inNearestForm(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  const forms = issue.code === "invalid_union" && issue.message === "Invalid input" ? issue.errors : [];
+  const [nearest] = forms.toSorted((a, b) => a.length - b.length);
+  return nearest?.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
 }
 
 interface Shape {
