@@ -1,4 +1,4 @@
-import { type Change, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
+import { type Change, isMachineMade, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import { named } from "../conversation/index.js";
@@ -39,7 +39,7 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
 
   const intent = maskSecrets(intentText(change)).slice(0, tokens / 2);
   const room = tokens * 0.85 - estimateTokens(intent);
-  const files = change.files.filter(({ hunks, role }) => hunks.length && roles.includes(role));
+  const files = change.files.filter(({ hunks, role }) => hunks.length && !isMachineMade(role));
   const units = await planUnits(change, files, { tools, budget: room / 2, widen: files.length <= mostWidened });
   const isFirst = (unit: Unit) => Number(first.some((span) => touches(unit, span)));
   const ranked = units.toSorted((a, b) => isFirst(b) - isFirst(a));
@@ -49,7 +49,6 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
   const rest = unique([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))]);
   const excerpts = taken
     .flatMap((unit) => unit.excerpts)
-
     .sort((a, b) => roles.indexOf(a.file.role) - roles.indexOf(b.file.role) || byPathThenLine(a, b));
   return {
     text: [intent, excerptsText(excerpts), rest.length && `More changes, not shown, are in:\n${list(rest)}`]

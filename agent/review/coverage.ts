@@ -1,6 +1,6 @@
 import { ignoredIn } from "../../mcp-servers/analyzers/ignored.js";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import { declaredRoles } from "../../mcp-servers/repo/roles.js";
+import { declaredRoles, isMachineMade } from "../../mcp-servers/repo/roles.js";
 import { familyOf } from "../../mcp-servers/symbols/index.js";
 import type { Config } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
@@ -9,12 +9,6 @@ import type { Facts } from "./facts.js";
 import { pathsOf, type Unit } from "./plan.js";
 import type { Outcome } from "./read-units.js";
 import type { FileCoverage } from "./types.js";
-
-const unreadRoles: Partial<Record<ChangedFile["role"], string>> = {
-  lock: "lock file",
-  generated: "generated code",
-  vendored: "vendored code",
-};
 
 /** Machine-made files that hold no code to run. */
 const inert = /\.(snap|map)$|(_snapshot\.json|ModelSnapshot\.cs)$/;
@@ -58,8 +52,7 @@ function coverageWithoutReading(file: ChangedFile, isIgnored: (path: string) => 
   const skipped = (reason: string): FileCoverage => ({ path, status: "skipped", reason });
   if (isIgnored(path)) return skipped("ignored by the config");
 
-  const role = unreadRoles[file.role];
-  if (role) return skipped(role);
+  if (isMachineMade(file.role)) return skipped(file.role === "lock" ? "lock file" : `${file.role} code`);
   if (file.unreadable) return { path, status: "unreviewed", reason: file.unreadable };
   if (file.status === "deleted") return skipped(file.kind === "text" ? "deleted" : file.kind);
   if (file.kind === "binary" && [path, file.oldPath].some(isNamedAsCode))

@@ -46,7 +46,7 @@ export function merged(findings: Finding[]): Finding[] {
 }
 
 /** A model may grade a proven fault higher than its rule does. Once both block a change, that makes no second fault. */
-export const restates = (claim: Finding, proven: Finding): boolean =>
+const restates = (claim: Finding, proven: Finding): boolean =>
   covers(atLeast(proven.severity, "high") ? { ...proven, severity: "critical" } : proven, claim);
 
 /** Each claim that restates a proven finding joins it. The others remain. */
