@@ -19,7 +19,9 @@ export const operatorConfigSchema = z.strictObject({
         .positive()
         .default(flagDefaults.timeoutSeconds)
         .describe("The longest one model request may take."),
-      contextSize: count.optional().describe("Tokens of context, where the engine lets us choose or does not say."),
+      contextSize: count
+        .optional()
+        .describe("Tokens of context. A smaller size that the model or server reports wins."),
       idleSeconds: count.default(flagDefaults.idleSeconds).describe("How long an unused model stays loaded."),
       thinking: oneOf(["auto", "none", "verdicts", "all"])
         .default("auto")
@@ -32,7 +34,7 @@ export const operatorConfigSchema = z.strictObject({
         .min(0)
         .max(2)
         .optional()
-        .describe("For all but verdicts, with a fixed seed. By default 0, and 0.6 for thoughts."),
+        .describe("For replies other than verdicts, with a fixed seed. By default 0. Thoughts always get 0.6."),
     })
     .prefault({}),
   cache: z
