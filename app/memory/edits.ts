@@ -29,7 +29,10 @@ export async function tiesToEdits(texts: Map<string, string | null>, { base, hea
       }
     }
   }
-  return (claim: Finding, around: string[]): boolean =>
-    identifiersIn([textOf(claim), ...around].join("\n")).some((name) => defined.has(name)) ||
-    identifiersIn(claim.symbol ?? "").some((name) => used.has(name));
+  return (claim: Finding, around: string[]): boolean => {
+    const own = identifiersIn(claim.symbol ?? "");
+    // Its own function may have been edited above the lines around it.
+    const restsOn = [...own.slice(-1), ...identifiersIn([textOf(claim), ...around].join("\n"))];
+    return restsOn.some((name) => defined.has(name)) || own.some((name) => used.has(name));
+  };
 }

@@ -112,6 +112,22 @@ test.each([
   expect(await review([finding("crash", "a.py", 2, { symbol: "show" })])).toMatchObject({ [list]: "crash" });
 });
 
+test.each([
+  ["total", "findings"],
+  ["label", "late"],
+])("after an edit far above it in the method %s, a claim in Cart.total is listed right", async (method, list) => {
+  const { repo, review } = await setUp();
+  const filler = "        count += 1\n".repeat(30);
+  const cart = (edited = "") => {
+    const start = (name: string) => `    def ${name}(self):\n        items = ${name === edited ? "None" : "[]"}\n`;
+    return `class Cart:\n${start("label")}${start("total")}${filler}        return len(items)\n`;
+  };
+  repo.commit({ "a.py": cart() });
+  await review([]);
+  repo.commit({ "a.py": cart(method) });
+  expect(await review([finding("crash", "a.py", 36, { symbol: "Cart.total" })])).toMatchObject({ [list]: "crash" });
+});
+
 test("each branch has its last review, a clean hook leaves it, and worktrees share dismissals", async () => {
   const { repo, home, memory, review } = await setUp();
   await review([finding("A", "a", 2)]);
