@@ -48,10 +48,9 @@ export function outcomeOf(review: Report): [text: string, type: MessageType] {
   const { status, findings, late = [], unconfirmed, coverage } = review;
   if (!coverage.files.length) return ["nothing was reviewed: there is no change", MessageType.Info];
   const found = `${plural(findings.length + late.length, "finding")} in ${plural(coverage.files.length, "changed file")}`;
-  if (status !== "unconfirmed") {
-    const trouble = troubleIn(review);
-    return trouble ? [`${found}. ${trouble}`, MessageType.Warning] : [found, MessageType.Info];
-  }
-  const claims = `its ${plural(unconfirmed.length, "unconfirmed claim")} can be listed with proofmark fix`;
-  return [`${found}. The model failed its first-use check; ${claims}`, MessageType.Warning];
+  const trouble = troubleIn(review);
+  if (!trouble) return [found, MessageType.Info];
+  const claims =
+    status === "unconfirmed" && `proofmark fix lists the ${plural(unconfirmed.length, "unconfirmed claim")}`;
+  return [[found, claims, trouble].filter(Boolean).join(". "), MessageType.Warning];
 }

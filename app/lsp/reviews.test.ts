@@ -25,6 +25,31 @@ test("a save keeps the earlier findings that it does not look for, and only thos
   expect(findings).toEqual(kept);
 });
 
+test.each([
+  ["of the branch", {}],
+  ["by a hook", { staged: true }],
+])("a model's finding outlasts a review %s that had no model", async (_, asked) => {
+  const { dir } = repoWithBranch({ "b.txt": "b\n" }, { "a.txt": "text\n" });
+  const at = (more: object) => findingAt({ path: "a.txt", fromLine: 1, toLine: 1 }, { quote: "text", ...more });
+  const claim = at({ source: "model" });
+  const home = scratchFolder();
+  const memory = await openMemory(home, dir);
+  await memory.remember(reviewOf("head", [], { findings: [claim] }), await open({ repo: dir }), {});
+  const bare = reviewOf("head", [], { findings: [at({ ruleId: "mended", source: "rule" })] });
+  bare.provenance.model = undefined;
+  await memory.remember(bare, await open({ repo: dir, ...asked }), asked);
+
+  const { findings } = await reviewSaved({ root: dir, memory, settings: { home, openSession } });
+  expect(findings).toEqual([claim]);
+});
+
+test("a model that failed its check does not hide what was left out", () => {
+  const scope = { text: "HEAD", leftOut: ["2 commits"] };
+  const coverage = { files: [{ path: "a.py", status: "reviewed" as const }] };
+  const [text] = outcomeOf(reviewOf("head", [], { status: "unconfirmed", scope, coverage }));
+  expect(text).toMatch(/failed its first-use check.*Left out: 2 commits/);
+});
+
 test("a save says which file could not be read, and why", async () => {
   const { dir } = repoWithBranch({ "b.txt": "b\n" }, { "a.py": "x = 1\n" });
   writeFileSync(join(dir, "a.py"), "x = 2\n", "utf16le");

@@ -7,7 +7,7 @@ import { waiversOf, withWaiver } from "../../agent/review/waivers.js";
 import { reviewChange } from "../../agent/run.js";
 import { openChange } from "../../mcp-servers/repo/index.js";
 import { type Finding, loadPolicy } from "../../policies/index.js";
-import { closing, InputError } from "../../util/index.js";
+import { closing, InputError, uniqueBy } from "../../util/index.js";
 import { openCurrent, runsCode } from "../current-change.js";
 import { findingNow } from "../fixes/locate.js";
 import { type Memory, textsQuoted } from "../memory/index.js";
@@ -44,7 +44,7 @@ const sourceOf = ({ root, settings: { base } }: Repository) => ({
   uncommitted: base ? true : undefined,
 });
 
-/** What programs find in the saved files, and what still stands of the last review with a model. */
+/** What programs find in the saved files, and what still stands of earlier reviews. */
 export async function reviewSaved(repository: Repository): Promise<Shown> {
   await using session = closing(await repository.settings.openSession(false));
   await using change = closing(await openCurrent(sourceOf(repository)));
@@ -60,8 +60,12 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
   const review = await reviewChange(change, { operator, policy, dismissals, build: false });
 
   const waivers = waiversOf(policy, dismissals);
+  // The last review may have been a hook's, or one without the model.
+  const known = last
+    ? [...last.review.findings, ...(last.review.late ?? []), ...last.openIn(sourceOf(repository), change)]
+    : [];
   const earlier = await Promise.all(
-    [...(last?.review.findings ?? []), ...(last?.review.late ?? [])]
+    uniqueBy(known, ({ fingerprint }) => fingerprint)
       .filter((finding) => !withWaiver(finding, waivers).waiver)
       .map(async (finding) => {
         const now = await findingNow(finding, change.head, last?.reviewed);

@@ -21,10 +21,12 @@ export interface LastReview {
   identity?: string;
   /** The files that its findings quote, as they were. */
   reviewed: Pick<Snapshot, "read">;
+  /** What reviews of one scope have left open, which this one may not have looked for. */
+  openIn(asked: Asked, change: Change): Finding[];
 }
 
 interface Saved {
-  last: Omit<LastReview, "reviewed"> & { scope: string; texts: [path: string, text: string][] };
+  last: Pick<LastReview, "review" | "identity"> & { scope: string; texts: [path: string, text: string][] };
   /** One for each kind of scope, so that a hook's reviews never push out that of the branch. */
   baselines: Record<string, Baseline & { scope: string }>;
 }
@@ -70,9 +72,14 @@ export async function openMemory(home: string, folder: string) {
     ...dismissalsIn(join(home, "dismissals", repository), async () => (await ask("config", "user.name")) || "unknown"),
 
     async lastReview(): Promise<LastReview | undefined> {
-      const { last } = (await loadRecord<Saved>(await reviewFile(), format, shape)) ?? {};
-      const texts = new Map(last?.texts);
-      return last && { ...last, reviewed: { read: async (path) => texts.get(path) } };
+      const saved = await loadRecord<Saved>(await reviewFile(), format, shape);
+      if (!saved) return undefined;
+      const texts = new Map(saved.last.texts);
+      return {
+        ...saved.last,
+        reviewed: { read: async (path) => texts.get(path) },
+        openIn: (asked, change) => baselineOf(saved, keysOf(asked, change))?.open.map(({ finding }) => finding) ?? [],
+      };
     },
 
     /** Makes this the last review, and gives it back with `since` and `late`. `change` must still be open. */
@@ -81,8 +88,7 @@ export async function openMemory(home: string, folder: string) {
       // A review can be made again, so one that cannot be read is only written over.
       const saved = await loadRecord<Saved>(file, format, shape).catch(() => undefined);
       const { kind, scope } = keysOf(asked, change);
-      const earlier = saved?.baselines[kind]?.scope === scope ? saved.baselines[kind] : undefined;
-      const { review, baseline } = await compareWith(earlier, given, change);
+      const { review, baseline } = await compareWith(baselineOf(saved, { kind, scope }), given, change);
       // A hook that finds nothing must not take away the numbers that its user is working through.
       const isKept = saved && saved.last.scope !== scope && !numbered(review).length;
       const quoted = await textsQuoted(numbered(review), change);
@@ -96,6 +102,9 @@ export async function openMemory(home: string, folder: string) {
     },
   };
 }
+
+const baselineOf = (saved: Saved | undefined, { kind, scope }: ReturnType<typeof keysOf>): Baseline | undefined =>
+  saved?.baselines[kind]?.scope === scope ? saved.baselines[kind] : undefined;
 
 function keysOf(asked: Asked, change: Change): { kind: string; scope: string } {
   const { repo = ".", base, head, commit, staged, uncommitted, diff, url, reports, build } = asked;
