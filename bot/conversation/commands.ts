@@ -73,12 +73,12 @@ function startsSentence(before: string): boolean {
   const sentence =
     before
       .replace(/\b(?:e\.g|i\.e)\./gi, "say")
-      .split(/[.!?\n]/)
+      .split(/[.!?](?!\w)|\n/)
       .at(-1) ?? "";
   return (sentence.replace(mentions, "").match(/\p{L}+/gu) ?? []).every((word) => leadIn.test(word));
 }
 
-/** Any question in the command's paragraph puts it in doubt. The mark in `a?.b` or in a URL asks nothing. */
+/** A question in the rest of the command's paragraph puts it in doubt. The mark in `a?.b` or in a URL asks nothing. */
 const isQuestion = (text: string) => /\?(?!\.?\w)|？/.test(text.split(/\n[ \t]*\n/)[0] ?? "");
 
 function withIds(verb: (typeof pointedVerbs)[number], tail: string): Order {

@@ -257,6 +257,9 @@ it.each([
   ["```\n@proofmark pause\n```", undefined],
   ["Write `@proofmark pause`", undefined],
   ["@proofmark-other pause", undefined],
+  ["@ada.king @proofmark pause", { verb: "pause" }],
+  ["If this were v1.2, @proofmark dismiss would do", { verb: "unclear", meant: "dismiss" }],
+  ["Why flag this? @proofmark dismiss a fixture", { verb: "dismiss", ids: [], rest: "a fixture" }],
 ])("reads %j", (body, command) => expect(parseCommand(body, "app[bot]")).toEqual(command));
 
 it.each(["`", "<!--", " please", "@a.", "\n```", ", "])("reads a long comment full of %j", (part) => {
