@@ -69,7 +69,7 @@ it.runIf(installed("chromium"))(
       "Forge work up",
     ]);
     expect(await textOf("Latest reviews")).toContain(title);
-    expect(await textOf("Time to first feedback")).toMatch(/commits: 2.*Model reading \d/);
+    expect(await textOf("Time to first feedback")).toMatch(/commits: 2.*Running the code.*Model reading \d/);
     expect(await textOf("Cache hit rates")).toMatch(/Finished steps \d+%/);
     expect([await textOf("What waits"), await textOf("Waiting")]).toEqual([
       expect.stringMatching(/#99/),

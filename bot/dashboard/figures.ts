@@ -13,9 +13,9 @@ export const phaseNames: Record<string, string> = {
   queue: "Waiting in the queue",
   fetch: "Fetching the change",
   ground: "Build, analyzers and rules",
+  run: "Running the code",
   "check-model": "Checking the model",
   inspect: "Model reading",
-  run: "Running the code",
   fix: "Fixes",
   publish: "Posting",
 };
