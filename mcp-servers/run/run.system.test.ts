@@ -183,6 +183,15 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect(open.map(({ reached }) => reached)).toEqual([true, true, true, true]);
   });
 
+  it("compares long collections by their length, and not by the order of their keys", async () => {
+    const code = (keys: string, count: number) =>
+      `def table():\n    return {key: 0 for key in ${keys}}\ndef pages():\n    return [0] * ${count}\n`;
+    const { lines } = await (
+      await server({ "a.py": code("range(40)", 50) }, { "a.py": code("reversed(range(40))", 51) })
+    ).run();
+    expect(lines).toEqual([expect.stringMatching(/^pages\(\) returned .* 50 in all.*now returns .* 51 in all/)]);
+  });
+
   it("makes a finding of a real caller's crash, and checks patches against its proof", async () => {
     const code = "def mean(values):\n    return sum(values) / max(len(values), 1)\n";
     const caller = "from stats import mean\ndef report():\n    return mean([])\n";
@@ -328,6 +337,12 @@ export class Pad {
     const { call } = await server({ "a.ts": code }, { "a.ts": ["of Dog", "of Dog || pet instanceof Cat"] });
     const request = { path: "a.ts", symbol: "barks", calls: [{ call: "barks(new Cat())" }] };
     expect((await call("run_calls", request)).text).toBe("barks(new Cat()) returned false, and now returns true.");
+  });
+
+  it("compares long buffers by their length", async () => {
+    const base = { "a.js": "function key() {\n  return Buffer.alloc(32);\n}\n" };
+    const { lines } = await (await server(base, { "a.js": ["32", "64"] })).run();
+    expect(lines).toEqual([expect.stringMatching(/^key\(\) returned .* 32 in all.*now returns .* 64 in all/)]);
   });
 
   const priced = {

@@ -383,9 +383,10 @@ function show(value, depth = 0) {
   if (Object(value) !== value) return Object.is(value, -0) ? "-0" : String(value);
   if (depth > maxDepth) return "…";
   const inner = (item) => show(item, depth + 1);
-  const list = (items) => Array.prototype.slice.call(items, 0, maxItems).map(inner).join(", ");
+  const rest = ({ length }) => (length > maxItems ? `, … ${length} in all` : "");
+  const list = (items) => Array.prototype.slice.call(items, 0, maxItems).map(inner).join(", ") + rest(items);
   if (value instanceof Markup) return showMarkup(value, depth);
-  if (Array.isArray(value)) return `[${list(value)}${value.length > maxItems ? `, … ${value.length} in all` : ""}]`;
+  if (Array.isArray(value)) return `[${list(value)}]`;
   if (types.isDate(value)) return `Date(${value.toJSON()})`;
   if (types.isRegExp(value) || types.isNativeError(value) || value instanceof URL) return String(value);
   const name = Object.getPrototypeOf(value)?.constructor?.name ?? "Object";

@@ -25,6 +25,8 @@ import types
 ROOT = os.getcwd() + os.sep
 SCRIPT = "<script>"
 MAX_ITEMS, MAX_DEPTH, MAX_TEXT, MAX_CALLS, MAX_TOUCHES = 30, 5, 8000, 400, 2000
+# Showing a value counts against the time of its trial.
+MAX_SORTED = 500
 TICK = 0.01
 # What careless code raises. Any other exception was probably meant.
 FAULTS = (TypeError, AttributeError, NameError, LookupError, ArithmeticError, RecursionError, MemoryError)
@@ -391,15 +393,21 @@ def show(value, depth=0):
         return f"‹{value._path}›"
     if depth > MAX_DEPTH:
         return "…"
-    each = lambda items: [show(item, depth + 1) for item in itertools.islice(items, MAX_ITEMS)]
+    inner = lambda item: show(item, depth + 1)
+
+    def listed(texts):
+        rest = f", … {len(value)} in all" if len(value) > MAX_ITEMS else ""
+        return ", ".join(itertools.islice(texts, MAX_ITEMS)) + rest
+
     if kind is dict:
-        return "{" + ", ".join(sorted(map("{}: {}".format, each(value), each(value.values())))) + "}"
+        entries = sorted(itertools.islice(value.items(), MAX_SORTED), key=lambda entry: inner(entry[0]))
+        return "{" + listed(f"{inner(key)}: {inner(item)}" for key, item in entries) + "}"
     if kind is list:
-        return f"[{', '.join(each(value))}]"
+        return f"[{listed(map(inner, value))}]"
     if kind is tuple:
-        return f"({', '.join(each(value))}{',' * (len(value) == 1)})"
+        return f"({listed(map(inner, value))}{',' * (len(value) == 1)})"
     if kind in (set, frozenset) and value:
-        return "{" + ", ".join(sorted(show(item, depth + 1) for item in value)[:MAX_ITEMS]) + "}"
+        return "{" + listed(sorted(map(inner, value))) + "}"
     if isinstance(value, type):
         return value.__name__
     if isinstance(value, (types.FunctionType, types.MethodType, types.BuiltinFunctionType)):
