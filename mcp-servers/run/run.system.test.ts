@@ -364,6 +364,23 @@ export class Pad {
     expect((await linked.run()).lines.join()).not.toContain("119");
   });
 
+  it("gives each project the mount that is named after it, and all of them the top's", async () => {
+    const outside = scratchFolder();
+    writeFiles(outside, {
+      "web/node_modules/rates/index.js": "exports.vat = 7;",
+      "api/node_modules/rates/index.js": "exports.vat = 19;",
+      "node_modules/prices/index.js": "exports.amount = 100;",
+    });
+    const mounts = ["web", "api", "."].map((folder) => join(outside, folder, "node_modules"));
+    const code = priced["a.js"].replace("100 +", 'require("prices").amount +');
+    const base = { "api/a.js": code, "web/a.js": code };
+    const edits = { "api/a.js": [" + ", " - "], "web/a.js": [" + ", " - "] };
+    expect((await (await server(base, edits, { operator: { sandbox: { mounts } } })).run()).lines).toEqual([
+      "gross() returned 119, and now returns 81.",
+      "gross() returned 107, and now returns 93.",
+    ]);
+  });
+
   it("loads a module that another spreads into its exports", async () => {
     const base = {
       "price.js": "exports.price = () => 7;\n",
@@ -742,6 +759,30 @@ describe("the project's tests", () => {
       await server({ ...source, "sum.test.mjs": tests }, { "sum.mjs": ["a + b", "b + a"] })
     ).run();
     expect(notes).toEqual([expect.stringMatching(/^Not run: part of sum.test.mjs .*ENOTFOUND/)]);
+  });
+
+  it.runIf(sandboxed("node"))("a package's own runner comes before the top's", async () => {
+    const [api, top] = [scratchFolder(), scratchFolder()];
+    const report = { testResults: [{ assertionResults: [{ fullName: "adds", status: "passed" }] }] };
+    writeFiles(top, { "node_modules/vitest/package.json": "{}" });
+    writeFiles(api, {
+      "api/node_modules/jest/package.json": "{}",
+      "api/node_modules/jest/bin/jest.js": `console.log('${JSON.stringify(report)}');`,
+    });
+    const operator = { sandbox: { mounts: [join(top, "node_modules"), join(api, "api/node_modules")] } };
+    const base = { "api/sum.mjs": source["sum.mjs"], "api/package.json": "{}", "api/sum.test.mjs": cases("jest") };
+    const { ran } = await (await server(base, { "api/sum.mjs": ["a + b", "b + a"] }, { operator })).run();
+    expect(ran).toContain(testId("api/sum.test.mjs", "adds"));
+  });
+
+  it.runIf(sandboxed("node"))("a package that is both committed and mounted is no obstacle", async () => {
+    const outside = scratchFolder();
+    const packages = { "node_modules/rates/index.js": "" };
+    writeFiles(outside, packages);
+    const operator = { sandbox: { mounts: [join(outside, "node_modules")] } };
+    const base = { ...source, ...packages, "sum.test.mjs": cases("node:test") };
+    const { findings } = await (await server(base, { "sum.mjs": ["a + b", "a - b"] }, { operator })).run();
+    expect(findings).toMatchObject([{ title: "The test adds passed, and now fails" }]);
   });
 
   it.runIf(sandboxed("node"))("those beyond the limit are counted", async () => {

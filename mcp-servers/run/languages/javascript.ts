@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { foldersAbove, memoize } from "../../../util/index.js";
+import { endsInPath, foldersAbove, memoize, unique } from "../../../util/index.js";
 import { mountedCache } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
 import {
@@ -18,12 +18,18 @@ import { nodeOf } from "../nodes.js";
 import { functionKinds, isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
-/** The operator's packages stand in for those of the repository's top. */
+/** Nearest first. A mount that is named after a project's folder serves that folder, and another one the top. */
 function packageFolders(paths: string[], project: Project) {
   const own = project.installed(["node_modules"], paths);
-  const folders = paths.flatMap(foldersAbove).filter((folder) => folder !== ".");
-  const mounted = mountedCache(project.mounts, "node_modules", folders);
-  return own.length || !mounted ? own : [{ folder: "node_modules", real: mounted }];
+  const mounts = project.mounts.flatMap((mount) => mountedCache([mount], "node_modules") ?? []);
+  if (own.length || !mounts[0]) return own;
+  const named = unique(paths.flatMap(foldersAbove)).flatMap((parent) => {
+    const folder = `${parent}/node_modules`;
+    const real = mounts.find((mount) => endsInPath(mount, folder));
+    return real ? { folder, real } : [];
+  });
+  const top = mounts.find((mount) => !named.some(({ real }) => real === mount)) ?? mounts[0];
+  return [...named, { folder: "node_modules", real: top }];
 }
 
 async function install(paths: string[], project: Project): Promise<Installation | undefined> {
@@ -46,7 +52,8 @@ function linkPackages(real: string, folder: string): void {
     const [from, to] = [join(real, entry.name), join(folder, entry.name)];
     const target = entry.isSymbolicLink() ? readlinkSync(from) : from;
     if (entry.name.startsWith("@") && entry.isDirectory()) linkPackages(from, to);
-    else if (!/^\.(cache|vite)/.test(entry.name)) symlinkSync(isAbsolute(target) ? from : target, to);
+    else if (!/^\.(cache|vite)/.test(entry.name) && !lstatSync(to, { throwIfNoEntry: false }))
+      symlinkSync(isAbsolute(target) ? from : target, to);
   }
 }
 
@@ -149,20 +156,19 @@ function testCommand({ path, text }: { path: string; text: string }, project: Pr
   if (/["']node:test["']/.test(text)) {
     return `node ${path.endsWith("ts") ? "--import tsx " : ""}--test --test-reporter=tap "$1"`;
   }
-  const folders = packageFolders([path], project);
-  const runners = {
+  const runners = Object.entries({
     vitest: 'vitest.mjs run --reporter=json --maxWorkers=1 "$file"',
     jest: 'bin/jest.js -i --json --runTestsByPath "$file"',
-  };
-  for (const [runner, rest] of Object.entries(runners)) {
-    if (!/[._-](test|spec)\.\w+$|__tests__\//.test(path) || !folders.some(({ real }) => existsSync(join(real, runner))))
-      continue;
-    // A package of a workspace has its own settings for the runner.
-    const toPackage =
-      'file="$PWD/$1"; cd "$(dirname "$file")"; until [ -f package.json ] || [ "$PWD" = / ]; do cd ..; done';
-    return `${toPackage}; node "$(node -p 'path.dirname(require.resolve("${runner}/package.json"))')"/${rest}`;
-  }
-  return undefined;
+  });
+  const [nearest] = packageFolders([path], project).flatMap(({ real }) =>
+    runners.filter(([runner]) => existsSync(join(real, runner))),
+  );
+  if (!nearest || !/[._-](test|spec)\.\w+$|__tests__\//.test(path)) return undefined;
+  const [runner, rest] = nearest;
+  // A package of a workspace has its own settings for the runner.
+  const toPackage =
+    'file="$PWD/$1"; cd "$(dirname "$file")"; until [ -f package.json ] || [ "$PWD" = / ]; do cd ..; done';
+  return `${toPackage}; node "$(node -p 'path.dirname(require.resolve("${runner}/package.json"))')"/${rest}`;
 }
 
 interface JestFile {
