@@ -29,7 +29,7 @@ export interface Testing {
 const maxFiles = 5;
 /** What a test lacks in the sandbox, and has where it usually runs. */
 const lacking =
-  /ModuleNotFound|No module named|Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|ENOTFOUND|ECONNREFUSED|EAI_AGAIN|EROFS|ENETUNREACH|name resolution|Connection refused|Network is unreachable|Read-only file|dial tcp|timed out/i;
+  /ModuleNotFound|No module named|Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|ENOTFOUND|ECONNREFUSED|EAI_AGAIN|EROFS|ENETUNREACH|name resolution|Connection refused|Network is unreachable|Read-only file|dial tcp|fetch failed|timed out/i;
 
 const namesOf = (targets: Target[]) => targets.flatMap(({ head }) => head.symbol.split("."));
 
@@ -141,8 +141,10 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
         if (hindered[0]) noted(what, toolText(hindered[0].failure, 160));
 
         const failed = results.filter(hasFailed).filter((test) => !hindered.includes(test));
-        if (!failed.length) continue;
+        if (!failed[0]) continue;
         const before = noted(`${path} on base, though it fails on head`, await onBase(file));
+        if (before.length && [...before, ...results].every(hasFailed))
+          noted(path, `it fails on base too: ${toolText(failed[0].failure, 160)}`);
         const passed = before.every(hasFailed) ? [] : passedIn(path, before);
         const suspects = failed.filter(({ name }) => passed.includes(testId(path, name)));
         if (!suspects.length) continue;

@@ -761,6 +761,35 @@ describe("the project's tests", () => {
     expect(notes).toEqual([expect.stringMatching(/^Not run: part of sum.test.mjs .*ENOTFOUND/)]);
   });
 
+  it.runIf(sandboxed("node"))("a fetch that newly fails makes a note, and no finding", async () => {
+    const base = { ...source, "sum.test.mjs": cases("node:test").replace(/test\("was broken.*/, "") };
+    const edits = { "sum.mjs": ["a + b", '{ throw new TypeError("fetch failed") }'] };
+    const { findings, notes } = await (await server(base, edits)).run();
+    expect(findings).toEqual([]);
+    expect(notes).toEqual([expect.stringMatching(/^Not run: sum.test.mjs .*fetch failed/)]);
+  });
+
+  it.runIf(sandboxed("go"))(
+    "a Go test that needs the network is told, behind a log line and in a subtest",
+    async () => {
+      const test = 't.Run("/a/b", func(t *testing.T) { t.Log("begun"); if Fault() != "" { t.Fatal(Fault()) } })';
+      const base = {
+        "go.mod": "module calc\n\ngo 1.18\n",
+        "calc.go": 'package calc\n\nfunc Fault() string { return "" }\n',
+        "calc_test.go": `package calc\n\nimport "testing"\n\nfunc TestFault(t *testing.T) { ${test} }\n`,
+      };
+      const { findings, notes } = await (await server(base, { "calc.go": ['""', '"dial tcp"'] })).run();
+      expect(findings).toEqual([]);
+      expect(notes).toEqual([expect.stringMatching(/^Not run: calc_test.go .*dial tcp/)]);
+    },
+  );
+
+  it.runIf(sandboxed("pytest"))("a file in which nothing passes on either side is told", async () => {
+    const base = { ...adding, "test_calc.py": `${adding["test_calc.py"]}raise RuntimeError("no settings")\n` };
+    const { notes } = await (await server(base, { "calc.py": ["a + b", "a - b"] })).run();
+    expect(notes).toEqual(["Not run: test_calc.py (it fails on base too: RuntimeError: no settings)."]);
+  });
+
   it.runIf(sandboxed("node"))("a package's own runner comes before the top's", async () => {
     const [api, top] = [scratchFolder(), scratchFolder()];
     const report = { testResults: [{ assertionResults: [{ fullName: "adds", status: "passed" }] }] };

@@ -12,9 +12,12 @@ function results(output: string): TestResult[] {
   const printed = new Map<string, string>();
   return output.split("\n").flatMap((line) => {
     const { Action: action, Test: name, Output: text } = /^\{.*\}$/.test(line) ? JSON.parse(line) : ({} as never);
-    if (/^\s+\S+\.go:\d+|^panic:/.test(text) && !printed.has(name)) printed.set(name, text);
+    if (/^\s+\S+\.go:\d+|^panic:/.test(text)) printed.set(name, (printed.get(name) ?? "") + text);
     if (!name || (action !== "pass" && action !== "fail")) return [];
-    return { name, failure: action === "fail" ? (printed.get(name) ?? "failed") : undefined };
+    if (action === "pass") printed.delete(name);
+    // A test fails for the same cause as its subtests, which end first.
+    const causes = [...printed].flatMap(([test, lines]) => (`${test}/`.startsWith(`${name}/`) ? lines : []));
+    return { name, failure: action === "fail" ? causes.join("") || "failed" : undefined };
   });
 }
 
