@@ -1,6 +1,6 @@
 import { addedLines, type Change, isMasked } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
-import { splicedApart } from "../../util/index.js";
+import { spliced } from "../../util/index.js";
 import { type Commit, commitsOf, hunkLines, isCode, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
 import { mostVaried, withId } from "./cases.js";
@@ -76,7 +76,7 @@ async function faultsOf(change: Change) {
       const gone = use ? span.toLine - span.fromLine + 1 : 0;
       const site = twinSite.map((one) => ({ path, fromLine: one.fromLine - gone, toLine: one.toLine - gone }));
       if (use) site.push({ ...span, toLine: span.fromLine });
-      found.push({ path, variant, claim, text: splicedApart(source, [edit]) as string, site, twinSite });
+      found.push({ path, variant, claim, text: spliced(source, [edit]), site, twinSite });
     }
   }
   return found;

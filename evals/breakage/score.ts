@@ -1,5 +1,5 @@
 import { atLeast, type Span } from "../../policies/index.js";
-import { sum, unique } from "../../util/index.js";
+import { endsInPath, sum, unique } from "../../util/index.js";
 import { figure, gapNotes, type Summary, tokenNote, wilsonNote } from "../report/index.js";
 import {
   type Comment,
@@ -63,9 +63,8 @@ export function scoreCase(item: BreakageCase, comments: Comment[]) {
 
 /** A plain prompt's comments cannot cite. A name that fits the comment's own file too says nothing. */
 function mentions({ text, at }: Comment, path: string): boolean {
-  const fits = (name: string, file = "") => `/${file}`.endsWith(`/${name}`);
   const names = text.split(/[^\w./-]+/).map((word) => word.replace(/^\.*\/(?:\.+\/)*|\.$/g, ""));
-  return names.some((name) => fits(name, path) && !fits(name, at?.path));
+  return names.some((name) => endsInPath(path, name) && !endsInPath(at?.path ?? "", name));
 }
 
 export async function scoreBreakage(run: Run<BreakageCase>, tokenizer?: Tokenizer): Promise<BreakageScores> {
