@@ -5,7 +5,7 @@ import { boundedText } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import { holdsLines } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
-import { plural, shortCommit } from "../../util/index.js";
+import { shortCommit } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Origin, openRange, originOf } from "../commits.js";
 import { fileName, loadAllJson, saveJson } from "../files.js";
@@ -65,7 +65,7 @@ export async function buildHistoryCases(given: string, options: BuildOptions): P
   }
   for (const trace of spare) if (cases.length < count) await add(trace);
   if (cases.length < count)
-    log(`${name}: only ${plural(cases.length, "fix")} could be traced to a fault of one change`);
+    log(`${name}: only ${cases.length} of ${count} fixes could be traced to a fault of one change`);
 }
 
 /** Blame only says who last wrote a line. The judge says whether the line was wrong then, and how. */
