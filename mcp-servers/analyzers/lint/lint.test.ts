@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { deviationFor } from "../../../policies/index.js";
 import { scratchFolder } from "../../../testing/repo.js";
 import { runChecks } from "../ground.js";
-import { contextOf } from "../testing/hits.js";
+import { contextOf, said } from "../testing/hits.js";
 import { lintChecks } from "./check.js";
 import { lintedRules } from "./examples.js";
 
@@ -122,4 +122,8 @@ it("says that an import was removed only of one that was", async () => {
   const [removed] = (await linted({ "a.py": dumps("a") + dumps("b") }, head)).findings;
   expect(removed?.title).toBe("`json` is still used, but its import was removed");
   expect(removed?.evidence.filter(({ side }) => side === "base")).toMatchObject([{ fromLine: 5 }]);
+});
+
+it("knows the `__path__` of a package", async () => {
+  expect(await said("F821", {}, { "a/__init__.py": "FOLDERS = list(__path__)\n" })).toEqual([]);
 });

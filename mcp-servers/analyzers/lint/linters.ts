@@ -99,8 +99,12 @@ const ruff: Linter = {
   exampleFile: "example.py",
   settings: (codes) => ({
     "target-version": "py315",
-    // What gettext, IPython, Databricks, Sphinx, Snakemake and type checkers supply.
-    builtins: "_ ngettext display get_ipython get_config spark dbutils tags snakemake reveal_type".split(" "),
+    builtins: [
+      // Ruff knows this one in `__init__.py`, but it is not told a file's name.
+      "__path__",
+      // What gettext, IPython, Databricks, Sphinx, Snakemake and type checkers supply.
+      ..."_ ngettext display get_ipython get_config spark dbutils tags snakemake reveal_type".split(" "),
+    ],
     lint: { select: codes },
   }),
   // Without this flag, V8 spends seconds optimizing code that has finished in a fifth of one.
