@@ -72,6 +72,9 @@ const goSum: LockFormat = {
   },
 };
 
+/** To Python and Composer, `>2` admits 2.1. To semver it starts at 3. */
+const withLowerBound = (range: string) => range.replace(/>(?=\s*v?\d+(\.\d+)?(?![.\d]))/g, ">=");
+
 const pythonName = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-");
 
 /** Clauses in a fixed order and without idle zeros or pre-release marks, as two spellings of one range then agree. */
@@ -135,7 +138,8 @@ const poetry: LockFormat = {
       .map(([name, entry]): Wanted[0] => [pythonName(name), rangeIn(entry)]);
     const skipped = ["python", pythonName(textOf(at(manifest, "project", "name")))];
     const wanted = [...listed, ...wantedByPython(manifest)].filter(([name]) => !skipped.includes(name));
-    const toSemver = (range: string) => range.replace(/[,()]/g, " ").replaceAll("~=", ">=").replaceAll("==", "=");
+    const toSemver = (range: string) =>
+      withLowerBound(range).replace(/[,()]/g, " ").replaceAll("~=", ">=").replaceAll("==", "=");
     return unsatisfied(wanted, versionsIn(await tomlPackages(files), pythonName), toSemver);
   },
 };
@@ -156,7 +160,7 @@ const composer: LockFormat = {
       ([name]) => name.includes("/") && !standIns.includes(name),
     );
     const toSemver = (range: string) =>
-      range
+      withLowerBound(range)
         .replace(/\|+/g, "||")
         .replaceAll(",", " ")
         .replace(/~(?=\d+\.\d+(?![.\d]))/g, ">=");

@@ -162,3 +162,22 @@ test("a change to a workspace's lock file alone is checked against every member"
   expect(await hitsAfter(["1.4.0", "1.5.0"])).toEqual([]);
   expect(await hitsAfter(['"1.4.0"', '"1.4.0",'])).toMatchObject([{ path: "package-lock.json" }]);
 });
+
+test.each(["poetry.lock", "composer.lock"])(
+  "with %s, 1.4.0 is above 1 and above 1.3, and not above 1.5",
+  async (lock) => {
+    const [manifest, text, locked] = projects[lock]!;
+    const hitsFor = (range: string) => hitsOf({ [manifest]: text, [lock]: locked }, { [manifest]: ["^1.2.0", range] });
+    expect(await hitsFor(">1")).toEqual([]);
+    expect(await hitsFor(">1.3")).toEqual([]);
+    expect(await hitsFor(">1.5")).toHaveLength(1);
+  },
+);
+
+test("Yarn 1 locks every name at the head of a block", async () => {
+  const lock = '"left-cjs@npm:left@^1.2.0", left@^1.2.0, "@a/left@>= 1":\n  name left-cjs\n  version "1.4.0"\n';
+  const hitsFor = (dependencies: object) =>
+    hitsOf({ "package.json": "{}", "yarn.lock": lock }, { "package.json": json({ dependencies }) });
+  expect(await hitsFor({ left: "^1.2.0", "@a/left": ">= 1" })).toEqual([]);
+  expect(await hitsFor({ left: "^2.0.0" })).toMatchObject([{ why: expect.stringContaining("locked as `1.4.0`") }]);
+});

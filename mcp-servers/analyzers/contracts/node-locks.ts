@@ -87,9 +87,8 @@ export const yarn: LockFormat = {
     const { lock, member, snapshot } = files;
     const wanted = wantedByNode(JSON.parse(files.manifest));
     const isForced = await forcedIn(files);
-    const blocks = lock.split("\n\n");
     if (isYamlYarnLock(lock)) {
-      const own = blocks.find((block) => block.includes(`@workspace:${member || "."}"\n`));
+      const own = lock.split("\n\n").find((block) => block.includes(`@workspace:${member || "."}"\n`));
       if (!own) return [];
       const entry = valuesOf(yamlLibrary().parse(own, { schema: "failsafe" }))[0];
       const bare = (list: Wanted): Wanted => list.map(([name, range]) => [name, range.replace(/^npm:/, "")]);
@@ -101,8 +100,12 @@ export const yarn: LockFormat = {
       posix.join(textOf(glob), "package.json"),
     );
     if (member && !matchesGlob(`${member}/package.json`, globs)) return [];
-    const versions = blocks.map((block) => /^"?(@?[^@\s]+)@.*:\n {2}version "(.*)"/m.exec(block) ?? []);
-    const versionsOf = (name: string) => versions.flatMap(([, one, version = ""]) => (one === name ? version : []));
+    // An alias shares its block with the real name, and may add a line with its own.
+    const entries = [...lock.matchAll(/^(\S.*):\n(?: {2}name .*\n)? {2}version "(.*)"/gm)].map(
+      ([, heading, version = ""]) => ({ names: `, ${heading?.replaceAll('"', "")}`, version }),
+    );
+    const versionsOf = (name: string) =>
+      entries.flatMap(({ names, version }) => (names.includes(`, ${name}@`) ? version : []));
     const stale = unsatisfied(
       wanted.filter(([, range]) => semver.validRange(range)),
       versionsOf,
