@@ -16,6 +16,12 @@ describe("secrets", () => {
     expect(JSON.stringify(findings)).not.toContain("k3J9");
   });
 
+  it("names a provider's token though a password stands before it", async () => {
+    expect(await found({}, { "a.py": `password = "Xk3v9Qw7Lp2z"; ${line("9eU")}` })).toMatchObject([
+      { severity: "critical", title: "A GitHub token is written into the repository" },
+    ]);
+  });
+
   it("reports a replaced one but not a moved one", async () => {
     expect(await found({ "a.py": line("9eU") }, { "a.py": line("7iO") })).toHaveLength(1);
     expect(await found({ "a.py": line("9eU") }, { "a.py": "x = 1\n", "b.py": line("9eU") })).toEqual([]);

@@ -1,6 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
+import { isIssued } from "../../repo/secrets/find.js";
 import { mask } from "../../repo/secrets/mask.js";
 import { freshLines, ruleCheck } from "../rule-check.js";
 import { isInlineTest } from "./inline-tests.js";
@@ -22,17 +23,16 @@ export const secrets = ruleCheck(secretRule, ({ change }) =>
     return file.secrets
       .filter(({ line, isNew }) => isNew || fresh.has(line))
       .flatMap(({ line, kind }) => {
-        // A provider's token is known by its shape. The rest are known by the name beside them, or are often made up.
-        const isIssued = !/password|^secret$|private key|web token/.test(kind);
         const isTest = file.role === "test" || testFile.test(file.path) || isInlineTest(text, line);
-        if (isTest && !isIssued) return [];
+        if (isTest && !isIssued(kind)) return [];
         const isLocked = /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(lines.slice(Math.max(0, line - 5), line).join());
         const isDoubtful = isTest || isLocked || madeUp.test(lines[line - 1]?.split(mask)[0] ?? "");
         return {
           ...lineSpan(file.path, line),
           title: `${/^[aeiou]/i.test(kind) ? "An" : "A"} ${kind} is written into the repository`,
-          severity: isIssued || kind === "private key" ? ("critical" as const) : ("high" as const),
-          certainty: !isDoubtful && (file.role === "source" || isIssued) ? ("certain" as const) : ("lead" as const),
+          severity: isIssued(kind) || kind === "private key" ? ("critical" as const) : ("high" as const),
+          certainty:
+            !isDoubtful && (file.role === "source" || isIssued(kind)) ? ("certain" as const) : ("lead" as const),
         };
       });
   }),

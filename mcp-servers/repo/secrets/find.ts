@@ -32,7 +32,9 @@ export function findSecrets(text: string): { masked: string; secrets: Listed[] }
     const line = lineAt(start);
     if (!firstRow && !isHarmless(suspectAt(text, secret))) {
       if (secrets.at(-1)?.line !== line) secrets.push({ line, kind, parts: [] });
-      entries.set(secret, secrets.at(-1) as Listed);
+      const listed = secrets.at(-1) as Listed;
+      if (isIssued(kind) && !isIssued(listed.kind)) listed.kind = kind;
+      entries.set(secret, listed);
     }
     entries.get(firstRow ?? secret)?.parts.push({ line, value: text.slice(start, end) });
   }
@@ -63,6 +65,10 @@ const tokenShapes: [kind: string, shape: RegExp][] = [
   ["JSON web token", /(?<!-)eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/],
 ];
 const anyToken = new RegExp(`\\b(?:${tokenShapes.map(([, { source }]) => `(${source})`).join("|")})`, "g");
+
+/** A provider's token is known by its shape. The rest are known by the name beside them, or are often made up. */
+export const isIssued = (kind: string): boolean =>
+  kind !== "JSON web token" && tokenShapes.some(([one]) => one === kind);
 
 function* tokens(text: string): Generator<Secret> {
   for (const { 0: value, index, ...groups } of text.matchAll(anyToken)) {
