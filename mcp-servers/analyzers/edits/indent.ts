@@ -1,6 +1,6 @@
 import { tally } from "../../../util/index.js";
 
-const marginOf = (line = "") => /^[ \t]*/.exec(line)?.[0] ?? "";
+export const marginOf = (line = "") => /^[ \t]*/.exec(line)?.[0] ?? "";
 const withIndent = (line: string, indent: string) => (line.trim() ? indent + line.trimStart() : line);
 
 /** The patch's lines at the depth of the original ones, in the file's own tabs or spaces. */

@@ -118,6 +118,13 @@ describe("a team's rules", () => {
     ]);
   });
 
+  it("indents a fix of several lines like the code that it replaces", async () => {
+    const text = "id: a\nlanguage: python\nrule:\n  pattern: save($A)\nfix: |\n  if $A:\n      store($A)\n";
+    expect(await findingsOf("a", { [file]: text }, { "a.py": "def f(a, save):\n    save(a)\n" })).toMatchObject([
+      { suggestion: "    if a:\n        store(a)" },
+    ]);
+  });
+
   it("keeps to its files", async () => {
     expect(await said("no-fetch", { [file]: `${rule}files: [lib]\n` }, head)).toEqual([]);
     expect(await said("no-fetch", { [file]: `${rule}ignores: "**/*.tsx"\n` }, head)).toEqual([]);

@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { clip } from "../../../util/index.js";
 import { languages, parse, rangeOf } from "../../symbols/index.js";
+import { marginOf } from "../edits/indent.js";
 import { wrongAmong } from "../rule-examples.js";
 import type { StructuralRule } from "./rule-file.js";
 
@@ -43,7 +44,8 @@ export function suggestionOf(rule: StructuralRule, node: SgNode, lines: string[]
   // Columns count characters, and strings count UTF-16 units: beyond the basic plane the two part ways.
   const old = lines.slice(start.line, end.line + 1).join("\n");
   if (`${before}${node.text()}${after}` !== old) return undefined;
-  const fixed = `${before}${expand(rule.fix.trim(), node)}${after}`;
+  const fix = rule.fix.trim().replace(/\n(?=.)/g, `\n${marginOf(old)}`);
+  const fixed = `${before}${expand(fix, node)}${after}`;
   if (fixed === old) return undefined;
   return fixed.trim() ? fixed : "";
 }
