@@ -3,7 +3,10 @@ import { toolNames } from "../programs.js";
 import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
 
 /** A time of day has the same shape, so a path does not end in a number that stands alone. */
-const located = /^(?<path>(?:[A-Za-z]:)?[^:"]+)(?<!(?:^|[\s[T])\d+):(?<line>\d+)(?:(?::\d+)+:?|:)\s*(?<rest>[^\s:].*)$/;
+const located =
+  /^(?<path>(?:[A-Za-z]:)?[^:"|]+)(?<!(?:^|[\s[T])\d+):(?<line>\d+)(?:(?::\d+)+:?|:)\s*(?<rest>[^\s:].*)$/;
+/** Ruff and rustc put the place below the message. */
+const placeBelow = /^(.+)\r?\n *--> (.+:\d+:\d+)$/gm;
 const level = /^(?:fatal )?(error|warning|note|info|style|hint)(?:\[(\w+)\])?:\s*/i;
 /** Where tools put the rule: `E501 text`, `text [Error/no-undef]`, `text [arg-type]` or `text (errcheck)`. */
 const leadingId = /^([A-Z]{1,5}\d{3,4}|invalid-syntax):? (?:\[\*\] )?/;
@@ -14,7 +17,7 @@ const crash =
 
 /** `file:line:column: message`, as most compilers and linters print it. Other lines, such as quoted code, are skipped. */
 export function readLines(output: string): Report | undefined {
-  const text = stripVTControlCharacters(output);
+  const text = stripVTControlCharacters(output).replace(placeBelow, "$2: $1");
   const diagnostics: Diagnostic[] = [];
   for (const row of text.split(/[\r\n]+/)) {
     const { path, line, rest = "" } = located.exec(row.slice(0, 2000).trim())?.groups ?? {};

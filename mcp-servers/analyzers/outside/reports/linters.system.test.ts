@@ -137,6 +137,8 @@ it.each([
   ],
   ["Checking\r  src/a.c:3:2 It is wrong\r", "report medium It is wrong"],
   ["src/a.c:3:2: It is wrong", "report medium It is wrong"],
+  ["F821 Undefined name `c`\r\n --> src/a.c:3:12\r\n  |\r\n3 | b[c:1:2]\r\n", "F821 high Undefined name `c`"],
+  ["error[E0308]: mismatched types\n  --> src/a.c:3:5\n", "E0308 high mismatched types"],
 ])("reads the lines %j", async (text, wanted) => {
   const found = await imported({ "src/a.c": "int a;\nint b;\nint c;\n" }, text);
   expect(found.map((each) => `${each.fromLine} ${each.ruleId} ${each.severity} ${each.title}`)).toEqual([
