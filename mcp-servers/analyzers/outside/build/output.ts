@@ -24,7 +24,8 @@ const environmentTrouble = new RegExp(
     "in offline mode|offline mode \\(|could not resolve|could not be resolved|non-resolvable|no cached version",
     "no matching package|failed to download|failed to load source|attempting to make an HTTP request",
     "GOPROXY=off|missing go\\.sum entry|no required module provides|GOTOOLCHAIN=local|error NU1\\d{3}|NETSDK1045",
-    "error TS(2688|7016|258[0-2]|259[1-3])|Could NOT find|Could not find a package configuration",
+    // A name in backticks is one that rustc misses in the code.
+    "error TS(2688|7016|258[0-2]|259[1-3])|could not find (?!`)",
     "network is unreachable|UnknownHostException: |name resolution|connection refused",
     "(invalid (target|source) release|release version \\d+ not supported)",
     ": (command )?not found$|^make.*: No such file or directory$|cannot find -l",
@@ -58,6 +59,8 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
     const name = missingFile.exec(line)?.slice(1).find(Boolean);
     return name ? !isOwnFile(name) : environmentTrouble.test(line);
   };
+  // What CMake missed on its way to a finished configuration was optional.
+  const configured = lines.findIndex((line) => line.startsWith("-- Build files have been written"));
   return {
     errors: distinct.map(({ path, line, message = "" }) => ({
       ruleId: buildRule.id,
@@ -66,7 +69,7 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
       path,
       fromLine: Number(line),
     })),
-    trouble: lines.find(isTrouble),
+    trouble: lines.slice(configured + 1).find(isTrouble),
     cause: lines.find((line) => /error|undefined|fail/i.test(line)) ?? lines.findLast((line) => line.trim()) ?? "",
   };
 }
