@@ -75,9 +75,9 @@ async function leftoversOf(file: ChangedFile, symbols: Symbols): Promise<Leftove
   const stillExported = new Set(
     head?.imports.filter(({ exported }) => exported).map(({ local, module }) => (local === "*" ? module : local)),
   );
-  const exports = base.imports.filter(
-    ({ exported, local, module }) => exported && !stillExported.has(local === "*" ? module : local),
-  );
+  const exports = base.imports
+    .filter(({ exported, local, module }) => exported && !stillExported.has(local === "*" ? module : local))
+    .filter(({ local }) => !head?.facts.exportLists?.exportsValue(head, local));
   return { base, declarations, exports };
 }
 

@@ -362,3 +362,24 @@ test.each([...removals, ...lookalikes])("%s", async (_, files, edits, expected) 
 test.each(implementers)("implementers: %s", async (_, files, edits, expected) => {
   expect(await found(files, edits)).toEqual(expected);
 });
+
+test.each([
+  ["export default function rate() {}", "function rate() {}\nexport default memo(rate);", []],
+  ["export default function rate() {}", "export default memo(function rate() {});", []],
+  ["export default function rate() {}", "export function rate() {}", ["b.js:1 missing-symbol"]],
+  ["function rate() {}\nmodule.exports = rate;", "function rate() {}\nmodule.exports = wrap(rate);", []],
+])("the default export of %j, which becomes %j", async (before, after, expected) => {
+  const files = { "tax.js": `${before}\n`, "b.js": 'import levy from "./tax";\nlevy();\n' };
+  expect(await found(files, { "tax.js": `${after}\n` })).toEqual(expected);
+});
+
+test.each([
+  ["exports.rate = wrap(rate);", 0],
+  ["module.exports = { rate: wrap(rate) };", 0],
+  ["module.exports = { other() { return 1; }, rate };", 0],
+  ["module.exports = { levy: wrap(rate) };", 1],
+])("a list of exports becomes %s", async (after, count) => {
+  const list = "module.exports = { rate };";
+  const files = { "tax.js": `function rate() {}\n${list}\n`, "b.js": 'const { rate } = require("./tax");\nrate();\n' };
+  expect(await found(files, { "tax.js": [list, after] })).toHaveLength(count);
+});

@@ -43,6 +43,8 @@ interface ModuleTree {
 interface ExportLists {
   /** Whether a file may export a name in a way that was not read. */
   mayExport(file: SourceFile, name: string): boolean;
+  /** Whether a statement exports a value under this name, be it one that is more than a name and so was not read. */
+  exportsValue(file: SourceFile, name: string): boolean;
   /** The name of what a file puts in its own place, as its only export. */
   soleExport(workspace: Workspace, path: string): Promise<string | undefined>;
   /** Whether a module with this text is its own default export. */

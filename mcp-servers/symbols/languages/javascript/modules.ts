@@ -2,6 +2,7 @@ import { join, posix } from "node:path";
 import { escapeRegex } from "../../../../util/index.js";
 import { type Meaning, outside, unknown } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import { partner, splitText } from "../../source/brackets.js";
 import { offsetsOf } from "../../source/expressions.js";
 import { anyLetters } from "../../source/letters.js";
 import type { SourceFile } from "../../source/source-file.js";
@@ -80,6 +81,16 @@ function mayExport(file: SourceFile, name: string): boolean {
     : offsetsOf(file, name).length > 0;
 }
 
+function exportsValue({ code }: SourceFile, name: string): boolean {
+  if (name === "default") return /\bexport\s+default\b|\bmodule\.exports\s*=\s*[^\s{=]/.test(code);
+  const keys = [...code.matchAll(/(?<=\bexports\s*=\s*)\{/g)].flatMap(({ index }) =>
+    splitText(code.slice(index + 1, partner(code, index))),
+  );
+  const word = escapeRegex(name);
+  const isKey = anyLetters(`^(async\\s+)?${word}\\s*([:(]|$)`);
+  return keys.some((key) => isKey.test(key)) || new RegExp(`\\bexports\\.${word}\\s*=[^=]`).test(code);
+}
+
 async function soleExport(workspace: Workspace, path: string): Promise<string | undefined> {
   const file = (await workspace.text(path)).includes("module.exports") && (await workspace.file(path));
   return file && offsetsOf(file, "exports").length === 1 ? file.imports.find(({ whole }) => whole)?.member : undefined;
@@ -138,6 +149,7 @@ export const modules: ModuleFacts = {
   importsPaths: true,
   exportLists: {
     mayExport,
+    exportsValue,
     soleExport,
     isOwnDefault: (text) => /\bexports\b\s*[.=]/.test(text),
     // `require` gives undefined for a name that is not there, which shows only when it is used.
