@@ -324,3 +324,26 @@ test("a file moves, and its own imports stay", async () => {
     "lib/b.ts:1 unknown-file",
   ]);
 });
+
+const takesOne = {
+  java: "class A {\n  static void run(Object a) {}\n  void go() {\n    CALL;\n  }\n}\n",
+  cs: "class A {\n  static void Run(object a) {}\n  void Go() {\n    CALL;\n  }\n}\n",
+  rs: "fn run(a: &dyn Fn(u8, u8)) {}\nfn go() {\n    CALL;\n}\n",
+  rb: "class A\n  def self.run(a)\n  end\nend\nCALL\n",
+  py: "class DB:\n    def run(self, a):\n        pass\n    @classmethod\n    def go(cls, db):\n        CALL\n",
+};
+
+test.each([
+  ["java", "run(Map.<String, Long>of())", "run(Map.<String, Long>of(), 1)"],
+  ["cs", "Run(from x in xs orderby x.A, x.B select x)", "Run(1, 2)"],
+  ["rs", "run(&mut |a, b| a)", "run(&a | b, c | d)"],
+  ["rb", "A.run <<~SQL\n  a\nSQL", "A.run << a"],
+  ["rb", "A.run %w[a b]\nA.run /a/\nA.run (1)", "A.run / a"],
+  ["rb", "A.run -1\nA.run !a\nA.run \\\n  1", "A.run != 1"],
+  ["py", "DB.run(db, 1)", "DB.run(db)"],
+  ["py", "cls.run(db, 1)", "cls.run(db)"],
+] as const)("%s: %j passes one argument, and %j does not", async (ending, sound, wrong) => {
+  const foundFor = (call: string) => found({}, { [`a.${ending}`]: takesOne[ending].replace("CALL", call) });
+  expect(await foundFor(sound)).toEqual([]);
+  expect(await foundFor(wrong)).toEqual([expect.stringMatching(/wrong-call$/)]);
+});

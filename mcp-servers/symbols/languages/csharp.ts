@@ -133,7 +133,8 @@ export const csharp: Facts = {
   overrideTakes: "same",
   objectParameter: { matches: startsWithThis, isPassed: (receiver, { owner }) => !receiver || receiver.name === owner },
   hidesParameters: never,
-  hidesArguments: never,
+  // A query can list several keys to order by.
+  hidesArguments: (text) => /\borderby\s/.test(text),
   seesAllCallees: ({ file }) => !/^using static .*\.[A-Z]\w*[a-z]\w*;/m.test(file.code),
   constructs: "new",
   hidesConstructors: ({ prefix }, call) =>

@@ -64,11 +64,13 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
 /** `pay 3, fast: true`: the arguments run to the end of the line, or on after a comma. */
 function argumentsEnd(file: SourceFile, start: number): number | undefined {
   const rest = file.code.slice(start, start + 2000);
-  if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>])/.test(rest)) return undefined;
+  // A line that a backslash continues is not read.
+  if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>]|.*\\\n)/.test(rest)) return undefined;
   if (anyLetters(/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/).test(file.codeBefore(start, 120))) return undefined;
+  // A sign with a space only before it opens an argument: `-1`, `%w[a]`, `<<~SQL`.
   const takesArguments = anyLetters(
-    /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'[]|[:*&]+\w|->)/,
-  ).test(rest);
+    /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'`[(]|[:*&]+\w|<<[~-]?[A-Z"']|[-!%/][^\s=~])/,
+  ).test(file.text.slice(start, start + 200));
   let end = start;
   for (; takesArguments && end < file.code.length; end++) {
     const here = file.code.slice(end, end + 8);

@@ -43,7 +43,8 @@ export function anglePartner(code: string, at: number): number {
     if (depth === 0) {
       const [open, close] = step > 0 ? [at, index] : [index, at];
       const hugs = anyLetters(/[\w:.]/).test(code[open - 1] ?? "") && !anyLetters(/[\w(]/).test(code[close + 1] ?? "");
-      return open !== close && (hugs || code[close + 1] === "(") ? index : -1;
+      // In `Map.<K, V>of()` the name follows its type arguments.
+      return open !== close && (hugs || code[close + 1] === "(" || code[open - 1] === ".") ? index : -1;
     }
   }
   return -1;
@@ -51,7 +52,7 @@ export function anglePartner(code: string, at: number): number {
 
 /** Commas that belong to one item: the parameters of a closure or lambda, and the targets of a comprehension. */
 const bindingList =
-  /(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda\b(?!\s*[,)=.])[^:;]*:|(?<![.:>])for\b(?:[^():]|\((?:[^()]|\([^()]*\))*\))*?(?<=[\s)\]])in\b/y;
+  /(?:&(?:mut\s+)?)?(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda\b(?!\s*[,)=.])[^:;]*:|(?<![.:>])for\b(?:[^():]|\((?:[^()]|\([^()]*\))*\))*?(?<=[\s)\]])in\b/y;
 
 /** The comma-separated items in a range, trimmed. */
 export function splitList(code: string, { start, end }: Range): Range[] {
@@ -69,7 +70,7 @@ export function splitList(code: string, { start, end }: Range): Range[] {
     if ("([{".includes(char)) skipTo = partner(code, index);
     else if (char === "<") skipTo = anglePartner(code, index);
     else if (
-      "|am".includes(char) ? !code.slice(from, index).trim() : /^\W[lf]/.test(code.slice(index - 1, index + 1))
+      "|&am".includes(char) ? !code.slice(from, index).trim() : /^\W[lf]/.test(code.slice(index - 1, index + 1))
     ) {
       bindingList.lastIndex = index;
       if (bindingList.test(code)) skipTo = bindingList.lastIndex - 1;

@@ -76,8 +76,12 @@ export const python: Facts = {
   overrideTakes: "any",
   objectParameter: {
     matches: (head, { owner, prefix }) => owner !== undefined && !/@staticmethod/.test(prefix) && !head.startsWith("*"),
-    isPassed: (receiver, { prefix }) =>
-      !!receiver && !receiver.called && /^_?[A-Z](?![A-Z_\d]*$)/.test(receiver.name) && !/@classmethod/.test(prefix),
+    isPassed(receiver, { prefix, owner, parameters }) {
+      if (!receiver || receiver.called || /@classmethod/.test(prefix)) return false;
+      // In a metaclass, `cls` is the object.
+      if (receiver.name === "cls") return parameters?.[0]?.name === "self";
+      return receiver.name === owner || /^_?[A-Z](?![A-Z_\d]*$)/.test(receiver.name);
+    },
   },
   amendParameter(read, head, at, { file }) {
     if (head === "*" || head === "/") return undefined;
