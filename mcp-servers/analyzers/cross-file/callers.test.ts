@@ -228,3 +228,31 @@ test("the users of every removed declaration are checked, however many there are
     "b.py:1 missing-symbol",
   ]);
 });
+
+test("a function may leave out a parameter that its variable's type keeps", async () => {
+  const files = {
+    "a.ts": "export const save: Handler = (a, b) => {};\n",
+    "b.ts": 'import { save } from "./a";\nsave(1, 2);\n',
+  };
+  const edits = { "a.ts": ["a, b", "a"] as [string, string] };
+  expect(await found(files, edits)).toEqual(["b.ts:2 broken-call?"]);
+  expect(await found({ ...files, "a.ts": files["a.ts"].replace(": Handler", "") }, edits)).toEqual([
+    "b.ts:2 broken-call",
+  ]);
+});
+
+test("an interface may ask for what every object or every enum has", async () => {
+  const files = { "I.java": "interface I {\n}\n", "B.java": "class B implements I {}\nenum C implements I { X }\n" };
+  expect(await found(files, { "I.java": ["}", "  String toString();\n}"] })).toEqual([]);
+  expect(await found(files, { "I.java": ["}", "  String name();\n}"] })).toEqual(["B.java:1 missing-method"]);
+});
+
+test("a member that ambient types may add to a standard one is only a lead", async () => {
+  const text = 'import.meta.env;\nwindow.gtag();\nsetTimeout(() => {}).unref();\n"a".levy();\n';
+  expect(await found({ "tsconfig.json": "{}" }, { "a.ts": text }, true)).toEqual([
+    "a.ts:1 type-error?",
+    "a.ts:2 type-error?",
+    "a.ts:3 type-error?",
+    "a.ts:4 type-error",
+  ]);
+});

@@ -15,7 +15,7 @@ import { arity, parametersFor, takeAlike } from "./fit.js";
 import { certainty, headerOf, labelOf, lineOf } from "./judge.js";
 import { rules } from "./rules.js";
 import { subtypesOf } from "./subtypes.js";
-import { overrides } from "./targets.js";
+import { overrides, universal } from "./targets.js";
 
 const isInterface = (type: Declaration) => !!type.file.facts.isInterface?.(type);
 
@@ -52,6 +52,12 @@ async function membersNamed(resolver: Resolver, types: Declaration[], name: stri
   return all.filter(isPresent);
 }
 
+/** What the language gives every object, or every enum, is enough for an interface. */
+function isGiven({ file: { facts }, isEnum }: Declaration, { name, parent }: Declaration): boolean {
+  const isImplicit = !facts.traits && !!facts.implicitMembers?.test(name);
+  return isImplicit && (isEnum || universal.test(name)) && !!parent && isInterface(parent);
+}
+
 async function missingIn(
   resolver: Resolver,
   type: Declaration,
@@ -60,7 +66,7 @@ async function missingIn(
 ): Promise<Hit[]> {
   const { file } = type;
   const { implicitInterfaces, unmarkedAbstract, generates: generators, dynamic } = file.facts;
-  if (isAbstract(type)) return [];
+  if (isAbstract(type) || isGiven(type, wanted)) return [];
   const whole =
     type.shape.kind === "block" && file.facts.extensionBlocks ? await resolver.typeAround(file, type.nameAt) : [type];
   // What a library's type has is out of view.

@@ -103,6 +103,8 @@ function fails(problem: Misfit, gone: Declaration, successor: Declaration, site:
   const { facts } = successor.file;
   if (facts.plainDecorators && decoratorsOf(gone).join() !== decoratorsOf(successor).join()) return false;
   if (problem.is === "missing") return !facts.ignoresMissing || !!documentation(successor, problem.parameter);
+  // Callers go by a variable's own type, which may still have a parameter that its function leaves out.
+  if (/\b(const|let)\s+$/.test(successor.prefix) && facts.hidesParameters(successor)) return false;
   if (!facts.ignoresSurplus) return true;
   const [before, after] = [parametersFor(gone, site), parametersFor(successor, site)];
   const readsAll = facts.readsAllArguments?.test(successor.file.code.slice(successor.start, successor.end));

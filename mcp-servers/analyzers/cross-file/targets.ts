@@ -12,7 +12,7 @@ import {
 import { accepts } from "./fit.js";
 
 /** Every type has these, from the language or from a derive, whether it declares them or not. */
-const universal =
+export const universal =
   /^(toString|ToString|equals|Equals|hashCode|GetHashCode|clone|default|fmt|from|eq|cmp|partial_cmp|hash|to_s|inspect|__(?!init__)\w+__|main|init|_|~.*|operator.*)$/;
 
 const calledByFramework = /^(set_?up|tear_?down)(Class|BeforeClass|AfterClass)?$/i;

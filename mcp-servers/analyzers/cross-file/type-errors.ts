@@ -31,6 +31,9 @@ const isNoise = (code: number) =>
   (code >= 7000 && code < 8000) ||
   [2304, 2307, 2503, 2552, 2578, 2580, 2582, 2591, 2593, 2688, 2792, 2875, 2882, 18046].includes(code);
 
+/** Ambient types add members to the standard ones, as in `import.meta.env`, `window.gtag` and Node's timers. */
+const mayBeAmbient = /on type '(ImportMeta|Window\b.*|typeof globalThis|ErrorConstructor)'|'unref' does not exist/;
+
 /** The changed files, and those that name one of them or something that the change touched in them. */
 async function affectedFiles({ change, symbols }: CheckContext, workspace: Workspace): Promise<string[]> {
   const changed = change.files.filter(holdsScript);
@@ -113,7 +116,7 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
         ...lineSpan(path, line),
         rule: rules.typeError,
         ...said,
-        certainty: certainty(after.complete && !blind),
+        certainty: certainty(after.complete && !blind && !error.messages.some((text) => mayBeAmbient.test(text))),
       });
     }
   }
