@@ -1,20 +1,20 @@
 import { countMatches, spliced } from "../../../util/index.js";
-import { partner } from "../source/brackets.js";
+import { openerBefore, partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
 import { holds } from "../source/parts.js";
 import { indentOf, tokensIn } from "../source/words.js";
 
 export const logs =
-  /^\s*(\w+(\.|->))*(_?log(ger|ging)?|console|slog)(\.|->|::)|^\s*(print\w*|debug|trace|info|warn)!?\(/i;
+  /^\s*(\w+(\.|->))*(_?log(ger|ging)?|console|slog)(\.|->|::)|^\s*(print(f|ln|_r)?|debug|trace|info|warn)!?\(/i;
 
 /** The stretches of a declaration that no user can notice: its comments, and the statements that only log. */
-function idleRanges({ file, start, end }: Declaration) {
+function idleRanges({ file, start, headerEnd, end }: Declaration) {
   const ranges = file.comments.filter((range) => start <= range.start && range.start < end);
-  for (const { 0: line, index } of file.code.slice(start, end).matchAll(/.+/g)) {
+  for (const { 0: line, index } of file.code.slice(headerEnd, end).matchAll(/.+/g)) {
     if (!logs.test(line) || !line.includes("(")) continue;
-    const close = partner(file.code, start + index + line.indexOf("("));
-    ranges.push({ start: start + index, end: close < 0 ? end : Math.min(close + 1, end) });
+    const close = partner(file.code, headerEnd + index + line.indexOf("("));
+    ranges.push({ start: headerEnd + index, end: close < 0 ? end : Math.min(close + 1, end) });
   }
   return ranges.sort((a, b) => a.start - b.start);
 }
@@ -55,7 +55,10 @@ function isLocal(name: string, one: Declaration): boolean {
     /^\s*(:?=(?!=)|in\b|of\b)/.test(file.code.slice(at + name.length, at + name.length + 8));
   const isParameter = !file.facts.namedArgument && parameters.some((parameter) => parameter.name === name);
   const inside = offsets.filter((at) => holds(one, at));
-  const isBare = inside.every((at) => !/[.>@]/.test(file.code[at - 1] ?? ""));
+  // In `{ total }` a variable is a key too.
+  const isKey = (at: number) =>
+    /[{,]\s*$/.test(file.codeBefore(at, 80)) && file.code[openerBefore(file.code, at)] === "{" && !isAssigned(at);
+  const isBare = inside.every((at) => !/[.>@]/.test(file.code[at - 1] ?? "") && !isKey(at));
   const isBound = isParameter || (inside[0] !== undefined && inside[0] >= one.headerEnd && isAssigned(inside[0]));
   const isShared = file.declarations.some((other) => other.name === name && !other.local);
   return isBare && isBound && !isShared;

@@ -205,3 +205,16 @@ test("an indent counts in a config file where it gives a key another parent", as
   expect(await usesOf(files, { "app.yaml": ["  port", "port"] })).toEqual(["mail.port (key removed) a.js:1"]);
   expect(await usesOf(files, { "app.yaml": files["app.yaml"].replaceAll("  ", "    ") })).toEqual([]);
 });
+
+test.each([
+  ["(order)", "(order, fee)", "signature changed"],
+  ["    printInvoice(order);\n", "", "body changed"],
+  ["total = 1;\n    return { total }", "sum = 1;\n    return { sum }", "body changed"],
+])("%j to %j is more than logging or a variable's name", async (from, to, what) => {
+  const files = {
+    "a.js":
+      "export class Till {\n  info(order) {\n    printInvoice(order);\n    const total = 1;\n    return { total };\n  }\n}\n",
+    "b.js": 'import { Till } from "./a";\nshow(new Till().info(1));\n',
+  };
+  expect(await usesOf(files, { "a.js": [from, to] })).toEqual([`Till.info (${what}) b.js:2`]);
+});
