@@ -27,3 +27,15 @@ test("the one file that a rename leaves out may hold the name more often than al
   expect(await proofs("a.js", "b.js", "c.js")).toEqual([true, true, true, true]);
   expect(await proofs("a.js", "b.js")).toEqual([]);
 });
+
+test.each([
+  ["db/V1__fill.sql", "db/V2__drop.sql", 0],
+  ["db/001_fill/up.sql", "db/002_drop/up.sql", 0],
+  ["reports/2024_fill.sql", "db/V2__drop.sql", 1],
+])("%s is a consumer unless it is an earlier step than %s", async (old, step, count) => {
+  const { change, symbols } = await edited(
+    { [old]: "UPDATE users SET nick_name = 'a';\n" },
+    { [step]: "ALTER TABLE users DROP COLUMN nick_name;\n" },
+  );
+  expect(await brokenContracts(change, symbols)).toHaveLength(count);
+});

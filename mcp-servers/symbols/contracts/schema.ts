@@ -21,6 +21,8 @@ const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
 const migration = new RegExp(`${migrations.source}|\\.sql$`, "i");
 /** Outside a folder of migrations, a step is known by its version: `V2__a.sql`, `002_a.sql` or `002_a/up.sql`. */
 const applied = new RegExp(`${migrations.source}|(^|/)v?\\d[^/]*\\.sql$|[/._-]up\\.sql$`, "i");
+/** The folder of a step's series. A report's name can start with a number too. */
+const seriesOf = (path: string) => (applied.test(path) ? path.replace(/[^/]*(\/up\.sql)?$/i, "") : undefined);
 const rollbackFile = /(^|[/._-])(down|rollback|undo|revert)(\/|\.\w+$)|(^|\/)U\d+\w*__/i;
 const rollback =
   /^.*(\b(def|function|func|async|void|fn|const) (self\.)?down(grade)?\b|\bexports\.down\b|^[ \t]*down\s*[:(]|\+(goose|migrate) down|migrate:down|\breverse_sql\b|\.down (do|\{))/im;
@@ -64,6 +66,7 @@ const sameName = (a = "", b = "") => a.toLowerCase() === b.toLowerCase();
 const isUnaffected = ({ gone, use, providers }: Scene) =>
   migrations.test(use.path) ||
   use.path === gone.path ||
+  (applied.test(use.path) && seriesOf(use.path) === seriesOf(gone.path)) ||
   providers.some(
     ({ name, owner, path }) =>
       sameName(name, gone.name) &&
