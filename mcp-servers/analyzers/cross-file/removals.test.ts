@@ -383,3 +383,12 @@ test.each([
   const files = { "tax.js": `function rate() {}\n${list}\n`, "b.js": 'const { rate } = require("./tax");\nrate();\n' };
   expect(await found(files, { "tax.js": [list, after] })).toHaveLength(count);
 });
+
+test.each([
+  ["function rate() {}\nexport { rate };\n", 'import { rate } from "./tax";\nrate();\n'],
+  ["function rate() {}\nmodule.exports = { rate };\n", 'const { rate } = require("./tax");\nrate();\n'],
+  ["function rate() {}\nexports.rate = rate;\n", 'const tax = require("./tax"); tax.rate();\n'],
+])("a function is renamed together with its export: %j", async (before, user) => {
+  const edits = { "tax.js": before.replaceAll("rate", "levy") };
+  expect(await found({ "tax.js": before, "b.js": user }, edits)).toEqual(["b.js:1 missing-symbol"]);
+});

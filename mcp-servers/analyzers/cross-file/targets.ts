@@ -86,12 +86,7 @@ export async function withdrawnExports(resolver: Resolver): Promise<{ name: stri
   return flatMapAsync([...resolver.workspace.leftovers.values()], (from) =>
     flatMapAsync(from.exports, async (item) => {
       const { base } = from;
-      const meant = base.facts.meansToExport?.(base, item) ?? true;
-      if (
-        !meant ||
-        (!item.module && base.declarations.some((one) => one.name === item.member && from.declarations.includes(one)))
-      )
-        return [];
+      if (base.facts.meansToExport?.(base, item) === false) return [];
       const source = item.local === "*" ? await resolver.names.imported(base, item) : undefined;
       if (!source) return [{ name: item.local, from }];
       const file = source.is === "module" && source.path ? await resolver.workspace.file(source.path) : undefined;
