@@ -80,7 +80,7 @@ export const python: Facts = {
       if (!receiver || receiver.called || /@classmethod/.test(prefix)) return false;
       // In a metaclass, `cls` is the object.
       if (receiver.name === "cls") return parameters?.[0]?.name === "self";
-      return receiver.name === owner || /^_?[A-Z](?![A-Z_\d]*$)/.test(receiver.name);
+      return /^_?[A-Z]/.test(receiver.name) && (receiver.name === owner || /[^A-Z_\d]/.test(receiver.name));
     },
   },
   amendParameter(read, head, at, { file }) {
