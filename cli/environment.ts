@@ -37,7 +37,7 @@ const inputAt = (path: string, maxBytes: number) =>
   [path === "-" ? "standard input" : path, maxBytes, path === "-" ? process.stdin : undefined] as const;
 
 /** A file that the user named, or standard input for `-`. It may be as large as an analyzer's report. */
-export const readInput = (path: string): Promise<string> => readText(...inputAt(path, 200e6));
+export const readInput = (path: string): Promise<string> => readText(...inputAt(path, limits.reportBytes));
 
 /** The files in a diff need not be UTF-8. */
 export const readDiff = async (path: string): Promise<string> =>

@@ -1,5 +1,4 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
-import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { Conversation, runCalls } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
@@ -9,6 +8,7 @@ import { excerptsText } from "./excerpt.js";
 import { pathsOf, planUnits, spansOf, touches } from "./plan.js";
 import { type Thinking, thoughtsBefore } from "./planner.js";
 import { intentText } from "./preface.js";
+import { findUses } from "./uses.js";
 import { askVerdicts, functionsAround } from "./verdicts.js";
 
 /** The precision filter on its own, for claims from anywhere: a confidence for each, 0 if it names no changed file. */
@@ -23,7 +23,8 @@ export async function filterClaims(
   const unitOf = (claim: Span) =>
     units.find((unit) => touches(unit, claim)) ?? units.find((unit) => pathsOf(unit).includes(claim.path));
 
-  const uses = (await tools.call<{ changed: ChangedUses[] }>("find_changed_uses", {}, signal)).data?.changed ?? [];
+  const { uses, failure } = await findUses(tools, signal);
+  if (failure) throw new Error(failure);
 
   const confidences = new Map<Span, number | undefined>();
   for (const unit of units) {

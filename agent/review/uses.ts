@@ -4,6 +4,7 @@ import { clip } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
+import type { Tools } from "../tools/index.js";
 
 const usesPerName = 4;
 /** Of a callee: its signature and the way it fails. The first alone says little. */
@@ -62,4 +63,9 @@ function listLines(changed: ChangedUses[], seen: Seen, room: number, first: numb
     ...listed.map((use) => lineOf(use, fileOf(use.path))),
   ]);
   return lines.join("\n");
+}
+
+export async function findUses(tools: Tools, signal?: AbortSignal): Promise<{ uses: ChangedUses[]; failure?: string }> {
+  const { data, text } = await tools.call<{ changed: ChangedUses[] }>("find_changed_uses", {}, signal);
+  return data ? { uses: data.changed } : { uses: [], failure: `the search for uses failed: ${text}` };
 }

@@ -11,6 +11,7 @@ import { createPlanner, type Planner, readerOf } from "./planner.js";
 import { readChange } from "./read-change.js";
 import type { Work } from "./review.js";
 import { behaviourOf, mostTelling, type Runs, suggestInputs } from "./runs/index.js";
+import { findUses } from "./uses.js";
 import { withWaiver } from "./waivers.js";
 
 /** The model's part of a review: check the model, read the change, weigh its intent, explain and fix. */
@@ -78,13 +79,13 @@ export async function* withModel(
 }
 
 async function changedUses({ tools, access }: Planner): Promise<Facts & { uses: ChangedUses[] }> {
-  const { data, text } = await tools.call<{ changed: ChangedUses[] }>("find_changed_uses", {}, access.signal);
-  if (!data) return { uses: [], failures: [`the search for uses failed: ${text}`] };
-  const affects = data.changed
+  const { uses, failure } = await findUses(tools, access.signal);
+  if (failure) return { uses, failures: [failure] };
+  const affects = uses
     .map(({ name, at, uses }) => ({
       name,
       paths: unique(uses.map(({ path }) => path)).filter((path) => path !== at.path),
     }))
     .filter(({ paths }) => paths.length);
-  return { uses: data.changed, affects };
+  return { uses, affects };
 }

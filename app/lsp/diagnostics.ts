@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/exports/entries.js";
 import { leftOutOf, oneLine, type Report } from "../../agent/report/index.js";
+import { isCodeLeftOut } from "../../mcp-servers/repo/index.js";
 import { type Evidence, type Finding, ruleIdOf } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
@@ -65,7 +66,7 @@ export function troubleIn(review: Report): string | undefined {
   const gaps = gapsIn(review).map(({ path, text }) => (path ? `${path}: ${text}` : text));
   const more = gaps.length > mostGaps ? ` (and ${gaps.length - mostGaps} more)` : "";
   // Edited settings leave no code unread, and would put a warning on every file for as long as the branch lives.
-  const code = review.scope?.leftOut.filter((each) => !each.startsWith("the effect of ")) ?? [];
+  const code = review.scope?.leftOut.filter(isCodeLeftOut) ?? [];
   const leftOut = leftOutOf({ scope: { text: "", leftOut: code } });
   const parts = [gaps.slice(0, mostGaps).join(". ") + more, leftOut && `Left out: ${leftOut}`];
   return parts.filter(Boolean).join(". ") || undefined;

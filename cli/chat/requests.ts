@@ -8,8 +8,8 @@ import { splitDiff } from "./diff-lines.js";
 export type Target = Omit<ChangeSource, "repo"> & { url?: string };
 
 export type Request =
-  /** Without a target, the change in hand is reviewed. */
-  | { kind: "review"; target?: Target; file?: string }
+  /** With nothing named, the change in hand is reviewed. A `word` is read as `proofmark review WORD` reads it. */
+  | { kind: "review"; target?: Target; file?: string; word?: string }
   | { kind: "ask"; question: string }
   | { kind: "show" | "restore"; numbers: number[] }
   /** Without numbers, all that are open. */
@@ -80,7 +80,7 @@ function command(name: string, rest: string): Request {
   if (/^(callers|definition)$/.test(name) && rest) return { kind: "tool", name: `find_${name}`, args: { name: rest } };
   const found = phrase(`${name} ${rest}`.trim());
   if (found) return found;
-  if (name === "review" && /^\S+$/.test(rest)) return { kind: "review", target: { head: rest } };
+  if (name === "review" && /^\S+$/.test(rest)) return { kind: "review", word: rest };
   const usage = help.split("\n").find((line) => new RegExp(`/${name}\\b`).test(line));
   throw new InputError(usage ? `usage: ${usage.trim().replace(/ {2,}/, " - ")}` : `there is no /${name}; try /help`);
 }
@@ -126,6 +126,5 @@ function reviewOf(what: string): Request | undefined {
   if (is(".+\\.(diff|patch)")) return { kind: "review", file: what };
   const branch = is("branch (\\S+)")?.[2];
   if (branch) return review({ head: branch });
-  const range = is("(\\S+?)\\.{2,3}(\\S*)");
-  return range ? review({ base: range[2], head: range[3] || undefined }) : undefined;
+  return is("\\S+\\.\\.\\S*") ? { kind: "review", word: words } : undefined;
 }

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { addUsage } from "../../agent/model/index.js";
 import { formatReview, numbered } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
+import { sourceNamedBy } from "../../mcp-servers/repo/index.js";
 import { InputError, messageOf } from "../../util/index.js";
 import { readDiff } from "../environment.js";
 import { withDismissals } from "../with-dismissals.js";
@@ -14,7 +15,8 @@ import { nameOf, openSubject } from "./subject.js";
 export async function runReview(chat: Chat, request: Request & { kind: "review" }, signal: AbortSignal): Promise<void> {
   const { screen, session } = chat;
   const diff = request.file && (await readDiff(request.file.replace(/^~(?=\/)/, homedir())));
-  const target = diff === undefined ? (request.target ?? chat.state.target) : { diff };
+  const named = request.word ? await sourceNamedBy([request.word], chat.repo) : request.target;
+  const target = diff === undefined ? (named ?? chat.state.target) : { diff };
   screen.wait("Opening the change");
   const subject = await openSubject(target, chat.repo, session, true);
   const { change, tools, policy, request: pull } = subject;

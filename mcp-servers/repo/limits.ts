@@ -7,6 +7,8 @@ export const limits = {
   changeBytes: 256 * MiB,
   changedFiles: 20_000,
   diffBytes: 64 * MiB,
+  /** An analyzer's report. */
+  reportBytes: 200e6,
   /** The highest line number a pasted diff may name. */
   diffLine: 2_000_000,
   /** Text that one snapshot keeps in memory. */

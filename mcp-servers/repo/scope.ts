@@ -21,6 +21,11 @@ interface Covered {
   pairs: Pair[];
 }
 
+const effectOf = "the effect of";
+
+/** Whether an entry of `leftOut` is code, and not the effect of edited settings. */
+export const isCodeLeftOut = (entry: string): boolean => !entry.startsWith(effectOf);
+
 /** Says what a change covers, and what its author might take to be covered though it is not. */
 export async function scopeOf(repository: Repository, covered: Covered): Promise<Scope> {
   const { source, range, pairs } = covered;
@@ -42,7 +47,7 @@ export async function scopeOf(repository: Repository, covered: Covered): Promise
         3,
       )}`,
     settings.length &&
-      `the effect of ${someOf(settings, 3)}, since settings, rules and deviations are read from ${range.baseName}`,
+      `${effectOf} ${someOf(settings, 3)}, since settings, rules and deviations are read from ${range.baseName}`,
   ];
   return { text, leftOut: leftOut.filter((each) => typeof each === "string") };
 }

@@ -17,6 +17,7 @@ import {
 import { constructorsOf } from "./constructors.js";
 import { mayFit } from "./fit.js";
 import type { Case } from "./judge.js";
+import { isMemberAccess } from "./member-access.js";
 import {
   answersAnything,
   isAddedAbove,
@@ -26,8 +27,6 @@ import {
   mayRemain,
 } from "./supply.js";
 import { standsIn } from "./targets.js";
-
-export const isMemberAccess = (site: Occurrence) => /(\.|->|::)\s*$/.test(site.file.codeBefore(site.at, 60));
 
 /** A key, label, named argument or new variable that only shares the name. */
 export function isMention(site: Occurrence): boolean {

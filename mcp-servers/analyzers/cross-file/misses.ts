@@ -17,7 +17,8 @@ import {
   type SourceFile,
   wordOffsets,
 } from "../../symbols/index.js";
-import { isMemberAccess, isMention } from "./attribution.js";
+import { isMention } from "./attribution.js";
+import { isMemberAccess } from "./member-access.js";
 import type { NewCode } from "./new-code.js";
 
 /** A name that the resolver did not find in the module, package or type that it is taken from. */

@@ -16,9 +16,10 @@ import {
 } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import type { Hit } from "../types.js";
-import { byElimination, byMeaning, isMemberAccess, isMention } from "./attribution.js";
+import { byElimination, byMeaning, isMention } from "./attribution.js";
 import { constructorCalls } from "./constructors.js";
 import { type Case, certainty, judge, lineOf } from "./judge.js";
+import { isMemberAccess } from "./member-access.js";
 import { rules } from "./rules.js";
 import { isMadeAnew } from "./supply.js";
 import { successorsOf, withdrawnExports } from "./targets.js";

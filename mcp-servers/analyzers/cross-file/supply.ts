@@ -26,6 +26,7 @@ import {
   writtenParents,
 } from "../../symbols/index.js";
 import { mayFit } from "./fit.js";
+import { isMemberAccess } from "./member-access.js";
 
 /** How often a file spells a name where a macro, a pattern or reflection could make a declaration of it. */
 function looseSpellings(file: SourceFile, name: string): number {
@@ -33,7 +34,7 @@ function looseSpellings(file: SourceFile, name: string): number {
     (at) =>
       !file.declaresAt(at) &&
       !file.inImport(at) &&
-      !/(\.|->|::)$/.test(file.code.slice(at - 2, at)) &&
+      !isMemberAccess({ file, at }) &&
       !file.around(at).some(({ shape, members }) => shape.kind === "function" || members.length === 0),
   );
   const quoted = anyLetters(`(["']|(?<!:):|%[iIwW][[(][\\w\\s]*)${escapeRegex(name)}(?![\\w.])`, "g");

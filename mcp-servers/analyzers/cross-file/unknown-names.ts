@@ -15,6 +15,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, headerOf, lineOf } from "./judge.js";
+import { memberSign } from "./member-access.js";
 import { isPlainCall, type Miss, missesIn } from "./misses.js";
 import { nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
@@ -29,9 +30,7 @@ function onlyUses(line: string, name: string): boolean {
   return wordOffsets(line, name).every((index) => {
     const [before, after] = [line.slice(Math.max(index - 80, 0), index), line.slice(index + name.length, index + 200)];
     const isSet = anyLetters(/^(,[\w\s.,$>-]*|\s*:[^=:]*)?\s*(\|\||\?\?)?=(?![=>~])|^\s+in\b|^:\s*\w+$/).test(after);
-    return (
-      /(\.|->|::)\s*$|^\s*\.$/.test(before) && !isSet && !anyLetters(/\b(def|as|fun|pub use) [\w.:]*$/).test(before)
-    );
+    return memberSign.test(before) && !isSet && !anyLetters(/\b(def|as|fun|pub use) [\w.:]*$/).test(before);
   });
 }
 
