@@ -177,6 +177,6 @@ test("a chat says when it cannot see the commits of the branch", async () => {
 test("a word after /review means what it does after the command", async () => {
   const { repo, piped } = await setUp();
   repo.commit({ "n.py": "x = 1\n" });
-  expect((await piped("/review HEAD\n", "--no-run")).stdout).toMatch(/Review of commit .*: 1 file/s);
+  expect((await piped("/review HEAD\n", "--no-run")).stdout).toMatch(/commit \w+: 1 file\./);
   expect((await piped("/review main..HEAD\n", "--no-run")).stdout).toMatch(/Review of .*: 2 files/s);
 });
