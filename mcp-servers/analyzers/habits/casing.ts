@@ -62,10 +62,10 @@ export const casing = ruleCheck(
 );
 
 function styleOf(name: string): Style | undefined {
-  const bare = name.replace(/^[_#$]+|_+$/g, "");
+  const bare = name.replace(/^[_#$]+|[_?!=]+$/g, "");
   const style = Object.entries(styles).find(([, { shape }]) => shape.test(bare))?.[0] as Style | undefined;
   // `2x2` and `v2` are written so in any style.
-  return style ?? (bare.includes("_") && /[a-z]{2}/.test(bare) ? "mixed" : undefined);
+  return style ?? (bare.includes("_") && /[a-z]{2}/.test(bare) && /[A-Z]/.test(bare) ? "mixed" : undefined);
 }
 
 /** A field often mirrors a wire format, and an override or a foreign function has its name from elsewhere. */

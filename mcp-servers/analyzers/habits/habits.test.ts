@@ -27,6 +27,12 @@ describe("casing", () => {
     ).toEqual(["5: `MODE_Fast` is cased unlike its siblings, such as `MODE_A3`"]);
   });
 
+  it.each(["already_seen?", "save_all!", "max_size=", "neue_größe"])("takes `%s` for snake case", async (name) => {
+    const methods = times(4, (n) => `def load_part${n}; end\n`);
+    expect(await appended("odd-casing", "a.rb", methods, `def ${name}(a); end\n`)).toEqual([]);
+    expect(await appended("odd-casing", "a.rb", methods, "def alreadySeen?(a); end\n")).toHaveLength(1);
+  });
+
   it("imposes nothing on a file of mixed habits, or of another habit", async () => {
     expect(await appended("odd-casing", "a.py", `${functions}def readAll(): pass\n`, "def saveCart(): pass\n")).toEqual(
       [],

@@ -27,6 +27,7 @@ it.each([
   ["a name that exists", { "b.js": "export const maxLenght = 1;\n" }, { "a.js": "const maxLenght = 2;\n" }],
   ["a library's name", {}, { "a.js": "const a = stream.maxLenght;\n" }],
   ["a key or address", {}, { "a.js": 'get("https://x.org/recieve", "recieve");\n' }],
+  ["a word after a sign", {}, { "a.c": "/* Queue the line behind %output or an \\error guard. */\n" }],
   ["another language", {}, { "a.js": 'fail("Cette adresse est introuvable pour le moment");\n' }],
   [
     "a German name",

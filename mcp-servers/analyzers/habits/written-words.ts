@@ -18,7 +18,7 @@ export interface Token {
 
 const translated =
   /(^|\/)(i18n|l10n|locales?|lang|translations?)\/(?!en\b)|[._/-](?!en)(de|es|fr|it|nl|pl|pt|sv|tr|id)([_-][A-Z]{2})?(\/|\.mdx?$)|CHANGELOG/;
-const addressOrEscape = /\w+:\/\/\S+|\S+@\S+|\\[a-z]|%\w|[\w+/=-]{60,}/g;
+const addressOrEscape = /\w+:\/\/\S+|\S+@\S+|\\[a-z]+|%[a-z]+|%\w|[\w+/=-]{60,}/g;
 
 /** The tokens on the new lines of a source file or an English document. */
 export async function freshTokens(file: ChangedFile, context: CheckContext): Promise<Token[]> {
