@@ -5,7 +5,7 @@ import { review } from "./review/review.js";
 import type { Review, ReviewOptions } from "./review/types.js";
 import { connectTools, type ToolOptions } from "./tools/index.js";
 
-export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, ToolOptions {
+export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, Omit<ToolOptions, "ownOnly"> {
   /** Read from the change when absent. */
   policy?: ReviewOptions["policy"];
   localGuidelines?: string;
@@ -15,6 +15,7 @@ export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, Too
 export async function reviewChange(change: Change, options: RunOptions): Promise<Review> {
   const policy = options.policy ?? (await loadPolicy(change.policyFiles, options.localGuidelines));
   const { operator, reports, build, run, store } = options;
-  await using tools = closing(await connectTools(change, policy, { operator, reports, build, run, store }));
+  const ownOnly = !options.model;
+  await using tools = closing(await connectTools(change, policy, { operator, reports, build, run, store, ownOnly }));
   return await review(change, { ...options, policy, tools });
 }

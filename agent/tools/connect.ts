@@ -23,6 +23,8 @@ export interface ToolOptions extends AnalyzerOptions {
   run?: boolean;
   /** Where runs are kept. */
   store?: Store;
+  /** Leaves the operator's servers unstarted, for work in which no model chooses calls. */
+  ownOnly?: boolean;
 }
 
 /** The tools of our own servers for one change, by server name. */
@@ -57,7 +59,7 @@ export async function connectTools(change: Change, policy: Policy, options: Tool
     offered.push(...tools.flatMap((tool) => offerOf(tool) ?? []));
   }
 
-  for (const [server, address] of Object.entries(options.operator.mcpServers)) {
+  for (const [server, address] of Object.entries(options.ownOnly ? {} : options.operator.mcpServers)) {
     try {
       const client = await connect(await transportTo(address));
       for (const tool of await toolsOf(client)) {

@@ -30,7 +30,8 @@ export async function proposeFixes(
   const gone = wanted.filter(({ path, scope }) => scope !== "repo" && !changed.includes(path)).map(({ path }) => path);
   const before = base.withFiles(new Map(gone.map((path) => [path, null])));
   const change = { ...(await changeBetween(before, head, [...changed, ...gone])), root };
-  const options = { operator, store, build: false, run: run !== false && wanted.some(({ proof }) => proof) };
+  const rerun = run !== false && wanted.some(({ proof }) => proof);
+  const options = { operator, store, build: false, run: rerun, ownOnly: true };
   await using tools = closing(await connectTools(change, policy, options));
   const fixed = await explainAndFix(wanted, { ...access, change, tools, maxGroups: wanted.length });
   return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);

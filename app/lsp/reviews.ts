@@ -55,9 +55,7 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
     // One that cannot be read is written over by the next.
     memory.lastReview().catch(() => undefined),
   ]);
-  // The operator's servers have tools for the model alone.
-  const operator = { ...session.operator, mcpServers: {} };
-  const review = await reviewChange(change, { operator, policy, dismissals, build: false });
+  const review = await reviewChange(change, { operator: session.operator, policy, dismissals, build: false });
 
   const waivers = waiversOf(policy, dismissals);
   // The last review may have been a hook's, or one without the model.
