@@ -80,7 +80,9 @@ export function findingNote(label: string, finding: Finding): Note {
 
 /** The fingerprints of the findings that an answer takes back, by their numbers, in a line of its own. */
 export function withdrawnIn(answer: string, notes: Note[]): string[] {
-  const numbers: string[] = /^\W*withdrawn\W*:(.*)$/im.exec(answer)?.[1]?.match(/\d+/g) ?? [];
+  // Only the list that opens the line: a reason after it may cite lines, or name a finding that stands.
+  const list = /^\W*withdrawn\W*:((?:[\d ,#*`&]|and|findings?)*)/im.exec(answer)?.[1];
+  const numbers: string[] = list?.match(/\d+/g) ?? [];
   return unique(
     notes.flatMap(({ finding }) =>
       finding && numbers.includes(/\d+/.exec(finding.label)?.[0] ?? "") ? finding.fingerprint : [],
