@@ -95,7 +95,6 @@
 
 - id: cpp/empty-catch
   style: true
-  advice: { comments: true }
   keywords: [catch]
   rule:
     kind: catch_clause

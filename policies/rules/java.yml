@@ -163,7 +163,6 @@
 - id: java/empty-catch
   title: An exception is swallowed by an empty catch
   rationale: The failure passes without a trace.
-  advice: { comments: true }
   keywords: [catch]
   rule:
     kind: catch_clause

@@ -112,7 +112,6 @@
   title: An error is swallowed by an empty catch
   style: true
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
-  advice: { comments: true }
   keywords: [catch]
   rule: { kind: catch_clause, regex: '^catch\s*\(\s*[a-z]', has: { field: body, regex: '^\{\s*\}$' } }
   examples:

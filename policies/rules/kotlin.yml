@@ -62,7 +62,6 @@
 - id: kotlin/empty-catch
   title: An exception is swallowed by an empty catch
   rationale: The failure passes without a trace.
-  advice: { comments: true }
   keywords: [catch]
   rule:
     kind: catch_block

@@ -135,7 +135,6 @@
 - id: php/empty-catch
   style: true
   remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
-  advice: { comments: true }
   keywords: [catch]
   rule:
     kind: catch_clause

@@ -26,6 +26,7 @@
   cwe: 390
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
+  advice: { comments: true }
 
 - names: [encoded-twice]
   title: A value is encoded twice
