@@ -145,12 +145,12 @@
   language: c
   rationale: The operator compares two pointers and not the text.
   remedy: Use `strcmp`.
-  keywords: ['= "', '" ==', '" !=', '=="']
+  keywords: ['= "', '" ==', '" !=', '=="', '!="', '"==', '"!=']
   rule:
     kind: binary_expression
     all: [{ has: { field: operator, regex: "^[!=]=$" } }, { has: { kind: string_literal } }]
   examples:
-    invalid: ['void f() { if (mode == "r") go(); }']
+    invalid: ['void f() { if (mode == "r") go(); }', 'void f() { if (mode!="r") go(); }']
     valid:
       - 'void f() { if (strcmp(mode, "r") == 0) go(); }'
       - "void f() {\n#if A\nif (a) go();\n#endif\nelse if (getenv(\"B\") != NULL) { go(); }\n}"

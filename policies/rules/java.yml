@@ -104,9 +104,17 @@
         field: name
         pattern: $NAME
         regex: "(?i)(token|secret|password|nonce|salt|otp|sessionid|apikey)$"
+    all:
+      # A function that fetches a token may well wait for a random time.
+      - inside:
+          any: [{ kind: expression_statement }, { kind: return_statement }, { kind: variable_declarator }]
+          stopBy: end
+          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
   examples:
     invalid: ["int otp = new Random().nextInt(999999);"]
-    valid: ["int jitter = new Random().nextInt(9);"]
+    valid:
+      - int jitter = new Random().nextInt(9);
+      - "class A { void fetchToken() { Thread.sleep(new Random().nextInt(9)); } }"
 
 - id: java/blocking-in-reactive
   title: A blocking call sits in reactive code

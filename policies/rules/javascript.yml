@@ -104,9 +104,20 @@
         field: name
         pattern: $NAME
         regex: "(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$"
+    all:
+      # A function that fetches a token may well wait for a random time.
+      - inside:
+          any: [{ kind: expression_statement }, { kind: return_statement }, { kind: variable_declarator }]
+          stopBy: end
+          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
   examples:
-    invalid: ["const resetToken = Math.random().toString(36)"]
-    valid: ["const jitter = Math.random()"]
+    invalid:
+      - const resetToken = Math.random().toString(36)
+      - "function makeToken() { setTimeout(expire, 9); return Math.random() }"
+    valid:
+      - const jitter = Math.random()
+      - "async function refreshToken() { await sleep(Math.random() * 500) }"
+      - "const fetchToken = () => { const backoff = Math.random() }"
 
 - id: js/empty-catch
   title: An error is swallowed by an empty catch
@@ -140,13 +151,13 @@
   severity: high
   rationale: The array method looks at the promise and not at what it resolves to, so every element passes.
   remedy: Await the answers with `Promise.all` first, then test them.
-  keywords: ["(async"]
+  keywords: ["(async", "  async (", "\tasync ("]
   rule: { pattern: $LIST.$METHOD($CALLBACK), not: { inside: { kind: await_expression } } }
   constraints:
     METHOD: { regex: ^(filter|some|every|find|findIndex)$ }
     CALLBACK: { regex: '^async\b' }
   examples:
-    invalid: ["users.filter(async (user) => isActive(user))"]
+    invalid: ["users.filter(async (user) => isActive(user))", "users.some(\n  async (user) => isActive(user),\n)"]
     valid: ["users.map(async (user) => load(user))"]
 
 - id: js/async-executor

@@ -128,7 +128,15 @@
         nthChild: 1
         pattern: $NAME
         regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|secret|password|nonce|salt|otp|session_id|api_key)$"
-  examples: { invalid: ["otp = random.randint(0, 999999)"], valid: ["delay = random.random()"] }
+    all:
+      # A function that fetches a token may well wait for a random time.
+      - inside:
+          any: [{ kind: expression_statement }, { kind: return_statement }]
+          stopBy: end
+          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
+  examples:
+    invalid: ["otp = random.randint(0, 999999)"]
+    valid: ["delay = random.random()", "def get_access_token():\n  time.sleep(random.random())"]
 
 - id: python/insecure-temp-file
   title: tempfile.mktemp leaves a gap for another process
@@ -235,10 +243,20 @@
   message: "`$TYPE` is made but not raised"
   remedy: Add `raise`.
   keywords: ["Error(", "Exception("]
-  rule: { pattern: $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
-  constraints: { TYPE: { regex: '^([A-Z]\w*)?(Error|Exception)$' } }
+  rule:
+    pattern: $TYPE($$$ARGUMENTS)
+    regex: '^([A-Z]\w*)?(Error|Exception)\s*\('
+    inside:
+      kind: expression_statement
+      inside:
+        kind: module
+        stopBy: end
+        not: { has: { kind: function_definition, has: { field: name, pattern: $TYPE } } }
+  constraints: { TYPE: { kind: identifier } }
   fix: raise $TYPE($$$ARGUMENTS)
-  examples: { invalid: ["ValueError('no user')"], valid: ["raise ValueError('no user')"] }
+  examples:
+    invalid: ["ValueError('no user')", "def f():\n  ValueError('no user')"]
+    valid: ["raise ValueError('no user')", "def PrintError(text): pass\ndef f():\n  PrintError('no user')"]
 
 - id: python/none-assigned
   title: The result of an in-place method is None
