@@ -108,7 +108,7 @@ export function checkedOf({ checked, reanalyzed, tool }: Finding): string {
   return reanalyzed ? "checked: finding gone" : "checked, but not re-analyzed";
 }
 
-export const scopeText = ({ scope }: Review): string => scope?.text ?? "the change";
+export const scopeText = ({ scope }: Pick<Review, "scope">): string => scope?.text ?? "the change";
 
 /** All that a report numbers, in its order. */
 export const numbered = (review: Report): Finding[] => [

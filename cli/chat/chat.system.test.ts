@@ -177,6 +177,18 @@ test("a chat says when it cannot see the commits of the branch", async () => {
 test("a word after /review means what it does after the command", async () => {
   const { repo, piped } = await setUp();
   repo.commit({ "n.py": "x = 1\n" });
-  expect((await piped("/review HEAD\n", "--no-run")).stdout).toMatch(/commit \w+: 1 file\./);
+  expect((await piped("/review HEAD\n", "--no-run")).stdout).toMatch(/Approved commit \w+: 1 file\./);
   expect((await piped("/review main..HEAD\n", "--no-run")).stdout).toMatch(/Review of .*: 2 files/s);
+});
+
+test("a review of paths is named and remembered as the command's is", async () => {
+  const repo = repoWithBranch({ "README.md": "Numbers\n" }, { "e.py": "def run(text):\n    return eval(text)\n" });
+  const [flags, env] = [["--no-model", "--repo", repo.dir], { PROOFMARK_HOME: scratchFolder() }];
+  const elsewhere = { cwd: scratchFolder(), env };
+  await proofmark(["review", "e.py", ...flags], elsewhere);
+  const input = "/review README.md\n/review e.py\n/resume\n";
+  const { stdout, stderr } = await proofmark(["chat", ...flags], { ...elsewhere, input });
+  expect(stderr).toMatch(/nothing to review in README\.md of .*\. Left out: the changes to e\.py\./);
+  expect(stdout).toContain("Since the last review: 1 still open.");
+  expect(stdout).toMatch(/\n1\. .*, e\.py of .*, findings: 1\n/);
 });

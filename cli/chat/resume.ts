@@ -1,17 +1,17 @@
-import { oneLine } from "../../agent/report/index.js";
+import { oneLine, scopeText } from "../../agent/report/index.js";
 import { InputError, messageOf } from "../../util/index.js";
 import type { Chat } from "./chat.js";
 import { listFindings } from "./findings.js";
 import type { SavedChats, State } from "./saved.js";
-import { identityNow, nameOf } from "./subject.js";
+import { identityNow } from "./subject.js";
 
 const mostListed = 10;
 
-function describe({ target, review, turns, savedAt }: State): string {
+function describe({ review, turns, savedAt }: State): string {
   const when = new Date(savedAt ?? 0).toLocaleString("sv").slice(0, 16);
   const last = turns.at(-1)?.question.slice(0, 50);
   return oneLine(
-    [when, nameOf(target), review && `findings: ${review.findings.length}`, last && `"${last}"`]
+    [when, review && `${scopeText(review)}, findings: ${review.findings.length}`, last && `"${last}"`]
       .filter(Boolean)
       .join(", "),
   );

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { addUsage } from "../../agent/model/index.js";
-import { formatReview, numbered } from "../../agent/report/index.js";
+import { formatReview, leftOutOf, numbered, scopeText } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
 import { sourceNamedBy } from "../../mcp-servers/repo/index.js";
 import { InputError, messageOf } from "../../util/index.js";
@@ -9,7 +9,7 @@ import { withDismissals } from "../with-dismissals.js";
 import type { Chat } from "./chat.js";
 import type { Request } from "./requests.js";
 import { newState } from "./saved.js";
-import { nameOf, openSubject } from "./subject.js";
+import { openSubject } from "./subject.js";
 
 /** Another target starts another conversation. The same one again keeps what was said and dismissed. */
 export async function runReview(chat: Chat, request: Request & { kind: "review" }, signal: AbortSignal): Promise<void> {
@@ -22,7 +22,10 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   const { change, tools, policy, request: pull } = subject;
   if (!change.files.length) {
     await subject.close();
-    throw new InputError(`there is nothing to review in ${nameOf(target)}`);
+    const leftOut = leftOutOf(change);
+    throw new InputError(
+      `there is nothing to review in ${scopeText(change)}${leftOut ? `. Left out: ${leftOut}` : ""}`,
+    );
   }
   const isSame = JSON.stringify(target) === JSON.stringify(chat.state.target);
   await chat.moveTo(isSame ? chat.state : { ...newState(target), dismissals: chat.state.dismissals }, subject);
@@ -31,7 +34,7 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   const fresh = await withDismissals(chat.dismissals(), pull, (dismissals) =>
     review(change, { ...session, tools, policy, dismissals, signal, onEvent }),
   ).finally(stop);
-  const result = await chat.memory.remember(fresh, change, target).catch((error) => {
+  const result = await chat.memory.remember(fresh, change, { ...target, repo: chat.repo }).catch((error) => {
     screen.say(`This review is not remembered: ${messageOf(error)}`, "yellow");
     return fresh;
   });

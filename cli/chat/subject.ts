@@ -19,16 +19,6 @@ export interface Subject {
 /** Files and revisions can move on while we talk; a pasted diff or a fetched pull request cannot. */
 export const isLocal = ({ url, diff }: Target): boolean => url === undefined && diff === undefined;
 
-export function nameOf({ url, diff, staged, uncommitted, commit, base, head }: Target): string {
-  if (url) return url;
-  if (diff !== undefined) return "a pasted diff";
-  if (staged) return "the staged changes";
-  if (commit) return `commit ${commit}`;
-  if (uncommitted) return base ? `your work since ${base}` : "the uncommitted work";
-  if (base) return `${base}..${head ?? "HEAD"}`;
-  return head ? `the branch ${head === "HEAD" ? "that is checked out" : head}` : "your current work";
-}
-
 /** Only a review needs a default branch to compare with: questions can do without. */
 export async function openSubject(target: Target, repo: string, session: Session, forReview = false): Promise<Subject> {
   const request = target.url
