@@ -6,7 +6,8 @@ import { dialects } from "./dialects/index.js";
 import { listedModel, type Server } from "./dialects/types.js";
 import { type Connection, Refusal } from "./http.js";
 
-const listSchema = z.object({ data: z.array(listedModel) });
+/** An Ollama without models gives null. */
+const listSchema = z.object({ data: z.array(listedModel).nullable() });
 
 /** Finds out what kind of server this is from the pages it has. */
 export async function probe(connection: Connection, options: ModelOptions, signal: AbortSignal): Promise<Server> {

@@ -548,4 +548,9 @@ describe("Ollama", () => {
   test("names the command for a model that it lacks", async () => {
     await expect((await serverWith(pages, { name: "qwen9" })).model.info()).rejects.toThrow("run: ollama pull qwen9");
   });
+
+  test("says that it has no model at all", async () => {
+    const { model } = await serverWith({ ...pages, "/v1/models": { object: "list", data: null } });
+    await expect(model.info()).rejects.toThrow("lists no model");
+  });
 });
