@@ -36,11 +36,12 @@ test.each([
   [["--upstream", "localhost:8080"], "--upstream must start with http:// or https://"],
   [["--upstream", "http://127.0.0.1:1/?key=1"], "--upstream may hold no password or query"],
   [[...spawning, "missing.gguf"], "cannot use the model"],
+  [[...spawning, "m-00001-of-00002.gguf"], "m-00002-of-00002.gguf"],
   [[...spawning, "short.json", "--", "--host", "0.0.0.0"], "the gateway sets llama-server's --host itself"],
   [["--model", "short.json", "--llama-server", join("no", "such")], "install llama.cpp"],
 ])("`gateway %j` is refused", async (args, cause) => {
   const cwd = scratchFolder();
-  writeFiles(cwd, { "short.json": '{"bot": "secret"}' });
+  writeFiles(cwd, { "short.json": '{"bot": "secret"}', "m-00001-of-00002.gguf": "" });
   const { exitCode, stderr } = await proofmark(["gateway", ...args], { cwd });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(cause)]);
 });

@@ -32,7 +32,8 @@ const silenceMs = 120_000;
 export async function spawnedBackend({ model, program, args, idleSeconds, log }: SpawnOptions): Promise<Backend> {
   const taken = args.find((arg) => reserved.test(arg));
   if (taken) throw new InputError(`the gateway sets llama-server's ${taken.split("=")[0]} itself`);
-  await fingerprint(model).catch((error) => {
+  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fingerprint))), args]);
+  await identify().catch((error) => {
     throw new InputError(`cannot use the model ${model}: ${messageOf(error)}`);
   });
 
@@ -40,8 +41,6 @@ export async function spawnedBackend({ model, program, args, idleSeconds, log }:
   let run: Run | undefined;
   let starting: Promise<Run> | undefined;
   let failure: { error: unknown; until: number } | undefined;
-
-  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fingerprint))), args]);
 
   async function start(id: string): Promise<Run> {
     await run?.stop();
