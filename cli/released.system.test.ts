@@ -125,7 +125,9 @@ describe("evaluation runs", () => {
   test.runIf(installed("cppcheck"))("of hunks keep theirs", async () => {
     const { work, server, model, run } = await upgraded();
     const flags = ["--out", join(work, "hunks"), "--hunks", "1", "--variant", "full", ...model];
-    expect([await run(["eval", "hunks", ...flags]), server.requests]).toEqual([printed.hunks, []]);
+    // That version spaced the rule under the headings, which Markdown shows alike.
+    const table = printed.hunks.replaceAll(" --- ", "---");
+    expect([await run(["eval", "hunks", ...flags]), server.requests]).toEqual([table, []]);
   });
 });
 
