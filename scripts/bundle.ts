@@ -6,14 +6,14 @@ import { basename, join, resolve } from "node:path";
 import { Command } from "commander";
 import { execa } from "execa";
 import { findSource, partsOf } from "../agent/model/embedded/source.js";
-import { openModel } from "../agent/model/index.js";
+import { defaultModel, openModel } from "../agent/model/index.js";
 import { version } from "../agent/version.js";
 import { home, modelChoice } from "../cli/environment.js";
 import { hashFiles, inScratchFolder, messageOf } from "../util/index.js";
 import { packLastCommit } from "./pack.js";
 
 const command = new Command("npm run bundle --")
-  .option("--model <name>", "a Qwen by name, FILE.gguf or hf:USER/REPO/FILE.gguf", "Qwen3.5-4B")
+  .option("--model <name>", "a Qwen by name, FILE.gguf or hf:USER/REPO/FILE.gguf", defaultModel(undefined).name)
   .option("--no-model", "include no model, for use with a model server")
   .option("--gpu", "include the CUDA and Vulkan builds of llama.cpp")
   .option("--out <dir>", "where to write the archive", ".")

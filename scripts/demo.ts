@@ -4,13 +4,13 @@ import { spawnSync } from "node:child_process";
 import { ModelError } from "../agent/model/index.js";
 import { showDownload } from "../cli/download-bar.js";
 import { sessionFor } from "../cli/environment.js";
-import { closing, inScratchFolder } from "../util/index.js";
+import { inScratchFolder } from "../util/index.js";
 import { createExample } from "./example.js";
 import { smallModel } from "./small-model/index.js";
 
 /** The product never swaps models. The demo does, and says so, so that there is something to see anywhere. */
 async function modelFlags(): Promise<string[]> {
-  await using session = closing(await sessionFor({}));
+  await using session = await sessionFor({});
   try {
     await session.model?.info();
     return [];

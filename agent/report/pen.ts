@@ -10,16 +10,13 @@ import { sideOf } from "./wording.js";
 
 export type Style = Parameters<typeof styleText>[0];
 
-export const paintText = (style: Style, text: string, { color }: TextOptions): string =>
-  color ? styleText(style, text, { validateStream: false }) : text;
-
 export const pathText = (path: string, { folder }: TextOptions): string =>
   inert(folder ? posix.relative(`/${folder}`, `/${path}`) : path).replace(/[\n\t]/g, " ");
 
 /** The ways in which a terminal report sets text. `paint` and `wrap` take text that is inert already. */
 export function pen(options: TextOptions) {
-  const { width = 100 } = options;
-  const paint = (style: Style, text: string) => paintText(style, text, options);
+  const { width = 100, color } = options;
+  const paint = (style: Style, text: string) => (color ? styleText(style, text, { validateStream: false }) : text);
 
   /** At words, under the end of `lead`. A word that is too long, such as a path, stays whole. */
   const wrap = (text: string, lead = "") => {

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import type { DownloadProgress } from "../../agent/model/index.js";
-import { duration, inert, paintText, pen, type Style } from "../../agent/report/index.js";
+import { duration, inert, pen, type Style } from "../../agent/report/index.js";
 import { showDownload } from "../download-bar.js";
 import { textOptions } from "../environment.js";
 import { showProgress } from "../progress.js";
@@ -59,7 +59,7 @@ export function createScreen(out: NodeJS.WriteStream, root?: string) {
     timer = undefined;
   };
   const options = () => textOptions(out, root);
-  const paint = (style: Style, text: string) => paintText(style, text, options());
+  const paint = (style: Style, text: string) => pen(options()).paint(style, text);
   /** For text that is inert already. */
   const print = (text: string) => {
     stopWaiting();

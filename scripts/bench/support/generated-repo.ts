@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { range } from "../../../util/index.js";
 
 const pathOf = (n: number) => `src/area${n % 200}/module${n}.ts`;
 
@@ -24,12 +25,11 @@ export function generateRepo(folder: string, size: number, changed: number): voi
     edited ? "from refs/heads/main\n" : "",
     ...numbers.map((n) => `M 644 inline ${pathOf(n)}\ndata <<END\n${moduleText(n, edited)}END\n`),
   ];
-  const upTo = (length: number) => Array.from({ length }, (_, n) => n);
   const input = [
-    ...commit("main", upTo(size), false),
+    ...commit("main", range(0, size - 1), false),
     ...commit(
       "topic",
-      upTo(changed).map((n) => 3 * n + 1),
+      range(0, changed - 1).map((n) => 3 * n + 1),
       true,
     ),
   ].join("");
