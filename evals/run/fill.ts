@@ -24,8 +24,9 @@ export async function fillRun<Case extends { id: string; size?: number }>(
   open: (item: Case) => Promise<Change>,
   options: FillOptions,
 ): Promise<boolean> {
-  const { folder, system, model } = options;
-  await startRun(folder, { suite, system: system.label, model: model && (await nameOf(model)) }, cases);
+  const { folder, system, model, trustModel = false } = options;
+  const ofModel = model && { model: await nameOf(model), trusted: trustModel };
+  await startRun(folder, { suite, system: system.label, ...ofModel }, cases);
   const todo: Case[] = [];
   for (const item of inShard(cases, options.shard)) {
     const earlier = await loadJson<Result>(runFiles(folder, item.id).result);

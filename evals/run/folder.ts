@@ -24,6 +24,12 @@ export async function startRun(folder: string, settings: RunSettings, cases: { i
   if (earlier && (earlier.suite !== settings.suite || describeRun(earlier) !== describeRun(settings))) {
     throw new InputError(`${folder} holds another run (${earlier.suite}: ${describeRun(earlier)}); name a new --out`);
   }
+  // Trust decides whether a model's claims count, so results with and without it cannot be mixed.
+  if (earlier?.trusted !== undefined && earlier.trusted !== settings.trusted) {
+    throw new InputError(
+      `${folder} holds a run ${earlier.trusted ? "with" : "without"} --trust-model; name a new --out`,
+    );
+  }
   await saveJson(settingsFile(folder), settings);
   for (const item of cases) await saveJson(runFiles(folder, item.id).case, item);
 }

@@ -67,6 +67,8 @@ export interface RunSettings {
   suite: "aacr" | "history" | "breakage" | "filter" | "regressions";
   system: string;
   model?: string;
+  /** The model was spared its first-use check. Older folders do not say. */
+  trusted?: boolean;
 }
 
 export interface Run<Case> extends RunSettings {
