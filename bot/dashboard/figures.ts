@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { reviewStatuses } from "../../agent/review/index.js";
+import { type ReviewEvent, reviewStatuses } from "../../agent/review/index.js";
 import { dayMs, quantile } from "../../util/index.js";
 import { type AuditEvent, eventsOf, listEvents, outcomeOf } from "../audit/index.js";
 import type { Database } from "../database.js";
@@ -18,7 +18,7 @@ export const phaseNames: Record<string, string> = {
   inspect: "Model reading",
   fix: "Fixes",
   publish: "Posting",
-};
+} satisfies Record<"queue" | "fetch" | Extract<ReviewEvent, { type: "phase" }>["phase"] | "publish", string>;
 const recent = 10;
 
 export interface Rate {
