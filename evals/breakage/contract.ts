@@ -9,8 +9,7 @@ import { type Candidate, candidateBatches } from "./candidates.js";
 import { interleaved, withId } from "./cases.js";
 import { renamed } from "./dialects.js";
 import { type ContractVariant, mentionsOf } from "./mutation.js";
-import type { Diagnostic, Oracle, Workspace } from "./oracles/index.js";
-import { oracleFor } from "./oracles/index.js";
+import { type Diagnostic, type Oracle, oracleFor, type Workspace } from "./oracles/index.js";
 import type { BreakageCase, Generating } from "./types.js";
 
 type Edited = Map<string, string>;

@@ -1,8 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { endOf, startOf } from "../../mcp-servers/run/nodes.js";
 import { findKinds, itemsOf, kindOf, type Language, languageOf, parse } from "../../mcp-servers/symbols/index.js";
-import type { Splice } from "../../util/index.js";
-import { splicedApart } from "../../util/index.js";
+import { type Splice, splicedApart } from "../../util/index.js";
 import { addedName, type Dialect, dialectOf, primitiveOf, renamed } from "./dialects.js";
 import { insert, lineStart, nodesMatching, removeLines, replace } from "./edits.js";
 
