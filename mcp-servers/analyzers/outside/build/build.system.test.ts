@@ -117,6 +117,14 @@ describe.for([
   ["cmake", { "CMakeLists.txt": "project(m C)\nadd_library(m a.c)\n" }, "a.c", "int a;\n", "int a = b;\n", 1],
   ["node", { "server/tsconfig.json": "{}" }, "server/a.ts", "export {};\n", "export let a: string = 1;\n", 1],
   ["node", { "tsconfig.json": "{}" }, "a.ts", "export {};\n", "export {};\nlet a: string = 1;\n", 2],
+  [
+    "node",
+    { "tsconfig.json": '{ "files": [], "references": [{ "path": "./app.json" }] }', "app.json": "{}" },
+    "a.ts",
+    "export {};\n",
+    "export let a: string = 1;\n",
+    1,
+  ],
 ] as const)("a build with %s", ([program, project, path, good, bad, line]) => {
   // rustup's `cargo` is on PATH even where the home folder holds no toolchain for it.
   const hollow = program === "cargo" && !process.env.CI && spawnSync("cargo", ["--version"]).status !== 0;

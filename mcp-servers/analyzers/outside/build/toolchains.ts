@@ -71,7 +71,11 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     compiles: typedScript,
     nested: "apart",
     programs: ["tsc", "node"],
-    script: `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; tsc --noEmit --pretty false "$@"`,
+    // A config that only refers to others, as Vite's does, checks nothing without `--build`, which refuses most flags.
+    script:
+      `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; ` +
+      `[ $# = 0 ] && grep -q '"files": *\\[ *]' tsconfig.json && mode=--build; ` +
+      `tsc \${mode:---noEmit} --pretty false "$@"`,
     env: (cache) => ({ PACKAGES: cache("node_modules") }),
   },
   cmake: {
