@@ -7,7 +7,7 @@ const located =
   /^(?<path>(?:[A-Za-z]:)?[^:"|]+)(?<!(?:^|[\s[T])\d+):(?<line>\d+)(?:(?::\d+)+:?|:)\s*(?<rest>[^\s:].*)$/;
 /** Ruff and rustc put the place below the message. */
 const placeBelow = /^(.+)\r?\n *--> (.+:\d+:\d+)$/gm;
-const level = /^(?:fatal )?(error|warning|note|info|style|hint)(?:\[(\w+)\])?:\s*/i;
+const level = /^(?:fatal )?(error|warning|note|help|info|style|hint)(?:\[(\w+)\])?:\s*/i;
 /** Where tools put the rule: `E501 text`, `text [Error/no-undef]`, `text [arg-type]` or `text (errcheck)`. */
 const leadingId = /^([A-Z]{1,5}\d{3,4}|invalid-syntax):? (?:\[\*\] )?/;
 const trailingId = /\s+(?:\[(?:(Error|Warning)\/)?([\w@/.,=-]+)\]|\(([A-Za-z][\w-]+)\))$/;
@@ -27,7 +27,7 @@ export function readLines(output: string): Report | undefined {
     const [leading = "", code] = leadingId.exec(rest.slice(prefix.length)) ?? [];
     const [trailing = "", eslintLevel, id, name] = (!code && trailingId.exec(rest)) || [];
     // A note without a rule of its own goes on from the line before.
-    if (word === "note" && previous && !id) {
+    if ((word === "note" || word === "help") && previous && !id) {
       previous.related?.push(...stepAt(path, line));
       continue;
     }

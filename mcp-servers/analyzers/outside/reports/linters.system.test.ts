@@ -139,6 +139,7 @@ it.each([
   ["src/a.c:3:2: It is wrong", "report medium It is wrong"],
   ["F821 Undefined name `c`\r\n --> src/a.c:3:12\r\n  |\r\n3 | b[c:1:2]\r\n", "F821 high Undefined name `c`"],
   ["error[E0308]: mismatched types\n  --> src/a.c:3:5\n", "E0308 high mismatched types"],
+  ["error[E0277]: no `T`\n --> src/a.c:3:5\nhelp: add one\n --> src/a.c:1:1\n", "E0277 high no `T`"],
 ])("reads the lines %j", async (text, wanted) => {
   const found = await imported({ "src/a.c": "int a;\nint b;\nint c;\n" }, text);
   expect(found.map((each) => `${each.fromLine} ${each.ruleId} ${each.severity} ${each.title}`)).toEqual([
@@ -146,6 +147,19 @@ it.each([
   ]);
   expect(found[0].fix).toBe("");
 });
+
+const top = { row: 1, column: 1 };
+const unreadAsJson = JSON.stringify([
+  { code: "E902", message: "not UTF-8", filename: "a.py", location: top, end_location: top },
+]);
+
+it.each(["E902 not UTF-8\n--> a.py:1:1\n", "a.py:0:1: E902 not UTF-8\n", unreadAsJson])(
+  "a file that the linter could not read is a failure: %j",
+  (text) => {
+    const failures = [{ cause: "not UTF-8", path: "a.py" }];
+    expect(parseReport({ name: "r", text })).toEqual({ diagnostics: [], failures });
+  },
+);
 
 it("tells a clean run from a failed one", () => {
   const read = (text: string) => parseReport({ name: "r", text });

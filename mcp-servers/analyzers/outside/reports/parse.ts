@@ -11,13 +11,16 @@ import { readLines } from "./lines.js";
 import { readRdjson } from "./rdjson.js";
 import { readRuff } from "./ruff.js";
 import { readSarif } from "./sarif.js";
-import type { Report } from "./types.js";
+import type { Diagnostic, Report } from "./types.js";
 import { children, readCheckstyle } from "./xml.js";
 
 const deepest = 100;
 const tooDeep = `it is nested more than ${deepest} levels deep`;
 const unknown =
   "it is not SARIF, the JSON of ESLint, Ruff or Coverity, cppcheck or Checkstyle XML, rdjson, or lines of file:line: message";
+
+/** With this code, Ruff and Flake8 say that they could not read a file. */
+const isUnread = ({ ruleId }: Diagnostic) => ruleId === "E902";
 
 /** Recognises the format from the content. What cannot be read is an `InputError`, never an empty report. */
 export function parseReport({ name, text }: { name: string; text: string }): Report {
@@ -30,7 +33,9 @@ export function parseReport({ name, text }: { name: string; text: string }): Rep
     const read = body.startsWith("<") ? readXml : /^(\{|\[\s*([{\]]|$))/.test(body) ? readJson : readLines;
     const report = read(body);
     if (!report) throw new Error(unknown);
-    return { ...report, diagnostics: report.diagnostics.map(regraded) };
+    const unread = report.diagnostics.filter(isUnread).map(({ message, path }) => ({ cause: message, path }));
+    const diagnostics = report.diagnostics.filter((each) => !isUnread(each)).map(regraded);
+    return { ...report, diagnostics, failures: [...report.failures, ...unread] };
   } catch (error) {
     throw new InputError(`cannot read the report ${name}: ${causeOf(error)}`);
   }

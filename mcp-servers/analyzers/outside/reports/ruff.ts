@@ -21,27 +21,21 @@ const diagnostic = z.object({
 /** The formats `json` and `json-lines`. */
 export function readRuff(json: unknown): Report {
   const all = z.array(diagnostic).parse(json);
-  const isUnread = ({ code }: (typeof all)[number]) => code === "E902";
-  const diagnostics = all
-    .filter((each) => !isUnread(each))
-    .map(({ code, message, filename, cell, location: start, end_location: end, url, fix }) => {
-      const edits = fix?.edits.map((each) => ({ start: each.location, end: each.end_location, text: each.content }));
-      const lines = { fromLine: start.line, toLine: lastLine(start.line, end.line, end.column) };
-      return {
-        ...{
-          tool: toolNames.ruff,
-          ruleId: code ?? "invalid-syntax",
-          message,
-          severity: "medium" as const,
-          path: filename,
-        },
-        ...(!cell && lines),
-        helpUrl: url ?? undefined,
-        fix: { words: fix?.message ?? undefined, edits: fix?.applicability === "safe" && !cell ? edits : undefined },
-      };
-    });
-  return {
-    diagnostics,
-    failures: all.filter(isUnread).map(({ message, filename }) => ({ cause: message, path: filename })),
-  };
+  const diagnostics = all.map(({ code, message, filename, cell, location: start, end_location: end, url, fix }) => {
+    const edits = fix?.edits.map((each) => ({ start: each.location, end: each.end_location, text: each.content }));
+    const lines = { fromLine: start.line, toLine: lastLine(start.line, end.line, end.column) };
+    return {
+      ...{
+        tool: toolNames.ruff,
+        ruleId: code ?? "invalid-syntax",
+        message,
+        severity: "medium" as const,
+        path: filename,
+      },
+      ...(!cell && lines),
+      helpUrl: url ?? undefined,
+      fix: { words: fix?.message ?? undefined, edits: fix?.applicability === "safe" && !cell ? edits : undefined },
+    };
+  });
+  return { diagnostics, failures: [] };
 }
