@@ -257,6 +257,20 @@ ${filler.replace(/^ /gm, "     ")}        return RATE
     expect(data.proof.runs).toEqual(["a.py:total", "a.py:rate"]);
   });
 
+  it("compares a stand-in as the value that it is given", async () => {
+    const { call } = await server(
+      { "b.py": "" },
+      { "a.py": "def order(n):\n    return n < 5, n <= 5, n >= 5, n > 5\n" },
+    );
+    const { data } = await call("run_script", {
+      path: "a.py",
+      fromLine: 2,
+      toLine: 2,
+      script: "# given n = 5\norder(n)",
+    });
+    expect(data.proof.after).toBe("returns (False, True, True, False)");
+  });
+
   it("counts a script only if it is sound and ran the cited lines", async () => {
     const code = "def half(n):\n    if n < 0:\n        return (0\n            + 1)\n    return n // 2\n";
     const { call } = await server({ "b.py": "" }, { "a.py": code });
@@ -675,6 +689,41 @@ describe("the project's tests", () => {
       (await (await server(base, { "sum.mjs": ["a + b", sum] })).run()).findings.map(({ title }) => title);
     expect(await titles("b + a")).toEqual([]);
     expect(await titles("a - b")).toEqual(["The test sound works passed, and now fails"]);
+  });
+
+  it.runIf(sandboxed("pytest"))("a test fails with its subtests", async () => {
+    const tests = `import unittest
+from calc import add
+class TestAdd(unittest.TestCase):
+    def test_each(self):
+        for b in range(3):
+            with self.subTest("a - b", b=b):
+                self.assertEqual(add(0, b), b)
+`;
+    const base = { "calc.py": "def add(a, b):\n    return a + b\n", "test_calc.py": tests };
+    const { findings } = await (await server(base, { "calc.py": ["a + b", "a - b"] })).run();
+    expect(findings).toMatchObject([
+      {
+        title: "The test TestAdd::test_each passed, and now fails",
+        why: "In test_calc.py: AssertionError: -1 != 1",
+      },
+    ]);
+  });
+
+  it.runIf(sandboxed("node"))("a test fails with the hook that comes before it", async () => {
+    const tests = `import { beforeAll, describe, expect, it } from "vitest";
+import { sum } from "./sum.mjs";
+describe("sum", () => {
+  beforeAll(() => void expect(sum(1, 2)).toBe(3));
+  it("adds", () => {});
+});
+it("passes", () => {});
+it.skip("is off", () => {});
+`;
+    const operator = { sandbox: { mounts: [realpathSync(ownPackages)] } };
+    const base = { ...source, "sum.test.mjs": tests };
+    const { findings } = await (await server(base, { "sum.mjs": ["a + b", "a - b"] }, { operator })).run();
+    expect(findings).toMatchObject([{ title: "The test sum adds passed, and now fails" }]);
   });
 
   it.runIf(sandboxed("pytest"))("a case's name may hold a dash", async () => {

@@ -21,7 +21,7 @@ export function whyNotRun(error: unknown): string {
 }
 
 /** Raise it when the same code and inputs can give another result. */
-const format = 11;
+const format = 12;
 const maxCallMegabytes = 1024;
 
 /** What all runs of one review share: the sandbox, the installed packages, the time that is left, and the store. */

@@ -205,8 +205,10 @@ class StandIn:
     __format__ = lambda self, _: str(self)
     __hash__ = lambda self: hash(self._path)
     __eq__ = lambda self, other: self._as(lambda value: value == other, show(self) == show(other))
-    __lt__ = __le__ = lambda self, other: self._as(lambda value: value < other, False)
-    __gt__ = __ge__ = lambda self, other: self._as(lambda value: value > other, True)
+    __lt__ = lambda self, other: self._as(lambda value: value < other, False)
+    __le__ = lambda self, other: self._as(lambda value: value <= other, False)
+    __gt__ = lambda self, other: self._as(lambda value: value > other, True)
+    __ge__ = lambda self, other: self._as(lambda value: value >= other, True)
     __instancecheck__ = __subclasscheck__ = lambda self, other: self._as(bool, type(other) is StandIn)
     __enter__ = __neg__ = __invert__ = __abs__ = __copy__ = __deepcopy__ = __round__ = lambda self, *_: self
     __exit__ = lambda self, *_: False

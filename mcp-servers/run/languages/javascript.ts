@@ -172,6 +172,7 @@ function testCommand({ path, text }: { path: string; text: string }, project: Pr
 }
 
 interface JestFile {
+  status?: string;
   message?: string;
   assertionResults: { fullName: string; status: string; failureMessages?: string[] }[];
 }
@@ -179,16 +180,19 @@ interface JestFile {
 function results(output: string, path: string): TestResult[] {
   const report = /^\{.*"testResults".*\}$/m.exec(output)?.[0];
   if (!report) return tapResults(output, path);
-  return (JSON.parse(report).testResults as JestFile[]).flatMap(({ message, assertionResults: tests }) =>
-    tests.length || !message
-      ? tests
-          .filter(({ status }) => status === "passed" || status === "failed")
-          .map(({ fullName, status, failureMessages: [first = "failed"] = [] }) => ({
-            name: fullName.trim(),
-            failure: status === "failed" ? first.replace(/\n\s+at .*/s, "") : undefined,
-          }))
-      : { name: path, failure: message },
-  );
+  return (JSON.parse(report).testResults as JestFile[]).flatMap(({ status, message, assertionResults: tests }) => {
+    if (!tests.length && message) return { name: path, failure: message };
+    // Vitest skips the tests after a `beforeAll` that throws, and marks only their file as failed.
+    const hookFailed = status === "failed" && tests.every((test) => test.status !== "failed");
+    const failing = hookFailed ? "skipped" : "failed";
+    const cause = hookFailed ? message || "a hook before it failed" : "failed";
+    return tests
+      .filter(({ status }) => status === "passed" || status === failing)
+      .map(({ fullName, status, failureMessages: [first = cause] = [] }) => ({
+        name: fullName.trim(),
+        failure: status === failing ? first.replace(/\n\s+at .*/s, "") : undefined,
+      }));
+  });
 }
 
 /** A test's name starts with those of its suites, as in Jest. */

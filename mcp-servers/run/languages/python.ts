@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
-import { foldersAbove, memoize } from "../../../util/index.js";
+import { foldersAbove, memoize, uniqueBy } from "../../../util/index.js";
 import { findProgram } from "../../sandbox/programs.js";
 import { runProgram } from "../../sandbox/run.js";
 import {
@@ -73,13 +73,16 @@ function testCommand({ path, text, names }: { path: string; text: string; names:
   return `COLUMNS=400 PYTHONPATH="$PWD/src:$PYTHONPATH" "$PYTHON" -m pytest ${options} "$1"`;
 }
 
+const summaryLine =
+  /^(PASSED|FAILED|ERROR|SUBFAIL.*?(?= \S+\.py::)) (.+?\.py)(?:::([^[\n]+?(?:\[.*?\])?))?(?: - (.*))?$/gm;
+
+/** From pytest 9 on, a unittest is listed as passed beside each of its subtests that failed. */
 function results(output: string, path: string): TestResult[] {
-  return [...output.matchAll(/^(PASSED|FAILED|ERROR) (.+?\.py)(?:::([^[\n]+?(?:\[.*?\])?))?(?: - (.*))?$/gm)].map(
-    ([, status, , name = path, message]) => ({
-      name,
-      failure: status === "PASSED" ? undefined : (message ?? /^E +(.*)/m.exec(output)?.[1] ?? "failed"),
-    }),
-  );
+  const all = [...output.matchAll(summaryLine)].map(([, status, , name = path, message]) => ({
+    name,
+    failure: status === "PASSED" ? undefined : (message ?? /^E +(.*)/m.exec(output)?.[1] ?? "failed"),
+  }));
+  return uniqueBy([...all.filter(({ failure }) => failure), ...all], ({ name }) => name);
 }
 
 export const python: RunLanguage = {
