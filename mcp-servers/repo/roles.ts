@@ -56,7 +56,7 @@ export const isFixture = (path: string): boolean =>
   /(^|\/)(_*(test[_-]?)?fixtures_*|testdata)\//i.test(path) || (mayBeFixture(path) && roleOf(path) === "test");
 
 /** A package such as `com/example` says nothing of what a file is for. */
-export const withoutPackage = (path: string): string => path.replace(/\/(java|kotlin)\/.*/, "/");
+const withoutPackage = (path: string): string => path.replace(/\/(java|kotlin)\/.*/, "/");
 
 const exampleFolder = "samples?|examples?|bench(marks?|es)|playgrounds?";
 const surelyExample = new RegExp(`(^|/)(${exampleFolder}|docs?)/`, "i");

@@ -14,15 +14,15 @@ const declaredIn = (files: Files, { pattern, ...more }: RouteForm): ProviderForm
   ...more,
 });
 
-/** Frameworks that route by a file's place. A folder in parentheses is a group and no part of the path. */
+/** A folder in parentheses is a group, and a file's name can end in its method. */
+const notInPath = new RegExp(`/\\([^/]*\\)|(/index)?(\\.(${verbs}))?$`, "g");
+
+/** Frameworks that route by a file's place. */
 const byPlace = (files: RegExp): ProviderForm => ({
   files,
   implicit: true,
   read(text, path): Entry[] {
-    const name = `/${files.exec(path)?.groups?.name}`.replace(
-      /\/\([^/]*\)|(\/index)?(\.(get|post|put|patch|delete))?$/g,
-      "",
-    );
+    const name = `/${files.exec(path)?.groups?.name}`.replace(notInPath, "");
     return text ? [{ name, line: 1 }] : [];
   },
 });
