@@ -12,7 +12,7 @@ const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
 export const code = endingIn([...parsed, ...holdingCode]);
-export const migrations = /migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
+export const migrations = /(?<!\bim)migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
 /** What the text of an OpenAPI file has. */
 export const apiDescription = /^[ \t]*"?(openapi|swagger)"?:/m;
 

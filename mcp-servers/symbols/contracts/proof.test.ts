@@ -39,3 +39,47 @@ test.each([
   );
   expect(await brokenContracts(change, symbols)).toHaveLength(count);
 });
+
+const dropsNick = "ALTER TABLE users DROP COLUMN nick;\n";
+
+test.each<[string, Record<string, string>, string[]]>([
+  [
+    "a rename after another alteration",
+    {
+      "alembic/a.py":
+        'op.alter_column("users", "email", nullable=False)\nop.alter_column("users", "nick", new_column_name="handle")\n',
+    },
+    ["users.nick"],
+  ],
+  [
+    "goose's way back",
+    { "migrations/2.go": 'package m\nfunc upUsers() { make() }\nfunc downUsers() { run("DROP TABLE users") }\n' },
+    [],
+  ],
+  ["Yii's way back", { "migrations/2.php": "<?php\nfunction safeDown() { $this->dropTable('users'); }\n" }, []],
+  [
+    "a way back without a mark",
+    { "migrations/2.py": 'RunSQL(\n  "CREATE TABLE users (id int)",\n  "DROP TABLE users",\n)\n' },
+    [],
+  ],
+  ["a tenth step that restores", { "V9__a.sql": dropsNick, "V10__b.sql": "ALTER TABLE users ADD nick text;\n" }, []],
+  ["a tenth step that drops", { "V9__a.sql": "UPDATE users SET a = nick;\n", "V10__b.sql": dropsNick }, ["users.nick"]],
+  [
+    "a column under a schema in brackets",
+    { "V2.sql": "ALTER TABLE [dbo].[users] DROP COLUMN [nick];\n" },
+    ["users.nick"],
+  ],
+])("what migrations take away: %s", async (_, steps, names) => {
+  const queries = 'run("SELECT email FROM users")\nrun("SELECT nick FROM users")\n';
+  const { change, symbols } = await edited({ "q.py": queries }, steps);
+  expect((await brokenContracts(change, symbols)).map(({ name }) => name)).toEqual(names);
+});
+
+test.each([
+  ["immigration/q.py", "users"],
+  ["q.py", "[dbo].[users]"],
+])("%s depends on the table %s", async (path, table) => {
+  const query = `run("SELECT id FROM ${table}")\n`;
+  const { change, symbols } = await edited({ [path]: query }, { "V2.sql": "DROP TABLE users;\n" });
+  expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ path, proven: true }] }]);
+});

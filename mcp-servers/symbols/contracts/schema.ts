@@ -14,7 +14,7 @@ const notation =
     );
 
 /** For SQL names, perhaps quoted or under a schema. */
-const sql = notation("\\s+", '(?:[\\w"`]+\\.)?["`[]?', '(?!\\w)["`\\]]?', "gim");
+const sql = notation("\\s+", '(?:[\\w"`[\\]]+\\.)?["`[]?', '(?!\\w)["`\\]]?', "gim");
 /** For the strings and symbols that are given to a migration library. */
 const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
 
@@ -25,7 +25,7 @@ const applied = new RegExp(`${migrations.source}|(^|/)v?\\d[^/]*\\.sql$|[/._-]up
 const seriesOf = (path: string) => (applied.test(path) ? path.replace(/[^/]*(\/up\.sql)?$/i, "") : undefined);
 const rollbackFile = /(^|[/._-])(down|rollback|undo|revert)(\/|\.\w+$)|(^|\/)U\d+\w*__/i;
 const rollback =
-  /^.*(\b(def|function|func|async|void|fn|const) (self\.)?down(grade)?\b|\bexports\.down\b|^[ \t]*down\s*[:(]|\+(goose|migrate) down|migrate:down|\breverse_sql\b|\.down (do|\{))/im;
+  /^.*(\b(def|function|func|async|void|fn|const) (self\.|safe)?down(grade\w*)?\b|\bfunc down(?!load)|\bexports\.down\b|^[ \t]*down\s*[:(]|^[ \t]*rollback: func|\+(goose|migrate) down|migrate:down|\breverse_sql\b|\.down (do|\{))/im;
 
 /** A migration up to the part that undoes it. */
 const forward = (text: string, path: string) =>
@@ -90,7 +90,7 @@ export const tables: Contract = {
   forward,
   applied,
   consumers: [
-    { files: anyFile, line: /\b(FROM|JOIN|INTO|UPDATE)\s+(\w+\.)?["`]?NAME(?![\w.(])/i },
+    { files: anyFile, line: /\b(FROM|JOIN|INTO|UPDATE)\s+([\w"`[\]]+\.)?["`[]?NAME(?![\w.(])/i },
     { files: code, line: /(DB::table|\bknex|__tablename__\s*=|\$table\s*=|@Table\(\s*name\s*=)[\s(]*["']NAME["']/ },
     { files: anyFile, line: /^\s*NAME(\s+\w+)?\s*$/ },
   ],
@@ -164,7 +164,7 @@ export const columns: Contract = {
     step(sql(/\bDROP (?:COLUMN (?:IF EXISTS )?|(?=\w+\s*[,;]))(?!DEFAULT\b)<NAME>/), { under: altered }),
     step(call(/(?<!batch_op\.|table\.|>|\bt\.)\b(?:drop|remove)_?column\(? <OWNER>, <NAME>/)),
     step(call(/\brename_?column\(? <OWNER>, <NAME>, <TO>/)),
-    step(call(/\bop\.alter_column\( <OWNER>, <NAME>[^;]{0,200}?(?=new_column_name)<TO>/)),
+    step(call(/\bop\.alter_column\( <OWNER>, <NAME>(?:(?!\bop\.)[^;]){0,200}?(?=new_column_name)<TO>/)),
     step(call(/(?:->|table\.|batch_op\.|\bt\.)(?:drop_?column|remove\b)\(? <NAME>/), { under: built }),
     step(call(/(?:->|table\.|\bt\.)rename(?:Column)?\(? <NAME>, <TO>/), { under: built }),
     // Django's names are those of models and fields, which need not be the database's.

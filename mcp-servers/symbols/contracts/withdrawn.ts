@@ -107,9 +107,11 @@ async function retractedIn(
     const added = addedLines(file);
     // A step that was only edited or moved has been there all along.
     const old = linesOf(file, "-");
-    return providersIn(retractions, file.path, text).filter(
-      ({ line, name }) => added.has(line) && !old.some((removed) => hasWord(removed.text, name)),
-    );
+    // A step drops what it makes itself only to undo that, or to tidy up.
+    const made = providersIn(contract.providers, file.path, text).filter((one) => added.has(one.line) && !one.doubtful);
+    return providersIn(retractions, file.path, text)
+      .filter(({ line, name }) => added.has(line) && !old.some((removed) => hasWord(removed.text, name)))
+      .filter((one) => !made.some((own) => identity(own) === identity(one)));
   });
   return found
     .filter((one) => !read.some(({ file, text }) => namesLater(one, file, text)))
@@ -123,11 +125,13 @@ async function retractedIn(
 }
 
 function namesLater({ name, path, line }: Provider, file: ChangedFile, text: string): boolean {
-  if (file.path < path) return false;
+  // `V10` runs after `V9`.
+  const order = file.path.localeCompare(path, "en", { numeric: true });
+  if (order < 0) return false;
   const added = addedLines(file);
   return splitLines(text).some((written, index) => {
     const times = added.has(index + 1) && !looksLikeComment(written) ? wordOffsets(written, name).length : 0;
-    if (file.path > path || index + 1 > line) return times > 0;
+    if (order > 0 || index + 1 > line) return times > 0;
     return index + 1 === line && times > 1;
   });
 }
