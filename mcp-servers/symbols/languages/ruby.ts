@@ -61,22 +61,28 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
   return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
 }
 
-/** `pay 3, fast: true`: the arguments run to the end of the line, or on after a comma. */
+/** No argument starts with one of these words, and each ends the arguments before it. */
+const clause = /^ (if|unless|while|until|do|and|or|then|else|elsif|when|in|rescue|ensure|end)\b(?!:)/;
+
+/** Whether a statement goes on past a line end: after an operator, or before a dot. */
+const goesOnAt = (file: SourceFile, at: number) =>
+  /([^,\s] ([-+*?:]|&&|\|\|)|\.)\s*$/.test(file.codeBefore(at)) || /^\s*&?\./.test(file.code.slice(at, at + 200));
+
+/** `pay 3, fast: true`: the arguments run to the end of the statement. */
 function argumentsEnd(file: SourceFile, start: number): number | undefined {
   const rest = file.code.slice(start, start + 2000);
   // A line that a backslash continues is not read.
   if (/^(:(?!:)|\s*(\|\||\+)?=[^=~>]|.*\\\n)/.test(rest)) return undefined;
   if (anyLetters(/(\b(alias|undef) [\w ?!]+|(?<!:):\w+[?!]?)$/).test(file.codeBefore(start, 120))) return undefined;
   // A sign with a space only before it opens an argument: `-1`, `%w[a]`, `<<~SQL`.
-  const takesArguments = anyLetters(
-    /^ +(?!(if|unless|while|until|do|and|or|then|rescue|end)\b)([\w@$"'`[(]|[:*&]+\w|<<[~-]?[A-Z"']|[-!%/][^\s=~])/,
-  ).test(file.text.slice(start, start + 200));
+  const opensArgument = anyLetters(/^ +([\w@$"'`[(]|[:*&]+\w|<<[~-]?[A-Z"']|[-!%/][^\s=~])/);
+  const takesArguments = opensArgument.test(file.text.slice(start, start + 200));
   let end = start;
   for (; takesArguments && end < file.code.length; end++) {
-    const here = file.code.slice(end, end + 8);
+    const here = file.code.slice(end, end + 10);
     if (/^[([{]/.test(here)) end = Math.max(partner(file.code, end), end);
-    else if (here.startsWith(",")) end = skipSpace(file.code, end + 1) - 1;
-    else if (/^([\n;)\]}]| (if|unless|do|and|or)\b)/.test(here)) break;
+    else if (here[0] === "," || (here[0] === "\n" && goesOnAt(file, end))) end = skipSpace(file.code, end + 1) - 1;
+    else if (/^[\n;)\]}]/.test(here) || clause.test(here)) break;
   }
   return end;
 }

@@ -31,6 +31,8 @@ export function openerBefore(code: string, at: number): number {
 
 /** As `partner`, for the `<` or `>` of type arguments; -1 where the sign is a comparison. */
 export function anglePartner(code: string, at: number): number {
+  // `0..<n` is a range.
+  if (code.endsWith("..<", at + 1)) return -1;
   const step = code[at] === "<" ? 1 : -1;
   for (let index = at, depth = 0; index >= 0 && Math.abs(index - at) < maxTypeArgumentsLength; index += step) {
     const char = code[index] ?? ";";
@@ -52,7 +54,7 @@ export function anglePartner(code: string, at: number): number {
 
 /** Commas that belong to one item: the parameters of a closure or lambda, and the targets of a comprehension. */
 const bindingList =
-  /(?:&(?:mut\s+)?)?(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda\b(?!\s*[,)=.])[^:;]*:|(?<![.:>])for\b(?:[^():]|\((?:[^()]|\([^()]*\))*\))*?(?<=[\s)\]])in\b/y;
+  /(?:&(?:mut\s+)?)?(?:async\s+)?(?:move\s+)?\|[^|]*\||lambda(?=:|\s+([\p{L}_:]|\*+[^\s*]))[^:;]*:|(?<![.:>])for\b(?:[^():]|\((?:[^()]|\([^()]*\))*\))*?(?<=[\s)\]])in\b/uy;
 
 /** The comma-separated items in a range, trimmed. */
 export function splitList(code: string, { start, end }: Range): Range[] {
