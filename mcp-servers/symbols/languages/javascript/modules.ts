@@ -109,6 +109,8 @@ export async function locate(workspace: Workspace, from: string, specifier: stri
     const bare = stem.replace(/\.[mc]?jsx?$|\/$/, "");
     // Most places are guesses, and have no folder.
     if (!byFolder.has(bare) && !byFolder.has(posix.dirname(bare))) return [];
+    // `.` and `./cart/` mean a folder, even beside a file of its name.
+    if (/(^|\/)\.{0,2}$/.test(specifier)) return ends.map((end) => posix.join(bare, "index") + end);
     const starts = byFolder.has(bare) ? [bare, posix.join(bare, "index")] : [bare];
     return [stem, ...starts.flatMap((start) => ends.map((end) => start + end))];
   });

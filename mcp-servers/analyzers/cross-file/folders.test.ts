@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { found } from "./testing/check.js";
+
+test.each([
+  [".", []],
+  ["../cart/", []],
+  ["../cart", ["cart/a.ts:1 unknown-name"]],
+])("an import of %s, where a file and a folder share a name", async (module, hits) => {
+  const files = { "cart.ts": "export const rate = 1;\n", "cart/index.ts": "export const netPrice = 1;\n" };
+  const user = `import { netPrice } from "${module}";\nconsole.log(netPrice);\n`;
+  expect(await found(files, { "cart/a.ts": user })).toEqual(hits);
+});
