@@ -3,7 +3,9 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** When a host has several addresses and all refuse, Node's error has a code and no message. */
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message || ((error as NodeJS.ErrnoException).code ?? "") : String(error);
 
 /** There is no such file. */
 export const isAbsent = (error: unknown): boolean =>

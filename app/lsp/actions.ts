@@ -9,8 +9,9 @@ import {
   type WorkspaceEdit,
 } from "vscode-languageserver";
 import { checkedOf, oneLine, replacementLines } from "../../agent/report/index.js";
+import { awaitsPatch } from "../../agent/review/fix/index.js";
 import { splitLines } from "../../mcp-servers/repo/index.js";
-import { type Edit, type Evidence, type Finding, hasFix } from "../../policies/index.js";
+import type { Edit, Evidence, Finding } from "../../policies/index.js";
 import { editsNow } from "../fixes/apply.js";
 import { indexNow, linesIfKnown } from "../fixes/locate.js";
 import { placesOf, uriOf } from "./diagnostics.js";
@@ -76,7 +77,7 @@ export async function actionsFor(
     };
     const edit = await editFor(finding, view).catch(() => undefined);
     if (edit) actions.push({ ...offer(`Fix (${checkedOf(finding)})`), edit, isPreferred: true });
-    else if (!hasFix(finding) && !finding.side) actions.push(offer("Write a fix with the model", commands.fix));
+    else if (awaitsPatch(finding)) actions.push(offer("Write a fix with the model", commands.fix));
     actions.push(...reasons.map((reason) => offer(`Dismiss, ${reason}`, commands.dismiss, reason)));
   }
   const title = "Review the change with the model";

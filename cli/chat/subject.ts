@@ -33,6 +33,7 @@ export async function openSubject(target: Target, repo: string, session: Session
       operator: session.operator,
       run: runsCode(change, session),
       store: session.store,
+      ownOnly: !session.model,
     });
     return {
       change,

@@ -15,7 +15,7 @@ export {
 } from "./languages/index.js";
 export { scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
-export { compilerOptions } from "./languages/javascript/settings.js";
+export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";

@@ -72,8 +72,7 @@ export async function fetchSource({ name, path, hub }: Source, options: ModelOpt
     }
   } catch (error) {
     signal.throwIfAborted();
-    const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
     const waysOut = "pass --model FILE.gguf, --model-url URL or --no-model, or set HF_ENDPOINT to a mirror";
-    throw new ModelError("unavailable", `cannot download ${name} (${cause}); ${waysOut}`);
+    throw new ModelError("unavailable", `cannot download ${name} (${messageOf(error)}); ${waysOut}`);
   }
 }

@@ -55,7 +55,7 @@ export function connect(url: string, apiKey = "") {
     const headers = { ...jsonHeaders(key), ...(fresh && { "cache-control": "no-cache" }) };
     const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
     const response = await client.request(root + path, { ...post, headers, signal }).catch((error) => {
-      const cause = quote(messageOf(error) || error.code);
+      const cause = quote(messageOf(error));
       throw new Interruption("unavailable", `cannot reach the model server at ${root}: ${cause}`);
     });
     if (response.statusCode < 300) return response;

@@ -7,6 +7,10 @@ import type { FixOptions } from "./options.js";
 /** A group costs about 500 tokens, and a whole review should take about 6,000. */
 const defaultGroups = 3;
 
+/** Nothing can be patched in another version than head, nor where a secret is hidden from the model. */
+export const awaitsPatch = (finding: Finding): boolean =>
+  !hasFix(finding) && !finding.side && !finding.commit && !isMasked(quoteOf(finding));
+
 /**
  * Has the model explain the most severe findings and propose patches, which are offered only once checked.
  * Every finding comes back, in its place, with its severity and fingerprint.
@@ -16,8 +20,7 @@ export async function explainAndFix(
   findings: Finding[],
   { maxGroups = defaultGroups, ...options }: FixOptions & { maxGroups?: number },
 ): Promise<Finding[]> {
-  // Nothing can be patched in another version than head, nor where a secret is hidden from the model.
-  const open = findings.filter((one) => !hasFix(one) && !one.side && !one.commit && !isMasked(quoteOf(one)));
+  const open = findings.filter(awaitsPatch);
   const results = new Map<Finding, Finding>();
   for (const group of groupFindings(open).slice(0, maxGroups)) {
     const fixed = await fixGroup(group, options);

@@ -14,6 +14,9 @@ const foundIn = (path: string, code: string) => found(declared, { [path]: `${dec
 test.each([
   ["a.cpp", "int f(int lambda) { return mix(lambda * 2, std::abs(1)); }"],
   ["a.ts", "const lambda = 1;\nmix(lambda ** 2, lambda ? 1 : 2);"],
+  ["a.cpp", "int f(int i, int n) { return mix(i<n, i>=0); }"],
+  ["a.py", "class _Config:\n    def get(self, key): ...\nConfig = _Config()\nConfig.get('a')"],
+  ["a.py", "class Meta(type):\n    def make(self, n): ...\n    def __call__(cls):\n        cls.make(1)"],
   ["a.py", "mix(lambda *a, b: 1, lambda größe, d: 2)"],
   ["a.swift", "func f(n: Int) { mix(0..<n, strict: n > 1) }"],
   ["a.rb", "pay(lambda { 1 }, key: 2)"],

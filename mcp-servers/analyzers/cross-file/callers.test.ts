@@ -247,6 +247,20 @@ test("an interface may ask for what every object or every enum has", async () =>
   expect(await found(files, { "I.java": ["}", "  String name();\n}"] })).toEqual(["B.java:1 missing-method"]);
 });
 
+test("a file is checked with the options of the config to which its tsconfig leaves it", async () => {
+  const part = (include: string, strict: boolean) =>
+    JSON.stringify({ include: [include], compilerOptions: { strict } });
+  const files = {
+    "tsconfig.json": JSON.stringify({ files: [], references: [{ path: "./node.json" }, { path: "./app.json" }] }),
+    "node.json": part("vite.config.*", true),
+    "app.json": part("src", false),
+  };
+  const text = "export const name: string = null;\n";
+  expect(await found(files, { "src/a.ts": text, "vite.config.ts": text }, true)).toEqual([
+    "vite.config.ts:1 type-error",
+  ]);
+});
+
 test("a member that ambient types may add to a standard one is only a lead", async () => {
   const text = 'import.meta.env;\nwindow.gtag();\nsetTimeout(() => {}).unref();\n"a".levy();\n';
   expect(await found({ "tsconfig.json": "{}" }, { "a.ts": text }, true)).toEqual([

@@ -71,8 +71,12 @@ export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | u
   const { call } = site;
   const { facts } = site.file;
   if (!call) return undefined;
-  const parameters = parametersFor(declaration, site);
-  return facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
+  const against = (parameters: Parameter[]) =>
+    facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
+  const problem = against(parametersFor(declaration, site));
+  // Only by its spelling does `Config.get()` seem to be called on a subclass, and not on an object.
+  const isGuess = problem && facts.dynamic && chainEndingAt(site.file, site.end).at(-2)?.name !== declaration.owner;
+  return isGuess && !against(parametersFor(declaration)) ? undefined : problem;
 }
 
 /** Whether nothing shows that a use does not fit. */

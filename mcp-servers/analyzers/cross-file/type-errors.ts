@@ -1,6 +1,5 @@
-import { posix } from "node:path";
 import { holdsLine, lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, foldersAbove, groupBy, unique, unpaired } from "../../../util/index.js";
+import { flatMapAsync, groupBy, unique, unpaired } from "../../../util/index.js";
 import { addedLines, type Change, changedFile, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
@@ -14,6 +13,7 @@ import {
   programAround,
   Resolver,
   type Side,
+  tsconfigFor,
   typedScript,
   Workspace,
 } from "../../symbols/index.js";
@@ -93,15 +93,12 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
   if (!build || change.partial || !change.files.some(holdsScript)) return { hits: [] };
   const [base, head] = [resolverAt(change, "base"), resolverAt(change, "head")];
   const affected = await affectedFiles(context, head.workspace);
-  const configs = new Set(await head.workspace.filesNamed("tsconfig.json"));
-  const configOf = (path: string) =>
-    foldersAbove(path)
-      .map((folder) => posix.join(folder, "tsconfig.json"))
-      .find((config) => configs.has(config)) ?? "";
+  const checked = affected.slice(0, maxChecked);
+  const configs = await Promise.all(checked.map((path) => tsconfigFor(head.workspace, path)));
 
   const oldPath = (path: string) => changedFile(change, path)?.oldPath ?? path;
   const hits: Hit[] = [];
-  for (const [config, paths] of groupBy(affected.slice(0, maxChecked), configOf)) {
+  for (const [config, paths] of groupBy(checked, (path) => configs[checked.indexOf(path)] ?? "")) {
     const after = await errorsIn(head, paths, config, signal);
     if (!after.errors.length) continue;
     const before = await errorsIn(base, unique(after.errors.map(({ path }) => oldPath(path))), config, signal);

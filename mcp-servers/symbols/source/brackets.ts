@@ -44,6 +44,8 @@ export function anglePartner(code: string, at: number): number {
     if (index < 0) return -1;
     if (depth === 0) {
       const [open, close] = step > 0 ? [at, index] : [index, at];
+      // `i<n, i>=0` compares, and `Map<K, V>=` declares.
+      if (code[close + 1] === "=" && /(^|[^\w:.])[a-z]\w*$/.test(code.slice(Math.max(open - 40, 0), open))) return -1;
       const hugs = anyLetters(/[\w:.]/).test(code[open - 1] ?? "") && !anyLetters(/[\w(]/).test(code[close + 1] ?? "");
       // In `Map.<K, V>of()` the name follows its type arguments.
       return open !== close && (hugs || code[close + 1] === "(" || code[open - 1] === ".") ? index : -1;

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
+import { matchesGlob } from "../../../../util/glob.js";
 import { attempt, flatMapAsync, foldersAbove, memoize } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders, perWorkspace } from "../../resolve/manifests.js";
 import type { Workspace } from "../../resolve/workspace.js";
@@ -84,13 +85,7 @@ const settingsOf = perWorkspace((workspace) => memoize((folder) => settingsIn(wo
 async function settingsIn(workspace: Workspace, folder: string) {
   const beside = await workspace.filesIn(folder);
   const mains = beside.filter((path) => /^[tj]sconfig\.json$/.test(basename(path)));
-  const referenced = await flatMapAsync(mains, async (path) =>
-    [(await jsonIn(workspace)(path))?.references ?? []]
-      .flat()
-      .map((reference) => join(folder, String(reference?.path)))
-      // One in another folder is met on the way up from its own files.
-      .filter((other) => beside.includes(other)),
-  );
+  const referenced = await flatMapAsync(mains, (path) => referencesOf(workspace, path));
   const configs = await Promise.all([...mains, ...referenced].map((path) => tsconfig(workspace, path)));
   const bundled = await flatMapAsync(beside, (path) => aliasesIn(workspace, path));
   const { imports } = (await jsonIn(workspace)(join(folder, "package.json"))) ?? {};
@@ -103,6 +98,30 @@ async function settingsIn(workspace: Workspace, folder: string) {
     ...imported(name).flatMap((target) => (target.startsWith(".") ? join(folder, target) : [])),
   ];
   return [{ match, bases: configs.flatMap((config) => basesIn(config, folder)) }];
+}
+
+/** The configs beside a tsconfig to which it refers. One in another folder is met on the way up from its own files. */
+async function referencesOf(workspace: Workspace, path: string): Promise<string[]> {
+  const beside = await workspace.filesIn(dirname(path));
+  return [(await jsonIn(workspace)(path))?.references ?? []]
+    .flat()
+    .map((reference) => join(dirname(path), String(reference?.path)))
+    .filter((other) => beside.includes(other));
+}
+
+/** The config that sets a file's options: the nearest, or one to which that leaves the file, as Vite's does. */
+export async function tsconfigFor(workspace: Workspace, path: string): Promise<string> {
+  const configs = await workspace.filesNamed("tsconfig.json");
+  const nearest = foldersAbove(path)
+    .map((folder) => join(folder, "tsconfig.json"))
+    .find((config) => configs.includes(config));
+  if (!nearest || (await jsonIn(workspace)(nearest))?.files?.length !== 0) return nearest ?? "";
+  for (const config of await referencesOf(workspace, nearest)) {
+    const { files, include = files ?? ["**"] } = (await jsonIn(workspace)(config)) ?? {};
+    const globs = [include].flat().map((glob) => join(dirname(config), String(glob)));
+    if (attempt(() => matchesGlob(path, globs))) return config;
+  }
+  return nearest;
 }
 
 /** The options of a tsconfig, over those of the files that it extends. */
