@@ -106,6 +106,9 @@ async function postThreads(forge: Forge, pull: PullRequest, comments: InlineComm
   for (const comment of comments) await accepted([comment]);
 }
 
+/** With these, a forge refuses a status for good. */
+export const statusRefusals = [400, 403, 404, 422];
+
 /**
  * Sets a commit's statuses from the standings of the open requests at it. `own` is that of the request that `at` names;
  * there is none if it has left the commit. Returns false if the forge has no place for that request's status yet.

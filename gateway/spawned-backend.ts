@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { stat } from "node:fs/promises";
 import { execa } from "execa";
 import { partsOf } from "../agent/model/embedded/source.js";
-import { InputError, messageOf, sha256 } from "../util/index.js";
+import { fileVersion, InputError, messageOf, sha256 } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
 import { UpstreamError } from "./errors.js";
 import { freePort } from "./free-port.js";
@@ -32,7 +31,7 @@ const silenceMs = 120_000;
 export async function spawnedBackend({ model, program, args, idleSeconds, log }: SpawnOptions): Promise<Backend> {
   const taken = args.find((arg) => reserved.test(arg));
   if (taken) throw new InputError(`the gateway sets llama-server's ${taken.split("=")[0]} itself`);
-  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fingerprint))), args]);
+  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fileVersion))), args]);
   await identify().catch((error) => {
     throw new InputError(`cannot use the model ${model}: ${messageOf(error)}`);
   });
@@ -126,13 +125,6 @@ export async function spawnedBackend({ model, program, args, idleSeconds, log }:
       await run?.stop();
     },
   };
-}
-
-/** Changes when the file is replaced, without reading tens of gigabytes. */
-async function fingerprint(path: string): Promise<unknown> {
-  const stats = await stat(path);
-  if (!stats.isFile()) throw new Error("it is not a file");
-  return [path, stats.size, stats.mtimeMs, stats.ino];
 }
 
 /** The first error is the cause; the later ones only follow from it. */

@@ -21,6 +21,8 @@ export const bySeverity = (a: { severity: Severity }, b: { severity: Severity })
 export const atLeast = (severity: Severity, floor: Severity): boolean =>
   bySeverity({ severity }, { severity: floor }) <= 0;
 
+export const oneLower = (severity: Severity): Severity => severities[severities.indexOf(severity) + 1] ?? "low";
+
 export const barsApproval = ({ severity }: { severity: Severity }): boolean => atLeast(severity, "medium");
 
 /** A dismissal or a note covers its own kind of fault, at its severity or below. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
@@ -38,6 +38,13 @@ export const notUtf8 = (name: string): InputError =>
 /** In the unit in which a limit of this size is set. */
 export const sizeText = (bytes: number): string =>
   bytes % 1e7 ? `${Number((bytes / 2 ** 20).toFixed(1))} MiB` : `${bytes / 1e6} MB`;
+
+/** Changes when the file is written or replaced, and costs no reading. */
+export async function fileVersion(path: string) {
+  const stats = await stat(path);
+  if (!stats.isFile()) throw new Error("it is not a file");
+  return { path: await realpath(path), size: stats.size, modified: stats.mtimeMs, inode: stats.ino };
+}
 
 export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 

@@ -2,6 +2,8 @@ import type { Message } from "./types.js";
 
 export const thoughtStart = "<think>";
 export const thoughtEnd = "</think>";
+/** The tags that models put around their thoughts, as alternatives of a pattern. */
+export const thoughtTags = "think|thinking|seed:think";
 
 export interface Turn {
   role: "system" | "user" | "assistant";

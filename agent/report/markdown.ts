@@ -15,7 +15,7 @@ import {
   gapsOf,
   inDetail,
   intentOf,
-  leftOutOf,
+  leftOutNote,
   outcomeOf,
   placeOf,
   proofOf,
@@ -131,10 +131,10 @@ const listed = (title: string, findings: Finding[]) =>
 
 export function reviewMarkdown(review: Report): string {
   const { scope, findings, coverage } = review;
-  const leftOut = leftOutOf(review);
+  const leftOut = leftOutNote(review);
   return paragraphs(
     `## Proofmark: ${coverage.files.length || findings.length ? outcomeOf(review) : "Nothing was reviewed"}`,
-    scope && inertMarkdown(`Reviewed ${scope.text}.${leftOut ? ` Left out: ${leftOut}` : ""}`),
+    scope && inertMarkdown(`Reviewed ${scope.text}.${leftOut ? ` ${leftOut}` : ""}`),
     gistMarkdown(review),
     findings.length && table(findings),
     accountMarkdown(review),

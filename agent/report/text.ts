@@ -13,6 +13,7 @@ import {
   gapsOf,
   inDetail,
   intentOf,
+  leftOutLabel,
   leftOutOf,
   numbered,
   scopeText,
@@ -26,7 +27,7 @@ const mostSteps = 10;
 export function reviewText(review: Report, options: TextOptions = {}): string {
   const { paint, wrap, labelled } = pen(options);
   const { findings, coverage, since } = review;
-  const leftOut = labelled("Left out:", leftOutOf(review));
+  const leftOut = labelled(leftOutLabel, leftOutOf(review));
   const notes = review.notes.flatMap((note) => labelled("Note:", note));
   const short = inOneLine(review, options);
   if (short) return [wrap(short), ...leftOut, ...sinceText(review, options), ...notes].join("\n");
@@ -72,7 +73,7 @@ function inOneLine(review: Report, options: TextOptions): string | undefined {
   if (!coverage.files.length) return `${paint(["bold", "yellow"], "Nothing was reviewed:")} no change in ${scope}.`;
   if (readNoFile(review) || (build && build.status !== "passed")) return;
   if (provenance.model && verdict !== "approve") return undefined;
-  const tally = oneLine(coverageOf(review).replace(/^(\d+) of \d+ files reviewed/, (_, read) => plural(+read, "file")));
+  const tally = oneLine(coverageOf(review, true));
   return provenance.model
     ? `${paint(["bold", "green"], "Approved")} ${scope}: ${tally}.`
     : `${paint("bold", "No findings")} in ${scope}: ${tally}, no model.`;

@@ -29,10 +29,10 @@ export const intentOf = ({ intent }: Review): string | undefined =>
     unclear: "Whether it does what its description says is unclear.",
   }[intent.matches];
 
-export function coverageOf({ coverage, suppressed, preExisting, build }: Review): string {
+export function coverageOf({ coverage, suppressed, preExisting, build }: Review, isShort = false): string {
   const tally = (status: FileCoverage["status"]) => coverage.files.filter((file) => file.status === status).length;
   const parts = [
-    `${tally("reviewed")} of ${coverage.files.length} files reviewed`,
+    isShort ? plural(tally("reviewed"), "file") : `${tally("reviewed")} of ${coverage.files.length} files reviewed`,
     tally("skipped") && `${tally("skipped")} skipped`,
     tally("unreviewed") && `${tally("unreviewed")} unreviewed`,
     suppressed.length && `${suppressed.length} waived`,
@@ -100,6 +100,13 @@ export const behavioursShown = 5;
 
 export const leftOutOf = ({ scope }: Pick<Review, "scope">): string | undefined =>
   scope?.leftOut.length ? `${scope.leftOut.join("; ")}.` : undefined;
+
+export const leftOutLabel = "Left out:";
+
+export const leftOutNote = (review: Pick<Review, "scope">): string | undefined => {
+  const text = leftOutOf(review);
+  return text && `${leftOutLabel} ${text}`;
+};
 
 /** What was checked of a finding's patch. */
 export function checkedOf({ checked, reanalyzed, tool }: Finding): string {

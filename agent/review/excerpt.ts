@@ -1,8 +1,8 @@
 import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
 import { type Definition, looksLikeComment } from "../../mcp-servers/symbols/index.js";
-import { holdsLine } from "../../policies/index.js";
 import { range, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/index.js";
+import { functionAround } from "./definitions.js";
 
 /** Some lines of one changed file, in order, as the model will read them. */
 export interface Excerpt {
@@ -19,12 +19,17 @@ const widest = 24;
 const longestComment = 4;
 
 /** One excerpt for each hunk. Hunks in one function become one when the function is short enough to show whole. */
-export function excerptsOf(file: ChangedFile, headText: string, functions: Definition[], widenBy = widest): Excerpt[] {
+export function excerptsOf(
+  file: ChangedFile,
+  headText: string,
+  definitions: Definition[],
+  widenBy = widest,
+): Excerpt[] {
   const head = splitLines(headText);
   const diff = linesOf(file);
   const inDiff = new Set(diff.filter(({ kind }) => kind !== "-").map(({ newLine }) => newLine));
   const around = new Set(
-    diff.filter(({ kind }) => kind !== " ").map(({ newLine }) => functions.findLast((one) => holdsLine(one, newLine))),
+    diff.filter(({ kind }) => kind !== " ").map(({ newLine }) => functionAround(definitions, newLine)),
   );
 
   const extra = new Set<number>();

@@ -33,10 +33,11 @@ export async function excerptsFor(
   const excerpts: Excerpt[] = [];
   for (const file of sortedBy(files, ({ path }) => path)) {
     const canWiden = widen && !change.partial && file.status !== "added";
-    const functions = canWiden ? (await definitionsIn(tools, file.path)).filter(({ kind }) => kind === "function") : [];
-    const text = functions.length ? ((await change.head.read(file.path)) ?? "") : "";
-    const wide = excerptsOf(file, text, functions);
-    excerpts.push(...(wide.every((one) => excerptTokens(one) <= budget) ? wide : excerptsOf(file, text, functions, 0)));
+    const definitions = canWiden ? await definitionsIn(tools, file.path) : [];
+    const text = definitions.length ? ((await change.head.read(file.path)) ?? "") : "";
+    const wide = excerptsOf(file, text, definitions);
+    const fits = wide.every((one) => excerptTokens(one) <= budget);
+    excerpts.push(...(fits ? wide : excerptsOf(file, text, definitions, 0)));
   }
   return excerpts.flatMap((excerpt) => split(excerpt, budget));
 }

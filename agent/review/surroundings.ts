@@ -2,7 +2,7 @@ import { type Change, changedFile, linesOf, readLines } from "../../mcp-servers/
 import { holdsLine, type Span, textAt } from "../../policies/index.js";
 import { memoize } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
-import { definitionsIn } from "./definitions.js";
+import { definitionsIn, functionAround } from "./definitions.js";
 
 /** Some lines of head. `lines` and `around` include the lines that the change removed there. */
 export interface Surroundings {
@@ -44,7 +44,7 @@ export function surroundingsIn(change: Change, tools: Tools): SurroundingsOf {
         ...editsIn(from, to).flatMap(({ kind, text }) => (kind === "-" ? text : [])),
       ].join("\n");
     const holders = definitions.filter((each) => holdsLine(each, fromLine));
-    const holder = holders.findLast(({ kind }) => kind === "function");
+    const holder = functionAround(definitions, fromLine);
     const around = holder
       ? textOf(holder.fromLine, Math.max(holder.toLine + 1, toLine))
       : textOf(fromLine - margin, toLine + margin);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type FilterSetting, type Finding, type Span, severities } from "../../policies/index.js";
+import { type FilterSetting, type Finding, oneLower, type Span } from "../../policies/index.js";
 import { singleLine } from "../../util/index.js";
 import type { Call, Conversation } from "../conversation/index.js";
 import { prompt } from "../prompt.js";
@@ -44,9 +44,7 @@ export async function weigh(
     claims: claims.map((claim, index) => {
       const verdict = doubted.length ? verdicts[index] : undefined;
       if (!verdict) return claim;
-      const severity = verdict.overstated
-        ? (severities[severities.indexOf(claim.severity) + 1] ?? "low")
-        : claim.severity;
+      const severity = verdict.overstated ? oneLower(claim.severity) : claim.severity;
       return { ...claim, severity, confidence: verdict.confidence };
     }),
     // A lead's severity is the rule's, or the team's, to set.

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserver";
 import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/exports/entries.js";
-import { leftOutOf, oneLine, type Report } from "../../agent/report/index.js";
+import { leftOutNote, oneLine, type Report } from "../../agent/report/index.js";
 import { isCodeLeftOut } from "../../mcp-servers/repo/index.js";
 import { type Evidence, type Finding, ruleIdOf } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
@@ -67,8 +67,8 @@ export function troubleIn(review: Report): string | undefined {
   const more = gaps.length > mostGaps ? ` (and ${gaps.length - mostGaps} more)` : "";
   // Edited settings leave no code unread, and would put a warning on every file for as long as the branch lives.
   const code = review.scope?.leftOut.filter(isCodeLeftOut) ?? [];
-  const leftOut = leftOutOf({ scope: { text: "", leftOut: code } });
-  const parts = [gaps.slice(0, mostGaps).join(". ") + more, leftOut && `Left out: ${leftOut}`];
+  const leftOut = leftOutNote({ scope: { text: "", leftOut: code } });
+  const parts = [gaps.slice(0, mostGaps).join(". ") + more, leftOut];
   return parts.filter(Boolean).join(". ") || undefined;
 }
 

@@ -1,4 +1,4 @@
-import { leftOutOf } from "../../agent/report/index.js";
+import { leftOutNote } from "../../agent/report/index.js";
 import { serverTools } from "../../agent/tools/index.js";
 import { type Change, type ChangeSource, openChange, openSnapshotChange } from "../../mcp-servers/repo/index.js";
 import type { Tool } from "../../mcp-servers/tool.js";
@@ -47,10 +47,9 @@ export async function liveTools(source: ChangeSource, { operator, localGuideline
       version.tools ??= toolsOf(version.change);
       const tool = (await version.tools).find((each) => each.name === name) as Tool;
       const { text, data } = await tool.run(args, signal);
-      const leftOut = aboutChange.has(name) && leftOutOf(change);
-      if (!leftOut) return { text, data };
+      const note = aboutChange.has(name) && leftOutNote(change);
+      if (!note) return { text, data };
       // Some clients read only the text, and some only the data.
-      const note = `Left out: ${leftOut}`;
       const notes = Array.isArray(data.notes) && { notes: [note, ...data.notes] };
       return { text: `${note}\n${text}`, data: { ...data, ...notes } };
     } finally {

@@ -4,7 +4,9 @@ import { prompt } from "../../agent/prompt.js";
 import { placeOf } from "../../agent/report/index.js";
 import { type Finding, quoteOf, reaches } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
+import type { NewEvent } from "../audit/index.js";
 import type { Database } from "../database.js";
+import { hintOpen } from "../jobs/index.js";
 import { yieldsToNotes } from "./dismissals.js";
 
 /** A reviewer's reason for a dismissal, kept for the whole repository. It reaches as far as that finding's category and severity. */
@@ -34,9 +36,17 @@ export async function addNote(db: Database, repo: string, note: Note): Promise<v
     .execute();
 }
 
+/** A note is a fact of every request in its repository, so they are all woken. */
 export async function removeNote(db: Database, repo: string, id: string): Promise<void> {
   await db.deleteFrom("notes").where("repo", "=", repo).where("id", "=", id).execute();
+  await hintOpen(db, repo);
 }
+
+/** What the audit record says of a note that is removed. */
+export const removalOf = ({ repo: _, ...note }: Note & { repo?: string }, by: string): NewEvent => ({
+  kind: "note",
+  data: { ...note, by, action: "removed" },
+});
 
 /**
  * The first note that the model takes to answer the finding. Notes are shown only here, after the review: among its

@@ -4,9 +4,9 @@ import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
 import { bearerKey, sameSecret } from "../../util/index.js";
 import { type AuditEvent, append, eventKinds, latestEvents, listEvents, loadTrace, originsOf } from "../audit/index.js";
-import { notesOf, removeNote } from "../conversation/index.js";
+import { notesOf, removalOf, removeNote } from "../conversation/index.js";
 import type { Database, RequestKey } from "../database.js";
-import { hint, hintOpen, waitingJobs } from "../jobs/index.js";
+import { hint, waitingJobs } from "../jobs/index.js";
 import { shippedRules } from "../publish/index.js";
 import { loadRecord } from "../request/record.js";
 import { figuresOf } from "./figures.js";
@@ -96,13 +96,9 @@ export function dashboardRoutes(db: Database, adminKey?: string): Hono {
       const form = await c.req.parseBody();
       const note = (await notesOf(db)).find(({ repo, id }) => repo === form.repo && id === form.id);
       if (!note) return c.text("No such note.\n", 404);
-      const { repo, ...data } = note;
       await db.transaction().execute(async (transaction) => {
-        await removeNote(transaction, repo, note.id);
-        await append(transaction, { repo }, [
-          { kind: "note", data: { ...data, by: "the operator", action: "removed" } },
-        ]);
-        await hintOpen(transaction, repo);
+        await removeNote(transaction, note.repo, note.id);
+        await append(transaction, { repo: note.repo }, [removalOf(note, "the operator")]);
       });
       return c.redirect("./", 303);
     })

@@ -1,4 +1,4 @@
-import { type ChangedFile, type DiffLine, type Hunk, isMachineMade } from "../../mcp-servers/repo/index.js";
+import { type ChangedFile, type DiffLine, type Hunk, isFileOf, isMachineMade } from "../../mcp-servers/repo/index.js";
 import { type Finding, holdsLine, type Span } from "../../policies/index.js";
 import { range, unique } from "../../util/index.js";
 import type { Footing, Reviewed } from "../facts.js";
@@ -8,7 +8,7 @@ import { shortHash } from "../marker.js";
 /** The part of a span that a forge will take a comment on: lines of one hunk, on one side. */
 function locate(span: Span, files: ChangedFile[]): { anchor: Anchor; hunk: Hunk; changed: boolean } | undefined {
   const side = span.side ?? "head";
-  const file = files.find(({ path, oldPath }) => span.path === path || (side === "base" && span.path === oldPath));
+  const file = files.find((each) => isFileOf(span, each));
   // Forges do not agree on how to name an unchanged line of the base side, so only removed lines are used there.
   const inSpan = ({ kind, oldLine, newLine }: DiffLine) =>
     side === "head" ? kind !== "-" && holdsLine(span, newLine) : kind === "-" && holdsLine(span, oldLine);

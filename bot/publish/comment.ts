@@ -87,8 +87,12 @@ const listedPlace = new RegExp(String.raw`^- (?:\*\*\w+:\*\* )?(\[.* \(\`(${fing
 
 /** A posted comment's text, with a line on top that says what became of it and a word on each settled place. */
 export function withOutcome(text: string, banner: string | undefined, words: Map<string, string>): string {
-  const marked = text
-    .replace(/^> \*\*.*\s*/, "")
-    .replace(listedPlace, (_, place, id) => (words.has(id) ? `- **${words.get(id)}:** ${place}` : `- ${place}`));
-  return paragraphs(banner && `> ${banner}`, marked);
+  const marked = text.replace(listedPlace, (_, place, id) =>
+    words.has(id) ? `- **${words.get(id)}:** ${place}` : `- ${place}`,
+  );
+  return withBanner(marked, banner);
 }
+
+/** A posted text with this quoted line on top, in place of an earlier one. */
+export const withBanner = (text: string, banner: string | undefined): string =>
+  paragraphs(banner && `> ${banner}`, text.replace(/^> \*\*.*\s*/, ""));

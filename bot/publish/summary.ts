@@ -16,7 +16,7 @@ import { plural, shortCommit } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
-import { commitName, linkedPlace, publicText, shortText } from "./comment.js";
+import { commitName, linkedPlace, publicText, shortText, withBanner } from "./comment.js";
 import { forPublic } from "./private.js";
 import { blockers, standingOf } from "./status.js";
 import { mustBeKept, type Placement } from "./threads.js";
@@ -43,8 +43,8 @@ export function summaryBody(facts: Facts, placement: Placement): string | undefi
   }
   if (progress.kind !== "reviewed") {
     const now = progress.kind === "due" ? `Waiting for the review of ${commitName(pull.head)}.` : progress.why;
-    const earlier = old && withoutMarker(old.comment.body).replace(/^> .*\s*/, "");
-    return earlier && withMarker(marker, `> **${now}** What follows is from an earlier review.\n\n${earlier}`);
+    const earlier = old && withoutMarker(old.comment.body);
+    return earlier && withMarker(marker, withBanner(earlier, `**${now}** What follows is from an earlier review.`));
   }
 
   const { id, review, hunks } = progress.reviewed;

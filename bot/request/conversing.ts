@@ -11,6 +11,7 @@ import {
   findingIn,
   inertAnswer,
   type Response,
+  removalOf,
   removeNote,
   respond,
   type Situation,
@@ -79,13 +80,13 @@ async function act(visit: Visit, said: Utterance, now: Case, commands: Utterance
   const finding = ([...add, ...remove][0]?.mark ?? findingIn(said.thread, situation))?.fingerprint;
   const events: NewEvent[] = canWrite(access) ? [{ kind: "command", finding, data }] : [];
   if (remember) events.push({ kind: "note", finding, data: { ...remember, action: "added" } });
-  if (forget) events.push({ kind: "note", data: { ...forget, by, action: "removed" } });
+  if (forget) events.push(removalOf(forget, by));
   await visit.save(events, async (transaction) => {
     await changeDismissals(transaction, job, { add, remove });
     if (remember) await addNote(transaction, job.repo, remember);
     if (forget) await removeNote(transaction, job.repo, forget.id);
     // These are facts of every request in the repository.
-    if (forget || [...add, ...remove].some(({ until }) => until)) await hintOpen(transaction, job.repo);
+    if ([...add, ...remove].some(({ until }) => until)) await hintOpen(transaction, job.repo);
   });
 }
 

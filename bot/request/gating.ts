@@ -8,7 +8,7 @@ import { refused } from "../forges/index.js";
 import { sendAlert } from "../gate/alert.js";
 import { contested, decide, type GateFacts } from "../gate/decide.js";
 import { blockers, wasTouched } from "../publish/index.js";
-import type { Reconciled } from "../reconcile.js";
+import { type Reconciled, statusRefusals } from "../reconcile.js";
 import type { Case } from "./case.js";
 import { holdsOwnCommit } from "./fixing.js";
 import type { Visit } from "./visit.js";
@@ -20,7 +20,7 @@ type Shown = Pick<Reconciled, "placement" | "statusError">;
 /** Gathers the facts, records the gate's decision and acts on it. */
 export async function runGate(visit: Visit, settings: MergeSettings, now: Case, shown: Shown) {
   // A passing fault ends the job, which is then tried again.
-  if (shown.statusError && !refused(shown.statusError, 400, 403, 404, 422)) throw shown.statusError;
+  if (shown.statusError && !refused(shown.statusError, ...statusRefusals)) throw shown.statusError;
   const facts = await gather(visit, settings, now, shown);
   let decision: Decision = facts ? decide(facts) : { action: "person", reasons: ["the review failed"] };
   const isNew = await record(visit, decision, facts);

@@ -3,7 +3,7 @@ import type { RequestKey } from "../database.js";
 import { ifRefused } from "../forges/index.js";
 import { hasWork, hint } from "../jobs/index.js";
 import { standingOf } from "../publish/index.js";
-import { type Peers, reconcileStatuses } from "../reconcile.js";
+import { type Peers, reconcileStatuses, statusRefusals } from "../reconcile.js";
 import type { Repository } from "../repositories.js";
 import { commitsCounting, hasStatus, setCounted } from "../statuses.js";
 import { readCase } from "./case.js";
@@ -33,7 +33,7 @@ export async function leaveCommits({ shared, repository, job, pull }: Visit): Pr
   for (const commit of await commitsCounting(shared.db, job)) {
     if (pull.state === "open" && pull.head === commit) continue;
     // After a force-push, the forge may no longer know the commit.
-    const ifUnknown = ifRefused([400, 403, 404, 422], false);
+    const ifUnknown = ifRefused(statusRefusals, false);
     await reconcileStatuses(peersIn(shared, repository), { commit, number: job.number }).catch(ifUnknown);
     await setCounted(shared.db, job, commit, false);
   }

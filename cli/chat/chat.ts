@@ -1,7 +1,7 @@
 import { Discussion, wordsOnly } from "../../agent/chat/index.js";
 import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
-import { leftOutOf, numbered, phaseTexts } from "../../agent/report/index.js";
+import { leftOutNote, numbered, phaseTexts } from "../../agent/report/index.js";
 import type { Dismissal } from "../../agent/review/index.js";
 import { standingOf } from "../../agent/review/index.js";
 import { dismissalFor } from "../../agent/review/waivers.js";
@@ -51,8 +51,8 @@ export class Chat {
       }
     }
     const subject = await openSubject(target, this.repo, this.session);
-    const leftOut = !review && !quiet && leftOutOf(subject.change);
-    if (leftOut) this.screen.say(`Left out: ${leftOut}`, "yellow");
+    const leftOut = !review && !quiet && leftOutNote(subject.change);
+    if (leftOut) this.screen.say(leftOut, "yellow");
     if (review && subject.identity !== this.state.identity) {
       this.screen.say('The change is no longer what was reviewed, so its findings are gone. Say "review".', "yellow");
     }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { addUsage } from "../../agent/model/index.js";
-import { formatReview, leftOutOf, numbered, scopeText } from "../../agent/report/index.js";
+import { formatReview, leftOutNote, numbered, scopeText } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
 import { sourceNamedBy } from "../../mcp-servers/repo/index.js";
 import { InputError, messageOf } from "../../util/index.js";
@@ -22,10 +22,8 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   const { change, tools, policy, request: pull } = subject;
   if (!change.files.length) {
     await subject.close();
-    const leftOut = leftOutOf(change);
-    throw new InputError(
-      `there is nothing to review in ${scopeText(change)}${leftOut ? `. Left out: ${leftOut}` : ""}`,
-    );
+    const leftOut = leftOutNote(change);
+    throw new InputError(`there is nothing to review in ${scopeText(change)}${leftOut ? `. ${leftOut}` : ""}`);
   }
   const isSame = JSON.stringify(target) === JSON.stringify(chat.state.target);
   await chat.moveTo(isSame ? chat.state : { ...newState(target), dismissals: chat.state.dismissals }, subject);

@@ -37,3 +37,10 @@ it("tests a team's rule before it is committed", async () => {
     stdout: expect.stringContaining("misses the invalid example"),
   });
 });
+
+it("does not take a repository that git refuses for none, which would skip the team's rules", async () => {
+  const repo = createRepo();
+  repo.commit({ "a.txt": "a\n" });
+  const result = await proofmark(["rules", "test"], { cwd: repo.dir, env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" } });
+  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("git cannot open") });
+});

@@ -40,12 +40,12 @@ async function list(filter: string | undefined, flags: Flags): Promise<void> {
 }
 
 async function explain(id: string, flags: Flags): Promise<void> {
-  const { describeRule, knownRules, lintedRules, registryEntry, structuralRules } = await import(
+  const { describeRule, knownRules, lintedRules, registryEntry, ruleNamed, structuralRules } = await import(
     "../../mcp-servers/analyzers/index.js"
   );
   const policy = await policyOf(flags);
   const rules = knownRules(policy);
-  const rule = rules.find((each) => each.id.toLowerCase() === id.toLowerCase());
+  const rule = ruleNamed(rules, id);
   if (!rule) throw await noSuchRule(id, rules);
   const examples = [...structuralRules(policy), ...lintedRules()].find((each) => each.id === rule.id)?.examples;
   if (flags.format === "json") return printLines([JSON.stringify({ ...registryEntry(rule), examples }, null, 2)]);
@@ -72,10 +72,9 @@ async function test(filter: string | undefined, flags: Flags): Promise<void> {
 
 /** From the working tree, so that a rule can be tried before it is committed. Outside a repository, the defaults. */
 async function policyOf({ repo }: Flags): Promise<Policy> {
-  const { git, openSnapshotChange } = await import("../../mcp-servers/repo/index.js");
+  const { findRepository, openSnapshotChange } = await import("../../mcp-servers/repo/index.js");
   const { barePolicy, loadPolicy } = await import("../../policies/index.js");
-  const inRepository = () => git(["rev-parse", "--git-dir"], { cwd: "." }).then(Boolean, () => false);
-  if (repo === undefined && !(await inRepository())) return barePolicy();
+  if (repo === undefined && !(await findRepository("."))) return barePolicy();
   await using change = closing(await openSnapshotChange(repo ?? "."));
   return await loadPolicy(change.head);
 }

@@ -4,7 +4,7 @@ import { parseSettings } from "../../policies/index.js";
 import { InputError, isFolder } from "../../util/index.js";
 import { loadText, saveText } from "../files.js";
 import { type Comment, commentsIn, type Run, type System, wasReviewed } from "../run/index.js";
-import { commentedSchema, identify, type PullRequest, readComment } from "./dataset.js";
+import { commentedSchema, identified, type PullRequest, readComment } from "./dataset.js";
 
 const commentFile = ({ repository, number }: PullRequest) => `comments_${basename(repository)}_${number}.txt`;
 
@@ -53,11 +53,8 @@ export async function importedComments(source: string, pulls: PullRequest[]): Pr
       if (text !== undefined) found.set(pull.id, parseTagged(text, file));
     }
   } else {
-    for (const entry of parseSettings(z.array(commentedSchema), (await loadText(source)) ?? "[]", source)) {
-      const { id } = identify(entry.githubPrUrl);
-      if (found.has(id)) throw new InputError(`${source} lists ${entry.githubPrUrl} twice`);
-      found.set(id, entry.comments.map(readComment));
-    }
+    const entries = parseSettings(z.array(commentedSchema), (await loadText(source)) ?? "[]", source);
+    for (const [{ id }, { comments }] of identified(entries, source)) found.set(id, comments.map(readComment));
   }
   if (!pulls.some(({ id }) => found.has(id))) throw new InputError(`${source} has no comments on these pull requests`);
   return {

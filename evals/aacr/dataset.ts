@@ -78,6 +78,17 @@ export function identify(url: string): Pick<PullRequest, "id" | "repository" | "
   return { id: fileName(`${flatName(repository)}-${number}`), repository, number: Number(number) };
 }
 
+/** Each entry of a file in the dataset's format, with the pull request that it is about. */
+export function identified<Entry extends { githubPrUrl: string }>(entries: Entry[], file: string) {
+  const seen = new Set<string>();
+  return entries.map((entry) => {
+    const identity = identify(entry.githubPrUrl);
+    if (seen.has(identity.id)) throw new InputError(`${file} lists ${entry.githubPrUrl} twice`);
+    seen.add(identity.id);
+    return [identity, entry] as const;
+  });
+}
+
 /**
  * `source` is a folder or a base URL that holds the dataset's two files, or one such file.
  * A download is kept under `downloads`, so that a resumed run meets the same data.
@@ -90,21 +101,15 @@ export async function loadDataset(
   const file = await locate(source, `${part}_samples.json`, downloads);
   const text = await loadText(file);
   if (text === undefined) throw new InputError(`there is no dataset at ${file}`);
-  const pulls = new Map<string, PullRequest>();
-  for (const entry of parseSettings(datasetSchema, text, file)) {
-    const identity = identify(entry.githubPrUrl);
-    if (pulls.has(identity.id)) throw new InputError(`${file} lists ${entry.githubPrUrl} twice`);
-    pulls.set(identity.id, {
-      ...identity,
-      url: entry.githubPrUrl,
-      language: entry.project_main_language,
-      size: entry.change_line_count,
-      sourceCommit: entry.source_commit,
-      targetCommit: entry.target_commit,
-      comments: entry.comments.map(readComment),
-    });
-  }
-  return [...pulls.values()];
+  return identified(parseSettings(datasetSchema, text, file), file).map(([identity, entry]) => ({
+    ...identity,
+    url: entry.githubPrUrl,
+    language: entry.project_main_language,
+    size: entry.change_line_count,
+    sourceCommit: entry.source_commit,
+    targetCommit: entry.target_commit,
+    comments: entry.comments.map(readComment),
+  }));
 }
 
 async function locate(source: string, name: string, downloads: string): Promise<string> {

@@ -1,4 +1,3 @@
-import { basename, resolve } from "node:path";
 import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
 import {
   joinLines,
@@ -11,6 +10,7 @@ import {
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { overlaps, type Span } from "../../policies/index.js";
 import { closing, InputError, sha256 } from "../../util/index.js";
+import { originOf } from "../commits.js";
 import { shuffled } from "../random.js";
 import { analyze } from "./analyze.js";
 
@@ -34,9 +34,10 @@ export function versionsOf({ path, fromLine, toLine, files }: Span & Pick<Seeded
 
 /** `source` is a repository's folder, with `@REVISION` to pin it. The same commit and seed give the same hunks. */
 export async function seedHunks(source: string, count: number, seed: number, onHunk?: () => void) {
-  const [, repo = source, revision = "HEAD"] = /^(.+)@([^@/]+)$/.exec(source) ?? [];
-  await using pinned = closing(await openChange({ repo, base: revision, head: revision }));
-  const origin = { repository: basename(resolve(repo)), commit: pinned.head.id };
+  const [, folder = source, revision] = /^(.+)@([^@/]+)$/.exec(source) ?? [];
+  const { name, repo, commit } = await originOf(folder, revision);
+  await using pinned = closing(await openChange({ repo, base: commit, head: commit }));
+  const origin = { repository: name, commit };
   const sources = (await pinned.head.list()).filter((path) => path.endsWith(".c") && roleOf(path) === "source");
   const hunks: SeededHunk[] = [];
   for (const path of shuffled(sources, seed)) {

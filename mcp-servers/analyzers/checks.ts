@@ -24,3 +24,7 @@ export function knownRules(policy: Policy): Rule[] {
   const rules = [...allChecks.flatMap((check) => check.rules(policy)), ...Object.values(runRules)];
   return [...new Map(rules.map((rule) => [rule.id, rule])).values()];
 }
+
+/** In any letter case. Of several, the last. */
+export const ruleNamed = <R extends { id: string }>(rules: R[], id: string): R | undefined =>
+  rules.findLast((rule) => rule.id.toLowerCase() === id.trim().toLowerCase());

@@ -1,4 +1,4 @@
-export { knownRules } from "./checks.js";
+export { knownRules, ruleNamed } from "./checks.js";
 export { describeRule, registryEntry } from "./describe-rule.js";
 export { lintedRules } from "./lint/examples.js";
 export { parseReport } from "./outside/reports/parse.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { categories, certainties, type Finding, severities } from "../../policies/index.js";
 import { InputError, once } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
-import { knownRules } from "./checks.js";
+import { knownRules, ruleNamed } from "./checks.js";
 import { describeRule, registryEntry } from "./describe-rule.js";
 import { runChecks } from "./ground.js";
 import { checkPatchTool } from "./patch/tool.js";
@@ -94,9 +94,8 @@ const explainRuleTool = ({ policy }: CheckContext, run: () => Run) =>
       }),
     }),
     async run({ id }) {
-      const isWanted = (rule: { id: string }) => rule.id.toLowerCase() === id.trim().toLowerCase();
       // The run's own texts come first: an imported or licensed text is fuller than our summary.
-      const found = (await run()).rules.findLast(isWanted) ?? knownRules(policy).find(isWanted);
+      const found = ruleNamed((await run()).rules, id) ?? ruleNamed(knownRules(policy), id);
       if (!found) throw new InputError(`there is no rule "${id}"`);
       const rule = registryEntry(found);
       return { text: describeRule(rule), data: { rule } };

@@ -8,6 +8,7 @@ export {
   holdsLines,
   inDiff,
   isAddedIn,
+  isFileOf,
   linesOf,
   numberOf,
   pathOn,
@@ -15,6 +16,7 @@ export {
 } from "./lines.js";
 export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
+export { findRepository } from "./repository.js";
 export { isCommitId } from "./revisions.js";
 export { isExample, isFixture, isMachineMade, isSurelyExample, mayBeFixture, roleOf } from "./roles.js";
 export { isCodeLeftOut } from "./scope.js";

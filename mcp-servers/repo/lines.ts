@@ -34,9 +34,10 @@ export function holdsLines(hunk: Hunk, { fromLine, toLine, side }: Omit<Span, "p
   return start <= fromLine && toLine < start + length;
 }
 
+/** On the base side, a span may name a renamed file by its old path. */
+export const isFileOf = (span: Span, { path, oldPath }: ChangedFile): boolean =>
+  span.path === path || (span.side === "base" && span.path === oldPath);
+
 /** Whether one hunk holds all of these lines. */
 export const inDiff = (span: Span, { files }: Pick<Change, "files">): boolean =>
-  files.some(
-    ({ path, oldPath, hunks }) =>
-      (span.path === path || (span.side && span.path === oldPath)) && hunks.some((hunk) => holdsLines(hunk, span)),
-  );
+  files.some((file) => isFileOf(span, file) && file.hunks.some((hunk) => holdsLines(hunk, span)));

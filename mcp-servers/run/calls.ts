@@ -1,5 +1,14 @@
 import type { SgNode } from "@ast-grep/napi";
-import { findKinds, itemsOf, kindOf, type Language, type Parameter, parse, type SourceFile } from "../symbols/index.js";
+import {
+  type Declaration,
+  findKinds,
+  itemsOf,
+  kindOf,
+  type Language,
+  type Parameter,
+  parse,
+  type SourceFile,
+} from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
 import type { Input } from "./types.js";
 
@@ -78,7 +87,12 @@ export function inputIn(source: string, callable: Callable, calling: Calling): I
 }
 
 /** Whether a script at the end of a file has this name from the language or from the module. */
-export const isDefined = (name: string, file: SourceFile, calling: Calling): boolean =>
+export const isDefined = (
+  name: string,
+  file: SourceFile,
+  calling: Pick<Calling, "isGlobal">,
+  except?: Declaration,
+): boolean =>
   calling.isGlobal(name, file) ||
   file.importsAs(name).length > 0 ||
-  file.declarations.some((declaration) => !declaration.parent && declaration.name === name);
+  file.declarations.some((one) => one !== except && !one.parent && one.name === name);

@@ -3,9 +3,11 @@ import type { OperatorConfig } from "../../policies/index.js";
 
 type Limits = OperatorConfig["sandbox"];
 
+export const prlimit = "/usr/bin/prlimit";
+
 /** The kernel's limits, set inside the sandbox. A limit on address space would stop Java, Go and Node from starting. */
 export const limitCommand = ({ memoryMegabytes, processes }: Limits): string[] => [
-  "/usr/bin/prlimit",
+  prlimit,
   "--core=0",
   `--data=${memoryMegabytes * 2 ** 20}`,
   `--nproc=${processes}`,

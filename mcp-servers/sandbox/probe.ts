@@ -1,3 +1,4 @@
+import { prlimit } from "./limits.js";
 import { findProgram } from "./programs.js";
 import { noEnv, runProgram } from "./run.js";
 
@@ -10,7 +11,7 @@ const namespaces = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--d
 export async function probeSandbox(): Promise<SandboxProbe> {
   const bwrap = await findProgram("bwrap");
   if (!bwrap) return { available: false, detail: "bubblewrap (bwrap) is not installed" };
-  const trial = ["--ro-bind", "/", "/", "--proc", "/proc", "--size", "4096", "--tmpfs", "/tmp", "/usr/bin/prlimit"];
+  const trial = ["--ro-bind", "/", "/", "--proc", "/proc", "--size", "4096", "--tmpfs", "/tmp", prlimit];
   let cause = "";
   // Forbidding nested namespaces needs bubblewrap 0.8 and a writable /proc/sys.
   for (const isolation of [[...namespaces, "--disable-userns"], namespaces]) {

@@ -13,7 +13,7 @@ export {
   possibleLanguages,
   spacingMatters,
 } from "./languages/index.js";
-export { scriptEndings, typedScript } from "./languages/javascript/index.js";
+export { isScriptFunction, scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
 export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";

@@ -1,7 +1,6 @@
 import { createReadStream } from "node:fs";
-import { realpath, stat } from "node:fs/promises";
 import { text } from "node:stream/consumers";
-import { InputError, messageOf, sha256 } from "../../../util/index.js";
+import { fileVersion, InputError, messageOf, sha256 } from "../../../util/index.js";
 import { defaultContextSize } from "../defaults.js";
 import { causeOf, startLlama } from "./llama.js";
 import type { Prompter } from "./prompter.js";
@@ -23,15 +22,14 @@ const unusable = (path: string, why: string, Kind = InputError) =>
 /** Changes whenever the file does, and costs no reading. */
 export async function fileKey(path: string): Promise<string> {
   const parts = await Promise.all(
-    partsOf(path).map(async (part) => {
-      const stats = await stat(part).catch((error) => {
+    partsOf(path).map((part) =>
+      fileVersion(part).catch((error) => {
         throw unusable(part, error.code === "ENOENT" ? "there is no such file" : messageOf(error));
-      });
-      if (!stats.isFile()) throw unusable(part, "it is not a file");
-      return { path: await realpath(part), size: stats.size, modified: stats.mtimeMs };
-    }),
+      }),
+    ),
   );
-  return sha256(parts).slice(0, 32);
+  // Each start of a container can give the same file another inode.
+  return sha256(parts.map(({ inode: _, ...rest }) => rest)).slice(0, 32);
 }
 
 /** Loads the tokenizer and the chat template but no weights, and makes sure that the file is a whole chat model. */

@@ -1,6 +1,6 @@
 import { Listener } from "../listener.js";
 import { replySampling, thoughtSampling } from "../sampling.js";
-import { contentOf, toTurns } from "../turns.js";
+import { contentOf, thoughtEnd, thoughtStart, toTurns } from "../turns.js";
 import {
   addUsage,
   type Message,
@@ -98,7 +98,7 @@ export class Exchange {
       seat,
       ({ thought, text }) => thought.trim() !== "" && text.trim() !== "",
     );
-    const content = (thought.trim() || text).replace(/<\/?think>/g, "").trim();
+    const content = (thought.trim() || text).replaceAll(thoughtStart, "").replaceAll(thoughtEnd, "").trim();
     if (content) return { turns: [...asked, { role: "assistant", content }, askForReply], tokens: usage.outputTokens };
     quirks.skipsThoughts = true;
     return inWords ? undefined : this.think(seat);

@@ -1,12 +1,16 @@
+import { thoughtTags } from "../turns.js";
+
 /**
  * A server looks for special tokens in the whole rendered prompt, so reviewed code could end the user's turn and
  * speak as the system. An invisible character after the first bracket keeps such text from matching.
  */
 const joiner = "\u2060";
-/** A server does not list its vocabulary, so these are the forms of the known families, and all that `unwrap.ts` reads. */
+/** A server does not list its vocabulary, so these are the forms of the known families. */
 const forms = [
   /<[|｜][^\s<>]{1,40}>|<\w{1,40}\|>/,
-  /<\/?(s|bos|eos|think|thinking|seed:\w{1,40}|tool_call|tool_response|start_of_turn|end_of_turn)>/,
+  new RegExp(
+    String.raw`</?(${thoughtTags}|s|bos|eos|seed:\w{1,40}|tool_call|tool_response|start_of_turn|end_of_turn)>`,
+  ),
   /\[\/?(INST|THINK|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS)\]/,
 ];
 const special = new RegExp(forms.map(({ source }) => source).join("|"), "g");

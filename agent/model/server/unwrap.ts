@@ -1,9 +1,10 @@
 // A server that has no parser for the model's markup, or ignores the schema, wraps a reply that is otherwise right.
 import { escapeBareQuotes, isJson } from "../quotes.js";
+import { thoughtTags } from "../turns.js";
 
 /** Each matches from the start of the text to the end of the thoughts, or of the text while they go on. */
 const thoughts = [
-  /^\s*<(think|thinking|seed:think)>.*?(<\/\1>\s*|$)/s,
+  new RegExp(String.raw`^\s*<(${thoughtTags})>.*?(</\1>\s*|$)`, "s"),
   /^\s*\[THINK\].*?(\[\/THINK\]\s*|$)/s,
   // Gemma's channel, and gpt-oss's.
   /^\s*<\|channel>thought.*?(<channel\|>\s*|$)/s,

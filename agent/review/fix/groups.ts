@@ -1,6 +1,6 @@
-import { bySeverityThenPlace, type Finding, holdsLine, type Span } from "../../../policies/index.js";
+import { bySeverityThenPlace, type Finding, type Span } from "../../../policies/index.js";
 import type { Tools } from "../../tools/index.js";
-import { definitionsIn } from "../definitions.js";
+import { definitionsIn, functionAround } from "../definitions.js";
 
 /** Findings of one rule, close enough for one explanation and one patch, in line order. */
 export type Group = [Finding, ...Finding[]];
@@ -33,9 +33,7 @@ export async function linesAround(group: [Span, ...Span[]], lineCount: number, t
   const toLine = Math.min(Math.max(...group.map((each) => each.toLine)), fromLine + maxShownLines);
   if (!tools) return { from: fromLine, to: Math.min(toLine, lineCount) };
 
-  const around = (await definitionsIn(tools, path, undefined, signal)).findLast(
-    (each) => each.kind === "function" && holdsLine(each, fromLine) && holdsLine(each, toLine),
-  );
+  const around = functionAround(await definitionsIn(tools, path, undefined, signal), fromLine, toLine);
   if (around && around.toLine - around.fromLine < maxShownLines) return { from: around.fromLine, to: around.toLine };
   return { from: Math.max(1, fromLine - marginLines), to: Math.min(lineCount, toLine + marginLines) };
 }

@@ -7,6 +7,7 @@ import { findProgram } from "../../sandbox/programs.js";
 import {
   type Declaration,
   importedBy,
+  isScriptFunction,
   kindOf,
   type Resolver,
   type SourceFile,
@@ -14,8 +15,9 @@ import {
   typedScript,
   typings,
 } from "../../symbols/index.js";
+import { isDefined } from "../calls.js";
 import { nodeOf } from "../nodes.js";
-import { functionKinds, isFunction, withProbes } from "./probes.js";
+import { isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 /** Nearest first. A mount that is named after a project's folder serves that folder, and another one the top. */
@@ -102,11 +104,7 @@ function callableOf(declaration: Declaration): Callable | undefined {
     .replace(/[^\w$]+|^(?=\d)/g, "_")
     .replace(/_+/g, "_");
   if (!lifted || /\bsuper\b|\.#/.test(node.text()) || /\b[gs]et\s+$/.test(prefix)) return undefined;
-  const isTaken =
-    reserved.test(lifted) ||
-    lifted in globalThis ||
-    file.importsAs(lifted).length > 0 ||
-    file.declarations.some((other) => other !== declaration && !other.parent && other.name === lifted);
+  const isTaken = reserved.test(lifted) || isDefined(lifted, file, { isGlobal }, declaration);
   return {
     symbol: name ? symbol : lifted,
     name: isTaken ? `${lifted}_` : lifted,
@@ -117,9 +115,12 @@ function callableOf(declaration: Declaration): Callable | undefined {
   };
 }
 
+const isGlobal = (name: string) =>
+  name in globalThis || /^(null|true|false|window|document|location|history)$/.test(name);
+
 const callablesOf = memoize(
   ({ scopes }: SourceFile) =>
-    scopes.declarations.flatMap((one) => (functionKinds.test(one.syntax) && callableOf(one)) || []),
+    scopes.declarations.flatMap((one) => (isScriptFunction(one.syntax) && callableOf(one)) || []),
   new WeakMap(),
 );
 
@@ -237,7 +238,7 @@ export const javascript: RunLanguage = {
       collections: ["array", "object"],
     },
     isInert: (statement) => /^(interface|type_alias)_declaration$|_signature$/.test(kindOf(statement)),
-    isGlobal: (name) => name in globalThis || /^(null|true|false|window|document|location|history)$/.test(name),
+    isGlobal,
     errorsCaughtIn: (code) => (/\bcatch\b/.test(code) ? ['new Error("failed")'] : []),
     lambda: (expression) => `() => (${expression})`,
     clues: [

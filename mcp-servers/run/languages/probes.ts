@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced, unique } from "../../../util/index.js";
-import { findKinds, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
+import { findKinds, isScriptFunction, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
 import { endOf, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
@@ -13,8 +13,7 @@ interface Wrap {
   drops?: number;
 }
 
-export const functionKinds = /^(arrow_function|method_definition|(generator_)?function(_expression|_declaration)?)$/;
-export const isFunction = (node: SgNode): boolean => functionKinds.test(kindOf(node));
+export const isFunction = (node: SgNode): boolean => isScriptFunction(kindOf(node));
 const isStatement = (node: SgNode) => /_(statement|declaration)$/.test(kindOf(node));
 
 /** A JavaScript or TypeScript file that tells the harness which lines run, and lets a script use its private names. */

@@ -1,5 +1,5 @@
 import type { XmlElement } from "@rgrove/parse-xml";
-import type { Category, Severity } from "../../../../policies/index.js";
+import { type Category, oneLower } from "../../../../policies/index.js";
 import { toolNames } from "../programs.js";
 import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
 import { children } from "./xml.js";
@@ -48,8 +48,6 @@ export function readCppcheck(results: XmlElement): Report {
   return report;
 }
 
-const oneLower: Record<Severity, Severity> = { critical: "high", high: "medium", medium: "low", low: "low" };
-
 /**
  * Makes cppcheck's SARIF say what its XML says. There the place of the fault comes last, a file that it gave up on
  * is one more result, and everything with a CWE is a security fault of the next higher severity, even a matter of style.
@@ -59,7 +57,7 @@ export function mendCppcheckSarif({ diagnostics, failures }: Report): Report {
     !gaveUp.test(ruleId) && ruleId !== "misra-config" && severity !== "low";
   const mended = diagnostics.filter(isFault).map(({ category, related = [], ...each }): Diagnostic => {
     const trace = [...stepAt(each.path, each.fromLine), ...related].reverse();
-    const severity = category === "security" || each.severity === "medium" ? oneLower[each.severity] : each.severity;
+    const severity = category === "security" || each.severity === "medium" ? oneLower(each.severity) : each.severity;
     return { ...each, ...trace[0], related: trace.slice(1), severity };
   });
   const unread = diagnostics.filter(({ ruleId }) => gaveUp.test(ruleId));

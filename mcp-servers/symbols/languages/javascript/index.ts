@@ -147,3 +147,6 @@ export const scriptEndings = [javascript, typescript, tsx].flatMap(({ extensions
 
 /** A path that ends as TypeScript does. */
 export const typedScript = endingIn([...typescript.extensions, ...tsx.extensions]);
+
+/** Whether nodes of this kind are functions. The kinds that TypeScript adds have no body. */
+export const isScriptFunction = (kind: string): boolean => javascript.declarations[kind]?.kind === "function";
