@@ -20,7 +20,7 @@ export { environmentNames, sitePackages } from "./languages/python/libraries.js"
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { findKinds, parse, spanOf } from "./parse.js";
-export { moduleName, stemOf } from "./paths.js";
+export { endingIn, moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";

@@ -19,6 +19,7 @@ export const nearestFirst = (paths: string[], to: string): string[] =>
     .sort((a, b) => b.shared - a.shared)
     .map(({ path }) => path);
 
-export const endingIn = (extensions: string[]): RegExp => new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`);
+export const endingIn = (extensions: string[], flags?: string): RegExp =>
+  new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`, flags);
 
 export const lineKey = ({ path, line }: { path: string; line: number }): string => `${path} ${line}`;

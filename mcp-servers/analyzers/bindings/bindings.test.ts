@@ -151,6 +151,17 @@ describe("unused variables", () => {
     ).toEqual([]);
   });
 
+  it.each([
+    ["a.cpp", ["1: The function `tidy` is never used"]],
+    ["a.hpp", []],
+    ["a.inl", []],
+    ["a.ipp", []],
+    ["a.h++", []],
+    ["a.H", []],
+  ])("calls a static function unused only where no other file includes it: %s", async (path, expected) => {
+    expect(await said("unused-variable", {}, { [path]: "static int tidy() { return 1; }\n" })).toEqual(expected);
+  });
+
   it("is not misled by a case inside a directive", async () => {
     const code =
       "class A { void F(object v) { switch (v) {\ncase int:\nreturn;\n#if NET8\ncase DateOnly day:\nUse(day);\nreturn;\n#endif\n} } }\n";

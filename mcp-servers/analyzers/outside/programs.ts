@@ -1,7 +1,12 @@
 import { findProgram } from "../../sandbox/programs.js";
+import { cExtensions, cppHeaders, cppSources } from "../../symbols/languages/c-extensions.js";
+import { endingIn } from "../../symbols/paths.js";
 
 /** The analyzers that a review runs by itself, and the files that each reads. */
-export const lintable = { cppcheck: /\.(c|cc|cpp|cxx|h|hh|hpp|hxx)$/i, shellcheck: /\.(sh|bash)$/i };
+export const lintable = {
+  cppcheck: endingIn([...cExtensions, ...cppSources, ...cppHeaders], "i"),
+  shellcheck: /\.(sh|bash)$/i,
+};
 
 /** What findings call them, whether they come from a report or from our own run. */
 export const toolNames = { cppcheck: "Cppcheck", eslint: "ESLint", ruff: "Ruff", shellcheck: "ShellCheck" } as const;

@@ -8,6 +8,7 @@ import { offsetsOf } from "../source/expressions.js";
 import { anyLetters } from "../source/letters.js";
 import { kindOf } from "../source/nodes.js";
 import { capturesOf } from "../source/words.js";
+import { cExtensions, cppExtensions, cppFragments, cppHeaders } from "./c-extensions.js";
 import { startsWithThis } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -89,6 +90,8 @@ function plainLocals(node: SgNode): SgNode[] {
   });
 }
 
+const header = endingIn(["h", ...cppHeaders, ...cppFragments], "i");
+
 const checks: CheckFacts = {
   rulePacks: ["c"],
   spacingMatters: false,
@@ -96,7 +99,7 @@ const checks: CheckFacts = {
   imports: undefined,
   locals: { declaration: plainLocals },
   isPrivate: ({ file, owner, prefix }) =>
-    !/\.h\w*$/.test(file.path) &&
+    !header.test(file.path) &&
     owner === undefined &&
     /\bstatic\b/.test(prefix) &&
     // A macro can paste a name together, and included code can use it.
@@ -106,9 +109,6 @@ const checks: CheckFacts = {
   naming: { functions: "camelCase", hasStyle: ({ syntax }) => syntax === "preproc_def" },
   routes: [],
 };
-
-const cppHeaders = ["hh", "hpp", "hxx", "h++", "inl", "ipp"];
-const header = new RegExp(endingIn(["h", ...cppHeaders]), "i");
 
 function isLinked({ file, prefix, kind, shape, syntax, start, owner }: Declaration): boolean {
   if (header.test(file.path) || owner !== undefined) return true;
@@ -128,7 +128,7 @@ async function mayOutlive(workspace: Workspace, { name, kind, file }: Declaratio
 
 export const c: Facts = {
   grammar: "@ast-grep/lang-c",
-  extensions: ["c", "h"],
+  extensions: cExtensions,
   family: "c",
   declarations: {
     function_declarator: {
@@ -194,7 +194,7 @@ export const c: Facts = {
 export const cpp: Facts = {
   ...c,
   grammar: "@ast-grep/lang-cpp",
-  extensions: ["cc", "cpp", "cxx", "c++", ...cppHeaders],
+  extensions: cppExtensions,
   claims: { extension: "h", text: /^\s*(class\s+\w|namespace\s+\w|template\s*<|public:)/m },
   declarations: {
     ...c.declarations,

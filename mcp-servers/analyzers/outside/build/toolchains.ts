@@ -2,7 +2,7 @@ import type { toolchains as names } from "../../../../policies/index.js";
 import { pickBy } from "../../../../util/index.js";
 import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
-import { goOffline, typedScript } from "../../../symbols/index.js";
+import { endingIn, goOffline, languages, typedScript } from "../../../symbols/index.js";
 
 export type ToolchainName = (typeof names)[number];
 
@@ -21,7 +21,7 @@ interface Toolchain {
 }
 
 const jvm = /\.(java|kt|scala|groovy)$/;
-const native = /\.([ch](c|h|pp|xx)?|cu|m|mm|s)$/i;
+const native = endingIn([...languages.c.extensions, ...languages.cpp.extensions, "cu", "m", "mm", "s"], "i");
 
 /** In order of detection: a Makefile often only wraps one of the others. */
 export const toolchains: Record<ToolchainName, Toolchain> = {
