@@ -270,3 +270,12 @@ test("a member that ambient types may add to a standard one is only a lead", asy
     "a.ts:4 type-error",
   ]);
 });
+
+test.each([{}, { types: [] }, { types: ["*"] }])(
+  "types that are not installed are no error: %j",
+  async (compilerOptions) => {
+    const files = { "tsconfig.json": JSON.stringify({ compilerOptions }) };
+    const text = '$("a");\nBun.file("a");\n"a".levy();\n';
+    expect(await found(files, { "a.ts": text }, true)).toEqual(["a.ts:3 type-error"]);
+  },
+);

@@ -17,6 +17,7 @@ import {
   typedScript,
   Workspace,
 } from "../../symbols/index.js";
+import { missingTypesCodes } from "../ambient-types.js";
 import { hunkTouching, isTouched } from "../changed-code.js";
 import type { CheckContext, CheckResult, Hit } from "../types.js";
 import { certainty, headerOf, labelOf } from "./judge.js";
@@ -29,7 +30,7 @@ const holdsScript = ({ path }: { path: string }) => familyOf(path) === "javascri
 /** These follow from the libraries and ambient types that a snapshot lacks: unknown modules and names, implicit `any`. */
 const isNoise = (code: number) =>
   (code >= 7000 && code < 8000) ||
-  [2304, 2307, 2503, 2552, 2578, 2580, 2582, 2591, 2593, 2688, 2792, 2875, 2882, 18046].includes(code);
+  [...missingTypesCodes, 2304, 2307, 2503, 2552, 2578, 2792, 2875, 2882, 18046].includes(code);
 
 /** Ambient types add members to the standard ones, as in `import.meta.env`, `window.gtag` and Node's timers. */
 const mayBeAmbient = /on type '(ImportMeta|Window\b.*|typeof globalThis|ErrorConstructor)'|'unref' does not exist/;

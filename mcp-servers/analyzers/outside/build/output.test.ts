@@ -16,4 +16,6 @@ it.each([
   "java.net.UnknownHostException: packages.example",
   "java.lang.OutOfMemoryError: Java heap space",
   "  Could NOT find ZLIB (missing: ZLIB_LIBRARY)",
+  "a.ts(1,1): error TS2867: Cannot find name 'Bun'. Do you need to install type definitions for Bun?",
+  "a.ts(1,1): error TS2868: Cannot find name 'Bun'. Do you need to install type definitions for Bun?",
 ])("blames it for %s", (line) => expect(readBuildOutput(line, () => true).trouble).toBe(line));

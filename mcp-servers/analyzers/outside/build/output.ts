@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { uniqueBy } from "../../../../util/index.js";
+import { missingTypesCodes } from "../../ambient-types.js";
 import type { Diagnostic } from "../reports/types.js";
 import { buildRule } from "./rule.js";
 
@@ -24,8 +25,9 @@ const environmentTrouble = new RegExp(
     "in offline mode|offline mode \\(|could not resolve|could not be resolved|non-resolvable|no cached version",
     "no matching package|failed to download|failed to load source|attempting to make an HTTP request",
     "GOPROXY=off|missing go\\.sum entry|no required module provides|GOTOOLCHAIN=local|error NU1\\d{3}|NETSDK1045",
+    `error TS(${missingTypesCodes.join("|")})`,
     // A name in backticks is one that rustc misses in the code.
-    "error TS(2688|7016|258[0-2]|259[1-3])|could not find (?!`)",
+    "could not find (?!`)",
     "network is unreachable|UnknownHostException: |name resolution|connection refused",
     "(invalid (target|source) release|release version \\d+ not supported)",
     ": (command )?not found$|^make.*: No such file or directory$|cannot find -l",
