@@ -4,6 +4,9 @@ import { escapeRegex, sharedEnds } from "../../util/index.js";
 /** A file's name up to its first dot, unless that opens it. */
 export const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, "");
 
+/** `PriceList` and `lib/price_list.rb` give the same. */
+export const plainStem = (name: string): string => stemOf(name).replaceAll("_", "").toLowerCase();
+
 /** What other files call a module when they import it. */
 export function moduleName(path: string): string {
   const stem = posix.basename(path).replace(/\.[^.]*$/, "");

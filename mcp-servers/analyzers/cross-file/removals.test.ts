@@ -330,6 +330,12 @@ const lookalikes: Row[] = [
     ["b.rb:1 missing-symbol?"],
   ],
   [
+    "a Ruby file that is named after its type, in capitals, reopens nothing",
+    { "PriceList.rb": "class PriceList\nend\n", "b.rb": "PriceList.new\n" },
+    { "PriceList.rb": null },
+    ["b.rb:1 missing-symbol"],
+  ],
+  [
     "a Ruby method gains a question mark",
     { "a.rb": "class A\n  def is_stale\n  end\n  def run\n    is_stale\n  end\nend\n" },
     { "a.rb": "class A\n  def is_stale?\n  end\n  def run\n    is_stale?\n  end\nend\n" },

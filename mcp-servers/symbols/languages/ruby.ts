@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegex } from "../../../util/index.js";
-import { moduleName } from "../paths.js";
+import { plainStem } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import { partner, skipSpace } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
@@ -57,7 +57,7 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
   // It was declared only where the system has none of its own.
   if (anyLetters(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
   // A type in a file of another name may only have reopened a library's.
-  if (kind === "type" && moduleName(file.path).replaceAll("_", "") !== name.toLowerCase()) return true;
+  if (kind === "type" && plainStem(file.path) !== plainStem(name)) return true;
   return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
 }
 

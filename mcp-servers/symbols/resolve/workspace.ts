@@ -15,7 +15,7 @@ import { batched } from "../batched.js";
 import { hostOf } from "../languages/hosts.js";
 import { codeFactsOf, familyOf, languageOf } from "../languages/index.js";
 import { withRoom } from "../memory.js";
-import { nearestFirst, stemOf } from "../paths.js";
+import { nearestFirst, plainStem, stemOf } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
 import { isPresent } from "../source/declarations.js";
 import { type ImportAt, SourceFile } from "../source/source-file.js";
@@ -44,9 +44,6 @@ interface Index {
 
 const maxDeclaringFiles = 60;
 const maxNamesakes = 4;
-
-/** `PriceList` and `lib/price_list.rb` give the same. */
-const plainStem = (name: string) => stemOf(name).replaceAll("_", "").toLowerCase();
 
 /** Head as the resolver sees it: files are found by search or by name, and only those are parsed. */
 export class Workspace {
