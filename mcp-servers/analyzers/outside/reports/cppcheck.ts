@@ -1,7 +1,7 @@
 import type { XmlElement } from "@rgrove/parse-xml";
 import { type Category, oneLower } from "../../../../policies/index.js";
 import { toolNames } from "../programs.js";
-import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
+import { type Diagnostic, positive, type Report, severityOf, stepAt, unreadAsFailures } from "./types.js";
 import { children } from "./xml.js";
 
 /** With these cppcheck says that it gave up on a file. */
@@ -52,17 +52,13 @@ export function readCppcheck(results: XmlElement): Report {
  * Makes cppcheck's SARIF say what its XML says. There the place of the fault comes last, a file that it gave up on
  * is one more result, and everything with a CWE is a security fault of the next higher severity, even a matter of style.
  */
-export function mendCppcheckSarif({ diagnostics, failures }: Report): Report {
-  const isFault = ({ ruleId, severity }: Diagnostic) =>
-    !gaveUp.test(ruleId) && ruleId !== "misra-config" && severity !== "low";
+export function mendCppcheckSarif(report: Report): Report {
+  const { diagnostics, failures } = unreadAsFailures(report, ({ ruleId }) => gaveUp.test(ruleId));
+  const isFault = ({ ruleId, severity }: Diagnostic) => ruleId !== "misra-config" && severity !== "low";
   const mended = diagnostics.filter(isFault).map(({ category, related = [], ...each }): Diagnostic => {
     const trace = [...stepAt(each.path, each.fromLine), ...related].reverse();
     const severity = category === "security" || each.severity === "medium" ? oneLower(each.severity) : each.severity;
     return { ...each, ...trace[0], related: trace.slice(1), severity };
   });
-  const unread = diagnostics.filter(({ ruleId }) => gaveUp.test(ruleId));
-  return {
-    diagnostics: mended,
-    failures: [...failures, ...unread.map(({ message, path }) => ({ cause: message, path }))],
-  };
+  return { diagnostics: mended, failures };
 }

@@ -4,20 +4,29 @@ import type { Diagnostic } from "./types.js";
 type Grade = Pick<Diagnostic, "severity" | "category">;
 
 const taste: Grade = { severity: "low", category: "maintainability" };
+const crash: Grade = { severity: "high", category: "defect" };
+
+const ruffUnparsed = /^(E999|invalid-syntax)$/;
+const eslintUnparsed = /^syntax-error$/;
+
+/** With these, ESLint, Ruff and Flake8 say that their other rules did not run on the file. */
+export const isUnparsed = ({ ruleId }: Diagnostic): boolean => ruffUnparsed.test(ruleId) || eslintUnparsed.test(ruleId);
 
 const ruffGrades: [RegExp, Grade][] = [
+  [ruffUnparsed, crash],
   // These fail whenever the line runs.
-  [/^(F50[1-35-9]|F52[145]|F70\d|F82[123]|E999|invalid-syntax)$/, { severity: "high", category: "defect" }],
+  [/^(F50[1-35-9]|F52[145]|F70\d|F82[123])$/, crash],
   [/^(F50|F52|F6|PLE|B)\d+$/, { severity: "medium", category: "defect" }],
   // S101 is every `assert`.
   [/^S(?!101)\d+$/, { severity: "medium", category: "security" }],
 ];
 
 const eslintGrades: [RegExp, Grade][] = [
+  [eslintUnparsed, crash],
   // These throw whenever the line runs.
   [
-    /^(syntax-error|no-(undef|(const|import)-assign|obj-calls|this-before-super|invalid-regexp|new-native-nonconstructor)|constructor-super|react-hooks\/rules-of-hooks)$/,
-    { severity: "high", category: "defect" },
+    /^(no-(undef|(const|import)-assign|obj-calls|this-before-super|invalid-regexp|new-native-nonconstructor)|constructor-super|react-hooks\/rules-of-hooks)$/,
+    crash,
   ],
   [
     /^(security|no-unsanitized)\/|no-(implied-)?eval$|^no-(new-func|script-url)$/,

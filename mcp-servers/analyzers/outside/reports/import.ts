@@ -4,12 +4,10 @@ import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { fixReader } from "./fixes.js";
+import { isUnparsed } from "./grades.js";
 import { originOf } from "./origin.js";
 import { parseReport } from "./parse.js";
 import { type Placed, placeReport } from "./place.js";
-
-/** With these, ESLint, Ruff and Flake8 say that their other rules did not run on the file. */
-const unparsed = /^(syntax-error|invalid-syntax|E999)$/;
 
 /** A report describes head alone, so the diff decides what is new. No diagnostic is dropped. */
 export async function importReports({ reports = [], change, operator }: CheckContext): Promise<CheckResult> {
@@ -39,7 +37,7 @@ export async function importReports({ reports = [], change, operator }: CheckCon
         result.hits.push(await withFix(hit, diagnostic.fix));
       else {
         result.preExisting.push(hit);
-        if (unparsed.test(diagnostic.ruleId) && isChanged(path)) unread.add(each);
+        if (isUnparsed(diagnostic) && isChanged(path)) unread.add(each);
       }
     }
 

@@ -11,7 +11,7 @@ import { readLines } from "./lines.js";
 import { readRdjson } from "./rdjson.js";
 import { readRuff } from "./ruff.js";
 import { readSarif } from "./sarif.js";
-import type { Diagnostic, Report } from "./types.js";
+import { type Diagnostic, type Report, unreadAsFailures } from "./types.js";
 import { children, readCheckstyle } from "./xml.js";
 
 const deepest = 100;
@@ -33,9 +33,8 @@ export function parseReport({ name, text }: { name: string; text: string }): Rep
     const read = body.startsWith("<") ? readXml : /^(\{|\[\s*([{\]]|$))/.test(body) ? readJson : readLines;
     const report = read(body);
     if (!report) throw new Error(unknown);
-    const unread = report.diagnostics.filter(isUnread).map(({ message, path }) => ({ cause: message, path }));
-    const diagnostics = report.diagnostics.filter((each) => !isUnread(each)).map(regraded);
-    return { ...report, diagnostics, failures: [...report.failures, ...unread] };
+    const { diagnostics, failures } = unreadAsFailures(report, isUnread);
+    return { ...report, diagnostics: diagnostics.map(regraded), failures };
   } catch (error) {
     throw new InputError(`cannot read the report ${name}: ${causeOf(error)}`);
   }

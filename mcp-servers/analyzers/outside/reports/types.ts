@@ -52,6 +52,13 @@ export interface Report {
   failures: { cause: string; path?: string }[];
 }
 
+/** Turns the diagnostics with which a tool says that it could not read a file into failures. */
+export function unreadAsFailures(report: Report, isUnread: (diagnostic: Diagnostic) => boolean): Report {
+  const unread = report.diagnostics.filter(isUnread).map(({ message, path }) => ({ cause: message, path }));
+  const diagnostics = report.diagnostics.filter((each) => !isUnread(each));
+  return { ...report, diagnostics, failures: [...report.failures, ...unread] };
+}
+
 const levels: [Severity, RegExp][] = [
   ["critical", /^(critical|blocker|fatal)$/i],
   ["high", /^(error|high)$/i],
