@@ -24,10 +24,14 @@ const wantedByNode = (manifest: unknown) => rangesUnder(manifest, nodeSections);
 const rootManifest = async ({ snapshot, root }: Files): Promise<unknown> =>
   JSON.parse((await snapshot.read(posix.join(root, "package.json"))) ?? "{}");
 
+/** A key that forces a version may give a range after the name, and its dependents before it: `a/b@1`, or pnpm's `a>b@1`. */
+const forcedBy = (keys: string[], separator: string) => (name: string) =>
+  keys.some((key) => `${separator}${key}@`.includes(`${separator}${name}@`));
+
 /** The names whose versions the root manifest forces, whatever a package asks for. */
 async function forcedIn(files: Files): Promise<(name: string) => boolean> {
-  const keys = entriesUnder(await rootManifest(files), ["overrides", "resolutions"]).map(([key]) => `/${key}@`);
-  return (name) => keys.some((key) => key.includes(`/${name}@`));
+  const keys = entriesUnder(await rootManifest(files), ["overrides", "resolutions"]).map(([key]) => key);
+  return forcedBy(keys, "/");
 }
 
 export const npm: LockFormat = {
@@ -72,9 +76,9 @@ export const pnpm: LockFormat = {
       name,
       textOf(at(entry, "specifier") ?? at(importer, "specifiers", name)),
     ]);
-    const forced = Object.keys(tableOf(at(lock, "overrides"))).map((key) => `>${key}@`);
+    const isForced = forcedBy(Object.keys(tableOf(at(lock, "overrides"))), ">");
     return unrepeated(wantedByNode(manifest), locked)
-      .filter(({ name }) => !at(manifest, "peerDependencies", name) && !forced.some((key) => key.includes(`>${name}@`)))
+      .filter(({ name }) => !at(manifest, "peerDependencies", name) && !isForced(name))
       .map((mismatch) => ({ ...mismatch, doubtful: !!at(lock, "pnpmfileChecksum") }));
   },
 };

@@ -23,7 +23,7 @@ import { swapIn } from "./swaps.js";
 /** Which of these lines are compiled is the build's business. */
 const conditional = /^\s*#\s*(if|el|endif)|#\[cfg/m;
 
-export function isAsWritten(declaration: Declaration): boolean {
+function isAsWritten(declaration: Declaration): boolean {
   const { plainDecorators, hidesParameters } = declaration.file.facts;
   const isWrapped = plainDecorators && !decoratorsOf(declaration).every((one) => plainDecorators.test(one));
   return !isWrapped && !conditional.test(declaration.header) && !hidesParameters(declaration);
@@ -38,8 +38,13 @@ export function isUncountable(site: Occurrence, call: Call): boolean {
   return conditional.test(text) || facts.hidesArguments(text, call, site);
 }
 
+interface Callees {
+  types: Declaration[];
+  callees: Declaration[];
+}
+
 /** All that a call can run, and the types that it makes. Both are empty when that is not known. */
-export async function calleesOf(resolver: Resolver, site: Occurrence) {
+export async function calleesOf(resolver: Resolver, site: Occurrence): Promise<Callees> {
   const meaning = await meaningOf(resolver, site);
   const named = meaning.is === "declared" && !meaning.partial ? meaning.declarations : [];
   const types = named.filter(({ kind }) => kind === "type");
@@ -53,13 +58,18 @@ async function unfitCallees(resolver: Resolver, site: Occurrence, call: Call): P
   const { types, callees } = await calleesOf(resolver, site);
   // A call that suits what the change took away is reported as that change's.
   if (!callees.length || callees.some((one) => mayFit(one, site))) return undefined;
-  if (types.length && !(await isOnlyWayToMake(resolver, types, site, call))) return undefined;
   const live = callees.filter(isPresent);
-  return live.length && live.every(isAsWritten) ? live : undefined;
+  return live.length && (await canJudge(resolver, { types, callees: live }, site, call)) ? live : undefined;
+}
+
+/** Whether the callees take what they declare, and the call has no other way to make its types. */
+export async function canJudge(resolver: Resolver, { types, callees }: Callees, site: Occurrence, call: Call) {
+  if (types.length && !(await isOnlyWayToMake(resolver, types, site, call))) return false;
+  return callees.every(isAsWritten);
 }
 
 /** Whether a type has no constructor but those that it declares. */
-export async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
+async function isOnlyWayToMake(resolver: Resolver, types: Declaration[], site: Occurrence, call: Call) {
   const { file, at } = site;
   const { constructs } = file.facts;
   if (!constructs || (constructs === "new" && !anyLetters(/\bnew\s+[\w.\\]*$/).test(file.codeBefore(at, 200))))

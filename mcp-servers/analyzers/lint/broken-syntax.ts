@@ -3,7 +3,7 @@ import { splitLines } from "../../repo/index.js";
 import { duplicateImports, importedTwice } from "../bindings/broken-imports.js";
 import { faultAt, isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
 import type { CheckContext, Hit } from "../types.js";
-import type { Linter } from "./linters.js";
+import { faultLine, type Linter } from "./linters.js";
 import { syntaxErrorIn, type Version } from "./versions.js";
 
 /** The first syntax error of a file that parsed before. */
@@ -17,7 +17,7 @@ export async function brokenSyntax(
   if (!error || syntaxErrorIn(base)) return [];
   const { file, text } = head;
   const lines = splitLines(text);
-  const line = Math.min(error.lines.at(-1) ?? 1, lines.length);
+  const line = Math.min(faultLine(error), lines.length);
   const paths = await change.head.list();
   if (isExcused(file.path, text, line) || linter.isDialect({ path: file.path, text }, lines[line - 1] ?? "", paths))
     return [];

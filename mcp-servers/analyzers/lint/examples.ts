@@ -1,6 +1,6 @@
 import { splitLines } from "../../repo/index.js";
 import { wrongAmong } from "../rule-examples.js";
-import { linters } from "./linters.js";
+import { faultLine, linters } from "./linters.js";
 import { entryFor, lintRules, ruleOf } from "./rules.js";
 import { lint } from "./run.js";
 
@@ -17,7 +17,7 @@ export const lintedRules = () =>
         const results = await lint(linter, inputs(all));
         const isReported = (code: string) =>
           results[all.indexOf(code)]?.some(
-            (message) => entryFor(linter, message, splitLines(code)[(message.lines.at(-1) ?? 1) - 1] ?? "") === entry,
+            (message) => entryFor(linter, message, splitLines(code)[faultLine(message) - 1] ?? "") === entry,
           );
         return wrongAmong(entry.examples, isReported);
       },

@@ -7,7 +7,7 @@ import { unusedVariables } from "../bindings/unused-variables.js";
 import { isAcknowledged } from "../changed-code.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext, Hit } from "../types.js";
-import type { Linter, Message } from "./linters.js";
+import { faultLine, type Linter, type Message } from "./linters.js";
 import { entryFor, ruleOf } from "./rules.js";
 import { isQuoted, isUndefinedName, judgeUndefined } from "./undefined-names.js";
 import { syntaxErrorIn, type Version } from "./versions.js";
@@ -27,8 +27,8 @@ function matchesIn(linter: Linter, version: Version): Match[] {
   if (!messages.length || syntaxErrorIn(version)) return [];
   const [lines, added] = [splitLines(text), addedLines(file)];
   return messages.flatMap((message) => {
-    const line = message.lines.findLast((each) => added.has(each)) ?? message.lines.at(-1) ?? 1;
-    const code = lines[(message.lines.at(-1) ?? 1) - 1] ?? "";
+    const line = message.lines.findLast((each) => added.has(each)) ?? faultLine(message);
+    const code = lines[faultLine(message) - 1] ?? "";
     const entry = code.length > maxLineLength ? undefined : entryFor(linter, message, code);
     if (!entry || (file.role === "test" && !entry.tests) || isMasked(message.text) || isAcknowledged(lines, line))
       return [];

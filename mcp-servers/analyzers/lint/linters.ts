@@ -18,6 +18,8 @@ export interface Message {
   helpUrl?: string;
 }
 
+export const faultLine = ({ lines }: Message): number => lines.at(-1) ?? 1;
+
 /** A linter that comes with Proofmark. It runs as a Node process of its own, in a folder of nothing but its input. */
 export interface Linter {
   name: "oxlint" | typeof toolNames.ruff;

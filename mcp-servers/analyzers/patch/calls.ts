@@ -9,7 +9,7 @@ import {
   wordsOf,
 } from "../../symbols/index.js";
 import { misfitAt, passedWords, slotsOf } from "../cross-file/fit.js";
-import { calleesOf, hasRival, isAsWritten, isOnlyWayToMake, isUncountable } from "../cross-file/wrong-calls.js";
+import { calleesOf, canJudge, hasRival, isUncountable } from "../cross-file/wrong-calls.js";
 import { Refusal } from "../edits/types.js";
 import type { ParsedPatch, Resolvers } from "./names.js";
 
@@ -58,8 +58,8 @@ function callsIn(file: SourceFile, { fromLine, toLine }: Span): Site[] {
 async function countableCallees(site: Site, { after }: Resolvers): Promise<Declaration[]> {
   if (isUncountable(site, site.call)) return [];
   const { types, callees } = await calleesOf(after, site);
-  if (types.length && !(await isOnlyWayToMake(after, types, site, site.call))) return [];
-  return callees.every((one) => one.parameters && isAsWritten(one)) ? callees : [];
+  if (!callees.every((one) => one.parameters)) return [];
+  return (await canJudge(after, { types, callees }, site, site.call)) ? callees : [];
 }
 
 const argumentsOf = ({ file, call }: Site) =>
