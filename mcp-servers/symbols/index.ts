@@ -1,6 +1,6 @@
 export { createSymbols, isBulk } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
-export { goModuleCache, goOffline, goRequirements } from "./languages/go/libraries.js";
+export { goModuleCache, goModuleFolder, goOffline, goRequirements } from "./languages/go/libraries.js";
 export {
   codeFactsOf,
   type Facts,
@@ -19,6 +19,7 @@ export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
+export { cargoRegistry } from "./languages/rust/modules.js";
 export { findKinds, parse, spanOf } from "./parse.js";
 export { endingIn, moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { mountedCache } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
-import { capturesOf, goModuleCache, goOffline } from "../../symbols/index.js";
+import { capturesOf, goModuleCache, goModuleFolder, goOffline } from "../../symbols/index.js";
 import type { RunLanguage, TestResult } from "./types.js";
 
 /** With an empty cache, Go first compiles its whole standard library. It must be able to write to the cache. */
@@ -27,7 +27,7 @@ export const go: RunLanguage = {
   async install(_, project) {
     if (!(await findProgram("go"))) return undefined;
     const folders = [
-      ...project.mounts.map((mount) => mountedCache([mount], "pkg/mod") ?? mount),
+      ...project.mounts.map((mount) => mountedCache([mount], goModuleFolder) ?? mount),
       ...[goModuleCache, ".cache/go-build"].flatMap((folder) => (project.home ? join(project.home, folder) : [])),
     ];
     const [modules = "", built = ""] = ["cache/download", "trim.txt"].map((mark) =>

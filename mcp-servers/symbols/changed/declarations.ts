@@ -3,7 +3,7 @@ import { type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { holds } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
-import { isDistinctive, wordsOf } from "../source/words.js";
+import { failingWords, isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
 import { type Subject, spanOfLine } from "./subject.js";
 
@@ -77,7 +77,7 @@ export function changedDeclarations(
   return [...subjects.values()];
 }
 
-const exits = /\b(return|yield|throw|raise|panic|bail|Err)\b/;
+const exits = new RegExp(`\\b(return|yield|${failingWords})\\b`);
 
 /** What happened to the declarations of one name. Undefined when it is nothing that a user could notice. */
 function describe(

@@ -7,12 +7,12 @@ import { meaningsOf } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
-import { indentOf } from "../source/words.js";
+import { failingWords, indentOf } from "../source/words.js";
 import type { ChangedUses, Use } from "../types.js";
 
 const limits = { calls: 60, exits: 3, conditionReach: 3 };
 
-const raises = /\b(throw|raise|panic|abort|bail|Err|reject|exit)\b/;
+const raises = new RegExp(`\\b(${failingWords}|abort|reject|exit)\\b`);
 const returns = /\breturn\b/;
 /** A failure that a caller can take for a result. */
 const returnsNothing =

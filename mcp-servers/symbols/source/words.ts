@@ -100,3 +100,6 @@ export function linesHolding(
     words.some((word) => text.includes(word) && test(text, word)) ? { path, line: index + 1, text } : [],
   );
 }
+
+/** For a pattern: the words with which a function fails. */
+export const failingWords = "throw|raise|panic|bail|Err";

@@ -2,7 +2,7 @@ import type { toolchains as names } from "../../../../policies/index.js";
 import { pickBy } from "../../../../util/index.js";
 import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
-import { endingIn, goOffline, languages, typedScript } from "../../../symbols/index.js";
+import { cargoRegistry, endingIn, goModuleFolder, goOffline, languages, typedScript } from "../../../symbols/index.js";
 
 export type ToolchainName = (typeof names)[number];
 
@@ -47,9 +47,9 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     compiles: /\.rs$/,
     programs: ["cargo", "rustc"],
     script:
-      'mkdir ~/.cargo; [ -z "$PACKAGES" ] || ln -s "$PACKAGES" ~/.cargo/registry; ' +
+      `mkdir ~/.cargo; [ -z "$PACKAGES" ] || ln -s "$PACKAGES" ~/${cargoRegistry}; ` +
       'cargo check --offline --workspace --all-targets --message-format short "$@"',
-    env: (cache) => ({ PACKAGES: cache(".cargo/registry") }),
+    env: (cache) => ({ PACKAGES: cache(cargoRegistry) }),
   },
   go: {
     marker: /^go\.mod$/,
@@ -57,7 +57,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     nested: "apart",
     programs: ["go"],
     script: 'go build -buildvcs=false "$@" ./...',
-    env: (cache) => goOffline(cache("pkg/mod")),
+    env: (cache) => goOffline(cache(goModuleFolder)),
   },
   dotnet: {
     marker: /\.(slnx?|csproj)$/,

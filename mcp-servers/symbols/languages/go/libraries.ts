@@ -3,8 +3,11 @@ import { join } from "node:path";
 import { isWithin } from "../../../../util/index.js";
 import type { Libraries } from "../facts/libraries.js";
 
+/** In any GOPATH. */
+export const goModuleFolder = "pkg/mod";
+
 /** In the user's home. */
-export const goModuleCache = "go/pkg/mod";
+export const goModuleCache = `go/${goModuleFolder}`;
 
 /** The environment in which Go fetches neither modules nor a toolchain. */
 export const goOffline = <Folder>(cache: Folder) => ({ GOPROXY: "off", GOTOOLCHAIN: "local", GOMODCACHE: cache });

@@ -7,6 +7,7 @@ import type { Facts } from "../facts/index.js";
 import type { Shape } from "../facts/syntax.js";
 import { saysExtends, saysInterface } from "../facts/types.js";
 import { checks } from "./checks.js";
+import { scriptExtensions } from "./extensions.js";
 import { isGlobal } from "./globals.js";
 import { modules } from "./modules.js";
 
@@ -30,7 +31,7 @@ const classShape: Shape = {
 
 export const javascript: Facts = {
   grammar: "JavaScript",
-  extensions: ["js", "jsx", "mjs", "cjs"],
+  extensions: scriptExtensions.javascript,
   family: "javascript",
   functionKeyword: "function",
   declarations: {
@@ -99,7 +100,7 @@ const inTypeBody = (node: SgNode) =>
 export const typescript: Facts = {
   ...javascript,
   grammar: "TypeScript",
-  extensions: ["ts", "mts", "cts"],
+  extensions: scriptExtensions.typescript,
   declarations: {
     ...shared,
     abstract_class_declaration: classShape,
@@ -136,7 +137,7 @@ export const typescript: Facts = {
 export const tsx: Facts = {
   ...typescript,
   grammar: "Tsx",
-  extensions: ["tsx"],
+  extensions: scriptExtensions.tsx,
   literals: javascript.literals,
   // A rule for TypeScript is meant for its components too.
   checks: { ...typescript.checks, aliases: ["typescript", ...typescript.extensions] },

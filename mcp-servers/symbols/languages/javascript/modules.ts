@@ -8,6 +8,7 @@ import { anyLetters } from "../../source/letters.js";
 import type { SourceFile } from "../../source/source-file.js";
 import type { Libraries } from "../facts/libraries.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
+import { endings } from "./extensions.js";
 import { splitSpecifier, stemsOf } from "./settings.js";
 
 /** `{ a, b as c }`, or `{ a, b: c }` after `require`. */
@@ -96,7 +97,6 @@ async function soleExport(workspace: Workspace, path: string): Promise<string | 
   return file && offsetsOf(file, "exports").length === 1 ? file.imports.find(({ whole }) => whole)?.member : undefined;
 }
 
-const endings = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts"];
 const platforms = [".native", ".ios", ".android", ".web"];
 
 export async function locate(workspace: Workspace, from: string, specifier: string): Promise<Meaning> {

@@ -25,7 +25,10 @@ const crates = packageFolders("Cargo.toml", (text) => {
   return crateName(cargo?.lib?.name ?? cargo?.package?.name);
 });
 
-const cache = ".cargo/registry/src";
+/** In the user's home. */
+export const cargoRegistry = ".cargo/registry";
+
+const cache = `${cargoRegistry}/src`;
 const fetchedCrates: Libraries = {
   marker: "Cargo.lock",
   within: { cache },
