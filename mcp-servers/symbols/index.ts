@@ -23,7 +23,7 @@ export { cargoRegistry } from "./languages/rust/modules.js";
 export { findKinds, parse, spanOf } from "./parse.js";
 export { endingIn, moduleName, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
-export { type Holder, holderOf, variantsOf } from "./resolve/holders.js";
+export { type Holder, holderOf, topLevelNames, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";
 export { hasCatchAll, isTranslatedFor, writtenParents } from "./resolve/members.js";
 export {

@@ -8,6 +8,7 @@ import {
   type Leftovers,
   type Resolver,
   suits,
+  topLevelNames,
 } from "../../symbols/index.js";
 import { accepts } from "./fit.js";
 
@@ -90,8 +91,8 @@ export async function withdrawnExports(resolver: Resolver): Promise<{ name: stri
       const source = item.local === "*" ? await resolver.names.imported(base, item) : undefined;
       if (!source) return [{ name: item.local, from }];
       const file = source.is === "module" && source.path ? await resolver.workspace.file(source.path) : undefined;
-      const passed = file?.declarations.filter((one) => !one.parent && isExported(one)) ?? declarationsOf(source);
-      return passed.map(({ name }) => ({ name, from }));
+      const passed = file ? topLevelNames(file) : declarationsOf(source).map(({ name }) => name);
+      return passed.map((name) => ({ name, from }));
     }),
   );
 }

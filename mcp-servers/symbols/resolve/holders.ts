@@ -89,7 +89,8 @@ async function moduleHolder({ workspace, names }: Resolver, module: Module): Pro
   };
 }
 
-const topLevelNames = ({ declarations }: SourceFile) =>
+/** What a file gives through a wildcard. */
+export const topLevelNames = ({ declarations }: SourceFile): string[] =>
   declarations.filter((one) => !one.parent && one.owner === undefined && isExported(one)).map(({ name }) => name);
 
 async function packageHolder(workspace: Workspace, name: string, from: SourceFile): Promise<Holder | undefined> {
