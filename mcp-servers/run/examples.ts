@@ -11,7 +11,7 @@ import {
   type Resolver,
   type SourceFile,
 } from "../symbols/index.js";
-import { calleeOf, inputOf, isDefined } from "./calls.js";
+import { argumentsOf, calleeOf, inputOf, isDefined } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
 import { endOf, nodesAround, startOf } from "./nodes.js";
 import { refersTo, type Target } from "./targets.js";
@@ -52,16 +52,26 @@ const callAt = ({ file, at, end }: Occurrence, { nodes }: Calling) =>
   );
 
 /** Whether the project surely makes this very call, did so before, and is not ready for it to fail. */
-function isCertain(call: SgNode, use: Occurrence, { head }: Target, change: Change): boolean {
-  const list = call.field("arguments");
-  const names = list ? findKinds(list, ["identifier"]).filter((name) => name.next()?.text() !== "=") : [];
+function isCertain(call: SgNode, use: Occurrence, { head, calling }: Target, change: Change): boolean {
   // A test may have prepared the ground, and is run as a test.
   const isSettled = roleOf(use.file.path) === "source" && !changedFile(change, use.file.path);
   const isGuarded = call.ancestors().some((node) => /^(try|with|if)_statement$|ternary|conditional/.test(kindOf(node)));
   const isHandled = /^\s*\.(catch|then)\b/.test(use.file.text.slice(endOf(call)));
-  const isLiteral = !names.length && !/\bthis\b|\{\s*\w+\s*[,}]/.test(list?.text() ?? "");
+  const isLiteral = argumentsOf(call).every((argument) => isUsedAsWritten(argument, head, calling));
   return isLiteral && isSettled && !isGuarded && !isHandled && !head.owner;
 }
+
+/** Whether an argument needs no name, and `usable` neither drops it nor alters a string in it. */
+function isUsedAsWritten(argument: SgNode, callable: Callable, calling: Calling): boolean {
+  const text = usable(argument, callable, calling);
+  const isName = (word: SgNode) => /^(shorthand_property_)?identifier$/.test(kindOf(word));
+  const hasNames = wordsIn(argument).some((word) => isName(word) && word.next()?.text() !== "=");
+  return !!text && !hasNames && findKinds(argument, calling.nodes.strings).every((each) => text.includes(each.text()));
+}
+
+/** The smallest pieces of some code, without what its strings say. */
+const wordsIn = (node: SgNode): SgNode[] =>
+  node.isLeaf() ? (/string|regex/.test(kindOf(node)) ? [] : [node]) : node.children().flatMap(wordsIn);
 
 /** A variable is replaced by what it was last given. */
 function lastValue(node: SgNode, file: SourceFile): SgNode {
@@ -82,7 +92,8 @@ function usable(value: SgNode, { declaration: { file } }: Callable, calling: Cal
     );
   const isKnown = (name: string) => isBound(name) || isDefined(name, file, calling);
   const names = findKinds(value, ["identifier"]).filter((name) => name.prev()?.text() !== ".");
-  const isWhole = names.every((name) => isKnown(name.text())) && !/\b(await|this|require)\b/.test(text);
+  const needsItsPlace = wordsIn(value).some((word) => /^(await|this|require)$/.test(word.text()));
+  const isWhole = names.every((name) => isKnown(name.text())) && !needsItsPlace;
   return isWhole ? text.replace(/\s*\n\s*/g, " ") : "";
 }
 
