@@ -2,10 +2,10 @@ import { type Format, formatReview, numbered, oneLine, type Report, scopeText } 
 import { blockersIn, gradeOf } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
 import { runsCode } from "../app/current-change.js";
-import { openMemory } from "../app/memory/index.js";
+import { openMemory, tryToRemember } from "../app/memory/index.js";
 import { type Change, type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
 import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../policies/index.js";
-import { closing, InputError, messageOf, plural } from "../util/index.js";
+import { closing, InputError, plural } from "../util/index.js";
 import { changeSource, interruption, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
 import { complain, exitCodes, print } from "./output.js";
@@ -44,20 +44,15 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   const run = runsCode(change, session);
   const signal = interruption();
   const options = { ...session, policy, build: flags.build, reports, run, signal, onEvent: progress.onEvent };
-  let review: Report = await withDismissals(own, request, (dismissals) =>
-    reviewChange(change, { ...options, dismissals }),
-  );
-  let isRemembered = false;
-  try {
-    const asked = { ...source, url, reports: flags.report, build: flags.build };
-    if (memory) [review, isRemembered] = [await memory.remember(review, change, asked), true];
-  } catch (error) {
-    progress.say(`proofmark: this review is not remembered: ${messageOf(error)}`);
-  }
+  const fresh = await withDismissals(own, request, (dismissals) => reviewChange(change, { ...options, dismissals }));
+  const asked = { ...source, url, reports: flags.report, build: flags.build };
+  const warn = (text: string) => progress.say(`proofmark: ${text}`);
+  const remembered = memory && (await tryToRemember(memory, warn, fresh, change, asked));
+  const review = remembered ?? fresh;
   progress.close();
   printReport(review, flags.format, url ? undefined : change.root);
   // The commands that it names work on the current folder.
-  if (isRemembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
+  if (remembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
   if (flags.post && !signal.aborted) await request?.post(review, failOn);
   return exitCodes[gradeOf(review, blockersIn(review, failOn))];
 }

@@ -78,8 +78,22 @@ test("commits that cannot be told from the rest are not shown as clean, with or 
   repo.git("branch", "-m", "main", "unusual");
   const leftOut = "Left out: the commits of this branch (no default branch";
   expect((await reviewSaved(repository)).trouble).toContain(leftOut);
-  await expect(reviewWithModel(repository, {})).rejects.toThrow("no default branch");
+  await expect(reviewWithModel(repository, {}, expect.fail)).rejects.toThrow("no default branch");
   repo.write({ "c.py": "x = 1\n" });
   expect((await reviewSaved(repository)).trouble).toContain(leftOut);
-  expect(outcomeOf(await reviewWithModel(repository, {}))[0]).toContain(leftOut);
+  expect(outcomeOf(await reviewWithModel(repository, {}, expect.fail))[0]).toContain(leftOut);
+});
+
+test("a review that cannot be remembered is shown all the same, with a warning", async () => {
+  const { dir } = repoWithBranch({ "b.txt": "b\n" }, { "a.py": "def add(a, b):\n    return a - b\n" });
+  const home = scratchFolder();
+  writeFileSync(join(home, "reviews"), "not a folder");
+  const model = scriptedReviewer([{ path: "a.py", on: "a - b", title: "It subtracts" }]);
+  const withModel = async () => ({ ...(await openSession()), model, trustModel: true, run: false });
+  const repository = { root: dir, memory: await openMemory(home, dir), settings: { home, openSession: withModel } };
+  const warnings: string[] = [];
+
+  await reviewWithModel(repository, {}, (text) => warnings.push(text));
+  expect(warnings).toEqual([expect.stringContaining("this review is not remembered: ")]);
+  expect((await reviewSaved(repository)).findings).toMatchObject([{ title: "It subtracts" }]);
 });

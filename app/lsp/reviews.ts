@@ -10,7 +10,7 @@ import { type Finding, loadPolicy } from "../../policies/index.js";
 import { closing, InputError, uniqueBy } from "../../util/index.js";
 import { openCurrent, runsCode } from "../current-change.js";
 import { findingNow } from "../fixes/locate.js";
-import { type Memory, textsQuoted } from "../memory/index.js";
+import { type LastReview, type Memory, textsQuoted, tryToRemember } from "../memory/index.js";
 import type { ModelChoice, Session } from "../session.js";
 import { troubleIn } from "./diagnostics.js";
 
@@ -25,6 +25,8 @@ export interface Repository {
   root: string;
   memory: Memory;
   settings: Settings;
+  /** The editor's last review with the model, if `memory` could not take it. */
+  unremembered?: LastReview;
 }
 
 /** What the editor shows of one repository. */
@@ -53,7 +55,7 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
     loadPolicy(change.policyFiles, session.localGuidelines),
     memory.dismissals(),
     // One that cannot be read is written over by the next.
-    memory.lastReview().catch(() => undefined),
+    repository.unremembered ?? memory.lastReview().catch(() => undefined),
   ]);
   const review = await reviewChange(change, { operator: session.operator, policy, dismissals, build: false });
 
@@ -94,13 +96,22 @@ async function withModel({ settings }: Repository, onDownload: Watching["onDownl
 }
 
 /** As `proofmark review` does it, and remembered likewise. The model is let go afterwards. */
-export async function reviewWithModel(repository: Repository, { onDownload, ...watching }: Watching): Promise<Report> {
+export async function reviewWithModel(
+  repository: Repository,
+  { onDownload, ...watching }: Watching,
+  warn: (text: string) => void,
+): Promise<Report> {
   const { memory } = repository;
   await using session = await withModel(repository, onDownload);
   await using change = closing(await openChange(sourceOf(repository)));
   const run = runsCode(change, session);
   const review = await reviewChange(change, { ...session, ...watching, run, dismissals: await memory.dismissals() });
-  return await memory.remember(review, change, sourceOf(repository));
+  const remembered = await tryToRemember(memory, warn, review, change, sourceOf(repository));
+  repository.unremembered = undefined;
+  if (remembered) return remembered;
+  const texts = new Map(await textsQuoted(review.findings, change));
+  repository.unremembered = { review, reviewed: { read: async (path) => texts.get(path) }, openIn: () => [] };
+  return review;
 }
 
 /** The finding with a checked patch for the saved files, if the model can write one. */

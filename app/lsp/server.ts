@@ -77,7 +77,8 @@ export function serveEditor(input: NodeJS.ReadableStream, output: NodeJS.Writabl
     const { repository } = watched;
     if (command === commands.review) {
       return modelWork.start("Proofmark review", async (watching) => {
-        const review = await reviewWithModel(repository, watching);
+        const warn = (text: string) => tell(connection, text, MessageType.Warning);
+        const review = await reviewWithModel(repository, watching, warn);
         await watched.refresh();
         tell(connection, ...outcomeOf(review));
       });

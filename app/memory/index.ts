@@ -6,7 +6,7 @@ import { numbered } from "../../agent/report/wording.js";
 import { pruneFolder } from "../../agent/store/prune.js";
 import { type Change, type ChangeSource, git, type Snapshot } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { InputError, isFolder, sha256, unique } from "../../util/index.js";
+import { InputError, isFolder, messageOf, sha256, unique } from "../../util/index.js";
 import { identityOf } from "../current-change.js";
 import { dismissalsIn } from "./dismissals.js";
 import { loadRecord, saveRecord } from "./files.js";
@@ -102,6 +102,14 @@ export async function openMemory(home: string, folder: string) {
     },
   };
 }
+
+/** A review is worth showing even if it cannot be remembered. Then this warns, and gives nothing back. */
+export const tryToRemember = (
+  memory: Memory,
+  warn: (text: string) => void,
+  ...what: Parameters<Memory["remember"]>
+): Promise<Report | undefined> =>
+  memory.remember(...what).catch((error) => void warn(`this review is not remembered: ${messageOf(error)}`));
 
 const baselineOf = (saved: Saved | undefined, { kind, scope }: ReturnType<typeof keysOf>): Baseline | undefined =>
   saved?.baselines[kind]?.scope === scope ? saved.baselines[kind] : undefined;

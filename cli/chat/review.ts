@@ -2,8 +2,9 @@ import { homedir } from "node:os";
 import { addUsage } from "../../agent/model/index.js";
 import { formatReview, leftOutNote, numbered, scopeText } from "../../agent/report/index.js";
 import { review } from "../../agent/review/index.js";
+import { tryToRemember } from "../../app/memory/index.js";
 import { sourceNamedBy } from "../../mcp-servers/repo/index.js";
-import { InputError, messageOf } from "../../util/index.js";
+import { capitalised, InputError } from "../../util/index.js";
 import { readDiff } from "../environment.js";
 import { withDismissals } from "../with-dismissals.js";
 import type { Chat } from "./chat.js";
@@ -32,10 +33,8 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   const fresh = await withDismissals(chat.dismissals(), pull, (dismissals) =>
     review(change, { ...session, tools, policy, dismissals, signal, onEvent }),
   ).finally(stop);
-  const result = await chat.memory.remember(fresh, change, { ...target, repo: chat.repo }).catch((error) => {
-    screen.say(`This review is not remembered: ${messageOf(error)}`, "yellow");
-    return fresh;
-  });
+  const warn = (text: string) => screen.say(capitalised(text), "yellow");
+  const result = (await tryToRemember(chat.memory, warn, fresh, change, { ...target, repo: chat.repo })) ?? fresh;
   Object.assign(chat.state, { review: result, applied: [], focus: undefined });
   addUsage(chat.usage, result.usage);
   screen.print(formatReview(result, "text", screen.options()));
