@@ -1,2 +1,2 @@
 export { runTools } from "./tools.js";
-export type { Difference, OpenFunction, Proof, Runs } from "./types.js";
+export type { CallsResult, Difference, FaultState, OpenFunction, Proof, Runs } from "./types.js";

@@ -1,5 +1,6 @@
 import { pickBy } from "../../util/index.js";
 import { callText, parametersOf } from "./calls.js";
+import { callsHelper, helperCall } from "./helpers.js";
 import { codeAround, type Hints, hintsOf, kindOfName } from "./hints.js";
 import type { Callable, Calling } from "./languages/index.js";
 import type { Target } from "./targets.js";
@@ -54,7 +55,7 @@ export class Inputs {
     if (calls.length && this.#hints.errors.length && this.#values.chance(0.2))
       answers[this.#values.pick(calls)] = this.#values.failure();
     const receiver = this.#receiver();
-    if (!receiver || receiver.startsWith("bare(") || !this.#methods.length || this.#values.chance(0.6))
+    if (!receiver || callsHelper("bare", receiver) || !this.#methods.length || this.#values.chance(0.6))
       return { args, answers, receiver };
     // Most of what a method does depends on what was done to the object before.
     const name = this.#values.standIn("subject");
@@ -132,7 +133,7 @@ export class Inputs {
     if (!type) return undefined;
     const seen = this.examples.flatMap(({ receiver }) => receiver ?? []);
     if (seen.length && this.#values.chance(0.4)) return this.#values.pick(seen);
-    if (this.#values.chance(0.4)) return `bare(${type})`;
+    if (this.#values.chance(0.4)) return helperCall("bare", type);
     const parameters = this.#initializer ? parametersOf(this.#initializer) : [];
     const count = parameters.findIndex(
       ({ optional, role }) => role === "named" || (optional && this.#values.chance(0.4)),

@@ -4,6 +4,7 @@ import type { Declaration } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { telling } from "./contrast.js";
 import type { Explored } from "./explore.js";
+import { helperCall } from "./helpers.js";
 import { namedBy } from "./hints.js";
 import { excerpt, rowsOf } from "./marked.js";
 import { isInside, isRemoved, pathOf, type Target } from "./targets.js";
@@ -27,7 +28,7 @@ export function openFunctions(results: Map<Target, Explored>, change: Change): O
     const isRepeat = callees.length ? !callees.filter((callee) => unasked.delete(callee)).length : outer?.[1].reached;
     if (isRepeat || (isRemoved(target) && !reached)) return [];
     const args = Object.fromEntries(parametersOf(head).map(({ name }) => [name, name]));
-    const receiver = head.owner && `bare(${head.owner.qualifiedName})`;
+    const receiver = head.owner && helperCall("bare", head.owner.qualifiedName);
     const shown = [...callees, outer?.[0] ?? target];
     return {
       path: pathOf(head),

@@ -4,6 +4,7 @@ import { sides } from "../repo/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { type Contrast, contrastOf } from "./contrast.js";
+import { callsHelper } from "./helpers.js";
 import { type Script, trialOf } from "./script.js";
 import type { Outcome, Session } from "./session.js";
 import type { Stage } from "./stage.js";
@@ -102,7 +103,7 @@ function failsOnMadeUpValue(input: Input, base: Outcome, head: Outcome, target: 
   const readsMore = Object.keys(head.used).some((way) => !(way in base.used));
   if (input.origin === "model") return false;
   const failures = ({ used }: Outcome) =>
-    Object.values(used).filter((name) => input.answers[name]?.startsWith("fail(")).length;
+    Object.values(used).filter((name) => callsHelper("fail", input.answers[name])).length;
   const asksMore = Object.keys(head.used).some((way) => way.endsWith("()") && !(way in base.used));
   // What a new call is made to return need not agree with the work that it replaces.
   const isSwap = asksMore && (base.ended !== head.ended || base.calls.some((call) => !head.calls.includes(call)));

@@ -7,7 +7,7 @@ import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "
 import { maxTestsKept, testFileOf, testId } from "./ran.js";
 import type { Sandbox } from "./stage.js";
 import { changedSources, type Target } from "./targets.js";
-import type { RunContext } from "./types.js";
+import type { FaultState, RunContext } from "./types.js";
 
 interface TestFile {
   path: string;
@@ -161,7 +161,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
 /** Runs a proof's tests again, chosen as a review chooses them. Undefined if one neither passed nor failed. */
 export function retest(ids: string[], targets: Target[], snapshot: Snapshot, testing: Testing) {
   const paths = unique(ids.map(testFileOf));
-  return withTests(snapshot, paths, testing, async (run): Promise<"gone" | "remains" | undefined> => {
+  return withTests(snapshot, paths, testing, async (run): Promise<FaultState | undefined> => {
     const passed: string[] = [];
     let othersFail = false;
     for (const path of paths) {

@@ -11,7 +11,7 @@ import { readScript, type Script, scriptText, trialOf } from "./script.js";
 import { testIn } from "./sentence.js";
 import type { Outcome } from "./session.js";
 import type { Target } from "./targets.js";
-import type { Proof, RunContext } from "./types.js";
+import type { FaultState, Proof, RunContext } from "./types.js";
 import { CannotRun, type Workshop, whyNotRun } from "./workshop.js";
 
 const maxPrinted = 800;
@@ -104,7 +104,7 @@ export async function recheck(
   targets: Target[],
   workshop: Workshop,
   signal: AbortSignal,
-): Promise<"gone" | "remains" | undefined> {
+): Promise<FaultState | undefined> {
   const change = {
     ...workshop.context.change,
     head: workshop.context.change.head.withFiles(new Map(Object.entries(files))),

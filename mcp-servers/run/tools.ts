@@ -7,7 +7,7 @@ import { shortfallOf } from "./explore.js";
 import { recheck, testClaim } from "./proofs.js";
 import { noRuns, sentenceOf } from "./sentence.js";
 import { findTargets, pathOf, runsBehind } from "./targets.js";
-import type { RunContext, Runs } from "./types.js";
+import { type CallsResult, faultStates, type RunContext, type Runs } from "./types.js";
 import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
 const differenceSchema = z.looseObject({
@@ -93,7 +93,7 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
       const cutShort = shortfallOf(explored);
       const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
       const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
-      return { text, data: { reached, cutShort, difference: difference && { ...difference } } };
+      return { text, data: { reached, cutShort, difference: difference && { ...difference } } satisfies CallsResult };
     },
   });
 
@@ -128,7 +128,7 @@ const proofTool = (workshop: Workshop, targets: Targets) =>
       proof: proofSchema,
       files: z.record(z.string(), z.string()).describe("The whole text, by path."),
     }),
-    output: z.object({ fault: z.enum(["gone", "remains"]).optional() }),
+    output: z.object({ fault: z.enum(faultStates).optional() }),
     async run({ proof, files }, signal) {
       const data = await workshop.stored([proof, files], async () => ({
         fault: await recheck(proof, files, (await targets()).targets, workshop, signal),

@@ -70,3 +70,14 @@ export interface Runs {
   /** The functions that ran with nothing left out, as `path:symbol`, and the tests that passed, as in `ran.ts`. */
   ran: string[];
 }
+
+/** What `run_calls` answers. */
+export interface CallsResult {
+  reached: boolean;
+  difference?: Difference;
+  cutShort?: string;
+}
+
+/** What a patch does to the fault that a proof shows. */
+export const faultStates = ["gone", "remains"] as const;
+export type FaultState = (typeof faultStates)[number];

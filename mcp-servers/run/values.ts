@@ -1,5 +1,6 @@
 import { seededRandom, unique } from "../../util/index.js";
 import { isDefined } from "./calls.js";
+import { helperCall, isHelper } from "./helpers.js";
 import { type Hints, isTelling, kindOfName, kindOfType } from "./hints.js";
 import type { Calling, Kind } from "./languages/index.js";
 import type { Target } from "./targets.js";
@@ -35,9 +36,6 @@ const byTopic: [RegExp, string[]][] = [
 ];
 const maxDepth = 2;
 
-/** What the harnesses give to every script. */
-const harnessNames = /^(bare|fail|utc|require)$/;
-
 /** Seeded source text for values that suit what the code says of a name. */
 export class Values {
   readonly random: () => number;
@@ -51,7 +49,7 @@ export class Values {
   constructor({ head, calling }: Target, hints: Hints) {
     this.#hints = hints;
     this.#calling = calling;
-    this.#isTaken = (name) => harnessNames.test(name) || isDefined(name, head.declaration.file, calling);
+    this.#isTaken = (name) => isHelper(name) || isDefined(name, head.declaration.file, calling);
     this.random = seededRandom(head.symbol);
   }
 
@@ -181,7 +179,7 @@ export class Values {
   }
 
   failure(): string {
-    return `fail(${this.pick(this.#hints.errors)})`;
+    return helperCall("fail", this.pick(this.#hints.errors));
   }
 
   #number(): number {

@@ -1,4 +1,4 @@
-import type { Proof, Runs } from "../../../mcp-servers/run/index.js";
+import type { FaultState, Proof, Runs } from "../../../mcp-servers/run/index.js";
 import { noRuns } from "../../../mcp-servers/run/sentence.js";
 import type { Tools } from "../../tools/index.js";
 
@@ -10,6 +10,6 @@ export async function runChange(tools: Tools, signal?: AbortSignal): Promise<Run
 
 /** Whether a patch, as whole files by path, ends the fault that a proof shows. Undefined where no run can tell. */
 export async function rerunProof(tools: Tools, proof: Proof, files: Record<string, string>, signal?: AbortSignal) {
-  const { data } = await tools.call<{ fault?: "gone" | "remains" }>("run_proof", { proof, files }, signal);
+  const { data } = await tools.call<{ fault?: FaultState }>("run_proof", { proof, files }, signal);
   return data?.fault;
 }

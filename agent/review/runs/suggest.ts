@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Difference, OpenFunction, Runs } from "../../../mcp-servers/run/index.js";
+import type { CallsResult, OpenFunction, Runs } from "../../../mcp-servers/run/index.js";
 import { functionId } from "../../../mcp-servers/run/ran.js";
 import type { Conversation } from "../../conversation/index.js";
 import { boundedText } from "../../model/reply.js";
@@ -56,11 +56,7 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
       return [];
     });
     const request = { path, symbol, calls, free: trusted };
-    const { data, text } = await tools.call<{ reached: boolean; difference?: Difference; cutShort?: string }>(
-      "run_calls",
-      request,
-      signal,
-    );
+    const { data, text } = await tools.call<CallsResult>("run_calls", request, signal);
     if (data?.reached) reached.add(each);
     const cause = data ? data.cutShort : text;
     if (cause) leaveOut(`Not run: more of the model's calls of ${symbol} (${cause}).`);
