@@ -89,7 +89,7 @@ const show = (forge: Forge, reviewed: PullRequest, progress: Progress, replies: 
   withRetries(async () => {
     const peers: Peers = {
       forge,
-      enforcing: true,
+      enforcing: settings.mode === "enforcing",
       async standingOf({ number }) {
         const [summary] = (await readPage(forge, await forge.pull(number))).own("summary");
         return summary?.marker.standing && { ...summary.marker.standing, url: summary.comment.url };

@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { isGlob, matchesGlob } from "../util/glob.js";
+import { isGlob, matchesGlob, withoutOuterSlashes } from "../util/glob.js";
 import type { Config } from "./config.js";
 import type { Category, Severity } from "./finding.js";
 
@@ -44,7 +44,7 @@ export function ruleSetting(id: string, config: Config): Severity | "off" | unde
   return entry?.[1];
 }
 
-const start = (key: string) => key.toLowerCase().replace(/^\.?\/|[*?[{(!@+\\].*|\/$/g, "");
+const start = (key: string) => withoutOuterSlashes(key.toLowerCase()).replace(/[*?[{(!@+\\].*/g, "");
 export const mayOverlap = (a: string, b: string) => start(a).startsWith(start(b)) || start(b).startsWith(start(a));
 
 /** Whether `ruleSetting` could prefer the entry `key` to the entry `over`, for any rule. */

@@ -6,6 +6,9 @@ import { countMatches } from "./text.js";
 
 export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
 
+/** `./a`, `/a` and `a/` all mean `a`. */
+export const withoutOuterSlashes = (glob: string): string => glob.replace(/^\.?\/|\/$/g, "");
+
 const wildcardsIn = (text: string) => countMatches(text, /\*+/g);
 
 /** Matching backtracks, so its time grows with the length of a path to the power of the wildcards. */
@@ -26,11 +29,7 @@ function refuseIfSlow(glob: string): void {
  * and a path such as `app/[id]/page.tsx` stands for itself, whatever it would mean as a glob.
  */
 export function globMatcher(globs: string[]): (path: string) => boolean {
-  const tidy = (glob: string) =>
-    glob
-      .replace(/\\(?=\w)/g, "/")
-      .replace(/^\*[^/*]*$/, "**/$&")
-      .replace(/^\.?\/|\/$/g, "");
+  const tidy = (glob: string) => withoutOuterSlashes(glob.replace(/\\(?=\w)/g, "/").replace(/^\*[^/*]*$/, "**/$&"));
   const names = new Set([...globs, ...globs.map(tidy)]);
   const patterns = globs.map(tidy).filter(isGlob);
   for (const pattern of patterns) refuseIfSlow(pattern);

@@ -10,7 +10,7 @@ import type { OfferedTool, Tools } from "../tools/index.js";
 import { offeredTo } from "../tools/offer.js";
 import { checkCitations } from "./citations.js";
 import { changeNote, filesNamedIn, fitting, withdrawnIn } from "./notes.js";
-import { messagesOf, trimmed, unsent } from "./turns.js";
+import { messagesOf, questionLine, trimmed, unsent } from "./turns.js";
 import type { Answer, AskOptions, Note, Turn } from "./types.js";
 
 export interface Topic {
@@ -107,7 +107,7 @@ export class Discussion {
     const notes = fitting(unsent(options.notes ?? [], this.turns), budgets.notes, ({ text }) => estimateTokens(text));
     seen.add([...notes.flatMap(({ shown }) => shown), ...filesNamedIn(question, await change.head.list()).map(named)]);
 
-    const first = (past.length ? "" : lead) + [...notes.map(({ text }) => text), `Question: ${question}`].join("\n");
+    const first = (past.length ? "" : lead) + [...notes.map(({ text }) => text), questionLine(question)].join("\n");
     const { unread, warnings } = await this.lookAround(conversation, first, opening, meter);
     // A small model answers whatever it read last.
     const again = clip(question, longestReminder);

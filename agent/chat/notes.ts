@@ -1,4 +1,4 @@
-import { type Change, isMachineMade, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
+import { type Change, fileRoles, isMachineMade, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import { named } from "../conversation/index.js";
@@ -11,7 +11,6 @@ import { intentText } from "../review/preface.js";
 import type { Tools } from "../tools/index.js";
 import type { Note } from "./types.js";
 
-const roles = ["source", "test", "docs"];
 const mostWidened = 20;
 const longestQuote = 15;
 
@@ -49,7 +48,7 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
   const rest = unique([...unshown, ...change.files.flatMap((file) => (files.includes(file) ? [] : file.path))]);
   const excerpts = taken
     .flatMap((unit) => unit.excerpts)
-    .sort((a, b) => roles.indexOf(a.file.role) - roles.indexOf(b.file.role) || byPathThenLine(a, b));
+    .sort((a, b) => fileRoles.indexOf(a.file.role) - fileRoles.indexOf(b.file.role) || byPathThenLine(a, b));
   return {
     text: [intent, excerptsText(excerpts), rest.length && `More changes, not shown, are in:\n${list(rest)}`]
       .filter(Boolean)

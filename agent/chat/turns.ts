@@ -4,12 +4,14 @@ import type { Note, Turn } from "./types.js";
 
 export const messagesOf = (turns: Turn[]): Message[] => turns.flatMap(({ messages }) => messages);
 
+export const questionLine = (question: string): string => `Question: ${question}`;
+
 /** What was asked and answered, without the code that was read for it. */
 export const wordsOnly = ({ question, answer }: Turn): Turn => ({
   question,
   answer,
   messages: [
-    { role: "tool", content: `Question: ${question}` },
+    { role: "tool", content: questionLine(question) },
     { role: "assistant", content: answer },
   ],
   shown: [],

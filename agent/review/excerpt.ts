@@ -60,11 +60,12 @@ function withoutLongComments(lines: number[], head: string[]): number[] {
   return lines.filter((line) => !range(line - longestComment, line).every(isComment));
 }
 
+const shortestData = 400;
 /** An embedded image or the path of a drawing: there is nothing in it to read. */
-const bulkData = /[A-Za-z0-9+/=]{400,}|[\d\s.,eACHLMQSTVZachlmqstvz-]{400,}/g;
+const bulkData = new RegExp(`[A-Za-z0-9+/=]{${shortestData},}|[\\d\\s.,eACHLMQSTVZachlmqstvz-]{${shortestData},}`, "g");
 
 const withoutData = (text: string): string =>
-  text.length > 400
+  text.length > shortestData
     ? text.replace(bulkData, (data) => (/\d/.test(data) ? `[${data.length} characters of data]` : data))
     : text;
 

@@ -81,18 +81,27 @@ const spread = (values: number[]) => ({ median: quantile(values, 0.5) ?? 0, p95:
 async function outcomesByRule(db: Database) {
   // For a finding without a comment, version 0.1 recorded its dismissal only as a waiver.
   const waived = sql<boolean>`kind = 'waived' and data like '%"waiver":{"kind":"dismissal"%'`;
+  const kindsOf = {
+    accepted: ["addressed"],
+    dismissed: ["dismissed"],
+    open: ["posted", "withheld", "reopened"],
+  } as const;
   const lasts = db
     .selectFrom("audit")
     .select([sql<number>`max(id)`.as("id"), sql<string | null>`max(rule)`.as("rule")])
-    .where((where) => where("kind", "in", ["posted", "withheld", "addressed", "dismissed", "reopened"]).or(waived))
+    .where((where) => where("kind", "in", Object.values(kindsOf).flat()).or(waived))
     .groupBy(["repo", "number", "finding"])
     .having(sql<boolean>`min(kind) <> 'waived' or max(kind) <> 'waived'`);
   const count = (...kinds: string[]) => sql<number>`sum(case when kind in (${sql.join(kinds)}) then 1 else 0 end)`;
   const rows = await db
     .selectFrom(lasts.as("last"))
     .innerJoin("audit", "audit.id", "last.id")
-    .select(["last.rule", count("addressed").as("accepted"), count("dismissed", "waived").as("dismissed")])
-    .select(count("posted", "withheld", "reopened").as("open"))
+    .select([
+      "last.rule",
+      count(...kindsOf.accepted).as("accepted"),
+      count(...kindsOf.dismissed, "waived").as("dismissed"),
+    ])
+    .select(count(...kindsOf.open).as("open"))
     .groupBy("last.rule")
     .execute();
   return rows

@@ -1,16 +1,9 @@
 import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
-import {
-  joinLines,
-  memorySnapshot,
-  openChange,
-  roleOf,
-  type Snapshot,
-  splitLines,
-} from "../../mcp-servers/repo/index.js";
+import { joinLines, memorySnapshot, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { overlaps, type Span } from "../../policies/index.js";
-import { closing, InputError, sha256 } from "../../util/index.js";
-import { originOf } from "../commits.js";
+import { InputError, sha256 } from "../../util/index.js";
+import { openRange, originOf } from "../commits.js";
 import { shuffled } from "../random.js";
 import { analyze } from "./analyze.js";
 
@@ -36,7 +29,7 @@ export function versionsOf({ path, fromLine, toLine, files }: Span & Pick<Seeded
 export async function seedHunks(source: string, count: number, seed: number, onHunk?: () => void) {
   const [, folder = source, revision] = /^(.+)@([^@/]+)$/.exec(source) ?? [];
   const { name, repo, commit } = await originOf(folder, revision);
-  await using pinned = closing(await openChange({ repo, base: commit, head: commit }));
+  await using pinned = await openRange(repo, commit);
   const origin = { repository: name, commit };
   const sources = (await pinned.head.list()).filter((path) => path.endsWith(".c") && roleOf(path) === "source");
   const hunks: SeededHunk[] = [];

@@ -26,3 +26,4 @@ export { memorySnapshot, readLines } from "./snapshot.js";
 export { joinLines, splitLines } from "./text.js";
 export { repoTools } from "./tools/index.js";
 export type * from "./types.js";
+export { fileRoles } from "./types.js";

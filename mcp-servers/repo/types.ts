@@ -59,7 +59,9 @@ export interface Hunk {
   lines: DiffLine[];
 }
 
-export type FileRole = "source" | "test" | "docs" | "generated" | "vendored" | "lock";
+/** Those that matter most come first. */
+export const fileRoles = ["source", "test", "docs", "generated", "vendored", "lock"] as const;
+export type FileRole = (typeof fileRoles)[number];
 
 export interface ChangedFile {
   /** The path in head; for a deleted file, in base. */

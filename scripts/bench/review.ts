@@ -5,6 +5,7 @@ import { builtCommand } from "../../testing/cli.js";
 import { inScratchFolder } from "../../util/index.js";
 import { generateRepo } from "./support/generated-repo.js";
 import { medianMs } from "./support/median.js";
+import { reviewByCommand } from "./support/review-by-command.js";
 
 const printPeak = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 const sizes = [
@@ -15,7 +16,8 @@ const sizes = [
 
 async function measure(home: string) {
   const { review } = await import(new URL("../../dist/app/index.js", import.meta.url).href);
-  const node = (...args: string[]) => execa(process.execPath, args, { env: { PROOFMARK_HOME: home }, reject: false });
+  const env = { PROOFMARK_HOME: home };
+  const node = (...args: string[]) => execa(process.execPath, args, { env, reject: false });
   const empty = await medianMs(15, () => node("-e", ""));
   const rows = [{ measure: "An empty Node process", value: `${empty} ms` }];
   for (const flag of ["--version", "--help"]) {
@@ -30,16 +32,9 @@ async function measure(home: string) {
     const flags = Object.entries(source).flatMap(([key, value]) => [`--${key}`, value]);
     let peak = 0;
     const command = await medianMs(5, async () => {
-      const { stdout, stderr } = await node(
-        "--import",
-        printPeak,
-        builtCommand,
-        "review",
-        "--no-model",
-        "--format=json",
-        ...flags,
-      );
-      if (JSON.parse(stdout).findings.length < changed) throw new Error("The broken callers were not found");
+      const setting = { env, nodeFlags: ["--import", printPeak] };
+      const { findings, stderr } = await reviewByCommand(["--no-model", ...flags], setting);
+      if (findings.length < changed) throw new Error("The broken callers were not found");
       peak = Math.round(Number(stderr.split("\n").at(-1)) / 1024);
     });
     const library = await medianMs(5, () => review(source, { model: false, home }));

@@ -60,8 +60,9 @@ export async function writeGguf(path: string, metadata: Record<string, Value>, t
 
 /** Q8_0: each block of 32 values is a half-float scale and 32 signed bytes. */
 function eightBits(values: Float32Array): Buffer {
-  const bytes = new Int8Array((values.length / 32) * 34);
-  for (let from = 0, to = 0; from < values.length; from += 32, to += 34) {
+  const { blockBytes } = formats.Q8_0;
+  const bytes = new Int8Array((values.length / 32) * blockBytes);
+  for (let from = 0, to = 0; from < values.length; from += 32, to += blockBytes) {
     let largest = 0;
     for (let i = 0; i < 32; i++) largest = Math.max(largest, Math.abs(values[from + i] as number));
     const scale = halfFloat(largest / 127);
@@ -75,8 +76,9 @@ function eightBits(values: Float32Array): Buffer {
 
 /** Q4_0: a half-float scale that makes the largest value -8, then values `i` and `i + 16`, plus 8, in each byte. */
 function fourBits(values: Float32Array): Buffer {
-  const bytes = Buffer.alloc((values.length / 32) * 18);
-  for (let from = 0, to = 0; from < values.length; from += 32, to += 18) {
+  const { blockBytes } = formats.Q4_0;
+  const bytes = Buffer.alloc((values.length / 32) * blockBytes);
+  for (let from = 0, to = 0; from < values.length; from += 32, to += blockBytes) {
     let largest = 0;
     for (let i = 0; i < 32; i++) {
       const value = values[from + i] as number;

@@ -4,14 +4,13 @@ import { rowsSchema } from "../../rows.js";
 import { clipAround, defineTool } from "../../tool.js";
 import { isMachineMade, roleOf } from "../roles.js";
 import { printable } from "../text.js";
-import type { Change, FileRole, Match, Snapshot } from "../types.js";
+import { type Change, type FileRole, fileRoles, type Match, type Snapshot } from "../types.js";
 import { Page, partialNote } from "./page.js";
 import { pathsUnder, suggestPaths } from "./paths.js";
 
 const budget = 1800;
 const maxMatches = 5000;
 const excerptLength = 160;
-const order: FileRole[] = ["source", "test", "docs", "generated", "vendored", "lock"];
 
 export const search = ({ head, files, partial }: Change) =>
   defineTool({
@@ -33,7 +32,7 @@ export const search = ({ head, files, partial }: Change) =>
       const roles = new Map(scope.map((file) => [file, knownRoles.get(file) ?? roleOf(file)]));
       // Source is searched first, so that the limit on matches falls on the files that matter least.
       const near = nearestFirst(scope, [...knownRoles.keys()]);
-      const paths = order.flatMap((role) => near.filter((file) => roles.get(file) === role));
+      const paths = fileRoles.flatMap((role) => near.filter((file) => roles.get(file) === role));
       const matches = await head.search({ ...query, files: paths, ignoreCase: regex && pattern.startsWith("(?i)") });
 
       const groups = await byFile(matches, head, knownRoles);

@@ -11,7 +11,7 @@ interface Setting {
 /** One review by the built command, timed from process start to exit. */
 export async function reviewByCommand(args: string[], { cwd, env, nodeFlags = [] }: Setting) {
   const command = [...nodeFlags, builtCommand, "review", ...args, "--format=json"];
-  const { stdout, durationMs } = await execa(process.execPath, command, { cwd, env, reject: false });
-  const { usage, status }: Review = JSON.parse(stdout);
-  return { usage, status, seconds: durationMs / 1000 };
+  const { stdout, stderr, durationMs } = await execa(process.execPath, command, { cwd, env, reject: false });
+  const { usage, status, findings }: Review = JSON.parse(stdout);
+  return { usage, status, findings, stderr, seconds: durationMs / 1000 };
 }
