@@ -140,6 +140,11 @@ describe("unused variables", () => {
     ]);
   });
 
+  it("leaves a member that subclasses elsewhere can use", async () => {
+    const code = "class A {\n  private protected void Tidy() {}\n  private void Sweep() {}\n}\n";
+    expect(await said("unused-variable", {}, { "A.cs": code })).toEqual(["3: The function `Sweep` is never used"]);
+  });
+
   it("finds a private member, but not one that a framework reads", async () => {
     const code = "class A {\n  private int count;\n  @Inject\n  private Cart cart;\n  private void tidy() {}\n}\n";
     expect(await said("unused-variable", {}, { "A.java": code })).toEqual([

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { escapeRegex, identifier, unique, uniqueBy } from "../../../util/index.js";
+import { saysPrivate } from "../languages/facts/checks.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName, nearestFirst } from "../paths.js";
 import type { Declaration } from "../source/declarations.js";
@@ -59,7 +60,7 @@ export function reachOf(declaration: Declaration): "file" | "folder" | "reposito
   const { prefix, local, file, name, owner, parent } = declaration;
   if (local || name.startsWith("#")) return "file";
   if (file.facts.staysInFolder?.(declaration)) return "folder";
-  if (/\bprivate\b(?!\s+protected|\(set\))/.test(prefix)) {
+  if (saysPrivate(prefix)) {
     return /\btrait\b/.test(parent?.prefix ?? "")
       ? "repository"
       : /\bpartial\b/.test(parent?.prefix ?? "")
