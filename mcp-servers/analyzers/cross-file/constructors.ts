@@ -44,8 +44,8 @@ export async function constructorCalls(
   });
   const words = gone.file.facts.constructorWords ?? [];
   const files = new Set(mentions.map(({ file }) => file));
-  const home = await resolver.workspace.file(gone.file.path);
-  if (home?.side === "head") files.add(home);
+  const home = await resolver.workspace.headFile(gone.file.path);
+  if (home) files.add(home);
   const indirect = [...files].flatMap((file) => words.flatMap((word) => occurrencesIn(file, word)));
   return [...calls, ...indirect].filter(({ call }) => call);
 }

@@ -91,6 +91,15 @@ test.each<[string, Files, Edits]>([
   expect((await found(files, edits)).filter((hit) => !hit.endsWith("?"))).toEqual([]);
 });
 
+test("Lombok supplies nothing of a file that is deleted", async () => {
+  const files = {
+    "shop/OrderBuilder.java":
+      "package shop;\nimport lombok.Getter;\npublic class OrderBuilder {\n  @Getter int size;\n}\n",
+    "app/Till.java": "package app;\nimport shop.OrderBuilder;\nclass Till {\n  OrderBuilder next;\n}\n",
+  };
+  expect(await found(files, { "shop/OrderBuilder.java": null })).toEqual(["app/Till.java:2 missing-symbol"]);
+});
+
 const paths = '{"compilerOptions":{"paths":{"@o/*":["../src/*"]}}}';
 
 test.each<[string, string, Files]>([

@@ -52,7 +52,7 @@ function gainsGenerator(base: SourceFile, head: SourceFile, isMember: boolean): 
 /** Whether the file that lost a name may now have it in a way that is not read as a declaration. */
 export async function isMadeAnew(resolver: Resolver, base: SourceFile, name: string, isMember: boolean) {
   const { workspace } = resolver;
-  const head = workspace.deleted.has(base.path) ? undefined : await workspace.file(base.path);
+  const head = await workspace.headFile(base.path);
   if (!head) return false;
   if (looseSpellings(head, name) > looseSpellings(base, name) || gainsGenerator(base, head, isMember)) return true;
   if (isMember || head.facts.modules !== "file") return false;

@@ -120,9 +120,9 @@ function isLinked({ file, prefix, kind, shape, syntax, start, owner }: Declarati
 async function mayOutlive(workspace: Workspace, { name, kind, file }: Declaration, use: Occurrence): Promise<boolean> {
   // It was declared only where the system has none of its own.
   if (anyLetters(`#\\s*if.*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
-  if (kind === "function" || use.file.path === file.path || workspace.deleted.has(file.path)) return false;
+  if (kind === "function" || use.file.path === file.path) return false;
   // It may be declared now in a way that the grammar cannot read.
-  const home = await workspace.file(file.path);
+  const home = await workspace.headFile(file.path);
   return !!home && offsetsOf(home, name).some((at) => !home.functionAt(home.lineAt(at)));
 }
 

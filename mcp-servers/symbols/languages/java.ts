@@ -42,7 +42,7 @@ const checks: CheckFacts = {
 
 /** Lombok writes the accessors of a field, and the parts of a builder, once they are no longer written by hand. */
 async function isLomboks(workspace: Workspace, { file, name, kind, parent }: Declaration): Promise<boolean> {
-  const head = kind === "constant" ? undefined : await workspace.file(file.path);
+  const head = kind === "constant" ? undefined : await workspace.headFile(file.path);
   if (!head?.code.includes("lombok.")) return false;
   const field = name.replace(/^(get|set|is|with)(?=\p{Lu})/u, "").toLowerCase();
   const hasField = head.declarations.some(

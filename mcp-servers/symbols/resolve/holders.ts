@@ -58,7 +58,7 @@ async function generatesIn(workspace: Workspace, paths: string[], { generates }:
 }
 
 async function moduleHolder({ workspace, names }: Resolver, module: Module): Promise<Holder | undefined> {
-  const own = module.path && !workspace.deleted.has(module.path) ? await workspace.file(module.path) : undefined;
+  const own = module.path && (await workspace.headFile(module.path));
   if (!own) return undefined;
   const files = new Set([own]);
   // A component's compiler adds exports of its own.

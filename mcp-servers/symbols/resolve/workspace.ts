@@ -109,6 +109,11 @@ export class Workspace {
     return hostOf(path) ? this.#hosted(path) : this.symbols.file(path, this.deleted.has(path) ? "base" : "head");
   }
 
+  /** Unlike `file`, nothing for one that the change deleted. */
+  async headFile(path: string): Promise<SourceFile | undefined> {
+    return this.deleted.has(path) ? undefined : this.file(path);
+  }
+
   /** Those of the files that can be parsed. */
   files(paths: string[]): Promise<SourceFile[]> {
     return flatMapAsync(paths, async (path) => [await this.file(path)].filter((file) => file !== undefined));
