@@ -34,11 +34,12 @@ export {
   occurrencesBetween,
   occurrencesIn,
   occurrencesOf,
+  searchWord,
 } from "./resolve/occurrences.js";
-export { sameSymbol } from "./resolve/references.js";
+export { meaningsOf, sameSymbol } from "./resolve/references.js";
 export { Resolver } from "./resolve/resolver.js";
 export { isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
-export { type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
+export { hasBracketsAfter, type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
 export { documentedParameter, implicitField } from "./source/bindings.js";
 export { openerBefore, partner, unpairedBrackets } from "./source/brackets.js";
 export { type Declaration, isAlias, isExported, isLeftover, isPresent, simpleTypeName } from "./source/declarations.js";
@@ -73,5 +74,5 @@ export {
 export { symbolTools } from "./tools/index.js";
 export type * from "./types.js";
 export { askCompiler } from "./typescript/compiler.js";
-export { exactMeanings, importedBy, isScript, programAround } from "./typescript/index.js";
+export { importedBy, isScript, programAround } from "./typescript/index.js";
 export type { Diagnostic } from "./typescript/protocol.js";

@@ -2,17 +2,17 @@ import { filterAsync, flatMapAsync, groupBy } from "../../../util/index.js";
 import { type Change, changedFile, roleOf } from "../../repo/index.js";
 import {
   type Declaration,
-  exactMeanings,
   isExported,
   isScript,
   type Meaning,
   meaningOf,
-  moduleName,
+  meaningsOf,
   type Occurrence,
   occurrencesIn,
   occurrencesOf,
   pathsOf,
   type Resolver,
+  searchWord,
 } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import type { Hit } from "../types.js";
@@ -49,11 +49,8 @@ export async function brokenUses({ resolver, change, signal }: Scene, gone: Decl
     (site) =>
       roleOf(site.file.path) !== "vendored" && !isMention(site) && judge(caseAt(site, stays ? successors : [], true)),
   );
-  const own = await Promise.all(suspects.map((site) => meaningOf(resolver, site)));
-  const open = suspects.filter(({ file }, index) => own[index]?.is === "unknown" && isScript(file.path));
-  const asked = successors.length || constructs ? open : await inDoubt(resolver, gone, open);
-  const exact = await exactMeanings(resolver, asked, signal);
-  const meanings = suspects.map((site, index) => exact.get(site) ?? (own[index] as Meaning));
+  const narrow = successors.length || constructs ? undefined : (open: Occurrence[]) => inDoubt(resolver, gone, open);
+  const meanings = await meaningsOf(resolver, suspects, signal, narrow);
   const isShared = meanings.some(
     (meaning, index) => meaning.is === "outside" && isMemberAccess(suspects[index] as Occurrence),
   );
@@ -74,8 +71,9 @@ export async function brokenUses({ resolver, change, signal }: Scene, gone: Decl
  * about those that would be reported. For a method, the other sites show whether the standard library has one too.
  */
 async function inDoubt(resolver: Resolver, gone: Declaration, open: Occurrence[]): Promise<Occurrence[]> {
-  const accused = await filterAsync(open, (site) => byElimination(resolver, site, gone, false));
-  return accused.length && gone.kind === "function" ? open : accused;
+  const scripts = open.filter(({ file }) => isScript(file.path));
+  const accused = await filterAsync(scripts, (site) => byElimination(resolver, site, gone, false));
+  return accused.length && gone.kind === "function" ? scripts : accused;
 }
 
 /** Where the import itself is broken, the uses that follow from it are its evidence. */
@@ -92,7 +90,7 @@ function foldIntoImports(found: { site: Occurrence; hit: Hit }[]): Hit[] {
 export async function withdrawnImports({ resolver, signal }: Scene): Promise<Hit[]> {
   const { workspace } = resolver;
   return flatMapAsync(await withdrawnExports(resolver), async ({ name, from: { base } }) => {
-    const matches = await workspace.mentionsIn(base.facts.family, name === "default" ? moduleName(base.path) : name);
+    const matches = await workspace.mentionsIn(base.facts.family, searchWord(name, base.path));
     const files = await workspace.files(workspace.remaining(pathsOf(matches)));
     const sites = files.flatMap((file) => {
       const locals =

@@ -1,7 +1,7 @@
 import {
-  anyLetters,
   type Call,
   type Declaration,
+  hasBracketsAfter,
   type Occurrence,
   type Parameter,
   type Resolver,
@@ -39,11 +39,7 @@ export async function swapIn(resolver: Resolver, callee: Declaration, site: Occu
     const takes = await writtenType(resolver, callee.file, callee.nameAt, parameter.type);
     slots.push({ place: index + 1, parameter, takes });
   }
-  // In `String names[]` a part of the type follows the name.
-  if (
-    anyLetters(/\w\s*\[\]\s*[,)]/).test(callee.definition.signature) &&
-    callee.file.facts.parameterOrder === "type name"
-  )
+  if (hasBracketsAfter(callee.definition.signature) && callee.file.facts.parameterOrder === "type name")
     return undefined;
   const typed = slots.filter(({ takes }) => takes);
   if (new Set(typed.map(({ takes }) => takes?.key)).size < 2) return undefined;

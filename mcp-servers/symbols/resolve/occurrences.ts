@@ -71,13 +71,16 @@ export function reachOf(declaration: Declaration): "file" | "folder" | "reposito
   return owner === undefined && !isExported(declaration) && !listed ? "file" : "repository";
 }
 
+/** What the users of a file's name must spell. A default export is imported under any name. */
+export const searchWord = (name: string, path: string): string => (name === "default" ? moduleName(path) : name);
+
 const maxUnrelatedFiles = 40;
 
 /** The files that hold a name. For a common one, those that name its type or module too, and the nearest few others. */
 async function filesWith(workspace: Workspace, target: Declaration, name: string, maxFiles: number) {
   const { path, facts } = target.file;
   const reach = reachOf(target);
-  const lines = reach === "repository" ? await workspace.mentions(name === "default" ? moduleName(path) : name) : [];
+  const lines = reach === "repository" ? await workspace.mentions(searchWord(name, path)) : [];
   const beside = reach === "folder" ? await workspace.filesIn(posix.dirname(path)) : [];
   const all = unique([path, ...beside, ...pathsOf(lines.filter(({ text }) => !looksLikeComment(text)))]).filter(
     (other) => familyOf(other) === facts.family && !workspace.deleted.has(other),

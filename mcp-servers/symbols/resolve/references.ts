@@ -46,15 +46,16 @@ export async function refersTo(
   return someAsync(nearest, (found) => reaches(resolver, found, target));
 }
 
-/** Our own resolver answers first; the TypeScript compiler is loaded only for what it leaves open. */
+/** Our own resolver answers first; the TypeScript compiler is loaded only for what it leaves open and `narrow` keeps. */
 export async function meaningsOf(
   resolver: Resolver,
   occurrences: Occurrence[],
   signal?: AbortSignal,
+  narrow?: (open: Occurrence[]) => Promise<Occurrence[]>,
 ): Promise<Meaning[]> {
   const meanings = await Promise.all(occurrences.map((found) => meaningOf(resolver, found)));
   const open = occurrences.filter((_, index) => meanings[index]?.is === "unknown");
-  const exact = await exactMeanings(resolver, open, signal);
+  const exact = await exactMeanings(resolver, narrow ? await narrow(open) : open, signal);
   return occurrences.map((found, index) => exact.get(found) ?? (meanings[index] as Meaning));
 }
 

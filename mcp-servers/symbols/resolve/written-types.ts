@@ -96,9 +96,7 @@ export async function writtenTypeOf(
   if (last.called && callAfter(file, nameEnd)?.end !== end) return undefined;
 
   const meaning = await resolver.meaningAt(file, nameEnd, last.called ? "call" : "any");
-  // In `String names[]` a part of the type follows the name.
-  const hasBrackets = ({ code }: SourceFile) =>
-    anyLetters(`\\b${escapeRegex(last.name)}\\s*\\[\\]\\s*[=;,)]`).test(code);
+  const hasBrackets = ({ code }: SourceFile) => hasBracketsAfter(code, last.name);
   if (meaning.is === "variable") {
     const { binding } = meaning;
     if (last.called || binding.each || hasBrackets(file) || !isBoundOnce(binding, last.name)) return undefined;
@@ -118,3 +116,7 @@ export async function writtenTypeOf(
   const wrapped = lead === "await" ? /^[:\s]*Promise<(.*)>$/ : anyLetters(/^\((?:\w+ )?([*\w.[\]]+), [^()]*\)$/);
   return writtenType(resolver, source.file, source.nameAt, wrapped.exec(type)?.[1] ?? type);
 }
+
+/** In `String names[]` a part of the type follows the name. Without `name`, any name counts. */
+export const hasBracketsAfter = (code: string, name?: string): boolean =>
+  anyLetters(`${name ? `\\b${escapeRegex(name)}` : "\\w"}\\s*\\[\\]\\s*[=;,)]`).test(code);
