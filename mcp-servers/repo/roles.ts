@@ -2,6 +2,8 @@ import { attributeMatcher } from "../../util/glob.js";
 import { splitLines } from "./text.js";
 import type { FileRole } from "./types.js";
 
+export const markupFile = /\.(md|mdx|markdown|rst|adoc)$/i;
+
 const byPath: [FileRole, RegExp][] = [
   ["lock", /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|Package\.resolved)$/],
   ["lock", /(^|\/)go(\.work)?\.sum$|\.(lock|lockb|lockfile|lock\.hcl)$/],
@@ -14,7 +16,8 @@ const byPath: [FileRole, RegExp][] = [
   ["test", /(^|\/)(tests?|__tests__|__mocks__|spec|testdata|fixtures|e2e|androidTest|[\w-]+[_-]tests?)\//i],
   ["test", /\.(Unit|Integration)?Tests?(\.\w+)*\/|[._-](test|spec|unittest)s?\.\w+$|(^|\/)(test_[^/]*|conftest\.py)$/],
   ["test", /[a-z0-9](Tests?|IT)\.(java|kt|cs|php|swift|scala|groovy|cpp)$|(^|\/)tests\.(rs|py)$/],
-  ["docs", /\.(md|mdx|markdown|rst|adoc)$|(^|\/)docs?\/.*(?<!CMakeLists|requirements)\.txt$/i],
+  ["docs", markupFile],
+  ["docs", /(^|\/)docs?\/.*(?<!CMakeLists|requirements)\.txt$/i],
   ["docs", /(^|\/)(README|LICEN[CS]E|NOTICE|COPYING|AUTHORS|CHANGELOG|CHANGES)(\.txt)?$/],
 ];
 

@@ -1,5 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { attempt } from "../../../util/index.js";
+import { markupFile } from "../../repo/index.js";
 import { kindOf, languageOf, parse, stringLiteral, unpairedBrackets } from "../../symbols/index.js";
 import { jsonErrors, jsonFile, yamlDocuments, yamlFile } from "../data-formats.js";
 import { errorNodes } from "../grammar-errors.js";
@@ -58,7 +59,7 @@ export function holdsSameCode({ path, before, after }: PatchedFile): boolean {
   const dataOf = (text: string) => JSON.stringify(yamlIn(path, text)?.map(({ contents }) => contents));
   if (dataOf(before) !== dataOf(after)) return false;
   // The words of a document are its content, whatever marks stand before them.
-  const strip = /\.(mdx?|rst|txt|adoc)$/i.test(path) ? String : withoutComments;
+  const strip = markupFile.test(path) || /\.txt$/i.test(path) ? String : withoutComments;
   const tokens = (text: string) => strip(text).match(new RegExp(`${string}|\\w+|\\S`, "g"));
   return String(tokens(before)) === String(tokens(after));
 }

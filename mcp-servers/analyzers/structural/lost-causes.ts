@@ -1,9 +1,10 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineOf, rangeOf, spanOf } from "../../symbols/index.js";
+import { unusedOnPurpose } from "../bindings/unused-on-purpose.js";
 import { mentions } from "../mentions.js";
 import { eachSource, freshLines, ruleCheck } from "../rule-check.js";
 
-const catchAll = /^catch\s*\(\s*(?:final\s+)?(?:\\|System\.)?(?:Exception|Throwable) (?!ignore|unused)([$a-z]\w*)\s*\)/;
+const catchAll = /^catch\s*\(\s*(?:final\s+)?(?:\\|System\.)?(?:Exception|Throwable) ([$a-z]\w*)\s*\)/;
 /** The message alone has neither the type nor the stack trace. */
 const readsMessage = /^((\.|->)getMessage\(\)|\.Message\b)/;
 
@@ -26,7 +27,7 @@ export const lostCauses = ruleCheck(
     return source.root.findAll({ rule: { kind } }).flatMap((node) => {
       const code = codeOf(node);
       const [header = "", name] = catchAll.exec(code) ?? [];
-      if (!name || !fresh.has(lineOf(node)) || !/\bthrow new\b/.test(code)) return [];
+      if (!name || unusedOnPurpose.test(name) || !fresh.has(lineOf(node)) || !/\bthrow new\b/.test(code)) return [];
       // A fallback with a catch of its own reports its own failure.
       if (/\bcatch\b/.test(code.slice(header.length))) return [];
       // Parsing fails for one reason only, which a new exception can say as well.

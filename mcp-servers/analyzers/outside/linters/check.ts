@@ -12,7 +12,7 @@ import { editedFiles, isTouched, isWhole } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
-import { lintable, toolNames } from "../programs.js";
+import { isTool, lintable, toolNames } from "../programs.js";
 import { originOf } from "../reports/origin.js";
 import { parseReport } from "../reports/parse.js";
 import { pathResolver } from "../reports/paths.js";
@@ -89,7 +89,7 @@ async function checkedElsewhere({ name, sign }: Linter, { reports = [], operator
     const parsed = parseReport(report);
     const { files, diagnostics } = parsed;
     if (!files) return () => true;
-    if (diagnostics.some(({ tool }) => tool !== toolNames[name])) continue;
+    if (diagnostics.some(({ tool }) => !isTool(tool, toolNames[name]))) continue;
     const resolve = pathResolver(await change.head.list(), pathsNamedIn(parsed), originOf(report.name, change));
     for (const [path, namesake] of files.map(resolve)) if (path && !namesake) listed.add(path);
   }

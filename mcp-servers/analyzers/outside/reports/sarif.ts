@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { categories, severities } from "../../../../policies/index.js";
-import { toolNames } from "../programs.js";
+import { isTool, toolNames } from "../programs.js";
 import { mendCppcheckSarif } from "./cppcheck.js";
 import {
   type Diagnostic,
@@ -96,7 +96,7 @@ function readRun(run: Run): Report {
   const rules = new Map(components.flatMap((each) => each?.rules ?? []).map((each) => [each.id, each]));
   const diagnostics = (run.results ?? []).filter(isProblem).map((each) => diagnosticOf(each, run, rules));
   const report = { diagnostics, failures: failuresOf(run) };
-  return run.tool?.driver?.name === toolNames.cppcheck ? mendCppcheckSarif(report) : report;
+  return isTool(run.tool?.driver?.name, toolNames.cppcheck) ? mendCppcheckSarif(report) : report;
 }
 
 function failuresOf(run: Run): Report["failures"] {
