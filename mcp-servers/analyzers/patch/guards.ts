@@ -7,6 +7,8 @@ import { Refusal, type Rewrite } from "../edits/types.js";
 const switchedOff = /# *if +0\b|\bif *\(? *(false|0) *[:){]/gi;
 const keyword =
   /^(if|for|while|switch|catch|return|sizeof|elif|and|or|not|in|pass|null|nil|none|true|false|void|async|function|func|lambda)$/i;
+/** `foreach` counts in lower case only, since `forEach` and `ForEach` are calls. */
+const isKeyword = (name: string) => keyword.test(name) || name === "foreach";
 
 /** What a finding's own words ask for. Most outside tools and all models say no more than that. */
 export const adviceIn = (words: string): Advice => ({
@@ -19,7 +21,7 @@ export const adviceIn = (words: string): Advice => ({
 
 function namesIn(lines: string[]) {
   const code = withoutComments(lines.join("\n"));
-  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !keyword.test(name));
+  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !isKeyword(name));
   return { calls: names(/[A-Za-z_$][\w$]*(?=!?\s*\()/g), words: new Set(names(/[A-Za-z_$][\w$]*/g)) };
 }
 
