@@ -83,3 +83,13 @@ test.each([
   const { change, symbols } = await edited({ [path]: query }, { "V2.sql": "DROP TABLE users;\n" });
   expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ path, proven: true }] }]);
 });
+
+test.each([
+  ["models.py", 'db_table = "users"'],
+  ["user.rb", 'self.table_name = "users"'],
+  ["User.cs", '[Table("users")]'],
+  ["schema.prisma", '@@map("users")'],
+])("a model in %s depends on the table that it names", async (path, mark) => {
+  const { change, symbols } = await edited({ [path]: `${mark}\n` }, { "V2.sql": "DROP TABLE users;\n" });
+  expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ path, proven: true }] }]);
+});

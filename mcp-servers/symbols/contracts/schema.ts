@@ -40,9 +40,10 @@ const step = (read: ProviderForm["read"], more: Partial<ProviderForm> = {}): Pro
 const altered = sql(/\bALTER TABLE (?:IF EXISTS )?(?:ONLY )?<NAME>/);
 const built = call(/(?:Schema::table|\.(?:alterT|t)able|batch_alter_table|change_table)\(? <NAME>/);
 const created = sql(/\bCREATE (?:OR REPLACE )?(?:TABLE|VIEW) (?:IF NOT EXISTS )?<NAME>/);
-const mapped = anyLetters(
-  /(?:__tablename__\s*=|\bdb_table\s*=|@Table\(\s*name\s*=|@@map\(|\$table\s*=|table_name\s*=|\[Table\()\s*["'](?<name>\w+)/g,
-);
+/** How an ORM's model names its table. */
+const tableMark =
+  /(?:__tablename__\s*=|\bdb_table\s*=|@Table\(\s*name\s*=|@@map\(|\$table\s*=|table_name\s*=|\[Table\()/;
+const mapped = anyLetters(`${tableMark.source}\\s*["'](?<name>\\w+)`, "g");
 
 const otherTables = sql(/\b(?:FROM|JOIN|INTO|UPDATE) (?!SET\b)<NAME>(?!\()(?=(?: (?:AS )?<TO>)?)/);
 const statementReach = 40;
@@ -91,7 +92,10 @@ export const tables: Contract = {
   applied,
   consumers: [
     { files: anyFile, line: /\b(FROM|JOIN|INTO|UPDATE)\s+([\w"`[\]]+\.)?["`[]?NAME(?![\w.(])/i },
-    { files: code, line: /(DB::table|\bknex|__tablename__\s*=|\$table\s*=|@Table\(\s*name\s*=)[\s(]*["']NAME["']/ },
+    {
+      files: new RegExp(`${code.source}|\\.prisma$`),
+      line: new RegExp(`(DB::table|\\bknex|${tableMark.source})[\\s(]*["']NAME["']`),
+    },
     { files: anyFile, line: /^\s*NAME(\s+\w+)?\s*$/ },
   ],
   removal: "proven",
@@ -100,7 +104,7 @@ export const tables: Contract = {
     if (isUnaffected(scene)) return "unrelated";
     const statement = statementAt(scene);
     const isQueried = entriesMatching(otherTables, statement).some(({ name }) => name === gone.name);
-    if (!isQueried && !/table|knex/i.test(use.text.replaceAll(gone.name, ""))) return "unrelated";
+    if (!isQueried && !/table|knex|@@map/i.test(use.text.replaceAll(gone.name, ""))) return "unrelated";
     // A query or a script can make a table of that name for itself.
     const makes = anyLetters(`\\b${gone.name}\\s+AS\\s*\\(|CREATE\\s.*\\b${gone.name}\\b`, "i");
     return mentions.some(({ path, text }) => !migration.test(path) && makes.test(text)) ? "doubtful" : "proven";
