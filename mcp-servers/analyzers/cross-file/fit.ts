@@ -75,7 +75,8 @@ export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | u
     facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
   const problem = against(parametersFor(declaration, site));
   // Only by its spelling does `Config.get()` seem to be called on a subclass, and not on an object.
-  const isGuess = problem && facts.dynamic && chainEndingAt(site.file, site.end).at(-2)?.name !== declaration.owner;
+  const receiver = (problem && facts.dynamic && chainEndingAt(site.file, site.end).at(-2)?.name) || "";
+  const isGuess = /^_?[A-Z]/.test(receiver) && receiver !== declaration.owner;
   return isGuess && !against(parametersFor(declaration)) ? undefined : problem;
 }
 

@@ -76,10 +76,11 @@ export const python: Facts = {
   overrideTakes: "any",
   objectParameter: {
     matches: (head, { owner, prefix }) => owner !== undefined && !/@staticmethod/.test(prefix) && !head.startsWith("*"),
-    isPassed(receiver, { prefix, owner, parameters }) {
+    isPassed(receiver, { prefix, owner, parameters, parent }) {
       if (!receiver || receiver.called || /@classmethod/.test(prefix)) return false;
       // In a metaclass, `cls` is the object.
-      if (receiver.name === "cls") return parameters?.[0]?.name === "self";
+      const inMetaclass = /\((type|[\w.]*Meta)\)/.test(parent?.definition.signature ?? "");
+      if (receiver.name === "cls") return parameters?.[0]?.name === "self" && !inMetaclass;
       return /^_?[A-Z]/.test(receiver.name) && (receiver.name === owner || /[^A-Z_\d]/.test(receiver.name));
     },
   },
