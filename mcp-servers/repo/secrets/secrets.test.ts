@@ -29,6 +29,8 @@ test.each([
   ['secret_key = "§"', "/Jq7xVt2LmP9sKd4RtY8wBn3HcZ+u5GfE0aWyN6b"],
   ['api_key = "§"', "wqzkvhxtbnrjdmpf4ygslcqwzuxk9vhb"],
   ['totp_secret = "§"', "KZXWQVBNHJTRMDPF4YGSLCQWZUXKAVHB"],
+  ["API_KEY=§", "mj(n9bm2bzgf0@9(25(+7qryifa"],
+  ["api_key: §", "d*k1h6k)z7qc39m+)pc"],
   ["SECRET_KEY=§", "$k(9w!qz^x2v&h)t7b+n-r%sj=d4m@p0f_y#g8l*c1u3e5i6oa"],
 ])("masks %s", (line, value) => {
   const masked = maskSecrets(line.replace("§", () => value));
@@ -51,6 +53,8 @@ test.each([
   'token = "test-token-8f3k2j9d7s6a"',
   'token = "ERC20TransferFromEventV2"',
   "token = nextBase64UrlToken",
+  "token = (buf[ix+0x1f]&0x7f)*kx[jx]",
+  "API_TOKEN=$(printf%s${X2Y}|b64)",
   "AKIAIOSFODNN7EXAMPLE",
   'publicKeyToken="7c3e1b9a5d2f4086"',
   'password: "cGFzc3dvcmQ="',

@@ -31,9 +31,13 @@ export function looksRandom(value: string): boolean {
   return new Set(value).size >= 7 && (isHex || switches || (value.length >= 16 && wordPairShare(value) < 0.45));
 }
 
-/** Too long and too random to be code, a path or a template, whatever punctuation it holds. */
-export const isNoise = (value: string): boolean =>
-  value.length >= 32 && new Set(value).size >= 20 && wordPairShare(value) < 0.4;
+/** Too random to be code, a path or a template: it is long, or it mixes signs that those seldom do without a space. */
+export function isNoise(value: string): boolean {
+  const isLong = value.length >= 32 && new Set(value).size >= 20;
+  const hasStrayDigit = /\d[a-z]/i.test(value.replace(/0x[\da-f]+/gi, ""));
+  const isMixed = value.length >= 16 && hasStrayDigit && new Set(value.match(/[!@#$%^&*+=]/g)).size >= 2;
+  return (isLong || isMixed) && wordPairShare(value) < 0.4;
+}
 
 export const readsAsWord = (part: string): boolean =>
   /^[a-z]{4,}$/.test(part) && /[g-z]/.test(part) && wordPairShare(part.repeat(2)) >= 0.7;
