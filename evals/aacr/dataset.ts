@@ -73,7 +73,7 @@ export function readComment(raw: z.output<typeof commentSchema>): Comment {
 /** `OWNER/NAME` as part of a file's name. */
 export const flatName = (repository: string): string => repository.replace("/", "+");
 
-export function identify(url: string): Pick<PullRequest, "id" | "repository" | "number"> {
+function identify(url: string): Pick<PullRequest, "id" | "repository" | "number"> {
   const [, repository = "", number] = pullUrl.exec(url) ?? [];
   return { id: fileName(`${flatName(repository)}-${number}`), repository, number: Number(number) };
 }

@@ -52,10 +52,8 @@ export function regraded(diagnostic: Diagnostic): Diagnostic {
   const byRule = (grades: [RegExp, Grade][], id = ruleId) => grades.find(([ids]) => ids.test(id))?.[1];
   const capped: Grade = { severity: severity === "high" ? "medium" : severity, category };
   // Flake8 numbers its rules as Ruff does. Other codes of four digits are Pylint's, ShellCheck's or a compiler's.
-  if (
-    isTool(tool, toolNames.ruff) ||
-    (!tool && /^([A-Z]+\d{3}|PL[CERW]\d{4}|invalid-syntax)$/.test(ruleId) && diagnostic.isUngraded)
-  )
+  const isRuffCode = /^([A-Z]+\d{3}|PL[CERW]\d{4})$/.test(ruleId) || ruffUnparsed.test(ruleId);
+  if (isTool(tool, toolNames.ruff) || (!tool && isRuffCode && diagnostic.isUngraded))
     return { ...diagnostic, ...(byRule(ruffGrades) ?? taste) };
   if (isTool(tool, toolNames.eslint))
     return { ...diagnostic, ...(byRule(eslintGrades, ruleId.replace(/^eslint\.rules\./, "")) ?? capped) };
