@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changeOf } from "../../testing/change.js";
+import { changeInMemory } from "../../testing/change.js";
 import { memoryStore } from "../../testing/memory-store.js";
 import { reviewerReply, stated } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
@@ -14,7 +14,7 @@ const first = ({ messages }) => messages[1]?.content ?? messages[0].content;
 const isLastPass = (request) => first(request).includes("where the parts meet");
 
 async function run(base, head, script = (request) => reviewerReply(request), more = {}) {
-  const { change, operator } = await changeOf({ ...small, ...base }, head, "Wait before running");
+  const { change, operator } = await changeInMemory({ ...small, ...base }, head, "Wait before running");
   const model = scriptedModel(script);
   const review = await reviewChange(change, {
     operator,
@@ -88,7 +88,7 @@ test("the model says which findings in other words have one cause, and the grave
 });
 
 test("a last pass that runs out of room leaves the review incomplete", async () => {
-  const { change, operator } = await changeOf(small, { "a.js": producer, "z.js": consumer });
+  const { change, operator } = await changeInMemory(small, { "a.js": producer, "z.js": consumer });
   const model = scriptedModel((request) => reviewerReply(request));
   const complete = async (request) => ({ ...(await model.complete(request)), outOfRoom: isLastPass(request) });
   const review = await reviewChange(change, { operator, model: { ...model, complete }, trustModel: true });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { barePolicy } from "../../policies/index.js";
-import { changeOf } from "../../testing/change.js";
+import { changeInMemory, changeOf } from "../../testing/change.js";
 import { memoryStore } from "../../testing/memory-store.js";
 import { emptyReply, reviewerReply, scriptedReviewer, stated } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
@@ -21,7 +21,7 @@ def place_order(shelf, item, card):
     card.charge(item)
 `;
 const shop = (base = {}, head = {}) =>
-  changeOf(
+  changeInMemory(
     { "stock.py": stock("raise KeyError(item)"), "checkout.py": checkout, ...base },
     { "stock.py": stock("return False"), ...head },
   );
@@ -156,7 +156,7 @@ describe("the planner", () => {
   });
 
   test("the first look knows of no tools, and a clean change to docs ends with it", async () => {
-    const { change, operator } = await changeOf({ "guide.md": "one\n" }, { "guide.md": "two\n" });
+    const { change, operator } = await changeInMemory({ "guide.md": "one\n" }, { "guide.md": "two\n" });
     const model = scriptedReviewer();
     await reviewChange(change, { operator, model, trustModel: true });
     expect(model.requests).toHaveLength(1);
@@ -197,7 +197,7 @@ describe("the planner", () => {
   test("a search can be kept to one file, and code that was shown is not sent again", async () => {
     const numbered = (middle) =>
       Array.from({ length: 60 }, (_, i) => `v${i + 1} = ${i >= 20 && i < 35 ? middle : 0}\n`).join("");
-    const { change, operator } = await changeOf({ "a.py": numbered(1), "b.py": "v1 = 9\n" }, { "a.py": numbered(2) });
+    const { change, operator } = await changeInMemory({ "a.py": numbered(1), "b.py": "v1 = 9\n" }, { "a.py": numbered(2) });
     const calls = [
       { tool: "read_file", path: "a.py", from: 10, to: 45 },
       { tool: "search", text: "v1 =", path: "b.py" },
@@ -338,7 +338,7 @@ describe("a failure never looks like a pass", () => {
   });
 
   test("a change with nothing to read is not approved", async () => {
-    const { change, operator } = await changeOf({}, { "package-lock.json": "{}\n" });
+    const { change, operator } = await changeInMemory({}, { "package-lock.json": "{}\n" });
     const review = await reviewChange(change, { operator, model: scriptedReviewer() });
     expect(review).toMatchObject({ status: "complete", verdict: "needs-human", usage: { modelCalls: 0 } });
   });

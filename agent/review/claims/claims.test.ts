@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changeOf } from "../../../testing/change.js";
+import { changeInMemory } from "../../../testing/change.js";
 import { emptyReply, stated } from "../../../testing/reviewer.js";
 import { scriptedModel } from "../../../testing/scripted-model.js";
 import { checkCaseOf } from "../../model/testing/check-answer.js";
@@ -25,7 +25,7 @@ const [inStock, inPrices, inCheckout] = [
 
 /** The model gives these lists of findings in turn, and stands by all that it is asked. */
 async function reviewWith(lists: object[][], more = {}, files = head) {
-  const { change, operator } = await changeOf(base, files, "Tidy the shop\n\nFix an index\n\nShow signs");
+  const { change, operator } = await changeInMemory(base, files, "Tidy the shop\n\nFix an index\n\nShow signs");
   let turn = 0;
   const model = scriptedModel(({ schema, messages }) =>
     schema.properties.findings && !checkCaseOf(messages)
@@ -97,7 +97,7 @@ test.each([
   const mended = old
     .replace("RATE = 2", "RATE = abs(20) or 'PayPal'")
     .replace("return extra", "return math.floor(RATE * extra)");
-  const { change, operator } = await changeOf({ "fees.py": old }, { "fees.py": mended });
+  const { change, operator } = await changeInMemory({ "fees.py": old }, { "fees.py": mended });
   const findings = [stated({ file: "fees.py", from, to: from }, { title, why })];
   const model = scriptedModel(({ schema }, call) => ({ ...emptyReply(schema), ...(!call && { findings }) }));
   const review = await reviewChange(change, { operator, model, trustModel: true, stages: { fixes: false } });
@@ -151,7 +151,7 @@ test("a repeat is skipped, and a second in a row ends the list as it streams", a
   const start = (count) => `{"summary":"x","findings":${JSON.stringify(Array(count).fill(first)).slice(0, -1)}`;
   expect([start(2), start(3).slice(0, -1), start(3)].map(enough)).toEqual([false, false, true]);
 
-  const { change, operator } = await changeOf(base, head);
+  const { change, operator } = await changeInMemory(base, head);
   const model = scriptedModel(({ schema }) => emptyReply(schema));
   const complete = async (request) => ({
     ...(await model.complete(request)),
@@ -244,7 +244,7 @@ test("a verdict is not asked in sight of how sure the model was", async () => {
 });
 
 test("a range that is slightly off is trimmed, and the last turn is named", async () => {
-  const { change, operator } = await changeOf({ ...base, ".proofmark/config.json": '{"limits":{"steps":1}}' }, head);
+  const { change, operator } = await changeInMemory({ ...base, ".proofmark/config.json": '{"limits":{"steps":1}}' }, head);
   const model = scriptedModel(({ schema }, call) => ({
     ...emptyReply(schema),
     ...(call
