@@ -14,9 +14,8 @@ import type { Call, Server } from "./dialects/types.js";
 import { type Connection, retrying } from "./http.js";
 import type { Quirks } from "./quirks.js";
 import { Received } from "./read-stream.js";
-import { defuse, restore } from "./special-text.js";
-import { jsonSoFar, withoutThoughts } from "./unwrap.js";
-import { ranOutThinking, refuseCutPrompt, wholeReply } from "./whole-reply.js";
+import { defuse } from "./special-text.js";
+import { ranOutThinking, refuseCutPrompt, replySoFar, wholeReply } from "./whole-reply.js";
 
 /** What a model whose thinking cannot be switched off gets on top of each reply's limit. */
 const unaskedThoughtTokens = 4096;
@@ -117,10 +116,8 @@ export class Exchange {
       sampling: replySampling(request, parts.server.temperature),
       mayStop: request.enough && true,
     };
-    const received = await this.send(call, seat, ({ text, thought }) => {
-      // LM Studio reports a reply under a schema as thoughts.
-      const said = restore(schema && !text && /^\s*\{\s*"/.test(thought) ? thought : withoutThoughts(text));
-      listener.hear(schema ? jsonSoFar(said) : said);
+    const received = await this.send(call, seat, (soFar) => {
+      listener.hear(replySoFar(soFar));
       return listener.stopped;
     });
     if (thinksAnyway || listener.stopped || !ranOutThinking(received)) return received;

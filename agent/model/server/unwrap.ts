@@ -19,6 +19,9 @@ export function withoutThoughts(written: string): string {
 }
 
 const objectStart = /\{\s*"/;
+const leadingObject = new RegExp(String.raw`^\s*${objectStart.source}`);
+
+export const startsAsObject = (text: string): boolean => leadingObject.test(text);
 
 /** What may turn out to be the JSON in a reply that is still being written. */
 export const jsonSoFar = (text: string): string => (/^\s*[["\d-]/.test(text) ? text : text.replace(/^[^{]*/, ""));

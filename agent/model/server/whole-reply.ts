@@ -3,15 +3,24 @@ import { isJson } from "../quotes.js";
 import { ModelError } from "../types.js";
 import type { Received } from "./read-stream.js";
 import { restore } from "./special-text.js";
-import { jsonIn, withoutThoughts } from "./unwrap.js";
+import { jsonIn, jsonSoFar, startsAsObject, withoutThoughts } from "./unwrap.js";
+
+/** LM Studio applies the schema to the thoughts, and so reports the whole reply as thoughts. */
+function saidIn({ call, text, thought }: Received, isReply: (thought: string) => boolean): string {
+  const said = withoutThoughts(text);
+  return restore(call.schema && !said.trim() && isReply(thought) ? thought : said);
+}
+
+/** The text of a reply that is still being written. */
+export function replySoFar(received: Received): string {
+  const said = saidIn(received, startsAsObject);
+  return received.call.schema ? jsonSoFar(said) : said;
+}
 
 /** The reply's text. Refuses whatever is less than a whole answer. */
 export function wholeReply(received: Received): string {
-  const { call, last, thought } = received;
-  const said = withoutThoughts(received.text);
-  // LM Studio applies the schema to the thoughts, and so reports the whole reply as thoughts.
-  const misplaced = call.schema && !said.trim() && last.finish === "stop" && isJson(thought);
-  const text = misplaced ? thought : said;
+  const { call, last } = received;
+  const text = saidIn(received, (thought) => last.finish === "stop" && isJson(thought));
   const json = call.schema && jsonIn(text);
 
   if (!text.trim() && hasThoughts(received)) {
@@ -22,7 +31,7 @@ export function wholeReply(received: Received): string {
     throw new ModelError("cut-off", `the model server stopped the reply (${last.finish})`);
   }
   if (!text.trim()) throw emptyReply();
-  return restore(json?.trim() ?? text);
+  return json?.trim() ?? text;
 }
 
 const hasThoughts = ({ text, thought }: Received) => thought.trim() !== "" || withoutThoughts(text) !== text;
