@@ -1,5 +1,5 @@
 import { getOrCompute, groupBy } from "../../util/index.js";
-import { openers, prefixes, separators, stringEnders } from "./quotes.js";
+import { endersInClass, openers, prefixes, separators, stringEnders } from "./quotes.js";
 import type { ReplySchema } from "./types.js";
 
 /** Fixed text, a choice between sequences, or the inside of a JSON string. */
@@ -148,7 +148,7 @@ function stepInside({ room: before, quotation }: Inside, char: string): Term[][]
 const stringRules = (repeats: string) => [
   String.raw`piece ::= plain | "\\" ("\"" | escaped) | quotation | "(\"" [${separators}]{1,2} "\"" [),]`,
   String.raw`quotation ::= [${openers}] [${prefixes}]? "\"" maybe`,
-  String.raw`maybe ::= close | ([^"\\\x00-\x1F${stringEnders.replace("]", "\\]")}] | "\\" escaped) open`,
+  String.raw`maybe ::= close | ([^"\\\x00-\x1F${endersInClass}] | "\\" escaped) open`,
   String.raw`open ::= (plain | "\\" escaped)${repeats} close`,
   String.raw`close ::= "\"" | "\\\""`,
   String.raw`plain ::= [^"\\\x00-\x1F]`,

@@ -14,11 +14,13 @@ export const openers = " ([{=,:+<`";
 export const prefixes = "fbr";
 /** A quote before one of these ends the string. */
 export const stringEnders = ",:}] ";
+/** The same, as a class of characters holds them. */
+export const endersInClass = stringEnders.replace("]", "\\]");
 /** Yet in a call such as `split(",")`, one or two of these are quoted. */
 export const separators = ",: ";
 
 const separatorCall = String.raw`\("[${separators}]{1,2}"[),]`;
-const quotation = String.raw`"(?![${stringEnders.replace("]", "\\]")}\s]|$)(?:[^"\\]|\\[^"]|\\$)*(?:\\?"|$)`;
+const quotation = String.raw`"(?![${endersInClass}\s]|$)(?:[^"\\]|\\[^"]|\\$)*(?:\\?"|$)`;
 const string = new RegExp(String.raw`"((?:${separatorCall}|[^"\\]|\\.?|${quotation})*)("|$)`, "gs");
 
 export const isJson = (text: string): boolean => parseJson(text) !== undefined;

@@ -5,9 +5,8 @@ export const thoughtEnd = "</think>";
 /** The tags that models put around their thoughts, as alternatives of a pattern. */
 export const thoughtTags = "think|thinking|seed:think";
 
-export interface Turn {
-  role: "system" | "user" | "assistant";
-  content: string;
+export interface Turn extends Message {
+  role: Exclude<Message["role"], "tool">;
 }
 
 /**

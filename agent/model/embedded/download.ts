@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { makeOnce } from "../../../util/file-lock.js";
-import { type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
+import { closing, type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
 import { gigabytes } from "../gigabytes.js";
 import type { ModelOptions } from "../types.js";
 
@@ -23,12 +23,8 @@ class Hopeless extends Error {}
 /** Puts the whole, verified file at `target` unless it is there. A partial download is kept and resumed. */
 export async function download(source: HubFile, target: string, options: DownloadOptions): Promise<void> {
   await makeOnce(target, options.signal, async (signal) => {
-    const client = httpClient({ proxy: true, silenceMs: 120_000 });
-    try {
-      await retried(signal, (progressed) => fetchFile(source, target, { ...options, signal, client, progressed }));
-    } finally {
-      await client.close();
-    }
+    await using client = closing(httpClient({ proxy: true, silenceMs: 120_000 }));
+    await retried(signal, (progressed) => fetchFile(source, target, { ...options, signal, client, progressed }));
   });
 }
 

@@ -22,8 +22,9 @@ export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
   let idleTimer: NodeJS.Timeout | undefined;
 
   const loadedVocabulary = once(() => (vocabulary = loadVocabulary(path)));
-  const trainedSize = async () =>
-    remembered(home, `${await fileKey(path)}-context`, async () => (await loadedVocabulary()).trainedSize);
+  const ofFile = async <T>(fact: string, findOut: () => Promise<T>) =>
+    remembered(home, `${await fileKey(path)}-${fact}`, findOut);
+  const trainedSize = () => ofFile("context", async () => (await loadedVocabulary()).trainedSize);
   // The user's own file is checked at once: a wrong path is bad input, not an incomplete review.
   if (!source.hub) await trainedSize();
 
@@ -35,10 +36,8 @@ export async function openEmbeddedModel(options: ModelOptions): Promise<Model> {
       throw error;
     });
     const contextSize = Math.min(options.contextSize ?? defaultContextSize, trained);
-    const id = await remembered(home, `${await fileKey(path)}-hash`, () => hashFiles(partsOf(path), closing.signal));
-    const canThink = await remembered(home, `${await fileKey(path)}-thinks`, async () =>
-      (await loadedVocabulary()).prompter.canThink(),
-    );
+    const id = await ofFile("hash", () => hashFiles(partsOf(path), closing.signal));
+    const canThink = await ofFile("thinks", async () => (await loadedVocabulary()).prompter.canThink());
     return { id, pinned: true, engine: "embedded", contextSize, slots: 1, canThink, ...chosenSettings(options) };
   });
 

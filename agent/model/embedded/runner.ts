@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import type { LlamaContextSequence, Token } from "node-llama-cpp";
-import { cutOff, overflow } from "../failures.js";
+import { cutOff, requireRoom } from "../failures.js";
 import { replySampling, type Sampling } from "../sampling.js";
 import { ModelError, type ModelRequest, type Reply } from "../types.js";
 import { startLlama } from "./llama.js";
@@ -34,8 +34,7 @@ export async function loadRunner(path: string, statedSize: number, temperature?:
     return {
       async answer(request, signal) {
         const prompt = prompter.render(request.messages);
-        const spare = statedSize - prompt.length - request.maxTokens;
-        if (spare < 0) throw overflow(prompt.length, request.maxTokens, statedSize);
+        const spare = requireRoom(prompt.length, request.maxTokens, statedSize);
         const budget = Math.min(request.thinking ?? 0, spare);
         const block = budget >= fewestThoughtTokens ? prompter.thoughtBlock(prompt) : undefined;
         const sampling = replySampling(request, temperature);

@@ -4,7 +4,7 @@ import { attempt, InputError, messageOf } from "../../../util/index.js";
 import { ModelError, type ModelOptions } from "../types.js";
 import { catalog, defaultModel, findGpu } from "./catalog.js";
 import type { HubFile } from "./download.js";
-import { remembered } from "./notes.js";
+import { modelsFolder, remembered } from "./notes.js";
 
 interface Source {
   name: string;
@@ -28,7 +28,7 @@ export async function findSource({ home, name: given }: ModelOptions): Promise<S
   const name = given ?? (await remembered(home, "default", choose));
   const fromHub = (label: string, { repo, file }: HubFile): Source => ({
     name: label,
-    path: join(home, "models", repo, file),
+    path: join(modelsFolder(home), repo, file),
     hub: { repo, file },
   });
 

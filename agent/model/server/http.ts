@@ -13,11 +13,15 @@ import {
 import { ModelError } from "../types.js";
 import { toDelay } from "../waiting.js";
 
-const hints: Record<number, string> = {
-  401: "PROOFMARK_API_KEY",
-  403: "PROOFMARK_API_KEY",
-  404: "--model-url and --model",
-};
+export const modelsPath = "/v1/models";
+/** The statuses with which a server refuses a key. */
+export const keyRefusals = [401, 403];
+const keyPlace = "PROOFMARK_API_KEY";
+
+function hintFor(status: number): string {
+  if (keyRefusals.includes(status)) return ` (check ${keyPlace})`;
+  return status === 404 ? " (check --model-url and --model)" : "";
+}
 
 /** The server answered with an error status. */
 export class Refusal extends ModelError {
@@ -26,8 +30,7 @@ export class Refusal extends ModelError {
     readonly detail: string,
     readonly retryAfterSeconds?: number,
   ) {
-    const hint = hints[status] ? ` (check ${hints[status]})` : "";
-    super(kindOf(status, detail), `the model server answered ${status}${detail && `: ${detail}`}${hint}`);
+    super(kindOf(status, detail), `the model server answered ${status}${detail && `: ${detail}`}${hintFor(status)}`);
   }
 }
 
@@ -43,7 +46,7 @@ export type Connection = ReturnType<typeof connect>;
 
 /** Follows no redirect and uses no proxy, so the key and the code go to this server alone. */
 export function connect(url: string, apiKey = "") {
-  const root = serverRoot(url, "the model server's URL", "PROOFMARK_API_KEY");
+  const root = serverRoot(url, "the model server's URL", keyPlace);
   const key = apiKey.trim();
   const client = httpClient({ proxy: false });
 

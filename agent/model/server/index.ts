@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { once } from "../../../util/index.js";
 import { defaults } from "../defaults.js";
-import { overflow } from "../failures.js";
+import { requireRoom } from "../failures.js";
 import { contentOf } from "../turns.js";
 import { estimateTokens, type Model, ModelError, type ModelOptions } from "../types.js";
 import { untilAborted, withDeadline } from "../waiting.js";
 import type { Server } from "./dialects/types.js";
 import { Exchange } from "./exchange.js";
-import { connect, Refusal } from "./http.js";
+import { connect, modelsPath, Refusal } from "./http.js";
 import { probe } from "./probe.js";
 import { Quirks } from "./quirks.js";
 import { createSlots, type Slots } from "./slots.js";
@@ -75,7 +75,7 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     ping: (given) =>
       inTime(async (signal) => {
         try {
-          await (await connection.send("/v1/models", undefined, signal)).body.dump();
+          await (await connection.send(modelsPath, undefined, signal)).body.dump();
         } catch (error) {
           // It may have no list of models.
           if (!(error instanceof Refusal && error.status === 404)) throw error;
@@ -85,9 +85,7 @@ export function openServerModel(url: string, options: ModelOptions): Model {
     async complete(request) {
       const server = await current(request.signal);
       if (!server.dialect.tokenize) {
-        const tokens = estimateTokens(contentOf(request.messages));
-        if (tokens + request.maxTokens > server.contextSize)
-          throw overflow(tokens, request.maxTokens, server.contextSize);
+        requireRoom(estimateTokens(contentOf(request.messages)), request.maxTokens, server.contextSize);
       }
       if (slots?.count !== server.slots) slots = createSlots(server.slots);
       const { run, oneAtATime } = slots;

@@ -60,7 +60,7 @@ export class Received {
         return;
       }
     }
-    if (!this.last.finish) throw new Interruption("cut-off", "the model server stopped before the end of its reply");
+    if (!this.last.finish) throw new Interruption("cut-off", stoppedEarly);
   }
 
   private add(event: string, quote: Connection["quote"]): void {
@@ -81,6 +81,7 @@ export class Received {
 }
 
 const mostBlanks = 400;
+const stoppedEarly = "the model server stopped before the end of its reply";
 
 /** Server-sent events, JSON lines, or the single reply of a server that does not stream. */
 async function* eventsOf({ headers, body }: HttpResponse, mostBytes: number): AsyncGenerator<string> {
@@ -101,7 +102,7 @@ async function* eventsOf({ headers, body }: HttpResponse, mostBytes: number): As
     for await (const line of createInterface({ input }).on("error", () => {})) if (line.trim()) yield line;
   } catch (error) {
     if (error instanceof ModelError) throw error;
-    throw new Interruption("cut-off", `the model server stopped before the end of its reply: ${messageOf(error)}`);
+    throw new Interruption("cut-off", `${stoppedEarly}: ${messageOf(error)}`);
   } finally {
     // A body that is left unread reports that as an error, which would end the process if nobody listened.
     body.on("error", () => {}).destroy();

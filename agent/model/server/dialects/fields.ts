@@ -5,7 +5,6 @@ import type { Call } from "./types.js";
 
 export const text = z.string().nullish();
 export const count = z.number().nullish();
-export const logprobs = z.array(z.object({ token: z.string(), logprob: z.number().catch(-Infinity) })).nullish();
 /** Some servers give a list of typed pieces, with thoughts among them. */
 const pieces = z
   .array(z.object({ type: z.string(), text }))

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ModelError } from "../../types.js";
-import { count, decoding, logprobs, message, noPenalties, text } from "./fields.js";
-import { type Dialect, size } from "./types.js";
+import { count, decoding, message, noPenalties, text } from "./fields.js";
+import { type Dialect, logprobs, size } from "./types.js";
 
 const versionSchema = z.object({ version: z.string() });
 const tagsSchema = z.object({ models: z.array(z.unknown()).nullable() });

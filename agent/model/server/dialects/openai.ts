@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { count, decoding, logprobs, message, text } from "./fields.js";
-import type { Call, Dialect, Part } from "./types.js";
+import { count, decoding, message, text } from "./fields.js";
+import { type Call, type Dialect, logprobs, type Part } from "./types.js";
 
 const part = z
   .object({

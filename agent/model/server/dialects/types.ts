@@ -71,11 +71,13 @@ export interface Call extends Pick<ModelRequest, "schema" | "maxTokens" | "proba
   mayStop?: boolean;
 }
 
+export const logprobs = z.array(z.object({ token: z.string(), logprob: z.number().catch(-Infinity) })).nullish();
+
 /** One event of a streamed reply, or a whole reply, in the same terms for every server. */
 export interface Part {
   text?: string | null;
   thought?: string | null;
-  logprobs?: { token: string; logprob: number }[] | null;
+  logprobs?: z.output<typeof logprobs>;
   finish?: string | null;
   promptTokens?: number | null;
   cachedTokens?: number | null;
