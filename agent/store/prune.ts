@@ -7,6 +7,11 @@ export interface SizeAndAge {
   maxDays: number;
 }
 
+export const inBytesAndMs = ({ maxMegabytes, maxDays }: SizeAndAge) => ({
+  maxBytes: maxMegabytes * 2 ** 20,
+  maxAgeMs: maxDays * dayMs,
+});
+
 interface FolderEntry {
   path: string;
   bytes: number;
@@ -37,12 +42,13 @@ export const totalBytes = (entries: FolderEntry[]): number => sum(entries.map(({
  */
 export async function pruneFolder(
   folder: string,
-  { maxMegabytes, maxDays }: SizeAndAge,
+  limits: SizeAndAge,
   inUse: (path: string) => boolean = () => false,
 ): Promise<string[]> {
   const entries = (await measureFolder(folder)).sort((a, b) => a.changedAt - b.changedAt);
-  const oldest = Date.now() - maxDays * dayMs;
-  let excess = totalBytes(entries) - maxMegabytes * 2 ** 20;
+  const { maxBytes, maxAgeMs } = inBytesAndMs(limits);
+  const oldest = Date.now() - maxAgeMs;
+  let excess = totalBytes(entries) - maxBytes;
   const removed: string[] = [];
   for (const { path, bytes, changedAt } of entries) {
     if ((excess <= 0 && changedAt >= oldest) || inUse(path)) continue;

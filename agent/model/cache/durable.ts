@@ -1,6 +1,5 @@
 import type { ExpressionBuilder } from "kysely";
-import { dayMs } from "../../../util/index.js";
-import { type SizeAndAge, upsert } from "../../store/index.js";
+import { inBytesAndMs, type SizeAndAge, upsert } from "../../store/index.js";
 import { type CacheDatabase, cacheDatabase, type Row } from "./database.js";
 
 export interface Address {
@@ -30,9 +29,9 @@ function row(state: Row["state"], value: string, until: number) {
 
 export type DurableTier = ReturnType<typeof durableTier>;
 
-export function durableTier(location: string, { maxMegabytes, maxDays }: SizeAndAge) {
+export function durableTier(location: string, limits: SizeAndAge) {
   const { use, shrink, close } = cacheDatabase(location);
-  const maxBytes = maxMegabytes * 2 ** 20;
+  const { maxBytes, maxAgeMs } = inBytesAndMs(limits);
   let pruneAt = 0;
   let bytesSincePrune = 0;
 
@@ -41,7 +40,7 @@ export function durableTier(location: string, { maxMegabytes, maxDays }: SizeAnd
     bytesSincePrune = 0;
     const remove = db.deleteFrom("cache_entries");
     await remove.where("expires_at", "<=", Date.now()).execute();
-    await remove.where("used_at", "<", Date.now() - maxDays * dayMs).execute();
+    await remove.where("used_at", "<", Date.now() - maxAgeMs).execute();
     const { total } = await db
       .selectFrom("cache_entries")
       .select((eb) => eb.fn.sum<number | null>("bytes").as("total"))

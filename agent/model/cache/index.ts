@@ -1,6 +1,6 @@
 import { type OperatorConfig, operatorDefaults } from "../../../policies/index.js";
-import { dayMs, messageOf, type Store } from "../../../util/index.js";
-import { checkPostgresUrl, checkRedisUrl } from "../../store/index.js";
+import { messageOf, type Store } from "../../../util/index.js";
+import { checkPostgresUrl, checkRedisUrl, inBytesAndMs } from "../../store/index.js";
 import type { Model } from "../types.js";
 import { cachedModel } from "./cached-model.js";
 import { durableTier } from "./durable.js";
@@ -45,7 +45,7 @@ export async function openCaches({ home, onWarning = process.emitWarning, ...giv
   const durable = durableTier(databaseUrl ?? databaseFile(home), limits);
   const tryHot = forgiving(warn("Redis"));
   const tryDurable = forgiving(warn("the cache database"));
-  const maxAgeMs = limits.maxDays * dayMs;
+  const { maxAgeMs } = inBytesAndMs(limits);
   const responses = responseCache({ hot, tryHot, hotMs: hotSeconds * 1000, durable, tryDurable, maxAgeMs });
   const folders = folderParts(home);
 
