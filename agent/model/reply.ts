@@ -29,6 +29,9 @@ export function parseReply<S extends z.ZodType>(schema: S, text: string): z.outp
 /** A string that the grammar ends at `maxLength`. A server without grammars may run over, which harms nothing. */
 export const boundedText = (maxLength: number) => z.string().meta({ maxLength });
 
+/** A number that the grammar takes from these. A server without grammars may give another. */
+export const numberAmong = (values: number[]) => z.int().meta({ enum: values });
+
 /** A JSON Schema without the rules on strings: a client's pattern, for one, could take any time to match. */
 export function withoutStringRules<Schema extends object>(schema: Schema): Schema {
   const isRule = (key: string, value: unknown) =>

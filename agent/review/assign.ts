@@ -5,6 +5,8 @@ import type { Assignment } from "./planner.js";
 /** What programs found in and around some code. */
 export type Found = Pick<Assignment, "known" | "leads" | "uses" | "behaviour">;
 
+export const nothingFound: Found = { known: [], leads: [], uses: [], behaviour: [] };
+
 export type Share = Found & { unit: Unit };
 
 /** Gives each unit what concerns it. What no unit shows, such as the uses of a deleted file, goes to the first. */

@@ -1,6 +1,6 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
-import { Conversation, runCalls } from "../conversation/index.js";
+import { Conversation } from "../conversation/index.js";
 import type { Model } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import type { Tools } from "../tools/index.js";
@@ -9,7 +9,7 @@ import { pathsOf, planUnits, spansOf, touches } from "./plan.js";
 import { type Thinking, thoughtsBefore } from "./planner.js";
 import { intentText } from "./preface.js";
 import { findUses } from "./uses.js";
-import { askVerdicts, functionsAround } from "./verdicts.js";
+import { askVerdicts, showFunctionsAround } from "./verdicts.js";
 
 /** The precision filter on its own, for claims from anywhere: a confidence for each, 0 if it names no changed file. */
 export async function filterClaims(
@@ -37,12 +37,11 @@ export async function filterClaims(
     const firstUses = uses
       .filter(({ at }) => touches(unit, at))
       .flatMap(({ uses: [use] }) => (use ? lineSpan(use.path, use.line) : []));
-    const context = await runCalls(functionsAround([...own, ...firstUses.slice(0, 3)]), {
+    const context = await showFunctionsAround([...own, ...firstUses.slice(0, 3)], {
       tools,
       head: change.head,
       seen,
       room: info.contextSize / 8,
-      unasked: true,
       signal,
     });
     const text = [intentText(change), excerptsText(unit.excerpts), context.text].join("\n\n").trim();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
 import { atLeast, overlaps, type Span } from "../../policies/index.js";
 import { issueText } from "../../util/issues.js";
-import { type Call, type Conversation, type Results, runCalls, toolsPrompt } from "../conversation/index.js";
+import { type Call, type Conversation, type Results, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
 import { prompt } from "../prompt.js";
 import { type Claim, claimForms, type Regrading, reminderOf, type Stated } from "./claims/claim.js";
@@ -11,7 +11,7 @@ import type { FirstLook } from "./inspect.js";
 import { pathsOf, touches } from "./plan.js";
 import { type Assignment, type Planner, replyLimits, thoughtsBefore } from "./planner.js";
 import { listReliedOn, listUses } from "./uses.js";
-import { functionsAround, verdictTokens } from "./verdicts.js";
+import { showFunctionsAround, verdictTokens } from "./verdicts.js";
 
 const usesTokens = 700;
 const reliedOnTokens = 500;
@@ -115,12 +115,11 @@ export async function followOutward(
     .join("\n\n")
     .trim();
   const grave = first.list.claims.filter(({ severity }) => atLeast(severity, "high"));
-  const around = await runCalls(functionsAround([...leads, ...grave]), {
+  const around = await showFunctionsAround([...leads, ...grave], {
     tools: planner.tools,
     head: change.head,
     seen,
     room: Math.min(aroundTokens, room() / 3),
-    unasked: true,
     signal: planner.access.signal,
   });
   const opening = {

@@ -1,5 +1,5 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import { holdsLine, type Span } from "../../policies/index.js";
+import { holdsLine, lineSpan, type Span } from "../../policies/index.js";
 import { sha256, sortedBy, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
 import { definitionsIn } from "./definitions.js";
@@ -110,7 +110,7 @@ export function pathsByRisk(unit: Unit): string[] {
 export const spansOf = ({ excerpts }: Unit): Span[] =>
   excerpts.flatMap(({ file, lines }) =>
     // A removed line is cited by the line that now stands in its place.
-    lines.map(({ newLine }) => ({ path: file.path, fromLine: Math.max(1, newLine), toLine: Math.max(1, newLine) })),
+    lines.map(({ newLine }) => lineSpan(file.path, Math.max(1, newLine))),
   );
 
 /** Whether the unit shows any of these lines, on the side that the span names. */

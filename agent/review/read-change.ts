@@ -2,7 +2,7 @@ import type { ChangedFile } from "../../mcp-servers/repo/index.js";
 import { sha256 } from "../../util/index.js";
 import { estimateTokens, ModelError } from "../model/index.js";
 import { prompt } from "../prompt.js";
-import type { Found } from "./assign.js";
+import { type Found, nothingFound } from "./assign.js";
 import { withoutRepeats } from "./claims/across-parts.js";
 import { coverageAfterReading } from "./coverage.js";
 import type { Excerpt } from "./excerpt.js";
@@ -14,6 +14,7 @@ import { excerptsFor, pack } from "./plan.js";
 import { type Planner, replyLimits } from "./planner.js";
 import { isDescribed, prefaceFor, withoutMends } from "./preface.js";
 import { readExcerpts } from "./read-excerpts.js";
+import { isReadInFull } from "./read-units.js";
 import { renameTest, repeatedEdits } from "./repeats.js";
 import type { Work } from "./review.js";
 import { seamsOf } from "./seams.js";
@@ -70,14 +71,14 @@ export async function readChange(
     follow &&
     isLarge(excerpts) &&
     coverage.files?.length === files.length &&
-    !parts.outcomes.some(({ unread }) => unread.length)
+    parts.outcomes.every(isReadInFull)
   ) {
     const seams = await seamsOf(pack(excerpts, budget), tools, budget);
     const known = filtered(planner, parts.readings, found.known).confirmed;
     const accounts = accountsOf(parts.readings);
     const options = { budget, onRead, task: prompt("inspect-whole") };
     passes.push(
-      await readExcerpts(planner, seams, { known: [], leads: [], uses: [], behaviour: [] }, options, () => ({
+      await readExcerpts(planner, seams, nothingFound, options, () => ({
         preface: prefaceFor({ excerpts: [], tokens: 0 }, { change, excerpts, accounts, uses: found.uses }, wholeMap),
         isPart: true,
         weighsIntent: false,
@@ -94,7 +95,7 @@ export async function readChange(
     outcomes.flatMap(({ unchecked }) => unchecked),
     found.behaviour.map(({ at }) => at),
   );
-  const isWhole = passes.length > 1 && !outcomes.some(({ fatal, unread }) => fatal || unread.length);
+  const isWhole = passes.length > 1 && outcomes.every(isReadInFull);
   const findings = isWhole ? await withoutRepeats(planner, gathered.findings ?? []) : gathered.findings;
   // The last pass has no file of its own to leave unreviewed.
   const unread = passes[1]?.outcomes.flatMap((outcome) => outcome.unread.map(({ reason }) => reason)) ?? [];

@@ -5,7 +5,7 @@ import { accountsOf } from "./gather.js";
 import type { Reading } from "./investigate.js";
 import { pack, type Unit } from "./plan.js";
 import type { Assignment, Planner } from "./planner.js";
-import { readUnits } from "./read-units.js";
+import { isReadInFull, readUnits } from "./read-units.js";
 import { StoredReadings } from "./stored-readings.js";
 
 interface Options extends Pick<Assignment, "task"> {
@@ -63,7 +63,7 @@ export async function readExcerpts(
     await stored.keep(unit, readings);
     onRead(readings);
   });
-  if (units.length && !error && outcomes.every(({ unread }) => !unread.length)) await stored.settle();
+  if (units.length && !error && outcomes.every(isReadInFull)) await stored.settle();
   const readings: Reading[] = [...recalled.readings, ...outcomes.flatMap((outcome) => outcome.readings)];
   return { readings, units, outcomes, error, keys: stored.keys() };
 }

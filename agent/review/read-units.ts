@@ -19,6 +19,8 @@ export interface Outcome {
   fatal?: unknown;
 }
 
+export const isReadInFull = ({ fatal, unread }: Outcome): boolean => !fatal && !unread.length;
+
 const smallestUnit = 400;
 const mostSplits = 2;
 /** A server that fails on this many different files in a row will fail on the rest. */
@@ -41,7 +43,7 @@ export async function readUnits(
     planner.emit({ type: "progress", done, total, paths });
     const outcome = await readUnit(planner, assignment, 0);
     done += assignment.unit.tokens;
-    if (!outcome.fatal && !outcome.unread.length) await onRead(assignment, outcome.readings);
+    if (isReadInFull(outcome)) await onRead(assignment, outcome.readings);
 
     // However many pieces one file has, it says no more about the server than one would.
     if (outcome.readings.length) failing = [];

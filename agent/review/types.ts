@@ -1,5 +1,6 @@
 import type { BuildResult, Unchecked } from "../../mcp-servers/analyzers/index.js";
 import type { Scope } from "../../mcp-servers/repo/index.js";
+import type { Difference } from "../../mcp-servers/run/types.js";
 import type { Category, Finding, Policy, Severity } from "../../policies/index.js";
 import type { Store } from "../../util/index.js";
 import type { MeterEvent, Usage } from "../conversation/index.js";
@@ -31,7 +32,7 @@ export interface Review {
   /** What the change does, in the model's words. */
   walkthrough: { paths: string[]; text: string }[];
   /** Calls whose outcome the change alters. Each is a fact, and need not be a fault. */
-  behaviour: { path: string; symbol: string; call: string; before: string; after: string }[];
+  behaviour: Pick<Difference, "path" | "symbol" | "call" | "before" | "after">[];
   /** Whether the change does what its description claims. Absent when no trusted model read it. */
   intent?: { matches: (typeof intentAnswers)[number]; note: string };
   findings: Finding[];

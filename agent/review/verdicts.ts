@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type FilterSetting, type Finding, oneLower, type Span } from "../../policies/index.js";
 import { singleLine } from "../../util/index.js";
-import type { Call, Conversation } from "../conversation/index.js";
+import { type CallContext, type Conversation, type Results, runCalls } from "../conversation/index.js";
 import { prompt } from "../prompt.js";
 import { type Claim, sureness } from "./claims/claim.js";
 import { type Planner, thoughtsBefore } from "./planner.js";
@@ -14,8 +14,11 @@ const label = z.enum(["yes", "less", "likely", "maybe", "no"]);
 /** Kept free for the verdicts. */
 export const verdictTokens = 700;
 
-export const functionsAround = (spans: Span[]): Call[] =>
-  spans.map(({ path, fromLine }) => ({ tool: "enclosing_function", path, line: fromLine }));
+/** Shows the function around each span, without the model's asking. */
+export function showFunctionsAround(spans: Span[], context: CallContext): Promise<Results> {
+  const calls = spans.map(({ path, fromLine }) => ({ tool: "enclosing_function", path, line: fromLine }));
+  return runCalls(calls, { ...context, unasked: true });
+}
 
 interface Weighed {
   claims: Claim[];

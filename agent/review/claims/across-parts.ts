@@ -2,6 +2,7 @@ import { z } from "zod";
 import { bySeverityThenPlace, type Finding } from "../../../policies/index.js";
 import { range } from "../../../util/index.js";
 import { Conversation } from "../../conversation/index.js";
+import { numberAmong } from "../../model/reply.js";
 import { prompt } from "../../prompt.js";
 import type { Planner } from "../planner.js";
 import { joined } from "./same-fault.js";
@@ -15,7 +16,7 @@ export async function withoutRepeats({ access, isWaived }: Planner, findings: Fi
     .sort(bySeverityThenPlace)
     .slice(0, mostFindings);
   if (own.length < 2) return findings;
-  const number = z.int().meta({ enum: range(1, own.length) });
+  const number = numberAmong(range(1, own.length));
   const question = {
     text: prompt("repeats", {
       findings: own

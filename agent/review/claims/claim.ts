@@ -2,7 +2,7 @@ import { z } from "zod";
 import { categories, type Finding, type Span, severities } from "../../../policies/index.js";
 import { range } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
-import { boundedText, replySchema } from "../../model/reply.js";
+import { boundedText, numberAmong, replySchema } from "../../model/reply.js";
 
 /** How sure a model says it is. These are ranks for the filter's settings, not calibrated probabilities. */
 export const sureness = { yes: 0.9, likely: 0.7, maybe: 0.4, no: 0.05 };
@@ -20,6 +20,7 @@ export interface Claim
 
 const longest = { title: 160, why: 400, fix: 260 };
 const mostEvidence = 4;
+const usualCategory = "defect";
 
 /** The forms in which a model states and revises claims on the lines that it has seen, and the runs. */
 export function claimForms(seen: Seen, runs: number) {
@@ -32,17 +33,12 @@ export function claimForms(seen: Seen, runs: number) {
   const finding = suspicion.extend({
     why: boundedText(longest.why),
     fix: boundedText(longest.fix).default(""),
-    category: z.enum(categories).default("defect"),
+    category: z.enum(categories).default(usualCategory),
     severity: z.enum(severities),
     sure: z.enum(["yes", "likely", "maybe"]).default("likely"),
     old: z.boolean().default(false),
     evidence: evidence.default([]),
-    ...(runs > 0 && {
-      run: z
-        .int()
-        .meta({ enum: range(0, runs) })
-        .default(0),
-    }),
+    ...(runs > 0 && { run: numberAmong(range(0, runs)).default(0) }),
   });
   return {
     /** All that is asked of a model that cannot judge. Without a grammar it may add a reason. */
@@ -69,7 +65,7 @@ export function toClaim(stated: Stated, seen: Seen): Claim {
     title,
     why = "",
     fix = "",
-    category = "defect",
+    category = usualCategory,
     severity = "medium",
     sure = "maybe",
     evidence = [],

@@ -134,8 +134,9 @@ function caseOf(pair: Pair, faulty: boolean): CheckCase {
   return { title: pair.title, base: version("+"), head: version("-"), at: at as CheckCase["at"], faulty };
 }
 
+const faultyFirst = [0, 3, 4];
+
 /** Twins lie apart, and in either order, for a reader that remembers one request in the next. */
-export const checkCases: CheckCase[] = [
-  ...pairs.map((pair, index) => caseOf(pair, [0, 3, 4].includes(index))),
-  ...pairs.map((pair, index) => caseOf(pair, ![0, 3, 4].includes(index))),
-];
+export const checkCases: CheckCase[] = [true, false].flatMap((isFirst) =>
+  pairs.map((pair, index) => caseOf(pair, faultyFirst.includes(index) === isFirst)),
+);

@@ -5,6 +5,7 @@ import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
 import type { ModelInfo } from "../../model/index.js";
 import { connectTools } from "../../tools/index.js";
+import { nothingFound } from "../assign.js";
 import type { Claim } from "../claims/claim.js";
 import { inspect } from "../inspect.js";
 import { planUnits, type Unit } from "../plan.js";
@@ -49,15 +50,7 @@ export async function tryCase(
     });
     const [unit] = (await planUnits(change, change.files, { tools, budget: Infinity, widen: true })) as [Unit];
     const conversation = new Conversation(access, { system: planner.system, fresh: true });
-    const assignment = {
-      unit,
-      preface: intentText(change),
-      weighsIntent: false,
-      known: [],
-      leads: [],
-      uses: [],
-      behaviour: [],
-    };
+    const assignment = { ...nothingFound, unit, preface: intentText(change), weighsIntent: false };
     const { claims } = (await inspect(conversation, planner, assignment, mostFindings)).list;
     return {
       result: resultOf(item, claims),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Finding } from "../../../policies/index.js";
-import { boundedText } from "../../model/index.js";
+import { boundedText, numberAmong } from "../../model/index.js";
 import { templates } from "../../prompt.js";
 import { wholeText } from "../claims/claim.js";
 import { plainWords } from "../claims/words.js";
@@ -12,7 +12,7 @@ const longest = 240;
 
 export const explanationShape = (shown: number[]) => ({
   why: boundedText(longest),
-  cites: z.array(z.int().meta({ enum: shown })).meta({ maxItems: 4 }),
+  cites: z.array(numberAmong(shown)).meta({ maxItems: 4 }),
   fix: boundedText(longest),
   dispute: boundedText(longest),
 });

@@ -3,7 +3,7 @@ import { numberedLines, splitLines } from "../../../mcp-servers/repo/index.js";
 import type { Finding, Rule } from "../../../policies/index.js";
 import { unique } from "../../../util/index.js";
 import { Conversation, type Seen } from "../../conversation/index.js";
-import { boundedText, estimateTokens, spoilsOneRequest } from "../../model/index.js";
+import { boundedText, estimateTokens, numberAmong, spoilsOneRequest } from "../../model/index.js";
 import { prompt } from "../../prompt.js";
 import { type Explanation, explain, explanationShape } from "./explain.js";
 import { type Group, linesAround } from "./groups.js";
@@ -29,10 +29,10 @@ export async function fixGroup(group: Group, options: FixOptions): Promise<Findi
 
   // The grammar offers only shown lines. A server without grammars may name others, which costs only that part.
   const shown = seen.lines(path);
-  const line = (values: number[]) => z.int().meta({ enum: values });
+  const line = numberAmong([0, ...shown]);
   const newText = boundedText(2 * Math.max(code.length, ...others.map(({ length }) => length)) + 200);
   const also = z.array(z.strictObject({ at: seen.placeSchema(), code: newText })).meta({ maxItems: alike.length });
-  const patch = z.strictObject({ from: line([0, ...shown]), to: line([0, ...shown]), code: newText });
+  const patch = z.strictObject({ from: line, to: line, code: newText });
   const written: z.ZodObject & z.ZodType<Written> = others.length ? patch.extend({ also }) : patch;
   const maxTokens = 500 + 3 * estimateTokens(code + others.join(""));
   const ask = <T>(text: string, schema: z.ZodType<T>) =>
