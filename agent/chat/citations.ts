@@ -3,6 +3,7 @@ import type { Snapshot } from "../../mcp-servers/repo/index.js";
 import { holdsLine, lineNumbers, type Span } from "../../policies/index.js";
 import { onlyEndingIn } from "../../util/index.js";
 import type { Seen } from "../conversation/index.js";
+import { placeOf } from "../report/index.js";
 import { isFileName } from "../review/claims/words.js";
 import { quoteFrom } from "../review/quotes.js";
 
@@ -29,8 +30,7 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   const unseen = new Set<string>();
   const cite = (path: string | undefined, from = "", to = from) => {
     const [fromLine, toLine] = [Math.min(+from, +to), Math.max(+from, +to)];
-    const numbers = lineNumbers({ fromLine, toLine });
-    const place = path ? `${path}:${numbers}` : `line ${numbers}`;
+    const place = path ? placeOf({ path, fromLine, toLine }) : `line ${lineNumbers({ fromLine, toLine })}`;
     // As in a review, both ends must have been shown: tools leave out blank lines and comments between them.
     const wasShown = (file: string) => [fromLine, toLine].every((line) => seen.lines(file).includes(line));
     if (!(path ? [path] : known).some(wasShown)) unseen.add(place);
@@ -49,7 +49,7 @@ export async function checkCitations(answer: string, seen: Seen, head: Snapshot)
   const widest = spans.filter((span) => !spans.some((other) => holds(other, span)));
 
   const quotes = await Promise.all(widest.slice(0, mostQuotes).map((span) => quoteFrom(head, span)));
-  const unquoted = widest.slice(mostQuotes).map((span) => `${span.path}:${lineNumbers(span)}`);
+  const unquoted = widest.slice(mostQuotes).map(placeOf);
   const warnings = [
     ...(unseen.size ? [`The model cites lines that it was never shown: ${[...unseen].join(", ")}.`] : []),
     ...(unquoted.length ? [`Shown to the model, but not quoted here: ${unquoted.join(", ")}.`] : []),
