@@ -1,7 +1,7 @@
 import { type Edit, type Evidence, type Finding, hasFix, type Severity } from "../../policies/index.js";
 import { sharedEnds } from "../../util/index.js";
 import { oneLine } from "./inert.js";
-import { patchOf, replacementLines } from "./patch.js";
+import { patchOf, rewriteOf } from "./patch.js";
 import { pen, type Style } from "./pen.js";
 import type { TextOptions } from "./types.js";
 import { checkedOf, disputeLabel, proofOf } from "./wording.js";
@@ -69,7 +69,7 @@ export function findingText(finding: Finding, options: TextOptions = {}, number?
 export function patchText(finding: Finding, options: TextOptions = {}, edits: Edit[] = patchOf(finding)): string {
   const { paint, wrap, code, place } = pen(options);
   const diff = (edit: Edit) => {
-    const [before, after] = [edit.quote.split("\n"), replacementLines(edit)];
+    const { original: before, patched: after } = rewriteOf(edit);
     const { start, end } = sharedEnds(before, after);
     if (start === before.length && start === after.length) return [];
     // What will be written is shown in full.

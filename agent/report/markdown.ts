@@ -4,7 +4,7 @@ import { type Evidence, type Finding, lineNumbers } from "../../policies/index.j
 import { someOf } from "../../util/index.js";
 import type { Review } from "../review/types.js";
 import { codeBlock, codeSpan, inertMarkdown } from "./inert.js";
-import { patchOf } from "./patch.js";
+import { rewritesOf } from "./patch.js";
 import type { Report } from "./types.js";
 import {
   asidesOf,
@@ -44,13 +44,13 @@ export const fixLabel = (finding: Finding): string => `**Patch** (${inertMarkdow
 
 /** The whole of a finding's fix, as a diff for each place. */
 export function fixMarkdown(finding: Finding): string | undefined {
-  const edits = patchOf(finding);
+  const edits = rewritesOf(finding);
   if (!edits.length) return undefined;
-  const marked = (mark: string, text: string) => (text ? text.split("\n").map((line) => mark + line) : []);
+  const marked = (mark: string, lines: string[]) => lines.map((line) => mark + line);
   const diffs = edits
     .filter(({ quote, replacement }) => quote !== replacement)
     .map((edit) => {
-      const diff = codeBlock([...marked("-", edit.quote), ...marked("+", edit.replacement)].join("\n"), "diff");
+      const diff = codeBlock([...marked("-", edit.original), ...marked("+", edit.patched)].join("\n"), "diff");
       return paragraphs(codeSpan(placeOf(edit)), diff);
     });
   return paragraphs(`${fixLabel(finding)}:`, ...diffs);

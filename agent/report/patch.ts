@@ -12,6 +12,12 @@ export function patchOf(finding: Finding): Edit[] {
 export const replacementLines = ({ replacement }: Pick<Edit, "replacement">): string[] =>
   replacement ? replacement.split(/\r?\n/) : [];
 
+/** An edit with its lines before and after. */
+export const rewriteOf = (edit: Edit): Edit & Rewrite => ({
+  ...edit,
+  original: edit.quote.split("\n"),
+  patched: replacementLines(edit),
+});
+
 /** A finding's fix, in the form that `applyEdits` takes. */
-export const rewritesOf = (finding: Finding): Rewrite[] =>
-  patchOf(finding).map((edit) => ({ ...edit, original: edit.quote.split("\n"), patched: replacementLines(edit) }));
+export const rewritesOf = (finding: Finding) => patchOf(finding).map(rewriteOf);

@@ -180,3 +180,9 @@ test("--format line gives a place that an editor can open from the reader's fold
     /incomplete: no model$/,
   );
 });
+
+test("a patch in Markdown shows the blank line that it replaces", () => {
+  const evidence = [{ path: "src/a.ts", fromLine: 3, toLine: 3, quote: "" }];
+  const findings = [finding("a", { ...plain, evidence, suggestion: "close();" })];
+  expect(formatReview(review("a", { findings }), "markdown")).toContain("```diff\n-\n+close();\n```");
+});
