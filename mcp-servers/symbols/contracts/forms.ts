@@ -12,6 +12,7 @@ const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
 export const code = endingIn([...parsed, ...holdingCode]);
+export const sqlFile = /\.sql$/i;
 export const migrations = /(?<!\bim)migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
 /** What the text of an OpenAPI file has. */
 export const apiDescription = /^[ \t]*"?(openapi|swagger)"?:/m;
@@ -34,7 +35,7 @@ const sqlAside = /('[^'\n]*')|--.*|^[ \t]*#.*|\/\*(?!!)[\s\S]*?(?:\*\/|(?![\s\S]
 
 /** SQL is not parsed, and a line's start does not show its comments. Other files stay as they are. */
 export const withoutSqlComments = (text: string, path: string): string =>
-  /\.sql$/i.test(path) ? text.replace(sqlAside, (whole, string) => string ?? blank(whole)) : text;
+  sqlFile.test(path) ? text.replace(sqlAside, (whole, string) => string ?? blank(whole)) : text;
 
 /** A form with a pattern in the place of its `NAME`. */
 export const withName = ({ source, flags: own }: RegExp, name: string, flags = own): RegExp =>
@@ -54,7 +55,7 @@ export function entriesMatching(pattern: RegExp, text: string): Entry[] {
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, index, groups }) => {
     if (!groups?.name) return [];
     const line = lineAt(index + whole.lastIndexOf(groups.name));
-    return { name: groups.name, owner: groups.owner, to: groups.to, line };
+    return { name: groups.name, owner: groups.owner, schema: groups.schema, to: groups.to, line };
   });
 }
 
@@ -71,8 +72,8 @@ export function providersIn(forms: ProviderForm[], path: string, text: string): 
 
 const ownedBy = (headers: Entry[], entries: Entry[]): Entry[] =>
   entries.flatMap((entry) => {
-    const owner = headers.findLast(({ line }) => line <= entry.line)?.name;
-    return owner ? { ...entry, owner } : [];
+    const header = headers.findLast(({ line }) => line <= entry.line);
+    return header ? { ...entry, owner: header.name, schema: header.schema } : [];
   });
 
 /** `max-retries` as code in several languages would write it. */

@@ -93,3 +93,35 @@ test.each([
   const { change, symbols } = await edited({ [path]: `${mark}\n` }, { "V2.sql": "DROP TABLE users;\n" });
   expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ path, proven: true }] }]);
 });
+
+test.each([
+  ["DROP TABLE archive.users;", "users", [false]],
+  ["DROP TABLE archive.users;", '"archive"."users"', [true]],
+  ["DROP TABLE archive.users;", "public.users", []],
+  ["DROP TABLE users;", "archive.users", [false]],
+  ["ALTER TABLE archive.users RENAME TO people;", "users", [false]],
+  ["ALTER TABLE archive.users DROP COLUMN nick;", "users", [false]],
+  ["ALTER TABLE archive.users DROP COLUMN nick;", "archive.users", [true]],
+  ["ALTER TABLE [archive].[users] DROP COLUMN nick;", "dbo.users", []],
+  ["op.drop_table('users', schema='archive')", "users", [false]],
+  ["op.drop_column('users', 'nick', schema='archive')", "archive.users", [true]],
+  ["op.drop_table('users')\nop.drop_table('teams', schema='archive')", "users", [true]],
+])("a schema tells tables apart: %s against %s", async (step, table, proofs) => {
+  const { change, symbols } = await edited(
+    { "q.py": `run('SELECT nick FROM ${table}')\n` },
+    { [`migrations/2.${step.startsWith("op.") ? "py" : "sql"}`]: `${step}\n` },
+  );
+  const breaks = await brokenContracts(change, symbols);
+  expect(breaks.flatMap(({ consumers }) => consumers.map(({ proven }) => proven))).toEqual(proofs);
+});
+
+test("a plain name is another table when the migrations make both", async () => {
+  const { change, symbols } = await edited(
+    {
+      "V1.sql": "CREATE TABLE users (id int);\nCREATE TABLE archive.users (id int);\n",
+      "q.py": 'run("SELECT id FROM users")\nrun("SELECT id FROM archive.users")\n',
+    },
+    { "V2.sql": "DROP TABLE archive.users;\n" },
+  );
+  expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ line: 2, proven: true }] }]);
+});

@@ -1,24 +1,28 @@
 import { anyLetters } from "../source/letters.js";
-import { anyFile, code, entriesMatching, headersAbove, migrations } from "./forms.js";
-import type { Contract, ProviderForm, Scene, Verdict } from "./types.js";
+import { anyFile, code, entriesMatching, headersAbove, migrations, sqlFile } from "./forms.js";
+import type { Contract, Entry, ProviderForm, Scene, Verdict } from "./types.js";
 
-/** Makes patterns in which a word in capitals between angle brackets stands for a name, and names its group. */
-const notation =
-  (space: string, before: string, after: string, flags: string) =>
-  ({ source }: RegExp) =>
-    anyLetters(
-      source
-        .replaceAll(" ", space)
-        .replace(/<(NAME|OWNER|TO)>/g, (_, group) => `${before}(?<${group.toLowerCase()}>\\w+)${after}`),
-      flags,
-    );
+/** In these patterns a word in capitals between angle brackets stands for a name, and names its group. */
+const expanded = ({ source }: RegExp, space: string, written: (name: string, group: string) => string) =>
+  source
+    .replaceAll(" ", space)
+    .replace(/<(NAME|OWNER|TO)>/g, (_, group) => written(`(?<${group.toLowerCase()}>\\w+)`, group));
 
-/** For SQL names, perhaps quoted or under a schema. */
-const sql = notation("\\s+", '(?:[\\w"`[\\]]+\\.)?["`[]?', '(?!\\w)["`\\]]?', "gim");
+/** An SQL name, perhaps quoted or under a schema. */
+const sqlName = (name: string, schema = "\\w+") => `(?:["\`[]?${schema}["\`\\]]?\\.)?["\`[]?${name}(?!\\w)["\`\\]]?`;
+const sql = (pattern: RegExp) =>
+  anyLetters(
+    expanded(pattern, "\\s+", (name, group) => sqlName(name, group === "NAME" ? "(?<schema>\\w+)" : undefined)),
+    "gim",
+  );
+
+/** A later argument of the same call. */
+const schemaArgument = /(?=(?:(?:[^()]|\([^()]*\)){0,200}?\bschema\s*[:=]\s*["'](?<schema>\w+))?)/;
 /** For the strings and symbols that are given to a migration library. */
-const call = notation("\\s*", `(?:\\w+[:=]\\s*)?["':]`, `["']?`, "gi");
+const call = (pattern: RegExp) =>
+  anyLetters(expanded(pattern, "\\s*", (name) => `(?:\\w+[:=]\\s*)?["':]${name}["']?`) + schemaArgument.source, "gi");
 
-const migration = new RegExp(`${migrations.source}|\\.sql$`, "i");
+const migration = new RegExp(`${migrations.source}|${sqlFile.source}`, "i");
 /** Outside a folder of migrations, a step is known by its version: `V2__a.sql`, `002_a.sql` or `002_a/up.sql`. */
 const applied = new RegExp(`${migrations.source}|(^|/)v?\\d[^/]*\\.sql$|[/._-]up\\.sql$`, "i");
 /** The folder of a step's series. A report's name can start with a number too. */
@@ -45,7 +49,8 @@ const tableMark =
   /(?:__tablename__\s*=|\bdb_table\s*=|@Table\(\s*name\s*=|@@map\(|\$table\s*=|table_name\s*=|\[Table\()/;
 const mapped = anyLetters(`${tableMark.source}\\s*["'](?<name>\\w+)`, "g");
 
-const otherTables = sql(/\b(?:FROM|JOIN|INTO|UPDATE) (?!SET\b)<NAME>(?!\()(?=(?: (?:AS )?<TO>)?)/);
+const beforeTable = "\\b(?:FROM|JOIN|INTO|UPDATE)\\s+";
+const queried = sql(new RegExp(`${beforeTable}(?!SET\\b)<NAME>(?!\\()(?=(?: (?:AS )?<TO>)?)`));
 const statementReach = 40;
 const opening = /\b(SELECT|INSERT\s+(OR\s+\w+\s+)?INTO|UPDATE\s+\S+(\s+SET\b|\s*$)|DELETE\s+FROM)/i;
 
@@ -72,11 +77,59 @@ const isUnaffected = ({ gone, use, providers }: Scene) =>
     ({ name, owner, path }) =>
       sameName(name, gone.name) &&
       sameName(owner, gone.owner) &&
-      (!gone.retracted || (path === use.path && path.endsWith(".sql"))),
+      (!gone.retracted || (path === use.path && sqlFile.test(path))),
   );
 
+const isDefault = (schema = "public") => /^(public|dbo|main)$/i.test(schema);
+const sameSchema = (a?: string, b?: string) => sameName(a, b) || (isDefault(a) && isDefault(b));
+const tableOf = ({ name, owner }: Entry) => owner ?? name;
+
+/** The most that a use can prove, going by the schemas under which its statement names the table. */
+function bySchema({ gone, providers }: Scene, own: Entry[]): Verdict {
+  const schemas = own.length ? own.map(({ schema }) => schema) : [undefined];
+  if (schemas.some((schema) => sameSchema(schema, gone.schema))) return "proven";
+  const made = providers.filter((one) => migration.test(one.path) && sameName(tableOf(one), tableOf(gone)));
+  const isMadeIn = (schema?: string) => made.some((one) => sameSchema(one.schema, schema));
+  // The connection decides where a plain name is looked up, so it may be the same table unless both were made.
+  const isAnother = (schema?: string) => (schema && gone.schema) || [schema, gone.schema].every(isMadeIn);
+  return schemas.every(isAnother) ? "unrelated" : "doubtful";
+}
+
+interface Statement {
+  text: string;
+  /** The tables that it names, and those of them that are called as the one that changed. */
+  named: Entry[];
+  own: Entry[];
+}
+
+/** What tables and columns have in common. */
+const inDatabase = (judge: (scene: Scene, statement: Statement) => Verdict) =>
+  ({
+    kind: "column",
+    forward,
+    applied,
+    removal: "proven",
+    judge(scene) {
+      if (isUnaffected(scene)) return "unrelated";
+      const text = statementAt(scene);
+      const named = entriesMatching(queried, text);
+      const own = named.filter(({ name }) => sameName(name, tableOf(scene.gone)));
+      const most = bySchema(scene, own);
+      const verdict = most === "unrelated" ? most : judge(scene, { text, named, own });
+      return verdict === "proven" ? most : verdict;
+    },
+  }) satisfies Partial<Contract>;
+
+function judgeTable({ gone, use, mentions }: Scene, { own }: Statement): Verdict {
+  const isQueried = own.some(({ name }) => name === gone.name);
+  if (!isQueried && !/table|knex|@@map/i.test(use.text.replaceAll(gone.name, ""))) return "unrelated";
+  // A query or a script can make a table of that name for itself.
+  const makes = anyLetters(`\\b${gone.name}\\s+AS\\s*\\(|CREATE\\s.*\\b${gone.name}\\b`, "i");
+  return mentions.some(({ path, text }) => !migration.test(path) && makes.test(text)) ? "doubtful" : "proven";
+}
+
 export const tables: Contract = {
-  kind: "column",
+  ...inDatabase(judgeTable),
   noun: "table",
   providers: [
     { files: migration, read: created },
@@ -88,35 +141,17 @@ export const tables: Contract = {
     step(call(/(?:\bdrop_?table(?:IfExists)?|Schema::drop(?:IfExists)?)\(? <NAME>/)),
     step(call(/(?:\brename_?table|Schema::rename)\(? <NAME>, <TO>/)),
   ],
-  forward,
-  applied,
   consumers: [
-    { files: anyFile, line: /\b(FROM|JOIN|INTO|UPDATE)\s+([\w"`[\]]+\.)?["`[]?NAME(?![\w.(])/i },
+    { files: anyFile, line: new RegExp(beforeTable + sqlName("NAME(?![.(])"), "i") },
     {
       files: new RegExp(`${code.source}|\\.prisma$`),
       line: new RegExp(`(DB::table|\\bknex|${tableMark.source})[\\s(]*["']NAME["']`),
     },
     { files: anyFile, line: /^\s*NAME(\s+\w+)?\s*$/ },
   ],
-  removal: "proven",
-  judge(scene) {
-    const { gone, use, mentions } = scene;
-    if (isUnaffected(scene)) return "unrelated";
-    const statement = statementAt(scene);
-    const isQueried = entriesMatching(otherTables, statement).some(({ name }) => name === gone.name);
-    if (!isQueried && !/table|knex|@@map/i.test(use.text.replaceAll(gone.name, ""))) return "unrelated";
-    // A query or a script can make a table of that name for itself.
-    const makes = anyLetters(`\\b${gone.name}\\s+AS\\s*\\(|CREATE\\s.*\\b${gone.name}\\b`, "i");
-    return mentions.some(({ path, text }) => !migration.test(path) && makes.test(text)) ? "doubtful" : "proven";
-  },
 };
 
-function judgeColumn(scene: Scene): Verdict {
-  const { gone, use, lines } = scene;
-  if (isUnaffected(scene)) return "unrelated";
-  const statement = statementAt(scene);
-  const named = entriesMatching(otherTables, statement);
-  const own = named.filter(({ name }) => sameName(name, gone.owner));
+function judgeColumn({ gone, use, lines }: Scene, { text: statement, named, own }: Statement): Verdict {
   const qualifiers = [
     ...use.text.matchAll(anyLetters(`(?:(\\w+)["\`]?\\.|(?<![\\w:@$#{.]))["\`]?\\b${gone.name}\\b`, "g")),
   ];
@@ -139,7 +174,7 @@ function judgeColumn(scene: Scene): Verdict {
 }
 
 export const columns: Contract = {
-  kind: "column",
+  ...inDatabase(judgeColumn),
   noun: "column",
   providers: [
     {
@@ -174,9 +209,5 @@ export const columns: Contract = {
     // Django's names are those of models and fields, which need not be the database's.
     step(call(/\b(?:Remove|Rename)Field\( <OWNER>, <NAME>(?:, <TO>)?/), { doubtful: true }),
   ],
-  forward,
-  applied,
   consumers: [{ files: new RegExp(`${code.source}|\\.(sql|xml|sh|prisma)$`), line: /NAME/ }],
-  removal: "proven",
-  judge: judgeColumn,
 };

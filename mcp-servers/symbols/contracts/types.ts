@@ -10,6 +10,8 @@ export interface Entry {
   line: number;
   /** What tells it from its namesakes: a column's table, a field's type, a route's method. */
   owner?: string;
+  /** The schema or database that a table, or a column's table, is written under. */
+  schema?: string;
   /** It also covers all that starts with it: a mounted prefix, or a key whose children are not spelt out. */
   open?: boolean;
   /** The name that takes its place. */
