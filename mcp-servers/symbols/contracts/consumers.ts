@@ -2,8 +2,8 @@ import { escapeRegex, groupBy, memoize, once, unique } from "../../../util/index
 import { type Change, isAddedIn, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
 import { byWord } from "../resolve/by-word.js";
 import { hasWord } from "../source/expressions.js";
-import { looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
-import { identity, providersIn, spellingsOf, withName, withoutSqlComments } from "./forms.js";
+import { looksLikeImport } from "../source/words.js";
+import { identity, isAside, providersIn, spellingsOf, withName, withoutSqlComments } from "./forms.js";
 import type { Break, Contract, Scene, Withdrawn } from "./types.js";
 
 /** A line this near that has the new name shows that both are served on purpose. */
@@ -29,7 +29,7 @@ export async function searchFor(words: string[], change: Change): Promise<Mentio
     const bare = withoutSqlComments(whole, path);
     const lines = bare === whole ? [] : splitLines(bare);
     const written = matches.map((match) => ({ ...match, text: lines[match.line - 1] ?? match.text }));
-    live.push(...written.filter(({ text }) => text.length <= maxLineLength && !looksLikeComment(text)));
+    live.push(...written.filter(({ text }) => !isAside(text)));
   }
   const isAdded = isAddedIn(change);
   return { of: memoize(byWord(live, words)), isNew: ({ path, line }) => isAdded(path, line) };

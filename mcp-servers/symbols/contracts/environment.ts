@@ -18,6 +18,7 @@ const settings = [
   /\b(?:name|key)["']?\s*[:=]\s*["']?NAME\b/,
   /\s(?:-e|--env)[\s=]["']?NAME\b/,
 ];
+const namedSettings = settings.map(naming);
 const readings = [
   /\b[eE][nN][vV]\??\.NAME\b(?!\s*=[^=])/,
   /(?:[eE]nv(?:iron(?:ment)?(?:Variable)?)?(?:(?:\.|::)(?:get|fetch|var\w*|str|bool|int|list))?|\bENV(?:\.fetch)?)!?\s*[([:]\s*["']NAME["',]/,
@@ -46,18 +47,21 @@ const readers: ProviderForm[] = [
 const notAnApi = new RegExp(`(?<![^])(?![^]*${apiDescription.source})`, "m");
 const setters: ConsumerForm[] = settings.map((line) => ({ files: deployment, line, when: notAnApi }));
 
-/** The code that reads a variable gives it its meaning, and the files that set it depend on that. */
-export const variablesRead: Contract = {
+const ofVariables = {
   kind: "setting",
   noun: "environment variable",
+  // A library may go on reading it, a deployment may set it, and a setting that nothing reads harms nobody.
+  removal: "doubtful",
+} as const;
+
+/** The code that reads a variable gives it its meaning, and the files that set it depend on that. */
+export const variablesRead: Contract = {
+  ...ofVariables,
   providers: readers,
   consumers: setters,
-  // A library may go on reading it, and a setting that nothing reads harms nobody.
-  removal: "doubtful",
   judge({ gone, use, lines, mentions, providers }) {
     if (providers.some(({ name }) => name === gone.name)) return "unrelated";
-    const forms = settings.map(naming);
-    const sets = (text: string) => forms.some((form) => entriesMatching(form, text)[0]?.name === gone.name);
+    const sets = (text: string) => namedSettings.some((form) => entriesMatching(form, text)[0]?.name === gone.name);
     // What a `.env` file sets is open to every script. Any other file sets it for itself and for the code.
     const mayRead = ({ path, text }: Match) =>
       code.test(path) || (text.includes("$") && (path === use.path || /\.env\b/.test(use.path) || !gone.to));
@@ -70,14 +74,12 @@ export const variablesRead: Contract = {
 
 /** The other way round: the last file that set a variable now sets another, and code still reads the old one. */
 export const variablesSet: Contract = {
-  kind: "setting",
-  noun: "environment variable",
-  providers: settings.map((pattern) => ({ files: deployment, read: naming(pattern) })),
+  ...ofVariables,
+  providers: namedSettings.map((read) => ({ files: deployment, read })),
   consumers: [
     ...readings.map((line) => ({ files: code, line })),
     { files: anyFile, line: /\$\{?NAME\b/, doubtful: true },
   ],
-  removal: "doubtful",
   spellings: ({ name, to }) => (to ? [name] : []),
   asksForSuccessor: true,
   judge({ gone, providers, successors }) {

@@ -5,17 +5,23 @@ import { codeFactsOf, languages } from "../languages/index.js";
 import { holdingCode } from "../languages/unparsed.js";
 import { endingIn } from "../paths.js";
 import { blank, indentOf, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
-import type { Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
+import type { ConsumerForm, Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
 
 /** The kinds of file that forms are limited to. */
 export const anyFile = /./;
 export const code = endingIn([...parsed, ...holdingCode]);
+export const protoFile = /\.proto$/;
 export const sqlFile = /\.sql$/i;
 export const migrations = /(?<!\bim)migrat|(^|\/)(alembic|changelogs?|upgrades?)\//i;
 /** What the text of an OpenAPI file has. */
 export const apiDescription = /^[ \t]*"?(openapi|swagger)"?:/m;
+export const inApiDescription = (line: RegExp): ConsumerForm => ({
+  files: /\.(ya?ml|json)$/,
+  line,
+  when: apiDescription,
+});
 
 /** Each form that some language lists, with the files of all that list it. */
 export function listedForms<Form>(
@@ -26,9 +32,11 @@ export function listedForms<Form>(
   return forms.map((form) => ({ form, files: { test: (path) => formsOf(codeFactsOf(path)?.checks).includes(form) } }));
 }
 
-/** The text with comment lines and overlong lines emptied. */
-export const withoutComments = (text: string): string =>
-  text.replace(/.+/g, (line) => (line.length > maxLineLength || looksLikeComment(line) ? "" : line));
+/** A comment, or a line too long for anyone to have written. */
+export const isAside = (line: string): boolean => line.length > maxLineLength || looksLikeComment(line);
+
+/** The text with those lines emptied. */
+export const withoutComments = (text: string): string => text.replace(/.+/g, (line) => (isAside(line) ? "" : line));
 
 /** A string, or a comment. MySQL runs what follows `/*!`. */
 const sqlAside = /('[^'\n]*')|--.*|^[ \t]*#.*|\/\*(?!!)[\s\S]*?(?:\*\/|(?![\s\S]))/gm;

@@ -36,7 +36,7 @@ function judge({ gone, use, providers }: Scene): Verdict {
       name === gone.name || name.startsWith(children) || (open && (!name || gone.name.startsWith(`${name}.`))),
   );
   if (others.some(({ path }) => closeness(path, use.path) >= closeness(gone.path, use.path))) return "unrelated";
-  return others.length || !isDistinctive(gone.name) ? "doubtful" : "proven";
+  return others.length ? "doubtful" : "proven";
 }
 
 export const configKeys: Contract = {
@@ -66,10 +66,13 @@ export const configKeys: Contract = {
   judge,
 };
 
+/** For a pattern: the folders whose name says that they hold translations. */
+export const localeFolders = "i18n|l10n|locales?|lang|translations?";
+
 /** Other languages fall back on English, and often keep a key for some time after it has gone from there. */
 const inEnglish = (extensions: string) =>
   new RegExp(
-    `(^|/)(locales?|lang(uage)?s?|i18n|l10n|translations?|messages|intl)/(.*[/.])?en([-_]US)?([/.].*)?\\.(${extensions})$`,
+    `(^|/)(${localeFolders}|langs|languages?|messages|intl)/(.*[/.])?en([-_]US)?([/.].*)?\\.(${extensions})$`,
     "i",
   );
 

@@ -2,29 +2,30 @@ import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, changedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
-import { declares, isDistinctive, looksLikeComment, maxLineLength, sharedWords } from "../source/words.js";
+import { declares, isDistinctive, sharedWords } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
-import { migrations, replacedLines } from "./forms.js";
+import { isAside, migrations, replacedLines } from "./forms.js";
 import type { Break } from "./types.js";
 
-/** One word put for another, in line after line. */
-export interface Rename {
+/** One word put for another, in several files. */
+interface Rename {
   name: string;
   to: string;
   places: (Span & { text: string })[];
 }
 
-const minPlaces = 2;
 /** With so many files renamed for each that is left, it does not matter how often that one holds the name. */
 const filesPerLeftFile = 3;
 const tokens = /([A-Za-z_]\w*(?:-\w+)*)/;
+
+const filesOf = (lines: { path: string }[]) => new Set(lines.map(({ path }) => path)).size;
 
 /** The lines that differ from the ones they replace in one word alone. */
 function replacementsIn(file: ChangedFile) {
   const added = new Map(linesOf(file, "+").map(({ newLine, text }) => [newLine, text]));
   const replaced = replacedLines(file);
   return linesOf(file, "-").flatMap(({ text, oldLine }) => {
-    if (text.length > maxLineLength || looksLikeComment(text)) return [];
+    if (isAside(text)) return [];
     const line = replaced.get(oldLine) ?? 0;
     const [before = [], after = []] = [text, added.get(line) ?? ""].map((one) =>
       one.replace(/\s+/g, " ").split(tokens),
@@ -40,11 +41,9 @@ export function renamesIn({ files }: Change): Rename[] {
   return [...groupBy(replacements, ({ pair }) => pair)].flatMap(([pair, places]) => {
     const [name = "", to = ""] = pair.split("\n");
     // A new version or size is another thing, not another name.
-    const isRenamed =
-      isDistinctive(name.replace(/\d/g, "")) &&
-      /^[\w-]+$/.test(name) &&
-      name.replace(/\d/g, "") !== to.replace(/\d/g, "");
-    return isRenamed && places.length >= minPlaces ? { name, to, places } : [];
+    const [stem = "", newStem] = [name, to].map((word) => word.replace(/\d/g, ""));
+    const isRenamed = isDistinctive(stem) && /^[\w-]+$/.test(name) && stem !== newStem;
+    return isRenamed && filesOf(places) > 1 ? { name, to, places } : [];
   });
 }
 
@@ -56,7 +55,6 @@ export function stoppedShort({ name, to, places }: Rename, { of, isNew }: Mentio
   };
   const left = whole(name).filter(({ path }) => !migrations.test(path) && roleOf(path) === "source");
   const [first] = places;
-  const filesOf = (lines: { path: string }[]) => new Set(lines.map(({ path }) => path)).size;
   const isFew = left.length <= places.length || filesOf(left) * filesPerLeftFile <= filesOf(places);
   if (!first || !left.length || !isFew || left.some(isNew) || !whole(to).every(isNew)) return [];
 
@@ -72,6 +70,5 @@ export function stoppedShort({ name, to, places }: Rename, { of, isNew }: Mentio
   const isAlike = sharedWords(to, name).length > 0;
   const { path, fromLine, toLine } = first;
   const consumers = left.map((use) => ({ ...use, proven: isShared && isAlone && isAlike }));
-  const isWide = filesOf(places) > 1;
-  return isWide ? [{ kind: "rename", noun: "name", name, to, at: { path, fromLine, toLine }, consumers }] : [];
+  return [{ kind: "rename", noun: "name", name, to, at: { path, fromLine, toLine }, consumers }];
 }

@@ -1,6 +1,6 @@
 import { escapeRegex } from "../../../util/index.js";
 import type { RouteForm } from "../languages/facts/checks.js";
-import { anyFile, apiDescription, code, listedForms } from "./forms.js";
+import { anyFile, code, inApiDescription, listedForms, protoFile } from "./forms.js";
 import type { Contract, Entry, Files, Provider, ProviderForm, Scene, Withdrawn } from "./types.js";
 
 const verbs = "get|post|put|patch|delete|head|options";
@@ -34,7 +34,7 @@ const providers = [
   byPlace(/(?:^|\/)routes\/(?<name>.+)\/\+server\.[jt]s$/),
   // Rails and Phoenix keep their routes in files of these names.
   declaredIn(/(^|\/)routes(\/\w+)?\.rb$|router\.ex$/, { pattern: /^[ \t]*(?:VERB|match)[( ]\s*PATH/ }),
-  declaredIn(/\.proto$/, { pattern: /\bVERB:\s*PATH/ }),
+  declaredIn(protoFile, { pattern: /\bVERB:\s*PATH/ }),
 ];
 
 const any = "*";
@@ -115,7 +115,7 @@ export const routes: Contract = {
     },
     { files: code, line: /\/api\/.*NAME/ },
     { files: anyFile, line: /\b(curl|wget|proxy_pass|location|reverse_proxy|Path(Prefix)?[=(]).*NAME/ },
-    { files: /\.(ya?ml|json)$/, line: /^[ \t]*["']?\/\S*NAME\S*:/, when: apiDescription },
+    inApiDescription(/^[ \t]*["']?\/\S*NAME\S*:/),
     { files: /\.ya?ml$/, line: /\bpath:.*NAME/, when: /httpGet:|kind: (Ingress|HTTPRoute)/ },
     { files: /\.conf(ig)?\.\w+$/, line: /^\s*["']\^?\/\S*NAME\S*["']:/, when: /\bproxy\b/i },
     { files: anyFile, line: /["'`]\S*\/NAME/, doubtful: true },

@@ -3,7 +3,7 @@ import { familyOf } from "../languages/index.js";
 import { hasWord } from "../source/expressions.js";
 import { anyLetters } from "../source/letters.js";
 import { endAlike, isDistinctive, wordsOf } from "../source/words.js";
-import { apiDescription, caseStyles, code, headersAbove, listedForms, withName } from "./forms.js";
+import { caseStyles, code, headersAbove, inApiDescription, listedForms, protoFile, withName } from "./forms.js";
 import type { ConsumerForm, Contract, Files, ProviderForm, Scene, Verdict } from "./types.js";
 
 const typeHeader = anyLetters(
@@ -18,7 +18,7 @@ const fieldsIn = (files: Files, field: RegExp, when?: RegExp): ProviderForm => (
 
 const fieldUses: ConsumerForm[] = [
   { files: code, line: /[\w)\]?]\.NAME\b|(\[|\.get\()["']NAME["']|^\s*(readonly )?["']?NAME["']?\??:/ },
-  { files: /\.(ya?ml|json)$/, line: /^\s*"?NAME"?:/, when: apiDescription },
+  inApiDescription(/^\s*"?NAME"?:/),
 ];
 
 /** Whether the line stands right inside a type or schema that is named as the field's owner is. */
@@ -81,7 +81,7 @@ function judgeGenerated(scene: Scene): Verdict {
 export const protobufFields: Contract = {
   kind: "wire-name",
   noun: "protobuf field",
-  providers: [fieldsIn(/\.proto$/, /^[ \t]*(?:\w+ )?(?:map<.*>|[\w.]+) +(?<name>[a-z]\w*) *= *\d/gm)],
+  providers: [fieldsIn(protoFile, /^[ \t]*(?:\w+ )?(?:map<.*>|[\w.]+) +(?<name>[a-z]\w*) *= *\d/gm)],
   consumers: fieldUses,
   removal: "proven",
   spellings: ({ name }) => (isDistinctive(name) ? caseStyles(name) : []),
@@ -89,7 +89,10 @@ export const protobufFields: Contract = {
 };
 
 const graphqlFiles = /\.(graphqls?|gql)$/;
-const operation = /\b(query|mutation|subscription|fragment)\b[^\n;=]*[{(]|(gql|graphql)\(?`/;
+/** How code opens a string of GraphQL. */
+const graphqlString = /(?:(?:gql|graphql)\(?\s*[`"]|#graphql)/;
+const operation = new RegExp(`\\b(query|mutation|subscription|fragment)\\b[^\\n;=]*[{(]|${graphqlString.source}`);
+const typesInCode = new RegExp(`${graphqlString.source}\\s+(extend )?type \\w`);
 const selection = /^\s*(\w+:\s*)?NAME\s*([({@].*)?$|\{[\w\s]*\bNAME\b[\w\s]*[{}]\s*\}/;
 
 export const graphqlFields: Contract = {
@@ -97,11 +100,11 @@ export const graphqlFields: Contract = {
   noun: "GraphQL field",
   providers: [
     fieldsIn(graphqlFiles, /^(?: {2}| {4}|\t)(?<name>\w+)(?:\(|: *[[A-Z])/gm, /^(extend )?(type|interface) \w/m),
-    fieldsIn(code, /^[ \t]+(?<name>\w+)(?:\(.*\))?: *\[?[A-Z]\w*!?\]?!?$/gm, /(gql`|#graphql)\s+(extend )?type \w/),
+    fieldsIn(code, /^[ \t]+(?<name>\w+)(?:\(.*\))?: *\[?[A-Z]\w*!?\]?!?$/gm, typesInCode),
   ],
   consumers: [
     { files: graphqlFiles, line: selection, when: operation },
-    { files: code, line: selection, when: /(gql|graphql)\(?\s*[`"]|#graphql/ },
+    { files: code, line: selection, when: graphqlString },
   ],
   removal: "unless code is added",
   judge(scene) {
@@ -116,6 +119,7 @@ export const graphqlFields: Contract = {
   },
 };
 
+const eventName = "[\\w:./-]+?";
 const sending =
   /(?:\b(?:emit\w*|publish\w*|dispatch|trigger|broadcast|fire)|new CustomEvent)(?:<.*>)?\(\s*(?:[\w.]+,\s*)?["'`]NAME["'`]/i;
 const listening = /\b(?:on|once|subscribe|listen|add(?:Event)?Listener)(?:<.*>)?\(\s*(?:[\w.]+,\s*)?["'`]NAME["'`]/i;
@@ -125,7 +129,7 @@ const inTemplate = /(?:\s@|\bv-on:|\bon:)NAME[=.]/;
 const events = (own: RegExp[], other: RegExp[]): Contract => ({
   kind: "wire-name",
   noun: "event",
-  providers: own.map((form) => ({ files: code, read: withName(form, "(?<name>[\\w:./-]+?)", "gi") })),
+  providers: own.map((form) => ({ files: code, read: withName(form, `(?<name>${eventName})`, "gi") })),
   consumers: other.map((line) => ({ files: code, line })),
   // An event that nobody hears is harmless, and one that nobody here sends may come from a library.
   removal: "doubtful",
@@ -134,7 +138,7 @@ const events = (own: RegExp[], other: RegExp[]): Contract => ({
     const same = (name: string) => wordsOf(name).join() === wordsOf(gone.name).join();
     if (providers.some(({ name }) => same(name))) return "unrelated";
     // Any other line that names it may hand it to a helper on the side that seems to be gone.
-    const forms = other.map((form) => withName(form, "[\\w:./-]+", "i"));
+    const forms = other.map((form) => withName(form, eventName, "i"));
     const isNamed = (text: string) => text.split(/["'`]/).includes(gone.name) && !forms.some((form) => form.test(text));
     return mentions.some(({ text }) => isNamed(text) && !/\b(off|remove\w*Listener|unsubscribe)\(/.test(text))
       ? "doubtful"
