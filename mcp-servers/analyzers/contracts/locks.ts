@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, flatMapAsync, foldersAbove, getOrCompute, memoize, someOf, unique } from "../../../util/index.js";
 import { type Change, changedFile, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
+import { spanOfLine } from "../../symbols/changed/subject.js";
 import type { Hit } from "../types.js";
 import type { Files, LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";
@@ -102,14 +103,10 @@ async function hitsFor(
 async function placeOf({ name }: Mismatch, path: string, change: Change) {
   const pattern = new RegExp(`(?<![\\w./@-])${escapeRegex(name).replace(/[-_]/g, "[-_.]")}(?![\\w/-])`, "i");
   const file = changedFile(change, path);
-  const edits = file ? linesOf(file) : [];
-  const [added, removed] = ["+", "-"].map((sign) =>
-    edits.find(({ kind, text }) => kind === sign && pattern.test(text)),
-  );
-  if (removed && !added) return { ...lineSpan(path, removed.oldLine), side: "base" as const };
+  const edit = file && [...linesOf(file, "+"), ...linesOf(file, "-")].find(({ text }) => pattern.test(text));
+  if (edit) return spanOfLine(file, edit);
   const lines = await readLines(change.head, path);
-  const line = added?.newLine ?? Math.max(lines.findIndex((text) => pattern.test(text)) + 1, 1);
-  return lineSpan(path, line);
+  return lineSpan(path, Math.max(lines.findIndex((text) => pattern.test(text)) + 1, 1));
 }
 
 /** Manifests that the change puts out of step with their lock files, and those of either that it breaks. */

@@ -18,8 +18,12 @@ import {
   type Wanted,
 } from "./mismatches.js";
 
-const nodeSections = ["dependencies", "devDependencies", "optionalDependencies"];
+const requiredSections = ["dependencies", "devDependencies"];
+const nodeSections = [...requiredSections, "optionalDependencies"];
 const wantedByNode = (manifest: unknown) => rangesUnder(manifest, nodeSections);
+
+/** Every value stays a text, as the version `1.10` must. */
+const parseYaml = (text: string): unknown => yamlLibrary().parse(text, { schema: "failsafe" });
 
 const rootManifest = async ({ snapshot, root }: Files): Promise<unknown> =>
   JSON.parse((await snapshot.read(posix.join(root, "package.json"))) ?? "{}");
@@ -49,7 +53,7 @@ export const npm: LockFormat = {
       return entry ? [textOf(at(entry, "version"))] : [];
     };
     const isForced = await forcedIn(files);
-    const wanted = rangesUnder(JSON.parse(files.manifest), ["dependencies", "devDependencies"]);
+    const wanted = rangesUnder(JSON.parse(files.manifest), requiredSections);
     return unsatisfied(wanted, versionsOf).filter(({ name }) => !isForced(name));
   },
 };
@@ -60,7 +64,7 @@ function pnpmProjects(lock: string): unknown {
     .split(/^---$/m)
     .findLast((part) => part.trim())
     ?.split(/^packages:$/m)[0];
-  return yamlLibrary().parse(top ?? "", { schema: "failsafe" });
+  return parseYaml(top ?? "");
 }
 
 export const pnpm: LockFormat = {
@@ -94,7 +98,7 @@ export const yarn: LockFormat = {
     if (isYamlYarnLock(lock)) {
       const own = lock.split("\n\n").find((block) => block.includes(`@workspace:${member || "."}"\n`));
       if (!own) return [];
-      const entry = valuesOf(yamlLibrary().parse(own, { schema: "failsafe" }))[0];
+      const entry = valuesOf(parseYaml(own))[0];
       const bare = (list: Wanted): Wanted => list.map(([name, range]) => [name, range.replace(/^npm:/, "")]);
       return unrepeated(bare(wanted), bare(wantedByNode(entry))).filter(({ name }) => !isForced(name));
     }

@@ -15,12 +15,14 @@ function tomlFault(text: string): Fault | undefined {
   }
 }
 
+const faultInYaml = (text: string) => atLine(text, yamlFault(text));
+
 const faultIn = {
   toml: tomlFault,
   // Package managers take neither comments nor trailing commas.
   json: (text: string) => atLine(text, jsonErrors(text, { disallowComments: true, allowEmptyContent: true })[0]),
-  yaml: (text: string) => atLine(text, yamlFault(text)),
-  yarn: (text: string) => (isYamlYarnLock(text) ? atLine(text, yamlFault(text)) : undefined),
+  yaml: faultInYaml,
+  yarn: (text: string) => (isYamlYarnLock(text) ? faultInYaml(text) : undefined),
   lines: () => undefined,
 };
 type Syntax = keyof typeof faultIn;
