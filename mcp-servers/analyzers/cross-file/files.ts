@@ -1,13 +1,15 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
 import { endsInPath, flatMapAsync, groupBy, unique } from "../../../util/index.js";
-import type { Change } from "../../repo/index.js";
+import type { Change, Match } from "../../repo/index.js";
 import {
   codeFactsOf,
   familyOf,
   holds,
   type Load,
+  languageOf,
   moduleName,
+  namesLoadedBy,
   type Resolver,
   type SourceFile,
   stemOf,
@@ -53,6 +55,13 @@ async function deletedTarget(resolver: Resolver, file: SourceFile, load: Load) {
   return existing.every((path = "") => resolver.workspace.deleted.has(path)) ? existing[0] : undefined;
 }
 
+/** Spares the parsing of files that only hold the word. A line of a component or notebook shows too little to tell. */
+function mayLoad({ path, text }: Match): boolean {
+  const language = languageOf(path);
+  // A long path stands on a line of its own, below the words that load it.
+  return !language || /^\s*["']\S+["']/.test(text) || namesLoadedBy(language, text).length > 0;
+}
+
 export async function brokenImports(change: Change, resolver: Resolver): Promise<Hit[]> {
   const { workspace } = resolver;
   const words = [...workspace.deleted].flatMap((path) => {
@@ -62,7 +71,7 @@ export async function brokenImports(change: Change, resolver: Resolver): Promise
     return isLoaded ? [moduleName(path).replace(/\.d$/, "")] : [];
   });
   const matches = await flatMapAsync(unique(words), (word) => workspace.mentions(word));
-  const loading = matches.filter(({ text }) => /\b(from|import|require|include|mod\b)|^\s*([\w.]+ )?"\S+"/.test(text));
+  const loading = matches.filter(mayLoad);
   const arrived = new Set(change.files.filter(({ status }) => status === "added").map(({ path }) => path));
   return flatMapAsync([...groupBy(loading, ({ path }) => path)], async ([path, lines]) => {
     const file = await workspace.file(path);

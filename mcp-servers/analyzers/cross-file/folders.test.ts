@@ -10,3 +10,11 @@ test.each([
   const user = `import { netPrice } from "${module}";\nconsole.log(netPrice);\n`;
   expect(await found(files, { "cart/a.ts": user })).toEqual(hits);
 });
+
+test.each(['"./cart"', "'./cart'"])(
+  "a deleted file is missed where its path has a line of its own: %s",
+  async (path) => {
+    const files = { "cart.js": "export const rate = 1;\n", "a.js": `const page = import(\n  ${path}\n);\n` };
+    expect(await found(files, { "cart.js": null })).toEqual(["a.js:2 missing-file"]);
+  },
+);

@@ -58,6 +58,9 @@ function isGiven({ file: { facts }, isEnum }: Declaration, { name, parent }: Dec
   return isImplicit && (isEnum || universal.test(name)) && !!parent && isInterface(parent);
 }
 
+const mismatch = (method: Declaration, wanted: Declaration) =>
+  `${labelOf(method)} no longer matches ${labelOf(wanted)}`;
+
 async function missingIn(
   resolver: Resolver,
   type: Declaration,
@@ -94,7 +97,7 @@ async function missingIn(
   const hasLibraryParent = partial && (dynamic || implicitInterfaces || (await extendsLibrary(resolver, parents)));
   const label = type.name ? `\`${type.name}\`` : "This anonymous class";
   const title = stale
-    ? `${labelOf(stale)} no longer matches ${labelOf(wanted)}`
+    ? mismatch(stale, wanted)
     : `${label} does not implement ${labelOf(wanted)}, which the change adds`;
   return [
     {
@@ -184,7 +187,7 @@ export async function staleOverrides(resolver: Resolver, gone: Declaration): Pro
     const above = await membersNamed(resolver, parents, gone.name);
     if (above.some((one) => canReplace(method, one))) return [];
     const title = above[0]
-      ? `${labelOf(method)} no longer matches ${labelOf(above[0])}`
+      ? mismatch(method, above[0])
       : `${labelOf(method)} overrides ${labelOf(gone)}, which the change removes`;
     return [
       {

@@ -50,18 +50,19 @@ async function brokenReferences({ change, symbols, signal }: CheckContext): Prom
 }
 
 const isBrokenCall = (hit: Hit) => hit.rule === rules.brokenCall && !isLead(hit);
+const causeOf = ({ path, evidence }: Hit) => JSON.stringify([path, evidence?.[0]]);
 
 /** One hit for a line and its cause, a certain one if there is any. A model's time is spent on a few leads of a kind. */
 function distinct(hits: Hit[]): Hit[] {
   const places = new Set<string>();
-  const causes = new Set(hits.filter(isBrokenCall).map(({ path, evidence }) => JSON.stringify([path, evidence?.[0]])));
+  const causes = new Set(hits.filter(isBrokenCall).map(causeOf));
   const leads = new Map<string | undefined, number>();
   return hits
     .toSorted((a, b) => Number(isLead(a)) - Number(isLead(b)))
     .filter((hit) => {
-      const { path, fromLine, rule, title, evidence } = hit;
+      const { path, fromLine, rule, title } = hit;
       // The compiler puts its error on an argument's line, which need not be the call's.
-      if (rule === rules.typeError && causes.has(JSON.stringify([path, evidence?.[0]]))) return false;
+      if (rule === rules.typeError && causes.has(causeOf(hit))) return false;
       const place = `${path} ${fromLine}`;
       // A method and the one that it overrides can both lead to the same line.
       const key = `${place} ${/(\w+)`[^`]*(; the nearest.*)?$/.exec(title ?? "")?.[1] ?? title}`;

@@ -2,8 +2,8 @@ import { groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, type DiffLine, linesOf } from "../../repo/index.js";
 import {
   type Declaration,
+  type ImportAt,
   indentOf,
-  isExported,
   type Leftovers,
   looksLikeImport,
   offsetsOf,
@@ -12,11 +12,12 @@ import {
   type Symbols,
   Workspace,
 } from "../../symbols/index.js";
+import { isVisible } from "./targets.js";
 
 /** All that a caller depends on. Two declarations with the same contract are the same to every caller. */
 function contractOf(declaration: Declaration): string {
-  const { namespace, qualifiedName, kind, owner, parameters } = declaration;
-  const visible = owner !== undefined || isExported(declaration);
+  const { namespace, qualifiedName, kind, parameters } = declaration;
+  const visible = isVisible(declaration);
   return JSON.stringify([namespace, qualifiedName, kind === "function", kind === "type", visible, parameters]);
 }
 
@@ -72,11 +73,10 @@ async function leftoversOf(file: ChangedFile, symbols: Symbols): Promise<Leftove
   const base = await symbols.file(file.oldPath, "base");
   if (!base) return undefined;
   const declarations = goneDeclarations(base, head, edits);
-  const stillExported = new Set(
-    head?.imports.filter(({ exported }) => exported).map(({ local, module }) => (local === "*" ? module : local)),
-  );
+  const passedOn = ({ local, module }: ImportAt) => (local === "*" ? module : local);
+  const stillExported = new Set(head?.imports.filter(({ exported }) => exported).map(passedOn));
   const exports = base.imports
-    .filter(({ exported, local, module }) => exported && !stillExported.has(local === "*" ? module : local))
+    .filter((item) => item.exported && !stillExported.has(passedOn(item)))
     .filter(({ local }) => !head?.facts.exportLists?.exportsValue(head, local));
   return { base, declarations, exports };
 }

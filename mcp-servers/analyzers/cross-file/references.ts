@@ -2,7 +2,6 @@ import { filterAsync, flatMapAsync, groupBy } from "../../../util/index.js";
 import { type Change, changedFile, roleOf } from "../../repo/index.js";
 import {
   type Declaration,
-  isExported,
   isScript,
   type Meaning,
   meaningOf,
@@ -22,7 +21,7 @@ import { type Case, certainty, judge, lineOf } from "./judge.js";
 import { isMemberAccess } from "./member-access.js";
 import { rules } from "./rules.js";
 import { isMadeAnew } from "./supply.js";
-import { successorsOf, withdrawnExports } from "./targets.js";
+import { isVisible, successorsOf, withdrawnExports } from "./targets.js";
 
 export interface Scene {
   resolver: Resolver;
@@ -33,7 +32,7 @@ export interface Scene {
 /** The users of one leftover that it leaves broken. */
 export async function brokenUses({ resolver, change, signal }: Scene, gone: Declaration): Promise<Hit[]> {
   const successors = await successorsOf(resolver, gone);
-  const stays = successors.some((one) => gone.owner !== undefined || isExported(one) === isExported(gone));
+  const stays = successors.some((one) => isVisible(one) === isVisible(gone));
   const constructs = gone.isConstructor || (gone.kind === "type" && stays);
   const callsOnly = stays && !constructs && gone.kind === "function";
   const { occurrences } = await occurrencesOf(resolver.workspace, gone, Infinity, callsOnly);

@@ -18,6 +18,9 @@ export const universal =
 
 const calledByFramework = /^(set_?up|tear_?down)(Class|BeforeClass|AfterClass)?$/i;
 
+/** Whether other files can name it. A member goes with its type. */
+export const isVisible = (one: Declaration): boolean => one.owner !== undefined || isExported(one);
+
 /** Head's declarations of the same name in the same file. */
 export async function successorsOf({ workspace }: Resolver, gone: Declaration): Promise<Declaration[]> {
   const named = await workspace.declaredIn([gone.file.path], gone.name);
@@ -58,7 +61,7 @@ async function breaks(resolver: Resolver, gone: Declaration, { declarations }: L
     const lent = overrides(gone) || /\bnew\s/.test(gone.prefix) || (await isGenerated());
     return !ownerGone && !lent && !(await hasMoved(resolver, gone));
   }
-  const hidden = (one: Declaration) => gone.owner === undefined && isExported(gone) && !isExported(one);
+  const hidden = (one: Declaration) => isVisible(gone) && !isVisible(one);
   const isPrototype = (one: Declaration) => !!gone.file.facts.prototypes && !one.body;
   const peers = successors.filter((one) => isPrototype(one) === isPrototype(gone));
   return !peers.some((one) => !hidden(one) && accepts(one, gone));

@@ -9,6 +9,7 @@ import {
   type Diagnostic,
   familyOf,
   moduleName,
+  namesLoadedBy,
   pathsOf,
   programAround,
   Resolver,
@@ -26,6 +27,7 @@ import { rules } from "./rules.js";
 const maxChecked = 200;
 const maxProgramLength = 12_000_000;
 const holdsScript = ({ path }: { path: string }) => familyOf(path) === "javascript";
+const loadsLibrary = (text: string) => namesLoadedBy("typescript", text).some((name) => !name.startsWith("."));
 
 /** These follow from the libraries and ambient types that a snapshot lacks: unknown modules and names, implicit `any`. */
 const isNoise = (code: number) =>
@@ -108,7 +110,7 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
       const { path, line } = error;
       const file = changedFile(change, path);
       // New code that uses a library is checked without that library's types.
-      const blind = file && addedLines(file).has(line) && /\bfrom\s+["'][^.]/.test(after.program.files.get(path) ?? "");
+      const blind = file && addedLines(file).has(line) && loadsLibrary(after.program.files.get(path) ?? "");
       const said = explain(error, await causeOf(error, context));
       hits.push({
         ...lineSpan(path, line),

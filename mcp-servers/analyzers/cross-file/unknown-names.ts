@@ -94,11 +94,13 @@ async function hasPrecedent(code: NewCode, { site, holder }: Miss, mentions: Mat
   return false;
 }
 
+const packageOf = ({ site, holder }: Miss) => spelledIn(site.file, holder.label.split("."));
+
 /** A package that older code takes other unknown names from is shared with a library or a generator. */
-async function isShared({ resolver, isAdded }: NewCode, { site, holder }: Miss, known: string[]): Promise<boolean> {
+async function isShared({ resolver, isAdded }: NewCode, miss: Miss, known: string[]): Promise<boolean> {
   const { workspace } = resolver;
-  const prefix = spelledIn(site.file, holder.label.split("."));
-  const taken = new RegExp(`${escapeRegex(spelledIn(site.file, [prefix, ""]))}([A-Z]\\w*)\\s*(;|$| as )`);
+  const prefix = packageOf(miss);
+  const taken = new RegExp(`${escapeRegex(spelledIn(miss.site.file, [prefix, ""]))}([A-Z]\\w*)\\s*(;|$| as )`);
   return (await workspace.mentions(prefix)).some(({ path, line, text }) => {
     const name = looksLikeImport(text) && !isAdded(path, line) && taken.exec(text)?.[1];
     return name && !known.includes(name);
@@ -165,7 +167,7 @@ export async function unknownNames(code: NewCode): Promise<Hit[]> {
       : await verdictOn(code, miss, known, !!(meant?.isSlip || meant?.isKin));
     if (sure === undefined) return [];
     const [home] = await code.quick.workspace.declaredIn(holder.paths, meant?.name ?? "\n");
-    const name = holder.is === "package" ? spelledIn(file, holder.label.split(".")) : holder.label;
+    const name = holder.is === "package" ? packageOf(miss) : holder.label;
     const label = holder.is === "module" ? name.split("/").slice(-2).join("/") : `\`${name}\``;
     const lacks = holder.is === "type" ? "has no member" : file.facts.exportLists ? "exports no" : "has no";
     const shown = home ?? holder.types[0];

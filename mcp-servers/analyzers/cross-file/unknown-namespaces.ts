@@ -73,15 +73,16 @@ export function unknownNamespaces(code: NewCode): Promise<Hit[]> {
     const namesClass = /^\p{Lu}/u.test(item.member ?? "") && !file.facts.outerNamespaces;
     const start = !meant && namesClass ? await ownStart(code, parts) : undefined;
     if (!meant && !start) return [];
+    const spelled = spelledIn(file, parts);
     // JSON doubles a backslash.
-    const spellings = new Set([spelledIn(file, parts), spelledIn(file, parts).replaceAll("\\", "\\\\")]);
+    const spellings = new Set([spelled, spelled.replaceAll("\\", "\\\\")]);
     const mentions = await flatMapAsync([...spellings], (name) => resolver.workspace.mentions(name));
     const isOwnUse = ({ path, line, text }: (typeof mentions)[number]) =>
       roleOf(path) === "docs" || (isAdded(path, line) && /^\s*(import|use|using)\b/.test(text));
     if (!mentions.every(isOwnUse)) return [];
     const title = meant
-      ? `There is no \`${spelledIn(file, parts)}\`; the nearest name is \`${meant}\``
-      : `\`${item.member}\` is imported from \`${spelledIn(file, parts)}\`, which no file declares`;
+      ? `There is no \`${spelled}\`; the nearest name is \`${meant}\``
+      : `\`${item.member}\` is imported from \`${spelled}\`, which no file declares`;
     return [{ ...lineOf({ file, line }), rule: rules.unknownName, title, scope: "file" }];
   });
 }

@@ -4,7 +4,6 @@ import {
   type Call,
   chainEndingAt,
   type Declaration,
-  isExported,
   isPresent,
   type Misfit,
   meaningOf,
@@ -19,6 +18,7 @@ import { certainty, decoratorsOf, describe, headerOf, labelOf, lineOf } from "./
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 import { swapIn } from "./swaps.js";
+import { isVisible } from "./targets.js";
 
 /** Which of these lines are compiled is the build's business. */
 const conditional = /^\s*#\s*(if|el|endif)|#\[cfg/m;
@@ -38,6 +38,12 @@ export function isUncountable(site: Occurrence, call: Call): boolean {
   return conditional.test(text) || facts.hidesArguments(text, call, site);
 }
 
+/** Empty when the name may also mean something out of view. */
+async function allNamedAt(resolver: Resolver, site: Occurrence): Promise<Declaration[]> {
+  const meaning = await meaningOf(resolver, site);
+  return meaning.is === "declared" && !meaning.partial ? meaning.declarations : [];
+}
+
 interface Callees {
   types: Declaration[];
   callees: Declaration[];
@@ -45,8 +51,7 @@ interface Callees {
 
 /** All that a call can run, and the types that it makes. Both are empty when that is not known. */
 export async function calleesOf(resolver: Resolver, site: Occurrence): Promise<Callees> {
-  const meaning = await meaningOf(resolver, site);
-  const named = meaning.is === "declared" && !meaning.partial ? meaning.declarations : [];
+  const named = await allNamedAt(resolver, site);
   const types = named.filter(({ kind }) => kind === "type");
   const constructors = await constructorsOf(resolver, types);
   if (types.length && !constructors.length) return { types: [], callees: [] };
@@ -94,7 +99,7 @@ export async function hasRival(
     : isPlain && !file.facts.extensible && (!file.facts.dynamic || file.facts.self.includes(steps[0]?.name ?? ""));
   if (isExact) return false;
   const others = (await workspace.declared(name, file)).filter(
-    (one) => !callees.includes(one) && one.kind !== "type" && (one.owner !== undefined || isExported(one)),
+    (one) => !callees.includes(one) && one.kind !== "type" && isVisible(one),
   );
   return others.some((one) => !one.parameters || (!misfitAt(one, site) && differs(one)));
 }
@@ -127,9 +132,7 @@ async function wrongCount({ quick, resolver }: NewCode, site: Occurrence, call: 
 
 /** The swap in a call that has just one signature to go by. */
 async function swapAt(resolver: Resolver, site: Occurrence, call: Call) {
-  const meaning = await meaningOf(resolver, site);
-  if (meaning.is !== "declared" || meaning.partial) return undefined;
-  const live = meaning.declarations.filter(isPresent);
+  const live = (await allNamedAt(resolver, site)).filter(isPresent);
   const [callee, another] = live.filter((one) => mayFit(one, site));
   if (callee?.kind !== "function" || callee.isConstructor || another || !isAsWritten(callee)) return undefined;
   const swap = await swapIn(resolver, callee, site, call);
