@@ -63,7 +63,13 @@ export function entriesMatching(pattern: RegExp, text: string): Entry[] {
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, index, groups }) => {
     if (!groups?.name) return [];
     const line = lineAt(index + whole.lastIndexOf(groups.name));
-    return { name: groups.name, owner: groups.owner, schema: groups.schema, to: groups.to, line };
+    return {
+      name: groups.name,
+      owner: groups.owner,
+      schema: groups.schema ?? groups.earlierSchema,
+      to: groups.to,
+      line,
+    };
   });
 }
 

@@ -103,13 +103,15 @@ test.each([
   ["ALTER TABLE archive.users DROP COLUMN nick;", "users", [false]],
   ["ALTER TABLE archive.users DROP COLUMN nick;", "archive.users", [true]],
   ["ALTER TABLE [archive].[users] DROP COLUMN nick;", "dbo.users", []],
+  ["knex.schema.withSchema('archive').dropTable('users')", "users", [false]],
+  ["knex.schema.withSchema('archive').table('users', (t) => t.dropColumn('nick'))", "archive.users", [true]],
   ["op.drop_table('users', schema='archive')", "users", [false]],
   ["op.drop_column('users', 'nick', schema='archive')", "archive.users", [true]],
   ["op.drop_table('users')\nop.drop_table('teams', schema='archive')", "users", [true]],
 ])("a schema tells tables apart: %s against %s", async (step, table, proofs) => {
   const { change, symbols } = await edited(
     { "q.py": `run('SELECT nick FROM ${table}')\n` },
-    { [`migrations/2.${step.startsWith("op.") ? "py" : "sql"}`]: `${step}\n` },
+    { [`migrations/2.${step.startsWith("op.") ? "py" : step.startsWith("knex.") ? "js" : "sql"}`]: `${step}\n` },
   );
   const breaks = await brokenContracts(change, symbols);
   expect(breaks.flatMap(({ consumers }) => consumers.map(({ proven }) => proven))).toEqual(proofs);

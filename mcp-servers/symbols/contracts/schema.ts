@@ -16,11 +16,15 @@ const sql = (pattern: RegExp) =>
     "gim",
   );
 
-/** A later argument of the same call. */
+/** A call is given its schema earlier in its chain, or as a later argument. */
+const schemaInChain = /(?:\bwithSchema\(["'](?<earlierSchema>\w+)["']\)\s*\.?)?/;
 const schemaArgument = /(?=(?:(?:[^()]|\([^()]*\)){0,200}?\bschema\s*[:=]\s*["'](?<schema>\w+))?)/;
+
 /** For the strings and symbols that are given to a migration library. */
-const call = (pattern: RegExp) =>
-  anyLetters(expanded(pattern, "\\s*", (name) => `(?:\\w+[:=]\\s*)?["':]${name}["']?`) + schemaArgument.source, "gi");
+function call(pattern: RegExp): RegExp {
+  const written = expanded(pattern, "\\s*", (name) => `(?:\\w+[:=]\\s*)?["':]${name}["']?`);
+  return anyLetters(schemaInChain.source + written + schemaArgument.source, "gi");
+}
 
 const migration = new RegExp(`${migrations.source}|${sqlFile.source}`, "i");
 /** Outside a folder of migrations, a step is known by its version: `V2__a.sql`, `002_a.sql` or `002_a/up.sql`. */
