@@ -15,7 +15,7 @@ export {
 } from "./languages/index.js";
 export { isScriptFunction, scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
-export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
+export { compilerOptions, onlyRefers, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
@@ -51,7 +51,7 @@ export {
   offsetsOf,
   wordOffsets,
 } from "./source/expressions.js";
-export { anyLetters } from "./source/letters.js";
+export { anyLetters, smallInitial } from "./source/letters.js";
 export { itemsOf, kindOf, lineOf } from "./source/nodes.js";
 export type { Parameter } from "./source/parameters.js";
 export { holds, type Range, rangeOf } from "./source/parts.js";
@@ -66,6 +66,7 @@ export {
   looksLikeComment,
   looksLikeImport,
   maxLineLength,
+  quotedBy,
   sharedWords,
   stringLiteral,
   tokensIn,

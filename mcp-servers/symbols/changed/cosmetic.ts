@@ -10,7 +10,7 @@ export const logs =
 
 /** The stretches of a declaration that no user can notice: its comments, and the statements that only log. */
 function idleRanges({ file, start, headerEnd, end }: Declaration) {
-  const ranges = file.comments.filter((range) => start <= range.start && range.start < end);
+  const ranges = file.commentsIn({ start, end });
   for (const { 0: line, index } of file.code.slice(headerEnd, end).matchAll(/.+/g)) {
     if (!logs.test(line) || !line.includes("(")) continue;
     const close = partner(file.code, headerEnd + index + line.indexOf("("));

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../util/index.js";
 import { type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
-import { holds } from "../source/parts.js";
+import { encloses, holds, touchesLine } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { failingWords, isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
@@ -21,12 +21,13 @@ function touchedIn(file: SourceFile | undefined, lines: DiffLine[]): Map<Declara
   if (!file) return touched;
   const visible = file.declarations.filter(({ local }) => !local);
   for (const line of lines) {
-    const { start, end } = file.rangeOfLine(numberOf(line));
-    const inLiteral = file.literals.some((range) => range.start <= start && end <= range.end) && !file.facts.docstrings;
-    if (!file.code.slice(start, end).trim() && !inLiteral) continue;
-    const here = visible.filter((one) => one.start <= end && start < one.end);
+    const range = file.rangeOfLine(numberOf(line));
+    const inLiteral = file.literals.some((literal) => encloses(literal, range)) && !file.facts.docstrings;
+    if (!file.codeOfLines(numberOf(line)).trim() && !inLiteral) continue;
+    const here = visible.filter((one) => touchesLine(one, range));
     for (const one of here) {
-      const holdsMore = here.some((inner) => inner.parent === one) || (one.kind === "type" && start > one.headerEnd);
+      const holdsMore =
+        here.some((inner) => inner.parent === one) || (one.kind === "type" && range.start > one.headerEnd);
       if ((!holdsMore || one.line === numberOf(line)) && !touched.has(one)) touched.set(one, line);
     }
   }

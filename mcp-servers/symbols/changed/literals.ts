@@ -2,18 +2,27 @@ import { posix } from "node:path";
 import { unique } from "../../../util/index.js";
 import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
-import { capturesOf, indentOf, isDistinctive, looksLikeComment, looksLikeImport, wordsOf } from "../source/words.js";
+import {
+  capturesOf,
+  indentOf,
+  isDistinctive,
+  looksLikeComment,
+  looksLikeImport,
+  stringLiteral,
+  wordsOf,
+} from "../source/words.js";
 import { type Subject, spanOfLine } from "./subject.js";
 
 const maxCodeLength = 400;
-const quoted = /"((?:[^"\\]|\\.)*)"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`/g;
+/** After a letter, a single quote is an apostrophe. */
+const quoted = new RegExp(String.raw`(?!(?<=\w)')(?:${stringLiteral.source})`, "g");
 
 const placeholder = /\$?\{[^}]*\}|%[-+#\d.]*[a-zA-Z]|\\[nrt"']/;
 
 /** The fixed parts of a line's string literals.  A field's tag is a contract, and is traced as one. */
 const literalsIn = (text: string): string[] =>
-  [...text.matchAll(quoted)].flatMap((match) => {
-    const whole = match[1] ?? match[2] ?? match[3] ?? "";
+  [...text.matchAll(quoted)].flatMap(([literal]) => {
+    const whole = literal.slice(1, -1);
     if (/^\w+:"/.test(whole)) return [];
     const parts = whole.split(placeholder).map((part) => part.trim());
     return parts.length > 1 ? parts.filter((part) => wordsOf(part).length > 1 || /^<.*>$/.test(part)) : parts;

@@ -1,6 +1,6 @@
 import type { Workspace } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, smallInitial } from "../source/letters.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -100,14 +100,14 @@ export const java: Facts = {
     SecurityException Short String StringBuffer StringBuilder System Thread ThreadLocal Throwable
     UnsupportedOperationException Void clone equals getClass hashCode notify notifyAll toString var wait`,
   maySupply: ({ name, called }, text) =>
-    called && /^[\p{Ll}\p{Lo}]/u.test(name) && /\b(extends|implements|enum)\b/.test(text),
+    called && smallInitial.test(name) && /\b(extends|implements|enum)\b/.test(text),
   implicitSelf: true,
   overloads: true,
   argumentTypes: { enforced: true, nominal: true },
   typeFiles: "always",
   callable: ["function", "type"],
   manifests: /\.gradle(\.kts)?$|^pom\.xml$/,
-  packageName: /^[\p{Ll}\p{Lo}]/u,
+  packageName: smallInitial,
   typeInImport: (module) => module.search(/\.\p{Lu}/u),
   fieldBehind(method) {
     const [, initial, rest] = anyLetters(/^(?:get|set|(?=is))(\w)(.*)/).exec(method) ?? [];

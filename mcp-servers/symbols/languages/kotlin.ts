@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, smallInitial } from "../source/letters.js";
 import { blank } from "../source/words.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -100,7 +100,7 @@ export const kotlin: Facts = {
   builtins: `${java.builtins} field it kotlin Any Array ArrayList ByteArray Char Collection HashMap HashSet Int
     IntArray List Map MutableList MutableMap MutableSet NoSuchElementException Nothing Pair Regex Result
     Sequence Set Triple Unit`,
-  maySupply: ({ name, called }) => called && /^[\p{Ll}\p{Lo}]/u.test(name),
+  maySupply: ({ name, called }) => called && smallInitial.test(name),
   namedArgument: anyLetters(/^(\w+)\s*=(?!=)/),
   callable: undefined,
   extensionFunctions: { line: /\bfun\b/, typeOf: (declaration) => declaration.written("receiver")[0] },

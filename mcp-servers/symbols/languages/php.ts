@@ -1,5 +1,5 @@
 import { manifestsAbove } from "../resolve/manifests.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, isSmallName } from "../source/letters.js";
 import { never } from "./facts/calls.js";
 import { type CheckFacts, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
@@ -77,7 +77,7 @@ export const php: Facts = {
     str_ends_with str_starts_with`,
   // Functions and constants fall back on the global namespace, and classes do not.
   maySupply: ({ name }, text) =>
-    /^([\p{Ll}\p{Lo}_]|[\p{Lu}_\d]+$)/u.test(name) || (name[0] !== "$" && !/^namespace /m.test(text)),
+    isSmallName(name) || /^[\p{Lu}_\d]+$/u.test(name) || (name[0] !== "$" && !/^namespace /m.test(text)),
   constructorName: "__construct",
   namedArgument: anyLetters(/^(\w+)\s*:(?!:)/),
   dynamic: true,

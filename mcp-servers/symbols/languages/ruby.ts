@@ -5,7 +5,7 @@ import { plainStem } from "../paths.js";
 import type { Workspace } from "../resolve/workspace.js";
 import { partner, skipSpace } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, isSmallName } from "../source/letters.js";
 import type { Parameter } from "../source/parameters.js";
 import type { SourceFile } from "../source/source-file.js";
 import { never } from "./facts/calls.js";
@@ -136,11 +136,11 @@ export const ruby: Facts = {
     word: /(?<![\w@$])[\p{L}_][\p{L}\p{N}_]*(?:[?!](?!=))?/gu,
     // `empty?` and `save!` are other names than `empty` and `save`.
     goesOn: /^[?!](?!=)/,
-    isMethodName: ({ file, name, at }) => /^[\p{Ll}\p{Lo}_]/u.test(name) && file.code[at - 1] !== ":",
+    isMethodName: ({ file, name, at }) => isSmallName(name) && file.code[at - 1] !== ":",
     argumentsEnd,
   },
   scopeSigns: ["::"],
-  isLocal: ({ shape, name }) => shape.kind === "variable" && /^[\p{Ll}\p{Lo}_]/u.test(name),
+  isLocal: ({ shape, name }) => shape.kind === "variable" && isSmallName(name),
   mayOutlive,
   // A symbol names a method only where a callback or a visibility is set.
   onlyMentions: (lead) =>

@@ -30,6 +30,8 @@ export type Meaning =
 /** What the place of a name allows it to be. A `scope` stands before `::`. */
 export type Want = "type" | "scope" | "call" | "any";
 
+export const wantsType = (want: Want): boolean => want === "type" || want === "scope";
+
 export const outside: Meaning = { is: "outside" };
 export const unknown: Meaning = { is: "unknown" };
 
@@ -44,6 +46,6 @@ export const moduleAround = (file: SourceFile, at: number): Module =>
   file.facts.moduleTree?.around(file, at) ?? { is: "module", path: file.path };
 
 export function suits({ kind, file }: Declaration, want: Want): boolean {
-  if (want === "type" || want === "scope") return kind === "type" || (!!file.facts.dynamic && kind !== "function");
+  if (wantsType(want)) return kind === "type" || (!!file.facts.dynamic && kind !== "function");
   return want !== "call" || (file.facts.callable?.includes(kind) ?? true);
 }

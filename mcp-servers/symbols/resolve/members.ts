@@ -2,7 +2,7 @@ import { flatMapAsync, memoize, unique } from "../../../util/index.js";
 import { implicitField } from "../source/bindings.js";
 import { type Declaration, isLeftover, isPresent, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
-import { declarationsOf, declared, type Meaning, suits, type Want } from "./meaning.js";
+import { declarationsOf, declared, type Meaning, suits, type Want, wantsType } from "./meaning.js";
 import type { Workspace } from "./workspace.js";
 
 type TypeLookup = (file: SourceFile, at: number, text: string, depth: number) => Promise<Meaning>;
@@ -129,7 +129,7 @@ export class Members {
         belongs(member) && (member.parent?.shape.kind !== "type" || member.parent.qualifiedName === type.qualifiedName),
     );
     const settled = inFile.some((member) => !isLeftover(member) && suits(member, want)) && !file.facts.overloads;
-    if (!file.facts.openTypes || settled || want === "type" || want === "scope") return inFile;
+    if (!file.facts.openTypes || settled || wantsType(want)) return inFile;
     if (file.facts.modules === "folder")
       return (await workspace.declaredInPackage(type.namespace, name)).filter(belongs);
     const elsewhere = (await workspace.declared(name, file)).filter(

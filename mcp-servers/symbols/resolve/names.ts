@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { escapeRegex, flatMapAsync } from "../../../util/index.js";
 import { familyOf } from "../languages/index.js";
-import type { Declaration } from "../source/declarations.js";
-import { isExported, isLeftover, isPresent } from "../source/declarations.js";
+import { type Declaration, isExported, isLeftover, isPresent } from "../source/declarations.js";
 import { anyLetters } from "../source/letters.js";
 import type { ImportAt, SourceFile } from "../source/source-file.js";
 import {
@@ -27,6 +26,13 @@ interface Search {
   from: SourceFile;
   seen: Set<string>;
 }
+
+const searchFor = (name: string, want: Want, from: SourceFile, seen = new Set<string>()): Search => ({
+  name,
+  want,
+  from,
+  seen,
+});
 
 const keywords = ["class", "interface", "struct", "enum", "record", "trait", "function", "const"];
 
@@ -59,7 +65,7 @@ export class Names {
 
   /** A bare name at an offset, once locals and members are ruled out. */
   async inFile(file: SourceFile, at: number, name: string, want: Want): Promise<Meaning | undefined> {
-    const search = { name, want, from: file, seen: new Set<string>() };
+    const search = searchFor(name, want, file);
     if (file.facts.modules === "file") return this.#inModule(moduleAround(file, at), search, "inside");
     const imports = file.importsAs(name);
     const fromImports = await firstLive(imports.map((item) => () => this.#follow(file, item, search)));
@@ -94,12 +100,12 @@ export class Names {
 
   /** What an import statement brings in. */
   imported(file: SourceFile, item: ImportAt): Promise<Meaning | undefined> {
-    return this.#follow(file, item, { name: item.local, want: "any", from: file, seen: new Set() });
+    return this.#follow(file, item, searchFor(item.local, "any", file));
   }
 
   /** What an import statement takes its names from. */
   sourceOf(file: SourceFile, item: ImportAt): Promise<Meaning> {
-    return this.#module(file, item, { name: item.local, want: "any", from: file, seen: new Set() });
+    return this.#module(file, item, searchFor(item.local, "any", file));
   }
 
   /** A module that lies in a module's folder. */
@@ -109,8 +115,8 @@ export class Names {
   }
 
   /** A member of a module, a namespace or, for a static import, a type. */
-  async member(of: Meaning, name: string, want: Want, from: SourceFile, seen = new Set<string>()): Promise<Meaning> {
-    const search = { name, want, from, seen };
+  async member(of: Meaning, name: string, want: Want, from: SourceFile, seen?: Set<string>): Promise<Meaning> {
+    const search = searchFor(name, want, from, seen);
     if (of.is === "module") return (await this.#inModule(of, search, "outside")) ?? unknown;
     if (of.is === "declared") return (await this.memberOf(of.declarations, name, want)) ?? outside;
     if (of.is !== "namespace") return of.is === "outside" ? outside : unknown;

@@ -3,8 +3,7 @@ import { escapeRegex, identifier, unique, uniqueBy } from "../../../util/index.j
 import { saysPrivate } from "../languages/facts/checks.js";
 import { codeFactsOf, familyOf } from "../languages/index.js";
 import { moduleName, nearestFirst } from "../paths.js";
-import type { Declaration } from "../source/declarations.js";
-import { isExported } from "../source/declarations.js";
+import { type Declaration, isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
 import { anyLetters } from "../source/letters.js";
 import { holds, type Range } from "../source/parts.js";

@@ -1,6 +1,5 @@
 import { someAsync } from "../../../util/index.js";
-import type { Declaration } from "../source/declarations.js";
-import { isExported } from "../source/declarations.js";
+import { type Declaration, isExported } from "../source/declarations.js";
 import { exactMeanings } from "../typescript/index.js";
 import { declarationsOf, type Meaning } from "./meaning.js";
 import { meaningOf, type Occurrence, occurrencesOf } from "./occurrences.js";

@@ -3,10 +3,10 @@ import { flatMapAsync, getOrCompute } from "../../../util/index.js";
 import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
 import { type Declaration, isPresent, simpleTypeName } from "../source/declarations.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, isSmallName } from "../source/letters.js";
 import type { Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
-import { declarationsOf, declared, type Meaning, outside, suits, unknown, type Want } from "./meaning.js";
+import { declarationsOf, declared, type Meaning, outside, suits, unknown, type Want, wantsType } from "./meaning.js";
 import { Members } from "./members.js";
 import { firstLive, Names } from "./names.js";
 import { givesElement, givesSame, inferred, readType, saysNothing, transparent } from "./type-text.js";
@@ -26,7 +26,7 @@ export class Resolver {
     this.members = new Members(workspace, (file, at, text, depth) => this.typeNamed(file, at, text, depth));
     this.names = new Names(workspace, async (types, name, want) =>
       // Finding a type's parents needs these lookups, so they must not need its parents.
-      want === "type" || want === "scope"
+      wantsType(want)
         ? declared(await flatMapAsync(await this.members.partsOf(types), (type) => this.members.own(type, name, want)))
         : this.members.find(types, name, want),
     );
@@ -91,7 +91,7 @@ export class Resolver {
     const nested = file.functionsAround(at).flatMap(({ members }) => members);
     // A Ruby class sees the constants of the classes around it, but not their methods.
     const inView = facts.implicitSelf
-      ? (await types()).slice(0, facts.bareCalls && /^[\p{Ll}\p{Lo}_]/u.test(name) ? 1 : undefined)
+      ? (await types()).slice(0, facts.bareCalls && isSmallName(name) ? 1 : undefined)
       : [];
     const found = await firstLive([
       () => declared(nested.filter((inner) => inner.name === name && suits(inner, want))),
@@ -102,8 +102,7 @@ export class Resolver {
     if (found) return found;
     if (!before || facts.modules !== "namespace") return facts.trailingBlock || facts.bareCalls ? unknown : outside;
     // An unknown qualifier may be a namespace.
-    if (want === "call" || (/^[\p{Ll}\p{Lo}_]/u.test(name) && before !== "::" && !/^(com|org|io|net)$/.test(name)))
-      return unknown;
+    if (want === "call" || (isSmallName(name) && before !== "::" && !/^(com|org|io|net)$/.test(name))) return unknown;
     return {
       is: "namespace",
       name: facts.relativeNamespaces ? [file.namespaceAt(at), name].filter(Boolean).join(".") : name,

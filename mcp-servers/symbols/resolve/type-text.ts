@@ -1,5 +1,5 @@
 import { splitText } from "../source/brackets.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, pathSign } from "../source/letters.js";
 
 interface TypeText {
   /** `pkg.Cart<T>` gives `["pkg", "Cart"]`. Empty for an array or slice; an empty first part is the root namespace. */
@@ -24,7 +24,7 @@ export function readType(written: string): TypeText | undefined {
   const [, name, inside] =
     /^([\p{L}\p{N}_$.:\\]+?)(?:::)?(?:[<[](.*)[>\]])?(?:\(.*|\s+(?:\+|by\s).*)?$/su.exec(only ?? "") ?? [];
   if (!name || others.length) return undefined;
-  const path = name.split(/\.|::|\\/);
+  const path = name.split(pathSign);
   const items = splitText(inside ?? "");
   return { path, element: /map$|^dict|^Record$|Dictionary$/i.test(name) ? items.at(-1) : items[0] };
 }

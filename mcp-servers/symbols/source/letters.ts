@@ -25,3 +25,12 @@ export const anyLetters = (pattern: RegExp | string, flags = ""): RegExp =>
   typeof pattern === "string"
     ? new RegExp(widened(pattern), flags)
     : new RegExp(widenedLiteral(pattern.source), pattern.flags);
+
+/** A name that opens with a small letter, or with one of a script that has no capitals. */
+export const smallInitial = /^[\p{Ll}\p{Lo}]/u;
+
+/** Where types and constants open with a capital: whether a name is neither. */
+export const isSmallName = (name: string): boolean => name.startsWith("_") || smallInitial.test(name);
+
+/** What parts a qualified name, in any of the languages. */
+export const pathSign = /\.|::|\\/g;

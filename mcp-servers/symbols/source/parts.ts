@@ -16,6 +16,11 @@ export function rangeOf(node: SgNode): Range {
 
 export const holds = (range: Range, offset: number): boolean => range.start <= offset && offset < range.end;
 
+export const encloses = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
+/** Whether a range has a part in a line, be it only the line end. */
+export const touchesLine = (range: Range, line: Range): boolean => range.start <= line.end && line.start < range.end;
+
 type PartName = Exclude<keyof Shape, "kind" | "binds" | "list" | "unless" | "hasMembers"> | "block";
 
 const isBlock = /block|body|statements|statement_list|compound|^(for|if)_/;

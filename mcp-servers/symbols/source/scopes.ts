@@ -1,6 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import type { Facts, Shape } from "../languages/index.js";
 import { Declaration, nameText } from "./declarations.js";
+import { pathSign } from "./letters.js";
 import { holds, Parts, type Range, rangeOf } from "./parts.js";
 import { select } from "./select.js";
 import type { SourceFile } from "./source-file.js";
@@ -77,7 +78,7 @@ export function detachScopes({ declarations, binders }: Scopes, { functionScope 
 
 /** A namespace without a body lasts until the next one. */
 function namespaceOf(node: SgNode, nameNode: SgNode | undefined, outer: Scopes["namespaces"][number] | undefined) {
-  const name = nameNode?.text().replace(/::|\\/g, ".") ?? "";
+  const name = nameNode?.text().replace(pathSign, ".") ?? "";
   if (node.field("body") === null) return { start: rangeOf(node).start, end: Infinity, name };
   return { ...rangeOf(node), name: [outer?.name, name].filter(Boolean).join(".") };
 }

@@ -8,7 +8,7 @@ import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
 import type { Declaration } from "./declarations.js";
 import { kindOf } from "./nodes.js";
-import { holds, type Range, rangeOf } from "./parts.js";
+import { holds, type Range, rangeOf, touchesLine } from "./parts.js";
 import { detachScopes, readScopes, type Scopes } from "./scopes.js";
 import { blank } from "./words.js";
 
@@ -152,14 +152,17 @@ export class SourceFile {
     return this.comments.some((range) => holds(range, offset));
   }
 
+  commentsIn(range: Range): Range[] {
+    return this.comments.filter(({ start }) => holds(range, start));
+  }
+
   /** The text of a range, with one space for each comment. */
   #withoutComments({ start, end }: Range): string {
     const text = this.text.slice(start, end);
     if (text === this.code.slice(start, end)) return text;
-    const inside = this.comments.filter((one) => start <= one.start && one.start < end);
     return spliced(
       text,
-      inside.map((one) => ({ start: one.start - start, end: one.end - start, text: " " })),
+      this.commentsIn({ start, end }).map((one) => ({ start: one.start - start, end: one.end - start, text: " " })),
     );
   }
 
@@ -205,10 +208,8 @@ export class SourceFile {
 
   /** The innermost named function around a line. */
   functionAt(line: number): Declaration | undefined {
-    const { start, end } = this.rangeOfLine(line);
-    return this.scopes.declarations.findLast(
-      (at) => at.name && at.shape.kind === "function" && at.start <= end && start < at.end,
-    );
+    const range = this.rangeOfLine(line);
+    return this.scopes.declarations.findLast((at) => at.name && at.shape.kind === "function" && touchesLine(at, range));
   }
 
   lineAt(offset: number): number {

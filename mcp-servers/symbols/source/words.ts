@@ -1,5 +1,4 @@
-import type { Match } from "../../repo/index.js";
-import { splitLines } from "../../repo/index.js";
+import { type Match, splitLines } from "../../repo/index.js";
 import { wordOffsets } from "./expressions.js";
 
 /** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
@@ -69,8 +68,11 @@ export const declares = (text: string, word: string): boolean =>
 /** Beyond this a line is data or a bundle, which nobody wrote, and patterns would be slow on it. */
 export const maxLineLength = 1000;
 
+/** For a pattern: a text on one line between two of these marks, in which a backslash escapes. */
+export const quotedBy = (mark: '"' | "'"): string => String.raw`${mark}(?:\\.|[^${mark}\\\n])*${mark}`;
+
 /** As most languages write one. For text that is not parsed. */
-export const stringLiteral = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/g;
+export const stringLiteral = new RegExp([quotedBy('"'), quotedBy("'"), "`[^`]*`"].join("|"), "g");
 
 const otherToken = /\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/;
 const token = new RegExp(`${stringLiteral.source}|${otherToken.source}`, "g");

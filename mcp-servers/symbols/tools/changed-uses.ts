@@ -4,8 +4,7 @@ import { once } from "../../../util/index.js";
 import type { Change } from "../../repo/index.js";
 import { clipLine, defineTool, shownSchema } from "../../tool.js";
 import { changedUses } from "../changed/uses.js";
-import type { ChangedUses, Symbols } from "../types.js";
-import { changedUsesSchema } from "../types.js";
+import { type ChangedUses, changedUsesSchema, type Symbols } from "../types.js";
 
 const maxShown = 8;
 

@@ -9,6 +9,7 @@ import { declarationsOf } from "../resolve/meaning.js";
 import { meaningsOf, type Reference, referencesTo, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
+import { encloses } from "../source/parts.js";
 import { isDistinctive } from "../source/words.js";
 import { definitionSchema } from "../types.js";
 import { declarationExcerpt, excerpt, listOf, placeOf, tellingLines } from "./excerpt.js";
@@ -72,8 +73,7 @@ function showDefinitions(found: Declaration[]): Answer {
   const displayed: Declaration[] = [];
   let left = limits.definitionLines;
   for (const one of found) {
-    if (displayed.some((outer) => outer.file === one.file && outer.start <= one.start && one.end <= outer.end))
-      continue;
+    if (displayed.some((outer) => outer.file === one.file && encloses(outer, one))) continue;
     const body = declarationExcerpt(one, limits.definitionLines);
     const size = body.length;
     if (displayed.length && (size > left || displayed.length === limits.definitions)) break;
@@ -90,7 +90,7 @@ export function inTellingOrder(references: Reference[], target: Declaration): Re
   const plausible = references.filter(
     ({ sure, file }) => sure || isDistinctive(target.name) || file.text.includes(target.owner ?? target.name),
   );
-  const perLine = [...new Map(plausible.map((found) => [`${found.file.path} ${found.line}`, found])).values()];
+  const perLine = [...new Map(plausible.map((found) => [placeOf(found), found])).values()];
   const scored = [...groupBy(perLine, ({ file }) => file.path)].flatMap(([path, group]) =>
     group.map((found, index) => {
       const isTest = roleOf(path) !== "source" || found.file.inTests(found.at);

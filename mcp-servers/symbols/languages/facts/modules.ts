@@ -1,6 +1,7 @@
 import type { Meaning, Module, Want } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
+import { pathSign } from "../../source/letters.js";
 import type { ImportAt, Load, SourceFile } from "../../source/source-file.js";
 import type { Libraries } from "./libraries.js";
 
@@ -109,7 +110,7 @@ export interface ModuleFacts {
 
 /** `a.b.C` or `a.b.C as D`, as an import of `C` from `a.b`. */
 export function importOfPath(path: string, alias?: string): Import {
-  const parts = path.split(/\.|::|\\/).filter(Boolean);
+  const parts = path.split(pathSign).filter(Boolean);
   const member = parts.pop() ?? "";
   const module = parts.join(".");
   return member === "*" ? { local: "*", module } : { local: alias ?? member, module, member };

@@ -94,6 +94,8 @@ function shareTypes(parameters: Parameter[]): void {
   }
 }
 
+const generateLine = /^\/\/go:generate .*/gm;
+
 export const go: Facts = {
   grammar: "@ast-grep/lang-go",
   extensions: ["go"],
@@ -124,8 +126,8 @@ export const go: Facts = {
   },
   loads: { pattern: anyLetters(/^(?:import)?[ \t]*(?:[\w.]+ )?"([^"\n]+)"(?=[ \t]*(?:\/\/.*)?$)/gm), places },
   generates: {
-    inModule: /^\/\/go:generate .*/gm,
-    inType: /^\/\/go:generate .*/gm,
+    inModule: generateLine,
+    inType: generateLine,
     uncommitted: /^[^#!].*(\*.*|gen\w*|pb)\.go$/m,
   },
   modules: "folder",

@@ -115,7 +115,7 @@ export const typescript: Facts = {
     property_signature: { kind: "field", when: inTypeBody, hasMembers: true },
     enum_body: { kind: "constant", name: "name+enum_assignment/name", list: true },
   },
-  literals: ["string_fragment", "escape_sequence", "regex_pattern"],
+  literals: javascript.literals.filter((kind) => kind !== "jsx_text"),
   dynamic: undefined,
   ignoresSurplus: undefined,
   argumentTypes: { enforced: true },

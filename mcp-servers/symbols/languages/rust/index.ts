@@ -1,3 +1,4 @@
+import { smallInitial } from "../../source/letters.js";
 import { kindOf } from "../../source/nodes.js";
 import { type Range, rangeOf } from "../../source/parts.js";
 import type { SourceFile } from "../../source/source-file.js";
@@ -49,10 +50,7 @@ const checks: CheckFacts = {
       // The modules below see a private import too.
       source.code.search(modStatement) >= 0 ||
       otherMacro.test(source.code) ||
-      !(
-        /^[\p{Ll}\p{Lo}]/u.test(imported.local) ||
-        (imported.module.startsWith("std") && knownTypes.test(imported.local))
-      ),
+      !(smallInitial.test(imported.local) || (imported.module.startsWith("std") && knownTypes.test(imported.local))),
     // Its attribute would pass to the next item.
     holdsFileTogether: (imported, _, source) =>
       source.importsAlone(imported) && /(^|\n)[ \t]*#\[.*\n.*$/.test(source.text.slice(0, imported.start)),

@@ -5,16 +5,16 @@ import type { Workspace } from "../../resolve/workspace.js";
 import type { Declaration } from "../../source/declarations.js";
 import { anyLetters } from "../../source/letters.js";
 import { isDistinctive } from "../../source/words.js";
-import { type CheckFacts, ofKind } from "../facts/checks.js";
+import { type CheckFacts, ofKind, saysPrivate } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
 import { calls } from "./calls.js";
 import { syntax } from "./syntax.js";
 
-const isPrivate = ({ prefix }: Declaration) => /\b(file)?private\b(?!\()/.test(prefix);
+const isPrivate = ({ prefix }: Pick<Declaration, "prefix">) => /\b(file)?private\b(?!\()/.test(prefix);
 
 /** The extensions of a type, with those that the change took members from. */
 async function extensionsOf(workspace: Workspace, type: Declaration): Promise<Declaration[]> {
-  const lines = await workspace.mentionsIn("swift", `extension ${type.qualifiedName}`);
+  const lines = await workspace.mentionsIn(syntax.family, `extension ${type.qualifiedName}`);
   const paths = unique([type.file.path, ...(isPrivate(type) ? [] : lines.map(({ path }) => path))]);
   const files = await workspace.files(paths);
   const emptied = [...workspace.leftovers.values()].flatMap(({ declarations }) =>
@@ -74,7 +74,7 @@ const calledByCompiler =
 /** A stored property can be there to be encoded, compared or kept alive, and a `fileprivate` method to suit a protocol. */
 const isUsedOnlyByName = ({ kind, name, prefix, owner }: Declaration) =>
   kind === "function" &&
-  (owner === undefined ? /\b(file)?private\b/ : /\bprivate\b/).test(prefix) &&
+  (owner === undefined ? isPrivate({ prefix }) : saysPrivate(prefix)) &&
   !/\boverride\b/.test(prefix) &&
   !calledByCompiler.test(name);
 
