@@ -9,14 +9,16 @@ import {
   wordsOf,
 } from "../../symbols/index.js";
 
-/** The parameters that a call has to fill: without the object, unless the call passes it as an argument. */
-export function parametersFor(declaration: Declaration, site?: Occurrence): Parameter[] {
-  const all = declaration.parameters ?? [];
-  const { isPassed } = declaration.file.facts.objectParameter ?? {};
-  const explicit =
-    site && all[0]?.role === "self" && isPassed?.(chainEndingAt(site.file, site.end).at(-2), declaration);
-  return all.flatMap((parameter): Parameter[] => {
-    if (parameter.role === "self") return explicit ? [{ ...parameter, role: "plain" }] : [];
+const unlistedObject: Parameter = { name: "", type: "", optional: false, role: "self" };
+
+/** The lists that a call may have to fill, the likelier first: without the object, unless the call passes it. */
+function readingsOf(declaration: Declaration, site?: Occurrence): [Parameter[], ...Parameter[][]] {
+  const { matches, isPassed } = declaration.file.facts.objectParameter ?? {};
+  const listed = declaration.parameters ?? [];
+  const isUnlisted = !matches && declaration.kind === "function" && declaration.owner !== undefined;
+  const object = isUnlisted ? unlistedObject : listed.find(({ role }) => role === "self");
+  const without = listed.flatMap((parameter): Parameter[] => {
+    if (parameter.role === "self") return [];
     const documented = documentation(declaration, parameter);
     return [
       {
@@ -26,7 +28,16 @@ export function parametersFor(declaration: Declaration, site?: Occurrence): Para
       },
     ];
   });
+  const passed = site && object && isPassed?.(chainEndingAt(site.file, site.end).at(-2), declaration, site.file);
+  if (!object || !passed) return [without];
+  const withObject: Parameter[] = [{ ...object, role: "plain" }, ...without];
+  if (passed !== "either") return [withObject];
+  return isUnlisted ? [without, withObject] : [withObject, without];
 }
+
+/** The parameters that a call most likely has to fill. */
+export const parametersFor = (declaration: Declaration, site?: Occurrence): Parameter[] =>
+  readingsOf(declaration, site)[0];
 
 /** What a doc comment says of a parameter, where nothing else tells whether it may be left out. */
 export const documentation = (declaration: Declaration, { name }: Parameter) =>
@@ -34,15 +45,20 @@ export const documentation = (declaration: Declaration, { name }: Parameter) =>
 
 const positional = (parameters: Parameter[]): Parameter[] => parameters.filter(({ role }) => role === "plain");
 
-/** The parameters that take their arguments by position. */
-export const slotsOf = (declaration: Declaration, site: Occurrence): Parameter[] =>
-  positional(parametersFor(declaration, site));
+/** The parameters that take their arguments by position. None where the call fits, but in no known way. */
+export function slotsOf(declaration: Declaration, site: Occurrence): Parameter[] {
+  const parameters = parametersFor(declaration, site);
+  return misfitWith(parameters, site) && !misfitAt(declaration, site) ? [] : positional(parameters);
+}
 
 /** The words of each argument that is passed by position, each with a space before it. */
 export const passedWords = ({ file, call }: Occurrence): string[] =>
   (call?.arguments ?? [])
     .filter(({ name, spread }) => !name && !spread)
     .map(({ start, end }) => ` ${wordsOf(file.code.slice(start, end)).join(" ")}`);
+
+/** The name under which an argument is passed to it. */
+const passedAs = ({ name }: Parameter) => name.replace(/^\$/, "");
 
 /** Why a call does not fit some parameters; undefined when it does, or when a spread leaves that open. */
 function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boolean): Misfit | undefined {
@@ -54,30 +70,30 @@ function misfit(parameters: Parameter[], call: Call, keywordsFoldIntoHash: boole
   const placed = call.arguments.filter(({ spread }) => !spread).findLastIndex(({ name }) => !name) + 1;
   const given = placed + (folds && names.length ? 1 : 0);
   if (given > slots.length && !has("rest")) return { is: "surplus", takes: slots.length };
-  const known = new Set(parameters.map(({ name }) => name.replace(/^\$/, "")));
+  const known = new Set(parameters.map(passedAs));
   const stranger = folds || has("options") ? undefined : names.find((name) => !known.has(name));
   if (stranger) return { is: "unknown name", name: stranger };
   if (call.arguments.some(({ spread }) => spread)) return undefined;
   const unfilled = [...slots.slice(given), ...parameters.filter(({ role }) => role === "named")];
   const parameter = unfilled.find(
-    (one) =>
-      !one.optional && !names.includes(one.name.replace(/^\$/, "")) && !(call.block && one === parameters.at(-1)),
+    (one) => !one.optional && !names.includes(passedAs(one)) && !(call.block && one === parameters.at(-1)),
   );
   return parameter && { is: "missing", parameter };
 }
 
-/** Undefined too where the name is not called. */
-export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | undefined {
+function misfitWith(parameters: Parameter[], site: Occurrence): Misfit | undefined {
   const { call } = site;
   const { facts } = site.file;
   if (!call) return undefined;
-  const against = (parameters: Parameter[]) =>
-    facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
-  const problem = against(parametersFor(declaration, site));
-  // Only by its spelling does `Config.get()` seem to be called on a subclass, and not on an object.
-  const receiver = (problem && facts.dynamic && chainEndingAt(site.file, site.end).at(-2)?.name) || "";
-  const isGuess = /^_?[A-Z]/.test(receiver) && receiver !== declaration.owner;
-  return isGuess && !against(parametersFor(declaration)) ? undefined : problem;
+  return facts.misfit ? facts.misfit(parameters, call, site) : misfit(parameters, call, !!facts.foldsNamedArguments);
+}
+
+/** Undefined too where the name is not called. */
+export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | undefined {
+  const problems = readingsOf(declaration, site).map((parameters) => misfitWith(parameters, site));
+  // A decorator may supply what the call leaves out.
+  const mayPass = (problem?: Misfit) => !problem || (problem.is === "missing" && declaration.isWrapped);
+  return problems.some(mayPass) ? undefined : problems[0];
 }
 
 /** Whether nothing shows that a use does not fit. */

@@ -100,6 +100,16 @@ export class Declaration implements Range {
     return /\benum\b/.test(this.prefix);
   }
 
+  get decorators(): string[] {
+    return this.prefix.match(anyLetters(/@[\w.]+/g)) ?? [];
+  }
+
+  /** It has a decorator that may change what it takes. */
+  get isWrapped(): boolean {
+    const { plainDecorators } = this.file.facts;
+    return !!plainDecorators && !this.decorators.every((one) => plainDecorators.test(one));
+  }
+
   /** The name that its users write. */
   get calledAs(): string {
     return (this.isConstructor && this.owner) || this.name;

@@ -69,7 +69,7 @@ export function parametersOf(declaration: Declaration, list: Range): Parameter[]
     const head = text.slice(0, equals).trim();
     const { name, type } = readers[facts.parameterOrder](head);
     const read: Parameter = { name, type, optional: equals < text.length, role: namedOnly ? "named" : "plain" };
-    if (!parameters.length && facts.objectParameter?.matches(head, declaration)) read.role = "self";
+    if (!parameters.length && facts.objectParameter?.matches?.(head, declaration)) read.role = "self";
     else if (facts.namedArgument && head.startsWith("**")) read.role = "options";
     else if (isRest(head, declaration)) read.role = "rest";
     namedOnly ||= read.role === "rest";

@@ -10,12 +10,12 @@ export type Misfit =
   | { is: "surplus"; takes: number }
   | { is: "unknown name" | "misplaced"; name: string };
 
-/** A first parameter that stands for the object. */
+/** The parameter that stands for the object. */
 interface ObjectParameter {
-  /** `head` is the parameter without its default value. */
-  matches(head: string, declaration: Declaration): boolean;
-  /** Whether a call on this receiver passes the object as an argument. */
-  isPassed?(receiver: Step | undefined, declaration: Declaration): boolean;
+  /** Whether the first one does. `head` lacks its default value. Absent where it stands outside the list. */
+  matches?(head: string, declaration: Declaration): boolean;
+  /** Whether a call on this receiver passes the object as an argument. `either`: it may be a type or an object. */
+  isPassed?(receiver: Step | undefined, declaration: Declaration, file: SourceFile): boolean | "either";
 }
 
 /** Present where no conversion lets a number, a text or an object pass for one of the others. */

@@ -13,6 +13,7 @@ import type { Facts } from "../facts/index.js";
 import { vendorFolder } from "../facts/libraries.js";
 import { implicitInterfaces } from "./interfaces.js";
 import { fetchedModules, goRequirements } from "./libraries.js";
+import { isCalledOnType } from "./method-expressions.js";
 
 /** Embedded structs and interfaces lend their members as parents do. */
 const embedded = (node: SgNode): SgNode[] =>
@@ -152,6 +153,7 @@ export const go: Facts = {
   implicitInterfaces,
   marksOverrides: false,
   overrideTakes: "same",
+  objectParameter: { isPassed: isCalledOnType },
   amendParameters: shareTypes,
   hidesParameters: never,
   // The results of one call can fill several parameters.

@@ -81,7 +81,9 @@ export const python: Facts = {
       // In a metaclass, `cls` is the object.
       const inMetaclass = /\((type|[\w.]*Meta)\)/.test(parent?.definition.signature ?? "");
       if (receiver.name === "cls") return parameters?.[0]?.name === "self" && !inMetaclass;
-      return /^_?[A-Z]/.test(receiver.name) && (receiver.name === owner || /[^A-Z_\d]/.test(receiver.name));
+      if (!/^_?[A-Z]/.test(receiver.name)) return false;
+      // Only by its spelling does `Config.get()` seem to be called on a subclass, and not on an object.
+      return receiver.name === owner || (/[^A-Z_\d]/.test(receiver.name) && "either");
     },
   },
   amendParameter(read, head, at, { file }) {
@@ -90,7 +92,8 @@ export const python: Facts = {
     return read.type ? { ...read, type: file.text.slice(at + head.indexOf(":") + 1, at + head.length) } : read;
   },
   hidesParameters: never,
-  plainDecorators: /^@((abc\.)?abstractmethod|(static|class)method|(typing\.)?(overload|override|final))$/,
+  plainDecorators:
+    /^@(\w+\.)*((abstract|static|class)method|overload|override|final|deprecated|(lru_)?cache|(async)?contextmanager|retry|atomic|no_grad)$/,
   hidesArguments: never,
   constructs: "bare",
   hidesConstructors: ({ prefix, members }) =>

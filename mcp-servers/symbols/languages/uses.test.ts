@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { found } from "../../analyzers/cross-file/testing/check.js";
+
+const shop = {
+  "go.mod": "module m\n",
+  "shop/cart.go": `package shop
+type Cart struct{}
+func (c Cart) Add(name string, n int) {}
+type Adder interface { Add(name string, n int) }
+type Till struct{ Cart Cart }
+var Default Cart
+`,
+  "shop/big.go": "package shop\ntype Big struct{ Cart }\n",
+};
+const goFile = (call: string) =>
+  `package main\nimport "m/shop"\nfunc f(c shop.Cart, b shop.Big, t shop.Till, p *shop.Cart) {\n${call}\n}\n`;
+
+test.each([
+  ['shop.Cart.Add(c, "a", 1)', []],
+  ['(*shop.Cart).Add(p, "a", 1)', []],
+  ['shop.Adder.Add(c, "a", 1)', []],
+  ['shop.Big.Add(b, "a", 1)', []],
+  ['(*p).Add("a", 1)', []],
+  ['(*shop.Cart)(p).Add("a", 1)', []],
+  ['shop.Default.Add("a", 1)', []],
+  ['shop.Cart.Add("a", 1)', ["a.go:4 wrong-call"]],
+  ['shop.Cart.Add(c, 1, "a")', ["a.go:4 wrong-call"]],
+  ['t.Cart.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
+  ['shop.Default.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
+])("a new call in Go: %s", async (call, expected) =>
+  expect(await found(shop, { "a.go": goFile(call) })).toEqual(expected),
+);
+
+test("a method expression is broken by a new parameter", async () => {
+  const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
+  expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);
+});
+
+test.each([
+  ["@inject", "key, db", []],
+  ["@with_session", "db, key", []],
+  ["@inject", "", ["b.py:2 broken-call"]],
+  ["@functools.lru_cache(8)", "key, db", ["b.py:2 broken-call"]],
+])("a function under %s comes to take (%s)", async (decorator, parameters, expected) => {
+  const files = { "a.py": `${decorator}\ndef load(key): ...\n`, "b.py": "from a import load\nload(key)\n" };
+  expect(await found(files, { "a.py": ["(key)", `(${parameters})`] })).toEqual(expected);
+});
