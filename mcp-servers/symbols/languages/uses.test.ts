@@ -45,3 +45,11 @@ test.each([
   const files = { "a.py": `${decorator}\ndef load(key): ...\n`, "b.py": "from a import load\nload(key)\n" };
   expect(await found(files, { "a.py": ["(key)", `(${parameters})`] })).toEqual(expected);
 });
+
+test.each(["private protected", "protected private"])("subclasses use what is %s", async (modifiers) => {
+  const files = {
+    "Cart.cs": `class Cart {\n  ${modifiers} int Levy() { return 1; }\n}\n`,
+    "Big.cs": "class Big : Cart {\n  int Sum() { return Levy(); }\n}\n",
+  };
+  expect(await found(files, { "Cart.cs": ["Levy()", "Levy(int rate)"] })).toEqual(["Big.cs:2 broken-call"]);
+});

@@ -91,8 +91,9 @@ export const ofKind = (node: SgNode | null | undefined, kind: string): SgNode[] 
 
 export const statementOf = ({ start, end }: ImportAt, { text }: SourceFile): string => text.slice(start, end);
 
-/** C#'s `private protected` is open to subclasses, and what is `private(set)` can be read from outside. */
-export const saysPrivate = (prefix: string): boolean => /\bprivate\b(?!\s+protected|\(set\))/.test(prefix);
+/** C#'s `private protected` is open to subclasses in any order, and what is `private(set)` can be read from outside. */
+export const saysPrivate = (prefix: string): boolean =>
+  /\bprivate\b(?!\(set\))/.test(prefix) && !/\bprotected\b/.test(prefix);
 
 /** For languages that write `private`. Lombok and serializers read fields, and a struct keeps them for its layout. */
 export const isMarkedPrivate = ({ prefix, file, kind }: Declaration): boolean =>
