@@ -53,3 +53,22 @@ test.each(["private protected", "protected private"])("subclasses use what is %s
   };
   expect(await found(files, { "Cart.cs": ["Levy()", "Levy(int rate)"] })).toEqual(["Big.cs:2 broken-call"]);
 });
+
+const defaults = ["{ rate: 1 }", "[1]", "make()", "() => 1", "function () {}", "class extends Error {}"];
+
+test.each(defaults)("the default export %s is missed when it goes, and only then", async (value) => {
+  const files = { "tax.js": `export default ${value};\n`, "b.js": 'import tax from "./tax.js";\ntax.rate;\n' };
+  expect(await found(files, { "tax.js": "export const rate = 1;\n" })).toEqual(["b.js:1 missing-symbol"]);
+  expect(await found(files, { "tax.js": "export default { rate: 2 };\n" })).toEqual([]);
+  expect(await found(files, { "tax.js": "module.exports = { rate: 2 };\n" })).toEqual([]);
+  expect(await found({}, files)).toEqual([]);
+});
+
+test.each(["{ run() { rate(1); } }", "class extends Error { run() { rate(1); } }"])(
+  "the calls in the default export %s are checked",
+  async (value) => {
+    const files = { "b.ts": `import { rate } from "./tax";\nexport default ${value};\n` };
+    const tax = { "tax.ts": "export function rate(a: number, b: number) {}\n" };
+    expect(await found(tax, files)).toEqual(["b.ts:2 wrong-call"]);
+  },
+);

@@ -295,7 +295,7 @@ export class SourceFile {
       const range = rangeOf(node);
       const names = this.facts.imports[kind]?.(this.#withoutComments(range)) ?? [];
       this.#imports.names.push(...names.map((name) => ({ ...name, ...range })));
-      const declares = node.field("declaration") !== null;
+      const declares = node.field("declaration") !== null || names.some(({ unnamed }) => unnamed);
       if ((names.length && !declares) || /import|include/.test(kind)) this.#imports.statements.push(range);
     }
     return this.#imports;

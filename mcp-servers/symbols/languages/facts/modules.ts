@@ -15,6 +15,8 @@ export interface Import {
   exported?: boolean;
   /** An export that takes the place of the module itself. */
   whole?: true;
+  /** It exports a value without a name, so its statement is code like any other. */
+  unnamed?: true;
 }
 
 /** How code loads a file or package by its name. Unless told otherwise, that is a path from the file's folder. */

@@ -40,10 +40,12 @@ function readExport(text: string): Import[] {
       text,
     ) ?? [];
   const main = anyLetters(
-    /^export\s+default\s+(?:(?:abstract\s+)?class\s+|(?:async\s+)?function[\s*]+|(?=[\w$]+;?$))([\w$]+)/,
+    /^export\s+default\s+(?:(?:abstract\s+)?class\s+(?!extends\b)|(?:async\s+)?function[\s*]+|(?=[\w$]+;?$))([\w$]+)/,
   ).exec(text);
   const found = all ? [{ local: alias ?? "*", module }] : specifiers(list, module);
   if (main) found.push({ local: "default", module: "", member: main[1] });
+  else if (/^export\s+default\b/.test(text))
+    found.push({ local: "default", module: "", member: "default", unnamed: true });
   return found.map((item) => ({ ...item, exported: true }));
 }
 
