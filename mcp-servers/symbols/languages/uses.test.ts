@@ -31,6 +31,15 @@ test.each([
   expect(await found(shop, { "a.go": goFile(call) })).toEqual(expected),
 );
 
+test.each([
+  "func f(jobs chan job) { select { case job := <-jobs: job.run(1) } }",
+  "func f() (job job) { job.run(1); return }",
+  "func f(j job) { job.run(j, 1) }",
+])("a name may be a type's or a variable's: %s", async (code) => {
+  const files = { "job.go": "package p\ntype job struct{}\nfunc (j job) run(n int) {}\n" };
+  expect(await found(files, { "a.go": `package p\n${code}\n` })).toEqual([]);
+});
+
 test("a method expression is broken by a new parameter", async () => {
   const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
   expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { localBinding } from "../../source/bindings.js";
 import type { Declaration } from "../../source/declarations.js";
 import { chainEndingAt, type Step } from "../../source/expressions.js";
+import { isSmallName } from "../../source/letters.js";
 import type { SourceFile } from "../../source/source-file.js";
 
 /** Whether a method is called on a type, as in `Cart.Add(cart, 1)` or `(*shop.Cart).Add(cart, 1)`. */
@@ -12,6 +13,8 @@ export function isCalledOnType(receiver: Step | undefined, method: Declaration, 
   const [last, qualifier, further] = steps.toReversed();
   if (!last?.name || last.called || further || (qualifier && !file.importsAs(qualifier.name).length)) return false;
   if (localBinding(file, (qualifier ?? last).name, last.at)) return false;
+  // A variable is often named as its unexported type, and not every way to bind one is read.
+  if (isSmallName(last.name)) return "either";
   const isAtHome = qualifier
     ? file.importsAs(qualifier.name).some(({ module }) => posix.basename(module) === posix.basename(method.namespace))
     : file.defaultNamespace === method.namespace;
