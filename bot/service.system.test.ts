@@ -209,6 +209,19 @@ describe("jobs", () => {
     },
   );
 
+  it("stops polling a repository under team/* that is deleted, until it is back", async () => {
+    const bot = await startBot({ site: { pollSeconds: 1, repositories: { "team/*": {} } } });
+    const { world } = bot.forge;
+    const row = bot.db.selectFrom("repositories").select("next_poll").where("repo", "=", "work/team/app");
+    await eventually(() => row.executeTakeFirstOrThrow());
+    world.isMember = false;
+    world.fault = (call) => (call.includes("/team/app") ? { status: 404 } : undefined);
+    await eventually(async () => expect(await row.execute()).toEqual([{ next_poll: Number.MAX_SAFE_INTEGER }]));
+    Object.assign(world, { isMember: true, fault: undefined });
+    const number = await bot.forge.open(faulty);
+    await eventually(async () => expect(await bot.status(number)).toBe("success"));
+  });
+
   it("takes a webhook for any repository under team/*, and for no other", async () => {
     const bot = await startBot({ site: { repositories: { "team/*": { mode: "shadow" } } } });
     await bot.sync(await bot.forge.open(faulty));

@@ -2,13 +2,16 @@ import { messageOf } from "../../util/index.js";
 import { append } from "../audit/index.js";
 import { isPattern } from "../config.js";
 import { type Database, openRequests } from "../database.js";
-import { retryAtOf } from "../forges/index.js";
+import { refused, retryAtOf } from "../forges/index.js";
 import { type Repositories, type Repository, repoKey } from "../repositories.js";
 import { hasStatus } from "../statuses.js";
 import { eachInTurn } from "./each.js";
 import { hint, hintOpen } from "./queue.js";
 
-/** Notes when a repository was first served, so that its backlog of old requests is left alone. */
+/** The next poll of a repository that is gone. Its row stays, since `audit --repo` looks names up there. */
+const never = Number.MAX_SAFE_INTEGER;
+
+/** Notes when a repository was first served, so that its old requests are left alone. One that was gone is back. */
 export async function startServing(db: Database, { key: repo, listedAs }: Repository): Promise<void> {
   const entry = await db
     .selectFrom("repositories")
@@ -21,7 +24,9 @@ export async function startServing(db: Database, { key: repo, listedAs }: Reposi
   await db
     .insertInto("repositories")
     .values(row)
-    .onConflict((conflict) => conflict.column("repo").doNothing())
+    .onConflict((conflict) =>
+      conflict.column("repo").doUpdateSet({ next_poll: 0 }).where("repositories.next_poll", "=", never),
+    )
     .execute();
 }
 
@@ -58,19 +63,30 @@ export async function pollSite(
       if (row.settings !== settings) await update.set({ settings }).execute();
     } catch (error) {
       const pauseSeconds = Math.max(site.pollSeconds, Math.min((site.pollSeconds || 12) * 5, 900));
-      await update.set({ next_poll: Math.max(retryAtOf(error) ?? 0, now + pauseSeconds * 1000) }).execute();
+      const later = Math.max(retryAtOf(error) ?? 0, now + pauseSeconds * 1000);
+      await update.set({ next_poll: (await isGone(repositories, repo, error)) ? never : later }).execute();
       await append(db, { repo }, [{ kind: "error", data: { message: `polling failed: ${messageOf(error)}` } }]);
       throw error;
     }
   });
 }
 
-async function discover(db: Database, repositories: Repositories, { key: pattern, site, forge }: Repository) {
-  for (const name of await forge.repositories()) {
-    const key = repoKey(site.name, name);
-    const found = repositories.entryFor(key)?.key === pattern && repositories.get(key);
+const keysUnder = async ({ site, forge }: Repository) =>
+  (await forge.repositories()).map((name) => repoKey(site.name, name));
+
+async function discover(db: Database, repositories: Repositories, pattern: Repository) {
+  for (const key of await keysUnder(pattern)) {
+    const found = repositories.entryFor(key) === pattern && repositories.get(key);
     if (found) await startServing(db, found);
   }
+}
+
+/** Whether one that came through `OWNER/*` was deleted, renamed or closed to us. One that the settings name is kept. */
+async function isGone(repositories: Repositories, repo: string, error: unknown): Promise<boolean> {
+  const entry = repositories.entryFor(repo);
+  if (!entry || !isPattern(entry.key) || !refused(error, 301, 307, 403, 404)) return false;
+  const keys = await keysUnder(entry).catch(() => undefined);
+  return keys !== undefined && !keys.includes(repo);
 }
 
 /** Settings are among every request's facts. Where the status is required, a request that we never saw needs it too. */
