@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Generated, type Kysely, sql } from "kysely";
 import { checkPostgresUrl, openDatabase } from "../agent/store/index.js";
-import { requestRecords } from "./migrations/records.js";
+import { claimFootings, requestRecords } from "./migrations/records.js";
 import { firstTables, operatorTables, sharedStatuses, statusTargets } from "./migrations/tables.js";
 
 /** One pull request. `repo` is the forge's name and the repository's, such as `work/team/app`. */
@@ -79,5 +79,5 @@ export function recordsLocation(home: string, databaseUrl?: string): string {
 export const openRecords = (location: string): Promise<Database> =>
   openDatabase<Tables>(location, {
     name: "bot",
-    steps: [firstTables, sharedStatuses, statusTargets, operatorTables, requestRecords],
+    steps: [firstTables, sharedStatuses, statusTargets, operatorTables, requestRecords, claimFootings],
   });

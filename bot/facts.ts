@@ -32,9 +32,10 @@ export interface Reviewed {
   ruleUrls: Record<string, string>;
   /** By fingerprint: where a finding's comment can stand, and what it rests on. */
   places: Record<string, Footing & { anchor?: Anchor }>;
-  /** Hashes of all the change's hunks and stretches, if they are known. */
+  /** Hashes of all the change's hunks, if they are known. */
   hunks?: string[];
-  stretches?: string[];
+  /** Those stretches of earlier findings that the change no longer has. */
+  lostStretches?: string[];
   /** The files in which the change, or any of its commits, adds a secret. */
   secretPaths: string[];
   /** Someone asked for this review, so new claims about code that was read before are welcome. */

@@ -9,7 +9,7 @@ import { defaultCloneLimits, defaultCommentLimits } from "./config.js";
 import { dismissalsOnPage, withoutOverreach } from "./conversation/index.js";
 import type { Facts, Progress } from "./facts.js";
 import { type Forge, ForgeError, openForge, type PullRequest, refused } from "./forges/index.js";
-import { readPage } from "./page.js";
+import { marksIn, pageOf, readPage } from "./page.js";
 import { reviewedOf } from "./publish/index.js";
 import { type Peers, reconcile, reconcileStatuses } from "./reconcile.js";
 
@@ -66,12 +66,11 @@ export async function openRequest(
   try {
     const policy = await loadPolicy(change.policyFiles);
     const rule = { author: pull.author, blocksFrom: failOn ?? policy.config.failOn };
-    const { dismissals, replies } = address.token
-      ? await withRetries(async () => dismissalsOnPage(await readPage(forge, pull), rule, forge.access))
-      : { dismissals: [], replies: {} };
+    const page = address.token ? await withRetries(() => readPage(forge, pull)) : pageOf("", []);
+    const { dismissals, replies } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
 
     const post = async (review: Review, failOn: Severity) => {
-      const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy })), failOn };
+      const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy, earlier: marksIn(page) })), failOn };
       await show(forge, pull, { kind: "reviewed", reviewed, awaited: [], willRetry: false }, replies).catch((error) => {
         const advice = refused(error, 401, 403) ? "; the token may be read-only, as it is in CI for a fork" : "";
         throw new Error(`the review was not posted in full: ${messageOf(error)}${advice}`);

@@ -1,18 +1,26 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Migration } from "../../agent/store/index.js";
-import { sha256 } from "../../util/index.js";
+import { mapValues, sha256 } from "../../util/index.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: these shapes are frozen here, and must not follow the live types.
 type Stored = any;
 
-/** Turns each request's state, which mirrored the forge, into a record of what only the service knows. */
-export const requestRecords: Migration = async (db) => {
-  // One at a time, since a state holds a whole review.
+/** One at a time, since a state holds a whole review. */
+async function rewriteStates(
+  db: Parameters<Migration>[0],
+  rewrite: (state: Stored, repo: string, isIt: RawBuilder<boolean>) => Promise<object>,
+): Promise<void> {
   for (const { repo, number } of await db.selectFrom("requests").select(["repo", "number"]).execute()) {
     const isIt = sql<boolean>`repo = ${repo} and number = ${number}`;
-    const state = JSON.parse(
-      (await db.selectFrom("requests").select("state").where(isIt).executeTakeFirstOrThrow()).state,
-    );
+    const row = await db.selectFrom("requests").select("state").where(isIt).executeTakeFirstOrThrow();
+    const state = JSON.stringify(await rewrite(JSON.parse(row.state), repo, isIt));
+    await db.updateTable("requests").set({ state }).where(isIt).execute();
+  }
+}
+
+/** Turns each request's state, which mirrored the forge, into a record of what only the service knows. */
+export const requestRecords: Migration = async (db) => {
+  await rewriteStates(db, async (state, repo, isIt) => {
     const job = await db.selectFrom("jobs").select("hinted_at").where(isIt).executeTakeFirst();
     const secrets = db.selectFrom("audit").select("id").where(isIt).where("rule", "=", "secret");
     // The old version passed a request once its secret had moved into the history.
@@ -25,13 +33,8 @@ export const requestRecords: Migration = async (db) => {
       .where("commit", "=", state.reviewed?.review.provenance.head ?? "")
       .orderBy("name")
       .execute();
-    const record = recordOf(state, settled, sha256(reports));
-    await db
-      .updateTable("requests")
-      .set({ state: JSON.stringify(record) })
-      .where(isIt)
-      .execute();
-  }
+    return recordOf(state, settled, sha256(reports));
+  });
 
   // A dismissal now reaches no further than the severity that its finding had when it was given.
   for (const { repo, id, number, data } of await db.selectFrom("dismissals").selectAll().execute()) {
@@ -87,3 +90,16 @@ function reviewOf(review: Stored) {
   );
   return { walkthrough: [], behaviour: [], leads: [], ...review, coverage: { files } };
 }
+
+/** A claim may be a bare list of hunks, and a review may hold every stretch of its change. */
+export const claimFootings: Migration = (db) =>
+  rewriteStates(db, async (state) => {
+    const { ledger, reviewed } = state;
+    ledger.claims &&= mapValues(ledger.claims, (claim) => (Array.isArray(claim) ? { hunks: claim } : claim));
+    if (reviewed?.stretches) {
+      const sought = Object.values<Stored>(ledger.claims ?? {}).flatMap(({ stretches = [] }) => stretches);
+      reviewed.lostStretches = sought.filter((hash) => !reviewed.stretches.includes(hash));
+      delete reviewed.stretches;
+    }
+    return state;
+  });

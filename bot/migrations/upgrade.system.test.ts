@@ -17,7 +17,8 @@ import { loadRecord } from "../request/record.js";
 import { startBot } from "../testing/bot.js";
 import { releasedForge } from "../testing/released.js";
 import { claims } from "../testing/shop.js";
-import { firstTables, sharedStatuses, statusTargets } from "./tables.js";
+import { requestRecords } from "./records.js";
+import { firstTables, operatorTables, sharedStatuses, statusTargets } from "./tables.js";
 
 const released = JSON.parse(readFileSync(new URL("./fixtures/released.json", import.meta.url), "utf8"));
 
@@ -53,6 +54,29 @@ it("keeps no pass that once had a secret, notices the next report, and takes a d
   expect(await attemptOf(3)).toBeUndefined();
   expect((await attemptOf(1))!.basis.reports).toBe(sha256(await reportVersions(db, repo, head)));
   expect(await dismissalsFor(db, { repo, number: 1 })).toMatchObject([{ mark: { severity: "high" } }]);
+});
+
+it("opens records whose claims are lists of hunks, or whose review holds every stretch", async () => {
+  const location = join(scratchFolder(), "proofmark.db");
+  const steps = [firstTables, sharedStatuses, statusTargets, operatorTables, requestRecords];
+  const old = await openDatabase<any>(location, { name: "bot", steps });
+  const key = { repo: "work/team/app", number: 1 };
+  const footing = { hunks: ["h2"], stretches: ["kept", "lost"] };
+  const state = JSON.stringify({
+    ledger: { claims: { a: ["h1"], b: footing } },
+    reviewed: { stretches: ["kept", "x"] },
+  });
+  await old
+    .insertInto("requests")
+    .values({ ...key, state })
+    .execute();
+  await old.destroy();
+  const db = await openRecords(location);
+  onTestFinished(() => db.destroy());
+  expect((await loadRecord(db, key)).record).toEqual({
+    ledger: { claims: { a: { hunks: ["h1"] }, b: footing } },
+    reviewed: { lostStretches: ["lost"] },
+  });
 });
 
 describe.each(["sqlite", "postgres"])("on %s", (dialect) => {

@@ -51,12 +51,14 @@ const mostStretches = 12;
 const stretchHash = ({ lines }: Hunk, index: number) =>
   shortHash(lines.slice(Math.max(0, index - reach), index + reach + 1).map(({ kind, text }) => kind + text));
 
-export const allStretches = (files: ChangedFile[]): string[] =>
-  unique(
-    files
-      .flatMap(({ role, hunks }) => (isMachineMade(role) ? [] : hunks))
-      .flatMap((hunk) => hunk.lines.map((_, index) => stretchHash(hunk, index))),
-  );
+/** A hash for each line is costly in a large change, so none is made once nothing is sought, and none is kept. */
+export function lostStretches(earlier: Pick<Footing, "stretches">[], files: ChangedFile[]): string[] {
+  const sought = new Set(earlier.flatMap(({ stretches = [] }) => stretches));
+  for (const hunk of files.flatMap(({ role, hunks }) => (isMachineMade(role) ? [] : hunks))) {
+    for (let index = 0; sought.size && index < hunk.lines.length; index++) sought.delete(stretchHash(hunk, index));
+  }
+  return [...sought];
+}
 
 /** The parts of the diff that hold the finding or its evidence. */
 export function footingOf(finding: Finding, files: ChangedFile[]): Footing {
@@ -76,7 +78,7 @@ export function footingOf(finding: Finding, files: ChangedFile[]): Footing {
  * Whether the code under an earlier finding has changed. Neither sign is enough alone: a rebase changes the lines
  * around it, and its hunk may be a whole new file.
  */
-export function wasTouched(then: Footing, now: Reviewed): boolean {
-  const lost = (before: string[], after?: string[]) => !!after && before.some((hash) => !after.includes(hash));
-  return lost(then.hunks, now.hunks) && (!then.stretches || lost(then.stretches, now.stretches));
+export function wasTouched(then: Footing, { hunks, lostStretches = [] }: Reviewed): boolean {
+  if (!hunks || then.hunks.every((hash) => hunks.includes(hash))) return false;
+  return then.stretches?.some((hash) => lostStretches.includes(hash)) ?? true;
 }

@@ -6,7 +6,7 @@ import { type Finding, loadPolicy } from "../../policies/index.js";
 import type { Files } from "../../testing/repo.js";
 import { defaultCommentLimits } from "../config.js";
 import { lineOf, openForge } from "../forges/index.js";
-import { pageOf, readPage } from "../page.js";
+import { marksIn, pageOf, readPage } from "../page.js";
 import { reconcile } from "../reconcile.js";
 import { ownNotes } from "../testing/bot.js";
 import { startFakeForge } from "../testing/fake-forge.js";
@@ -41,8 +41,9 @@ async function begin(type: "github" | "gitlab", head: Files = { "a.txt": edited 
       { findings, ...more },
     );
     const policy = await loadPolicy(change.policyFiles);
+    const earlier = marksIn(await readPage(forge, pull));
     const reviewed = {
-      ...(await reviewedOf(review, { change, tip: "tip", clone: "" }, { forge, policy })),
+      ...(await reviewedOf(review, { change, tip: "tip", clone: "" }, { forge, policy, earlier })),
       lacksReport,
     };
     await change.close();

@@ -2,16 +2,24 @@ import { randomUUID } from "node:crypto";
 import type { Review } from "../../agent/review/index.js";
 import type { Policy } from "../../policies/index.js";
 import type { Checkout } from "../clones.js";
-import type { Reviewed } from "../facts.js";
+import type { Footing, Reviewed } from "../facts.js";
 import type { Forge } from "../forges/index.js";
-import { allHunks, allStretches, anchorOf, footingOf } from "./anchor.js";
+import { allHunks, anchorOf, footingOf, lostStretches } from "./anchor.js";
 import { ruleUrls } from "./rule-links.js";
+
+interface Surroundings {
+  forge: Forge;
+  policy: Policy;
+  /** What the request's earlier findings rest on. */
+  earlier: Pick<Footing, "stretches">[];
+  publicUrl?: string;
+}
 
 /** Takes from the change what posting will need, so that nothing later has to fetch it. */
 export async function reviewedOf(
   review: Review,
   { change, tip }: Checkout,
-  { forge, policy, publicUrl }: { forge: Forge; policy: Policy; publicUrl?: string },
+  { forge, policy, earlier, publicUrl }: Surroundings,
 ): Promise<Reviewed> {
   const { files } = change;
   const past = (await change.removedSecrets?.()) ?? [];
@@ -28,7 +36,7 @@ export async function reviewedOf(
       inHead.map((one) => [one.fingerprint, { anchor: anchorOf(one, files), ...footingOf(one, files) }]),
     ),
     hunks: allHunks(files),
-    stretches: allStretches(files),
+    lostStretches: lostStretches(earlier, files),
     secretPaths: [...files, ...past.map(({ file }) => file)].flatMap(({ path, secrets }) =>
       secrets.length ? path : [],
     ),

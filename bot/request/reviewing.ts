@@ -16,6 +16,7 @@ import {
 } from "../conversation/index.js";
 import { ForgeError } from "../forges/index.js";
 import { shortHash } from "../marker.js";
+import { marksIn } from "../page.js";
 import { reviewedOf } from "../publish/index.js";
 import { loadReports } from "../reports.js";
 import { type Case, textHash } from "./case.js";
@@ -87,7 +88,9 @@ async function run(visit: Visit, now: Case) {
   const noted = [...now.noted, ...(access ? await newlyNoted(result, now, access) : [])];
   observer.enter("done");
   const { publicUrl } = shared.config;
-  const reviewed = await reviewedOf(withFailures(result, uploads.failures), checkout, { forge, policy, publicUrl });
+  const earlier = [...marksIn(now.facts.page), ...Object.values(visit.record.ledger.claims ?? {})];
+  const whole = withFailures(result, uploads.failures);
+  const reviewed = await reviewedOf(whole, checkout, { forge, policy, earlier, publicUrl });
   reviewed.review.secretLines = await secretLinesOf(result, checkout.clone);
   const cancelled = signal.aborted && result.status === "incomplete";
   return { result, reviewed: { ...reviewed, noted }, cancelled, uploads, observer };
