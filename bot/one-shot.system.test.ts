@@ -71,6 +71,27 @@ it("drops the author's dismissal of a finding that has come to block the merge",
   expect([findings.map(({ fromLine }) => fromLine), await shown("proofmark")]).toEqual([[1], ["failure"]]);
 });
 
+it.each([
+  ["high", "success", []],
+  ["critical", "failure", [expect.stringContaining("does not cover it. Its id is now `0123456789abcdef`")]],
+])(
+  "follows a dismissal in a thread to its finding's new id, if it is no graver: %s",
+  async (severity, status, said) => {
+    const { forge, first, shown } = await start();
+    async function run(more: object) {
+      const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
+      const findings = [findingAt({ path: "price.js", fromLine: 1, toLine: 1 }, more)];
+      const review = request.vetted(reviewOf(forge.at(first).head, ["price.js"], { findings }), []);
+      await request.post(review, "high").finally(request.close);
+    }
+    await run({});
+    await forge.say(first, "rex", "@proofmark dismiss checked upstream", ownNotes(forge, first, "finding")[0] as any);
+    await run({ fingerprint: "0123456789abcdef", severity });
+    const replies = ownNotes(forge, first, "reply").map(({ body }) => body);
+    expect([await shown("proofmark"), replies]).toEqual([[status], said]);
+  },
+);
+
 it("leaves no pass when the request cannot be checked out", async () => {
   const { forge, first, pass, shown } = await start();
   await pass(first);

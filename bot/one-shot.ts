@@ -6,7 +6,7 @@ import { loadPolicy, type Severity } from "../policies/index.js";
 import { InputError, messageOf } from "../util/index.js";
 import { checkOut, pruneClones } from "./clones.js";
 import { defaultCloneLimits, defaultCommentLimits } from "./config.js";
-import { dismissalsOnPage, withoutOverreach } from "./conversation/index.js";
+import { dismissalsOnPage } from "./conversation/index.js";
 import type { Facts, Progress } from "./facts.js";
 import { type Forge, ForgeError, openForge, type PullRequest, refused } from "./forges/index.js";
 import { marksIn, pageOf, readPage } from "./page.js";
@@ -17,7 +17,7 @@ export interface OpenRequest {
   change: Change;
   /** Those that people with write access have asked for in the request's comments. */
   dismissals: Dismissal[];
-  /** The review without those of them that turn out to overreach. `own`, the user's local dismissals, all stand. */
+  /** Applies them to findings whose id has changed, and drops any that overreach. `own`, the user's, all stand. */
   vetted(review: Review, own: Dismissal[]): Review;
   /** Posts nothing twice, however often it runs. */
   post(review: Review, failOn: Severity): Promise<void>;
@@ -67,17 +67,18 @@ export async function openRequest(
     const policy = await loadPolicy(change.policyFiles);
     const rule = { author: pull.author, blocksFrom: failOn ?? policy.config.failOn };
     const page = address.token ? await withRetries(() => readPage(forge, pull)) : pageOf("", []);
-    const { dismissals, replies } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
+    const { dismissals, vetted, repliesAfter } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
 
     const post = async (review: Review, failOn: Severity) => {
       const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy, earlier: marksIn(page) })), failOn };
+      const replies = repliesAfter(review);
       await show(forge, pull, { kind: "reviewed", reviewed, awaited: [], willRetry: false }, replies).catch((error) => {
         const advice = refused(error, 401, 403) ? "; the token may be read-only, as it is in CI for a fork" : "";
         throw new Error(`the review was not posted in full: ${messageOf(error)}${advice}`);
       });
       unfinished = undefined;
     };
-    return { change, dismissals, vetted: (review, own) => withoutOverreach(review, rule, own), post, close };
+    return { change, dismissals, vetted, post, close };
   } catch (error) {
     await close();
     throw error;

@@ -104,8 +104,11 @@ export async function changeDismissals(
   }
 }
 
-const isOfKind = ({ mark }: Dismissed, finding: Finding) =>
-  finding.ruleId === mark.ruleId && reaches(kindOf(mark), finding);
+const isOfKind = (mark: Mark, finding: Finding) => finding.ruleId === mark.ruleId && reaches(kindOf(mark), finding);
+
+/** A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it. */
+export const mayFollow = (mark: Mark, finding: Finding): boolean =>
+  isOfKind(mark, finding) && finding.path === mark.path;
 
 function looksLike(finding: Finding, { code }: Dismissed): boolean {
   const own = codeOf(finding);
@@ -123,10 +126,8 @@ export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<F
   const own = dismissals.filter(({ until }) => !until).map((dismissed) => ({ ...dismissed.mark, dismissed }));
   // A finding that grew graver may have been dismissed again.
   own.sort((a, b) => bySeverity(kindOf(a), kindOf(b)));
-  // A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it.
   const allowed = (finding: Finding, { dismissed }: (typeof own)[number]) =>
-    isOfKind(dismissed, finding) &&
-    finding.path === dismissed.mark.path &&
+    mayFollow(dismissed.mark, finding) &&
     !dismissed.beside?.includes(finding.fingerprint) &&
     (!dismissed.secret || dismissed.secret === review.secretLines?.[finding.fingerprint]) &&
     (!dismissed.byNote || yieldsToNotes(finding));
@@ -138,7 +139,7 @@ export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<F
 export function coveredIn(review: KeptReview, dismissals: Dismissed[], rule: AuthorRule): Dismissal[] {
   const own = dismissalsOf(review, dismissals);
   return dismissable(review).flatMap((finding) => {
-    const extended = dismissals.filter((one) => one.until && isOfKind(one, finding) && looksLike(finding, one));
+    const extended = dismissals.filter((one) => one.until && isOfKind(one.mark, finding) && looksLike(finding, one));
     // Settings change, and an extended dismissal may be this author's, from another request.
     const cover = [own.get(finding), ...extended].find((one) => one && !objectionTo([finding], one.by, rule));
     const { fingerprint, category, severity } = finding;
