@@ -1,8 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { parseReport } from "../mcp-servers/analyzers/index.js";
 import { isCommitId } from "../mcp-servers/repo/index.js";
-import { bearerKey, messageOf, parseJson, sameSecret } from "../util/index.js";
+import { bearerKey, parseJson, sameSecret } from "../util/index.js";
 import { plainName } from "./config.js";
 import type { Database } from "./database.js";
 import { hint, hintOpen, hintWaiting, startServing } from "./jobs/index.js";
@@ -69,20 +68,9 @@ export function intakeRoutes(db: Database, repositories: Repositories): Hono {
       if (!plainName.safeParse(upload.name).success) return c.text("Give the report a plain name.\n", 400);
       const bytes = await bytesOf(c);
       const failed = !["0", "false", undefined].includes(c.req.query("failed"));
-      const problem = failed ? undefined : problemWith(upload.name, bytes);
-      // An unreadable report is stored too, as a failed one: the commit must not pass as if its analyzer had not run.
-      await storeReport(db, { ...upload, bytes, failed: failed || Boolean(problem) });
+      const problem = await storeReport(db, { ...upload, bytes, failed });
       return problem ? c.text(`${problem}\n`, 400) : c.text("Stored.\n", 201);
     },
   );
   return app;
-}
-
-function problemWith(name: string, bytes: Buffer): string | undefined {
-  try {
-    parseReport({ name, text: new TextDecoder().decode(bytes) });
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }

@@ -144,7 +144,7 @@ async function play(db, repo: string, first: object, steps: any[][]) {
       Promise.resolve(Object.assign(pulls[number - 1], change)).then(() => hint(db, { repo, number })),
     report(commit, how) {
       reports[commit] = how;
-      const upload = { repo, commit, name: "lint", bytes: Buffer.from(how), failed: how === "failed" };
+      const upload = { repo, commit, name: "lint", bytes: Buffer.from(`a.c:1:1: ${how}`), failed: how === "failed" };
       return how === "withdrawn" ? withdrawReport(db, upload) : storeReport(db, upload);
     },
     dismiss: (number, who) => say(number, who, `@proofmark dismiss ${fault.fingerprint} it is fine`),

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { upsert } from "../agent/store/index.js";
-import { dayMs } from "../util/index.js";
+import { parseReport } from "../mcp-servers/analyzers/index.js";
+import { dayMs, messageOf } from "../util/index.js";
 import { append } from "./audit/index.js";
 import { type Database, openRequests } from "./database.js";
 import { hintOpen } from "./jobs/index.js";
@@ -10,20 +11,38 @@ interface Upload {
   commit: string;
   name: string;
   bytes: Buffer;
-  /** The analyzer did not finish, or its report cannot be read. */
+  /** The analyzer did not finish. */
   failed: boolean;
 }
 
-/** Stores an analyzer's report, in place of an earlier one of that name, and wakes the requests at that commit. */
-export async function storeReport(db: Database, { repo, commit, name, bytes, failed }: Upload): Promise<void> {
+function problemWith(name: string, text: string): string | undefined {
+  try {
+    parseReport({ name, text });
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/**
+ * Stores an analyzer's report, in place of an earlier one of that name, and wakes the requests at that commit. Returns
+ * why it cannot be read, if so.
+ */
+export async function storeReport(db: Database, upload: Upload): Promise<string | undefined> {
+  const { repo, commit, name, bytes } = upload;
+  const text = new TextDecoder().decode(bytes);
+  const problem = upload.failed ? undefined : problemWith(name, text);
+  // An unreadable report is stored too, as a failed one: the commit must not pass as if its analyzer had not run.
+  const failed = upload.failed || Boolean(problem);
   const hash = createHash("sha256").update(bytes).digest("hex");
-  const content = { text: new TextDecoder().decode(bytes), failed: Number(failed), hash, at: Date.now() };
+  const content = { text, failed: Number(failed), hash, at: Date.now() };
   await db.transaction().execute(async (transaction) => {
     await upsert(transaction, "reports", { repo, commit, name }, content);
     await append(transaction, { repo }, [{ kind: "report", data: { commit, name, failed, hash } }]);
   });
   // Afterwards: a request that comes to the commit meanwhile then either sees the report, or is seen here.
   await hintOpen(db, repo, commit);
+  return problem;
 }
 
 /** Takes back an upload, as if it had never come. Returns false if there is none. */

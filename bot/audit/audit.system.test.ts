@@ -102,16 +102,16 @@ describe.each(["sqlite", "postgres"])("on %s", (dialect) => {
       expect([await loadTrace(db, "kept"), await loadTrace(db, "large")]).toEqual([[], undefined]);
 
       for (const [commit, text] of [
-        ["open", "1"],
-        ["open", "\ufeff2"],
-        ["gone", "3"],
+        ["open", "a.c:1:1: one"],
+        ["open", "\ufeffa.c:1:1: two"],
+        ["gone", "a.c:1:1: three"],
       ] as const) {
         await storeReport(db, { repo: "r", commit, name: "lint", bytes: Buffer.from(text), failed: false });
       }
       await db.insertInto("requests").values({ repo: "r", number: 1, head: "open", state: "{}" }).execute();
       await db.updateTable("reports").set({ at: 0 }).execute();
       await pruneReports(db);
-      expect(await loadReports(db, "r", "open")).toMatchObject({ reports: [{ text: "2" }], failures: [] });
+      expect(await loadReports(db, "r", "open")).toMatchObject({ reports: [{ text: "a.c:1:1: two" }], failures: [] });
       expect([(await loadReports(db, "r", "gone")).reports, (await loadReports(db, "other", "open")).reports]).toEqual([
         [],
         [],
