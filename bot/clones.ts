@@ -5,7 +5,7 @@ import { cacheFolder } from "../agent/model/cache/folder.js";
 import { pruneFolder, type SizeAndAge } from "../agent/store/index.js";
 import { type Change, git, openChange } from "../mcp-servers/repo/index.js";
 import { messageOf, sha256 } from "../util/index.js";
-import { type Forge, ForgeError, type PullRequest } from "./forges/index.js";
+import { type Forge, ForgeError, type PullRequest, type Remote } from "./forges/index.js";
 
 const clonesIn = (home: string) => join(cacheFolder(home), "clones");
 
@@ -76,7 +76,7 @@ async function create(repo: string, home: string, commit: string): Promise<void>
 
 export async function gitWithRemote(
   cwd: string,
-  { url, credentials }: Awaited<ReturnType<Forge["remote"]>>,
+  { url, credentials }: Remote,
   verb: "fetch" | "push",
   flags: string[],
   refspecs: string[],

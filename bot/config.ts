@@ -7,7 +7,7 @@ import {
   severities,
   textSetting as text,
 } from "../policies/index.js";
-import { forgeKinds, forgeTypes } from "./forges/index.js";
+import { forgeKinds, forgeTypes, mergeMethods } from "./forges/index.js";
 
 const httpUrl = z
   .url({ protocol: /^https?$/, error: "expected an http or https URL" })
@@ -32,7 +32,7 @@ export const defaultCommentLimits = commentsSchema.parse({});
 
 const mergeSchema = z.strictObject({
   checks: z.array(text).describe("Checks that must have succeeded on the reviewed commit."),
-  method: oneOf(["merge", "squash"]).default("merge").describe("How the request is merged."),
+  method: oneOf(mergeMethods).default("merge").describe("How the request is merged."),
   unreadPaths: z.array(text).default([]).describe("Globs of files that may be merged without having been read."),
   recheckSeconds: count.default(300).describe("How often a waiting request is looked at again."),
 });

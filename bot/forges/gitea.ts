@@ -1,6 +1,6 @@
 import { once, sameSecret } from "../../util/index.js";
 import { readMarker } from "../marker.js";
-import { accessAfter, ForgeError, filePart, refused, restClient } from "./http.js";
+import { accessAfter, ForgeError, filePart, refused, remoteOf, restClient, type StatusText } from "./http.js";
 import {
   askingForChanges,
   commentOf,
@@ -11,6 +11,7 @@ import {
   pullOf,
   pullRef,
   statusReaders,
+  unarchived,
 } from "./like-github.js";
 import {
   type Forge,
@@ -70,12 +71,10 @@ interface CodeNote extends Note {
   resolver: User | null;
 }
 
-interface CommitStatus {
+interface CommitStatus extends StatusText {
   id: number;
   context: string;
   status: Status["state"];
-  description: string;
-  target_url: string;
 }
 
 function open({ url, repository, token }: ForgeAddress): Forge {
@@ -126,9 +125,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
     ping: () => api.get("/user"),
 
     repositories: async () =>
-      (await api.all<{ id: number; full_name: string; archived: boolean }>("/user/repos")).flatMap((one) =>
-        one.archived ? [] : one.full_name,
-      ),
+      unarchived(await api.all<{ id: number; full_name: string; archived: boolean }>("/user/repos")),
 
     async access(user) {
       if (repository.toLowerCase().startsWith(`${user.toLowerCase()}/`)) return "maintain";
@@ -145,11 +142,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
     isProtected: async (branch) =>
       (await api.get<{ protected: boolean }>(`${repo}/branches/${encodeURIComponent(branch)}`)).protected,
 
-    remote: async (number) => ({
-      url: `${url}/${repository}.git`,
-      headRef: pullRef(number),
-      credentials: token && `oauth2:${token}`,
-    }),
+    remote: async (number) => remoteOf({ url, repository, token }, pullRef(number)),
 
     listOpen: async () => (await api.all<Pull>(`${repo}/pulls?state=open`)).map(listedOf),
 

@@ -1,6 +1,6 @@
 import type { Octokit } from "@octokit/rest";
 import { once, sameSecret, shortCommit } from "../../util/index.js";
-import { accessAfter, boundedFetch, ForgeError, filePart, forgeError } from "./http.js";
+import { accessAfter, boundedFetch, ForgeError, filePart, forgeError, remoteOf } from "./http.js";
 import {
   askingForChanges,
   commentOf,
@@ -10,6 +10,7 @@ import {
   pullOf,
   pullRef,
   statusReaders,
+  unarchived,
 } from "./like-github.js";
 import { type Forge, type ForgeAddress, type ForgeKind, lineOf, type PullRequest, type Thread } from "./types.js";
 
@@ -86,7 +87,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
       const all = await (app
         ? api.paginate(api.apps.listReposAccessibleToInstallation, paged)
         : api.paginate(api.repos.listForAuthenticatedUser, paged));
-      return all.flatMap(({ full_name, archived }) => (archived ? [] : full_name));
+      return unarchived(all);
     },
 
     async access(username) {
@@ -103,8 +104,7 @@ function open({ url, repository, token, app }: ForgeAddress): Forge {
 
     async remote(number) {
       const secret = app ? ((await (await client()).auth({ type: "installation" })) as { token: string }).token : token;
-      const credentials = secret && `x-access-token:${secret}`;
-      return { url: `${url}/${repository}.git`, headRef: pullRef(number), credentials };
+      return remoteOf({ url, repository, token: secret }, pullRef(number), "x-access-token");
     },
 
     async listOpen() {

@@ -2,7 +2,18 @@ import { createHash, createHmac } from "node:crypto";
 import { z } from "zod";
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
 import { once, sameSecret } from "../../util/index.js";
-import { accessAfter, ForgeError, filePart, part, refused, requestNumber, restClient } from "./http.js";
+import {
+  accessAfter,
+  ForgeError,
+  filePart,
+  part,
+  refused,
+  remoteOf,
+  requestNumber,
+  restClient,
+  type StatusText,
+  statusOf,
+} from "./http.js";
 import {
   type Anchor,
   type Forge,
@@ -64,12 +75,10 @@ interface Pipeline {
   source: string;
 }
 
-interface CommitStatus {
+interface CommitStatus extends StatusText {
   id: number;
   name: string;
   status: string;
-  description: string | null;
-  target_url: string | null;
 }
 
 interface Discussion {
@@ -155,11 +164,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
     isProtected: async (branch) =>
       (await api.get<{ protected: boolean }>(`${project}/repository/branches/${encodeURIComponent(branch)}`)).protected,
 
-    remote: async (number) => ({
-      url: `${url}/${repository}.git`,
-      headRef: headRef(number),
-      credentials: token && `oauth2:${token}`,
-    }),
+    remote: async (number) => remoteOf({ url, repository, token }, headRef(number)),
 
     listOpen: async () =>
       (await api.all<MergeRequest>(`${project}/merge_requests?state=opened`)).map((data) => ({
@@ -224,12 +229,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
 
     async statuses(at) {
       const ours = (await jobsAt(at))?.filter(({ name }) => isOurStatus(name));
-      const read = ({ status, description, target_url }: CommitStatus): Status => ({
-        state: statesRead[status] ?? "error",
-        description: description ?? "",
-        url: target_url ?? undefined,
-      });
-      return ours && new Map(ours.map((job) => [job.name, read(job)]));
+      return ours && new Map(ours.map((job) => [job.name, statusOf(statesRead[job.status] ?? "error", job)]));
     },
 
     async postReview(pull, comments) {

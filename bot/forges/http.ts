@@ -9,6 +9,7 @@ import {
   retryAfterSeconds,
   singleLine,
 } from "../../util/index.js";
+import type { ForgeAddress, Remote, Status } from "./types.js";
 
 const timeoutMs = 60_000;
 const defaultDelayMs = 60_000;
@@ -111,6 +112,24 @@ export function restClient(root: string, token?: string) {
     },
   };
 }
+
+export const remoteOf = ({ url, repository, token }: ForgeAddress, headRef: string, user = "oauth2"): Remote => ({
+  url: `${url}/${repository}.git`,
+  headRef,
+  credentials: token && `${user}:${token}`,
+});
+
+/** The fields of a commit's status that all forges name alike. */
+export interface StatusText {
+  description: string | null;
+  target_url: string | null;
+}
+
+export const statusOf = (state: Status["state"], { description, target_url }: StatusText): Status => ({
+  state,
+  description: description ?? "",
+  url: target_url ?? undefined,
+});
 
 /** A path with its lines, as the end of a URL that is safe inside a Markdown link. */
 export function filePart({ path, fromLine, toLine }: Span, beforeLastLine = "L"): string {

@@ -2,7 +2,7 @@
 
 import { createHmac } from "node:crypto";
 import { z } from "zod";
-import { part, requestNumber } from "./http.js";
+import { part, requestNumber, type StatusText, statusOf } from "./http.js";
 import { type Comment, type Forge, type Hint, isOurStatus, type ListedRequest, type Status } from "./types.js";
 
 export const hexSignature = (secret: string, body: Buffer): string =>
@@ -63,23 +63,20 @@ export const commentOf = (
   byBot: boolean,
 ): Comment => ({ id: data.id, url: data.html_url, author: data.user?.login ?? "", body: data.body ?? "", byBot });
 
+export const unarchived = (all: { full_name: string; archived: boolean }[]): string[] =>
+  all.flatMap(({ full_name, archived }) => (archived ? [] : full_name));
+
 export const pullRef = (number: number): string => `refs/pull/${number}/head`;
 
-interface CommitStatus {
+interface CommitStatus extends StatusText {
   context: string;
   state: string;
-  description: string | null;
-  target_url: string | null;
 }
 
 /** What a commit's statuses say. `list` gives all that it has had, oldest first, and the last of each name counts. */
 export function statusReaders(list: (commit: string) => Promise<CommitStatus[]>): Pick<Forge, "checks" | "statuses"> {
   const latest = async (commit: string) => [...new Map((await list(commit)).map((one) => [one.context, one]))];
-  const read = ({ state, description, target_url }: CommitStatus): Status => ({
-    state: state as Status["state"],
-    description: description ?? "",
-    url: target_url ?? undefined,
-  });
+  const read = (one: CommitStatus) => statusOf(one.state as Status["state"], one);
   return {
     checks: async ({ head }) =>
       (await latest(head)).map(([name, { state }]) => ({ name, succeeded: state === "success" })),

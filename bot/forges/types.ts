@@ -126,6 +126,8 @@ export interface Status {
   advisory?: boolean;
 }
 
+export const mergeMethods = ["merge", "squash"] as const;
+
 export interface Check {
   name: string;
   succeeded: boolean;
@@ -135,6 +137,13 @@ export interface Check {
 export type Access = "unknown" | "read" | "write" | "maintain";
 
 export const canWrite = (access: Access): boolean => access === "write" || access === "maintain";
+
+/** Where git finds a request. `credentials` is `USER:PASSWORD`. */
+export interface Remote {
+  url: string;
+  headRef: string;
+  credentials?: string;
+}
 
 /** One repository on a forge. No request is ever repeated here, since a write that failed may have been stored. */
 export interface Forge {
@@ -146,7 +155,7 @@ export interface Forge {
   access(user: string): Promise<Access>;
   /** Whether the forge limits who may push to it. */
   isProtected(branch: string): Promise<boolean>;
-  remote(number: number): Promise<{ url: string; headRef: string; credentials?: string }>;
+  remote(number: number): Promise<Remote>;
   listOpen(): Promise<ListedRequest[]>;
   pull(number: number): Promise<PullRequest>;
   /** Every comment, oldest first within its thread. */
@@ -166,7 +175,7 @@ export interface Forge {
   edit(pull: PullRequest, thread: Thread, comment: Comment, body: string): Promise<void>;
   setStatus(at: StatusPlace, name: string, status: Status): Promise<void>;
   /** Merges `pull.head` or nothing, and keeps the source branch. */
-  merge(pull: PullRequest, method: "merge" | "squash"): Promise<void>;
+  merge(pull: PullRequest, method: (typeof mergeMethods)[number]): Promise<void>;
 
   linkTo(commit: string, span: Span): string;
   /** The info string of a fence that replaces the anchored lines in one click, where the forge has one. */
