@@ -44,6 +44,8 @@ export interface Reviewed {
   lacksReport?: boolean;
 }
 
+export const noDrafts = "Drafts are not reviewed.";
+
 /** How far the review of the request, as it is now, has come. */
 export type Progress =
   | { kind: "due" }

@@ -45,6 +45,9 @@ export const commentsOn = ({ threads }: Page): { thread: Thread; comment: Commen
     .flatMap((thread) => thread.comments.map((comment) => ({ thread, comment })))
     .sort((a, b) => a.comment.id - b.comment.id);
 
+/** The markers of our replies, by the URL of the comment that each answers. */
+export const answersOn = (page: Page) => new Map(page.own("reply").map(({ marker }) => [marker.to, marker]));
+
 export const marksIn = (page: Page, belongs: (thread: Thread) => boolean = () => true): Mark[] =>
   page.own("finding").flatMap(({ thread, marker }) => (belongs(thread) ? marker.marks : []));
 

@@ -8,6 +8,7 @@ import {
   ifRefused,
   type PullRequest,
   refused,
+  retryAtOf,
   type StatusPlace,
 } from "./forges/index.js";
 import type { Standing } from "./marker.js";
@@ -50,7 +51,7 @@ export async function reconcile(peers: Peers, given: Facts): Promise<Reconciled>
   const { facts, placement } = await reconcilePage(peers.forge, given).catch(async (error) => {
     // An earlier pass must not outlive its facts because a comment failed. A new one waits for its comments.
     const own = standingOf(given);
-    if (own.state !== "success" && !error.retryAt) await show(own).catch(() => {});
+    if (own.state !== "success" && !retryAtOf(error)) await show(own).catch(() => {});
     throw error;
   });
   return show(standingOf(facts)).then(

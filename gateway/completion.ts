@@ -3,7 +3,7 @@ import { misfit } from "../agent/model/reply.js";
 import { thoughtEnd } from "../agent/model/turns.js";
 import { firstFault } from "../policies/index.js";
 import { parseJson, sha256, sortedBy } from "../util/index.js";
-import { GatewayError } from "./errors.js";
+import { invalidRequest } from "./errors.js";
 
 const jsonSchema = z.record(z.string(), z.unknown());
 
@@ -82,11 +82,10 @@ export function readCompletion(path: string, text: string): Completion {
 }
 
 function parseBody(text: string): z.output<typeof bodySchema> {
-  const invalid = (cause: string) => new GatewayError(400, "invalid_request_error", cause);
   const body = parseJson(text);
-  if (body === undefined) throw invalid("the body is not JSON");
+  if (body === undefined) throw invalidRequest("the body is not JSON");
   const { error } = bodySchema.safeParse(body);
-  if (error) throw invalid(firstFault(bodySchema, error).cause);
+  if (error) throw invalidRequest(firstFault(bodySchema, error).cause);
   // Not the schema's copy, which has its keys in another order.
   return body as z.output<typeof bodySchema>;
 }

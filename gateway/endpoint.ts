@@ -66,15 +66,17 @@ export function refusal(status: number, error: { message?: string } = {}): Gatew
   // The client's own key was right, so it must not be told otherwise.
   if (status === 401) return new UpstreamError("llama-server refused the gateway's key");
   const message = error.message ?? `llama-server answered ${status}`;
-  return new UpstreamError(message, status >= 400 && status < 600 ? status : 502, error);
+  return new UpstreamError(message, status >= 400 && status < 600 ? status : undefined, error);
 }
 
 /** A page that llama-server answers at once, even while it is busy or asleep. */
 export const page = <T>(at: Endpoint, path: string) => fetchJson<T>(at, path, undefined, AbortSignal.timeout(10_000));
 
+export const propsOf = (at: Endpoint) => page<Props>(at, "/props");
+
 export async function stateOf(at: Endpoint): Promise<State> {
   try {
-    return (await page<Props>(at, "/props")).is_sleeping ? "idle" : "ready";
+    return (await propsOf(at)).is_sleeping ? "idle" : "ready";
   } catch (error) {
     return isLoading(error) ? "loading" : "down";
   }
@@ -85,7 +87,7 @@ export async function untilLoaded(at: Endpoint, mayComeUp: () => boolean, signal
   const isSilent = (error: unknown) => error instanceof UpstreamLost || !(error instanceof GatewayError);
   const shouldRetry = ({ error }: RetryContext) => isLoading(error) || (isSilent(error) && mayComeUp());
   const polling = { retries: Infinity, minTimeout: 100, factor: 1, signal, shouldRetry };
-  await retry(() => page(at, "/props"), polling).catch((error) => {
+  await retry(() => propsOf(at), polling).catch((error) => {
     throw isSilent(error) ? new UpstreamLost(messageOf(error)) : error;
   });
 }

@@ -14,6 +14,9 @@ export class GatewayError extends Error {
   }
 }
 
+export const invalidRequest = (message: string, status = 400): GatewayError =>
+  new GatewayError(status, "invalid_request_error", message);
+
 export class UpstreamError extends GatewayError {
   constructor(message: string, status = 502, details?: object) {
     super(status, "upstream_error", message, details);

@@ -6,7 +6,7 @@ import { messageOf } from "../util/index.js";
 import type { Completer } from "./completer.js";
 import { asReplayed, type Chunk, readCompletion } from "./completion.js";
 import { type Backend, fetchJson } from "./endpoint.js";
-import { GatewayError } from "./errors.js";
+import { GatewayError, invalidRequest } from "./errors.js";
 import { withRecovery } from "./inference.js";
 import type { Metrics } from "./metrics.js";
 
@@ -34,7 +34,7 @@ export function createRoutes({ backend, complete, metrics, clientOf, maxBodyMega
     c.set("client", clientOf(c.req.raw));
     return next();
   });
-  const tooLarge = new GatewayError(413, "invalid_request_error", `the body is larger than ${maxBodyMegabytes} MB`);
+  const tooLarge = invalidRequest(`the body is larger than ${maxBodyMegabytes} MB`, 413);
   // The rest of such a body is not read, so the connection is of no further use.
   const onError = (c: Context) => c.json(tooLarge.body, 413, { connection: "close" });
   app.use(bodyLimit({ maxSize: maxBodyMegabytes * 2 ** 20, onError }));

@@ -1,5 +1,5 @@
 import { serverRoot, sha256 } from "../util/index.js";
-import { type Backend, type Props, page, stateOf, untilLoaded } from "./endpoint.js";
+import { type Backend, page, propsOf, stateOf, untilLoaded } from "./endpoint.js";
 
 /** Time for whatever supervises llama-server to start it again. */
 const restartMs = 3000;
@@ -22,7 +22,7 @@ export function runningBackend(address: string, key?: string): Backend {
   }
 
   async function identify(): Promise<string> {
-    const props = await page<Props>(at, "/props");
+    const props = await propsOf(at);
     const { data } = await page<{ data?: { meta?: unknown }[] }>(at, "/v1/models");
     const { model_path, build_info, chat_template, default_generation_settings } = props;
     return sha256([at.url, model_path, build_info, chat_template, default_generation_settings, data?.[0]?.meta]);

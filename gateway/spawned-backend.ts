@@ -4,7 +4,7 @@ import { partsOf } from "../agent/model/embedded/source.js";
 import { fileVersion, InputError, messageOf, sha256 } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
 import { UpstreamError } from "./errors.js";
-import { freePort } from "./free-port.js";
+import { freePort, loopback } from "./free-port.js";
 
 interface SpawnOptions {
   model: string;
@@ -46,8 +46,8 @@ export async function spawnedBackend({ model, program, args, idleSeconds, log }:
     const port = await freePort();
     closing.signal.throwIfAborted();
     // With a key of its own, other users of this machine cannot go around the gateway.
-    const endpoint = { url: `http://127.0.0.1:${port}`, key: randomUUID() };
-    const own = ["--model", model, "--host", "127.0.0.1", "--port", `${port}`];
+    const endpoint = { url: `http://${loopback}:${port}`, key: randomUUID() };
+    const own = ["--model", model, "--host", loopback, "--port", `${port}`];
     const child = execa(program, [...own, "--sleep-idle-seconds", `${idleSeconds}`, ...args], {
       env: { LLAMA_API_KEY: endpoint.key },
       stdin: "ignore",

@@ -22,8 +22,10 @@ export interface Note extends Pick<Finding, "category" | "severity"> {
   url: string;
 }
 
+export type KeptNote = Note & { repo: string };
+
 /** Without `repo`, those of every repository. */
-export async function notesOf(db: Database, repo?: string): Promise<(Note & { repo: string })[]> {
+export async function notesOf(db: Database, repo?: string): Promise<KeptNote[]> {
   const all = db.selectFrom("notes").select(["repo", "data"]).orderBy("repo").orderBy("id");
   const rows = await (repo ? all.where("repo", "=", repo) : all).execute();
   return rows.map((row) => ({ ...JSON.parse(row.data), repo: row.repo }));

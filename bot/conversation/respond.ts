@@ -3,10 +3,10 @@ import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/r
 import { deviationOf, deviationsPath, type Finding, hasFix } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
-import type { Facts, KeptReview } from "../facts.js";
+import { type Facts, type KeptReview, noDrafts } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
 import { marksIn, pairOnPage } from "../page.js";
-import { shortText } from "../publish/comment.js";
+import { shortReason, shortTitle } from "../publish/comment.js";
 import type { Command, Utterance } from "./commands.js";
 import {
   type AuthorRule,
@@ -83,7 +83,7 @@ export function respond(
     case "help":
       return { reply: help(now.settings.pushFixes) };
     case "review":
-      if (now.pull.draft) return { reply: "Drafts are not reviewed. Mark it as ready, and I will start." };
+      if (now.pull.draft) return { reply: `${noDrafts} Mark it as ready, and I will start.` };
       return { reply: "Reviewing again.", changes: { reviewAgain: true, paused: false } };
     case "pause":
       return { reply: "Paused. `@proofmark resume` starts reviews again.", changes: { paused: true } };
@@ -121,7 +121,7 @@ function targetsIn({ review, page }: Situation) {
   const marks = pairOnPage(review, page);
   return dismissable(review).map((finding) => {
     const mark = marks.get(finding);
-    const label = `${shortText(finding.title, 120)}, ${codeSpan(placeOf(finding))}${finding.waiver ? " (dismissed)" : ""}`;
+    const label = `${shortTitle(finding)}, ${codeSpan(placeOf(finding))}${finding.waiver ? " (dismissed)" : ""}`;
     return { finding, mark, label, ids: [finding.fingerprint, ...(mark ? [mark.fingerprint] : [])] };
   });
 }
@@ -235,10 +235,10 @@ function undo(ids: string[], { dismissals, access }: Situation): Response {
 const listed = (dismissals: Dismissed[]) =>
   bullets(
     dismissals.map(({ id, title, mark, by, reason, until }) => {
-      const what = `${shortText(title, 120)} in ${codeSpan(mark.path)}${until ? `, and lookalikes until ${until}` : ""}`;
-      return `${what}. ${codeSpan(by)}: ${shortText(reason, 200)} (dismissal ${codeSpan(id)})`;
+      const what = `${shortTitle({ title })} in ${codeSpan(mark.path)}${until ? `, and lookalikes until ${until}` : ""}`;
+      return `${what}. ${codeSpan(by)}: ${shortReason(reason)} (dismissal ${codeSpan(id)})`;
     }),
   );
 
 const noteLine = ({ id, paths, by, text }: Note) =>
-  `in ${codeSpan(paths)}, from ${codeSpan(by)}: ${shortText(text, 200)} (note ${codeSpan(id)})`;
+  `in ${codeSpan(paths)}, from ${codeSpan(by)}: ${shortReason(text)} (note ${codeSpan(id)})`;

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { type ReviewEvent, reviewStatuses } from "../../agent/review/index.js";
-import { dayMs, quantile } from "../../util/index.js";
+import { dayMs, quantile, sum } from "../../util/index.js";
 import { type AuditEvent, eventsOf, listEvents, outcomeOf } from "../audit/index.js";
 import type { Database } from "../database.js";
 import { healthOf } from "../health.js";
@@ -74,6 +74,14 @@ export type Figures = Awaited<ReturnType<typeof figuresOf>>;
 
 const spread = (values: number[]) => ({ median: quantile(values, 0.5) ?? 0, p95: quantile(values, 0.95) ?? 0 });
 
+/** The events that give a finding each outcome. */
+const kindsOf = {
+  accepted: ["addressed"],
+  dismissed: ["dismissed"],
+  open: ["posted", "withheld", "reopened"],
+} as const;
+export const outcomes = Object.keys(kindsOf) as (keyof typeof kindsOf)[];
+
 /**
  * Over all time, the most dismissed first. Each finding counts once, by the last thing that happened to it, whether or
  * not it had a comment.
@@ -81,11 +89,6 @@ const spread = (values: number[]) => ({ median: quantile(values, 0.5) ?? 0, p95:
 async function outcomesByRule(db: Database) {
   // For a finding without a comment, version 0.1 recorded its dismissal only as a waiver.
   const waived = sql<boolean>`kind = 'waived' and data like '%"waiver":{"kind":"dismissal"%'`;
-  const kindsOf = {
-    accepted: ["addressed"],
-    dismissed: ["dismissed"],
-    open: ["posted", "withheld", "reopened"],
-  } as const;
   const lasts = db
     .selectFrom("audit")
     .select([sql<number>`max(id)`.as("id"), sql<string | null>`max(rule)`.as("rule")])
@@ -108,7 +111,7 @@ async function outcomesByRule(db: Database) {
     .map(({ rule, ...counts }) => ({
       rule: rule ?? "model",
       ...counts,
-      found: counts.accepted + counts.dismissed + counts.open,
+      found: sum(Object.values(counts)),
     }))
     .sort((a, b) => b.dismissed - a.dismissed || b.found - a.found || a.rule.localeCompare(b.rule));
 }

@@ -44,6 +44,9 @@ const inertPage = secureHeaders({
 export const metricsRoutes = (db: Database, adminKey?: string): Hono =>
   new Hono().get("/metrics", needing(adminKey), async (c) => c.text(await metricsOf(await figuresOf(db))));
 
+/** Who the audit record says pressed a button. */
+const operator = "the operator";
+
 const wholeNumber = z.coerce.number().pipe(z.int32().positive());
 const requestSchema = z.object({ repo: z.string(), number: wholeNumber });
 
@@ -87,7 +90,7 @@ export function dashboardRoutes(db: Database, adminKey?: string): Hono {
       const { data: key } = requestSchema.safeParse(await c.req.parseBody());
       if (!key || !(await isOpen(key))) return c.text("No such request is open.\n", 404);
       await db.transaction().execute(async (transaction) => {
-        await append(transaction, key, [{ kind: "retry", data: { by: "the operator" } }]);
+        await append(transaction, key, [{ kind: "retry", data: { by: operator } }]);
         await hint(transaction, key);
       });
       return c.redirect(requestPath(key), 303);
@@ -98,7 +101,7 @@ export function dashboardRoutes(db: Database, adminKey?: string): Hono {
       if (!note) return c.text("No such note.\n", 404);
       await db.transaction().execute(async (transaction) => {
         await removeNote(transaction, note.repo, note.id);
-        await append(transaction, { repo: note.repo }, [removalOf(note, "the operator")]);
+        await append(transaction, { repo: note.repo }, [removalOf(note, operator)]);
       });
       return c.redirect("./", 303);
     })

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { html, raw } from "hono/html";
+import type { Where } from "../audit/index.js";
 
 /** `html` escapes every value but those that it made itself. */
 export type Markup = ReturnType<typeof html>;
@@ -49,13 +50,12 @@ export function duration(ms: number): string {
 export const moment = (time: string | number): Markup =>
   html`<time>${new Date(time).toISOString().slice(0, 19).replace("T", " ")}</time>`;
 
-export const requestName = ({ repo, number }: { repo: string; number?: number }): string =>
-  number ? `${repo} #${number}` : repo;
+export const requestName = ({ repo, number }: Where): string => (number ? `${repo} #${number}` : repo);
 
-export const requestPath = ({ repo, number }: { repo: string; number?: number }): string =>
+export const requestPath = ({ repo, number }: Where): string =>
   `request?${new URLSearchParams({ repo, number: String(number) })}`;
 
-export const requestLink = (where: { repo: string; number?: number }, root = ""): Markup | string =>
+export const requestLink = (where: Where, root = ""): Markup | string =>
   where.number ? html`<a href="${root}${requestPath(where)}">${requestName(where)}</a>` : where.repo;
 
 /** A link if the text is a web address. */

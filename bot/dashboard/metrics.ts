@@ -1,7 +1,7 @@
 import { Gauge, Registry } from "prom-client";
 import { unique } from "../../util/index.js";
 import { jobStates } from "../jobs/queue.js";
-import { type Figures, lately } from "./figures.js";
+import { type Figures, lately, outcomes } from "./figures.js";
 
 /** In Prometheus's text format. No label names a repository. */
 export function metricsOf({
@@ -21,7 +21,6 @@ export function metricsOf({
     const metric = new Gauge({ name: `proofmark_${name}`, help, labelNames, registers: [registry] });
     for (const [labels, value] of samples) metric.set(labels, value);
   };
-  const outcomes = ["accepted", "dismissed", "open"] as const;
 
   gauge(
     "up",

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { capitalised, sum } from "../../util/index.js";
-import type { Note } from "../conversation/index.js";
+import type { KeptNote } from "../conversation/index.js";
 import { type Figures, lately, phaseNames, type Rate } from "./figures.js";
 import {
   badge,
@@ -21,7 +21,7 @@ const percent = ({ hits, of }: Rate) => (of ? `${Math.round((100 * hits) / of)}%
 
 const mostWaiting = 100;
 
-export function overviewPage(figures: Figures, notes: (Note & { repo: string })[], token: string): Markup {
+export function overviewPage(figures: Figures, notes: KeptNote[], token: string): Markup {
   const { health, jobs, statuses, reviews, feedback, modelMs, errors, errorCount } = figures;
   const reviewCount = sum(Object.values(statuses));
   const tile = (name: string, value: Markup | string | number, note: string) =>
@@ -62,7 +62,7 @@ function waiting({ jobs }: Figures): Markup {
   return section("What waits", body, jobs.length > rows.length ? `${rows.length} of ${jobs.length}` : "");
 }
 
-function standingNotes(notes: (Note & { repo: string })[], token: string): Markup {
+function standingNotes(notes: KeptNote[], token: string): Markup {
   const rows = notes.map(({ repo, id, paths, text, by, url }) => [
     text,
     html`${repo} <code>${paths}</code>`,

@@ -24,6 +24,10 @@ const limits = { quotes: 4, text: 2000, fix: 8000 };
 
 export const shortText = (text: string, length = limits.text): string => inertMarkdown(clip(text, length));
 
+/** A finding's title, and a person's reason, as a list shows them. */
+export const shortTitle = ({ title }: { title: string }): string => shortText(title, 120);
+export const shortReason = (reason: string): string => shortText(reason, 200);
+
 /** For a message about the service's own workings. */
 export const publicText = (text: string, length?: number): string => shortText(withoutAddresses(text), length);
 
@@ -47,9 +51,7 @@ export function commentText({ lead, repeats, anchor }: Group, facts: Facts, revi
   const linked = (span: Span) => linkedPlace(span, facts, reviewed);
   // The forge shows the anchored lines already.
   const quotes = lead.evidence.slice(coversExactly(anchor, lead) ? 1 : 0).slice(0, limits.quotes);
-  const places = [lead, ...repeats].map(
-    (one) => `${linked(one)}: ${shortText(one.title, 120)} (${codeSpan(one.fingerprint)})`,
-  );
+  const places = [lead, ...repeats].map((one) => `${linked(one)}: ${shortTitle(one)} (${codeSpan(one.fingerprint)})`);
   const record = [
     linked(lead),
     `commit ${commitName(head)}`,

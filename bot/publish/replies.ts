@@ -1,11 +1,11 @@
 import { codeSpan, paragraphs } from "../../agent/report/index.js";
 import type { Facts } from "../facts.js";
 import { shortHash, withMarker, withoutMarker } from "../marker.js";
-import { commentsOn, type Edit } from "../page.js";
+import { answersOn, commentsOn, type Edit } from "../page.js";
 
 /** The replies that the page lacks. */
 export function replyPosts({ page, replies }: Facts) {
-  const answered = new Set(page.own("reply").map(({ marker }) => marker.to));
+  const answered = answersOn(page);
   return commentsOn(page).flatMap(({ thread, comment: { url, author } }) => {
     const reply = replies[url];
     if (!reply || answered.has(url)) return [];

@@ -1,5 +1,6 @@
 import { knownRules } from "../../mcp-servers/analyzers/index.js";
 import { barePolicy, type Finding, lineSpan, type Policy, type Rule, standards } from "../../policies/index.js";
+import { unique } from "../../util/index.js";
 import type { Forge } from "../forges/index.js";
 
 /** The rules that Proofmark ships, which anyone may read. A team's own stay in its repository. */
@@ -23,6 +24,6 @@ export function ruleUrls(
     }
     return shipped.has(id) ? `${publicUrl}/rules/${encodeURI(id)}` : undefined;
   };
-  const ids = new Set(findings.flatMap(({ ruleId }) => ruleId ?? []));
-  return Object.fromEntries([...ids].map((id) => [id, urlOf(id)]).filter(([, url]) => url));
+  const ids = unique(findings.flatMap(({ ruleId }) => ruleId ?? []));
+  return Object.fromEntries(ids.map((id) => [id, urlOf(id)]).filter(([, url]) => url));
 }

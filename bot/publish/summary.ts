@@ -16,7 +16,7 @@ import { plural, shortCommit } from "../../util/index.js";
 import { isProtected } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
-import { commitName, linkedPlace, publicText, shortText, withBanner } from "./comment.js";
+import { commitName, linkedPlace, publicText, shortReason, shortText, shortTitle, withBanner } from "./comment.js";
 import { forPublic } from "./private.js";
 import { blockers, standingOf } from "./status.js";
 import { mustBeKept, type Placement } from "./threads.js";
@@ -65,8 +65,8 @@ function reviewText(facts: Facts, done: Done, placement: Placement): string {
   const waived = review.suppressed.flatMap(({ waiver, ...finding }) => {
     if (!waiver) return [];
     const by = `${waiver.kind === "dismissal" ? "Dismissed by" : "Deviation, owned by"} ${codeSpan(waiver.owner)}`;
-    const what = `${finding.severity}, ${linkedPlace(finding, facts, reviewed)}: ${shortText(finding.title, 120)}`;
-    return `${what}. ${by}: ${shortText(waiver.rationale, 200)}`;
+    const what = `${finding.severity}, ${linkedPlace(finding, facts, reviewed)}: ${shortTitle(finding)}`;
+    return `${what}. ${by}: ${shortReason(waiver.rationale)}`;
   });
   const { head, version } = review.provenance;
   const claims = review.unconfirmed.length && `${plural(review.unconfirmed.length, "unconfirmed claim")} left out`;

@@ -1,7 +1,7 @@
 import { sha256 } from "../../util/index.js";
 import { coveredIn, dismissalsFor, notesOf, reflects } from "../conversation/index.js";
 import { isRequest } from "../database.js";
-import type { Facts, Progress } from "../facts.js";
+import { type Facts, noDrafts, type Progress } from "../facts.js";
 import type { PullRequest } from "../forges/index.js";
 import { pageOf, readPage } from "../page.js";
 import { missingReports, reportVersions } from "../reports.js";
@@ -42,7 +42,7 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
   const sameBasis =
     attempt && Object.entries(attempt.basis).every(([part, value]) => basis[part as keyof Basis] === value);
   const willRetry = attempt?.retryAt !== undefined;
-  const stopped = pull.draft ? "Drafts are not reviewed." : orders.paused && "Reviews are paused.";
+  const stopped = pull.draft ? noDrafts : orders.paused && "Reviews are paused.";
   function progressNow(): Progress {
     if (sameBasis && attempt.failure) return { kind: "failed", message: attempt.failure, willRetry };
     // A dismissal can change the verdict, which only a review can give. The model's stored work is reused.

@@ -20,6 +20,7 @@ import {
 import { canWrite, ForgeError } from "../forges/index.js";
 import { hintOpen } from "../jobs/index.js";
 import { shortHash, withoutMarker } from "../marker.js";
+import { answersOn, commentsOn } from "../page.js";
 import { publicText } from "../publish/index.js";
 import type { Case } from "./case.js";
 import { pushFixes } from "./fixing.js";
@@ -38,14 +39,14 @@ export async function converse(visit: Visit, now: Case): Promise<boolean> {
   // Anyone with write access can edit anyone's comment. So ours are never commands, and one that was no command at
   // first does not speak for its author.
   const commands = commandsOn(page).filter(({ comment }) => comment.author !== page.login);
-  const remarks = page.threads
-    .flatMap(({ comments }) => comments)
+  const remarks = commentsOn(page)
+    .map(({ comment }) => comment)
     .filter((comment) => comment.author !== page.login && !commands.some((said) => said.comment === comment))
     .filter(({ url }) => !heard[shortHash(url)]);
   for (const { url } of remarks) heard[shortHash(url)] = "remark";
   if (remarks.length) await visit.save();
 
-  const answered = new Map(page.own("reply").map(({ marker }) => [marker.to, marker]));
+  const answered = answersOn(page);
   if (answered.size + Object.keys(replies).length >= mostReplies) return false;
   // One that was acted on, and that the record does not know, came after the backup that the record is from.
   const said = commands.find(
