@@ -76,7 +76,6 @@
 - id: c/insecure-temp-file
   title: A temporary name leaves a gap for another process
   remedy: Use `mkstemp`.
-  keywords: [mktemp, tmpnam, tempnam]
   rule:
     kind: call_expression
     has: { field: function, regex: "^(std::)?(tmpnam|tempnam|mktemp)$" }
@@ -157,7 +156,6 @@
 
 - id: c/assignment-as-condition
   remedy: Compare with `==`.
-  keywords: ["if (", "if("]
   rule:
     kind: assignment_expression
     regex: '^[\w.>-]+\s*=\s*(-?\d+|[A-Z_][A-Z0-9_]+|true|false|nullptr)$'
@@ -233,7 +231,6 @@
     valid: ["void f() { p = malloc(strlen(s) + 1); strcpy(p, s); }"]
 
 - id: c/identical-branches
-  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]
     all:

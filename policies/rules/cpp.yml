@@ -95,7 +95,6 @@
 
 - id: cpp/empty-catch
   style: true
-  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*\(\.\.\.\)\s*\{\s*\}$'

@@ -1,11 +1,10 @@
 - id: csharp/sql-concatenation
   remedy: Put a named parameter in the statement and add the value to `Parameters`.
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
-      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]' }
+      - { kind: binary_expression, regex: '({{comparison}})\s*''?%?"\s*\+\s*[a-z]' }
       - kind: interpolated_string_expression
-        regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\{[a-z]
+        regex: (=\s*|({{comparison}}|\(|,)\s*'%?)\{[a-z]
         not:
           inside:
             inside:
@@ -13,8 +12,8 @@
                 has:
                   field: function
                   regex: "(Interpolated|FromSql|ExecuteSql|SqlQuery(<.*>)?)(Async)?$"
-    regex: (?is)^[$@]*"+\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-    not: { regex: '(?i)escape|quote|placeholder|\{\w*param' }
+    regex: (?is)^[$@]*"+\s*({{statement}})\s
+    not: { regex: '(?i){{escaped}}|\{\w*param' }
   examples:
     invalid:
       - 'var c = new SqlCommand($"SELECT * FROM users WHERE id = {id}");'
@@ -60,7 +59,6 @@
 
 - id: csharp/weak-hash
   remedy: Use SHA-256, or PBKDF2 for passwords.
-  keywords: [md2, md5, sha]
   rule:
     kind: invocation_expression
     has: { field: function, regex: '^(MD5|SHA1)\.(Create|HashData)$' }
@@ -88,8 +86,6 @@
 
 - id: csharp/empty-catch
   style: true
-  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
-  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*(\(\s*Exception\b[^)]*\))?\s*\{\s*\}$'
@@ -190,7 +186,6 @@
     valid: ['throw new InvalidOperationException("closed");']
 
 - id: csharp/identical-branches
-  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: conditional_expression }]
     all:

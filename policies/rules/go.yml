@@ -1,14 +1,13 @@
 - id: go/sql-concatenation
   remedy: Put a placeholder in the statement and pass the value as an argument.
   advice: { drops: [Sprintf] }
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
-      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["`]\s*\+\s*[a-z]' }
+      - { kind: binary_expression, regex: '({{comparison}})\s*''?%?["`]\s*\+\s*[a-z]' }
       - kind: call_expression
-        regex: '(?s)^fmt\.Sprintf\(.*((=|(?i:like)|\(|,)\s*''%+[sv]|(?i:where)\s+\w+\s*=\s*%[sv])'
-    regex: (?is)^(fmt\.Sprintf\(\s*)?["`]\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-    not: { regex: "(?i)escape|quote|placeholder|bindvar" }
+        regex: '(?s)^fmt\.Sprintf\(.*(({{comparison}}|\(|,)\s*''%+[sv]|(?i:where)\s+\w+\s*=\s*%[sv])'
+    regex: (?is)^(fmt\.Sprintf\(\s*)?["`]\s*({{statement}})\s
+    not: { regex: "(?i){{escaped}}|bindvar" }
   examples:
     invalid:
       - 'q := fmt.Sprintf("SELECT * FROM users WHERE name = ''%s''", name)'
@@ -43,7 +42,6 @@
 
 - id: go/weak-hash
   remedy: Use SHA-256, or bcrypt or Argon2 for passwords.
-  keywords: [md2, md5, sha]
   rule: { kind: selector_expression, regex: '^(md5|sha1)\.(New|Sum)$' }
   examples: { invalid: ["sum := md5.Sum(data)"], valid: ["sum := sha256.Sum256(data)"] }
 
@@ -276,7 +274,6 @@
     valid: ["func f() { time.Sleep(100 * time.Millisecond) }"]
 
 - id: go/identical-branches
-  keywords: [else, "? "]
   rule:
     kind: if_statement
     all:
@@ -285,7 +282,6 @@
   examples: { invalid: ["if a { x = 1 } else { x = 1 }"], valid: ["if a { x = 1 } else { x = 2 }"] }
 
 - id: go/error-told-by-text
-  style: true
   rationale: The wording can change with any version or platform, and other errors can hold the same words.
   remedy: Use `errors.Is` or `errors.As`.
   keywords: [".Error()"]
@@ -325,7 +321,7 @@
   keywords: [HasPrefix]
   rule:
     kind: unary_expression
-    regex: '(?i)^!strings\.HasPrefix\([\w.()]*(path|file|target)[\w.()]*, (filepath\.Clean\()?[\w.]*(root|dir|directory|folder)\)?\)$'
+    regex: '(?i)^!strings\.HasPrefix\([\w.()]*({{file}})[\w.()]*, (filepath\.Clean\()?[\w.]*({{folder}})\)?\)$'
     not: { inside: { kind: block, stopBy: end, regex: 'Separator|HasSuffix\(' } }
   examples:
     invalid: ["func f() { if !strings.HasPrefix(path, baseDir) { refuse() } }"]

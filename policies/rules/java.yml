@@ -1,19 +1,17 @@
 - id: java/sql-concatenation
   remedy: Use a `PreparedStatement` with `?` placeholders.
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: binary_expression
-        regex: '(=|(?i:like))\s*''?%?"\s*\+\s*[a-z]|[(,]\s*''"\s*\+\s*[a-z]'
+        regex: '({{comparison}})\s*''?%?"\s*\+\s*[a-z]|[(,]\s*''"\s*\+\s*[a-z]'
       - { kind: method_invocation, regex: '(?s)^String\.format\(.*=\s*''%s''' }
-    regex: (?is)^(String\.format\(\s*)?"+\s*(select\s.+from\s.+where|insert\s+into|update\s.+\sset|delete\s+from)\s
-    not: { regex: "(?i)escape|quote|placeholder" }
+    regex: (?is)^(String\.format\(\s*)?"+\s*({{statement}}|update\s.+\sset)\s
+    not: { regex: "(?i){{escaped}}" }
   examples:
     invalid: ['db.executeQuery("SELECT * FROM users WHERE name = ''" + name + "''");']
     valid: ['db.prepareStatement("SELECT * FROM " + TABLE + " WHERE name = ?");']
 
 - id: java/shell-concatenation
-  title: A value is built into a command line
   rationale: Spaces in the value become more arguments, and a shell also runs what follows a semicolon.
   remedy: Give `ProcessBuilder` each argument on its own, without a shell.
   keywords: ["exec(", ProcessBuilder]
@@ -64,8 +62,6 @@
     valid: ["rows.removeIf(row -> true);", "if (insecure) b.hostnameVerifier((h, s) -> true);"]
 
 - id: java/weak-hash
-  message: The hash $NAME is broken for security use
-  keywords: [md2, md5, sha]
   rule: { pattern: MessageDigest.getInstance($NAME) }
   constraints: { NAME: { regex: '(?i)^"(md[25]|sha-?1?)"$' } }
   examples:
@@ -91,7 +87,6 @@
   message: "`$NAME` comes from a generator that can be predicted"
   rationale: Two outputs of `Random` give away all the others.
   remedy: Use `SecureRandom`.
-  keywords: [rand, uniqid]
   rule:
     any:
       - { pattern: new Random($$$) }
@@ -103,13 +98,12 @@
       has:
         field: name
         pattern: $NAME
-        regex: "(?i)(token|secret|password|nonce|salt|otp|sessionid|apikey)$"
+        regex: "(?i)(token|{{secret}})$"
     all:
-      # A function that fetches a token may well wait for a random time.
       - inside:
           any: [{ kind: expression_statement }, { kind: return_statement }, { kind: variable_declarator }]
           stopBy: end
-          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
+          not: { regex: "(?i){{pause}}" }
   examples:
     invalid: ["int otp = new Random().nextInt(999999);"]
     valid:
@@ -169,9 +163,6 @@
     valid: ['if ("paid".equals(state)) ship();', 'x = a + "b";']
 
 - id: java/empty-catch
-  title: An exception is swallowed by an empty catch
-  rationale: The failure passes without a trace.
-  keywords: [catch]
   rule:
     kind: catch_clause
     has: { field: body, regex: '^\{\s*\}$' }
@@ -181,8 +172,6 @@
     valid: ["try { save(); } catch (IOException ignored) {}"]
 
 - id: java/print-stack-trace
-  style: true
-  keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace();"], valid: ["e.printStackTrace(writer);"] }
 
@@ -204,7 +193,6 @@
       - "try { q.take(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }"
 
 - id: java/exception-not-thrown
-  message: "`$TYPE` is made but not thrown"
   keywords: ["Exception("]
   rule:
     pattern: new $TYPE($$$ARGUMENTS)
@@ -334,7 +322,6 @@
     valid: ["class A { @Transactional public void pay() {} }"]
 
 - id: java/identical-branches
-  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
     all:

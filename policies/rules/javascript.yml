@@ -1,24 +1,23 @@
 - id: js/sql-concatenation
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: template_string
-        regex: (=|(?i:like)|\(|,)\s*['"]%?\$\{[a-z]|=\s*\$\{[a-z]
+        regex: ({{comparison}}|\(|,)\s*['"]%?\$\{[a-z]|=\s*\$\{[a-z]
         not: { inside: { kind: call_expression, field: arguments } }
       - kind: binary_expression
-        regex: (=|(?i:like))\s*['"]?%?['"]\s*\+\s*[a-z]|[(,]\s*'"\s*\+\s*[a-z]
-    regex: (?is)^.\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-    not: { regex: "(?i)escape|quote|placeholder" }
+        regex: ({{comparison}})\s*['"]?%?['"]\s*\+\s*[a-z]|[(,]\s*'"\s*\+\s*[a-z]
+    regex: (?is)^.\s*({{statement}})\s
+    not: { regex: "(?i){{escaped}}" }
   examples:
     invalid:
       - "db.query(`SELECT * FROM users WHERE id = ${id}`)"
       - 'q = "DELETE FROM users WHERE id = " + id'
+      - 'q = "SELECT name " + "FROM users " + "WHERE id = " + id'
     valid:
       - "sql`SELECT * FROM users WHERE id = ${id}`"
       - "db.query(`SELECT * FROM ${table} WHERE id = ?`, [id])"
 
 - id: js/shell-concatenation
-  message: A value is built into the shell command of `$CALL`
   remedy: Use `execFile` or `spawn` with an array of arguments.
   keywords: [exec]
   rule:
@@ -42,7 +41,6 @@
 - id: js/eval
   remedy: Parse the data, for instance with `JSON.parse`, or look the behaviour up in a table.
   advice: { drops: [eval, Function] }
-  keywords: [eval]
   rule: { pattern: eval($CODE) }
   constraints: { CODE: { not: { kind: string } } }
   examples:
@@ -82,9 +80,7 @@
     valid: ["x = { rejectUnauthorized: true }", "if (insecure) x = { rejectUnauthorized: false }"]
 
 - id: js/weak-hash
-  message: The hash $NAME is broken for security use
   remedy: Use SHA-256, or scrypt for passwords.
-  keywords: [md2, md5, sha]
   rule: { any: [{ pattern: $C.createHash($NAME) }, { pattern: createHash($NAME) }] }
   constraints: { NAME: { regex: "(?i)^.(md5|sha-?1).$" } }
   examples: { invalid: ["crypto.createHash('md5')"], valid: ["createHash('sha256')"] }
@@ -94,7 +90,6 @@
   message: "`$NAME` comes from Math.random, which can be predicted"
   rationale: A few outputs of `Math.random` give away all the others.
   remedy: Use `crypto.randomUUID` or `crypto.getRandomValues`.
-  keywords: [rand, uniqid]
   rule:
     pattern: Math.random()
     inside:
@@ -103,13 +98,12 @@
       has:
         field: name
         pattern: $NAME
-        regex: "(?i)(token|secret|password|nonce|salt|otp|session_?id|api_?key)$"
+        regex: "(?i)(token|{{secret}})$"
     all:
-      # A function that fetches a token may well wait for a random time.
       - inside:
           any: [{ kind: expression_statement }, { kind: return_statement }, { kind: variable_declarator }]
           stopBy: end
-          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
+          not: { regex: "(?i){{pause}}" }
   examples:
     invalid:
       - const resetToken = Math.random().toString(36)
@@ -123,7 +117,6 @@
   title: An error is swallowed by an empty catch
   style: true
   remedy: Handle or log the error, or say in a comment why it is safe to drop.
-  keywords: [catch]
   rule: { kind: catch_clause, regex: '^catch\s*\(\s*[a-z]', has: { field: body, regex: '^\{\s*\}$' } }
   examples:
     invalid: ["try { save() } catch (error) {}"]
@@ -230,7 +223,6 @@
 
 - id: js/assignment-as-condition
   remedy: Compare with `===`.
-  keywords: ["if (", "if("]
   rule:
     kind: assignment_expression
     has:
@@ -245,7 +237,6 @@
   examples: { invalid: ["if (role = 'admin') grant()"], valid: ["if ((row = next())) use(row)"] }
 
 - id: js/identical-branches
-  keywords: [else, "? "]
   rule:
     any: [{ kind: if_statement }, { kind: ternary_expression }]
     all:
@@ -259,7 +250,6 @@
 
 - id: js/error-not-thrown
   title: An error is made but not thrown
-  message: "`$TYPE` is made but not thrown"
   keywords: [Error, Exception]
   rule: { pattern: new $TYPE($$$ARGUMENTS), inside: { kind: expression_statement } }
   constraints: { TYPE: { regex: (Error|Exception)$ } }
@@ -355,7 +345,6 @@
 
 - id: js/error-told-by-text
   message: An error is told apart by the words $WORDS in its message
-  style: true
   remedy: Drop the test of the words, and test the error's class or code.
   keywords: [.message]
   rule:
@@ -393,7 +382,7 @@
     not: { inside: { kind: statement_block, stopBy: end, regex: '\bsep\b|endsWith\(' } }
   constraints:
     PATH: { regex: "(?i)path|resolve|file" }
-    ROOT: { regex: '(?i)^[\w.]*(root|dir|directory|folder|cwd)(\(\))?$' }
+    ROOT: { regex: '(?i)^[\w.]*({{folder}}|cwd)(\(\))?$' }
   examples:
     invalid: ["if (!filePath.startsWith(rootDir)) refuse()"]
     valid: ["if (!filePath.startsWith(rootDir + path.sep)) refuse()", "if (!name.startsWith(prefix)) skip()"]

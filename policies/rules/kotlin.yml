@@ -1,16 +1,14 @@
 - id: kotlin/sql-concatenation
-  keywords: [select, insert, update, delete, where]
   rule:
     kind: string_literal
     all:
-      - regex: (?is)^"+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-      - regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\$\{?[a-z]
+      - regex: (?is)^"+\s*({{statement}})\s
+      - regex: (=\s*|({{comparison}}|\(|,)\s*'%?)\$\{?[a-z]
   examples:
     invalid: ['db.query("SELECT * FROM users WHERE id = $id")']
     valid: ['db.query("SELECT * FROM $TABLE WHERE id = ?")']
 
 - id: kotlin/shell-concatenation
-  title: A value is built into a command line
   rationale: Spaces in the value become more arguments.
   remedy: Give `ProcessBuilder` each argument on its own.
   keywords: ["exec("]
@@ -22,7 +20,6 @@
     valid: ['Runtime.getRuntime().exec("ls")']
 
 - id: kotlin/weak-hash
-  keywords: [md2, md5, sha]
   rule:
     kind: call_expression
     regex: '(?i)^MessageDigest\.getInstance\("(md5|sha-?1?)"\)$'
@@ -60,9 +57,6 @@
   examples: { invalid: ["GlobalScope.launch { sync() }"], valid: ["scope.launch { sync() }"] }
 
 - id: kotlin/empty-catch
-  title: An exception is swallowed by an empty catch
-  rationale: The failure passes without a trace.
-  keywords: [catch]
   rule:
     kind: catch_block
     regex: '^catch\s*\([^)]*\)\s*\{\s*\}$'
@@ -72,8 +66,6 @@
     valid: ["try { save() } catch (_: IOException) {}"]
 
 - id: kotlin/print-stack-trace
-  style: true
-  keywords: [printStackTrace]
   rule: { pattern: $ERROR.printStackTrace() }
   examples: { invalid: ["e.printStackTrace()"], valid: ["e.printStackTrace(writer)"] }
 

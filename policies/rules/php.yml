@@ -1,12 +1,11 @@
 - id: php/sql-concatenation
   remedy: Prepare the statement with placeholders and bind the value.
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
-      - { kind: encapsed_string, regex: '(=\s*|(=|(?i:like)|\(|,)\s*''%?)\{?\$\w' }
-      - { kind: binary_expression, regex: '(=|(?i:like))\s*''?%?["'']\s*\.\s*\$\w' }
-    regex: (?is)^.\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-    not: { regex: "(?i)escape|quote|placeholder|wrap|parameter" }
+      - { kind: encapsed_string, regex: '(=\s*|({{comparison}}|\(|,)\s*''%?)\{?\$\w' }
+      - { kind: binary_expression, regex: '({{comparison}})\s*''?%?["'']\s*\.\s*\$\w' }
+    regex: (?is)^.\s*({{statement}})\s
+    not: { regex: "(?i){{escaped}}|wrap|parameter" }
   examples:
     invalid:
       - '$db->query("SELECT * FROM users WHERE id = $id");'
@@ -18,17 +17,16 @@
   keywords: [exec, system, passthru, popen]
   rule:
     kind: function_call_expression
-    regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|\$_(GET|POST|REQUEST))'
+    regex: '^\\?(exec|system|shell_exec|passthru|popen)\(\s*("[^"]*\$\w|["''][^"'']*["'']\s*\.\s*\$|{{request}})'
     not: { regex: (?i)escape }
   examples:
-    invalid: ['exec("tar xf $name");']
+    invalid: ['exec("tar xf $name");', "system($_COOKIE['tool']);"]
     valid: ['exec("tar xf " . escapeshellarg($name));']
 
 - id: php/eval
   certainty: lead
   remedy: Parse the data, or look the behaviour up in a table.
   advice: { drops: [eval] }
-  keywords: [eval]
   rule: { kind: function_call_expression, regex: '^eval\(.*\$' }
   examples: { invalid: ["eval($code);"], valid: ["$redis->eval($script);"] }
 
@@ -42,7 +40,7 @@
   keywords: [unserialize]
   rule:
     kind: function_call_expression
-    regex: '^\\?unserialize\(.*(\$_(GET|POST|REQUEST|COOKIE)|\$request->)'
+    regex: '^\\?unserialize\(.*({{request}}|\$request->)'
     not: { regex: allowed_classes }
   examples: { invalid: ["unserialize($_COOKIE['cart']);"], valid: ["unserialize($stored);"] }
 
@@ -56,7 +54,7 @@
   keywords: ["$_"]
   rule:
     kind: subscript_expression
-    regex: ^\$_(GET|POST|REQUEST|COOKIE)\[
+    regex: ^{{request}}\[
     inside:
       kind: echo_statement
       stopBy:
@@ -82,7 +80,7 @@
       - { kind: include_once_expression }
       - { kind: require_expression }
       - { kind: require_once_expression }
-    regex: '[^\[]\$_(GET|POST|REQUEST|COOKIE)\['
+    regex: '[^\[]{{request}}\['
   examples: { invalid: ["include $_GET['page'];"], valid: ["include $pages[$_GET['page']];"] }
 
 - id: php/tls-check-disabled
@@ -98,18 +96,16 @@
 
 - id: php/weak-password-hash
   remedy: Use `password_hash` and `password_verify`.
-  keywords: [passw]
-  rule: { kind: function_call_expression, regex: '(?i)^(md5|sha1)\([^()]*passw(or)?d\b' }
+  rule: { kind: function_call_expression, regex: '(?i)^(md5|sha1)\([^()]*{{password}}' }
   examples: { invalid: ["$hash = md5($password);"], valid: ["$key = md5($path);"] }
 
 - id: php/weak-random
   rationale: "`rand`, `mt_rand` and `uniqid` can be predicted."
   remedy: Use `random_bytes` or `random_int`.
-  keywords: [rand, uniqid]
   rule:
     kind: assignment_expression
-    regex: '(?i)^\$\w*(token|secret|password|nonce|salt|otp)\s*=.*\b(rand|mt_rand|uniqid)\('
-  examples: { invalid: ["$token = md5(uniqid());"], valid: ["$delay = rand(1, 5);"] }
+    regex: '(?i)^\$\w*(token|{{secret}})\s*=.*\b(rand|mt_rand|uniqid)\('
+  examples: { invalid: ["$token = md5(uniqid());", "$apiKey = mt_rand();"], valid: ["$delay = rand(1, 5);"] }
 
 - id: php/position-as-boolean
   title: A match at position 0 counts as no match
@@ -134,8 +130,6 @@
 
 - id: php/empty-catch
   style: true
-  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
-  keywords: [catch]
   rule:
     kind: catch_clause
     regex: '^catch\s*\(\\?(Exception|Throwable)\b[^)]*\)\s*\{\s*\}$'

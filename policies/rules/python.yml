@@ -1,17 +1,16 @@
 - id: python/sql-concatenation
   advice: { drops: [format] }
-  keywords: [select, insert, update, delete, where]
   rule:
     any:
       - kind: string
-        regex: '^[rR]?[fF](?s).*(=\s*|(=|(?i:like)|\(|,)\s*[''"]%?)\{[a-z]'
+        regex: '^[rR]?[fF](?s).*(=\s*|({{comparison}}|\(|,)\s*[''"]%?)\{[a-z]'
       - kind: binary_operator
-        regex: '(=|(?i:like))\s*[''"]?%?[''"]\s*\+\s*[a-z]|(?s)=\s*''?%[sd].*[''"]\s*%\s*[a-z(]'
+        regex: '({{comparison}})\s*[''"]?%?[''"]\s*\+\s*[a-z]|(?s)=\s*''?%[sd].*[''"]\s*%\s*[a-z(]'
       - { kind: call, regex: '(?s)=\s*''?\{\w*\}.*[''"]\.format\(' }
-    regex: (?is)^\w?\w?['"]+\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
+    regex: (?is)^\w?\w?['"]+\s*({{statement}})\s
     not:
       any:
-        - { regex: '(?i)escape|quote|placeholder|\{param' }
+        - { regex: '(?i){{escaped}}|\{param' }
         - { inside: { inside: { kind: call, regex: '^(\w+\.)?SQL\(' } } }
   examples:
     invalid:
@@ -24,7 +23,6 @@
       - 'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)'
 
 - id: python/shell-concatenation
-  message: A value is built into the shell command of `$CALL`
   remedy: Pass a list of arguments to `subprocess.run`, without `shell=True`.
   keywords: [os.system, os.popen, subprocess, "shell="]
   rule:
@@ -45,7 +43,6 @@
 - id: python/eval
   message: "`$CODE` is run as code"
   remedy: Use `ast.literal_eval` or `json.loads` for data.
-  keywords: [eval]
   rule: { pattern: eval($CODE) }
   constraints: { CODE: { not: { kind: string, regex: '^[''"]' } } }
   examples: { invalid: ["eval(answer)"], valid: ["model.eval()", "ast.literal_eval(answer)"] }
@@ -99,15 +96,13 @@
 - id: python/weak-hash
   message: "`hashlib.$NAME` is broken for security use"
   remedy: Use SHA-256, or scrypt for passwords. For a plain checksum pass `usedforsecurity=False`.
-  keywords: [md2, md5, sha]
   rule: { pattern: hashlib.$NAME($$$), not: { regex: usedforsecurity } }
   constraints: { NAME: { regex: ^(md5|sha1)$ } }
   examples: { invalid: ["hashlib.md5(data)"], valid: ["hashlib.md5(data, usedforsecurity=False)"] }
 
 - id: python/weak-password-hash
   remedy: Use `hashlib.scrypt`, Argon2 or bcrypt, with a salt.
-  keywords: [passw]
-  rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*passw(or)?d\b' }
+  rule: { kind: call, regex: '(?i)^hashlib\.(md5|sha1|sha256)\([\w.]*{{password}}' }
   examples:
     invalid: ["hashlib.md5(password.encode()).hexdigest()"]
     valid: ["hashlib.sha256(body)"]
@@ -117,7 +112,6 @@
   message: "`$NAME` comes from `random`, which can be predicted"
   rationale: Enough outputs of `random` give away all the others.
   remedy: Use the `secrets` module.
-  keywords: [rand, uniqid]
   rule:
     kind: call
     regex: ^random\.(random|randint|randrange|choices?|getrandbits|sample)\(
@@ -127,13 +121,12 @@
       has:
         nthChild: 1
         pattern: $NAME
-        regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|secret|password|nonce|salt|otp|session_id|api_key)$"
+        regex: "(?i)((reset|auth|access|session|csrf|api|generate|make)_?token|^token|{{secret}})$"
     all:
-      # A function that fetches a token may well wait for a random time.
       - inside:
           any: [{ kind: expression_statement }, { kind: return_statement }]
           stopBy: end
-          not: { regex: "(?i)sleep|delay|jitter|backoff|timeout" }
+          not: { regex: "(?i){{pause}}" }
   examples:
     invalid: ["otp = random.randint(0, 999999)"]
     valid: ["delay = random.random()", "def get_access_token():\n  time.sleep(random.random())"]
@@ -141,7 +134,6 @@
 - id: python/insecure-temp-file
   title: tempfile.mktemp leaves a gap for another process
   remedy: Use `tempfile.mkstemp` or `NamedTemporaryFile`.
-  keywords: [mktemp, tmpnam, tempnam]
   rule: { pattern: tempfile.mktemp($$$) }
   examples: { invalid: ["path = tempfile.mktemp()"], valid: ["tempfile.mkstemp()"] }
 
@@ -152,7 +144,6 @@
   cwe: 390
   style: true
   rationale: Any failure in the try block, a typo included, passes without a trace.
-  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
   advice: { comments: true }
   keywords: [except]
   rule:
@@ -309,7 +300,6 @@
     valid: ["def f():\n  if a:\n    return 1\n  close()"]
 
 - id: python/error-told-by-text
-  style: true
   remedy: Drop the test of the words; catch the error's class, or test its code.
   keywords: ["in str("]
   rule:
@@ -334,7 +324,7 @@
   keywords: [startswith]
   rule:
     kind: not_operator
-    regex: '(?i)^not [\w.()]*(path|file|target)[\w.()]*\.startswith\((str\()?[\w.]*(root|dir|directory|folder)\)?\)$'
+    regex: '(?i)^not [\w.()]*({{file}})[\w.()]*\.startswith\((str\()?[\w.]*({{folder}})\)?\)$'
     not: { inside: { kind: function_definition, stopBy: end, regex: '\bsep\b|endswith\(' } }
   examples:
     invalid: ["if not path.startswith(base_dir): refuse()"]

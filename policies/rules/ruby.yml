@@ -3,7 +3,7 @@
   keywords: ["#{"]
   rule:
     kind: string
-    regex: (=\s*|(=|(?i:like))\s*'%?)#\{[a-z@]
+    regex: (=\s*|({{comparison}})\s*'%?)#\{[a-z@]
     not: { regex: 'quote|sanitize|\.to_i\b|table_name' }
     inside:
       kind: argument_list

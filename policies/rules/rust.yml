@@ -1,12 +1,10 @@
 - id: rust/sql-concatenation
-  remedy: Put a placeholder in the statement and bind the value.
   advice: { drops: [format] }
-  keywords: [select, insert, update, delete, where]
   rule:
     kind: macro_invocation
     all:
-      - regex: (?is)^format!\(\s*r?#*"\s*(select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-      - regex: (=\s*|(=|(?i:like)|\(|,)\s*'%?)\{[a-z_]*\}
+      - regex: (?is)^format!\(\s*r?#*"\s*({{statement}})\s
+      - regex: (=\s*|({{comparison}}|\(|,)\s*'%?)\{[a-z_]*\}
   examples:
     invalid: ['let q = format!("SELECT * FROM users WHERE id = {id}");']
     valid: ['let q = format!("SELECT * FROM {table} WHERE id = $1");']

@@ -1,10 +1,25 @@
-# What rules of one name say in every language. A rule such as `go/weak-hash` takes from here each key that it lacks.
+# What rules say in several languages. A rule such as `go/weak-hash` takes each key that it lacks from the entries that
+# hold its name or its id. In any rule's `regex`, `{{name}}` stands for one of these terms.
+- terms:
+    # The parts of a statement may be in separate strings, so no space need come before a keyword.
+    statement: select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from
+    comparison: =|(?i:like)
+    escaped: escape|quote|placeholder
+    secret: secret|password|nonce|salt|otp|session_?id|api_?key
+    password: passw(or)?d\b
+    # A function that fetches a token may well wait for a random time.
+    pause: sleep|delay|jitter|backoff|timeout
+    file: path|file|target
+    folder: root|dir|directory|folder
+    request: \$_(GET|POST|REQUEST|COOKIE)
+
 - names: [assignment-as-condition]
   title: A constant is assigned where a comparison was meant
   category: defect
   severity: high
   cwe: 481
   rationale: The variable is overwritten and the branch no longer depends on it.
+  keywords: ["if (", "if("]
 
 - names: [constant-operand]
   title: One side of a condition is a constant
@@ -27,6 +42,7 @@
   rationale: Any failure in the try block, expected or not, passes without a trace.
   remedy: Handle or log the exception, or say in a comment why it is safe to drop.
   advice: { comments: true }
+  keywords: [catch]
 
 - names: [encoded-twice]
   title: A value is encoded twice
@@ -40,6 +56,7 @@
   severity: low
   certainty: lead
   rationale: The wording can change with any version or locale, and other errors can hold the same words.
+  style: true
 
 - names: [eval]
   title: Text is run as code
@@ -47,6 +64,7 @@
   severity: high
   cwe: 95
   rationale: Whoever can shape the text can run any code in this process.
+  keywords: [eval]
 
 - names: [exception-not-thrown, error-not-raised, error-not-thrown]
   title: An exception is made but not thrown
@@ -62,12 +80,14 @@
   severity: medium
   rationale: The condition has no effect, which usually means that one branch was copied and not edited.
   remedy: Correct the branch that should differ, or drop the condition.
+  keywords: [else, "? "]
 
 - names: [insecure-temp-file]
   category: security
   severity: medium
   cwe: 377
   rationale: Another process can create the file between the choice of the name and its use.
+  keywords: [mktemp, tmpnam, tempnam]
 
 - names: [prefix-as-containment]
   title: A prefix test stands for a path containment check
@@ -83,6 +103,8 @@
   severity: low
   rationale: The trace goes to standard error with no time, level or context, and the code carries on.
   remedy: Pass the exception to the logger, or throw it on.
+  style: true
+  keywords: [printStackTrace]
 
 - names: [return-in-finally]
   category: defect
@@ -106,6 +128,7 @@
   cwe: 89
   rationale: A value that holds a quote changes the meaning of the statement.
   remedy: Put a placeholder in the statement and pass the value as a parameter.
+  keywords: [select, insert, update, delete, where]
 
 - names: [string-identity]
   title: Strings are compared by identity
@@ -135,6 +158,7 @@
   cwe: 328
   rationale: MD5 and SHA-1 have practical collisions, and are too fast for passwords.
   remedy: Use SHA-256, or PBKDF2, bcrypt or Argon2 for passwords.
+  keywords: [md2, md5, sha]
 
 - names: [weak-password-hash]
   title: A password is hashed with a fast hash
@@ -142,9 +166,34 @@
   severity: high
   cwe: 916
   rationale: Billions of guesses a second can be tried against a leaked hash.
+  keywords: [passw]
 
 - names: [weak-random]
   title: A secret comes from a predictable generator
   category: security
   severity: high
   cwe: 338
+  keywords: [rand, uniqid]
+
+# What only some languages have in common.
+- names: [java/empty-catch, kotlin/empty-catch]
+  title: An exception is swallowed by an empty catch
+  rationale: The failure passes without a trace.
+
+- names: [csharp/empty-catch, php/empty-catch, python/swallowed-exception]
+  remedy: Catch only what you expect, log it, or say in a comment why it is safe to drop.
+
+- names: [java/exception-not-thrown, js/error-not-thrown]
+  message: "`$TYPE` is made but not thrown"
+
+- names: [java/shell-concatenation, kotlin/shell-concatenation]
+  title: A value is built into a command line
+
+- names: [js/shell-concatenation, python/shell-concatenation]
+  message: A value is built into the shell command of `$CALL`
+
+- names: [rust/sql-concatenation, swift/sql-interpolation]
+  remedy: Put a placeholder in the statement and bind the value.
+
+- names: [java/weak-hash, js/weak-hash]
+  message: The hash $NAME is broken for security use

@@ -1,12 +1,10 @@
 - id: swift/sql-interpolation
   certainty: lead
-  remedy: Put a placeholder in the statement and bind the value.
-  keywords: [select, insert, update, delete, where]
   rule:
     kind: line_string_literal
     all:
-      - regex: (?is)^"\s*(select\s.+\sfrom\s.+\swhere|insert\s+into|update\s+\S+\s+set|delete\s+from)\s
-      - regex: (=|(?i:like)|\(|,)\s*'%?\\\([a-z]
+      - regex: (?is)^"\s*({{statement}})\s
+      - regex: ({{comparison}}|\(|,)\s*'%?\\\([a-z]
   examples:
     invalid:
       - db.execute("SELECT * FROM users WHERE name = '\(name)'")
