@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { clip } from "../util/index.js";
+import { policyFolder } from "./config.js";
 
 export interface Guideline {
   /** Globs; absent when it applies everywhere. */
@@ -22,7 +23,7 @@ export interface Files {
 }
 
 const guidanceName = /(?<=^|\/)(AGENTS\.md|(\.claude\/)?CLAUDE\.md|\.github\/copilot-instructions\.md)$/;
-export const ownGuidance = ".proofmark/guidelines.md";
+export const ownGuidance = `${policyFolder}/guidelines.md`;
 /** `@docs/style.md` brings that file in, unless it stands in code. */
 const importMark = /```[\s\S]*?```|`.*?`|(?<=^|\s)@([\w./-]*\w\.(?:md|mdc|txt))\b/g;
 /** A folder's guidance is sent again with each part of a change. */

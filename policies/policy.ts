@@ -1,5 +1,5 @@
 import { InputError, notUtf8 } from "../util/index.js";
-import { type Config, configSchema } from "./config.js";
+import { type Config, configSchema, policyFolder } from "./config.js";
 import { type Deviation, deviationsSchema } from "./deviations.js";
 import { type Files, type Guidance, type Guideline, isGuidanceFile, loadGuidance, ownGuidance } from "./guidance.js";
 import { parseSettings } from "./settings-file.js";
@@ -15,12 +15,12 @@ export interface Policy extends Partial<Guidance> {
   ruleFiles: { path: string; text: string }[];
 }
 
-export const configPath = ".proofmark/config.json";
-export const deviationsPath = ".proofmark/deviations.json";
-const isRuleFile = (path: string) => /^\.proofmark\/rules\/.+\.ya?ml$/i.test(path);
+export const configPath = `${policyFolder}/config.json`;
+export const deviationsPath = `${policyFolder}/deviations.json`;
+const isRuleFile = (path: string) => path.toLowerCase().startsWith(`${policyFolder}/rules/`) && /\.ya?ml$/i.test(path);
 
 /** A change to such a file alters later reviews. So does one to the `linkedFiles` of the base's policy. */
-export const isPolicyFile = (path: string): boolean => /^\.proofmark(\/|$)/.test(path) || isGuidanceFile(path);
+export const isPolicyFile = (path: string): boolean => path.split("/")[0] === policyFolder || isGuidanceFile(path);
 
 /** That of a repository with no file but a config. */
 export const barePolicy = (config: object = {}): Policy => ({

@@ -1,32 +1,39 @@
 import { distance } from "fastest-levenshtein";
+import { z } from "zod";
 import { isGlob, matchesGlob, withoutOuterSlashes } from "../util/glob.js";
-import type { Config } from "./config.js";
-import type { Category, Severity } from "./finding.js";
+import { type Config, oneOrMore, textSetting } from "./config.js";
+import { categories, type Severity, severities } from "./finding.js";
 
 export const certainties = ["certain", "lead"] as const;
 
-export interface Advice {
-  /** Calls that may go with no other in their place. */
-  drops?: string[];
-  /** The flagged code may just be deleted. */
-  deletes?: boolean;
-  /** A change to comments or spacing alone can be the fix. */
-  comments?: boolean;
-}
+export const adviceSchema = z
+  .strictObject({
+    /** Calls that may go with no other in their place. */
+    drops: oneOrMore(textSetting),
+    /** The flagged code may just be deleted. */
+    deletes: z.boolean(),
+    /** A change to comments or spacing alone can be the fix. */
+    comments: z.boolean(),
+  })
+  .partial();
+export type Advice = z.output<typeof adviceSchema>;
 
 /** What the registry knows about a rule, whichever check or outside tool reports it. */
-export interface Rule {
-  id: string;
-  title: string;
-  category: Category;
-  severity: Severity;
+export const registryEntrySchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  category: z.enum(categories),
+  severity: z.enum(severities),
   /** A `certain` match is reported as it stands; a `lead` only once a model confirms it. */
-  certainty: (typeof certainties)[number];
-  rationale: string;
-  remedy: string;
+  certainty: z.enum(certainties),
+  rationale: z.string(),
+  remedy: z.string(),
+  cwe: z.int().optional(),
+});
+
+export interface Rule extends z.output<typeof registryEntrySchema> {
   /** What a patch that follows the remedy may do, and others may not. When absent, the remedy's words decide. */
   advice?: Advice;
-  cwe?: number;
 }
 
 /** Whether any of these ids or globs names the rule, in any letter case. */

@@ -10,17 +10,12 @@ const deepest = 32;
 export function parseSettings<S extends z.ZodType>(schema: S, text: string, file: string): z.output<S> {
   const fail = (offset: number, cause: string) => new InputError(`${file}:${lineAt(text, offset)}: ${cause}`);
 
-  // The parser recurses, and keeps the last of two equal keys without a word.
+  refuseDeepJson(text, deepest, fail);
+  // The parser keeps the last of two equal keys without a word.
   const open: Set<string>[] = [];
-  const enter = (offset: number) => {
-    if (open.push(new Set()) > deepest) throw fail(offset, `nested more than ${deepest} deep`);
-  };
-  const leave = () => void open.pop();
   visit(text, {
-    onObjectBegin: enter,
-    onArrayBegin: enter,
-    onObjectEnd: leave,
-    onArrayEnd: leave,
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
     onObjectProperty(key, offset) {
       if (open.at(-1)?.has(key)) throw fail(offset, `the key "${key}" is given twice`);
       open.at(-1)?.add(key);
@@ -36,6 +31,16 @@ export function parseSettings<S extends z.ZodType>(schema: S, text: string, file
   const { path, cause } = firstFault(schema, result.error);
   const node = tree && (findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)));
   throw fail(node?.offset ?? 0, cause);
+}
+
+/** The parser recurses, so this comes first: a named limit says more than a stack overflow does. */
+export function refuseDeepJson(text: string, most: number, fail: (offset: number, cause: string) => Error): void {
+  let depth = 0;
+  const enter = (offset: number) => {
+    if (++depth > most) throw fail(offset, `nested more than ${most} deep`);
+  };
+  const leave = () => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
 }
 
 /** `CommaExpected` gives "comma expected". */

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
-import { type ParseError, type ParseOptions, parse, visit } from "jsonc-parser";
+import { type ParseError, type ParseOptions, parse } from "jsonc-parser";
 import type * as Yaml from "yaml";
-import { jsonCause } from "../../policies/index.js";
+import { jsonCause, refuseDeepJson } from "../../policies/index.js";
 
 const require = createRequire(import.meta.url);
 const deepest = 200;
@@ -12,18 +12,11 @@ export const jsonFile = /\.jsonc?$/i;
 /** From Yarn 2 on. Yarn 1 has a format of its own. */
 export const isYamlYarnLock = (text: string): boolean => text.includes("\n__metadata:");
 
-/** The parser recurses, so this comes first: a named limit says more than a stack overflow does. */
-export function refuseDeepJson(text: string): void {
-  let depth = 0;
-  const enter = () => {
-    if (++depth > deepest) throw new Error(`the JSON is nested more than ${deepest} deep`);
-  };
-  const leave = () => void depth--;
-  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
-}
+export const checkJsonDepth = (text: string): void =>
+  refuseDeepJson(text, deepest, (_, cause) => new Error(`the JSON is ${cause}`));
 
 export function jsonErrors(text: string, options: ParseOptions): { offset: number; cause: string }[] {
-  refuseDeepJson(text);
+  checkJsonDepth(text);
   const errors: ParseError[] = [];
   parse(text, errors, options);
   return errors.map((error) => ({ offset: error.offset, cause: jsonCause(error) }));

@@ -1,4 +1,4 @@
-import type { Rule } from "../../policies/index.js";
+import { type Rule, registryEntrySchema } from "../../policies/index.js";
 
 export const describeRule = (rule: Rule): string =>
   [
@@ -9,6 +9,4 @@ export const describeRule = (rule: Rule): string =>
   ].join("\n");
 
 /** Without what only its check needs, such as a pattern. */
-export function registryEntry({ id, title, category, severity, certainty, rationale, remedy, cwe }: Rule): Rule {
-  return { id, title, category, severity, certainty, rationale, remedy, cwe };
-}
+export const registryEntry = (rule: Rule): Rule => registryEntrySchema.parse(rule);

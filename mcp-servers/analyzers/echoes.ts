@@ -5,6 +5,7 @@ import { hasWord } from "../symbols/index.js";
 import { linters } from "./lint/linters.js";
 import { lintRules } from "./lint/rules.js";
 import { buildRule } from "./outside/build/rule.js";
+import { syntaxCodes } from "./outside/programs.js";
 import { isLead, severityOf } from "./results.js";
 import type { Hit } from "./types.js";
 
@@ -13,7 +14,7 @@ const otherNames: Record<string, RegExp> = {
   "unused-import": /^F401$|unused-?(imports?|vars)/i,
   "unused-variable": /unused-?(vars|variable|local)/i,
   "missing-import": /^F821$|no-undef$/,
-  "syntax-error": /^E999$|syntax/i,
+  "syntax-error": new RegExp(`^${syntaxCodes.flake8}$|syntax`, "i"),
   "python/request-without-timeout": /^S113$/,
   "python/shell-concatenation": /^S60[25]$/,
   "python/blocking-in-async": /^ASYNC2/,

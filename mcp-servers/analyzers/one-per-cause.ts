@@ -1,4 +1,4 @@
-import { deviationFor, type Finding } from "../../policies/index.js";
+import { byPlace, deviationFor, type Finding } from "../../policies/index.js";
 import { groupBy, plural, someOf, uniqueBy } from "../../util/index.js";
 import { roleOf } from "../repo/index.js";
 import { placeKey } from "./build-finding.js";
@@ -11,9 +11,7 @@ const maxListed = 20;
 const mostUsesApart = 5;
 
 const inOrder = (a: Hit, b: Hit) =>
-  Number(roleOf(a.path) !== "source") - Number(roleOf(b.path) !== "source") ||
-  a.path.localeCompare(b.path) ||
-  a.fromLine - b.fromLine;
+  Number(roleOf(a.path) !== "source") - Number(roleOf(b.path) !== "source") || byPlace(a, b);
 
 const followsDeclaration = ({ rule, evidence }: Hit) =>
   [rules.brokenCall, rules.shiftedArguments, rules.typeError, rules.missingSymbol].includes(rule) && !!evidence;

@@ -1,7 +1,6 @@
-export interface Examples {
-  invalid: string[];
-  valid: string[];
-}
+import type { StructuralRule } from "./structural/rule-file.js";
+
+export type Examples = StructuralRule["examples"];
 
 /** One line for each example that a rule gets wrong. */
 export const wrongAmong = (

@@ -1,17 +1,16 @@
 import { z } from "zod";
-import { categories, certainties, type Finding, severities } from "../../policies/index.js";
+import { type Finding, registryEntrySchema } from "../../policies/index.js";
 import { InputError, once } from "../../util/index.js";
 import { defineTool, spanSchema, type Tool } from "../tool.js";
 import { knownRules, ruleNamed } from "./checks.js";
 import { describeRule, registryEntry } from "./describe-rule.js";
 import { runChecks } from "./ground.js";
 import { checkPatchTool } from "./patch/tool.js";
-import type { CheckContext, Grounding } from "./types.js";
-import { uncheckedSchema } from "./types.js";
+import { accountSchema, type CheckContext, type Grounding } from "./types.js";
 
 const maxListed = 60;
 
-const graded = { title: z.string(), category: z.enum(categories), severity: z.enum(severities) };
+const graded = registryEntrySchema.pick({ title: true, category: true, severity: true }).shape;
 const findingsSchema = z.array(
   z.looseObject({ ...spanSchema.shape, ...graded, why: z.string(), fix: z.string(), fingerprint: z.string() }),
 );
@@ -36,10 +35,7 @@ const findingsTool = (run: () => Run) =>
       findings: findingsSchema,
       leads: findingsSchema,
       preExisting: findingsSchema,
-      failures: z.array(z.string()),
-      notes: z.array(z.string()),
-      unchecked: z.array(uncheckedSchema).optional(),
-      build: z.looseObject({ status: z.string() }).optional(),
+      ...accountSchema.shape,
       inputError: z.string().optional(),
     }),
     async run({ path }) {
@@ -52,7 +48,6 @@ const findingsTool = (run: () => Run) =>
           findings: only(grounding.findings),
           leads: only(grounding.leads),
           preExisting: only(grounding.preExisting),
-          build: grounding.build && { ...grounding.build },
         };
         return { text: listing(data), data };
       } catch (error) {
@@ -83,16 +78,7 @@ const explainRuleTool = ({ policy }: CheckContext, run: () => Run) =>
     description: "The rationale and remedy of a rule.",
     offer: { sample: { id: "a rule" } },
     input: z.object({ id: z.string() }),
-    output: z.object({
-      rule: z.object({
-        id: z.string(),
-        ...graded,
-        certainty: z.enum(certainties),
-        rationale: z.string(),
-        remedy: z.string(),
-        cwe: z.int().optional(),
-      }),
-    }),
+    output: z.object({ rule: registryEntrySchema }),
     async run({ id }) {
       // The run's own texts come first: an imported or licensed text is fuller than our summary.
       const found = ruleNamed((await run()).rules, id) ?? ruleNamed(knownRules(policy), id);

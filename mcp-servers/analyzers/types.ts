@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Finding, OperatorConfig, Policy, Rule, Severity, Span } from "../../policies/index.js";
-import type { Change, Snapshot } from "../repo/index.js";
+import type { Change } from "../repo/index.js";
 import type { Symbols } from "../symbols/index.js";
+import type { Draft } from "./build-finding.js";
 
 export interface AnalyzerOptions {
   /** Build the change and collect compiler diagnostics. */
@@ -19,7 +20,9 @@ export interface CheckContext extends AnalyzerOptions {
 }
 
 /** One match of a rule. `ground` turns it into a finding: quotes, enclosing function and fingerprint are added there. */
-export interface Hit extends Span, Pick<Finding, "edits" | "checked" | "tool" | "helpUrl"> {
+export interface Hit
+  extends Span,
+    Pick<Draft, "commit" | "evidence" | "scope" | "edits" | "checked" | "tool" | "helpUrl"> {
   rule: Rule;
   /** Says what is wrong here, by name. The rule's title when absent. */
   title?: string;
@@ -28,27 +31,21 @@ export interface Hit extends Span, Pick<Finding, "edits" | "checked" | "tool" | 
   fix?: string;
   severity?: Severity;
   certainty?: Rule["certainty"];
-  /** Other lines that prove it. */
-  evidence?: Span[];
   /** A replacement for the line range, where code alone can be sure of one. */
   suggestion?: string;
-  /** Set when the proof is the rest of the file, which no evidence can quote: a name that is never used. */
-  scope?: "file";
   /** Those with the same title in one function, or all of the rule in one file, are one finding. */
   oncePer?: "function" | "file";
-  /** Set when the lines are those of an earlier commit of the range. */
-  commit?: Snapshot;
   /** `rule` when absent. */
-  source?: "rule" | "analyzer";
+  source?: Unchecked["source"];
 }
 
-export interface BuildResult {
-  status: "passed" | "code-error" | "environment-error" | "skipped";
-  detail?: string;
-}
+/** Gravest first. The verdict on several projects is the first of these that any has. */
+export const buildStatuses = ["code-error", "environment-error", "skipped", "passed"] as const;
+const buildSchema = z.object({ status: z.enum(buildStatuses), detail: z.string().optional() });
+export type BuildResult = z.output<typeof buildSchema>;
 
 /** Files that a check passed over without failing. That it reports nothing there proves nothing. */
-export const uncheckedSchema = z.object({
+const uncheckedSchema = z.object({
   paths: z.array(z.string()),
   source: z.enum(["rule", "analyzer"]),
   /** Set when only this rule did not run. */
@@ -58,17 +55,22 @@ export const uncheckedSchema = z.object({
 });
 export type Unchecked = z.output<typeof uncheckedSchema>;
 
-export interface CheckResult {
+/** What is said of the checks themselves, beside what they found. */
+export const accountSchema = z.object({
+  /** Work that should have been done and was not, such as a failed analyzer run. Each makes the review incomplete. */
+  failures: z.array(z.string()),
+  /** Things the reader should know that leave the review complete, such as a step skipped for want of a sandbox. */
+  notes: z.array(z.string()),
+  unchecked: z.array(uncheckedSchema).optional(),
+  build: buildSchema.optional(),
+});
+type Account = z.output<typeof accountSchema>;
+
+export interface CheckResult extends Partial<Account> {
   /** Only what the change introduced. */
   hits: Hit[];
   /** An outside tool's findings that the change did not introduce. */
   preExisting?: Hit[];
-  /** Work that should have been done and was not, such as a failed analyzer run. Each makes the review incomplete. */
-  failures?: string[];
-  /** Things the reader should know that leave the review complete, such as a step skipped for want of a sandbox. */
-  notes?: string[];
-  unchecked?: Unchecked[];
-  build?: BuildResult;
 }
 
 export interface Check {
@@ -79,13 +81,9 @@ export interface Check {
 }
 
 /** What programs can say about a change: the structured result of the `findings` tool. */
-export interface Grounding {
+export interface Grounding extends Account {
   findings: Finding[];
   /** Suspicions for the model to confirm. */
   leads: Finding[];
   preExisting: Finding[];
-  failures: string[];
-  notes: string[];
-  unchecked?: Unchecked[];
-  build?: BuildResult;
 }

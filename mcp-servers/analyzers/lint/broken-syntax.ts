@@ -29,6 +29,6 @@ export async function brokenSyntax(
   if (name && error.lines.every((each) => /^\s*import\b|^\s*[\w$ ]+,$/.test(lines[each - 1] ?? ""))) {
     return [{ ...place, rule: duplicateImports.rule, title: importedTwice(name, error.lines[0]) }];
   }
-  const cause = error.text.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
-  return file.role === "source" ? [{ ...place, ...faultAt(file.path, { line, cause }), rule: syntaxErrors.rule }] : [];
+  const fault = faultAt(file.path, { line, cause: error.text });
+  return file.role === "source" ? [{ ...place, ...fault, rule: syntaxErrors.rule }] : [];
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "@astral-sh/ruff-wasm-nodejs";
 import { scriptEndings, typedScript } from "../../symbols/index.js";
 import { unusedOnPurpose } from "../bindings/unused-on-purpose.js";
-import { toolNames } from "../outside/programs.js";
+import { syntaxCodes, toolNames } from "../outside/programs.js";
 import { askNode, type Ending, type Limits, runNode } from "./processes.js";
 
 /** What a linter says of one file. */
@@ -114,7 +114,7 @@ const ruff: Linter = {
   read: (output) =>
     JSON.parse(output).map(({ file, code, message, start_location }: Diagnostic & { file: string }) => ({
       file,
-      code: code && code !== "invalid-syntax" ? code : "syntax",
+      code: code && code !== syntaxCodes.ruff ? code : "syntax",
       text: message,
       lines: [start_location.row],
       column: start_location.column,

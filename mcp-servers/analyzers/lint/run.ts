@@ -10,6 +10,7 @@ export interface Input {
   text: string;
 }
 
+const settingsFile = "settings.json";
 const timeoutSeconds = 60;
 /** Keeps a command line short. */
 const filesPerRun = 1000;
@@ -45,7 +46,7 @@ export async function lint(linter: Linter, inputs: Input[], signal?: AbortSignal
   if (wanted.length) {
     await inScratchFolder(async (folder) => {
       const codes = lintRules(linter).flatMap((rule) => rule.codes);
-      await writeFile(join(folder, "settings.json"), JSON.stringify(linter.settings(unique(codes))));
+      await writeFile(join(folder, settingsFile), JSON.stringify(linter.settings(unique(codes))));
       for (const name of wanted) await writeFile(join(folder, name), texts.get(name) ?? "");
       for (const some of inBatches(wanted, filesPerRun)) await runOn(folder, some);
     });
@@ -55,7 +56,7 @@ export async function lint(linter: Linter, inputs: Input[], signal?: AbortSignal
 
 async function invoke(linter: Linter, folder: string, files: string[], signal?: AbortSignal) {
   const limits = { signal, timeout: timeoutSeconds * 1000 };
-  const { error, stdout, stderr } = await linter.run({ folder, settingsFile: "settings.json", files }, limits);
+  const { error, stdout, stderr } = await linter.run({ folder, settingsFile, files }, limits);
   signal?.throwIfAborted();
   if (error?.killed) throw new Error(`${linter.name} took over ${timeoutSeconds} s`);
   if (error?.signal || /^(RangeError|RuntimeError)/m.test(stderr)) throw new Crash();

@@ -11,6 +11,9 @@ export const lintable = {
 /** What findings call them, whether they come from a report or from our own run. */
 export const toolNames = { cppcheck: "Cppcheck", eslint: "ESLint", ruff: "Ruff", shellcheck: "ShellCheck" } as const;
 
+/** The codes with which they say that a file does not parse. ESLint has none, so that one is ours. */
+export const syntaxCodes = { ruff: "invalid-syntax", flake8: "E999", eslint: "syntax-error" } as const;
+
 /** Reports differ in how they capitalise a tool's name. */
 export const isTool = (tool: string | null | undefined, name: string): boolean =>
   tool?.toLowerCase() === name.toLowerCase();

@@ -6,16 +6,17 @@ import { InputError, messageOf, once, singleLine } from "../../../util/index.js"
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;
 
+const misra = "misra-c2012";
 const misraSeverity: Record<string, Severity> = { mandatory: "critical", required: "high", advisory: "low" };
 
-export const wantsMisra = ({ config }: Policy): boolean => config.standards.includes("misra-c2012");
+export const wantsMisra = ({ config }: Policy): boolean => config.standards.includes(misra);
 
 export const isMisraRule = (id: string): boolean => id.startsWith("misra-");
 
 /** Tools spell one MISRA rule in many ways; a deviation should cover them all. */
 export function canonicalRuleId(id: string): string {
   const [, kind, number] = /misra[\W_]*c[\W_]*2012[\W_]*(rule|dir[a-z]*)?[\W_]*(\d+[._]\d+)$/i.exec(id) ?? [];
-  return number ? `misra-c2012-${/^d/i.test(kind ?? "") ? "dir-" : ""}${number.replace("_", ".")}` : id;
+  return number ? `${misra}-${/^d/i.test(kind ?? "") ? "dir-" : ""}${number.replace("_", ".")}` : id;
 }
 
 /** Our own one-line summaries: the standard's text is licensed. */
@@ -28,7 +29,7 @@ export function misraRule(id: string, licensed?: RuleTexts): Rule | undefined {
   const [own, given] = [misraSummaries().get(id), licensed?.get(id)];
   const level = given?.level ?? own?.level;
   if (!level) return undefined;
-  const name = id.replace("misra-c2012-", "rule ").replace("rule dir-", "directive ");
+  const name = id.replace(`${misra}-`, "rule ").replace("rule dir-", "directive ");
   const demand = level === "mandatory" ? "which allows no deviation" : "or record a deviation";
   return {
     id,
@@ -71,7 +72,7 @@ function readMisraTexts(text: string): RuleTexts {
       const body = text.slice(index + all.length, headings[at + 1]?.index).trim();
       const paragraph = body.split(/\n\s*\n/)[0] ?? "";
       const entry = { text: singleLine(paragraph), level: level?.toLowerCase() };
-      return [canonicalRuleId(`misra-c2012-${kind}-${number}`), entry];
+      return [canonicalRuleId(`${misra}-${kind}-${number}`), entry];
     }),
   );
 }

@@ -1,10 +1,11 @@
 import type { Advice, Finding } from "../../../policies/index.js";
-import { countMatches } from "../../../util/index.js";
+import { countMatches, identifier } from "../../../util/index.js";
 import { suppression } from "../changed-code.js";
 import { withoutComments } from "../edits/syntax.js";
 import { Refusal, type Rewrite } from "../edits/types.js";
 
 const switchedOff = /# *if +0\b|\bif *\(? *(false|0) *[:){]/gi;
+const calledName = new RegExp(String.raw`${identifier.source}(?=!?\s*\()`, "gu");
 const keyword =
   /^(if|for|while|switch|catch|return|sizeof|elif|and|or|not|in|pass|null|nil|none|true|false|void|async|function|func|lambda)$/i;
 /** `foreach` counts in lower case only, since `forEach` and `ForEach` are calls. */
@@ -22,7 +23,7 @@ export const adviceIn = (words: string): Advice => ({
 function namesIn(lines: string[]) {
   const code = withoutComments(lines.join("\n"));
   const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !isKeyword(name));
-  return { calls: names(/[A-Za-z_$][\w$]*(?=!?\s*\()/g), words: new Set(names(/[A-Za-z_$][\w$]*/g)) };
+  return { calls: names(calledName), words: new Set(names(identifier)) };
 }
 
 /** Refuses an edit that would silence the analyzer and is still no fix. */

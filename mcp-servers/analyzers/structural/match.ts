@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { clip } from "../../../util/index.js";
+import { clip, singleLine } from "../../../util/index.js";
 import { languages, parse, rangeOf } from "../../symbols/index.js";
 import { marginOf } from "../edits/indent.js";
 import { wrongAmong } from "../rule-examples.js";
@@ -34,7 +34,7 @@ function expand(template: string, node: SgNode, shape = (code: string) => code):
 }
 
 export const titleOf = (rule: StructuralRule, node: SgNode): string =>
-  expand(rule.message, node, (code) => clip(code.replace(/\s+/g, " "), maxNameLength));
+  expand(rule.message, node, (code) => clip(singleLine(code), maxNameLength));
 
 /** The lines of the match, with the rule's `fix` in its place. */
 export function suggestionOf(rule: StructuralRule, node: SgNode, lines: string[]): string | undefined {

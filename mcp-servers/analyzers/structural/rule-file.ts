@@ -1,10 +1,12 @@
 import type { NapiConfig } from "@ast-grep/napi";
 import { z } from "zod";
 import {
+  adviceSchema,
   categories,
   certainties,
   firstFault,
   oneOf,
+  oneOrMore,
   type Rule,
   type Severity,
   severities,
@@ -14,24 +16,16 @@ import { InputError, lineAt, messageOf, unique } from "../../../util/index.js";
 import { type Language, languageNames, languages } from "../../symbols/index.js";
 import { yamlLibrary } from "../data-formats.js";
 import { bundledPack } from "../packs.js";
-import type { Examples } from "../rule-examples.js";
 
-export interface StructuralRule extends Rule {
+type RuleData = z.output<typeof ruleSchema>;
+
+export interface StructuralRule
+  extends Rule,
+    Pick<RuleData, "fix" | "keywords" | "files" | "ignores" | "tests" | "style" | "examples"> {
   languages: Language[];
   matcher: NapiConfig;
   /** The title of one match, with `$NAME` for what the pattern captured. */
   message: string;
-  /** A replacement for the matched code, with `$NAME` as in `message`. */
-  fix?: string;
-  /** In lower case. Compiling a rule costs more than running it, so it runs only where a hunk holds one of these. */
-  keywords?: string[];
-  files?: string[];
-  ignores: string[];
-  /** Whether it looks at tests too. */
-  tests: boolean;
-  /** A matter of taste: silent where the surrounding code already does the same. */
-  style: boolean;
-  examples: Examples;
   /** The team's file that holds it; absent for our own. */
   file?: string;
 }
@@ -41,8 +35,6 @@ const maxFileLength = 1_000_000;
 /** ast-grep has names of its own for them. */
 const otherSeverities: Record<string, Severity> = { error: "high", warning: "medium", info: "low", hint: "low" };
 
-const oneOrMore = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 const mapping = z.record(z.string(), z.unknown(), "expected a mapping");
 
 const language = text.transform((name, { issues }) => {
@@ -68,19 +60,20 @@ const ruleSchema = z.strictObject({
   rationale: text.optional(),
   note: text.optional(),
   remedy: text.optional(),
-  advice: z
-    .strictObject({ drops: oneOrMore(text), deletes: z.boolean(), comments: z.boolean() })
-    .partial()
-    .optional(),
-  keywords: oneOrMore(z.string().min(1)).optional(),
+  advice: adviceSchema.optional(),
+  /** Compiling a rule costs more than running it, so it runs only where a hunk holds one of these. */
+  keywords: oneOrMore(z.string().toLowerCase().min(1)).optional(),
   rule: mapping,
   constraints: mapping.optional(),
   utils: mapping.optional(),
   transform: mapping.optional(),
+  /** A replacement for the matched code, with `$NAME` as in `message`. */
   fix: z.string().optional(),
   files: oneOrMore(text).optional(),
   ignores: oneOrMore(text).default([]),
+  /** Whether it looks at tests too. */
   tests: z.boolean().default(false),
+  /** A matter of taste: silent where the surrounding code already does the same. */
   style: z.boolean().default(false),
   examples: z.strictObject({ invalid: oneOrMore(text).default([]), valid: oneOrMore(text).default([]) }).prefault({}),
   url: text.optional(),
@@ -131,7 +124,7 @@ export function parseRuleFile(path: string, source: string): StructuralRule[] {
   });
 }
 
-function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): StructuralRule {
+function toRule(data: RuleData, languages: Language[]): StructuralRule {
   const { language, note, url, metadata, rule, constraints, utils, transform, ...same } = data;
   const { id, message, title = message ?? id, fix } = same;
   return {
@@ -143,6 +136,5 @@ function toRule(data: z.output<typeof ruleSchema>, languages: Language[]): Struc
     languages,
     matcher: { rule, constraints, utils, transform } as NapiConfig,
     message: message ?? title,
-    keywords: data.keywords?.map((word) => word.toLowerCase()),
   };
 }

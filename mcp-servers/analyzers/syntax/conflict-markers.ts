@@ -1,6 +1,9 @@
+import { holdsLine } from "../../../policies/index.js";
 import { isFixture, readLines } from "../../repo/index.js";
 import { isFence } from "../edits/repair.js";
 import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
+
+export const conflictMarker = /^(<{7}|>{7}) \S/m;
 
 export const conflictMarkers = ruleCheck(
   {
@@ -12,7 +15,7 @@ export const conflictMarkers = ruleCheck(
     remedy: "Choose what stays, and delete the markers.",
   },
   eachFile(["source", "test", "docs", "lock", "generated"], async (file, { change, symbols }) => {
-    const markers = [...freshLines(change, file)].filter(([, text]) => /^(<{7}|>{7}) \S/.test(text));
+    const markers = [...freshLines(change, file)].filter(([, text]) => conflictMarker.test(text));
     if (!markers.length || isFixture(file.path) || /\.(snap|patch|diff|rej)$/.test(file.path)) return [];
     const lines = await readLines(change.head, file.path);
     const source = await symbols.file(file.path);
@@ -20,8 +23,7 @@ export const conflictMarkers = ruleCheck(
     const isQuoted = (line: number) =>
       source
         ? !source.codeOfLines(line).trim() &&
-          (file.role === "test" ||
-            !source.comments.some(({ start, end }) => source.lineAt(start) <= line && line <= source.lineAt(end)))
+          (file.role === "test" || !source.comments.some((comment) => holdsLine(source.spanOf(comment), line)))
         : file.role === "docs" && lines.slice(0, line).filter(isFence).length % 2 === 1;
     return markers.flatMap(([line, text], index) => {
       const [before, after] = [markers[index - 1], markers[index + 1]];

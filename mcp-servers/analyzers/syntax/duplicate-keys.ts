@@ -4,7 +4,7 @@ import { groupBy, lineCounter, unpaired } from "../../../util/index.js";
 import { isMasked, splitLines } from "../../repo/index.js";
 import { lineOf, type Side, type SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
-import { jsonFile, refuseDeepJson, yamlDocuments, yamlFile, yamlLibrary } from "../data-formats.js";
+import { checkJsonDepth, jsonFile, yamlDocuments, yamlFile, yamlLibrary } from "../data-formats.js";
 import { eachFile, freshLines, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 import { isTemplate } from "./templates.js";
@@ -100,7 +100,7 @@ function yamlMappings(text: string): Mapping[] {
 }
 
 function jsonMappings(text: string): Mapping[] {
-  refuseDeepJson(text);
+  checkJsonDepth(text);
   const open: Mapping[] = [];
   const done: Mapping[] = [];
   let broken = false;

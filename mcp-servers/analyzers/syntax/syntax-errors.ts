@@ -9,6 +9,7 @@ import type { Remark } from "../rule-check.js";
 import { eachFile, ruleCheck } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
 import { codeFault, type Fault } from "./code-faults.js";
+import { conflictMarker } from "./conflict-markers.js";
 import { awaitsValues, isTemplate } from "./templates.js";
 
 export const syntaxErrors = ruleCheck(
@@ -30,9 +31,13 @@ export const syntaxErrors = ruleCheck(
   }),
 );
 
+/** A parser's message, to follow a colon. An acronym keeps its capital. */
+const asClause = (message: string) =>
+  message.replace(/^[A-Z](?![A-Z])/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
+
 export const faultAt = (path: string, { line, cause }: Fault): Remark => ({
   ...lineSpan(path, line),
-  title: `The file does not parse: ${cause}`,
+  title: `The file does not parse: ${asClause(cause)}`,
 });
 
 export const atLine = (text: string, found?: { offset: number; cause: string }): Fault | undefined =>
@@ -43,7 +48,7 @@ export function isExcused(path: string, text: string, line: number): boolean {
   const faulty = splitLines(text)[line - 1] ?? "";
   const isSpecimen = /(^|[/_.-])(invalid|malformed|broken|corrupt(ed)?)[/_.-]/i.test(path);
   const isStandIn = isMasked(faulty) || text.startsWith("version https://git-lfs");
-  return isSpecimen || isStandIn || /^<{7} /m.test(text) || isTemplate(path, text) || awaitsValues(text, faulty);
+  return isSpecimen || isStandIn || conflictMarker.test(text) || isTemplate(path, text) || awaitsValues(text, faulty);
 }
 
 async function faultIn(file: ChangedFile, side: Side, { change, symbols }: CheckContext): Promise<Fault | undefined> {
@@ -76,7 +81,7 @@ export function yamlFault(text: string) {
   if (quote ? closesQuote(rest, quote) : bracket && closesBracket(rest)) return undefined;
   // A tag or an alias can be one that the reader, or a file that includes this one, supplies.
   if (/TAG|ALIAS/.test(error.code)) return undefined;
-  return { offset: error.pos[0], cause: error.message.replace(/^./, (letter) => letter.toLowerCase()) };
+  return { offset: error.pos[0], cause: error.message };
 }
 
 /** Whether the next such quote ends a value, and does not begin another. */

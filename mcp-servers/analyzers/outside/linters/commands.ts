@@ -11,6 +11,8 @@ import { runOnCopy } from "../run-on-copy.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { reportFrom } from "./read-outcome.js";
 
+const filesMark = "{files}";
+
 /** The operator's own analyzers. They may load code from the repository, so they run in the sandbox or not at all. */
 export async function runCommands(context: CheckContext): Promise<CheckResult> {
   const { change, operator, signal } = context;
@@ -30,7 +32,7 @@ export async function runCommands(context: CheckContext): Promise<CheckResult> {
 
     const analyze = async (snapshot: Snapshot, paths: string[]) => {
       const job = {
-        command: command.flatMap((word) => (word === "{files}" ? operands(paths) : word)),
+        command: command.flatMap((word) => (word === filesMark ? operands(paths) : word)),
         programs: [command[0] ?? "", "node", "python3", "java"],
       };
       return placeReport(reportFrom(await runOnCopy(snapshot, job, sandbox, context)), snapshot, { root: workFolder });
@@ -39,7 +41,7 @@ export async function runCommands(context: CheckContext): Promise<CheckResult> {
       const newPaths = files.map(({ path }) => path);
       const head = await analyze(change.head, newPaths);
       const oldPaths = files.filter(({ status }) => status !== "added").map(({ oldPath }) => oldPath);
-      const needsBase = head.placed.length > 0 && (oldPaths.length > 0 || !command.includes("{files}"));
+      const needsBase = head.placed.length > 0 && (oldPaths.length > 0 || !command.includes(filesMark));
       const base = needsBase ? await analyze(change.base, oldPaths).catch(() => undefined) : { placed: [] };
       signal?.throwIfAborted();
       if (!base) result.notes.push(`${name} failed on the base, so all its findings count as new.`);

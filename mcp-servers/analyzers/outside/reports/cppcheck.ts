@@ -7,6 +7,8 @@ import { children } from "./xml.js";
 /** With these cppcheck says that it gave up on a file. */
 const gaveUp =
   /^(syntaxError|unknownMacro|preprocessorErrorDirective|noValidConfiguration|cppcheck(Error|Limit)|internal\w*Error)$/;
+/** With this its MISRA addon speaks of its own run. */
+const misraSetup = "misra-config";
 const categories: Record<string, Category> = { performance: "performance", style: "maintainability" };
 
 /** Bytes that are not printable ASCII come in octal. */
@@ -28,7 +30,7 @@ export function readCppcheck(results: XmlElement): Report {
     const { id = "cppcheck", severity = "", msg, verbose, cwe, file0 } = error.attributes;
     // Version 1 has the place on the error itself.
     const [first = error.attributes, ...others] = children(error, "location").map((each) => each.attributes);
-    const isAboutTheRun = severity === "information" || severity === "debug" || id === "misra-config";
+    const isAboutTheRun = severity === "information" || severity === "debug" || id === misraSetup;
     if (gaveUp.test(id)) report.failures.push({ cause: unescaped(msg), path: file0 || first.file || undefined });
     else if (!isAboutTheRun) {
       report.diagnostics.push({
@@ -54,7 +56,7 @@ export function readCppcheck(results: XmlElement): Report {
  */
 export function mendCppcheckSarif(report: Report): Report {
   const { diagnostics, failures } = unreadAsFailures(report, ({ ruleId }) => gaveUp.test(ruleId));
-  const isFault = ({ ruleId, severity }: Diagnostic) => ruleId !== "misra-config" && severity !== "low";
+  const isFault = ({ ruleId, severity }: Diagnostic) => ruleId !== misraSetup && severity !== "low";
   const mended = diagnostics.filter(isFault).map(({ category, related = [], ...each }): Diagnostic => {
     const trace = [...stepAt(each.path, each.fromLine), ...related].reverse();
     const severity = category === "security" || each.severity === "medium" ? oneLower(each.severity) : each.severity;

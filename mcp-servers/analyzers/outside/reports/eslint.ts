@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { toolNames } from "../programs.js";
+import { syntaxCodes, toolNames } from "../programs.js";
 import { type Diagnostic, lastLine, optional, positive, type Report } from "./types.js";
 
 const message = z.object({
@@ -35,7 +35,7 @@ export function readEslint(json: unknown): Report {
   ): Diagnostic[] => {
     // Without a rule or a line, it says that the file was ignored.
     if (!each.ruleId && !each.line && !each.fatal) return [];
-    const ruleId = each.ruleId ?? (each.fatal ? "syntax-error" : "eslint-directive");
+    const ruleId = each.ruleId ?? (each.fatal ? syntaxCodes.eslint : "eslint-directive");
     const docs = metadata?.rulesMeta[ruleId]?.docs;
     const fromLine = positive(each.line);
     const edits = each.fix ? [{ start: each.fix.range[0], end: each.fix.range[1], text: each.fix.text }] : undefined;

@@ -1,5 +1,5 @@
 import type { Span } from "../../../../policies/index.js";
-import { lineAt, memoize, type Splice, splicedApart } from "../../../../util/index.js";
+import { lineAt, memoize, type Splice, sharedEnds, splicedApart } from "../../../../util/index.js";
 import { type Change, splitLines } from "../../../repo/index.js";
 import { applyEdits, refuseUnsafe } from "../../edits/apply.js";
 import { checkSyntax } from "../../edits/syntax.js";
@@ -58,10 +58,8 @@ function rewriteOf(span: Span, edits: Splice[], text: string): Rewrite {
   const edited = splicedApart(text, edits);
   if (edited === undefined) throw new Refusal("it is for another version of the file");
   const [old, now] = [splitLines(text), splitLines(edited)];
-  let [above, below] = [0, 0];
-  while (above < span.fromLine - 1 && old[above] === now[above]) above++;
-  while (below < Math.min(old.length - span.toLine, now.length - above) && old.at(-1 - below) === now.at(-1 - below))
-    below++;
+  let above = sharedEnds(old.slice(0, span.fromLine - 1), now).start;
+  const below = sharedEnds(old.slice(span.toLine).reverse(), now.slice(above).reverse()).start;
   // One empty line, as text, would read as no line at all.
   if (now.length - above - below === 1 && !now[above] && above) above--;
   const [original, patched] = [old.slice(above, old.length - below), now.slice(above, now.length - below)];

@@ -1,4 +1,4 @@
-import { isTool, toolNames } from "../programs.js";
+import { isTool, syntaxCodes, toolNames } from "../programs.js";
 import type { Diagnostic } from "./types.js";
 
 type Grade = Pick<Diagnostic, "severity" | "category">;
@@ -6,8 +6,8 @@ type Grade = Pick<Diagnostic, "severity" | "category">;
 const taste: Grade = { severity: "low", category: "maintainability" };
 const crash: Grade = { severity: "high", category: "defect" };
 
-const ruffUnparsed = /^(E999|invalid-syntax)$/;
-const eslintUnparsed = /^syntax-error$/;
+const ruffUnparsed = new RegExp(`^(${syntaxCodes.flake8}|${syntaxCodes.ruff})$`);
+const eslintUnparsed = new RegExp(`^${syntaxCodes.eslint}$`);
 
 /** With these, ESLint, Ruff and Flake8 say that their other rules did not run on the file. */
 export const isUnparsed = ({ ruleId }: Diagnostic): boolean => ruffUnparsed.test(ruleId) || eslintUnparsed.test(ruleId);

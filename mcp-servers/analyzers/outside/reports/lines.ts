@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { toolNames } from "../programs.js";
+import { syntaxCodes, toolNames } from "../programs.js";
 import { type Diagnostic, positive, type Report, severityOf, stepAt } from "./types.js";
 
 /** A time of day has the same shape, so a path does not end in a number that stands alone. */
@@ -9,7 +9,7 @@ const located =
 const placeBelow = /^(.+)\r?\n *--> (.+:\d+:\d+)$/gm;
 const level = /^(?:fatal )?(error|warning|note|help|info|style|hint)(?:\[(\w+)\])?:\s*/i;
 /** Where tools put the rule: `E501 text`, `text [Error/no-undef]`, `text [arg-type]` or `text (errcheck)`. */
-const leadingId = /^([A-Z]{1,5}\d{3,4}|invalid-syntax):? (?:\[\*\] )?/;
+const leadingId = new RegExp(String.raw`^([A-Z]{1,5}\d{3,4}|${syntaxCodes.ruff}):? (?:\[\*\] )?`);
 const trailingId = /\s+(?:\[(?:(Error|Warning)\/)?([\w@/.,=-]+)\]|\(([A-Za-z][\w-]+)\))$/;
 const cleanRun = /^(All checks passed!|Success: no issues found.*|0 issues\.)$/m;
 const crash =

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { toolNames } from "../programs.js";
+import { syntaxCodes, toolNames } from "../programs.js";
 import { lastLine, type Report } from "./types.js";
 
 const position = z
@@ -27,7 +27,7 @@ export function readRuff(json: unknown): Report {
     return {
       ...{
         tool: toolNames.ruff,
-        ruleId: code ?? "invalid-syntax",
+        ruleId: code ?? syntaxCodes.ruff,
         message,
         severity: "medium" as const,
         path: filename,
