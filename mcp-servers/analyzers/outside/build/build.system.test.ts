@@ -39,6 +39,13 @@ describe.runIf(sandboxed("make", "cc"))("a build with make", () => {
     expect(await build(base, { "src/own.h": null })).toMatchObject({ status: "code-error", errors: ["src/main.c:1"] });
   });
 
+  it("passes over a complaint that a passing base makes too, and no other", async () => {
+    const Makefile = c.Makefile.replace("\t", "\tno-such-tool --version || true\n\t");
+    const head = { "src/main.c": broken };
+    expect(await build({ ...c, Makefile }, head)).toMatchObject({ status: "code-error", errors: ["src/main.c:2"] });
+    expect(await build(c, { ...head, Makefile })).toMatchObject({ status: "environment-error", errors: [] });
+  });
+
   it("does not let a failure without a line pass", async () => {
     const result = await build(c, { "src/main.c": "int gone(void);\nint main(void) { return gone(); }\n" });
     expect(result).toMatchObject({ status: "skipped", failures: [expect.stringContaining("gone")] });
@@ -120,6 +127,14 @@ describe.for([
   [
     "node",
     { "tsconfig.json": '{ "files": [], "references": [{ "path": "./app.json" }] }', "app.json": "{}" },
+    "a.ts",
+    "export {};\n",
+    "export let a: string = 1;\n",
+    1,
+  ],
+  [
+    "node",
+    { "tsconfig.json": '{ "files": [\n], "references": [{ "path": "./app.json" }] }', "app.json": "{}" },
     "a.ts",
     "export {};\n",
     "export let a: string = 1;\n",

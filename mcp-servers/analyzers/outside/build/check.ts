@@ -5,7 +5,7 @@ import { probeSandbox } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
 import { workFolder } from "../../../sandbox/run.js";
 import { combined } from "../../results.js";
-import type { BuildResult, CheckContext, CheckResult } from "../../types.js";
+import { type BuildResult, buildStatuses, type CheckContext, type CheckResult } from "../../types.js";
 import { compareWithBase } from "../introduced.js";
 import { type Placed, placeReport } from "../reports/place.js";
 import { runOnCopy } from "../run-on-copy.js";
@@ -23,8 +23,8 @@ const verdict = (status: BuildResult["status"], detail: string): CheckResult => 
   build: { status, detail: toolText(detail) },
 });
 
-/** The verdict on several projects is the first of these that any has. */
-const gravestFirst: BuildResult["status"][] = ["code-error", "environment-error", "skipped", "passed"];
+/** Line numbers and times differ between two builds. */
+const withoutNumbers = (line: string) => line.replace(/\d+/g, "");
 
 export async function checkBuild(context: CheckContext): Promise<CheckResult> {
   const { change, policy } = context;
@@ -48,7 +48,7 @@ export async function checkBuild(context: CheckContext): Promise<CheckResult> {
     const names = project.folder && detail && status !== "code-error";
     results.push(names ? { ...result, ...verdict(status, `in ${project.folder}: ${detail}`) } : result);
   }
-  const rank = ({ build }: CheckResult) => gravestFirst.indexOf(build?.status ?? "skipped");
+  const rank = ({ build }: CheckResult) => buildStatuses.indexOf(build?.status ?? "skipped");
   return { ...combined(results), build: results.toSorted((a, b) => rank(a) - rank(b))[0]?.build };
 }
 
@@ -100,9 +100,15 @@ async function buildProject(project: Job, files: string[], context: CheckContext
   const head = await build(change.head);
   if (head.stopped) return verdict("environment-error", `the build ${head.stopped}`);
   if (head.exitCode === 0) return { hits: [], build: { status: "passed" } };
-  if (head.trouble) return verdict("environment-error", head.trouble);
+  // What the compiler itself lacks is never harmless, so it needs no build of the base.
+  const fatal = head.troubles.find((line) => head.errors.some(({ diagnostic }) => line.includes(diagnostic.message)));
+  if (fatal) return verdict("environment-error", fatal);
 
   const base = await build(change.base);
+  // A complaint that a passing build makes too, as about an optional tool, is not why this one failed.
+  const harmless = new Set(base.exitCode === 0 ? base.troubles.map(withoutNumbers) : []);
+  const trouble = head.troubles.find((line) => !harmless.has(withoutNumbers(line)));
+  if (trouble) return verdict("environment-error", trouble);
   if (base.stopped) return verdict("environment-error", `the build failed, and that of the base ${base.stopped}`);
   const likeness = ({ diagnostic }: Placed) => [diagnostic.message];
   const { introduced } = compareWithBase(head.errors, base.errors, change, likeness);

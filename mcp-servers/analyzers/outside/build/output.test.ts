@@ -9,7 +9,7 @@ it.each([
   "A.java:3: error: incompatible types: OutOfMemoryError cannot be converted to int\n",
   '  File "./a.py", line 3\n    print("connection refused"\n         ^\nSyntaxError: \'(\' was never closed\n',
 ])("blames the machine for no word of the code: %j", (output) => {
-  expect(readBuildOutput(output, () => true)).toMatchObject({ errors: [{ fromLine: 3 }], trouble: undefined });
+  expect(readBuildOutput(output, () => true)).toMatchObject({ errors: [{ fromLine: 3 }], troubles: [] });
 });
 
 it.each([
@@ -18,4 +18,4 @@ it.each([
   "  Could NOT find ZLIB (missing: ZLIB_LIBRARY)",
   "a.ts(1,1): error TS2867: Cannot find name 'Bun'. Do you need to install type definitions for Bun?",
   "a.ts(1,1): error TS2868: Cannot find name 'Bun'. Do you need to install type definitions for Bun?",
-])("blames it for %s", (line) => expect(readBuildOutput(line, () => true).trouble).toBe(line));
+])("blames it for %s", (line) => expect(readBuildOutput(line, () => true).troubles).toEqual([line]));

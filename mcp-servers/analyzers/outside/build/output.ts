@@ -42,8 +42,8 @@ const missingFile =
 
 interface BuildOutput {
   errors: Diagnostic[];
-  /** The first line that blames the network, a dependency or the machine. */
-  trouble?: string;
+  /** The lines that blame the network, a dependency or the machine. */
+  troubles: string[];
   /** The line that best says why it failed. */
   cause: string;
 }
@@ -71,7 +71,7 @@ export function readBuildOutput(output: string, isOwnFile: (name: string) => boo
       path,
       fromLine: Number(line),
     })),
-    trouble: lines.slice(configured + 1).find(isTrouble),
+    troubles: lines.slice(configured + 1).filter(isTrouble),
     cause: lines.find((line) => /error|undefined|fail/i.test(line)) ?? lines.findLast((line) => line.trim()) ?? "",
   };
 }

@@ -71,10 +71,10 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     compiles: typedScript,
     nested: "apart",
     programs: ["tsc", "node"],
-    // A config that only refers to others, as Vite's does, checks nothing without `--build`, which refuses most flags.
+    // The projects to which a config refers are checked only with `--build`, which refuses most flags.
     script:
       `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; ` +
-      `[ $# = 0 ] && grep -q '"files": *\\[ *]' tsconfig.json && mode=--build; ` +
+      `[ $# = 0 ] && grep -q '"references"' tsconfig.json && mode=--build; ` +
       `tsc \${mode:---noEmit} --pretty false "$@"`,
     env: (cache) => ({ PACKAGES: cache("node_modules") }),
   },
