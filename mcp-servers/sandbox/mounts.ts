@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { isWithin } from "../../util/index.js";
+import { endsInPath, isWithin } from "../../util/index.js";
 import { findProgram } from "./programs.js";
 
 /** `/etc` also holds credentials, so only what programs need in order to start is shown. */
@@ -18,12 +18,26 @@ export function systemMounts(): string[] {
     );
 }
 
-/** The operator may mount a cache itself, or the folder above it. One that is named after a project's folder wins. */
-export function mountedCache(mounts: string[], ending: string, folders: string[] = []): string | undefined {
-  const caches = mounts.flatMap((mount) => [resolve(mount), resolve(mount, ending.split("/")[1] ?? ".")]);
-  const endings = [...folders, "."].map((folder) => join("/", folder, ending));
-  return endings.flatMap((end) => caches.filter((cache) => cache.endsWith(end)))[0];
+/**
+ * The mounted caches that serve some folders of a repository: those that are named after one, in the folders' order,
+ * and then another for the top. The operator may mount a cache itself, or the folder above it.
+ */
+export function mountedCaches(mounts: string[], ending: string, folders: string[]) {
+  const caches = mounts
+    .flatMap((mount) => [resolve(mount), resolve(mount, ending.split("/")[1] ?? ".")])
+    .filter((cache) => endsInPath(cache, ending));
+  const named = folders.flatMap((parent) => {
+    const folder = `${parent}/${ending}`;
+    const real = caches.find((cache) => endsInPath(cache, folder));
+    return real ? { folder, real } : [];
+  });
+  const top = caches.find((cache) => !named.some(({ real }) => real === cache)) ?? caches[0];
+  return top ? [...named, { folder: ending, real: top }] : [];
 }
+
+/** For a tool that reads only one. */
+export const mountedCache = (mounts: string[], ending: string, folders: string[] = []): string | undefined =>
+  mountedCaches(mounts, ending, folders)[0]?.real;
 
 interface Toolchain {
   mounts: string[];
@@ -50,7 +64,7 @@ export async function toolchainOf(programs: string[]): Promise<Toolchain> {
   return toolchain;
 }
 
-const isSystem = (path: string) => /^\/(usr|s?bin)\//.test(path);
+const isSystem = (path: string) => system.some((folder) => isWithin(path, folder));
 
 function installationOf(program: string): string[] {
   const folder = dirname(program);

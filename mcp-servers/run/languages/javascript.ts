@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
-import { endsInPath, foldersAbove, memoize, unique } from "../../../util/index.js";
-import { mountedCache } from "../../sandbox/mounts.js";
+import { foldersAbove, memoize, unique } from "../../../util/index.js";
+import { mountedCaches } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
 import {
   type Declaration,
@@ -20,18 +20,12 @@ import { nodeOf } from "../nodes.js";
 import { isFunction, withProbes } from "./probes.js";
 import type { Callable, Calling, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
-/** Nearest first. A mount that is named after a project's folder serves that folder, and another one the top. */
+const packages = "node_modules";
+
+/** Nearest first. */
 function packageFolders(paths: string[], project: Project) {
-  const own = project.installed(["node_modules"], paths);
-  const mounts = project.mounts.flatMap((mount) => mountedCache([mount], "node_modules") ?? []);
-  if (own.length || !mounts[0]) return own;
-  const named = unique(paths.flatMap(foldersAbove)).flatMap((parent) => {
-    const folder = `${parent}/node_modules`;
-    const real = mounts.find((mount) => endsInPath(mount, folder));
-    return real ? { folder, real } : [];
-  });
-  const top = mounts.find((mount) => !named.some(({ real }) => real === mount)) ?? mounts[0];
-  return [...named, { folder: "node_modules", real: top }];
+  const own = project.installed([packages], paths);
+  return own.length ? own : mountedCaches(project.mounts, packages, unique(paths.flatMap(foldersAbove)));
 }
 
 async function install(paths: string[], project: Project): Promise<Installation | undefined> {
