@@ -50,10 +50,13 @@ export function onlyEndingIn(paths: string[], tail: string): string | undefined 
   return other ? undefined : only;
 }
 
+/** For a pattern: a whole id, by SHA-256 or SHA-1. */
+export const commitIdPattern = "(?:[0-9a-f]{64}|[0-9a-f]{40})";
+
 const beforeCommitId = "^(?:commit|From) ";
 
 /** The first line of a commit in the output of `git log` or `git format-patch`. */
-export const commitStart = new RegExp(`${beforeCommitId}[0-9a-f]{40,64}\\b`);
+export const commitStart = new RegExp(`${beforeCommitId}${commitIdPattern}\\b`);
 
 /** The id that a text starts with. It may be abbreviated, which is too little to find a commit's start by. */
 export const commitIdOf = (text: string): string | undefined => new RegExp(`${beforeCommitId}(\\w+)`).exec(text)?.[1];

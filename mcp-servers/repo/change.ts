@@ -1,6 +1,6 @@
 import { flatMapAsync, InputError, unique } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
-import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
+import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs, workingTree } from "./differences.js";
 import { removedSecrets } from "./history.js";
 import { type Intent, intentOf } from "./intent.js";
 import { linesOf } from "./lines.js";
@@ -12,10 +12,13 @@ import { snapshotOf } from "./snapshot.js";
 import { editedTree, textEntry } from "./tree.js";
 import type { Change, ChangeSource, Snapshot } from "./types.js";
 
+const workingTreeId = "working-tree";
+
+const namesRange = ({ base, head }: ChangeSource) => (base ?? head) !== undefined;
+
 export async function openChange(source: ChangeSource): Promise<Change> {
-  const { repo = ".", base, head, commit, diff, staged, uncommitted, paths } = source;
-  const isRange = base !== undefined || head !== undefined;
-  if ([isRange, commit !== undefined, staged, diff !== undefined].filter(Boolean).length > 1) {
+  const { repo = ".", head, commit, diff, staged, uncommitted, paths } = source;
+  if ([namesRange(source), commit !== undefined, staged, diff !== undefined].filter(Boolean).length > 1) {
     throw new InputError("choose one of a range (--base, --head), a commit, --staged and --diff");
   }
   if (uncommitted && (staged || (head ?? commit ?? diff) !== undefined)) {
@@ -36,7 +39,7 @@ async function gitChange(repository: Repository, source: ChangeSource): Promise<
   const { root } = repository.layout;
   if ((staged || uncommitted) && !root) throw new InputError("a bare repository has no staged or uncommitted work");
   const checkedOut = root && (await repository.commitOf("HEAD"));
-  const isNamed = (source.base ?? source.head ?? source.commit) !== undefined;
+  const isNamed = namesRange(source) || source.commit !== undefined;
   const takesWork = Boolean(root && (uncommitted || !isNamed));
   const reading = takesWork ? (staged ? stagedPairs : uncommittedPairs)(repository, checkedOut) : Promise.resolve([]);
   const [work, range] = await Promise.all([reading, rangeFor(repository, source, checkedOut, reading)]);
@@ -48,24 +51,25 @@ async function gitChange(repository: Repository, source: ChangeSource): Promise<
     source.title === undefined || source.description === undefined ? messagesOf(repository, range) : [],
   ]);
   const pairs = await followedBy(committed, work);
+  const isCheckedOut = Boolean(root) && range.head === checkedOut;
   const [files, scope] = await Promise.all([
     compare(pairs, attributes),
-    scopeOf(repository, { source, range, commits, work, takesWork, pairs }),
+    scopeOf(repository, { source, range, commits, work, takesWork, isCheckedOut, pairs }),
   ]);
   const tree = repository.tree(range.head);
   // Undoing the change in head's list of files is quicker than having git list them all again.
   const undone = editedTree(tree, new Map(committed.map(({ path, before }) => [path, before ?? null])));
-  const base = snapshotOf(range.mergeBase ?? "empty", undone);
-  const headId = staged ? "index" : work.length ? "working-tree" : (range.head ?? "empty");
+  const base = snapshotOf(range.mergeBase, undone);
+  const headId = staged ? "index" : work.length ? workingTreeId : range.head;
   return {
     ...intentOf(messages, source),
     ...within(repository),
     scope,
     fromCommits: source.title === undefined && source.description === undefined,
-    isCheckedOut: Boolean(root) && range.head === checkedOut,
+    isCheckedOut,
     base,
     head: snapshotOf(headId, editedTree(tree, editsOf(work))),
-    policyFiles: range.tip === range.mergeBase ? base : snapshotOf(range.tip ?? "empty", repository.tree(range.tip)),
+    policyFiles: range.tip === range.mergeBase ? base : snapshotOf(range.tip, repository.tree(range.tip)),
     files,
     removedSecrets: async () => (commits ? removedSecrets(repository, range, pairs) : []),
   };
@@ -78,7 +82,7 @@ async function rangeFor(
   work: Promise<Pair[]>,
 ) {
   if (source.commit !== undefined) return resolveCommit(repository, source.commit);
-  if ((source.base ?? source.head) !== undefined || !repository.layout.root) return resolveRange(repository, source);
+  if (namesRange(source) || !repository.layout.root) return resolveRange(repository, source);
   const noCommits: Range = { tip: checkedOut, mergeBase: checkedOut, head: checkedOut, baseName: "HEAD" };
   if (source.staged || source.uncommitted || !checkedOut) return noCommits;
   return resolveRange(repository, source).catch(async (error): Promise<Range> => {
@@ -92,9 +96,9 @@ export async function openSnapshotChange(repo = "."): Promise<Change> {
   const repository = await openRepository(repo);
   return closingOnError(repository, async () => {
     const commit = await repository.commitOf("HEAD");
-    const { root } = repository.layout;
-    const edits = editsOf(root ? await uncommittedPairs(repository, commit) : []);
-    const head = snapshotOf(root ? "working-tree" : (commit ?? "empty"), editedTree(repository.tree(commit), edits));
+    const head = repository.layout.root
+      ? snapshotOf(workingTreeId, await workingTree(repository, commit))
+      : snapshotOf(commit, repository.tree(commit));
     return { ...intentOf([]), ...within(repository), base: head, head, policyFiles: head, files: [] };
   });
 }

@@ -1,4 +1,4 @@
-import { mapInBatches } from "../../util/index.js";
+import { commitIdPattern, mapInBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
 import { rawListing } from "./git.js";
 import type { Repository } from "./repository.js";
@@ -49,13 +49,15 @@ export async function removedSecrets(repository: Repository, range: Range, pairs
   return past;
 }
 
+const idOrRow = new RegExp(String.raw`(${commitIdPattern})\0|:+([^\0]*)\0([^\0]*)\0`, "g");
+
 /** Every version of a file that the range's commits wrote, oldest first. A merge writes what none of its parents has. */
 async function versionsIn(repository: Repository, range: Range): Promise<Version[]> {
   const raw = [...rawListing, "-c", "--root"];
   const output = await repository.git("log", ...raw, "--no-notes", "--reverse", "--format=%H", ...commitsIn(range));
   const versions: Version[] = [];
   let commit = "";
-  for (const [, id, row, path = ""] of output.matchAll(/([\da-f]{40,64})\0|:+([^\0]*)\0([^\0]*)\0/g)) {
+  for (const [, id, row, path = ""] of output.matchAll(idOrRow)) {
     commit = id ?? commit;
     if (!row) continue;
     // Each parent's mode and the commit's own, then their blobs, then the kind of change.

@@ -4,6 +4,7 @@ import { causeOf, fieldsOf, type GitOptions, git, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import { anyOf } from "./matcher.js";
 import { ObjectReader } from "./objects.js";
+import { attributesFile } from "./roles.js";
 import { decode, printable } from "./text.js";
 import { type Entry, emptyTree, isSafePath, type Tree } from "./tree.js";
 import type { Query } from "./types.js";
@@ -74,7 +75,7 @@ export class Repository {
 
   /** The top `.gitattributes` of a commit. */
   async attributes(commit: string | undefined): Promise<string> {
-    const object = commit && (await this.#objects.read(`${commit}:.gitattributes`, limits.fileBytes));
+    const object = commit && (await this.#objects.read(`${commit}:${attributesFile}`, limits.fileBytes));
     return object ? decode(object.bytes) : "";
   }
 

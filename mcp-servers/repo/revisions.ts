@@ -1,4 +1,4 @@
-import { abbreviatedCommit, InputError } from "../../util/index.js";
+import { abbreviatedCommit, commitIdPattern, InputError } from "../../util/index.js";
 import { runGit } from "./git.js";
 import type { Repository } from "./repository.js";
 import { printable } from "./text.js";
@@ -17,11 +17,13 @@ export interface Range {
 
 const beforeFirstCommit = "an empty repository";
 
+export const onOrigin = (branch: string): string => `refs/remotes/origin/${branch}`;
+export const withoutOrigin = (name: string): string => name.replace(/^origin\//, "");
+/** What to fetch so that a branch can be compared with. */
+const refspec = (branch: string) => `${branch}:${onOrigin(branch)}`;
+
 const usualDefaults = ["main", "master", "trunk", "develop"];
-const defaultBranches = [
-  "refs/remotes/origin/HEAD",
-  ...usualDefaults.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
-];
+const defaultBranches = [onOrigin("HEAD"), ...usualDefaults.flatMap((name) => [onOrigin(name), `refs/heads/${name}`])];
 
 export async function resolveRange(repository: Repository, names: { base?: string; head?: string }): Promise<Range> {
   const [head, named] = await Promise.all([
@@ -53,7 +55,9 @@ export async function resolveCommit(repository: Repository, name: string): Promi
   return { tip, mergeBase: tip, head, baseName: tip ? shortName(tip) : beforeFirstCommit };
 }
 
-export const isCommitId = (name: string): boolean => /^([\da-f]{40}|[\da-f]{64})$/.test(name);
+const wholeCommitId = new RegExp(`^${commitIdPattern}$`);
+
+export const isCommitId = (name: string): boolean => wholeCommitId.test(name);
 
 export const shortName = (revision: string): string =>
   isCommitId(revision) ? abbreviatedCommit(revision) : revision.replace(/^refs\/(heads|remotes)\//, "");
@@ -66,7 +70,7 @@ const fetchCommand = (shallow: boolean) => `git fetch ${shallow ? "--unshallow "
 
 async function resolve(repository: Repository, name: string): Promise<string> {
   // A CI checkout has the base branch only as a remote branch.
-  const commit = (await repository.commitOf(name)) ?? (await repository.commitOf(`refs/remotes/origin/${name}`));
+  const commit = (await repository.commitOf(name)) ?? (await repository.commitOf(onOrigin(name)));
   if (commit) return commit;
   if (name === "HEAD") throw new InputError("the repository has no commits yet");
   throw new InputError(`unknown revision "${printable(name)}"${adviceFor(name, repository.layout.shallow)}`);
@@ -76,8 +80,7 @@ function adviceFor(name: string, shallow: boolean): string {
   if (name.includes("..")) return "; give the two ends of a range as --base and --head";
   const fetch = fetchCommand(shallow);
   if (!/^\w[\w./-]*$/.test(name)) return shallow ? `; this clone is shallow, so run: ${fetch}` : "";
-  const branch = name.replace(/^origin\//, "");
-  const what = isCommitId(name) ? name : `${branch}:refs/remotes/origin/${branch}`;
+  const what = isCommitId(name) ? name : refspec(withoutOrigin(name));
   return `; if it is on the remote, run: ${fetch} ${what}`;
 }
 
@@ -88,7 +91,7 @@ export async function defaultBranch(repository: Repository): Promise<{ tip: stri
     const tip = await repository.commitOf(name);
     if (tip) return { tip, name: (name.endsWith("HEAD") && (await branchOf(repository, name))) || name };
   }
-  const fetch = `${fetchCommand(repository.layout.shallow)} main:refs/remotes/origin/main`;
+  const fetch = `${fetchCommand(repository.layout.shallow)} ${refspec("main")}`;
   throw new InputError(`no default branch to compare with; name one with --base, or fetch it, as in: ${fetch}`);
 }
 

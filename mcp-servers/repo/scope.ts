@@ -17,10 +17,12 @@ interface Covered {
   /** The staged or uncommitted work that is part of the change. */
   work: Pair[];
   takesWork: boolean;
+  isCheckedOut: boolean;
   /** The whole change. */
   pairs: Pair[];
 }
 
+const maxNames = 3;
 const effectOf = "the effect of";
 
 /** Whether an entry of `leftOut` is code, and not the effect of edited settings. */
@@ -30,7 +32,8 @@ export const isCodeLeftOut = (entry: string): boolean => !entry.startsWith(effec
 export async function scopeOf(repository: Repository, covered: Covered): Promise<Scope> {
   const { source, range, pairs } = covered;
   const [text, unread] = await Promise.all([describe(repository, covered), workLeftOut(repository, covered)]);
-  const settings = unique([...pairs, ...unread].map(({ path }) => path).filter(isPolicyFile));
+  const unreadPaths = unread.map(({ path }) => path);
+  const settings = unique([...pairs.map(({ path }) => path), ...unreadPaths].filter(isPolicyFile));
   const isWorkAlone = source.uncommitted && source.base === undefined;
   const commits =
     isWorkAlone &&
@@ -41,13 +44,9 @@ export async function scopeOf(repository: Repository, covered: Covered): Promise
   const leftOut = [
     commits && `${plural(commits, "commit")} of this branch`,
     range.unknown && `the commits of this branch (${range.unknown})`,
-    unread.length &&
-      `${source.staged ? "unstaged" : "uncommitted"} work in ${someOf(
-        unread.map(({ path }) => path),
-        3,
-      )}`,
+    unread.length && `${source.staged ? "unstaged" : "uncommitted"} work in ${someOf(unreadPaths, maxNames)}`,
     settings.length &&
-      `${effectOf} ${someOf(settings, 3)}, since settings, rules and deviations are read from ${range.baseName}`,
+      `${effectOf} ${someOf(settings, maxNames)}, since settings, rules and deviations are read from ${range.baseName}`,
   ];
   return { text, leftOut: leftOut.filter((each) => typeof each === "string") };
 }
@@ -63,9 +62,10 @@ async function describe(repository: Repository, { source, range, commits, work, 
 }
 
 /** What the working tree holds beyond the reviewed version, when that version is the one checked out. */
-async function workLeftOut(repository: Repository, { source, range, work, takesWork }: Covered): Promise<Pair[]> {
+async function workLeftOut(repository: Repository, covered: Covered): Promise<Pair[]> {
+  const { source, range, work, takesWork, isCheckedOut } = covered;
   const isTaken = takesWork && !source.staged;
-  if (isTaken || !repository.layout.root || range.head !== (await repository.commitOf("HEAD"))) return [];
+  if (isTaken || !isCheckedOut) return [];
   return followedBy(work.map(swapSides), await uncommittedPairs(repository, range.head, 0));
 }
 
@@ -91,8 +91,8 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
     files: change.files.filter(isWanted),
     narrowed: others.length > 0,
     scope: {
-      text: `${paths.length > 3 ? plural(paths.length, "path") : paths.join(", ")} of ${text}`,
-      leftOut: others.length ? [`the changes to ${someOf(others, 3)}`, ...leftOut] : leftOut,
+      text: `${paths.length > maxNames ? plural(paths.length, "path") : paths.join(", ")} of ${text}`,
+      leftOut: others.length ? [`the changes to ${someOf(others, maxNames)}`, ...leftOut] : leftOut,
     },
     removedSecrets: async () => ((await change.removedSecrets?.()) ?? []).filter(({ file }) => isWanted(file)),
   };

@@ -20,14 +20,16 @@ export async function textOf(entry: Entry | undefined): Promise<string | undefin
   return decode(content.bytes);
 }
 
-export function snapshotOf(id: string, tree: Tree): Snapshot {
+/** Before the first commit there is no id. */
+export function snapshotOf(id: string | undefined, tree: Tree): Snapshot {
+  const name = id ?? "empty";
   const sortedPaths = once(async () => [...(await tree.entries()).keys()].sort());
   const read = remembering(async (path) => {
     const text = await textOf((await tree.entries()).get(path));
     return text && maskSecrets(text);
   });
   return {
-    id,
+    id: name,
     list: async () => [...(await sortedPaths())],
     read,
     async linkTarget(path) {
@@ -68,7 +70,7 @@ export function snapshotOf(id: string, tree: Tree): Snapshot {
         }
         return editedTree(tree, edits);
       });
-      return snapshotOf(`${id}+patch`, {
+      return snapshotOf(`${name}+patch`, {
         entries: async () => (await patched()).entries(),
         candidates: async (query) => (await patched()).candidates(query),
       });

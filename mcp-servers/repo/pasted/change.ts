@@ -1,7 +1,8 @@
 import { compare, swapSides } from "../compare.js";
-import { editsOf, uncommittedPairs } from "../differences.js";
+import { editsOf, workingTree } from "../differences.js";
 import { type Intent, intentOf } from "../intent.js";
 import type { Repository } from "../repository.js";
+import { attributesFile } from "../roles.js";
 import { snapshotOf } from "../snapshot.js";
 import { type Edits, editedTree, emptyTree, type Tree } from "../tree.js";
 import type { Change } from "../types.js";
@@ -25,19 +26,18 @@ export async function pastedChange(text: string, given: Partial<Intent>, reposit
   const head = side("after-diff", editsOf(pairs.filter(({ after }) => after)));
   // What the diff touches may be its own work, so it sets no policy.
   const untouched = editedTree(repository?.tree(checkedOut) ?? emptyTree, removed);
-  const policyFiles = placed ? base : snapshotOf(checkedOut ?? "empty", untouched);
-  const files = await compare(pairs, await policyFiles.read(".gitattributes"));
+  const policyFiles = placed ? base : snapshotOf(checkedOut, untouched);
+  const files = await compare(pairs, await policyFiles.read(attributesFile));
   return { ...common, base, head, policyFiles, files, root: placed && repository?.layout.root, partial: !placed };
 }
 
 /** Finds a version of the repository that the diff leads from, or to. */
 async function place(patches: FilePatch[], repository: Repository, checkedOut?: string, commit?: string) {
   const { root, prefix } = repository.layout;
-  const committed = repository.tree(checkedOut);
   const named = commit && (await repository.commitOf(commit));
   const trees = new Set<Tree>([
-    ...(root ? [editedTree(committed, editsOf(await uncommittedPairs(repository, checkedOut)))] : []),
-    committed,
+    ...(root ? [await workingTree(repository, checkedOut)] : []),
+    repository.tree(checkedOut),
     ...(named ? [repository.tree(named)] : []),
   ]);
   for (const tree of trees) {
