@@ -11,6 +11,23 @@ export interface HunkShape {
   kinds: DiffLine["kind"][];
 }
 
+const hunkHeader = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+
+/** What an `@@` line says. Undefined for any other line. */
+export function readHunkHeader(line: string): Omit<Hunk, "lines"> | undefined {
+  const [header, oldStart, oldLines = 1, newStart, newLines = 1] = hunkHeader.exec(line) ?? [];
+  if (!header) return undefined;
+  return {
+    oldStart: Number(oldStart),
+    oldLines: Number(oldLines),
+    newStart: Number(newStart),
+    newLines: Number(newLines),
+  };
+}
+
+/** In git, an empty side starts at the line before. */
+const lagOf = (lines: number) => (lines ? 0 : 1);
+
 /** Takes the text from whole files, which were masked as a whole: a hunk alone can show half a secret. */
 export function fillHunk(shape: HunkShape, oldText: string[], newText: string[]): Hunk {
   let oldLine = shape.oldStart;
@@ -23,9 +40,8 @@ export function fillHunk(shape: HunkShape, oldText: string[], newText: string[])
   });
   const oldLines = oldLine - shape.oldStart;
   const newLines = newLine - shape.newStart;
-  // As in git, an empty side starts at the line before.
-  const oldStart = shape.oldStart - (oldLines ? 0 : 1);
-  const newStart = shape.newStart - (newLines ? 0 : 1);
+  const oldStart = shape.oldStart - lagOf(oldLines);
+  const newStart = shape.newStart - lagOf(newLines);
   return { oldStart, oldLines, newStart, newLines, lines };
 }
 
@@ -59,11 +75,11 @@ export async function diffTexts(pairs: { before?: string; after?: string }[]) {
   let shapes: HunkShape[] = [];
   for (const line of output.split("\n")) {
     const sign = line[0];
+    const header = sign === "@" && readHunkHeader(line);
     if (sign === "+" || sign === "-" || sign === " ") shapes.at(-1)?.kinds.push(sign);
-    else if (sign === "@") {
-      const [, oldAt, oldCount, newAt, newCount] = /^@@ -(\d+)(,0)?\S* \+(\d+)(,0)?/.exec(line) ?? [];
-      const [oldStart, newStart] = [Number(oldAt) + (oldCount ? 1 : 0), Number(newAt) + (newCount ? 1 : 0)];
-      shapes.push({ oldStart, newStart, kinds: [] });
+    else if (header) {
+      const { oldStart, oldLines, newStart, newLines } = header;
+      shapes.push({ oldStart: oldStart + lagOf(oldLines), newStart: newStart + lagOf(newLines), kinds: [] });
     } else if (line.startsWith("diff ")) {
       const [, from, to] = /^diff --git a\/(\d+) b\/(\d+)$/.exec(line) ?? [];
       shapes = [];

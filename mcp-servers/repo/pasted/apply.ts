@@ -44,7 +44,8 @@ export async function applyPatches(tree: Tree, patches: FilePatch[]) {
     const mode = patch.newMode ?? source.after?.mode ?? modes.file;
     let after: Entry | undefined = source.after && { ...source.after, mode };
     const text = patch.creates ? "" : await textOf(source.after);
-    if (patch.binary || !isFile({ mode })) after = opaqueEntry(mode);
+    const opaque = opaqueEntry(patch, mode);
+    if (opaque) after = opaque;
     // A file that cannot be read here is reported as such, and does not cost the others their context.
     else if (text !== undefined) {
       const applied = applyHunks(text, patch.hunks);
@@ -64,11 +65,9 @@ export async function applyPatches(tree: Tree, patches: FilePatch[]) {
   return { fit, pairs: [...pairs.values()].filter(({ before, after }) => before ?? after) };
 }
 
-/** Stands for content that a diff does not show. */
-export const opaqueEntry = (mode: string): Entry => ({ mode, load: async () => ({ bytes: Buffer.alloc(1), size: 1 }) });
-
-const sideOf = ({ kinds, texts }: PatchHunk, without: "+" | "-"): string[] =>
-  texts.filter((_, index) => kinds[index] !== without);
+/** Stands for content that a diff does not show. Undefined for text. */
+export const opaqueEntry = ({ binary }: FilePatch, mode: string): Entry | undefined =>
+  binary || !isFile({ mode }) ? { mode, load: async () => ({ bytes: Buffer.alloc(1), size: 1 }) } : undefined;
 
 function applyHunks(text: string, hunks: PatchHunk[]): { text: string; fit: number } | undefined {
   const lines = splitLines(text);
@@ -78,14 +77,15 @@ function applyHunks(text: string, hunks: PatchHunk[]): { text: string; fit: numb
   let endsBare = text !== "" && !text.endsWith("\n");
   let [done, drift, fit] = [0, 0, 0];
   for (const hunk of hunks) {
-    const old = sideOf(hunk, "+").map((line) => line.trimEnd());
+    const written = hunk.texts.filter((_, index) => hunk.kinds[index] !== "+");
+    const old = written.map((line) => line.trimEnd());
     const fitsAt = (at: number) =>
       at >= done && at + old.length <= lines.length && old.every((line, index) => line === trimmed[at + index]);
     const stated = hunk.oldStart - 1;
     const start = nearest(stated + drift, lines.length, fitsAt);
     if (start === undefined) return undefined;
     drift = start - stated;
-    const exact = sideOf(hunk, "+").filter((line, index) => line === lines[start + index]);
+    const exact = written.filter((line, index) => line === lines[start + index]);
     fit += (old.length + exact.length) / (drift ? 100 : 1);
 
     let at = start;

@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
 import { commitIdOf, commitStart, InputError, messageOf, sharedEnds, sizeText } from "../../../util/index.js";
-import type { HunkShape } from "../hunks.js";
+import { type HunkShape, readHunkHeader } from "../hunks.js";
 import { limits } from "../limits.js";
 import { maskSecrets } from "../secrets/find.js";
 import { printable } from "../text.js";
-import { isSafePath } from "../tree.js";
+import { isSafePath, modes } from "../tree.js";
 
 export interface PatchHunk extends HunkShape {
   texts: string[];
@@ -37,12 +37,14 @@ export function parseDiff(input: string): { patches: FilePatch[]; messages: stri
   const text = tidy(input);
   const commits = text.split(new RegExp(`(?=${commitStart.source})`, "m"));
   // `git log` puts the newest commit first, `git format-patch` last.
-  if (text.startsWith("commit ")) commits.reverse();
+  if (isFromLog(text)) commits.reverse();
   const patches = commits.flatMap(patchesIn);
   if (!patches.length && text.trim()) throw new InputError(whyNoDiff(text));
   const commit = commitIdOf(commits.at(-1) ?? "");
   return { patches, messages: commits.map(messageIn), commit };
 }
+
+const isFromLog = (text: string) => text.startsWith("commit ");
 
 /** Undoes what terminals, editors and chat windows do to a diff. */
 function tidy(input: string): string {
@@ -61,8 +63,8 @@ function withoutStraySpaces(text: string): string {
   /** Of the hunk's two sides together. */
   let linesLeft = -1;
   const isKept = (line: string) => {
-    const [header, old = 1, now = 1] = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(line) ?? [];
-    if (header) linesLeft = Number(old) + Number(now);
+    const header = readHunkHeader(line);
+    if (header) linesLeft = header.oldLines + header.newLines;
     else if (linesLeft === 0 && /^ \s*$/.test(line)) return false;
     else if (!line.startsWith("\\")) linesLeft -= /^[+-]/.test(line) ? 1 : 2;
     return true;
@@ -70,14 +72,16 @@ function withoutStraySpaces(text: string): string {
   return text.split("\n").filter(isKept).join("\n");
 }
 
+const indexOfNonFile = new RegExp(String.raw`^index \w+\.\.\w+ (${modes.symlink}|${modes.submodule})$`, "gm");
+
 function patchesIn(text: string): FilePatch[] {
   if (/^diff --(?:cc|combined) /m.test(text)) {
     throw new InputError("this is the combined diff of a merge; make one against a parent: git diff COMMIT^ COMMIT");
   }
-  if (/^Only in .*: /m.test(text) && /^diff -/m.test(text) && !/^diff --git /m.test(text)) {
+  const isGit = /^diff --git /m.test(text);
+  if (/^Only in .*: /m.test(text) && /^diff -/m.test(text) && !isGit) {
     throw new InputError('the diff leaves out added or deleted files ("Only in …"); make it with diff -ruN');
   }
-  const isGit = /^diff --git /m.test(text);
   const prefixed = /^diff --git "?(\w)\/.* "?(?!\1)\w\//m.test(text);
   // The parser knows git's headers only in their usual spelling.
   const usual = text
@@ -85,7 +89,7 @@ function patchesIn(text: string): FilePatch[] {
       const quote = q1 ?? q2;
       return `diff --git ${quote}a/${bare ?? name} ${quote}b/${bare ?? name}`;
     })
-    .replace(/^index \w+\.\.\w+ (1[26]0000)$/gm, "old mode $1\nnew mode $1")
+    .replace(indexOfNonFile, "old mode $1\nnew mode $1")
     .replace(/^GIT binary patch$/gm, "Binary files differ")
     .replace(/^Binary files [^/\n]+\/(.{1,999}) and [^/\n]+\/\1 differ$/gm, (line, name) =>
       isGit ? line : `diff --git a/${name} b/${name}\n${line}`,
@@ -178,7 +182,7 @@ function patchHunk({ oldStart, newStart, lines }: StructuredPatchHunk): PatchHun
 /** The commit message above a diff from `git show` or `git format-patch`. */
 function messageIn(text: string): string {
   const [top = ""] = text.split(/^(?:---$|diff --git )/m, 1);
-  if (top.startsWith("commit ")) return (top.match(/(?<=^ {4}).*|^$/gm) ?? []).join("\n");
+  if (isFromLog(top)) return (top.match(/(?<=^ {4}).*|^$/gm) ?? []).join("\n");
   const [, subject, body] = /^Subject: (?:\[[^\]]*\] )?(.*(?:\n .*)*)(?:\n.+)*([\s\S]*)/m.exec(top) ?? [];
   return subject ? `${decodeSubject(subject)}\n${body}` : "";
 }

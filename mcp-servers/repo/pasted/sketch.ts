@@ -1,6 +1,6 @@
 import type { Pair } from "../compare.js";
 import { joinLines } from "../text.js";
-import { isFile, modes, textEntry } from "../tree.js";
+import { modes, textEntry } from "../tree.js";
 import { opaqueEntry } from "./apply.js";
 import type { FilePatch } from "./parse.js";
 
@@ -28,7 +28,7 @@ export function sketchPairs(patches: FilePatch[]): Pair[] {
     const [first] = patches;
     const last = patches.at(-1) ?? first;
     const entry = (lines: Line[], mode = modes.file) =>
-      last.binary || !isFile({ mode }) ? opaqueEntry(mode) : textEntry(joinLines(lines.map(({ text }) => text)), mode);
+      opaqueEntry(last, mode) ?? textEntry(joinLines(lines.map(({ text }) => text)), mode);
     const isNew = first.creates || first.copies;
     if (isNew && last.deletes) return [];
     return {

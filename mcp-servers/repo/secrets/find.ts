@@ -49,6 +49,7 @@ const suspectAt = (text: string, { start, end, kind }: Secret) => ({
   isKnownByName: kind === "password" || kind === "secret",
 });
 
+const webToken = "JSON web token";
 const tokenShapes: [kind: string, shape: RegExp][] = [
   ["AWS access key", /(?:AKIA|ASIA)[A-Z0-9]{16}\b/],
   ["GitHub token", /gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_\w{60,255}/],
@@ -62,13 +63,12 @@ const tokenShapes: [kind: string, shape: RegExp][] = [
   ["package registry token", /npm_[A-Za-z0-9]{36}\b|pypi-AgE[\w-]{50,500}|dckr_pat_[\w-]{27,255}/],
   ["SendGrid key", /SG\.[\w-]{22}\.[\w-]{43}/],
   ["Vault token", /hv[sb]\.[\w-]{24,255}/],
-  ["JSON web token", /(?<!-)eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/],
+  [webToken, /(?<!-)eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}/],
 ];
 const anyToken = new RegExp(`\\b(?:${tokenShapes.map(([, { source }]) => `(${source})`).join("|")})`, "g");
 
 /** A provider's token is known by its shape. The rest are known by the name beside them, or are often made up. */
-export const isIssued = (kind: string): boolean =>
-  kind !== "JSON web token" && tokenShapes.some(([one]) => one === kind);
+export const isIssued = (kind: string): boolean => kind !== webToken && tokenShapes.some(([one]) => one === kind);
 
 function* tokens(text: string): Generator<Secret> {
   for (const { 0: value, index, ...groups } of text.matchAll(anyToken)) {
@@ -98,9 +98,9 @@ const secretName =
 // An optional type, as in `password: string = …`, then the operator.
 const operator =
   /["'`]?\]?(?:(?:: ?| )&?[A-Za-z]{3,6})?([ \t]{0,40}(?::=|=>|[:=>])[ \t]{0,40}(?:\n[ \t]{0,40}(?=["']))?|["'], ?(?=["'])| (?="))/;
-const assigned =
-  /(?:[bru@]?(?<quote>["'`])(?:Bearer |Basic )?([^\s"'`]{8,500})\k<quote>|(?:Bearer |Basic )?([^\s"'`;,<]{8,500}))/;
-const assignment = new RegExp(`(?:${secretName.source})${operator.source}${assigned.source}`, "dgi");
+const scheme = "(?:Bearer |Basic )?";
+const assigned = `(?:[bru@]?(?<quote>["'\`])${scheme}([^\\s"'\`]{8,500})\\k<quote>|${scheme}([^\\s"'\`;,<]{8,500}))`;
+const assignment = new RegExp(`(?:${secretName.source})${operator.source}${assigned}`, "dgi");
 
 function* assignments(text: string): Generator<Secret> {
   for (const match of text.matchAll(assignment)) {
