@@ -1,18 +1,18 @@
 import { z } from "zod";
 import type { Span } from "../policies/index.js";
-import { shownSchema } from "./tool.js";
+import { shownSchema, spanSchema } from "./tool.js";
 
 const rowSchema = z.object({
   text: z.string(),
   /** The line of code that the row displays, if any. `mark` is as in a diff. */
-  at: z.object({ path: z.string(), line: z.int(), side: z.literal("base").optional() }).optional(),
+  at: spanSchema.pick({ path: true, side: true }).extend({ line: z.int() }).optional(),
   mark: z.enum(["+", "-"]).optional(),
 });
 
 /** One line of a tool's result. The planner shortens and cuts rows, and never parses their text. */
 export type Row = z.output<typeof rowSchema>;
 
-/** The output of every tool that displays code. A model may cite only lines that it was shown. */
+/** The output of every tool that displays code. */
 export const rowsSchema = z.object({ rows: z.array(rowSchema), shown: shownSchema });
 
 /** `12+code` is added, `12 code` unchanged and `-code` removed. */

@@ -10,15 +10,8 @@ import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
 import { testFileId } from "./ran.js";
 import { type findTargets, idOf, isInside, pathOf, type Target } from "./targets.js";
-import type { Difference, Input, Runs } from "./types.js";
+import type { CallsRequest, Difference, Input, Runs } from "./types.js";
 import { type Workshop, whyNotRun } from "./workshop.js";
-
-/** A model's idea for one call. */
-interface Suggestion {
-  setup?: string;
-  call: string;
-  answers: Record<string, string>;
-}
 
 /** The share of the time that calls may take, so that some is left for tests and for a model's inputs. */
 const callShare = 0.5;
@@ -86,8 +79,7 @@ function followsData({ shows, call, before, after }: Difference, { files }: Chan
 /** With `free`, a suggestion may be any expression. Otherwise it must be a plain call of the function. */
 export async function trySuggestions(
   target: Target,
-  suggestions: Suggestion[],
-  free: boolean,
+  { calls: suggestions, free }: CallsRequest,
   workshop: Workshop,
   signal: AbortSignal,
 ): Promise<Explored> {

@@ -7,16 +7,10 @@ import { shortfallOf } from "./explore.js";
 import { recheck, testClaim } from "./proofs.js";
 import { noRuns, sentenceOf } from "./sentence.js";
 import { findTargets, pathOf, runsBehind } from "./targets.js";
-import { type CallsResult, faultStates, type RunContext, type Runs } from "./types.js";
+import { callsRequestSchema, callsResultSchema, faultStates, type RunContext, type Runs, runsSchema } from "./types.js";
 import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
-const differenceSchema = z.looseObject({
-  path: z.string(),
-  symbol: z.string(),
-  call: z.string(),
-  before: z.string(),
-  after: z.string(),
-});
+const noDifference = "No difference was found.";
 const maxScriptLength = 1500;
 
 type Targets = () => ReturnType<typeof findTargets>;
@@ -39,13 +33,7 @@ const changeTool = (workshop: Workshop, targets: Targets) =>
     description:
       "Calls the changed functions and their callers before and after the change, and runs the tests that reach it.",
     input: z.object({}),
-    output: z.object({
-      behaviour: z.array(differenceSchema),
-      findings: z.array(z.looseObject({ title: z.string() })),
-      open: z.array(z.looseObject({ path: z.string(), symbol: z.string() })),
-      notes: z.array(z.string()),
-      ran: z.array(z.string()),
-    }),
+    output: runsSchema,
     async run(_, signal) {
       const work = async (): Promise<Runs> => {
         const found = await targets();
@@ -54,7 +42,7 @@ const changeTool = (workshop: Workshop, targets: Targets) =>
       };
       const runs = await workshop.stored("change", work).catch((error) => noRuns(`${whyNotRun(error)}.`));
       const lines = [...runs.findings.map(({ title }) => title), ...runs.behaviour.map(sentenceOf), ...runs.notes];
-      return { text: lines.join("\n") || "No difference was found.", data: runs as never };
+      return { text: lines.join("\n") || noDifference, data: runs as never };
     },
   });
 
@@ -62,23 +50,8 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
   defineTool({
     name: "run_calls",
     description: "Makes given calls of one function that run_change left open, before and after the change.",
-    input: z.object({
-      path: z.string(),
-      symbol: z.string(),
-      calls: z.array(
-        z.object({
-          setup: z.string().optional(),
-          call: z.string(),
-          answers: z.record(z.string(), z.string()).default({}),
-        }),
-      ),
-      free: z.boolean().default(false).describe("Allows set-up, and any expression as a call."),
-    }),
-    output: z.object({
-      reached: z.boolean(),
-      difference: differenceSchema.optional(),
-      cutShort: z.string().optional(),
-    }),
+    input: callsRequestSchema,
+    output: callsResultSchema,
     async run(request, signal) {
       const explored = await workshop.stored(request, async () => {
         const target = (await targets()).targets.find(
@@ -87,13 +60,13 @@ const callsTool = (workshop: Workshop, targets: Targets) =>
         if (!target) throw new CannotRun(`${request.symbol} is neither a changed function nor a caller that was run`);
         // Thrown here, the lack of a sandbox is not stored.
         await workshop.sandbox(signal);
-        return trySuggestions(target, request.calls, request.free, workshop, signal);
+        return trySuggestions(target, request, workshop, signal);
       });
       const { reached, difference } = explored;
       const cutShort = shortfallOf(explored);
-      const otherwise = reached ? "No difference was found." : "No call ran a changed line.";
+      const otherwise = reached ? noDifference : "No call ran a changed line.";
       const text = difference ? sentenceOf(difference) : cutShort ? `The run cannot tell: ${cutShort}.` : otherwise;
-      return { text, data: { reached, cutShort, difference: difference && { ...difference } } satisfies CallsResult };
+      return { text, data: { reached, cutShort, difference } };
     },
   });
 

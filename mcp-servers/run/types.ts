@@ -1,6 +1,8 @@
-import type { Finding, Proof, Span } from "../../policies/index.js";
+import { z } from "zod";
+import { type Finding, type Proof, proofSchema, type Span } from "../../policies/index.js";
 import type { Store } from "../../util/index.js";
 import type { CheckContext } from "../analyzers/index.js";
+import { spanSchema } from "../tool.js";
 
 export interface RunContext extends CheckContext {
   /** Results are kept here, so that a repeat runs nothing. */
@@ -27,56 +29,66 @@ export interface Input {
   site?: Span;
 }
 
+const functionSchema = z.object({ path: z.string(), symbol: z.string() });
+
 /** A call whose outcome the change alters. */
-export interface Difference {
-  path: string;
-  symbol: string;
-  call: string;
+const differenceSchema = functionSchema.extend({
+  call: z.string(),
   /** A phrase in the past tense, such as `returned 0`. */
-  before: string;
+  before: z.string(),
   /** A phrase in the present tense. */
-  after: string;
+  after: z.string(),
   /** The changed lines that it ran through. */
-  at: Span;
+  at: spanSchema,
   /** `calls`: only what was asked of stand-ins differs. That never makes a finding. */
-  shows: "outcome" | "calls";
+  shows: z.enum(["outcome", "calls"]),
   /** Stand-ins are merely asked in another way, as after most rewrites. Only the planner is told of it. */
-  faint?: boolean;
+  faint: z.boolean().optional(),
   /** How much it tells: the highest come first. */
-  weight: number;
-  proof: Proof;
-}
+  weight: z.number(),
+  proof: proofSchema,
+});
+export type Difference = z.output<typeof differenceSchema>;
 
 /** A function for which no input has yet shown a difference in outcome. */
-export interface OpenFunction {
-  path: string;
-  symbol: string;
-  reached: boolean;
+const openFunctionSchema = functionSchema.extend({
+  reached: z.boolean(),
   /** False for an unchanged caller. */
-  changed: boolean;
+  changed: z.boolean(),
   /** It is called apart from its class, or from the function around it. */
-  lifted: boolean;
+  lifted: z.boolean(),
   /** Its text, with the change's lines marked, and the short definitions that it uses. */
-  code: { short: string; long: string };
-  sample: string;
-}
+  code: z.object({ short: z.string(), long: z.string() }),
+  sample: z.string(),
+});
+export type OpenFunction = z.output<typeof openFunctionSchema>;
 
-export interface Runs {
-  behaviour: Difference[];
-  findings: Finding[];
-  open: OpenFunction[];
+export const runsSchema = z.object({
+  behaviour: z.array(differenceSchema),
+  findings: z.array(z.looseObject({ title: z.string() })),
+  open: z.array(openFunctionSchema),
   /** What could not be run, and why. */
-  notes: string[];
+  notes: z.array(z.string()),
   /** The functions that ran with nothing left out, as `path:symbol`, and the tests that passed, as in `ran.ts`. */
-  ran: string[];
-}
+  ran: z.array(z.string()),
+});
+export type Runs = Omit<z.output<typeof runsSchema>, "findings"> & { findings: Finding[] };
 
-/** What `run_calls` answers. */
-export interface CallsResult {
-  reached: boolean;
-  difference?: Difference;
-  cutShort?: string;
-}
+/** A model's ideas for calls of one function. */
+export const callsRequestSchema = functionSchema.extend({
+  calls: z.array(
+    z.object({ setup: z.string().optional(), call: z.string(), answers: z.record(z.string(), z.string()).default({}) }),
+  ),
+  free: z.boolean().default(false).describe("Allows set-up, and any expression as a call."),
+});
+export type CallsRequest = z.output<typeof callsRequestSchema>;
+
+export const callsResultSchema = z.object({
+  reached: z.boolean(),
+  difference: differenceSchema.optional(),
+  cutShort: z.string().optional(),
+});
+export type CallsResult = z.output<typeof callsResultSchema>;
 
 /** What a patch does to the fault that a proof shows. */
 export const faultStates = ["gone", "remains"] as const;
