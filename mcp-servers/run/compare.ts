@@ -1,4 +1,4 @@
-import { groupBy, plural, someOf, unique } from "../../util/index.js";
+import { groupBy, someOf, unique } from "../../util/index.js";
 import { type Change, linesOf } from "../repo/index.js";
 import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
@@ -6,6 +6,7 @@ import { examplesOf } from "./examples.js";
 import { type Explored, explore, shortfallOf, timeIsUp } from "./explore.js";
 import { brokenCall, failingTests, findingsOf } from "./findings.js";
 import { type Callable, runLanguageOf } from "./languages/index.js";
+import { type NotRun, tooMany } from "./not-run.js";
 import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
 import { testFileId } from "./ran.js";
@@ -38,18 +39,14 @@ export async function compareSides(
     ...(await Promise.all(tests.found.map((failures) => failingTests(failures, context)))),
   ];
 
-  const failed = [...results].flatMap(([{ head }, result]): [string, string][] => {
+  const failed = [...results].flatMap(([{ head }, result]): NotRun[] => {
     const why = shortfallOf(result);
     return why ? [[result.failure ? head.symbol : `more calls of ${head.symbol}`, why]] : [];
   });
   const skipped = leftOut.filter((target) => !target.callees.length || !isNeedless(target, results));
-  const tooMany = [
-    ...groupBy(skipped, ({ callees }) => (callees.length ? "more caller" : "more changed function")),
-  ].map(([noun, group]): [string, string] => [
-    plural(unique(group.map(({ head }) => idOf(head))).length, noun),
-    "too many",
-  ]);
-  const byCause = groupBy([...failed, ...tests.notRun, ...tooMany], ([, why]) => why);
+  const kinds = groupBy(skipped, ({ callees }) => (callees.length ? "caller" : "changed function"));
+  const beyond = [...kinds].map(([noun, group]) => tooMany(unique(group.map(({ head }) => idOf(head))).length, noun));
+  const byCause = groupBy([...failed, ...tests.notRun, ...beyond], ([, why]) => why);
   const whole = [...targets, ...leftOut].filter((target) => wasSettled(target, results));
   return {
     behaviour: [...results.values()]

@@ -1,8 +1,8 @@
 import type { Span } from "../../policies/index.js";
-import { toolText } from "../analyzers/outside/to-hit.js";
 import { confirmed } from "./confirm.js";
 import { telling } from "./contrast.js";
 import { Inputs } from "./inputs.js";
+import { causeIn } from "./not-run.js";
 import { type Attempt, type Bench, isUnfinished, Pair } from "./pair.js";
 import { search } from "./search.js";
 import type { Target } from "./targets.js";
@@ -21,7 +21,7 @@ export interface Explored {
 
 /** Why a function's run is not whole. */
 export const shortfallOf = ({ failure, cutShort }: Explored): string | undefined =>
-  failure ? toolText(failure, 160) : cutShort;
+  failure ? causeIn(failure) : cutShort;
 
 export const timeIsUp = "the time for runs was used up";
 const batches = { changed: 20, caller: 6, suggested: 2 };

@@ -1,9 +1,9 @@
 import { lineSpan, type Span } from "../../policies/index.js";
-import { inScratchFolder, memoize, once, plural, unique } from "../../util/index.js";
-import { toolText } from "../analyzers/outside/to-hit.js";
+import { inScratchFolder, memoize, once, unique } from "../../util/index.js";
 import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
+import { causeIn, lastLine, type NotRun, notInstalled, tooMany } from "./not-run.js";
 import { maxTestsKept, testFileOf, testId } from "./ran.js";
 import type { Sandbox } from "./stage.js";
 import { changedSources, type Target } from "./targets.js";
@@ -106,14 +106,12 @@ function withTests<T>(snapshot: Snapshot, paths: string[], testing: Testing, wor
       const command = language?.tests.command({ path, text, names }, project);
       if (!language || !command) return "no installed test runner takes it";
       const installation = await install(language);
-      if (!installation) return `${language.name} is not installed`;
+      if (!installation) return notInstalled(language);
       const job = { ...installation, folder, command: ["/bin/sh", "-c", command, "test", path] };
       const { stdout, stderr, stopped } = await sandbox(job);
       if (stopped) return `it ${stopped}`;
       const results = language.tests.results(stdout, path);
-      return results.length
-        ? results
-        : toolText(`${stdout}\n${stderr}`.trim().split("\n").at(-1), 160) || "no test ran";
+      return results.length ? results : causeIn(lastLine(`${stdout}\n${stderr}`)) || "no test ran";
     });
   });
 }
@@ -123,7 +121,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
   const files = all.slice(0, maxFiles);
   const paths = files.map(({ path }) => path);
   const found: NewFailures[] = [];
-  const notRun: [what: string, why: string][] = [];
+  const notRun: NotRun[] = [];
   const ran: string[] = [];
   await withTests(change.head, paths, testing, (onHead) =>
     withTests(change.base, paths, testing, async (onBase) => {
@@ -138,13 +136,13 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
         ran.push(...passedIn(path, results));
         const hindered = results.filter(hasFailed).filter(({ failure }) => lacking.test(failure));
         const what = hindered.length < results.length ? `part of ${path}` : path;
-        if (hindered[0]) noted(what, toolText(hindered[0].failure, 160));
+        if (hindered[0]) noted(what, causeIn(hindered[0].failure));
 
         const failed = results.filter(hasFailed).filter((test) => !hindered.includes(test));
         if (!failed[0]) continue;
         const before = noted(`${path} on base, though it fails on head`, await onBase(file));
         if (before.length && [...before, ...results].every(hasFailed))
-          noted(path, `it fails on base too: ${toolText(failed[0].failure, 160)}`);
+          noted(path, `it fails on base too: ${causeIn(failed[0].failure)}`);
         const passed = before.every(hasFailed) ? [] : passedIn(path, before);
         const suspects = failed.filter(({ name }) => passed.includes(testId(path, name)));
         if (!suspects.length) continue;
@@ -154,7 +152,7 @@ export async function newFailures(all: TestFile[], { change }: RunContext, testi
       }
     }),
   );
-  if (all.length > maxFiles) notRun.push([plural(all.length - maxFiles, "more test file"), "too many"]);
+  if (all.length > maxFiles) notRun.push(tooMany(all.length - maxFiles, "test file"));
   return { found, notRun, ran };
 }
 

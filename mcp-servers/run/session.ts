@@ -2,6 +2,7 @@ import { on } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
+import { lastLine } from "./not-run.js";
 
 // A harness reads lines of JSON: a `Load`, and then any number of `Trial`s. It answers each with one marked line.
 
@@ -108,7 +109,7 @@ export class Session {
     this.#process = undefined;
     if (!exit) return { ended: "hung", value: "" };
     const isMemory = /memory/.test(`${exit.stopped} ${exit.stderr}`);
-    const cause = exit.stopped ?? exit.stderr.trim().split("\n").at(-1);
+    const cause = exit.stopped ?? lastLine(exit.stderr);
     return isMemory
       ? { ended: "raised", value: "an out-of-memory error", fault: true }
       : { ended: "invalid", value: `the process ended: ${cause}` };

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { inScratchFolder, once, sha256, unique } from "../../util/index.js";
 import { isCommitId, maskSecrets, pathOn } from "../repo/index.js";
 import { probeSandbox } from "../sandbox/probe.js";
-import { runInSandbox } from "../sandbox/run.js";
+import { outOfTime, runInSandbox } from "../sandbox/run.js";
 import { runLanguageOf } from "./languages/index.js";
+import { notInstalled } from "./not-run.js";
 import { projectOf } from "./project.js";
 import type { Testing } from "./project-tests.js";
 import { type Sandbox, type Stage, type StagePlan, writeStage } from "./stage.js";
@@ -76,7 +77,7 @@ export class Workshop {
     const { sandbox } = this.context.operator;
     const settings = { ...sandbox, memoryMegabytes: Math.min(sandbox.memoryMegabytes, megabytes) };
     return async (job) => {
-      if (!this.hasTime()) return { stdout: "", stderr: "", stopped: "ran out of time" };
+      if (!this.hasTime()) return { stdout: "", stderr: "", stopped: outOfTime };
       const limits = { timeoutSeconds: this.secondsLeft, signal: AbortSignal.any([signal, job.signal ?? signal]) };
       const outcome = await runInSandbox({ ...job, ...limits }, probe, settings);
       if (outcome.stopped) this.#cuts++;
@@ -99,7 +100,7 @@ export class Workshop {
     if (!language?.calling) throw new CannotRun("only Python, JavaScript and TypeScript can be called");
     const sandbox = await this.sandbox(signal, maxCallMegabytes);
     const installation = await language.install(paths, await this.project());
-    if (!installation) throw new CannotRun(`${language.name} is not installed`);
+    if (!installation) throw new CannotRun(notInstalled(language));
     const changed = changedSources(this.context).map((file) => pathOn(file, side));
     const watched = unique([...paths, ...changed.filter((path) => runLanguageOf(path) === language)]);
     const plan = { ...request, calling: language.calling, installation, snapshot: change[side], symbols, watched };

@@ -11,6 +11,7 @@ import type { SandboxProbe } from "./probe.js";
 export const workFolder = "/tmp/proofmark/source";
 export const homeFolder = "/tmp/proofmark/home";
 const linksFolder = "/tmp/proofmark/bin";
+export const outOfTime = "ran out of time";
 const maxOutputMegabytes = 64;
 /** bubblewrap's own environment can be read from inside, so it gets none. */
 export const noEnv = { extendEnv: false, env: {} };
@@ -37,7 +38,7 @@ export interface Outcome {
   exitCode?: number;
   stdout: string;
   stderr: string;
-  /** Why it did not end by itself, such as "ran out of time". */
+  /** Why it did not end by itself, such as `outOfTime`. */
   stopped?: string;
 }
 
@@ -95,7 +96,7 @@ export async function runProgram(
   }, 200);
   const result = await child.finally(() => clearInterval(timer));
   signal?.throwIfAborted();
-  if (result.timedOut) stopped = "ran out of time";
+  if (result.timedOut) stopped = outOfTime;
   if (result.isMaxBuffer) stopped = `printed more than ${maxOutputMegabytes} MB`;
   if (result.exitCode === undefined) stopped ??= result.signal ? `was ended by ${result.signal}` : "did not start";
   return { exitCode: result.exitCode, stdout: result.stdout ?? "", stderr: result.stderr ?? "", stopped };
