@@ -13,6 +13,7 @@ export {
   numberOf,
   pathOn,
   sides,
+  spanSide,
 } from "./lines.js";
 export { anyOf } from "./matcher.js";
 export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";

@@ -10,6 +10,9 @@ export const changedFile = (change: Change, path: string): ChangedFile | undefin
 
 export const pathOn = ({ path, oldPath }: ChangedFile, side: Side): string => (side === "head" ? path : oldPath);
 
+/** A span names its side only if that is base. */
+export const spanSide = (side: Side): Span["side"] => (side === "base" ? side : undefined);
+
 /** On the side that has the line. */
 export const numberOf = ({ kind, oldLine, newLine }: DiffLine): number => (kind === "-" ? oldLine : newLine);
 

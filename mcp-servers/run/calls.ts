@@ -10,18 +10,22 @@ import {
   type SourceFile,
 } from "../symbols/index.js";
 import type { Callable, Calling } from "./languages/index.js";
+import { isName } from "./nodes.js";
 import type { Input } from "./types.js";
 
 export const calleeOf = (call: SgNode): SgNode | null => call.field("function") ?? call.field("constructor");
 
 export const argumentsOf = (call: SgNode): SgNode[] => itemsOf(call.field("arguments"));
 
+/** The value of an argument that is given by name. */
+export const keywordValue = (argument: SgNode): SgNode | null =>
+  argument.kind() === "keyword_argument" ? argument.field("value") : null;
+
 /** It stands for any number of arguments. */
 export const isSpread = (argument: SgNode): boolean => /spread|splat/.test(kindOf(argument));
 
 /** A parameter that is a pattern goes by a made-up name. */
-export const parameterName = (name: string, index: number): string =>
-  /^[\w$]+$/.test(name) ? name : `options${index || ""}`;
+export const parameterName = (name: string, index: number): string => (isName(name) ? name : `options${index || ""}`);
 
 /** The parameters that a caller fills. */
 export const parametersOf = ({ declaration }: Callable): Parameter[] =>
@@ -63,9 +67,9 @@ export function inputOf(call: SgNode, callable: Callable, text = (node: SgNode) 
   const args: Input["args"] = {};
   const rest: string[] = [];
   for (const [index, argument] of argumentsOf(call).entries()) {
-    const [name, value] = [argument.field("name")?.text(), argument.field("value")];
+    const [name, value] = [argument.field("name")?.text(), keywordValue(argument)];
     const parameter = parameters[index];
-    if (argument.kind() === "keyword_argument" && name && value) {
+    if (name && value) {
       if (!parameters.some((each) => each.name === name)) return undefined;
       args[name] = text(value);
     } else if (isSpread(argument)) return undefined;

@@ -3,7 +3,7 @@ import { sides } from "../repo/index.js";
 import type { Side } from "../symbols/index.js";
 import { callText } from "./calls.js";
 import type { Contrast } from "./contrast.js";
-import { type Attempt, hasReached, isUnfinished, Pair, usedBy } from "./pair.js";
+import { type Attempt, hasReached, isUnfinished, Pair, usedBy, waysOf } from "./pair.js";
 import { scriptText } from "./script.js";
 import { smallerThan } from "./smaller.js";
 import { pathOf, runsBehind, type Target } from "./targets.js";
@@ -68,7 +68,7 @@ async function simplified(first: Attempt, pair: Pair): Promise<Attempt> {
     if (!smaller) break;
     if (!(await takes(smaller))) next++;
   }
-  const ways = Object.entries({ ...best.base.used, ...best.head.used });
+  const ways = Object.entries(waysOf(best));
   const named = ways.map(([way, name]) => [/^[\w$.()]{1,50}$/.test(way) ? way : name, best.input.answers[name]]);
   await tryWith(Object.fromEntries(named));
   return best;

@@ -47,9 +47,10 @@ export async function examplesOf(target: Target, change: Change, resolver: Resol
 }
 
 const callAt = ({ file, at, end }: Occurrence, { nodes }: Calling) =>
-  nodesAround(file, at).findLast(
-    (node) => nodes.calls.includes(kindOf(node)) && calleeOf(node)?.range().end.index === end,
-  );
+  nodesAround(file, at).findLast((node) => {
+    const callee = nodes.calls.includes(kindOf(node)) && calleeOf(node);
+    return callee && endOf(callee) === end;
+  });
 
 /** Whether the project surely makes this very call, did so before, and is not ready for it to fail. */
 function isCertain(call: SgNode, use: Occurrence, { head, calling }: Target, change: Change): boolean {

@@ -1,10 +1,11 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
 import { capitalised, memoize, unique } from "../../util/index.js";
-import { type Declaration, findKinds, kindOf, lineOf, wordsOf } from "../symbols/index.js";
+import { spanSide } from "../repo/index.js";
+import { type Declaration, findKinds, kindOf, lineOf, rangeOf, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
-import { nodeOf } from "./nodes.js";
+import { namesIn, nodeOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 
 /** What the code says of the values that go by one name: a variable, a field, or `name()` for a call's result. */
@@ -41,8 +42,9 @@ const comparedWith = new RegExp(
 );
 const arithmetic =
   /§ *(?:[-*/%]=?|[<>]=?|\*\*|\/\/) +[\w(-]|[\w)\]] +(?:[-*/%]=?|[<>]=?|\/\/) +§(?![.[(])|§ *\+=? *\d|\d *\+ *§|[( ]-§|\[§\]/;
+const asksQuestion = /^(is|has|can|should)$/;
 const byWord: [RegExp, Kind][] = [
-  [/^(is|has|can|should|enabled?|disabled?|active|strict|flag)$/, "boolean"],
+  [new RegExp(`${asksQuestion.source}|^(enabled?|disabled?|active|strict|flag)$`), "boolean"],
   [
     /^([nkijxy]|num|count|size|len|length|index|idx|start|stop|end|step|limit|offset|width|height|total|amount|port|timeout|depth|min|max|code)$/,
     "number",
@@ -57,22 +59,25 @@ const byWord: [RegExp, Kind][] = [
 ];
 
 /** The function on both sides, the changed functions that it calls, and the helpers of its file that it names. */
-export function codeAround({ base, head, callees }: Target): Declaration[] {
+function codeAround({ base, head, callees }: Target): Declaration[] {
   const own = [head, base, ...callees.flatMap((callee) => [callee.head, callee.base])].map(
     ({ declaration }) => declaration,
   );
   return [...own, ...own.flatMap((declaration) => namedBy(declaration).slice(0, maxHelpers))];
 }
 
+const codeOf = ({ file, start, end }: Declaration) => file.code.slice(start, end);
+
 /** The short definitions of its own file whose names a declaration holds. */
 export function namedBy(declaration: Declaration): Declaration[] {
-  const words = new Set(declaration.file.code.slice(declaration.start, declaration.end).match(/[\w$]+/g));
+  const words = new Set(namesIn(codeOf(declaration)));
   return declaration.file.declarations
     .filter((other) => !other.local && other.kind !== "type" && other !== declaration && words.has(other.name))
     .filter(({ start, end }) => end - start < 3000);
 }
 
-export function hintsOf(target: Target, declarations = codeAround(target)): Hints {
+export function hintsOf(target: Target, initializer?: Declaration): Hints {
+  const declarations = [...codeAround(target), ...(initializer ? [initializer] : [])];
   const { calling, goals } = target;
   const hints: Hints = { byName: new Map(), numbers: [], strings: [], errors: [] };
   const hint = memoize((): Hint => ({ kinds: [], literals: [], members: new Set() }), hints.byName);
@@ -80,7 +85,7 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
   for (const declaration of declarations) {
     const { file, parameters = [] } = declaration;
     const root = nodeOf(declaration);
-    const code = file.code.slice(declaration.start, declaration.end);
+    const code = codeOf(declaration);
     const assigned = Array.from(
       code.matchAll(/(?<![.\w])(\w+) (?:=|in|of) |(\w+)\)? =>/g),
       (match) => match[1] ?? match[2],
@@ -97,12 +102,12 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
     const { calls, members, subscripts, strings, numbers } = calling.nodes;
     for (const node of findKinds(root, ["identifier", ...calls, ...members, ...subscripts])) {
       const name = nameOf(node, calling);
-      const { start, end } = node.range();
-      if (!name || file.text[start.index - 1] === ".") continue;
+      const { start, end } = rangeOf(node);
+      if (!name || file.text[start - 1] === ".") continue;
       // What leads up to `a.b` says nothing of `a`.
-      const goesOn = /^(\??\.|[[(])/.test(file.text.slice(end.index, end.index + 2));
-      const before = goesOn ? "" : /.*$/.exec(file.text.slice(Math.max(start.index - 80, 0), start.index))?.[0];
-      const context = `${before}§${/.*/.exec(file.text.slice(end.index, end.index + 80))?.[0]}`;
+      const goesOn = /^(\??\.|[[(])/.test(file.text.slice(end, end + 2));
+      const before = goesOn ? "" : /.*$/.exec(file.text.slice(Math.max(start - 80, 0), start))?.[0];
+      const context = `${before}§${/.*/.exec(file.text.slice(end, end + 80))?.[0]}`;
       readContext(context, hint(name), calling);
       if (/(switch \(|match )§/.test(context)) {
         const block = node.parent()?.parent()?.text() ?? "";
@@ -113,13 +118,10 @@ export function hintsOf(target: Target, declarations = codeAround(target)): Hint
       const alias = /([\w$]+)(?:: [^=]+)? = (?:await )?§ *(?:$|;|\|\||\?\?|or )/.exec(context)?.[1];
       if (alias) aliases.push([name, alias]);
       const holder = node.field("object") ?? node.field("value") ?? calleeOf(node)?.field("object");
-      if (holder && file.text[end.index] !== "(") hint(nameOf(holder, calling) ?? "").members.add(name);
+      if (holder && file.text[end] !== "(") hint(nameOf(holder, calling) ?? "").members.add(name);
     }
     for (const node of findKinds(root, [...strings, ...numbers])) {
-      const at = {
-        ...lineSpan(file.path, lineOf(node)),
-        side: file.side === "base" ? file.side : undefined,
-      };
+      const at = { ...lineSpan(file.path, lineOf(node)), side: spanSide(file.side) };
       const isChanged = goals.some((goal) => overlaps(goal, at));
       const parent = node.parent();
       if (parent && calling.isInert(parent)) continue;
@@ -210,6 +212,6 @@ export const kindOfType = (name: string, calling: Calling): Kind | undefined =>
 
 export function kindOfName(name: string): Kind | undefined {
   const words = wordsOf(name);
-  const telling = [words[0]?.match(/^(is|has|can|should)$/)?.[0], words.at(-1)];
+  const telling = [words[0]?.match(asksQuestion)?.[0], words.at(-1)];
   return byWord.find(([pattern]) => telling.some((word) => word && pattern.test(word)))?.[1];
 }

@@ -1,7 +1,7 @@
 import { pickBy } from "../../util/index.js";
 import { callText, parametersOf } from "./calls.js";
 import { callsHelper, helperCall } from "./helpers.js";
-import { codeAround, type Hints, hintsOf, kindOfName } from "./hints.js";
+import { type Hints, hintsOf, kindOfName } from "./hints.js";
 import type { Callable, Calling } from "./languages/index.js";
 import type { Target } from "./targets.js";
 import type { Input } from "./types.js";
@@ -29,10 +29,7 @@ export class Inputs {
     this.#methods = siblings.filter(
       ({ form, owner, name }) => form === "method" && owner === head.owner && (name === head.name || alters.test(name)),
     );
-    this.#hints = hintsOf(target, [
-      ...codeAround(target),
-      ...(this.#initializer ? [this.#initializer.declaration] : []),
-    ]);
+    this.#hints = hintsOf(target, this.#initializer?.declaration);
     this.#values = new Values(target, this.#hints);
   }
 

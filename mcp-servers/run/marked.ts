@@ -3,7 +3,7 @@ import { type Change, changedFile, linesOf } from "../repo/index.js";
 import { type Declaration, indentOf } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
-import { statementAround } from "./nodes.js";
+import { namesIn, statementAround } from "./nodes.js";
 
 interface Row {
   mark: string;
@@ -43,12 +43,9 @@ export function excerpt(rows: Row[], centre: number, maxLength: number): string 
   const guards = earlier.filter(({ text }) => leaves.test(text));
   const withBlocks = (some: Row[]) => some.flatMap((row) => [row, ...blocksAround(row, rows)]);
   const way = withBlocks([...goals, ...guards]);
-  const names = new Set(way.flatMap(({ text }) => text.match(/[\w$]+/g) ?? []));
+  const names = new Set(way.flatMap(({ text }) => namesIn(text)));
   const sources = earlier.filter(({ text }) =>
-    text
-      .match(/^[^=(]*(?= = )/)?.[0]
-      .match(/[\w$]+/g)
-      ?.some((name) => names.has(name)),
+    namesIn(text.match(/^[^=(]*(?= = )/)?.[0]).some((name) => names.has(name)),
   );
   const nearest = rows.toSorted((a, b) => Math.abs(a.line - centre) - Math.abs(b.line - centre));
 

@@ -1,8 +1,13 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Declaration, kindOf, type SourceFile } from "../symbols/index.js";
+import { type Declaration, kindOf, rangeOf, type SourceFile } from "../symbols/index.js";
 
-export const startOf = (node: SgNode): number => node.range().start.index;
-export const endOf = (node: SgNode): number => node.range().end.index;
+export const startOf = (node: SgNode): number => rangeOf(node).start;
+export const endOf = (node: SgNode): number => rangeOf(node).end;
+
+/** Every word that could be a name, in order. */
+export const namesIn = (code = ""): string[] => code.match(/[\w$]+/g) ?? [];
+
+export const isName = (text: string): boolean => namesIn(text)[0] === text;
 
 /** The nodes that hold an offset, outermost first. */
 export function nodesAround(file: SourceFile, at: number): SgNode[] {

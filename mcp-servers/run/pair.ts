@@ -100,18 +100,20 @@ const lacksMethod = ({ ended, calls }: Outcome, name: string) =>
 function failsOnMadeUpValue(input: Input, base: Outcome, head: Outcome, target: Target): boolean {
   const [before, now] = [parametersOf(target.base), parametersOf(target.head)];
   const isNew = now.slice(before.length).some(({ name }) => name in input.args);
-  const readsMore = Object.keys(head.used).some((way) => !(way in base.used));
+  const newWays = Object.keys(head.used).filter((way) => !(way in base.used));
   if (input.origin === "model") return false;
   const failures = ({ used }: Outcome) =>
     Object.values(used).filter((name) => callsHelper("fail", input.answers[name])).length;
-  const asksMore = Object.keys(head.used).some((way) => way.endsWith("()") && !(way in base.used));
+  const asksMore = newWays.some((way) => way.endsWith("()"));
   // What a new call is made to return need not agree with the work that it replaces.
   const isSwap = asksMore && (base.ended !== head.ended || base.calls.some((call) => !head.calls.includes(call)));
   const breaksBoth = !input.origin && base.ended === "raised" && !!head.fault && Object.keys(base.used).length > 0;
   if (isSwap || breaksBoth || Math.min(failures(base), 1) !== Math.min(failures(head), 1)) return true;
-  return (!!base.fault && (!input.origin || base.standIns)) || (!!head.fault && (isNew || readsMore));
+  return (!!base.fault && (!input.origin || base.standIns)) || (!!head.fault && (isNew || newWays.length > 0));
 }
 
-export const usedBy = ({ base, head }: Attempt) => Object.values({ ...base.used, ...head.used });
+/** The answers that either side took, by the whole way to each. */
+export const waysOf = ({ base, head }: Attempt) => ({ ...base.used, ...head.used });
+export const usedBy = (attempt: Attempt) => Object.values(waysOf(attempt));
 export const isUnfinished = ({ base, head }: Attempt) =>
   [base, head].some(({ ended, waiting }) => ended === "hung" || waiting);

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced } from "../../util/index.js";
 import { kindOf, type Language, languageOf, parse, rangeOf } from "../symbols/index.js";
-import { argumentsOf, calleeOf, isSpread } from "./calls.js";
+import { argumentsOf, calleeOf, isSpread, keywordValue } from "./calls.js";
 import type { Calling } from "./languages/index.js";
 import { endOf, startOf } from "./nodes.js";
 import type { Trial } from "./session.js";
@@ -14,6 +14,7 @@ export interface Script {
   code: string;
 }
 
+const commentStart = "^(?:#|//)";
 const isolation = ", with stand-ins for its imports";
 
 /** The text of a proof. It holds all that is needed to run it again. */
@@ -25,8 +26,8 @@ export const scriptText = ({ path, isolated, answers, code }: Script, comment: s
   ].join("\n");
 
 export function readScript(text: string, path = ""): Script {
-  const [header, named, isolated] = new RegExp(`^(?:#|//) In (.+?)(${isolation})?\n`).exec(text) ?? [""];
-  const given = /^(?:#|\/\/) given (\S+) = (.*)\n/gm;
+  const [header, named, isolated] = new RegExp(`${commentStart} In (.+?)(${isolation})?\n`).exec(text) ?? [""];
+  const given = new RegExp(String.raw`${commentStart} given (\S+) = (.*)\n`, "gm");
   return {
     path: path || (named ?? ""),
     isolated: isolated !== undefined,
@@ -54,7 +55,7 @@ export async function trialOf({ path, answers, code }: Script, calling: Calling)
 /** A variable goes by its name, and anything else by its place. */
 function givenTo(call: SgNode): [string, SgNode][] {
   const receiver = call.field("function") && calleeOf(call)?.field("object");
-  const values = argumentsOf(call).map((node) => (node.kind() === "keyword_argument" && node.field("value")) || node);
+  const values = argumentsOf(call).map((node) => keywordValue(node) ?? node);
   const named = (node: SgNode, otherwise: string): [string, SgNode] => [
     node.kind() === "identifier" ? node.text() : otherwise,
     node,

@@ -3,7 +3,7 @@ import { plural, sizeText } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
 import { limits } from "../limits.js";
-import { addedLines, changedFile, pathOn, sides } from "../lines.js";
+import { addedLines, changedFile, pathOn, sides, spanSide } from "../lines.js";
 import { printable, splitLines } from "../text.js";
 import type { Change, Side } from "../types.js";
 import { Page, partialNote } from "./page.js";
@@ -44,11 +44,7 @@ export const readFile = (change: Change) =>
           page.add(`[cut: for the rest, read_file with from=${line}]`);
           break;
         }
-        page.add(
-          clipLine(code),
-          { path, line, side: side === "base" ? side : undefined },
-          added?.has(line) ? "+" : undefined,
-        );
+        page.add(clipLine(code), { path, line, side: spanSide(side) }, added?.has(line) ? "+" : undefined);
       }
       if (change.partial) page.add(partialNote);
       return page.result();

@@ -149,7 +149,7 @@ const prepare: Calling["prepare"] = async (path, text, watched) => {
 
 function testCommand({ path, text }: { path: string; text: string }, project: Project): string | undefined {
   if (/["']node:test["']/.test(text)) {
-    return `node ${path.endsWith("ts") ? "--import tsx " : ""}--test --test-reporter=tap "$1"`;
+    return `node ${typedScript.test(path) ? "--import tsx " : ""}--test --test-reporter=tap "$1"`;
   }
   const runners = Object.entries({
     vitest: 'vitest.mjs run --reporter=json --maxWorkers=1 "$file"',

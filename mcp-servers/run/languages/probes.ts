@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced, unique } from "../../../util/index.js";
 import { findKinds, isScriptFunction, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
-import { endOf, nodeOf, startOf } from "../nodes.js";
+import { endOf, isName, namesIn, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */
@@ -106,7 +106,7 @@ function tolerantTop(root: SgNode): Wrap[] {
 }
 
 function topNames(file: SourceFile): string[] {
-  const imported = file.imports.filter(({ local, module, exported }) => module && !exported && /^[\w$]+$/.test(local));
+  const imported = file.imports.filter(({ local, module, exported }) => module && !exported && isName(local));
   // Naming an import would keep the compiler from dropping one that is only a type.
   const getters = imported.map(({ local, module, member }) => {
     const value = member === "default" ? "all.default ?? all" : member ? `all.${member}` : "all";
@@ -135,7 +135,7 @@ const boundBy = (pattern: SgNode) =>
 /** The variables of the functions around a node that it uses. */
 function outerVariables(node: SgNode): string[] {
   const outer = node.ancestors().filter(isFunction);
-  const used = new Set(node.text().match(/[\w$]+/g));
+  const used = new Set(namesIn(node.text()));
   const bindings = outer.flatMap((scope) => {
     const own = findKinds(scope, ["variable_declarator", "function_declaration"]).filter(
       (each) => each.ancestors().find(isFunction)?.id() === scope.id(),

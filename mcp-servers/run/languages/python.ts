@@ -52,8 +52,9 @@ const callablesOf = memoize(
 async function needs(path: string, text: string, resolver: Resolver): Promise<Map<string, string>> {
   const modules = modulesImportedIn(text);
   const found = await Promise.all(modules.map((module) => resolver.workspace.locate(path, module)));
-  const { paths, byFolder } = await resolver.workspace.index();
-  const data = (byFolder.get(posix.dirname(path)) ?? []).filter((other) => /\.(json|ya?ml|toml|txt|ini)$/.test(other));
+  const { paths } = await resolver.workspace.index();
+  const beside = await resolver.workspace.filesIn(posix.dirname(path));
+  const data = beside.filter((other) => /\.(json|ya?ml|toml|txt|ini)$/.test(other));
   const needed = [
     ...found.flatMap((meaning) => (meaning.is === "module" && meaning.path) || []),
     ...foldersAbove(path).map((folder) => posix.join(folder, packageFile)),
