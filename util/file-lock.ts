@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import lockfile from "proper-lockfile";
+import { makePrivateFolder } from "./files.js";
 
 /** Runs `make` unless the file exists. Another process that wants the same file waits for this one. */
 export async function makeOnce(
@@ -12,7 +12,7 @@ export async function makeOnce(
 ): Promise<void> {
   const lost = new AbortController();
   while (!existsSync(target)) {
-    await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+    await makePrivateFolder(dirname(target));
     const settings = { realpath: false, stale: 30_000, onCompromised: (error: Error) => lost.abort(error) };
     const release = await lockfile.lock(target, settings).catch((error) => {
       if (error.code !== "ELOCKED") throw error;

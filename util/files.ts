@@ -48,9 +48,12 @@ export async function fileVersion(path: string) {
 
 export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
+/** Makes the folder and those above it, for their owner alone. */
+export const makePrivateFolder = (path: string) => mkdir(path, { recursive: true, mode: 0o700 });
+
 /** Neither a kill nor another process ever meets half of the file. Only its owner may read it: most hold source code. */
 export async function writeAtomically(path: string, content: Parameters<typeof writeFile>[1]): Promise<void> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(dirname(path));
   const draft = `${path}.${randomUUID()}.part`;
   try {
     await writeFile(draft, content, { mode: 0o600 });
