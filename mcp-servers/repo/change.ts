@@ -1,6 +1,6 @@
 import { flatMapAsync, InputError, unique } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
-import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs, workingTree } from "./differences.js";
+import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
 import { removedSecrets } from "./history.js";
 import { type Intent, intentOf } from "./intent.js";
 import { linesOf } from "./lines.js";
@@ -96,9 +96,9 @@ export async function openSnapshotChange(repo = "."): Promise<Change> {
   const repository = await openRepository(repo);
   return closingOnError(repository, async () => {
     const commit = await repository.commitOf("HEAD");
-    const head = repository.layout.root
-      ? snapshotOf(workingTreeId, await workingTree(repository, commit))
-      : snapshotOf(commit, repository.tree(commit));
+    const { root } = repository.layout;
+    const edits = editsOf(root ? await uncommittedPairs(repository, commit) : []);
+    const head = snapshotOf(root ? workingTreeId : commit, editedTree(repository.tree(commit), edits));
     return { ...intentOf([]), ...within(repository), base: head, head, policyFiles: head, files: [] };
   });
 }

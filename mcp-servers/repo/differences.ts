@@ -8,7 +8,7 @@ import { limits } from "./limits.js";
 import type { Repository } from "./repository.js";
 import { textOf } from "./snapshot.js";
 import { printable, sampleBytes } from "./text.js";
-import { type Content, type Edits, type Entry, editedTree, isFile, modes, type Tree } from "./tree.js";
+import { type Content, type Edits, type Entry, isFile, modes } from "./tree.js";
 
 // Git is asked only which paths differ. That needs no content, so no attribute and no missing blob can affect it.
 const raw = ["-r", ...rawListing, "--ignore-submodules=dirty"];
@@ -76,10 +76,6 @@ async function thatDiffer(pairs: Pair[]): Promise<Pair[]> {
 }
 
 export const editsOf = (pairs: Pair[]): Edits => new Map(pairs.map(({ path, after }) => [path, after ?? null]));
-
-/** The checked-out commit with all uncommitted work on top. */
-export const workingTree = async (repository: Repository, head: string | undefined): Promise<Tree> =>
-  editedTree(repository.tree(head), editsOf(await uncommittedPairs(repository, head)));
 
 function parseRaw(repository: Repository, output: string): Pair[] {
   const entry = (mode = "", id = "") => (Number(mode) ? repository.entry(mode, id) : undefined);
