@@ -5,7 +5,7 @@ import { namesFile } from "../agent/model/embedded/source.js";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
-import { InputError, messageOf, pickBy, readText, type Store } from "../util/index.js";
+import { closing, InputError, messageOf, pickBy, readText, type Store } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 
@@ -27,11 +27,8 @@ export interface Session {
   close(): Promise<void>;
 }
 
-interface SessionOptions {
-  home: string;
+interface SessionOptions extends Pick<Session, "home" | "trustModel" | "run"> {
   model: ModelChoice | false;
-  trustModel?: boolean;
-  run?: boolean;
 }
 
 export async function openSession({ home, model: choice, trustModel, run }: SessionOptions): Promise<Session> {
@@ -39,12 +36,11 @@ export async function openSession({ home, model: choice, trustModel, run }: Sess
   const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"));
   if (!choice && !run) return { home, operator, localGuidelines, run, close: async () => {} };
 
-  await mkdir(home, { recursive: true, mode: 0o700 }).catch((error) => {
-    throw new InputError(`cannot create ${home} (${messageOf(error)}); set PROOFMARK_HOME to a writable folder`);
+  await makeHome(home).catch((error) => {
+    throw new InputError(`cannot create ${home} (${messageOf(error)}); ${homeAdvice}`);
   });
   const engine = choice ? await openModel(modelOptions(home, operator, choice)) : undefined;
-  const { openCaches } = await import("../agent/model/cache/index.js");
-  const caches = await openCaches({ home, ...operator.cache });
+  const caches = await cachesOf(home, operator);
   return {
     home,
     operator,
@@ -58,6 +54,14 @@ export async function openSession({ home, model: choice, trustModel, run }: Sess
       await caches.close();
     },
   };
+}
+
+export const makeHome = (home: string) => mkdir(home, { recursive: true, mode: 0o700 });
+export const homeAdvice = "set PROOFMARK_HOME to a writable folder";
+
+export async function cachesOf(home: string, { cache }: OperatorConfig, onWarning?: (message: string) => void) {
+  const { openCaches } = await import("../agent/model/cache/index.js");
+  return closing(await openCaches({ home, ...cache, onWarning }));
 }
 
 export const operatorConfigPath = (home: string): string => join(home, "config.json");

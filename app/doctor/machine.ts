@@ -1,28 +1,28 @@
-import { mkdir, mkdtemp, rmdir } from "node:fs/promises";
+import { mkdtemp, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import { probeSandbox } from "../../mcp-servers/sandbox/probe.js";
-import { messageOf } from "../../util/index.js";
+import { capitalised, messageOf } from "../../util/index.js";
+import { homeAdvice, makeHome } from "../session.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 
-export async function checkGit(): Promise<Diagnosis> {
-  try {
-    return ok("git", (await git(["--version"], { cwd: "." })).trim());
-  } catch (error) {
-    return failed("git", messageOf(error), "Install git and put it on PATH.");
-  }
-}
+/** Passes with the detail that `attempt` gives, or fails with its error. */
+const required = (name: string, advice: string, attempt: () => Promise<string>): Promise<Diagnosis> =>
+  attempt().then(
+    (detail) => ok(name, detail),
+    (error) => failed(name, messageOf(error), advice),
+  );
 
-export async function checkHome(home: string): Promise<Diagnosis> {
-  try {
-    await mkdir(home, { recursive: true, mode: 0o700 });
+export const checkGit = () =>
+  required("git", "Install git and put it on PATH.", async () => (await git(["--version"], { cwd: "." })).trim());
+
+export const checkHome = (home: string) =>
+  required("state folder", `${capitalised(homeAdvice)}.`, async () => {
+    await makeHome(home);
     await rmdir(await mkdtemp(join(home, "doctor-")));
-    return ok("state folder", home);
-  } catch (error) {
-    return failed("state folder", messageOf(error), "Set PROOFMARK_HOME to a folder that you can write to.");
-  }
-}
+    return home;
+  });
 
 export async function checkSandbox(): Promise<Diagnosis> {
   const { available, detail } = await probeSandbox();

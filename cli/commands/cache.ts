@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CachePart, Caches } from "../../agent/model/cache/index.js";
-import { closing, InputError, sum, unique } from "../../util/index.js";
+import { InputError, sum, unique } from "../../util/index.js";
 import { print, printJson } from "../output.js";
 
 export function register(program: Command): void {
@@ -22,10 +22,9 @@ export function register(program: Command): void {
 }
 
 async function withCaches(action: (caches: Caches) => Promise<void>): Promise<void> {
-  const { openCaches } = await import("../../agent/model/cache/index.js");
-  const { loadOperatorConfig } = await import("../../app/session.js");
+  const { cachesOf, loadOperatorConfig } = await import("../../app/session.js");
   const { home } = await import("../environment.js");
-  await using caches = closing(await openCaches({ home: home(), ...(await loadOperatorConfig(home())).cache }));
+  await using caches = await cachesOf(home(), await loadOperatorConfig(home()));
   await action(caches);
 }
 

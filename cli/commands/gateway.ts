@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { flagDefaults } from "../../policies/defaults.js";
-
-import { closing, InputError } from "../../util/index.js";
+import { InputError } from "../../util/index.js";
 import { portNumber, positiveInteger, positiveNumber } from "../options.js";
 
 interface Flags {
@@ -55,24 +54,23 @@ const log = (message: string) => process.stderr.write(`${new Date().toISOString(
 
 async function serve(args: string[], flags: Flags): Promise<void> {
   const { keysSchema, startGateway } = await import("../../gateway/index.js");
-  const { openCaches } = await import("../../agent/model/cache/index.js");
-  const { loadOperatorConfig } = await import("../../app/session.js");
+  const { cachesOf, loadOperatorConfig } = await import("../../app/session.js");
   const { parseSettings } = await import("../../policies/index.js");
   const { home, interruption, readInput } = await import("../environment.js");
 
-  const { cache, model: limits } = await loadOperatorConfig(home());
+  const operator = await loadOperatorConfig(home());
   const keys =
     flags.keys === undefined ? undefined : parseSettings(keysSchema, await readInput(flags.keys), flags.keys);
-  await using caches = closing(await openCaches({ home: home(), ...cache, onWarning: log }));
+  await using caches = await cachesOf(home(), operator, log);
   const gateway = await startGateway({
-    backend: await backendFor(args, { idle: limits.idleSeconds, ...flags }),
+    backend: await backendFor(args, { idle: operator.model.idleSeconds, ...flags }),
     responses: caches.responses,
     host: flags.host,
     port: flags.port,
     keys,
     queue: flags.queue,
     maxBodyMegabytes: flags.maxBody,
-    timeoutSeconds: flags.timeout ?? limits.timeoutSeconds,
+    timeoutSeconds: flags.timeout ?? operator.model.timeoutSeconds,
   });
   const stopped = once(interruption(), "abort");
   log(`listening on ${gateway.url}`);
