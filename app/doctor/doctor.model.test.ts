@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { checkAnswer } from "../../agent/model/testing/check-answer.js";
 import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
-import { scratchFolder } from "../../testing/repo.js";
+import { repoWithBranch, scratchFolder } from "../../testing/repo.js";
 import { smallModelPath } from "../../testing/small-model.js";
 import { tokensPerSecond } from "./measure.js";
 
@@ -35,6 +35,24 @@ test("a capable server with no grammar and no cache gets warnings", async () => 
     "prefix reuse": { status: "warning" },
     "first-use check": { status: "ok" },
   });
+});
+
+test("a review goes by the doctor's first-use check, which a server takes anew each time", async () => {
+  let isCapable = true;
+  const server = await startModelServer(({ messages }) => (isCapable && checkAnswer(messages)) || "Hello");
+  onTestFinished(server.close);
+  const [model, env] = [["--model-url", server.url], { PROOFMARK_HOME: scratchFolder() }];
+  const { dir } = repoWithBranch({ "a.py": "x = 1\n" }, { "a.py": "x = 2\n" });
+  const checkInReview = async () => {
+    const { stdout } = await proofmark(["review", "--no-run", "--format", "json", ...model], { cwd: dir, env });
+    return JSON.parse(String(stdout)).provenance.modelCheck;
+  };
+
+  await doctor(model, env);
+  isCapable = false;
+  expect(await checkInReview()).toBe("passed");
+  expect(await doctor(model, env)).toMatchObject({ "first-use check": { status: "failed" } });
+  expect(await checkInReview()).toBe("failed");
 });
 
 test("it downloads no model unless one is named", async () => {

@@ -1,7 +1,7 @@
 import { openModel } from "../../agent/model/index.js";
 import { oneLine } from "../../agent/report/inert.js";
 import { closing } from "../../util/index.js";
-import { loadOperatorConfig, type ModelChoice, modelOptions } from "../session.js";
+import { cachesOf, loadOperatorConfig, type ModelChoice, modelOptions } from "../session.js";
 import { checkAnalyzers, checkGit, checkHome, checkSandbox } from "./machine.js";
 import { checkDownloaded, examineModel } from "./model.js";
 import type { Diagnosis } from "./types.js";
@@ -15,12 +15,14 @@ export async function* diagnose(
   const folder = await checkHome(home);
   yield* await Promise.all([checkGit(), folder, checkSandbox(), checkAnalyzers()]);
   if (!choice || folder.status === "failed") return;
-  const options = modelOptions(home, await loadOperatorConfig(home), choice);
+  const operator = await loadOperatorConfig(home);
+  const options = modelOptions(home, operator, choice);
   // A download takes gigabytes, so only naming the model starts one.
   const missing = choice.name ? undefined : await checkDownloaded(options);
   if (missing) return yield missing;
   await using model = closing(await openModel(options));
-  yield* examineModel(model, trustModel);
+  await using caches = await cachesOf(home, operator);
+  yield* examineModel(model, caches.store, trustModel);
 }
 
 export function diagnosisText({ name, status, detail, advice }: Diagnosis): string {

@@ -12,11 +12,13 @@ import {
 } from "../../agent/model/index.js";
 import { dialects } from "../../agent/model/server/dialects/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { checkModel } from "../../agent/review/index.js";
+import { checkModel, modelCheckKind } from "../../agent/review/index.js";
+import type { Store } from "../../util/index.js";
 import { measureReading, measureWriting, type TimedReply, tokensPerSecond } from "./measure.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 
 const ownAdvice = (engine: string) => dialects.find((dialect) => dialect.engine === engine)?.advice;
+const names = { grammar: "constrained output", speed: "speed", judgement: "first-use check" };
 const thinksBefore = { none: "off", verdicts: "before verdicts", all: "before every step" };
 
 /** Undefined when there is nothing to download. */
@@ -29,7 +31,7 @@ export async function checkDownloaded(options: ModelOptions): Promise<Diagnosis 
 }
 
 /** Give it the engine itself, not one behind a response cache. It stops when the model turns out to be unavailable. */
-export async function* examineModel(model: Model, trustModel = false): AsyncGenerator<Diagnosis> {
+export async function* examineModel(model: Model, store: Store, trustModel = false): AsyncGenerator<Diagnosis> {
   let name = "model";
   try {
     const { engine, slots, contextSize } = await model.info();
@@ -45,9 +47,9 @@ export async function* examineModel(model: Model, trustModel = false): AsyncGene
 
     // The grammar goes first, since its request also loads the weights, which would spoil the timings.
     const steps = {
-      "constrained output": () => checkGrammar(model),
-      speed: () => checkSpeed(model, engine),
-      ...(!trustModel && { "first-use check": () => checkJudgement(model) }),
+      [names.grammar]: () => checkGrammar(model),
+      [names.speed]: () => checkSpeed(model, engine),
+      ...(!trustModel && { [names.judgement]: () => checkJudgement(model, store) }),
     };
     for (const [step, run] of Object.entries(steps)) {
       name = step;
@@ -78,11 +80,11 @@ async function checkGrammar(model: Model): Promise<Diagnosis[]> {
   const messages = [{ role: "user" as const, content: prompt("check-model-grammar") }];
   try {
     const { reply } = await ask(model, schema, { messages, maxTokens: 50, probabilities: true, fresh: true });
-    return [ok("constrained output", `enforced, ${reply.tokens ? "with" : "without"} token probabilities`)];
+    return [ok(names.grammar, `enforced, ${reply.tokens ? "with" : "without"} token probabilities`)];
   } catch (error) {
     if (!failedWith(error, "malformed", "cut-off")) throw error;
     const advice = "Use a server that enforces a JSON schema, such as llama-server, vLLM or Ollama, with thinking off.";
-    return [warning("constrained output", `not enforced: ${error.message}`, advice)];
+    return [warning(names.grammar, `not enforced: ${error.message}`, advice)];
   }
 }
 
@@ -90,10 +92,10 @@ async function checkSpeed(model: Model, engine: string): Promise<Diagnosis[]> {
   const { first, followUp } = await measureReading(model);
   const rates = tokensPerSecond(first, await measureWriting(model));
   const reuse = checkReuse(first, followUp, engine);
-  if (!rates) return [reuse, ok("speed", "the server's times are too short or uneven to give a rate")];
+  if (!rates) return [reuse, ok(names.speed, "the server's times are too short or uneven to give a rate")];
   const detail = `reads ${rates.read.toFixed(0)} and writes ${rates.write.toFixed(1)} tokens a second`;
   const advice = "A review will take many minutes. Use a GPU, a smaller model, or a shared server with --model-url.";
-  return [reuse, rates.read < 50 || rates.write < 5 ? warning("speed", detail, advice) : ok("speed", detail)];
+  return [reuse, rates.read < 50 || rates.write < 5 ? warning(names.speed, detail, advice) : ok(names.speed, detail)];
 }
 
 function checkReuse(first: TimedReply, followUp: TimedReply, engine: string): Diagnosis {
@@ -108,11 +110,20 @@ function checkReuse(first: TimedReply, followUp: TimedReply, engine: string): Di
   return warning("prefix reuse", cachedTokens ? counted : `none seen: ${times}`, advice);
 }
 
-async function checkJudgement(model: Model): Promise<Diagnosis[]> {
-  const { passed, detail, advice, thinking } = await checkModel(model);
+/** Other weights may stand behind a server's name since its last check, so that result counts as out of date. */
+const withChecksDue = (store: Store): Store => ({
+  ...store,
+  async get<T>(kind: string, key: string) {
+    const known = await store.get<T>(kind, key);
+    return known && kind === modelCheckKind ? { ...known, checkedAt: 0 } : known;
+  },
+});
+
+async function checkJudgement(model: Model, store: Store): Promise<Diagnosis[]> {
+  const { passed, detail, advice, thinking } = await checkModel(model, withChecksDue(store));
   const { canThink } = await model.info();
   return [
-    passed ? ok("first-use check", detail) : failed("first-use check", detail, advice),
+    passed ? ok(names.judgement, detail) : failed(names.judgement, detail, advice),
     ok("thinking", canThink ? thinksBefore[thinking] : "this model cannot think"),
   ];
 }
