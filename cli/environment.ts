@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { relative, resolve, sep } from "node:path";
 import type { TextOptions } from "../agent/report/index.js";
 import { defaultHome, type ModelChoice, openSession } from "../app/session.js";
@@ -67,3 +68,6 @@ export function interruption(): AbortSignal {
 }
 
 export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+/** For a service, which runs until then. */
+export const untilInterrupted = (): Promise<unknown> => once(interruption(), "abort");

@@ -7,12 +7,12 @@ import { openMemory } from "../app/memory/index.js";
 import { type Finding, hasFix } from "../policies/index.js";
 import { closing, InputError, plural } from "../util/index.js";
 import { atTerminal, home, sessionFor, textOptions } from "./environment.js";
-import type { ModelFlags } from "./options.js";
+import type { ModelFlags, SavedReviewFlags } from "./options.js";
 import { print } from "./output.js";
 import { showProgress } from "./progress.js";
 import { type Chosen, chooseFindings } from "./saved-review.js";
 
-type FixFlags = ModelFlags & { all?: boolean; repo?: string; last?: boolean; dryRun?: boolean; yes?: boolean };
+type FixFlags = ModelFlags & SavedReviewFlags & { all?: boolean; dryRun?: boolean; yes?: boolean };
 
 /** Exits 1 when a chosen fix was refused. */
 export async function runFix(words: string[], flags: FixFlags): Promise<number> {

@@ -16,12 +16,9 @@ import { register as mcp } from "./commands/mcp.js";
 import { register as review } from "./commands/review.js";
 import { register as rules } from "./commands/rules.js";
 import { register as serve } from "./commands/serve.js";
-import { complain, exitCodeOf, exitCodes } from "./output.js";
+import { allowClosedPipe, complain, exitCodeOf, exitCodes } from "./output.js";
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+process.stdout.on("error", allowClosedPipe);
 
 const program = new Command("proofmark")
   .description("Reviews a code change with a local model and shows evidence for every comment.")

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ChangeSource } from "../mcp-servers/repo/index.js";
 import { flagDefaults } from "../policies/defaults.js";
 
 export interface ModelFlags {
@@ -15,38 +16,31 @@ export function addModelOptions(command: Command): Command {
     .option("--model-url <url>", "use a model server in place of the embedded engine")
     .option("--no-model", "run only what needs no model")
     .option("--trust-model", "skip the model's first-use check")
-    .option(
-      "--timeout <seconds>",
-      `the longest one model request may take (default: ${flagDefaults.timeoutSeconds})`,
-      positiveNumber,
-    );
+    .addOption(timeoutOption("the longest one model request may take"));
 }
 
-export interface ChangeFlags {
-  repo?: string;
-  base?: string;
-  head?: string;
-  staged?: boolean;
-  uncommitted?: boolean;
+export const timeoutOption = (description: string): Option =>
+  new Option("--timeout <seconds>", `${description} (default: ${flagDefaults.timeoutSeconds})`).argParser(
+    positiveNumber,
+  );
+
+export interface ChangeFlags extends Pick<ChangeSource, "repo" | "base" | "head" | "staged" | "uncommitted"> {
+  /** The name of a file. */
   diff?: string;
 }
 
-export function addChangeOptions(command: Command): Command {
+export function addChangeOptions(command: Command, verb: string): Command {
+  const uncommitted = new Option("--uncommitted", "the working tree alone, or with --base, on top of the commits");
   return command
     .addOption(repoOption())
-    .option("--base <rev>", "review from the merge base with this revision")
-    .option("--head <rev>", "review up to this revision (default: HEAD)")
-    .addOption(new Option("--staged", "review staged work").conflicts(["base", "head", "diff"]))
-    .addOption(uncommittedOption())
-    .addOption(new Option("--diff <file>", "review a diff; - reads standard input").conflicts(["base", "head"]));
+    .addOption(baseOption(verb))
+    .option("--head <rev>", `${verb} up to this revision (default: HEAD)`)
+    .addOption(new Option("--staged", `${verb} staged work`).conflicts(["base", "head", "diff"]))
+    .addOption(uncommitted.conflicts(["head", "staged", "diff"]));
 }
 
-export const uncommittedOption = (): Option =>
-  new Option("--uncommitted", "the working tree alone, or with --base, on top of the commits").conflicts([
-    "head",
-    "staged",
-    "diff",
-  ]);
+export const baseOption = (verb: string): Option =>
+  new Option("--base <rev>", `${verb} from the merge base with this revision`);
 
 export interface RunFlags {
   /** Undefined when neither flag is given. */
@@ -57,6 +51,11 @@ export const addRunOptions = (command: Command): Command =>
   command
     .option("--run", "run the changed code in a sandbox (default: with a model, for what is checked out)")
     .option("--no-run", "run none of the changed code");
+
+export interface SavedReviewFlags {
+  last?: boolean;
+  repo?: string;
+}
 
 export const addSavedReviewOptions = (command: Command): Command =>
   command.option("--last", "take the remembered review, whatever is on standard input").addOption(repoOption());

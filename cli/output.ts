@@ -5,7 +5,14 @@ export const print = (text: string): void => void process.stdout.write(`${text}\
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 
-export const complain = (text: string): void => void process.stderr.write(`proofmark: ${inert(text)}\n`);
+export const complaint = (text: string): string => `proofmark: ${inert(text)}`;
+
+export const complain = (text: string): void => void process.stderr.write(`${complaint(text)}\n`);
+
+/** A reader that has seen enough, such as `head`, is no failure. */
+export function allowClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE") throw error;
+}
 
 export const exitCodes = { complete: 0, blocking: 1, badInput: 2, incomplete: 3, unconfirmed: 3 };
 

@@ -8,7 +8,7 @@ import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../polici
 import { closing, InputError, plural } from "../util/index.js";
 import { changeSource, interruption, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
-import { complain, exitCodes, print } from "./output.js";
+import { complain, complaint, exitCodes, print } from "./output.js";
 import { showProgress } from "./progress.js";
 import { withDismissals } from "./with-dismissals.js";
 
@@ -46,7 +46,7 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   const options = { ...session, policy, build: flags.build, reports, run, signal, onEvent: progress.onEvent };
   const fresh = await withDismissals(own, request, (dismissals) => reviewChange(change, { ...options, dismissals }));
   const asked = { ...source, url, reports: flags.report, build: flags.build };
-  const warn = (text: string) => progress.say(`proofmark: ${text}`);
+  const warn = (text: string) => progress.say(complaint(text));
   const remembered = memory && (await tryToRemember(memory, warn, fresh, change, asked));
   const review = remembered ?? fresh;
   progress.close();

@@ -6,6 +6,7 @@ import type { LastReview, Memory } from "../app/memory/index.js";
 import { type Finding, fingerprintPattern, parseSettings } from "../policies/index.js";
 import { InputError, plural, unique } from "../util/index.js";
 import { readInput } from "./environment.js";
+import type { SavedReviewFlags } from "./options.js";
 import { complain } from "./output.js";
 
 const numbersOrId = new RegExp(String.raw`^(#?\d+(,#?\d+)*,?|${fingerprintPattern})$`);
@@ -30,7 +31,7 @@ export interface Chosen extends Partial<Pick<LastReview, "reviewed">> {
  * Reads arguments such as `1 3`, `1,3` or `review.json 2`. They refer to the review that they name first, else to one
  * on standard input, else to the last one.
  */
-export async function chooseFindings(words: string[], memory: Memory, { last }: { last?: boolean }): Promise<Chosen> {
+export async function chooseFindings(words: string[], memory: Memory, { last }: SavedReviewFlags): Promise<Chosen> {
   const [first] = words;
   const isChoice = (word: string) => numbersOrId.test(word) && !existsSync(word);
   const file = first === undefined || isChoice(first) ? undefined : first;

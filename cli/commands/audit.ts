@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { dayMs, InputError } from "../../util/index.js";
+import { attempt, dayMs, dayOf, InputError } from "../../util/index.js";
 import { choice, positiveInteger, repeatable } from "../options.js";
-import { print } from "../output.js";
+import { allowClosedPipe, print } from "../output.js";
 
 interface Flags {
   config?: string;
@@ -35,7 +35,7 @@ export function register(program: Command): void {
 }
 
 function day(text: string): string {
-  if (new Date(text).toJSON()?.slice(0, 10) !== text) throw new InvalidArgumentError("Give a day such as 2030-12-31.");
+  if (attempt(() => dayOf(new Date(text))) !== text) throw new InvalidArgumentError("Give a day such as 2030-12-31.");
   return text;
 }
 
@@ -83,9 +83,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
         yield `${flags.format === "jsonl" ? JSON.stringify(event) : eventLine(event)}\n`;
       }
     };
-    await pipeline(lines, process.stdout, { end: false }).catch((error) => {
-      if (error.code !== "EPIPE") throw error;
-    });
+    await pipeline(lines, process.stdout, { end: false }).catch(allowClosedPipe);
   } finally {
     await db.destroy();
   }

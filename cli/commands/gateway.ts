@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { flagDefaults } from "../../policies/defaults.js";
 import { InputError } from "../../util/index.js";
-import { portNumber, positiveInteger, positiveNumber } from "../options.js";
+import { portNumber, positiveInteger, positiveNumber, timeoutOption } from "../options.js";
 
 interface Flags {
   model?: string;
@@ -42,11 +41,7 @@ export function register(program: Command): void {
       `free the model after this long unused (default: ${flagDefaults.idleSeconds})`,
       positiveInteger,
     )
-    .option(
-      "--timeout <seconds>",
-      `the longest one request may hold a slot (default: ${flagDefaults.timeoutSeconds})`,
-      positiveNumber,
-    )
+    .addOption(timeoutOption("the longest one request may hold a slot"))
     .action(serve);
 }
 
@@ -56,7 +51,7 @@ async function serve(args: string[], flags: Flags): Promise<void> {
   const { keysSchema, startGateway } = await import("../../gateway/index.js");
   const { cachesOf, loadOperatorConfig } = await import("../../app/session.js");
   const { parseSettings } = await import("../../policies/index.js");
-  const { home, interruption, readInput } = await import("../environment.js");
+  const { home, untilInterrupted, readInput } = await import("../environment.js");
 
   const operator = await loadOperatorConfig(home());
   const keys =
@@ -72,7 +67,7 @@ async function serve(args: string[], flags: Flags): Promise<void> {
     maxBodyMegabytes: flags.maxBody,
     timeoutSeconds: flags.timeout ?? operator.model.timeoutSeconds,
   });
-  const stopped = once(interruption(), "abort");
+  const stopped = untilInterrupted();
   log(`listening on ${gateway.url}`);
   await stopped;
   await gateway.close();

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { addModelOptions, addRunOptions, type ModelFlags, type RunFlags } from "../options.js";
+import { addModelOptions, addRunOptions, baseOption, type ModelFlags, type RunFlags } from "../options.js";
 
 export function register(program: Command): void {
   const command = program
     .command("lsp")
     .description("show findings in an editor on each save, with fixes and dismissals as code actions")
     .option("--stdio", "speak over standard input and output, which is the only way")
-    .option("--base <rev>", "review from the merge base with this revision")
+    .addOption(baseOption("review"))
     .option("--clientProcessId <id>", "end when this process does");
   addRunOptions(addModelOptions(command)).action(serve);
 }

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { formats } from "../../agent/report/formats.js";
 import { flagDefaults } from "../../policies/defaults.js";
 import { filterSettings, severities } from "../../policies/finding.js";
@@ -9,7 +9,10 @@ export function register(program: Command): void {
     .command("review")
     .description("review this branch with its uncommitted work, or what is named")
     .argument("[what...]", "a range, a branch or a commit, and paths; or the URL of a pull request");
-  addRunOptions(addModelOptions(addChangeOptions(command)))
+  addChangeOptions(command, "review").addOption(
+    new Option("--diff <file>", "review a diff; - reads standard input").conflicts(["base", "head"]),
+  );
+  addRunOptions(addModelOptions(command))
     .option("--build", "build the change in a sandbox, and report new compiler errors")
     .option("--report <file>", "import an analyzer's report (repeatable)", repeatable)
     .addOption(

@@ -30,7 +30,7 @@ async function list(filter: string | undefined, flags: Flags): Promise<void> {
     ...registryEntry(rule),
     severity: ruleSetting(rule.id, policy.config) ?? rule.severity,
   }));
-  if (flags.format === "json") return printLines([JSON.stringify(rules, null, 2)]);
+  if (flags.format === "json") return printInertJson(rules);
   const width = Math.max(...rules.map(({ id }) => id.length));
   printLines(
     rules.map(({ id, severity, certainty, title }) =>
@@ -48,7 +48,7 @@ async function explain(id: string, flags: Flags): Promise<void> {
   const rule = ruleNamed(rules, id);
   if (!rule) throw await noSuchRule(id, rules);
   const examples = [...structuralRules(policy), ...lintedRules()].find((each) => each.id === rule.id)?.examples;
-  if (flags.format === "json") return printLines([JSON.stringify({ ...registryEntry(rule), examples }, null, 2)]);
+  if (flags.format === "json") return printInertJson({ ...registryEntry(rule), examples });
   const section = (heading: string, codes: string[] = []) =>
     codes.length ? ["", heading, ...codes.map((code) => code.replace(/^/gm, "  "))] : [];
   printLines([describeRule(rule), ...section("Reported:", examples?.invalid), ...section("Fine:", examples?.valid)]);
@@ -96,3 +96,4 @@ async function noSuchRule(id: string, rules: Rule[]): Promise<Error> {
 }
 
 const printLines = (lines: string[]) => print(inert(lines.join("\n")));
+const printInertJson = (value: unknown) => printLines([JSON.stringify(value, null, 2)]);

@@ -1,12 +1,12 @@
-import { once } from "node:events";
 import type { Command } from "commander";
 import { closing } from "../../util/index.js";
-
 import { addModelOptions, choice, type ModelFlags, portNumber } from "../options.js";
+
+const roles = ["all", "web", "worker"] as const;
 
 interface Flags extends ModelFlags {
   config?: string;
-  role: "all" | "web" | "worker";
+  role: (typeof roles)[number];
   port?: number;
 }
 
@@ -15,7 +15,7 @@ export function register(program: Command): void {
     .command("serve")
     .description("review pull requests on GitHub, GitLab and Gitea")
     .option("--config <file>", "the bot's settings (default: bot.json in PROOFMARK_HOME)")
-    .addOption(choice("--role <role>", "web takes webhooks; worker reviews", ["all", "web", "worker"]).default("all"))
+    .addOption(choice("--role <role>", "web takes webhooks; worker reviews", roles).default("all"))
     .option("--port <number>", "listen here, whatever the settings say", portNumber);
   addModelOptions(command).action(serve);
 }
@@ -28,9 +28,9 @@ async function serve(flags: Flags): Promise<void> {
   const { applyFixes } = await import("../../app/fixes/apply.js");
   const { startService } = await import("../../bot/service.js");
   const { openWorkspace } = await import("../../bot/workspace.js");
-  const { interruption, sessionFor } = await import("../environment.js");
+  const { untilInterrupted, sessionFor } = await import("../environment.js");
   const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
-  const stopped = once(interruption(), "abort");
+  const stopped = untilInterrupted();
 
   await using workspace = closing(await openWorkspace());
   await using session = await sessionFor(flags.role === "web" ? { model: false } : flags);
