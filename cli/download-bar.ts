@@ -1,6 +1,9 @@
 import { gigabytes } from "../agent/model/gigabytes.js";
 import type { DownloadProgress } from "../agent/model/index.js";
 
+export const eraseLine = "\r\x1b[K";
+export const columnsOf = (out: NodeJS.WriteStream): number => out.columns || 80;
+
 const shareOf = ({ doneBytes, totalBytes }: DownloadProgress) => (totalBytes ? Math.min(1, doneBytes / totalBytes) : 0);
 
 export function downloadLine(progress: DownloadProgress): string {
@@ -18,6 +21,6 @@ export function showDownload(out: NodeJS.WriteStream): (progress: DownloadProgre
     if (step === shown) return;
     shown = step;
     const line = downloadLine(progress);
-    out.write(out.isTTY ? `\r\x1b[K${share === 1 ? "" : line.slice(0, (out.columns || 80) - 1)}` : `${line}\n`);
+    out.write(out.isTTY ? `${eraseLine}${share === 1 ? "" : line.slice(0, columnsOf(out) - 1)}` : `${line}\n`);
   };
 }

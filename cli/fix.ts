@@ -1,7 +1,7 @@
 import { findingRow, oneLine, patchText, pen, type TextOptions } from "../agent/report/index.js";
 import { dismissalFor } from "../agent/review/waivers.js";
 import { openCurrent } from "../app/current-change.js";
-import { applyFixes, type FixOutcome } from "../app/fixes/apply.js";
+import { applyFixes, type FixOutcome, pathsEdited } from "../app/fixes/apply.js";
 import { findingNow } from "../app/fixes/locate.js";
 import { openMemory } from "../app/memory/index.js";
 import { type Finding, hasFix } from "../policies/index.js";
@@ -75,9 +75,8 @@ function fixPrinter(all: Finding[], options: TextOptions) {
     },
     total(applied: FixOutcome[]) {
       if (!applied.length) return words("Nothing was written.");
-      const files = new Set(applied.flatMap(({ edits }) => edits.map(({ path }) => path)));
       const numbers = applied.map(({ finding }) => numberOf(finding)).join(", ");
-      words(`Applied ${numbers} to ${plural(files.size, "file")}. Nothing was staged.`);
+      words(`Applied ${numbers} to ${plural(pathsEdited(applied).length, "file")}. Nothing was staged.`);
     },
   };
 }

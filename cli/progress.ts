@@ -3,9 +3,12 @@ import type { DownloadProgress } from "../agent/model/index.js";
 import { tokensRead } from "../agent/model/types.js";
 import { duration, inDetail, inert, oneLine, phaseTexts, readingText } from "../agent/report/index.js";
 import type { ReviewEvent } from "../agent/review/types.js";
-import { downloadLine, showDownload } from "./download-bar.js";
+import { columnsOf, downloadLine, showDownload } from "./download-bar.js";
 
 const mostShown = 8;
+
+export const withTimeSince = (started: number, status: string): string =>
+  `${status}, ${duration((performance.now() - started) / 1000)}`;
 
 /**
  * In a terminal, what has been found so far and a line of status, which are redrawn and in the end erased: only the
@@ -27,18 +30,19 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
     drawnRows = rows;
   };
   const say = (text: string) => write(`${inert(text)}\n`);
+  const logFound = () => {
+    for (const row of found.splice(0)) say(row);
+  };
   const line = () => {
     const left = due && (due - performance.now()) / 1000;
-    return left && left > 0
-      ? `${status}, about ${duration(left)} left`
-      : `${status}, ${duration((performance.now() - started) / 1000)}`;
+    return left && left > 0 ? `${status}, about ${duration(left)} left` : withTimeSince(started, status);
   };
   const draw = () => {
     if (!status) return;
     // A row that wraps, or scrolls off the top, could not be erased. The spare columns are for the echo of a Ctrl-C.
     const shown = found.slice(0, Math.max(0, Math.min(mostShown, (out.rows || 24) - 3)));
     const more = found.length > shown.length ? [`and ${found.length - shown.length} more`] : [];
-    const fit = (row: string) => wrapAnsi(row, (out.columns || 80) - 3, { hard: true }).split("\n")[0];
+    const fit = (row: string) => wrapAnsi(row, columnsOf(out) - 3, { hard: true }).split("\n")[0];
     const rows = [...shown, ...more, line()].map(fit);
     write(rows.join("\n"), rows.length);
   };
@@ -50,7 +54,7 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
       started = performance.now();
       due = undefined;
       // What programs have proved should not wait for a model that takes minutes.
-      if (!out.isTTY && event.phase === "check-model") for (const row of found.splice(0)) say(row);
+      if (!out.isTTY && event.phase === "check-model") logFound();
     } else if (event.type === "finding" && event.confirmed && inDetail(event.finding)) {
       const { severity, path, fromLine, title } = event.finding;
       found.push(oneLine(`Found: ${severity} ${path}:${fromLine} ${title}`));
@@ -60,7 +64,7 @@ export function showProgress(out: NodeJS.WriteStream, { trace }: { trace?: boole
       tokensLeft = done ? 0 : total;
       if (done) due = started + ((performance.now() - started) * total) / done;
       if (out.isTTY) return;
-      for (const row of found.splice(0)) say(row);
+      logFound();
       say(due ? line() : status);
     } else if (event.type === "model-call") {
       // Until a unit has ended, the first reply sets the pace: following up takes about as long again.

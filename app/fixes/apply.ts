@@ -4,7 +4,7 @@ import { patchOf, replacementLines } from "../../agent/report/patch.js";
 import { placesOf, standsAt } from "../../agent/review/quotes.js";
 import { isMasked, type Snapshot } from "../../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../../policies/index.js";
-import { getOrCompute, messageOf, sharedEnds } from "../../util/index.js";
+import { getOrCompute, messageOf, sharedEnds, unique } from "../../util/index.js";
 import { indexNow, linesIfKnown } from "./locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./working-file.js";
 
@@ -63,6 +63,9 @@ export async function applyFixes(root: string, findings: Finding[], options: App
   }
   return outcomes;
 }
+
+export const pathsEdited = (outcomes: FixOutcome[]): string[] =>
+  unique(outcomes.flatMap(({ edits }) => edits.map(({ path }) => path)));
 
 const keyOf = ({ path, fromLine, toLine, replacement }: Edit) => JSON.stringify([path, fromLine, toLine, replacement]);
 

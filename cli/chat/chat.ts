@@ -1,9 +1,8 @@
 import { Discussion, wordsOnly } from "../../agent/chat/index.js";
 import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
-import { leftOutNote, numbered, phaseTexts } from "../../agent/report/index.js";
-import type { Dismissal } from "../../agent/review/index.js";
-import { standingOf } from "../../agent/review/index.js";
+import { findingRow, leftOutNote, numbered, phaseTexts } from "../../agent/report/index.js";
+import { type Dismissal, standingOf } from "../../agent/review/index.js";
 import { dismissalFor } from "../../agent/review/waivers.js";
 import type { Memory } from "../../app/memory/index.js";
 import type { Session } from "../../app/session.js";
@@ -22,7 +21,7 @@ export class Chat {
   private subject: Subject | undefined;
   private talk: Discussion | undefined;
   private lastWarnedOf: string | undefined;
-  private standing?: { doubt?: string; scope?: string };
+  private standing?: Awaited<ReturnType<typeof standingOf>>;
 
   constructor(
     readonly repo: string,
@@ -82,7 +81,7 @@ export class Chat {
   }
 
   /** The model, and why it is not to be trusted if it failed its first-use check. */
-  async model(signal: AbortSignal): Promise<{ model: Model; doubt?: string; scope?: string }> {
+  async model(signal: AbortSignal) {
     const { model, store, trustModel } = this.session;
     if (!model) throw new InputError("that needs a model, and this chat was started with --no-model");
     // A download draws its own bar, so it comes before any line of ours.
@@ -104,6 +103,18 @@ export class Chat {
     throw new InputError(
       `there is no finding ${number}; ${all.length ? `the last is ${all.length}` : "there are none"}`,
     );
+  }
+
+  numberOf(finding: Finding): number {
+    return this.findings().indexOf(finding) + 1;
+  }
+
+  rowOf(finding: Finding, remark?: string): string {
+    return findingRow(finding, `${this.numberOf(finding)}.`, this.screen.options(), remark);
+  }
+
+  confirm(question: string): Promise<boolean> {
+    return this.input.confirm(`${question} [y/N]`);
   }
 
   isInFocus({ category }: Finding): boolean {

@@ -1,4 +1,4 @@
-import { findingRow, findingText, oneLine } from "../../agent/report/index.js";
+import { findingText, oneLine } from "../../agent/report/index.js";
 import { dismissalFor } from "../../agent/review/waivers.js";
 import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
@@ -7,10 +7,7 @@ export function listFindings(chat: Chat): void {
   const { screen, state } = chat;
   const all = chat.findings();
   const wanted = all.filter((finding) => chat.isInFocus(finding));
-  for (const finding of wanted) {
-    const remark = chat.fateOf(finding) ?? chat.doubtAbout(finding);
-    screen.print(findingRow(finding, `${all.indexOf(finding) + 1}.`, screen.options(), remark));
-  }
+  for (const finding of wanted) screen.print(chat.rowOf(finding, chat.fateOf(finding) ?? chat.doubtAbout(finding)));
   if (!wanted.length) screen.say(`The review has no ${state.focus ? `${state.focus} ` : ""}findings.`);
   if (wanted.length < all.length) screen.say(`${all.length - wanted.length} hidden; "focus all" shows them.`, "dim");
   if (state.review?.status !== "complete") screen.say(`The review is ${state.review?.status}.`, "yellow");
@@ -39,11 +36,10 @@ export async function restore(chat: Chat, number: number): Promise<void> {
 
 /** The model may be wrong about having been wrong, so the user decides. */
 export async function offerDismissals(chat: Chat, withdrawn: string[], answer: string): Promise<void> {
-  for (const [index, finding] of chat.findings().entries()) {
+  for (const finding of chat.findings()) {
     if (!withdrawn.includes(finding.fingerprint) || chat.fateOf(finding)) continue;
     const reason = `The model withdrew it: ${oneLine(answer).slice(0, 200)}`;
-    if (await chat.input.confirm(`The model withdraws finding ${index + 1}. Dismiss it? [y/N]`)) {
-      await dismiss(chat, index + 1, reason);
-    }
+    const number = chat.numberOf(finding);
+    if (await chat.confirm(`The model withdraws finding ${number}. Dismiss it?`)) await dismiss(chat, number, reason);
   }
 }

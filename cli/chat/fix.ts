@@ -1,7 +1,7 @@
-import { findingRow, oneLine, patchText } from "../../agent/report/index.js";
+import { oneLine, patchText } from "../../agent/report/index.js";
 import { accessForFixes } from "../../agent/review/fix/access.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
-import { applyFixes } from "../../app/fixes/apply.js";
+import { applyFixes, pathsEdited } from "../../app/fixes/apply.js";
 import { type Finding, hasFix } from "../../policies/index.js";
 import { InputError } from "../../util/index.js";
 import type { Chat } from "./chat.js";
@@ -10,25 +10,24 @@ import type { Chat } from "./chat.js";
 export async function runFix(chat: Chat, numbers: number[] | undefined, signal: AbortSignal): Promise<void> {
   const { screen, state } = chat;
   const { change } = await chat.current({ quiet: true });
-  const all = chat.findings();
-  const isOpen = (finding: Finding) => !chat.fateOf(finding) && chat.isInFocus(finding);
-  const wanted = numbers?.map((number) => chat.finding(number)) ?? state.review?.findings.filter(isOpen) ?? [];
+  const isOpen = (finding: Finding) => !chat.doubtAbout(finding) && !chat.fateOf(finding) && chat.isInFocus(finding);
+  const wanted = numbers?.map((number) => chat.finding(number)) ?? chat.findings().filter(isOpen);
   if (!wanted.length) throw new InputError("no finding is open");
 
   const obstacles: string[] = [];
+  const refuse = (finding: Finding, why: string) => obstacles.push(`${chat.numberOf(finding)} is not fixed: ${why}`);
   const fixable: Finding[] = [];
   for (const finding of wanted) {
     const obstacle = chat.fateOf(finding) === "fixed" ? "it is fixed already" : await writePatch(chat, finding, signal);
-    if (obstacle) obstacles.push(`${all.indexOf(finding) + 1} is not fixed: ${obstacle}`);
+    if (obstacle) refuse(finding, obstacle);
     else fixable.push(finding);
   }
-  const show = (finding: Finding, patch: string) =>
-    screen.print(`${findingRow(finding, `${all.indexOf(finding) + 1}.`, screen.options())}\n${patch}`);
+  const show = (finding: Finding, patch: string) => screen.print(`${chat.rowOf(finding)}\n${patch}`);
   const root = state.target.url ? undefined : change.root;
   const apply = async (findings: Finding[], dryRun: boolean) => {
     const outcomes = await applyFixes(root ?? "", findings, { reviewed: change.head, dryRun });
     for (const { finding, refused } of outcomes) {
-      if (refused) obstacles.push(`${all.indexOf(finding) + 1} is not fixed: ${refused}`);
+      if (refused) refuse(finding, refused);
     }
     return outcomes.filter(({ refused }) => !refused);
   };
@@ -40,11 +39,11 @@ export async function runFix(chat: Chat, numbers: number[] | undefined, signal: 
     const planned = await apply(fixable, true);
     for (const { finding, edits } of planned) show(finding, patchText(finding, screen.options(), edits));
     const ready = planned.map(({ finding }) => finding);
-    if (ready.length && (await chat.input.confirm(`Apply ${ready.length > 1 ? "them" : "it"}? [y/N]`))) {
+    if (ready.length && (await chat.confirm(`Apply ${ready.length > 1 ? "them" : "it"}?`))) {
       const applied = await apply(ready, false);
       state.applied.push(...applied.map(({ finding }) => finding));
-      const paths = new Set(applied.flatMap(({ edits }) => edits.map(({ path }) => path)));
-      if (paths.size) screen.say(`Applied to ${[...paths].join(", ")}.`, "green");
+      const paths = pathsEdited(applied);
+      if (paths.length) screen.say(`Applied to ${paths.join(", ")}.`, "green");
     } else if (ready.length) screen.say("Left as it is.", "dim");
   }
   if (numbers && obstacles.length) throw new InputError(obstacles.join("; "));

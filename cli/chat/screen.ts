@@ -1,9 +1,9 @@
 import stringWidth from "string-width";
 import type { DownloadProgress } from "../../agent/model/index.js";
-import { duration, inert, pen, type Style } from "../../agent/report/index.js";
-import { showDownload } from "../download-bar.js";
+import { inert, pen, type Style } from "../../agent/report/index.js";
+import { eraseLine, showDownload } from "../download-bar.js";
 import { textOptions } from "../environment.js";
-import { showProgress } from "../progress.js";
+import { showProgress, withTimeSince } from "../progress.js";
 
 /** The start of an escape sequence, a line end or a character, whose rest may come with the next chunk. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escapes are what it looks for
@@ -54,7 +54,7 @@ export function createScreen(out: NodeJS.WriteStream, root?: string) {
   let download = showDownload(process.stderr);
   let timer: NodeJS.Timeout | undefined;
   const stopWaiting = () => {
-    if (timer) out.write("\r\x1b[K");
+    if (timer) out.write(eraseLine);
     clearInterval(timer);
     timer = undefined;
   };
@@ -85,7 +85,7 @@ export function createScreen(out: NodeJS.WriteStream, root?: string) {
         progress.close();
         download = showDownload(process.stderr);
       };
-      return { ...progress, stop };
+      return { onEvent: progress.onEvent, stop };
     },
     onDownload: (state: DownloadProgress) => download(state),
     stream() {
@@ -110,8 +110,7 @@ export function createScreen(out: NodeJS.WriteStream, root?: string) {
       stopWaiting();
       if (!out.isTTY) return;
       const started = performance.now();
-      const draw = () =>
-        out.write(`\r\x1b[K${paint("dim", `${label}, ${duration((performance.now() - started) / 1000)}`)}`);
+      const draw = () => out.write(eraseLine + paint("dim", withTimeSince(started, label)));
       timer = setInterval(draw, 500).unref();
     },
   };
