@@ -2,7 +2,6 @@ import { findingRow, oneLine, patchText, pen, type TextOptions } from "../agent/
 import { dismissalFor } from "../agent/review/waivers.js";
 import { openCurrent } from "../app/current-change.js";
 import { applyFixes, type FixOutcome, pathsEdited } from "../app/fixes/apply.js";
-import { findingNow } from "../app/fixes/locate.js";
 import { openMemory } from "../app/memory/index.js";
 import { type Finding, hasFix } from "../policies/index.js";
 import { closing, InputError, plural } from "../util/index.js";
@@ -88,7 +87,6 @@ async function agrees(): Promise<boolean> {
   return (await confirm({ message: "Apply?" })) === true;
 }
 
-/** Has the model write the patches that the review lacks, for the lines where the findings now stand. */
 async function withModelFixes(chosen: Finding[], root: string, reviewed: Chosen["reviewed"], flags: FixFlags) {
   if (chosen.every(hasFix) || flags.model === false) return chosen;
   const { proposeFixes } = await import("../app/fixes/propose.js");
@@ -97,7 +95,5 @@ async function withModelFixes(chosen: Finding[], root: string, reviewed: Chosen[
   await using session = await sessionFor(flags, progress.onDownload);
   if (!session.model) return chosen;
   progress.onEvent({ type: "phase", phase: "fix" });
-  const moved = async (finding: Finding) =>
-    hasFix(finding) ? finding : ((await findingNow(finding, change.head, reviewed)) ?? finding);
-  return await proposeFixes(await Promise.all(chosen.map(moved)), change, { ...session, model: session.model });
+  return await proposeFixes(chosen, change, { ...session, model: session.model }, reviewed);
 }

@@ -5,7 +5,7 @@ import { placesOf, standsAt } from "../../agent/review/quotes.js";
 import { isMasked, type Snapshot } from "../../mcp-servers/repo/index.js";
 import type { Edit, Finding } from "../../policies/index.js";
 import { getOrCompute, messageOf, sharedEnds, unique } from "../../util/index.js";
-import { indexNow, linesIfKnown } from "./locate.js";
+import { indexIfIntact, indexNow, linesIfKnown } from "./locate.js";
 import { type Line, readWorkingFile, replaceFiles, type WorkingFile } from "./working-file.js";
 
 export interface FixOutcome {
@@ -21,6 +21,9 @@ export interface FixOutcome {
 class AppliedAlready extends Error {
   override message = "it is applied already";
 }
+
+const hasChanged = (path: string) => new Error(`${path} has changed there since the review`);
+const partlyQuoted = () => new Error("the review does not quote all of its lines");
 
 interface ApplyOptions {
   /** The version that was reviewed, which tells where its lines have moved. */
@@ -84,24 +87,20 @@ export async function editsNow(
   if (!own) {
     const [quoted] = finding.evidence;
     const { texts, reviewed } = await open(finding.path);
-    const stands =
-      !quoted || quoted.side || standsAt(quoted.quote.split("\n"), texts, indexNow(quoted, texts, reviewed));
-    throw new Error(stands ? "it has no checked fix" : `${finding.path} has changed there since the review`);
+    const stands = !quoted || quoted.side || indexIfIntact(quoted, texts, reviewed) !== undefined;
+    throw stands ? new Error("it has no checked fix") : hasChanged(finding.path);
   }
   const edits: Edit[] = [];
   for (const edit of [own, ...others]) {
     const { texts, reviewed } = await open(edit.path);
     const [quoted, at] = [edit.quote.split("\n"), indexNow(edit, texts, reviewed)];
-    if (quoted.length !== edit.toLine - edit.fromLine + 1)
-      throw new Error("the review does not quote all of its lines");
+    if (quoted.length !== edit.toLine - edit.fromLine + 1) throw partlyQuoted();
     if (isApplied(edit, texts, at, reviewed)) {
       if (edit === own) throw new AppliedAlready();
       continue;
     }
-    if (!standsAt(quoted, texts, at)) throw new Error(`${edit.path} has changed there since the review`);
-    if (texts.slice(at, at + quoted.length).join("\n") !== edit.quote) {
-      throw new Error("the review does not quote all of its lines");
-    }
+    if (!standsAt(quoted, texts, at)) throw hasChanged(edit.path);
+    if (texts.slice(at, at + quoted.length).join("\n") !== edit.quote) throw partlyQuoted();
     if (isMasked(edit.quote + edit.replacement)) throw new Error("its lines hold a secret");
     if (edit.replacement !== edit.quote || !edit.quote)
       edits.push({ ...edit, fromLine: at + 1, toLine: at + quoted.length });

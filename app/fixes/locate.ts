@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { movedFinding, placesOf, standsAt } from "../../agent/review/quotes.js";
-import { type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { readLines, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import type { Evidence, Finding } from "../../policies/index.js";
 import { sharedEnds } from "../../util/index.js";
 
@@ -13,6 +13,12 @@ export function indexNow({ fromLine, quote }: Evidence, lines: string[], reviewe
   if (reviewed && standsAt(quoted, reviewed, was)) return follow(was, reviewed, lines);
   const places = placesOf(quoted, lines);
   return places.length === 1 && quote.trim() ? (places[0] ?? was) : was;
+}
+
+/** As `indexNow`, but undefined if the quoted lines have changed. */
+export function indexIfIntact(span: Evidence, lines: string[], reviewed?: string[]): number | undefined {
+  const at = indexNow(span, lines, reviewed);
+  return standsAt(span.quote.split("\n"), lines, at) ? at : undefined;
 }
 
 export const linesIfKnown = (text?: string): string[] | undefined =>
@@ -41,10 +47,9 @@ export function findingNow(
 ): Promise<Finding | undefined> {
   return movedFinding(finding, async (span) => {
     if (span.side) return span;
-    const [text = "", before] = await Promise.all([now.read(span.path), reviewed?.read(span.path)]);
-    const lines = splitLines(text);
-    const at = indexNow(span, lines, linesIfKnown(before));
-    if (!standsAt(span.quote.split("\n"), lines, at)) return undefined;
+    const [lines, before] = await Promise.all([readLines(now, span.path), reviewed?.read(span.path)]);
+    const at = indexIfIntact(span, lines, linesIfKnown(before));
+    if (at === undefined) return undefined;
     return { ...span, fromLine: at + 1, toLine: at + 1 + span.toLine - span.fromLine };
   });
 }

@@ -3,22 +3,21 @@ import { accessForFixes } from "../../agent/review/fix/access.js";
 import { explainAndFix } from "../../agent/review/fix/index.js";
 import { standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
-import { type Change, changeBetween } from "../../mcp-servers/repo/index.js";
+import { type Change, changeBetween, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { type Finding, hasFix, loadPolicy } from "../../policies/index.js";
 import { closing, InputError } from "../../util/index.js";
 import type { Session } from "../session.js";
 import { findingNow } from "./locate.js";
 
-/** Asks the model for the patches that a saved review lacks, and checks them against the working tree. */
+/** Asks the model for the patches that a saved review lacks, at the lines where the findings now stand. */
 export async function proposeFixes(
   findings: Finding[],
   { base, head, files, policyFiles, root }: Change,
   { model, store, trustModel, operator, run, signal }: Session & { model: Model; signal?: AbortSignal },
+  reviewed?: Pick<Snapshot, "read">,
 ): Promise<Finding[]> {
-  const wanted: Finding[] = [];
-  for (const finding of findings.filter((one) => !hasFix(one))) {
-    if ((await findingNow(finding, head))?.fromLine === finding.fromLine) wanted.push(finding);
-  }
+  const now = await Promise.all(findings.map((one) => (hasFix(one) ? undefined : findingNow(one, head, reviewed))));
+  const wanted = now.filter((finding) => finding !== undefined);
   if (!wanted.length) return findings;
   const policy = await loadPolicy(policyFiles);
   const standing = await standingOf({ model, store, trustModel, signal });
@@ -34,5 +33,5 @@ export async function proposeFixes(
   const options = { operator, store, build: false, run: rerun, ownOnly: true };
   await using tools = closing(await connectTools(change, policy, options));
   const fixed = await explainAndFix(wanted, { ...access, change, tools, maxGroups: wanted.length });
-  return findings.map((finding) => fixed[wanted.indexOf(finding)] ?? finding);
+  return findings.map((finding, at) => (now[at] && fixed[wanted.indexOf(now[at])]) ?? finding);
 }
