@@ -52,6 +52,8 @@ export async function init(stack: Stack, { hook, ci }: { hook?: HookOptions; ci?
   return outcomes;
 }
 
+const schemaName = "config.schema.json";
+
 function configFiles({ root, projects }: Stack): NewFile[] {
   const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
   const { failOn, filter, ignore, rules } = configSchema.parse({});
@@ -61,10 +63,10 @@ function configFiles({ root, projects }: Stack): NewFile[] {
   return [
     {
       path: join(root, configPath),
-      text: json({ $schema: "./config.schema.json", failOn, filter, ignore, rules, build }),
+      text: json({ $schema: `./${schemaName}`, failOn, filter, ignore, rules, build }),
     },
     {
-      path: join(root, ".proofmark/config.schema.json"),
+      path: join(root, dirname(configPath), schemaName),
       text: json(z.toJSONSchema(configSchema, { io: "input", target: "draft-7" })),
       ifKept: "it differs from this version's; delete it and run init again to renew it",
     },

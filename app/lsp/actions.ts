@@ -14,7 +14,7 @@ import { splitLines } from "../../mcp-servers/repo/index.js";
 import type { Edit, Evidence, Finding } from "../../policies/index.js";
 import { editsNow } from "../fixes/apply.js";
 import { indexNow, linesIfKnown } from "../fixes/locate.js";
-import { placesOf, uriOf } from "./diagnostics.js";
+import { placesOf, rangeOf, uriOf } from "./diagnostics.js";
 import type { Shown } from "./reviews.js";
 
 export const commands = { review: "proofmark.review", fix: "proofmark.fix", dismiss: "proofmark.dismiss" };
@@ -29,11 +29,11 @@ interface View extends Shown {
   buffers: Map<string, string>;
 }
 
-async function fileIn({ root, buffers, texts }: View, path: string) {
+async function fileIn({ root, buffers, reviewed }: View, path: string) {
   const file = join(root, path);
   const text = buffers.get(file) ?? new TextDecoder().decode(await readFile(file));
 
-  return { texts: splitLines(text), reviewed: linesIfKnown(texts.get(path)), text };
+  return { texts: splitLines(text), reviewed: linesIfKnown(await reviewed?.read(path)), text };
 }
 
 /** A finding's whole patch, at the lines to which typing has moved its code. It throws if that code has changed. */
@@ -50,9 +50,9 @@ export async function editFor(finding: Finding, view: View): Promise<WorkspaceEd
 }
 
 function textEditOf(edit: Edit, lineEnd: string): TextEdit {
-  const { fromLine, toLine, quote, replacement } = edit;
+  const { fromLine, toLine, replacement } = edit;
   if (!replacement) return { range: Range.create(fromLine - 1, 0, toLine, 0), newText: "" };
-  const range = Range.create(fromLine - 1, 0, toLine - 1, quote.split("\n").at(-1)?.length ?? 0);
+  const range = { start: { line: fromLine - 1, character: 0 }, end: rangeOf(edit).end };
   return { range, newText: replacementLines(edit).join(lineEnd) };
 }
 

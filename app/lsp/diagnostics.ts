@@ -15,7 +15,7 @@ const levels = [DiagnosticSeverity.Error, DiagnosticSeverity.Warning, Diagnostic
 export const uriOf = (root: string, path: string): string => pathToFileURL(join(root, path)).href;
 
 /** Without the indentation. The protocol counts columns in UTF-16 units, as strings do. */
-function rangeOf({ fromLine, toLine, quote }: Evidence): Range {
+export function rangeOf({ fromLine, toLine, quote }: Evidence): Range {
   const lines = quote.split("\n");
   return Range.create(fromLine - 1, Math.max(0, quote.search(/[^ \t]/)), toLine - 1, lines.at(-1)?.length ?? 0);
 }

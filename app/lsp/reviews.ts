@@ -10,7 +10,7 @@ import { type Finding, loadPolicy } from "../../policies/index.js";
 import { closing, InputError, uniqueBy } from "../../util/index.js";
 import { openCurrent, runsCode } from "../current-change.js";
 import { findingNow } from "../fixes/locate.js";
-import { type LastReview, type Memory, textsQuoted, tryToRemember } from "../memory/index.js";
+import { type LastReview, type Memory, reviewedOf, textsQuoted, tryToRemember } from "../memory/index.js";
 import type { ModelChoice, Session } from "../session.js";
 import { troubleIn } from "./diagnostics.js";
 
@@ -33,7 +33,7 @@ export interface Repository {
 export interface Shown {
   findings: Finding[];
   /** The saved text of the files that the findings quote, from which their lines are followed as the user types. */
-  texts: Map<string, string | undefined>;
+  reviewed?: LastReview["reviewed"];
   /** Why the findings may not be all. */
   trouble?: string;
 }
@@ -73,7 +73,7 @@ export async function reviewSaved(repository: Repository): Promise<Shown> {
       }),
   );
   const findings = merged(review, earlier.flat()).filter(({ commit }) => !commit);
-  return { findings, texts: new Map(await textsQuoted(findings, change)), trouble: troubleIn(review) };
+  return { findings, reviewed: reviewedOf(await textsQuoted(findings, change)), trouble: troubleIn(review) };
 }
 
 /** A proven finding keeps the model's explanation and patch. What only a model, a run or a build can find is added. */
@@ -109,8 +109,11 @@ export async function reviewWithModel(
   const remembered = await tryToRemember(memory, warn, review, change, sourceOf(repository));
   repository.unremembered = undefined;
   if (remembered) return remembered;
-  const texts = new Map(await textsQuoted(review.findings, change));
-  repository.unremembered = { review, reviewed: { read: async (path) => texts.get(path) }, openIn: () => [] };
+  repository.unremembered = {
+    review,
+    reviewed: reviewedOf(await textsQuoted(review.findings, change)),
+    openIn: () => [],
+  };
   return review;
 }
 

@@ -14,7 +14,7 @@ import { actionsFor, commands, editFor } from "./actions.js";
 import { source, uriOf } from "./diagnostics.js";
 import { ModelWork, outcomeOf } from "./model-work.js";
 import { reviewWithModel, type Settings, writeFix } from "./reviews.js";
-import { tell, type WatchedRepository } from "./watched.js";
+import { signed, tell, type WatchedRepository } from "./watched.js";
 import { fileOf, pathIn, Workspace } from "./workspace.js";
 
 /** Speaks the Language Server Protocol until the editor ends it, which also ends the process. */
@@ -71,7 +71,7 @@ export function serveEditor(input: NodeJS.ReadableStream, output: NodeJS.Writabl
   });
 
   connection.onExecuteCommand(async ({ command, arguments: [uri, fingerprint, reason] = [] }) => {
-    const refuse = (cause: string) => new ResponseError(ErrorCodes.InvalidParams, `Proofmark: ${cause}`);
+    const refuse = (cause: string) => new ResponseError(ErrorCodes.InvalidParams, signed(cause));
     const watched = typeof uri === "string" ? await workspace.around(fileOf(uri)) : (await workspace.all())[0];
     if (!watched) throw refuse("this is not in a git repository of the workspace");
     const { repository } = watched;
@@ -87,11 +87,11 @@ export function serveEditor(input: NodeJS.ReadableStream, output: NodeJS.Writabl
     const finding = watched.shown.findings.find((each) => each.fingerprint === fingerprint);
     if (!finding) throw refuse("that finding is no longer open");
     if (command === commands.fix) {
-      const saved = watched.shown.texts;
+      const { reviewed } = watched.shown;
       return modelWork.start("Proofmark fix", async (watching) => {
         const fixed = await writeFix(repository, finding, watching);
         if (!hasFix(fixed)) throw new InputError(`no fix passed the checks. ${finding.fix}`);
-        const edit = await editFor(fixed, { ...viewOf(watched), texts: saved });
+        const edit = await editFor(fixed, { ...viewOf(watched), reviewed });
         const { applied } = await connection.workspace.applyEdit({ label: "Proofmark fix", edit });
         if (!applied) tell(connection, "the editor did not apply the fix", MessageType.Warning);
       });

@@ -4,13 +4,15 @@ import { messageOf, unique } from "../../util/index.js";
 import { diagnosticsOf, failureDiagnostic } from "./diagnostics.js";
 import { type Repository, reviewSaved, type Shown } from "./reviews.js";
 
+export const signed = (text: string): string => `Proofmark: ${oneLine(text)}`;
+
 export function tell(connection: Connection, text: string, type: MessageType = MessageType.Info): void {
-  void connection.sendNotification(ShowMessageNotification.type, { type, message: `Proofmark: ${oneLine(text)}` });
+  void connection.sendNotification(ShowMessageNotification.type, { type, message: signed(text) });
 }
 
 /** Keeps the editor's diagnostics for one repository in step with its saved files. */
 export class WatchedRepository {
-  shown: Shown = { findings: [], texts: new Map() };
+  shown: Shown = { findings: [] };
   #published = new Set<string>();
   #asked = 0;
   #queue = Promise.resolve();

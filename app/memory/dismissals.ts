@@ -1,11 +1,9 @@
-import { readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { rm } from "node:fs/promises";
 import { z } from "zod";
 import type { Dismissal } from "../../agent/review/index.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
-import { ifAbsent, sha256 } from "../../util/index.js";
-import { loadRecord, saveRecord } from "./files.js";
+import { loadRecord, nameFor, recordFile, recordsIn, saveRecord } from "./files.js";
 
 /** With enough of its finding to list it, and to write a deviation for it. */
 export interface SavedDismissal extends Dismissal, Pick<Finding, "path" | "fromLine" | "title" | "ruleId" | "symbol"> {
@@ -19,15 +17,13 @@ const shape = z.object({ fingerprint: z.string(), reason: z.string(), path: z.st
 
 /** A file for each, so that a terminal and an editor can dismiss at once. Nothing evicts them. */
 export function dismissalsIn(folder: string, author: () => Promise<string>) {
-  const fileOf = ({ fingerprint, category }: Dismissed) =>
-    join(folder, `${sha256([fingerprint, category]).slice(0, 16)}.json`);
+  const fileOf = ({ fingerprint, category }: Dismissed) => recordFile(folder, nameFor([fingerprint, category]));
   return {
     /** Oldest first. */
     async dismissals(): Promise<SavedDismissal[]> {
-      const names = await readdir(folder).catch(ifAbsent([]));
       const all: SavedDismissal[] = [];
-      for (const name of names.filter((each) => /^\w+\.json$/.test(each))) {
-        const dismissal = await loadRecord<SavedDismissal>(join(folder, name), format, shape);
+      for (const name of await recordsIn(folder)) {
+        const dismissal = await loadRecord<SavedDismissal>(recordFile(folder, name), format, shape);
         if (dismissal) all.push(dismissal);
       }
       return all.sort((a, b) => a.at.localeCompare(b.at));

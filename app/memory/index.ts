@@ -9,8 +9,8 @@ import type { Finding } from "../../policies/index.js";
 import { InputError, isFolder, messageOf, sha256, unique } from "../../util/index.js";
 import { identityOf } from "../current-change.js";
 import { dismissalsIn } from "./dismissals.js";
-import { loadRecord, saveRecord } from "./files.js";
-import { longestKeptText } from "./late.js";
+import { loadRecord, nameFor, recordFile, saveRecord } from "./files.js";
+import { isKeptText } from "./late.js";
 import { type Baseline, compareWith } from "./since.js";
 
 export type { SavedDismissal } from "./dismissals.js";
@@ -59,11 +59,11 @@ export async function openMemory(home: string, folder: string) {
       () => "",
     );
   const [gitDir = "", root] = (await ask("rev-parse", "--git-common-dir", "--show-toplevel")).split("\n");
-  const repository = sha256(await realpath(resolve(folder, gitDir))).slice(0, 16);
+  const repository = nameFor(await realpath(resolve(folder, gitDir)));
   const reviews = join(home, "reviews");
   const reviewFile = async () => {
     const branch = (await ask("symbolic-ref", "-q", "HEAD")) || root;
-    return join(reviews, `${repository}-${sha256(branch ?? "").slice(0, 16)}.json`);
+    return recordFile(reviews, `${repository}-${nameFor(branch ?? "")}`);
   };
 
   return {
@@ -74,10 +74,9 @@ export async function openMemory(home: string, folder: string) {
     async lastReview(): Promise<LastReview | undefined> {
       const saved = await loadRecord<Saved>(await reviewFile(), format, shape);
       if (!saved) return undefined;
-      const texts = new Map(saved.last.texts);
       return {
         ...saved.last,
-        reviewed: { read: async (path) => texts.get(path) },
+        reviewed: reviewedOf(saved.last.texts),
         openIn: (asked, change) => baselineOf(saved, keysOf(asked, change))?.open.map(({ finding }) => finding) ?? [],
       };
     },
@@ -92,7 +91,7 @@ export async function openMemory(home: string, folder: string) {
       // A hook that finds nothing must not take away the numbers that its user is working through.
       const isKept = saved && saved.last.scope !== scope && !numbered(review).length;
       const quoted = await textsQuoted(numbered(review), change);
-      const texts = quoted.filter(([, text]) => text !== undefined && text.length <= longestKeptText);
+      const texts = quoted.filter(([, text]) => isKeptText(text));
       await saveRecord(file, format, {
         last: isKept ? saved.last : { scope, review, texts, identity: identityOf(change) },
         baselines: { ...saved?.baselines, [kind]: { ...baseline, scope } },
@@ -128,4 +127,9 @@ function keysOf(asked: Asked, change: Change): { kind: string; scope: string } {
 export function textsQuoted(findings: Finding[], { head }: Change) {
   const spans = findings.flatMap(({ evidence, edits = [] }) => [...evidence, ...edits]);
   return Promise.all(unique(spans.map(({ path }) => path)).map(async (path) => [path, await head.read(path)] as const));
+}
+
+export function reviewedOf(quoted: Awaited<ReturnType<typeof textsQuoted>>): LastReview["reviewed"] {
+  const texts = new Map(quoted);
+  return { read: async (path) => texts.get(path) };
 }

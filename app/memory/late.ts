@@ -16,7 +16,8 @@ export interface Reading {
 
 /** Code counts as unchanged when this many lines on each side of it are too: a fault can lie in a guard that went. */
 const surroundings = 20;
-export const longestKeptText = 1_000_000;
+
+export const isKeptText = (text?: string): text is string => text !== undefined && text.length <= 1_000_000;
 
 export const functionOf = ({ path, symbol }: Finding): string => functionId(path, symbol ?? "");
 
@@ -24,7 +25,7 @@ export async function readingOf(review: Review, { head }: Change, reader: string
   const texts = await Promise.all(
     review.coverage.files.map(async ({ path, readBy }): Promise<[string, string | null]> => {
       const text = readBy === "model" ? await head.read(path) : undefined;
-      return [path, text !== undefined && text.length <= longestKeptText ? text : null];
+      return [path, isKeptText(text) ? text : null];
     }),
   );
   const claims = withWaived(review).filter(({ source }) => source === "model");

@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Turn } from "../../agent/chat/index.js";
 import { oneLine, type Report } from "../../agent/report/index.js";
 import type { Dismissal } from "../../agent/review/index.js";
-import { loadRecord, saveRecord } from "../../app/memory/files.js";
+import { loadRecord, nameFor, recordFile, recordsIn, saveRecord } from "../../app/memory/files.js";
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Category, Finding } from "../../policies/index.js";
-import { InputError, ifAbsent, mapValues, sha256 } from "../../util/index.js";
+import { InputError, mapValues } from "../../util/index.js";
 import type { Target } from "./requests.js";
 import type { History } from "./terminal.js";
 
@@ -47,7 +46,7 @@ export type SavedChats = ReturnType<typeof savedChats>;
 
 /** The conversations held in one folder. They are records, not a cache: nothing evicts them. */
 export function savedChats(home: string, repo: string) {
-  const folder = join(home, "chats", sha256(repo).slice(0, 16));
+  const folder = join(home, "chats", nameFor(repo));
   const historyFile = join(folder, "history");
 
   return {
@@ -55,21 +54,19 @@ export function savedChats(home: string, repo: string) {
       // Turns and reviews hold masked text already.
       const target = mapValues(state.target, (value) => (typeof value === "string" ? maskSecrets(value) : value));
       const saved = { ...state, savedAt: Date.now(), target };
-      await saveRecord(join(folder, `${state.id}.json`), format, saved);
+      await saveRecord(recordFile(folder, state.id), format, saved);
     },
 
     /** The latest to be used comes first. */
     async ids(): Promise<string[]> {
-      const names = await readdir(folder).catch(ifAbsent([]));
-      return names
-        .flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? [])
-        .map((id) => ({ id, time: statSync(join(folder, `${id}.json`)).mtimeMs }))
+      return (await recordsIn(folder))
+        .map((id) => ({ id, time: statSync(recordFile(folder, id)).mtimeMs }))
         .sort((a, b) => b.time - a.time)
         .map(({ id }) => id);
     },
 
     async load(id: string): Promise<State> {
-      const file = join(folder, `${id}.json`);
+      const file = recordFile(folder, id);
       const saved = await loadRecord<State>(file, format, savedShape);
       if (!saved) throw new InputError(`${file} is gone`);
       // Before reviews had a scope, an empty target meant the uncommitted work alone if there was any.
