@@ -39,7 +39,9 @@ test("a capable server with no grammar and no cache gets warnings", async () => 
 
 test("a review goes by the doctor's first-use check, which a server takes anew each time", async () => {
   let isCapable = true;
-  const server = await startModelServer(({ messages }) => (isCapable && checkAnswer(messages)) || "Hello");
+  const server = await startModelServer(
+    ({ messages }) => checkAnswer(messages, isCapable ? undefined : false) ?? "Hello",
+  );
   onTestFinished(server.close);
   const [model, env] = [["--model-url", server.url], { PROOFMARK_HOME: scratchFolder() }];
   const { dir } = repoWithBranch({ "a.py": "x = 1\n" }, { "a.py": "x = 2\n" });
