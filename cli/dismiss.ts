@@ -3,7 +3,7 @@ import { dismissalFor } from "../agent/review/waivers.js";
 import { addDeviation } from "../app/memory/deviation.js";
 import { type Memory, openMemory, type SavedDismissal } from "../app/memory/index.js";
 import { deviationsPath, fingerprintLength } from "../policies/index.js";
-import { dayOf, InputError } from "../util/index.js";
+import { InputError } from "../util/index.js";
 import { home, textOptions } from "./environment.js";
 import type { SavedReviewFlags } from "./options.js";
 import { print } from "./output.js";
@@ -31,7 +31,7 @@ export async function runDismiss(words: string[], flags: DismissFlags): Promise<
     const all = await memory.dismissals();
     for (const each of all) {
       say(oneLine(idOf(each)), each);
-      print(wrap(oneLine(`${each.reason} (${each.by}, ${dayOf(new Date(each.at))})`), " ".repeat(shortestId + 1)));
+      print(wrap(oneLine(`${each.reason} (${each.by}, ${each.at.slice(0, 10)})`), " ".repeat(shortestId + 1)));
     }
     return print(
       all.length
