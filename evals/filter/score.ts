@@ -1,20 +1,17 @@
 import type { Model } from "../../agent/model/index.js";
 import { checkModel, confidenceFloor, filterClaims, standingOf } from "../../agent/review/index.js";
 import { connectTools } from "../../agent/tools/index.js";
-import { filterSettings, loadPolicy, type OperatorConfig } from "../../policies/index.js";
+import { filterSettings, loadPolicy } from "../../policies/index.js";
 import { closing, sum } from "../../util/index.js";
 import { figure, gapNotes, type Summary, wilsonNote } from "../report/index.js";
-import { type FillOptions, fillRun, loadRun, type System } from "../run/index.js";
+import { fillRun, loadRun, type StageOptions, type System } from "../run/index.js";
 import { gapsOf, proportion } from "../score/index.js";
 import { type ClaimSet, type Group, groups } from "./claims.js";
 
 type FilterScores = Awaited<ReturnType<typeof runFilter>>;
 
 /** Asks the filter about each set of claims that the folder has no answer for, and returns all that it then holds. */
-export async function runFilter(
-  sets: ClaimSet[],
-  options: Omit<FillOptions, "system"> & { model: Model; operator: OperatorConfig },
-) {
+export async function runFilter(sets: ClaimSet[], options: StageOptions & { model: Model }) {
   const { folder, model, store, operator, trustModel } = options;
   const setOf = (id: string) => sets.find((set) => set.id === id) as ClaimSet;
   const system: System = {

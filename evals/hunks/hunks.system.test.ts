@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { ModelError } from "../../agent/model/index.js";
 import { installed } from "../../testing/installed.js";
@@ -30,8 +32,10 @@ it.runIf(installed("cppcheck"))("seeds from a pinned commit, patches rule by rul
   expect(await loadHunks(folder, { sources: [], count: 1, seed: 1 }, log)).toEqual(hunks);
   await expect(loadHunks(folder, { sources: [], count: 1, seed: 2 }, log)).rejects.toThrow("use another --out");
 
+  const texts = join(scratchFolder(), "texts.json");
+  writeFileSync(texts, '{"misra-c2012-14.4": "Conditions are boolean."}');
   const run = (model) =>
-    evaluateHunks(hunks, { folder, model, variants: ["full"], concurrency: 2, ruleTexts: [], log });
+    evaluateHunks(hunks, { folder, model, variants: ["full"], concurrency: 2, ruleTexts: [texts], log });
   const down = scriptedModel(() => Promise.reject(new ModelError("unavailable", "down")));
   await expect(run(down)).rejects.toThrow("down");
 
@@ -43,4 +47,7 @@ it.runIf(installed("cppcheck"))("seeds from a pinned commit, patches rule by rul
   const scores = await run(scriptedModel((_, call) => replies[call] ?? "not JSON"));
   expect(scores.full).toMatchObject({ violations: 2, reduction: 0.5, introduced: 0, requests: 5, badReplies: 1 });
   expect(await run(down)).toEqual(scores);
+
+  writeFileSync(texts, '{"misra-c2012-14.4": "Compare with zero."}');
+  await expect(run(down)).rejects.toThrow("holds a run with other rule texts");
 });

@@ -3,8 +3,8 @@ import type { Model } from "../../agent/model/index.js";
 import { findProgram } from "../../mcp-servers/sandbox/programs.js";
 import { InputError } from "../../util/index.js";
 import { fileName, loadJson, saveJson } from "../files.js";
-import { nameOf, type WorkOptions, workThrough } from "../run/index.js";
-import { type HunkResult, patchHunk } from "./patch-hunk.js";
+import { type FolderOptions, nameOf, resultsOf, startRun, type WorkOptions } from "../run/index.js";
+import { patchHunk } from "./patch-hunk.js";
 import { type HunkScores, scoreHunks } from "./score.js";
 import { type SeededHunk, seedHunks } from "./seed.js";
 import type { Variant } from "./variants.js";
@@ -44,8 +44,7 @@ export async function loadHunks(folder: string, wanted: Seeding, log: WorkOption
   return hunks;
 }
 
-interface HunksRun extends WorkOptions {
-  folder: string;
+interface HunksRun extends FolderOptions {
   model: Model;
   variants: Variant[];
   ruleTexts: string[];
@@ -53,20 +52,19 @@ interface HunksRun extends WorkOptions {
 
 export async function evaluateHunks(hunks: SeededHunk[], run: HunksRun): Promise<Record<string, HunkScores>> {
   const { model, variants, ruleTexts } = run;
-  const folder = join(run.folder, fileName(await nameOf(model)));
-  const jobs = variants.flatMap((variant) => hunks.map((hunk) => ({ id: `${variant}/${hunk.id}`, hunk, variant })));
-  const results = new Map<string, HunkResult>();
-  await workThrough(jobs, run, async ({ id, hunk, variant }) => {
-    const file = join(folder, `${id}.json`);
-    const result = (await loadJson<HunkResult>(file)) ?? (await patchHunk(hunk, variant, model, ruleTexts));
-    await saveJson(file, result);
-    results.set(id, result);
-    return `${result.after.length} of ${result.before.length} violations left`;
+  const name = await nameOf(model);
+  const folder = join(run.folder, fileName(name));
+  await startRun(folder, { suite: "hunks", system: "patches", model: name, ruleTexts });
+  const jobsOf = (variant: Variant) => hunks.map((hunk) => ({ id: `${variant}/${hunk.id}`, hunk, variant }));
+  const options = { ...run, folder };
+  const results = await resultsOf(variants.flatMap(jobsOf), options, {
+    make: ({ hunk, variant }) => patchHunk(hunk, variant, model, ruleTexts),
+    note: ({ before, after }) => `${after.length} of ${before.length} violations left`,
   });
 
   const scores: Record<string, HunkScores> = {};
   for (const variant of variants) {
-    scores[variant] = scoreHunks(hunks.flatMap(({ id }) => results.get(`${variant}/${id}`) ?? []));
+    scores[variant] = scoreHunks(jobsOf(variant).flatMap(({ id }) => results.get(id) ?? []));
     await saveJson(join(folder, `${variant}.json`), scores[variant]);
   }
   return scores;

@@ -1,12 +1,11 @@
-import { join } from "node:path";
 import { Conversation } from "../../agent/conversation/index.js";
 import { behaviourOf, type Runs, runChange, suggestInputs } from "../../agent/review/runs/index.js";
 import type { Review } from "../../agent/review/types.js";
 import { connectTools } from "../../agent/tools/index.js";
-import { loadPolicy, type OperatorConfig } from "../../policies/index.js";
+import { loadPolicy } from "../../policies/index.js";
 import { closing, plural, shortCommit } from "../../util/index.js";
-import { fileName, loadJson, saveJson } from "../files.js";
-import { type FillOptions, headedDiff, inShard, nameOf, startRun, workThrough } from "../run/index.js";
+import { fileName } from "../files.js";
+import { headedDiff, inShard, nameOf, resultsOf, type StageOptions, startRun } from "../run/index.js";
 import { openCase, type RegressionCase } from "./cases.js";
 
 export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
@@ -22,8 +21,6 @@ export interface RegressionResult extends RegressionCase, Pick<Runs, "notes"> {
   seconds: number;
 }
 
-type Running = Omit<FillOptions, "system"> & { operator: OperatorConfig };
-
 /** Silence says nothing of a case that was not wholly run. */
 export const isGap = ({ notes, behaviour, findings }: RegressionResult): boolean =>
   notes.length > 0 && !behaviour.length && !findings.length;
@@ -32,25 +29,21 @@ export const idOf = ({ kind, source, commit }: RegressionCase): string =>
   fileName(`${kind}-${source}-${shortCommit(commit)}`);
 
 /** Runs each case that has no result yet, or one that is a gap. */
-export async function runRegressions(cases: RegressionCase[], options: Running): Promise<RegressionResult[]> {
+export async function runRegressions(cases: RegressionCase[], options: StageOptions): Promise<RegressionResult[]> {
   const { folder, model, trustModel } = options;
   const system = model && trustModel ? "runs with set-up" : "runs";
-  await startRun(folder, { suite: "regressions", system, model: model && (await nameOf(model)) }, []);
+  await startRun(folder, { suite: "regressions", system, model: model && (await nameOf(model)) });
   const named = cases.map((each) => ({ id: idOf(each), each }));
-  const results: RegressionResult[] = [];
-  await workThrough(inShard(named, options.shard), options, async ({ id, each }) => {
-    const file = join(folder, `${id}.json`);
-    const earlier = await loadJson<RegressionResult>(file);
-    const result = earlier && !isGap(earlier) ? earlier : await runCase(each, options);
-    await saveJson(file, result);
-    results.push(result);
-    return isGap(result) ? "incomplete" : plural(result.behaviour.length, "difference");
+  const results = await resultsOf(inShard(named, options.shard), options, {
+    make: ({ each }): Promise<RegressionResult> => runCase(each, options),
+    isGap,
+    note: (result) => (isGap(result) ? "incomplete" : plural(result.behaviour.length, "difference")),
   });
-  return results;
+  return [...results.values()];
 }
 
 /** Only the steps that run code. A model is asked for inputs, and for nothing else. */
-async function runCase(each: RegressionCase, { operator, store, model, trustModel: trusted = false }: Running) {
+async function runCase(each: RegressionCase, { operator, store, model, trustModel: trusted = false }: StageOptions) {
   await using change = closing(await openCase(each));
   const policy = await loadPolicy(change.policyFiles);
   await using tools = closing(await connectTools(change, policy, { operator, store, run: true }));

@@ -2,20 +2,23 @@ import pLimit from "p-limit";
 import type { Model } from "../../agent/model/index.js";
 import { checkModel, type ReviewEvent } from "../../agent/review/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
+import type { OperatorConfig } from "../../policies/index.js";
 import { closing, messageOf, plural, type Store } from "../../util/index.js";
 import { loadJson, saveJson, saveText } from "../files.js";
 import { nameOf, runFiles, startRun } from "./folder.js";
 import { readableTranscript, record } from "./recorder.js";
-import type { Attempt, Result, RunSettings, System, WorkOptions } from "./types.js";
+import type { Attempt, FolderOptions, Result, RunSettings, System } from "./types.js";
 import { caseFailure, inShard, workThrough } from "./work.js";
 
-export interface FillOptions extends WorkOptions {
-  folder: string;
+interface FillOptions extends FolderOptions {
   system: System;
   model?: Model;
   trustModel?: boolean;
   store?: Store;
 }
+
+/** For a suite that drives parts of the product itself. */
+export type StageOptions = Omit<FillOptions, "system"> & { operator: OperatorConfig };
 
 /** Reviews each case that has no complete result yet. Resolves to whether all cases of the shard now have one. */
 export async function fillRun<Case extends { id: string; size?: number }>(
@@ -26,7 +29,7 @@ export async function fillRun<Case extends { id: string; size?: number }>(
 ): Promise<boolean> {
   const { folder, system, model, trustModel = false } = options;
   const ofModel = model && { model: await nameOf(model), trusted: trustModel };
-  await startRun(folder, { suite, system: system.label, ...ofModel }, cases);
+  await startRun(folder, { suite, system: system.label, ruleTexts: system.ruleTexts, ...ofModel }, cases);
   const todo: Case[] = [];
   for (const item of inShard(cases, options.shard)) {
     const earlier = await loadJson<Result>(runFiles(folder, item.id).result);

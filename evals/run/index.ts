@@ -1,8 +1,8 @@
 export { headedDiff, onePrompt, perHunk, readableFiles } from "./baselines.js";
-export { type FillOptions, fillRun } from "./fill.js";
+export { fillRun, type StageOptions } from "./fill.js";
 export { commentsIn, describeRun, loadExchanges, loadRun, nameOf, runFiles, startRun, wasReviewed } from "./folder.js";
 export { product } from "./product.js";
 export { readableTranscript, record } from "./recorder.js";
 export { openTokenizer, type Tokenizer, tokenSource, tokensSpent } from "./tokens.js";
 export type * from "./types.js";
-export { caseFailure, inShard, workThrough } from "./work.js";
+export { caseFailure, inShard, resultsOf, workThrough } from "./work.js";

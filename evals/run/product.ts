@@ -22,6 +22,7 @@ export function product({ operator, withModel, stages = {}, build, run }: Produc
   ].filter(Boolean);
   return {
     label: differences.length ? `proofmark (${differences.join(", ")})` : "proofmark",
+    ruleTexts: operator.analyzers.ruleTexts,
     async review({ change, model, check, store, onEvent }) {
       const trustModel = check === "assumed";
       const review = await reviewChange(change, { model, store, trustModel, operator, stages, build, run, onEvent });

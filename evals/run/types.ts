@@ -33,7 +33,7 @@ export interface Attempt {
   change: Change;
   model?: Model;
   /** How the model did in its first-use check. */
-  check?: "passed" | "failed" | "assumed";
+  check?: Review["provenance"]["modelCheck"];
   /** Holds the result of that check and nothing else. */
   store: Store;
   onEvent(event: ReviewEvent): void;
@@ -44,6 +44,8 @@ export interface System {
   label: string;
   /** Its comments were made elsewhere, at a cost that we do not know. */
   imported?: boolean;
+  /** The operator's files of rule texts, if it reads them. */
+  ruleTexts?: string[];
   review(attempt: Attempt): Promise<Outcome>;
 }
 
@@ -64,11 +66,13 @@ export interface Exchange {
 }
 
 export interface RunSettings {
-  suite: "aacr" | "history" | "breakage" | "filter" | "regressions";
+  suite: "aacr" | "history" | "breakage" | "filter" | "regressions" | "hunks";
   system: string;
   model?: string;
   /** The model was spared its first-use check. Older folders do not say. */
   trusted?: boolean;
+  /** Of what the operator's files of rule texts hold, where the run reads them. Older folders do not say. */
+  ruleTextsHash?: string;
 }
 
 export interface Run<Case> extends RunSettings {
@@ -87,4 +91,8 @@ export interface WorkOptions {
   shard?: Shard;
   concurrency?: number;
   log(line: string): void;
+}
+
+export interface FolderOptions extends WorkOptions {
+  folder: string;
 }

@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { failedWith } from "../../agent/model/index.js";
 import { duration } from "../../agent/report/index.js";
 import { messageOf, sortedBy, sum } from "../../util/index.js";
-import type { Shard, WorkOptions } from "./types.js";
+import { loadJson, saveJson } from "../files.js";
+import type { FolderOptions, Shard, WorkOptions } from "./types.js";
 
 export const inShard = <T extends { id: string }>(items: T[], { index, count }: Shard = { index: 1, count: 1 }): T[] =>
   sortedBy(items, ({ id }) => id).filter((_, at) => at % count === index - 1);
@@ -34,6 +36,31 @@ export async function workThrough<T extends { id: string; size?: number }>(
     }
   });
   if (errors.length) throw errors[0];
+}
+
+interface Job<Item, Made> {
+  make(item: Item): Promise<Made>;
+  /** Whether an earlier result must be made again. */
+  isGap?(made: Made): boolean;
+  note(made: Made): string;
+}
+
+/** Each item's result by its id: the one that the folder holds, or else a new one, which is saved there. */
+export async function resultsOf<Item extends { id: string }, Made>(
+  items: Item[],
+  options: FolderOptions,
+  { make, isGap, note }: Job<Item, Made>,
+): Promise<Map<string, Made>> {
+  const results = new Map<string, Made>();
+  await workThrough(items, options, async (item) => {
+    const file = join(options.folder, `${item.id}.json`);
+    const earlier = await loadJson<Made>(file);
+    const made = earlier && !isGap?.(earlier) ? earlier : await make(item);
+    await saveJson(file, made);
+    results.set(item.id, made);
+    return note(made);
+  });
+  return results;
 }
 
 /** Why one case failed. A model that cannot be reached would fail them all, so that ends the run. */
