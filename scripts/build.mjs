@@ -1,7 +1,7 @@
 // Compiles the source and puts prompts and rule packs beside it, so code finds its data by a relative URL
 // whether it runs from the source or from dist/.
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isTestOnly } from "./test-only.mjs";
 
@@ -36,5 +36,4 @@ for (const folder of folders) {
 }
 const { joinCommand } = await import("./join-command.mjs");
 await joinCommand(out);
-chmodSync(join(out, "cli/main.js"), 0o755);
 process.exit(status ?? 1);

@@ -9,16 +9,12 @@ import { startFakeForge } from "../bot/testing/fake-forge.js";
 import { startModelServer } from "../testing/model-server.js";
 import { reviewerReply } from "../testing/reviewer.js";
 import { inScratchFolder } from "../util/index.js";
+import { chosenFrom } from "./chosen.js";
 import { createExample } from "./example.js";
 import { packLastCommit } from "./pack.js";
 import { isTestOnly } from "./test-only.mjs";
 
-const ways = ["pack-local", "pack-global", "git-local", "git-global"];
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : ways;
-assert(
-  chosen.every((way) => ways.includes(way)),
-  `choose from ${ways.join(", ")}`,
-);
+const chosen = chosenFrom(["pack-local", "pack-global", "git-local", "git-global"]);
 
 /** What `npm run` sets would point the installs back at the checkout. */
 const env = Object.fromEntries(
@@ -59,7 +55,6 @@ async function install(way: string, source: string, folder: string): Promise<str
 
 async function use(command: string, folder: string): Promise<void> {
   const cwd = join(folder, "shop");
-  mkdirSync(cwd);
   createExample(cwd);
   async function run(exitCode: number, args: string[], more = {}): Promise<string> {
     const env = { PROOFMARK_HOME: join(folder, "home"), NODE_PATH: "", ...more };

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { ModelError } from "../agent/model/index.js";
 import { showDownload } from "../cli/download-bar.js";
 import { sessionFor } from "../cli/environment.js";
+import { builtCommand } from "../testing/cli.js";
 import { inScratchFolder } from "../util/index.js";
 import { createExample } from "./example.js";
 import { smallModel } from "./small-model/index.js";
@@ -28,7 +29,7 @@ const flags = given.some((flag) => /^--(no-)?model/.test(flag)) ? given : [...(a
 console.log("Reviewing examples/shop, a commit with three planted faults.\n");
 const { status } = await inScratchFolder(async (folder) => {
   createExample(folder);
-  return spawnSync(process.execPath, ["dist/cli/main.js", "review", "--repo", folder, ...flags], { stdio: "inherit" });
+  return spawnSync(process.execPath, [builtCommand, "review", "--repo", folder, ...flags], { stdio: "inherit" });
 });
 
 // The example is faulty on purpose, so the right outcome is a finished review that fails it.

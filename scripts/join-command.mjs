@@ -1,17 +1,19 @@
 // Node spends most of a small review on finding and opening modules, some 700 of them. So the compiled command is
 // joined into far fewer files, split where the source imports lazily. The library entry stays as the compiler wrote it.
-import { readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { build } from "rolldown";
 
 /** Plain JavaScript in dozens of files each, on the way of every review. Other packages load from node_modules. */
 const joinedPackages = /^(@modelcontextprotocol\/sdk|diff|execa|kysely|undici|zod)(\/|$)/;
 
+const entry = "cli/main.js";
+
 export async function joinCommand(out) {
   const root = realpathSync(out);
   const isOwn = (file = "") => file.startsWith(root + sep);
   const { output } = await build({
-    input: join(root, "cli/main.js"),
+    input: join(root, entry),
     platform: "node",
     external: (name, importer, isResolved) =>
       !isResolved && isOwn(importer) && !name.startsWith(".") && !joinedPackages.test(name),
@@ -27,11 +29,12 @@ export async function joinCommand(out) {
     ],
     output: {
       dir: root,
-      entryFileNames: "cli/main.js",
+      entryFileNames: entry,
       chunkFileNames: "joined/[name].js",
       minifyInternalExports: false,
     },
   });
+  chmodSync(join(root, entry), 0o755);
   const written = new Set(output.map(({ fileName }) => fileName));
   for (const name of readdirSync(join(root, "joined"))) {
     if (!written.has(`joined/${name}`)) rmSync(join(root, "joined", name));

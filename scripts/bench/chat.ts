@@ -5,7 +5,7 @@ import { connectTools } from "../../agent/tools/index.js";
 import { openChange } from "../../mcp-servers/repo/index.js";
 import { loadPolicy, operatorDefaults } from "../../policies/index.js";
 import { openSmallModel } from "../../testing/small-model.js";
-import { inScratchFolder } from "../../util/index.js";
+import { closing, inScratchFolder } from "../../util/index.js";
 import { createExample } from "../example.js";
 
 const questions = ["What does this change do?", "Who calls format_price?", "Is that handled?", "Anything else?"];
@@ -14,22 +14,18 @@ export const run = () => inScratchFolder(measure);
 
 async function measure(repo: string) {
   createExample(repo);
-  const change = await openChange({ repo });
+  await using change = closing(await openChange({ repo }));
   const policy = await loadPolicy(change.policyFiles);
-  const tools = await connectTools(change, policy, { operator: operatorDefaults });
-  const model = await openSmallModel({ contextSize: 8192 });
-  try {
-    const conversation = new Discussion({ change, tools, model });
-    const rows = [];
-    for (const [index, question] of questions.entries()) {
-      const { usage } = await conversation.ask(question);
-      rows.push({
-        measure: `turn ${index + 1}: tokens evaluated, tokens reused, requests`,
-        value: `${tokensRead(usage)}, ${usage.cachedTokens}, ${usage.modelCalls}`,
-      });
-    }
-    return rows;
-  } finally {
-    await Promise.all([model.close(), tools.close(), change.close()]);
+  await using tools = closing(await connectTools(change, policy, { operator: operatorDefaults }));
+  await using model = closing(await openSmallModel({ contextSize: 8192 }));
+  const conversation = new Discussion({ change, tools, model });
+  const rows = [];
+  for (const [index, question] of questions.entries()) {
+    const { usage } = await conversation.ask(question);
+    rows.push({
+      measure: `turn ${index + 1}: tokens evaluated, tokens reused, requests`,
+      value: `${tokensRead(usage)}, ${usage.cachedTokens}, ${usage.modelCalls}`,
+    });
   }
+  return rows;
 }

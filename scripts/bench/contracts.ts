@@ -1,7 +1,6 @@
 // What tracing contracts costs: on a change that touches none, and on large ones that touch many.
-import { changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
 import { brokenContracts } from "../../mcp-servers/symbols/contracts/index.js";
-import { createSymbols } from "../../mcp-servers/symbols/index.js";
+import { edited } from "../../mcp-servers/symbols/testing/edited.js";
 
 type Files = Record<string, string>;
 
@@ -30,10 +29,9 @@ const changes: [measure: string, base: Files, edits: Files][] = [
 export async function run() {
   const figures = [];
   for (const [measure, files, edits] of changes) {
-    const base = memorySnapshot("base", new Map(Object.entries(files)));
-    const change = await changeBetween(base, base.withFiles(new Map(Object.entries(edits))), Object.keys(edits));
+    const { change, symbols } = await edited(files, edits);
     const start = process.cpuUsage();
-    const breaks = await brokenContracts(change, createSymbols(change));
+    const breaks = await brokenContracts(change, symbols);
     const { user, system } = process.cpuUsage(start);
     figures.push({ measure, value: `${Math.round((user + system) / 1000)} ms of CPU, ${breaks.length} breaks` });
   }

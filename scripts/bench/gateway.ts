@@ -6,7 +6,7 @@ import { reviewChange } from "../../agent/run.js";
 import { runningBackend } from "../../gateway/index.js";
 import { startFakeLlama } from "../../gateway/testing/fake-llama.js";
 import { keys, openGateway, saying } from "../../gateway/testing/harness.js";
-import { changeBetween, memorySnapshot } from "../../mcp-servers/repo/index.js";
+import { edited } from "../../mcp-servers/symbols/testing/edited.js";
 import { operatorDefaults } from "../../policies/index.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { scriptedModel } from "../../testing/scripted-model.js";
@@ -49,8 +49,8 @@ async function overhead(): Promise<Row[]> {
 async function review(model: Model, name: string, count: number, signal?: AbortSignal): Promise<void> {
   const code = (file: number) =>
     Array.from({ length: 20 }, (_, n) => `export function ${name}_${file}_${n}(a: number) {\n  return a * ${n};\n}\n`);
-  const files = new Map(Array.from({ length: count }, (_, file) => [`${name}${file}.ts`, code(file).join("")]));
-  const change = await changeBetween(memorySnapshot("base", new Map()), memorySnapshot(name, files), [...files.keys()]);
+  const files = Array.from({ length: count }, (_, file) => [`${name}${file}.ts`, code(file).join("")]);
+  const { change } = await edited({}, Object.fromEntries(files));
   const { status } = await reviewChange(change, {
     model,
     trustModel: true,

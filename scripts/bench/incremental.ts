@@ -1,6 +1,5 @@
 // What a repeat and a push cost after a first review of ten units, through the built command on a real model.
 // BENCH_MODEL names a GGUF file; the default is the 135M.
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { tokensRead } from "../../agent/model/index.js";
 import { createRepo } from "../../testing/repo.js";
@@ -18,7 +17,6 @@ export const run = () => inScratchFolder(measureIn);
 
 async function measureIn(home: string) {
   const model = await benchModel();
-  mkdirSync(join(home, "repo"));
   const repo = createRepo(join(home, "repo"));
   repo.commit({ ".proofmark/config.json": '{"limits":{"unitTokens":500}}' });
   repo.git("checkout", "-q", "-b", "topic");

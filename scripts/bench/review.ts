@@ -26,10 +26,7 @@ async function measure(home: string) {
   }
 
   for (const [size, changed] of sizes) {
-    const repo = join(home, `${size}-${changed}`);
-    generateRepo(repo, size, changed);
-    const source = { repo, base: "main", head: "topic" };
-    const flags = Object.entries(source).flatMap(([key, value]) => [`--${key}`, value]);
+    const { source, flags } = generateRepo(join(home, `${size}-${changed}`), size, changed);
     let peak = 0;
     const command = await medianMs(5, async () => {
       const setting = { env, nodeFlags: ["--import", printPeak] };

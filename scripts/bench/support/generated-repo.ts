@@ -1,9 +1,30 @@
 import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { range } from "../../../util/index.js";
 
-const pathOf = (n: number) => `src/area${n % 200}/module${n}.ts`;
+/** A chain of modules, in which each calls into the next. */
+export interface Modules {
+  pathOf(n: number): string;
+  textOf(n: number, edited: boolean): string;
+}
 
-/** About 60 lines that call into the next module. */
+const folders = 200;
+
+/** About 60 lines each. An edit breaks the caller. */
+export const typeScript: Modules = { pathOf: (n) => `src/area${n % folders}/module${n}.ts`, textOf: moduleText };
+
+/** One function each. An edit breaks nothing. */
+export const python: Modules = {
+  pathOf: (n) => `p${n % folders}/m${n}.py`,
+  textOf(n, edited) {
+    const next = python
+      .pathOf(n + 1)
+      .replace(".py", "")
+      .replace("/", ".");
+    return `from ${next} import f${n + 1}\n\n\ndef f${n}(items):\n    return f${n + 1}(items) * ${edited ? 3 : 2}\n`;
+  },
+};
+
 function moduleText(n: number, edited: boolean): string {
   const steps = Array.from({ length: 8 }, (_, step) =>
     [
@@ -15,24 +36,37 @@ function moduleText(n: number, edited: boolean): string {
       "}\n",
     ].join("\n"),
   );
-  return [`import { step0Of${n + 1} } from "../../${pathOf(n + 1).replace(/ts$/, "js")}";\n`, ...steps].join("\n");
+  const next = typeScript.pathOf(n + 1).replace(/ts$/, "js");
+  return [`import { step0Of${n + 1} } from "../../${next}";\n`, ...steps].join("\n");
 }
 
-/** A bare repository of `size` files, whose branch `topic` breaks a caller of each of `changed` files. */
-export function generateRepo(folder: string, size: number, changed: number): void {
+const branches = { base: "main", head: "topic" };
+
+/** A bare repository of `size` files, with a branch that edits `changed` of them. Returns what names that change. */
+export function generateRepo(folder: string, size: number, changed: number, { pathOf, textOf } = typeScript) {
   const commit = (branch: string, numbers: number[], edited: boolean) => [
     `commit refs/heads/${branch}\ncommitter Bench <bench@example.com> 0 +0000\ndata 6\nChange\n`,
-    edited ? "from refs/heads/main\n" : "",
-    ...numbers.map((n) => `M 644 inline ${pathOf(n)}\ndata <<END\n${moduleText(n, edited)}END\n`),
+    edited ? `from refs/heads/${branches.base}\n` : "",
+    ...numbers.map((n) => `M 644 inline ${pathOf(n)}\ndata <<END\n${textOf(n, edited)}END\n`),
   ];
   const input = [
-    ...commit("main", range(0, size - 1), false),
+    ...commit(branches.base, range(0, size - 1), false),
     ...commit(
-      "topic",
+      branches.head,
       range(0, changed - 1).map((n) => 3 * n + 1),
       true,
     ),
   ].join("");
-  execFileSync("git", ["init", "-q", "--bare", "-b", "main", folder]);
+  execFileSync("git", ["init", "-q", "--bare", "-b", branches.base, folder]);
   execFileSync("git", ["-C", folder, "fast-import", "--quiet"], { input });
+  const source = { repo: folder, ...branches };
+  return { source, flags: Object.entries(source).flatMap(([key, value]) => [`--${key}`, value]) };
+}
+
+/** The same with that branch checked out. Both are made under `scratch`, and the working tree's path is returned. */
+export function generateWorkingTree(scratch: string, size: number, changed: number, modules: Modules): string {
+  const { source } = generateRepo(join(scratch, "origin"), size, changed, modules);
+  const folder = join(scratch, "work");
+  execFileSync("git", ["clone", "-q", "-b", source.head, source.repo, folder]);
+  return folder;
 }

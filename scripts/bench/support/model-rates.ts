@@ -8,7 +8,7 @@ import { timed } from "../../../app/doctor/measure.js";
 import { categories, severities } from "../../../policies/index.js";
 import { findProgram } from "../../../testing/installed.js";
 import { openSmallModel } from "../../../testing/small-model.js";
-import { sum } from "../../../util/index.js";
+import { closing, sum } from "../../../util/index.js";
 import type { Row } from "./row.js";
 
 /** `llama-bench`'s own default, and about one unit of a review. */
@@ -83,32 +83,28 @@ function compared(ours: Work[], theirs: Work[]): string {
 }
 
 export async function measureRates(path: string): Promise<Row[]> {
-  const model = await openSmallModel({ name: path });
-  try {
-    await timed(model, [{ role: "user", content: "Load the weights." }], z.boolean());
-    const rows = [];
-    for (const size of promptSizes) {
-      const ours = [];
-      const theirs = [];
-      // The two take turns, since a machine's speed drifts.
-      for (let round = 0; round < rounds; round++) {
-        const own = await embedded(model, size);
-        ours.push(own);
-        if (findProgram("llama-bench")) theirs.push(await native(path, own.read, own.prose));
-      }
-      const [read, write] = [theirs.map(({ read }) => read), theirs.map(({ write }) => write)];
-      const measures = [
-        ["read", `Tokens read a second, of a prompt of ${size}`, read],
-        ["prose", "  then written: prose under a grammar", write],
-        ["findings", "  then written: findings, with 600 line numbers to choose from", write],
-      ] as const;
-      for (const [key, measure, reference] of measures) {
-        const works = ours.map((own) => own[key]);
-        rows.push({ measure, value: compared(works, reference) });
-      }
+  await using model = closing(await openSmallModel({ name: path }));
+  await timed(model, [{ role: "user", content: "Load the weights." }], z.boolean());
+  const rows = [];
+  for (const size of promptSizes) {
+    const ours = [];
+    const theirs = [];
+    // The two take turns, since a machine's speed drifts.
+    for (let round = 0; round < rounds; round++) {
+      const own = await embedded(model, size);
+      ours.push(own);
+      if (findProgram("llama-bench")) theirs.push(await native(path, own.read, own.prose));
     }
-    return rows;
-  } finally {
-    await model.close();
+    const [read, write] = [theirs.map(({ read }) => read), theirs.map(({ write }) => write)];
+    const measures = [
+      ["read", `Tokens read a second, of a prompt of ${size}`, read],
+      ["prose", "  then written: prose under a grammar", write],
+      ["findings", "  then written: findings, with 600 line numbers to choose from", write],
+    ] as const;
+    for (const [key, measure, reference] of measures) {
+      const works = ours.map((own) => own[key]);
+      rows.push({ measure, value: compared(works, reference) });
+    }
   }
+  return rows;
 }

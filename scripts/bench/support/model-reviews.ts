@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tokensRead } from "../../../agent/model/index.js";
 import { inScratchFolder } from "../../../util/index.js";
@@ -18,7 +18,7 @@ async function measure(path: string, home: string): Promise<Row[]> {
   async function review(name: string, ...target: string[]) {
     const setting = { env, nodeFlags: ["--import", clock] };
     const { usage, status, seconds } = await reviewByCommand([...target, "--model", path], setting);
-    const { evaluating, ...known }: Record<"evaluating" | "loading" | "picking" | "grammars", number> = JSON.parse(
+    const { evaluating, ...known }: Record<string, number> & { evaluating: number } = JSON.parse(
       readFileSync(env.BENCH_CLOCK, "utf8"),
     );
     const rest = Object.values(known).reduce((left, part) => left - part, seconds - evaluating);
@@ -33,12 +33,11 @@ async function measure(path: string, home: string): Promise<Row[]> {
     ];
   }
 
-  const [shop, generated] = [join(home, "shop"), join(home, "generated")];
-  mkdirSync(shop);
+  const shop = join(home, "shop");
   createExample(shop);
-  generateRepo(generated, 4000, 2);
+  const { flags } = generateRepo(join(home, "generated"), 4000, 2);
   return [
     ...(await review("The example, as the model's first use: it is also hashed and checked", "--repo", shop)),
-    ...(await review("2 files changed of 4,000", "--repo", generated, "--base", "main", "--head", "topic")),
+    ...(await review("2 files changed of 4,000", ...flags)),
   ];
 }
