@@ -2,6 +2,7 @@ import { basename, resolve } from "node:path";
 import {
   type Change,
   type ChangedFile,
+  type ChangeSource,
   type DiffLine,
   git,
   linesOf,
@@ -29,6 +30,14 @@ export async function originOf(path: string, rev = "HEAD"): Promise<Origin> {
   }
 }
 
+/** Cases are named after their repository, so no two may share a name. */
+export async function originsOf(paths: string[], rev?: string): Promise<Origin[]> {
+  const origins = await Promise.all(paths.map((path) => originOf(path, rev)));
+  const twice = origins.find((origin, index) => origins.findIndex(({ name }) => name === origin.name) < index);
+  if (twice) throw new InputError(`two repositories are both named ${twice.name}`);
+  return origins;
+}
+
 export interface Commit {
   head: string;
   /** The first parent; empty for a root. */
@@ -39,6 +48,9 @@ export interface Commit {
   /** The lines that `--name-only` or `--name-status` adds. */
   files: string[];
 }
+
+/** For `commitsOf`: each change as it was merged, less the first commit. */
+export const mainLine = ["--first-parent", "--min-parents=1"];
 
 /** What `git log` lists with these arguments, newest first. */
 export async function commitsOf({ repo, commit }: Omit<Origin, "name">, args: string[]): Promise<Commit[]> {
@@ -51,10 +63,15 @@ export async function commitsOf({ repo, commit }: Omit<Origin, "name">, args: st
 }
 
 /** The change from the merge base to the head, and nothing else of a clone that also holds the later fixes. */
-export async function openRange(repo: string, from: string, head = from): Promise<Change & AsyncDisposable> {
+export async function openRange(
+  repo: string,
+  from: string,
+  head = from,
+  intent: Pick<ChangeSource, "title" | "description"> = {},
+): Promise<Change & AsyncDisposable> {
   // Naming the merge base keeps out the policy files of a base branch that has moved on.
   const base = (await git(["merge-base", from, head], { cwd: repo })).trim();
-  return closing({ ...(await openChange({ repo, base, head })), root: undefined });
+  return closing({ ...(await openChange({ repo, base, head, ...intent })), root: undefined });
 }
 
 /** Each commit with its change, which is open until the next is asked for. */
@@ -69,6 +86,9 @@ export async function* withChanges(repo: string, commits: Commit[]) {
 export const saysFix = /\b(fix(e[sd])?|bug)\b/i;
 
 export const isCode = (path: string): boolean => !!languageOf(path) && roleOf(path) === "source";
+
+export const sourcesAmong = (paths: string[], pattern: RegExp): string[] =>
+  paths.filter((path) => pattern.test(path) && roleOf(path) === "source");
 
 /** The lines of these files' hunks, each with its path. */
 export const hunkLines = (files: ChangedFile[], ...signs: DiffLine["kind"][]) =>

@@ -4,7 +4,7 @@ export { loadDataset, publicDataset, select } from "./aacr/dataset.js";
 export { interleaved, openCase } from "./breakage/cases.js";
 export { breakageCases } from "./breakage/generate.js";
 export { breakageSummary, casesSummary, scoreBreakage } from "./breakage/score.js";
-export { originOf } from "./commits.js";
+export { originsOf } from "./commits.js";
 export { saveText } from "./files.js";
 export { datasetClaims, generatedClaims } from "./filter/claims.js";
 export { filterSummary, runFilter } from "./filter/score.js";
@@ -14,5 +14,15 @@ export { pickCases } from "./regressions/cases.js";
 export { isGap, runRegressions } from "./regressions/run.js";
 export { regressionSummary } from "./regressions/summary.js";
 export { type Summary, scoresPage, scoresSummary, summaryPage, summaryText } from "./report/index.js";
-export { fillRun, loadRun, onePrompt, openTokenizer, perHunk, product, type Shard, type System } from "./run/index.js";
+export {
+  fillRun,
+  loadRun,
+  onePrompt,
+  openTokenizer,
+  perHunk,
+  product,
+  type RunSettings,
+  type Shard,
+  type System,
+} from "./run/index.js";
 export { compareRuns, scoreRuns } from "./score/index.js";

@@ -7,6 +7,7 @@ import {
   commentsOption,
   type DatasetFlags,
   type JudgeFlags,
+  outOption,
   type SystemFlags,
   type WorkFlags,
 } from "./shared/options.js";
@@ -21,14 +22,13 @@ export function register(parent: Command): void {
   const command = parent
     .command("aacr")
     .description("review the pull requests of AACR-Bench and score the comments")
-    .requiredOption("--out <dir>", "the run's folder; the same command resumes it")
+    .addOption(outOption())
     .addOption(commentsOption())
     .option("--export <dir>", "write the comments in AACR-Bench's own format");
   for (const add of [addDatasetOptions, addSystemOptions, addJudgeOptions, addWorkOptions]) add(command);
 
   command.action(async (flags: Flags) => {
-    const evals = await import("../../evals/index.js");
-    const { pullsFor, reviewAndShow } = await import("./shared/actions.js");
-    await reviewAndShow("aacr", evals.select(await pullsFor(flags, "positive"), flags), flags);
+    const { chosenPulls, reviewAndShow } = await import("./shared/actions.js");
+    await reviewAndShow("aacr", await chosenPulls(flags), flags);
   });
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InputError } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, positiveInteger } from "../options.js";
-import { addDatasetOptions, addWorkOptions, type DatasetFlags, type WorkFlags } from "./shared/options.js";
+import { addDatasetOptions, addWorkOptions, type DatasetFlags, outOption, type WorkFlags } from "./shared/options.js";
 
 interface Flags extends DatasetFlags, ModelFlags, WorkFlags {
   out: string;
@@ -14,7 +14,7 @@ export function register(parent: Command): void {
   const command = parent
     .command("filter")
     .description("feed the precision filter right and wrong claims, and report what each setting keeps")
-    .requiredOption("--out <dir>", "the run's folder; the same command resumes it")
+    .addOption(outOption())
     .addOption(choice("--claims <source>", "where claims come from", ["all", "dataset", "generated"]).default("all"))
     .option("--cases <dir>", "cases stored by `eval breakage` (default: only those that ship with Proofmark)")
     .option("--limit <n>", "generated cases of each kind", positiveInteger);
@@ -23,14 +23,14 @@ export function register(parent: Command): void {
   command.action(async (flags: Flags) => {
     const evals = await import("../../evals/index.js");
     const { sessionFor } = await import("../environment.js");
-    const { log, noteDone, pullsFor, show } = await import("./shared/actions.js");
-    const { shard, concurrency, seed, limit, out: folder } = flags;
+    const { chosenPulls, log, noteDone, pullsFor, show, workOf } = await import("./shared/actions.js");
+    const { shard, seed, limit } = flags;
 
     const sets = [];
     if (flags.claims !== "generated") {
       if (/\.json$/i.test(flags.dataset ?? ""))
         throw new InputError("--dataset must be the folder with both of the dataset's files");
-      const accepted = evals.select(await pullsFor(flags, "positive"), flags);
+      const accepted = await chosenPulls(flags);
       sets.push(...evals.datasetClaims(accepted, await pullsFor(flags, "negative"), seed));
     }
     if (flags.claims !== "dataset") {
@@ -40,7 +40,7 @@ export function register(parent: Command): void {
     await using session = await sessionFor(flags);
     const { model } = session;
     if (!model) throw new InputError("the filter needs a model");
-    const scores = await evals.runFilter(sets, { ...session, model, folder, shard, concurrency, log });
+    const scores = await evals.runFilter(sets, { ...session, model, ...workOf(flags) });
     noteDone(scores.gaps.every(({ status }) => shard && status === "not run"));
     await show(flags, scores, evals.filterSummary(scores));
   });

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { recentCommits } from "../../evals/depth.js";
 import type { BuildOptions } from "../../evals/history/cases.js";
 import { InputError } from "../../util/index.js";
 import { positiveInteger, repeatable } from "../options.js";
@@ -28,7 +29,7 @@ export function register(parent: Command): void {
     .option("--repo <dir>", "add cases from this repository, which needs a judge; may be repeated", repeatable)
     .option("--count <n>", "cases from each repository", positiveInteger, 12)
     .option("--rev <commit>", "the end of the history", "HEAD")
-    .option("--since <date>", "only fixes made since then (default: those among the last 3,000 commits)")
+    .option("--since <date>", `only fixes made since then (default: those among the last ${recentCommits} commits)`)
     .option("--out <dir>", "review the cases into this folder; the same command resumes it")
     .addOption(commentsOption());
   for (const add of [addSystemOptions, addJudgeOptions, addWorkOptions]) add(command);

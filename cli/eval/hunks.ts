@@ -24,14 +24,14 @@ export function register(parent: Command): void {
   addModelOptions(addConcurrencyAndSeed(command)).action(async (flags: Flags) => {
     const { evaluateHunks, loadHunks, scoresTable } = await import("../../evals/hunks/index.js");
     const { sessionFor } = await import("../environment.js");
-    const { log } = await import("./shared/actions.js");
-    const { out: folder, repo: sources = [], hunks: count, seed, variant, concurrency } = flags;
+    const { log, workOf } = await import("./shared/actions.js");
+    const { out: folder, repo: sources = [], hunks: count, seed, variant } = flags;
     const hunks = await loadHunks(folder, { sources, count, seed }, log);
     await using session = await sessionFor(flags);
     const { model, operator } = session;
     if (!model) return print(`${hunks.length} hunks are ready in ${folder}.`);
     const chosen = variant === "all" ? variants : [variant];
-    const run = { folder, model, variants: chosen, concurrency, ruleTexts: operator.analyzers.ruleTexts, log };
+    const run = { ...workOf(flags), model, variants: chosen, ruleTexts: operator.analyzers.ruleTexts };
     print(scoresTable(await evaluateHunks(hunks, run)));
   });
 }

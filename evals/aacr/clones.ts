@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { git } from "../../mcp-servers/repo/index.js";
 import { capturesOf } from "../../mcp-servers/symbols/index.js";
 import { openRange } from "../commits.js";
-import { flatName, type PullRequest } from "./dataset.js";
+import { flatName, type PullRequest, remoteOf } from "./dataset.js";
 
 interface Clones {
   folder: string;
@@ -51,8 +51,7 @@ async function fetchPull(pull: PullCase, clones: Clones): Promise<string> {
   const cwd = join(clones.folder, flatName(pull.repository));
   await mkdir(cwd, { recursive: true, mode: 0o700 });
   if (!existsSync(join(cwd, "HEAD"))) await git(["init", "--quiet", "--bare"], { cwd });
-  const remote = (pull.url ?? "").replace(/\/pull\/\d+\/?$/, "");
-  const fetch = (refs: string[]) => git(["fetch", "--quiet", "--no-tags", remote, ...refs], { cwd });
+  const fetch = (refs: string[]) => git(["fetch", "--quiet", "--no-tags", remoteOf(pull), ...refs], { cwd });
   const missing = await missingCommits(cwd, pull);
   if (!missing.length) return cwd;
   // A commit that a later push left behind can be had only by its hash, but not every server allows that.

@@ -35,7 +35,7 @@ const commentSchema = z.object({
   context: word,
 });
 
-const pullUrl = /^(?:https?|file):\/\/.*\/([\w.-]+\/[\w.-]+)\/pull\/(\d+)\/?$/;
+const pullUrl = /^((?:https?|file):\/\/.*\/([\w.-]+\/[\w.-]+))\/pull\/(\d+)\/?$/;
 export const commentedSchema = z.object({
   githubPrUrl: z.string().trim().regex(pullUrl, "expected an address that ends in OWNER/NAME/pull/NUMBER"),
   comments: z.array(commentSchema),
@@ -73,8 +73,11 @@ export function readComment(raw: z.output<typeof commentSchema>): Comment {
 /** `OWNER/NAME` as part of a file's name. */
 export const flatName = (repository: string): string => repository.replace("/", "+");
 
+/** The address of the repository that a pull request is in. */
+export const remoteOf = ({ url = "" }: PullRequest): string => pullUrl.exec(url)?.[1] ?? "";
+
 function identify(url: string): Pick<PullRequest, "id" | "repository" | "number"> {
-  const [, repository = "", number] = pullUrl.exec(url) ?? [];
+  const [, , repository = "", number] = pullUrl.exec(url) ?? [];
   return { id: fileName(`${flatName(repository)}-${number}`), repository, number: Number(number) };
 }
 

@@ -2,6 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { isMasked, roleOf, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { kindOf } from "../../mcp-servers/symbols/index.js";
 import { inBatches } from "../../util/index.js";
+import { sourcesAmong } from "../commits.js";
 import { shuffled } from "../random.js";
 import { dialectOf } from "./dialects.js";
 import { contractVariants, functionsIn, type Mutation, mentionsOf, mutationOf } from "./mutation.js";
@@ -29,17 +30,14 @@ export async function* candidateBatches(
   oracle: Oracle,
   { seed, size }: { seed: number; size: number },
 ) {
-  const sources = shuffled(
-    (await base.list()).filter((path) => oracle.sources.test(path) && roleOf(path) === "source"),
-    seed,
-  );
+  const sources = shuffled(sourcesAmong(await base.list(), oracle.sources), seed);
   const tried = new Map(contractVariants.map((variant) => [variant, 0]));
   let batch: Candidate[] = [];
   for (const paths of inBatches(sources, filesPerSearch)) {
     const functions = await namedFunctions(base, paths, seed);
     for (const { path, text, name, files } of functions) {
       const own = files.filter((file) => oracle.sources.test(file));
-      const isShared = own.filter((file) => roleOf(file) === "source").length >= 2;
+      const isShared = sourcesAmong(files, oracle.sources).length >= 2;
       const collides = own.some((file) => batch.some(({ texts }) => texts.has(file)));
       if (!isShared || own.length > mostFiles || collides) continue;
       const rarestFirst = [...tried].sort((a, b) => a[1] - b[1]).map(([variant]) => variant);

@@ -17,15 +17,16 @@ export interface Dialect {
 }
 
 export const addedName = "attempt";
+const complaint = `${addedName}s are counted from 1`;
 
 const values = { boolean: "false", number: "0", string: '""' };
 const typedLocal = (declaration: string, value: string) => `${declaration} = ${value};`;
 
 const typescript: Dialect = {
   definitions: ["function_declaration", "method_definition"],
-  parameter: "attempt: number",
-  optional: "attempt = 1",
-  guard: "if (attempt < 1) throw new RangeError('attempts are counted from 1');",
+  parameter: `${addedName}: number`,
+  optional: `${addedName} = 1`,
+  guard: `if (${addedName} < 1) throw new RangeError('${complaint}');`,
   local: (declaration, value) => `const ${declaration} = ${value};`,
   values,
 };
@@ -33,30 +34,30 @@ const typescript: Dialect = {
 const dialects: Partial<Record<Language, Dialect>> = {
   c: {
     definitions: ["function_definition"],
-    parameter: "int attempt",
-    guard: "(void)attempt;",
+    parameter: `int ${addedName}`,
+    guard: `(void)${addedName};`,
     local: typedLocal,
     values: { ...values, boolean: "0" },
   },
   go: {
     definitions: ["function_declaration", "method_declaration"],
-    parameter: "attempt int",
-    guard: 'if attempt < 1 {\n\tpanic("attempts are counted from 1")\n}',
+    parameter: `${addedName} int`,
+    guard: `if ${addedName} < 1 {\n\tpanic("${complaint}")\n}`,
     local: (declaration) => `var ${declaration}`,
     values,
   },
   java: {
     definitions: ["method_declaration"],
-    parameter: "int attempt",
-    guard: 'if (attempt < 1) throw new IllegalArgumentException("attempts are counted from 1");',
+    parameter: `int ${addedName}`,
+    guard: `if (${addedName} < 1) throw new IllegalArgumentException("${complaint}");`,
     local: typedLocal,
     values,
   },
   python: {
     definitions: ["function_definition"],
-    parameter: "attempt: int",
-    optional: "attempt: int = 1",
-    guard: 'assert attempt >= 1, "attempts are counted from 1"',
+    parameter: `${addedName}: int`,
+    optional: `${addedName}: int = 1`,
+    guard: `assert ${addedName} >= 1, "${complaint}"`,
     local: (declaration, value) => `${declaration} = ${value}`,
     values: { ...values, boolean: "False" },
   },

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError, messageOf } from "../../util/index.js";
-import { type Origin, originOf } from "../commits.js";
+import { type Origin, originsOf } from "../commits.js";
 import { loadAllJson, loadJson, saveJson } from "../files.js";
 import { shuffled } from "../random.js";
 import { interleaved } from "./cases.js";
@@ -8,7 +8,7 @@ import { contractCases } from "./contract.js";
 import { localCases, replayCases } from "./history.js";
 import { meaningCases } from "./meaning.js";
 import { omissionCases } from "./omission.js";
-import { type BreakageCase, defaultCount, type Generating, type Kind, kinds } from "./types.js";
+import { type BreakageCase, defaultCount, type Generating, isBundled, type Kind, kinds } from "./types.js";
 import { wiringCases } from "./wiring.js";
 
 export interface CaseOptions extends Omit<Generating, "count"> {
@@ -48,10 +48,7 @@ export async function breakageCases(options: CaseOptions): Promise<{ cases: Brea
   if (folder && !repos.length && !sets.length)
     throw new InputError(`${folder} holds no cases; name a repository with --repo`);
   const failures: string[] = [];
-  const origins = await Promise.all(repos.map((repo) => originOf(repo, options.rev)));
-  const twice = origins.find((origin, index) => origins.findIndex(({ name }) => name === origin.name) < index);
-  if (twice) throw new InputError(`two repositories are both named ${twice.name}`);
-  for (const origin of origins) {
+  for (const origin of await originsOf(repos, options.rev)) {
     for (const [family, generate] of Object.entries(generators)) {
       if (!wanted.some((kind) => kind.startsWith(family))) continue;
       const file = folder && join(folder, `${origin.name}-${family}.json`);
@@ -80,7 +77,7 @@ export async function breakageCases(options: CaseOptions): Promise<{ cases: Brea
 
   const cases = wanted.flatMap((kind) => {
     const ofKind = (all: BreakageCase[] = []) => all.filter((item) => item.kind === kind).slice(0, count);
-    const all = kind.startsWith("meaning") ? ofKind(meaningCases()) : sets.flatMap((set) => ofKind(set.cases));
+    const all = isBundled(kind) ? ofKind(meaningCases()) : sets.flatMap((set) => ofKind(set.cases));
     if (limit === undefined) return all;
     // Twins are listed in the order of their faults, so the same seed picks the same pairs where all have one.
     return interleaved(shuffled(all, seed), ({ variant }) => variant).slice(0, limit);

@@ -1,7 +1,7 @@
 import { addedLines, type Change, isMasked } from "../../mcp-servers/repo/index.js";
 import { languageOf, parse, spanOf } from "../../mcp-servers/symbols/index.js";
 import { spliced } from "../../util/index.js";
-import { type Commit, commitsOf, hunkLines, isCode, type Origin, withChanges } from "../commits.js";
+import { type Commit, commitsOf, hunkLines, isCode, mainLine, type Origin, withChanges } from "../commits.js";
 import { shuffled } from "../random.js";
 import { mostVaried, withId } from "./cases.js";
 import { faultsIn } from "./faults.js";
@@ -9,7 +9,7 @@ import type { BreakageCase, Generating } from "./types.js";
 
 /** Commits of the main line that change code, and are neither trivial nor more than one would read at a sitting. */
 async function* ordinaryCommits(origin: Origin, seed: unknown) {
-  const all = await commitsOf(origin, ["--first-parent", "--min-parents=1", "-m", "-n600", "--name-only"]);
+  const all = await commitsOf(origin, [...mainLine, "-m", "-n600", "--name-only"]);
   const small = shuffled(all, seed).filter(({ files }) => files.length <= 8 && files.some(isCode));
   for await (const commit of withChanges(origin.repo, small)) {
     const { files } = commit.change;

@@ -11,7 +11,7 @@ import {
   wasReviewed,
 } from "../run/index.js";
 import { type Cost, costsOf, type Gap, gapsOf, proportion, samePlace } from "../score/index.js";
-import { type BreakageCase, isHarmless, kinds } from "./types.js";
+import { type BreakageCase, isBundled, isHarmless, kinds } from "./types.js";
 
 interface CaseScore extends Cost, Pick<BreakageCase, "id" | "kind" | "variant" | "source" | "language"> {
   status: Result["status"];
@@ -121,7 +121,7 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
     }),
   });
   const generated = cases.filter(({ kind }) => kind !== "replay");
-  const split = cases.filter(({ kind }) => !kind.startsWith("meaning"));
+  const split = cases.filter(({ kind }) => !isBundled(kind));
   const tables = [
     table("Kind", cases, () => ""),
     table("Unconfirmed claims", unconfirmed, () => ""),
@@ -146,7 +146,7 @@ export function breakageSummary({ run, cases, unconfirmed, gaps, tokenSource }: 
 
 /** What was generated, for a command that reviews nothing. */
 export function casesSummary(cases: BreakageCase[]): Summary {
-  const sourceOf = ({ repo, source }: BreakageCase) => (repo ? source : "written by a model");
+  const sourceOf = ({ kind, oracle, source }: BreakageCase) => (isBundled(kind) ? oracle : source);
   const rows = unique(cases.map(sourceOf)).map((source) => [
     source,
     ...kinds.map((kind) => `${cases.filter((item) => sourceOf(item) === source && item.kind === kind).length}`),

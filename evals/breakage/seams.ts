@@ -121,6 +121,7 @@ const named = (pattern: RegExp, seam: (word: string) => Omit<Seam, "word">) => (
   all(text, pattern).map(([word = ""]) => ({ word, ...seam(word) }));
 
 const camelCase = (word: string): string => word.replace(/_(\w)/g, (_, letter) => letter.toUpperCase());
+const jsonName = (name: string) => `(?:json:|Property\\w*\\(|rename = )"${name}[",]`;
 const queries = new RegExp(`${code.source}|\\.(sql|xml)$`);
 
 export const sorts: Sort[] = [
@@ -153,8 +154,8 @@ export const sorts: Sort[] = [
     variant: "json-field",
     providers: /\.(go|java|kt|cs|rs)$/,
     consumers: browser,
-    seams: named(/(?:json:|Property\w*\(|rename = )"([a-z]+(?:[_A-Z][a-z]+)+)[",]/g, (word) => ({
-      gives: new RegExp(`(json:|Property\\w*\\(|rename = )"${word}[",]`),
+    seams: named(new RegExp(jsonName("([a-z]+(?:[_A-Z][a-z]+)+)"), "g"), (word) => ({
+      gives: new RegExp(jsonName(word)),
       uses: new RegExp(`\\.${word}\\b(?!\\()|^\\s*${word}\\??:`),
     })),
   },

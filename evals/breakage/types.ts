@@ -22,6 +22,9 @@ export const defaultCount = 10;
 
 export const isHarmless = (kind: Kind): boolean => kind === "replay" || kind.endsWith("-twin");
 
+/** Such cases ship with Proofmark, and come from no repository. */
+export const isBundled = (kind: Kind): boolean => kind.startsWith("meaning");
+
 /** A change whose right review is known. */
 export interface BreakageCase {
   id: string;

@@ -2,7 +2,7 @@ import { fieldsOf, git, roleOf, type Snapshot, splitLines } from "../../mcp-serv
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
-import { type Origin, openRange } from "../commits.js";
+import { type Origin, openRange, sourcesAmong } from "../commits.js";
 import { shuffled } from "../random.js";
 import { interleaved, withId } from "./cases.js";
 import { type Seam, type Sort, sorts } from "./seams.js";
@@ -110,7 +110,7 @@ function casesAt(seam: Seam, sort: Sort, holders: Texts, origin: Origin, wantsRe
 }
 
 async function seamsOf(sort: Sort, base: Snapshot, seed: number): Promise<Seam[]> {
-  const paths = (await base.list()).filter((path) => sort.providers.test(path) && roleOf(path) === "source");
+  const paths = sourcesAmong(await base.list(), sort.providers);
   const seams = new Map<string, Seam>();
   for (const path of paths) {
     const text = (await base.read(path)) ?? "";

@@ -32,7 +32,7 @@ export interface BuildOptions {
 }
 
 /** From about this size a change is read in parts. */
-const largeBytes = 35_000;
+const isLarge = ({ bytes }: Trace) => bytes >= 35_000;
 const largeShare = 1 / 3;
 const longestDiff = 8000;
 
@@ -44,7 +44,8 @@ export async function buildHistoryCases(given: string, options: BuildOptions): P
   const origin = await originOf(given, options.rev);
   const { repo, name } = origin;
   const cases = (await loadHistoryCases(folder)).filter((item) => item.repo === repo);
-  const wanted = (large: boolean) => (large ? Math.round(count * largeShare) : count - Math.round(count * largeShare));
+  const largeCount = Math.round(count * largeShare);
+  const wanted = (large: boolean) => (large ? largeCount : count - largeCount);
   const add = async (trace: Trace) => {
     if (cases.some(({ targetCommit }) => targetCommit === trace.origin.head)) return;
     const item = await confirmed(trace, origin, options.judge);
@@ -59,7 +60,7 @@ export async function buildHistoryCases(given: string, options: BuildOptions): P
   const spare: Trace[] = [];
   for await (const trace of tracedFixes(origin, options)) {
     if (cases.length >= count) break;
-    const large = trace.bytes >= largeBytes;
+    const large = isLarge(trace);
     if (cases.filter((item) => item.large === large).length < wanted(large)) await add(trace);
     else spare.push(trace);
   }
@@ -69,11 +70,8 @@ export async function buildHistoryCases(given: string, options: BuildOptions): P
 }
 
 /** Blame only says who last wrote a line. The judge says whether the line was wrong then, and how. */
-async function confirmed(
-  { fix, origin, lines, bytes }: Trace,
-  { repo, name }: Origin,
-  judge: ModelAccess,
-): Promise<HistoryCase | undefined> {
+async function confirmed(trace: Trace, { repo, name }: Origin, judge: ModelAccess): Promise<HistoryCase | undefined> {
+  const { fix, origin, lines, bytes } = trace;
   await using before = await openRange(repo, origin.base, origin.head);
   await using after = await openRange(repo, fix.base, fix.head);
   const replaced = before.files.flatMap((file) => {
@@ -108,7 +106,7 @@ async function confirmed(
     targetCommit: origin.head,
     language: languageOf(at.path) ?? "unknown",
     size: bytes,
-    large: bytes >= largeBytes,
+    large: isLarge(trace),
     comments: [{ at: { ...at, toLine }, text: answer.fault, category: "defect" }],
   };
 }

@@ -2,7 +2,18 @@ import { type Change, git } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
-import { type Commit, commitsOf, editedLines, hunkLines, isCode, type Origin, openRange, saysFix } from "../commits.js";
+import {
+  type Commit,
+  commitsOf,
+  editedLines,
+  hunkLines,
+  isCode,
+  mainLine,
+  type Origin,
+  openRange,
+  saysFix,
+} from "../commits.js";
+import { recentCommits } from "../depth.js";
 import { shuffled } from "../random.js";
 import { readableFiles } from "../run/index.js";
 
@@ -28,7 +39,7 @@ const oldestDays = 365;
 
 /** Fix commits of the main line in a seeded order, each traced to the change that it mends. No model is asked. */
 export async function* tracedFixes(origin: Origin, { since, seed }: { since?: string; seed: number }) {
-  const commits = await commitsOf(origin, ["--first-parent", "--min-parents=1", since ? `--since=${since}` : "-n3000"]);
+  const commits = await commitsOf(origin, [...mainLine, since ? `--since=${since}` : `-n${recentCommits}`]);
   const fixes = commits.filter(({ subject, body }) => {
     // A forge's merge commit has the request's title in its body.
     const title = /^Merge (pull|branch)/.test(subject) ? (body.split("\n")[0] ?? "") : subject;

@@ -1,9 +1,9 @@
 import { headersOf } from "../../mcp-servers/analyzers/outside/index.js";
-import { joinLines, memorySnapshot, roleOf, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
+import { joinLines, memorySnapshot, type Snapshot, splitLines } from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { overlaps, type Span } from "../../policies/index.js";
 import { InputError, sha256 } from "../../util/index.js";
-import { openRange, originOf } from "../commits.js";
+import { openRange, originOf, sourcesAmong } from "../commits.js";
 import { shuffled } from "../random.js";
 import { analyze } from "./analyze.js";
 
@@ -26,17 +26,17 @@ export function versionsOf({ path, fromLine, toLine, files }: Span & Pick<Seeded
 }
 
 /** `source` is a repository's folder, with `@REVISION` to pin it. The same commit and seed give the same hunks. */
-export async function seedHunks(source: string, count: number, seed: number, onHunk?: () => void) {
+export async function seedHunks(source: string, count: number, seed: number, onHunk: () => void) {
   const [, folder = source, revision] = /^(.+)@([^@/]+)$/.exec(source) ?? [];
   const { name, repo, commit } = await originOf(folder, revision);
   await using pinned = await openRange(repo, commit);
   const origin = { repository: name, commit };
-  const sources = (await pinned.head.list()).filter((path) => path.endsWith(".c") && roleOf(path) === "source");
+  const sources = sourcesAmong(await pinned.head.list(), /\.c$/);
   const hunks: SeededHunk[] = [];
   for (const path of shuffled(sources, seed)) {
     for await (const hunk of hunksIn(path, pinned.head, seed)) {
       hunks.push({ id: sha256([origin.commit, path, hunk.fromLine]).slice(0, 12), ...origin, ...hunk });
-      onHunk?.();
+      onHunk();
       if (hunks.length === count) return hunks;
     }
   }

@@ -44,6 +44,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
   const known = saved?.judgements ?? new Map<string, Judgement>();
   // A server's address is left out, so that several servers of one model count as one judge.
   const judgeId = sha256([judge.name, pinned && id, prompt("eval-judge")]);
+  const storedAs = (key: string) => ["judgement", sha256([judgeId, key])] as const;
 
   const entriesOf = (run: Run<PullCase>, pull: PullCase): Entry[] =>
     (run.results.get(pull.id)?.comments ?? []).map((comment) => ({ key: commentKey(pull, comment), comment }));
@@ -67,7 +68,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
   );
   for (const pull of pulls) {
     for (const { key } of unjudged(pull)) {
-      const stored = await store?.get<Judgement>("judgement", sha256([judgeId, key]));
+      const stored = await store?.get<Judgement>(...storedAs(key));
       if (stored) known.set(key, stored);
     }
     await save(pull);
@@ -88,7 +89,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
         const judged = [...new Map(points).values()];
         for (const [key, judgement] of await askJudge(model, { change, references: pull.comments, judged, entries })) {
           known.set(key, judgement);
-          await store?.put("judgement", sha256([judgeId, key]), judgement);
+          await store?.put(...storedAs(key), judgement);
         }
         await save(pull);
       }

@@ -39,7 +39,8 @@ interface Sheet {
   judgements: Record<string, Judgement>;
 }
 
-export const judgeFolder = (run: string, judge: string) => join(run, "judgements", fileName(judge));
+const judgesFolder = (run: string) => join(run, "judgements");
+export const judgeFolder = (run: string, judge: string) => join(judgesFolder(run), fileName(judge));
 
 export const saveJudgements = (run: string, id: string, { judge, judgements }: Judged): Promise<void> =>
   saveJson(join(judgeFolder(run, judge), `${id}.json`), { judge, judgements: Object.fromEntries(judgements) });
@@ -47,7 +48,7 @@ export const saveJudgements = (run: string, id: string, { judge, judgements }: J
 /** What the runs' folders hold from the named judge, or else from the only one that they know. */
 export async function loadJudged(runs: string[], name?: string): Promise<Judged | undefined> {
   const sheets: Sheet[] = [];
-  for (const folder of runs.map((run) => join(run, "judgements"))) {
+  for (const folder of runs.map(judgesFolder)) {
     for (const judge of await namesIn(folder)) sheets.push(...(await loadAllJson<Sheet>(join(folder, judge))));
   }
   const judges = name ? [name] : unique(sheets.map(({ judge }) => judge));

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
-import { type Change, changeBetween, numberOf, openChange, roleOf } from "../../mcp-servers/repo/index.js";
+import { type Change, changeBetween, numberOf, roleOf } from "../../mcp-servers/repo/index.js";
 import { runLanguageOf } from "../../mcp-servers/run/languages/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { shortCommit } from "../../util/index.js";
-import { commitsOf, editedLines, type Origin, saysFix } from "../commits.js";
+import { commitsOf, editedLines, type Origin, openRange, saysFix } from "../commits.js";
+import { recentCommits } from "../depth.js";
 import { shuffled } from "../random.js";
 
 /** A `bug` is a fix, reversed. A `twin` is a commit that keeps behaviour, as it was made. */
@@ -30,10 +31,10 @@ const misnamed: Record<string, string> = JSON.parse(readFileSync(new URL("misnam
 
 const isCallable = (path: string) => roleOf(path) === "source" && !!runLanguageOf(path)?.calling;
 
-/** The first cases of one kind in a seeded order of the latest 3,000 commits, less the misnamed. docs/measure-reference.md states the rule. */
+/** The first cases of one kind in a seeded order of the recent commits, less the misnamed. docs/measure-reference.md states the rule. */
 export async function pickCases(origin: Origin, kind: RegressionCase["kind"], count: number, seed: number) {
   const { repo, name: source } = origin;
-  const commits = await commitsOf(origin, ["--no-merges", "-n3000", "--name-only"]);
+  const commits = await commitsOf(origin, ["--no-merges", `-n${recentCommits}`, "--name-only"]);
   const cases: RegressionCase[] = [];
   for (const { head: commit, base: parent, subject, files: paths } of shuffled(commits, [seed, kind])) {
     const isTitled = subjects[kind].test(subject) && !(kind === "bug" ? notAtRunTime : subjects.bug).test(subject);
@@ -66,8 +67,8 @@ async function isSmallChangeOfCode(change: Change): Promise<boolean> {
 
 /** A bug's change has no title, and neither side has the fix's tests. */
 export async function openCase({ kind, repo, commit, parent }: RegressionCase): Promise<Change> {
-  const made = await openChange({ repo, base: parent, head: commit, title: "", description: "" });
-  if (kind === "twin") return { ...made, root: undefined };
+  const made = await openRange(repo, parent, commit, { title: "", description: "" });
+  if (kind === "twin") return made;
   const paths = made.files.filter(({ role }) => role === "source").map(({ path }) => path);
   const texts = await Promise.all(paths.map(async (path) => [path, (await made.head.read(path)) ?? null] as const));
   const fixed = { ...made.base.withFiles(new Map(texts)), id: commit };

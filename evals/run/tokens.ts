@@ -19,8 +19,6 @@ export async function openTokenizer(file: string): Promise<Tokenizer> {
   }
 }
 
-const roles = ["system", "user", "assistant", "tool"];
-
 /**
  * Tokens read once plus tokens written: what the exchanges would cost with a prefix cache that forgets nothing.
  * Without a tokenizer, each request's reported size is scaled by the share of its text that is new.
@@ -28,10 +26,10 @@ const roles = ["system", "user", "assistant", "tool"];
 export function tokensSpent(exchanges: Exchange[], tokenizer?: Tokenizer): number {
   const encode = memoize((text: string) => (tokenizer ? tokenizer.tokenize(text) : [...Buffer.from(text)]));
   // ChatML spends three tokens on opening a message and two on closing it.
-  const opening = (role: Message["role"]) => [-1, -2 - roles.indexOf(role), -6];
-  const closing = [-7, -6];
+  const opening = (role: Message["role"]) => ["<|im_start|>", role, "\n"];
+  const closing = ["<|im_end|>", "\n"];
 
-  const cached: number[][] = [];
+  const cached: (number | string)[][] = [];
   let total = 0;
   for (const { messages, reply } of exchanges) {
     const input = messages

@@ -1,4 +1,12 @@
-import { loadExchanges, type Run, runFiles, type Tokenizer, tokenSource, tokensSpent } from "../run/index.js";
+import {
+  loadExchanges,
+  type Result,
+  type Run,
+  runFiles,
+  type Tokenizer,
+  tokenSource,
+  tokensSpent,
+} from "../run/index.js";
 
 export interface Cost {
   tokens?: number;
@@ -24,7 +32,7 @@ export async function costsOf(run: Run<unknown>, tokenizer?: Tokenizer) {
 
 export interface Gap {
   id: string;
-  status: "incomplete" | "unbuilt" | "not run";
+  status: Exclude<Result["status"], "complete"> | "not run";
   reason?: string;
 }
 

@@ -1,4 +1,4 @@
-import { seededRandom } from "../../util/index.js";
+import { quantile, seededRandom } from "../../util/index.js";
 
 /** A figure with its 95% interval. */
 export interface Estimate {
@@ -18,11 +18,9 @@ function bootstrap(count: number, statistic: (picks: number[]) => number): Estim
   const value = statistic(all);
   if (!Number.isFinite(value)) return undefined;
   const random = seededRandom("bootstrap");
-  const values = Array.from({ length: resamples }, () => statistic(all.map(() => Math.floor(random() * count))))
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  const at = (quantile: number) => values[Math.round(quantile * (values.length - 1))] ?? value;
-  return { value, low: at(0.025), high: at(0.975) };
+  const resample = () => statistic(all.map(() => Math.floor(random() * count)));
+  const values = Array.from({ length: resamples }, resample).filter(Number.isFinite);
+  return { value, low: quantile(values, 0.025) ?? value, high: quantile(values, 0.975) ?? value };
 }
 
 function ratioOf(shares: Share[], picks: number[]): number {

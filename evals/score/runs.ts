@@ -52,9 +52,10 @@ interface ScoreOptions {
   tokenizer?: Tokenizer;
 }
 
-export async function scoreRuns(runs: Run<PullCase>[], options: ScoreOptions): Promise<Scores> {
+/** Each run on all that it reviewed, or on the given cases. */
+export async function scoreRuns(runs: Run<PullCase>[], options: ScoreOptions, cases?: PullCase[]): Promise<Scores> {
   const scores: Score[] = [];
-  for (const run of runs) scores.push(...(await scoreRun(run, options)));
+  for (const run of runs) scores.push(...(await scoreRun(run, options, cases)));
   return { suite: runs[0]?.suite, judge: options.judged?.judge, scores: withSeriousShares(scores) };
 }
 
@@ -122,15 +123,10 @@ async function scoreRun(
 export async function compareRuns(first: Run<PullCase>, second: Run<PullCase>, options: ScoreOptions): Promise<Scores> {
   const common = first.cases.filter(({ id }) => wasReviewed(first, id) && wasReviewed(second, id));
   if (!common.length) throw new InputError("the two runs have no reviewed pull request in common");
-  const scores = [...(await scoreRun(first, options, common)), ...(await scoreRun(second, options, common))];
-  const [a, b] = scores.filter(({ unconfirmed }) => !unconfirmed) as [Score, Score];
+  const both = await scoreRuns([first, second], options, common);
+  const [a, b] = both.scores.filter(({ unconfirmed }) => !unconfirmed) as [Score, Score];
   const differences = metricList
     .filter(([name]) => a.figures[name] && b.figures[name])
     .map(([name, { share }]) => [name, pairedDifference(a.pulls.map(share), b.pulls.map(share))]);
-  return {
-    suite: first.suite,
-    judge: options.judged?.judge,
-    scores: withSeriousShares(scores),
-    difference: Object.fromEntries(differences),
-  };
+  return { ...both, difference: Object.fromEntries(differences) };
 }

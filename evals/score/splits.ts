@@ -4,7 +4,7 @@ import { type Estimate, ratio } from "./estimate.js";
 import { matched, type ScoredPull } from "./pull.js";
 
 export interface Split {
-  by: "language" | "category" | "context";
+  by: string;
   group: string;
   references: number;
   comments: number;
@@ -14,15 +14,15 @@ export interface Split {
 
 type Grouping = (comment: Comment, scored: ScoredPull) => string | undefined;
 
-const groupings: [Split["by"], Grouping][] = [
-  ["language", (_, { pull }) => pull.language],
-  ["category", ({ category }) => category],
-  ["context", ({ scope }) => scope],
-];
+const groupings: Record<string, Grouping> = {
+  language: (_, { pull }) => pull.language,
+  category: ({ category }) => category,
+  context: ({ scope }) => scope,
+};
 
 /** Recall goes by the reference's label, precision by the comment's own. */
 export function splitsOf(pulls: ScoredPull[], isJudged: boolean): Split[] {
-  return groupings.flatMap(([by, groupOf]) => {
+  return Object.entries(groupings).flatMap(([by, groupOf]) => {
     const groups = pulls.flatMap((s) => [...s.pull.comments, ...s.comments].flatMap((one) => groupOf(one, s) ?? []));
     return unique(groups)
       .sort()

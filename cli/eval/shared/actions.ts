@@ -22,6 +22,16 @@ export async function pullsFor(flags: DatasetFlags, part: "positive" | "negative
   return all.map((pull) => ({ ...pull, clones }));
 }
 
+export const chosenPulls = async (flags: DatasetFlags) => evals.select(await pullsFor(flags, "positive"), flags);
+
+/** Where a run is kept, and how its work is shared out. */
+export const workOf = ({ out, shard, concurrency }: Pick<WorkFlags, "shard" | "concurrency"> & { out: string }) => ({
+  folder: out,
+  shard,
+  concurrency,
+  log,
+});
+
 function systemFor(flags: SystemFlags, { operator, model }: Session): evals.System {
   const { system, context, filter, analyzers, fixes, build, run } = flags;
   if (system === "proofmark") {
@@ -50,21 +60,22 @@ export async function show(
 
 /** Has a system review the cases that a run still lacks. */
 export async function fill<Case extends { id: string }>(
-  suite: "aacr" | "history" | "breakage",
+  suite: evals.RunSettings["suite"],
   cases: Case[],
   open: (item: Case) => Promise<Change>,
   flags: SystemFlags & WorkFlags & { out: string },
   imported?: evals.System,
 ): Promise<void> {
   await using session = await sessionFor(imported ? { model: false } : flags);
-  const { shard, concurrency, out: folder } = flags;
   const system = imported ?? systemFor(flags, session);
-  noteDone(await evals.fillRun(suite, cases, open, { ...session, folder, system, shard, concurrency, log }));
+  noteDone(await evals.fillRun(suite, cases, open, { ...session, ...workOf(flags), system }));
 }
+
+const judgedSuites = ["aacr", "history"] as const;
 
 /** Fills a run, then judges and scores it. */
 export async function reviewAndShow(
-  suite: "aacr" | "history",
+  suite: (typeof judgedSuites)[number],
   pulls: evals.PullCase[],
   flags: SystemFlags & JudgeFlags & WorkFlags & { out: string; comments?: string; export?: string },
 ): Promise<void> {
@@ -98,7 +109,7 @@ export async function judgeAndShow(
   { compare = false, tokenizer = tokenizerFor(flags) } = {},
 ): Promise<void> {
   const counter = await tokenizer;
-  const runs = await Promise.all(folders.map((folder) => evals.loadRun<evals.PullCase>(folder, "aacr", "history")));
+  const runs = await Promise.all(folders.map((folder) => evals.loadRun<evals.PullCase>(folder, ...judgedSuites)));
   const judgeName =
     flags.judgedBy ??
     (await withJudge(flags, async ({ model: judge, store }) =>

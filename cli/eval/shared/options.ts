@@ -33,6 +33,9 @@ export const addWorkOptions = (command: Command): Command =>
     .addOption(formatOption())
     .option("--html <file>", "also write the result as one page");
 
+export const outOption = (): Option =>
+  new Option("--out <dir>", "the run's folder; the same command resumes it").makeOptionMandatory();
+
 export interface DatasetFlags extends Selection {
   dataset?: string;
   repos?: string;

@@ -3,10 +3,10 @@ import { devNull } from "node:os";
 import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { roleOf } from "../../../mcp-servers/repo/index.js";
 import { findProgram } from "../../../mcp-servers/sandbox/programs.js";
 import { goOffline, scriptEndings } from "../../../mcp-servers/symbols/index.js";
 import { operands, unique } from "../../../util/index.js";
+import { sourcesAmong } from "../../commits.js";
 
 export interface Diagnostic {
   path: string;
@@ -159,8 +159,7 @@ const oracles = [go, gcc, javac, mypy, typescript];
 
 /** For whichever language has the most source files. */
 export async function oracleFor(paths: string[]): Promise<Oracle> {
-  const filesOf = ({ sources }: Oracle) =>
-    paths.filter((path) => sources.test(path) && roleOf(path) === "source").length;
+  const filesOf = ({ sources }: Oracle) => sourcesAmong(paths, sources).length;
   const [oracle] = oracles.filter((one) => filesOf(one) > 1).sort((a, b) => filesOf(b) - filesOf(a));
   if (!oracle) throw new Error(`it has no code in ${oracles.map(({ language }) => language).join(", ")}`);
   if (oracle.program && !(await findProgram(oracle.program))) throw new Error(`${oracle.program} is not on PATH`);
