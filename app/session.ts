@@ -1,11 +1,10 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
 import { namesFile } from "../agent/model/embedded/source.js";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
-import { closing, InputError, messageOf, pickBy, readText, type Store } from "../util/index.js";
+import { closing, InputError, makePrivateFolder, messageOf, pickBy, readText, type Store } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 
@@ -36,7 +35,7 @@ export async function openSession({ home, model: choice, trustModel, run }: Sess
   const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"));
   if (!choice && !run) return { home, operator, localGuidelines, run, close: async () => {} };
 
-  await makeHome(home).catch((error) => {
+  await makePrivateFolder(home).catch((error) => {
     throw new InputError(`cannot create ${home} (${messageOf(error)}); ${homeAdvice}`);
   });
   const engine = choice ? await openModel(modelOptions(home, operator, choice)) : undefined;
@@ -56,7 +55,6 @@ export async function openSession({ home, model: choice, trustModel, run }: Sess
   };
 }
 
-export const makeHome = (home: string) => mkdir(home, { recursive: true, mode: 0o700 });
 export const homeAdvice = "set PROOFMARK_HOME to a writable folder";
 
 export async function cachesOf(home: string, { cache }: OperatorConfig, onWarning?: (message: string) => void) {

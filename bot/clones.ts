@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, utimes } from "node:fs/promises";
+import { mkdtemp, rename, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "../agent/model/cache/folder.js";
 import { pruneFolder, type SizeAndAge } from "../agent/store/index.js";
 import { type Change, git, openChange } from "../mcp-servers/repo/index.js";
-import { messageOf, sha256 } from "../util/index.js";
+import { makePrivateFolder, messageOf, sha256 } from "../util/index.js";
 import { type Forge, ForgeError, type PullRequest, type Remote } from "./forges/index.js";
 
 const clonesIn = (home: string) => join(cacheFolder(home), "clones");
@@ -66,7 +66,7 @@ export async function checkOut(home: string, forge: Forge, pull: PullRequest, si
 }
 
 async function create(repo: string, home: string, commit: string): Promise<void> {
-  await mkdir(clonesIn(home), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(clonesIn(home));
   const draft = await mkdtemp(`${repo}-`);
   const format = `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`;
   await git(["init", "--quiet", "--bare", "--template=", format], { cwd: draft });

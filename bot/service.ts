@@ -15,10 +15,11 @@ import { checkQueued, type Pauses, pollSite, repeat, runJobs, startServing } fro
 import { pruneReports } from "./reports.js";
 import { Repositories, type Repository } from "./repositories.js";
 import { reviewSettingsHash, type Shared, showStatusOfQueued, syncRequest } from "./request/index.js";
+import type { Role } from "./roles.js";
 import type { Workspace } from "./workspace.js";
 
 interface ServiceOptions extends Pick<Shared, "config" | "session" | "log" | "answerQuestion" | "applyFixes"> {
-  role: "all" | "web" | "worker";
+  role: Role;
   reveal: Reveal;
   /** Reads a file that the config names. */
   readFile(path: string): string;

@@ -1,6 +1,8 @@
 import { sha256, withoutSpace } from "../util/index.js";
 import type { Proof } from "./proof.js";
 
+export const scopes = ["diff", "file", "repo"] as const;
+
 export const categories = ["defect", "performance", "security", "maintainability"] as const;
 export type Category = (typeof categories)[number];
 
@@ -72,7 +74,7 @@ export interface Finding extends Span {
   category: Category;
   severity: Severity;
   /** The context needed to see it. */
-  scope: "diff" | "file" | "repo";
+  scope: (typeof scopes)[number];
   /** `rule`: one of our checks or a team's; `analyzer`: an outside tool, report or build; `model`: the model's own. */
   source: (typeof findingSources)[number];
   title: string;

@@ -90,3 +90,6 @@ export function splicedApart(text: string, edits: Splice[]): string | undefined 
     (ordered[at - 1]?.end ?? 0) <= start && start <= end && end <= text.length;
   return ordered.every(fits) ? spliced(text, ordered) : undefined;
 }
+
+/** A path as it stands in a URL. */
+export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");

@@ -1,6 +1,6 @@
 import { ignoredIn } from "../../mcp-servers/analyzers/ignored.js";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import { declaredRoles, isMachineMade } from "../../mcp-servers/repo/roles.js";
+import { attributesFile, declarable, declaredRoles, isMachineMade } from "../../mcp-servers/repo/roles.js";
 import { familyOf } from "../../mcp-servers/symbols/index.js";
 import type { Config } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
@@ -25,11 +25,11 @@ export async function sortFiles(change: Change, config: Config): Promise<Facts &
     ({ path, status, role, hunks }) =>
       status === "added" &&
       hunks.length &&
-      ["generated", "vendored"].includes(role) &&
+      declarable.some((one) => one === role) &&
       !inert.test(path) &&
       !isIgnored(path),
   );
-  const declared = declaredRoles((claimed.length && (await change.policyFiles.read(".gitattributes"))) || "");
+  const declared = declaredRoles((claimed.length && (await change.policyFiles.read(attributesFile))) || "");
   const [first, ...more] = claimed.filter(({ path, role }) => !declared(path)[role]);
   const others = more.length ? `, like ${plural(more.length, "other file")}` : "";
   return {
@@ -40,7 +40,7 @@ export async function sortFiles(change: Change, config: Config): Promise<Facts &
       : [],
     doubts: first
       ? [
-          `${first.path} is new and passes for ${first.role} code${others}, so it was not read. If that is right, mark it linguist-${first.role} in .gitattributes.`,
+          `${first.path} is new and passes for ${first.role} code${others}, so it was not read. If that is right, mark it linguist-${first.role} in ${attributesFile}.`,
         ]
       : [],
   };

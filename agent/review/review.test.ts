@@ -197,7 +197,10 @@ describe("the planner", () => {
   test("a search can be kept to one file, and code that was shown is not sent again", async () => {
     const numbered = (middle) =>
       Array.from({ length: 60 }, (_, i) => `v${i + 1} = ${i >= 20 && i < 35 ? middle : 0}\n`).join("");
-    const { change, operator } = await changeInMemory({ "a.py": numbered(1), "b.py": "v1 = 9\n" }, { "a.py": numbered(2) });
+    const { change, operator } = await changeInMemory(
+      { "a.py": numbered(1), "b.py": "v1 = 9\n" },
+      { "a.py": numbered(2) },
+    );
     const calls = [
       { tool: "read_file", path: "a.py", from: 10, to: 45 },
       { tool: "search", text: "v1 =", path: "b.py" },

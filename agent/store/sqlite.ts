@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import {
   CompiledQuery,
@@ -13,12 +13,13 @@ import {
 } from "kysely";
 import Database from "libsql";
 import pRetry from "p-retry";
+import { makePrivateFolder } from "../../util/index.js";
 import { withStorableParameters } from "./parameters.js";
 
 const lockWaitMs = 10_000;
 
 export async function openDialect(path: string): Promise<Dialect> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await makePrivateFolder(dirname(path));
   // SQLite gives its journal files the mode of the database. An existing file is not opened here: closing any
   // handle on it would drop the locks that this process holds.
   await writeFile(path, "", { flag: "wx", mode: 0o600 }).catch((error) => {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { installedAnalyzers } from "../../mcp-servers/analyzers/outside/index.js";
 import { git } from "../../mcp-servers/repo/index.js";
 import { probeSandbox } from "../../mcp-servers/sandbox/probe.js";
-import { capitalised, messageOf } from "../../util/index.js";
-import { homeAdvice, makeHome } from "../session.js";
+import { capitalised, makePrivateFolder, messageOf } from "../../util/index.js";
+import { homeAdvice } from "../session.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
 
 /** Passes with the detail that `attempt` gives, or fails with its error. */
@@ -19,7 +19,7 @@ export const checkGit = () =>
 
 export const checkHome = (home: string) =>
   required("state folder", `${capitalised(homeAdvice)}.`, async () => {
-    await makeHome(home);
+    await makePrivateFolder(home);
     await rmdir(await mkdtemp(join(home, "doctor-")));
     return home;
   });

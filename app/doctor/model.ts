@@ -12,7 +12,7 @@ import {
 } from "../../agent/model/index.js";
 import { dialects } from "../../agent/model/server/dialects/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { checkModel, modelCheckKind } from "../../agent/review/index.js";
+import { checkModel } from "../../agent/review/index.js";
 import type { Store } from "../../util/index.js";
 import { measureReading, measureWriting, type TimedReply, tokensPerSecond } from "./measure.js";
 import { type Diagnosis, failed, ok, warning } from "./types.js";
@@ -110,17 +110,8 @@ function checkReuse(first: TimedReply, followUp: TimedReply, engine: string): Di
   return warning("prefix reuse", cachedTokens ? counted : `none seen: ${times}`, advice);
 }
 
-/** Other weights may stand behind a server's name since its last check, so that result counts as out of date. */
-const withChecksDue = (store: Store): Store => ({
-  ...store,
-  async get<T>(kind: string, key: string) {
-    const known = await store.get<T>(kind, key);
-    return known && kind === modelCheckKind ? { ...known, checkedAt: 0 } : known;
-  },
-});
-
 async function checkJudgement(model: Model, store: Store): Promise<Diagnosis[]> {
-  const { passed, detail, advice, thinking } = await checkModel(model, withChecksDue(store));
+  const { passed, detail, advice, thinking } = await checkModel(model, store, { lifetimeMs: 0 });
   const { canThink } = await model.info();
   return [
     passed ? ok(names.judgement, detail) : failed(names.judgement, detail, advice),

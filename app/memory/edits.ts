@@ -1,5 +1,13 @@
 import { identifiersIn, namesIn, textOf } from "../../agent/review/claims/words.js";
-import { type Change, changeBetween, linesOf, memorySnapshot, numberOf, sides } from "../../mcp-servers/repo/index.js";
+import {
+  type Change,
+  changeBetween,
+  linesOf,
+  memorySnapshot,
+  numberOf,
+  sides,
+  signOf,
+} from "../../mcp-servers/repo/index.js";
 import { createSymbols } from "../../mcp-servers/symbols/index.js";
 import { type Finding, holdsLine } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
@@ -21,7 +29,7 @@ export async function tiesToEdits(texts: Map<string, string | null>, { base, hea
   for (const file of edit.files.filter(({ role }) => role === "source")) {
     for (const side of sides) {
       const outline = await symbols.outline(file.path, side);
-      for (const line of linesOf(file, side === "base" ? "-" : "+")) {
+      for (const line of linesOf(file, signOf(side))) {
         const holders = outline.filter((definition) => holdsLine(definition, numberOf(line))).map(({ name }) => name);
         // Outside any definition, as in an import or a setting, any name on the line may have a new meaning.
         for (const name of holders.length ? holders : namesIn(`\`${line.text}\``)) defined.add(name);

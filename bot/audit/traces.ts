@@ -1,6 +1,6 @@
 import type { ReviewEvent } from "../../agent/review/index.js";
-import { type SizeAndAge, upsert } from "../../agent/store/index.js";
-import { dayMs, leadingWithin } from "../../util/index.js";
+import { inBytesAndMs, type SizeAndAge, upsert } from "../../agent/store/index.js";
+import { leadingWithin } from "../../util/index.js";
 import type { Database } from "../database.js";
 
 /** What the model was asked and shown. Unlike the audit record, traces are large and expire. */
@@ -31,10 +31,11 @@ export async function loadTrace(db: Database, review: string): Promise<Trace | u
   return row && JSON.parse(row.events);
 }
 
-export async function pruneTraces(db: Database, { maxMegabytes, maxDays }: SizeAndAge): Promise<void> {
+export async function pruneTraces(db: Database, limits: SizeAndAge): Promise<void> {
+  const { maxBytes, maxAgeMs } = inBytesAndMs(limits);
   const newestFirst = await db.selectFrom("traces").select(["at", "bytes"]).orderBy("at", "desc").execute();
-  const firstOver = newestFirst[leadingWithin(newestFirst, maxMegabytes * 2 ** 20, ({ bytes }) => bytes).length];
-  const limit = Math.max(firstOver?.at ?? 0, Date.now() - maxDays * dayMs);
+  const firstOver = newestFirst[leadingWithin(newestFirst, maxBytes, ({ bytes }) => bytes).length];
+  const limit = Math.max(firstOver?.at ?? 0, Date.now() - maxAgeMs);
   await db.deleteFrom("traces").where("at", "<=", limit).execute();
   await db.deleteFrom("answers").where("review", "not in", db.selectFrom("traces").select("review")).execute();
 }

@@ -354,7 +354,9 @@ it("links a team's rule to its file, and a shipped one to the service", async ()
   const forge = await openForge({ type: "github", url: "https://git.test", repository: "a/b" });
   const shipped = shippedRules()[0]!.id;
   const findings = ["ours", shipped, "a-linter"].map((ruleId) => at(1, 1, { ruleId }));
-  const ruleFiles = [{ path: ".proofmark/rules/a (b).yml", text: "# Ours.\nid: 'ours'\n" }];
+  const ruleFiles = [
+    { path: ".proofmark/rules/a (b).yml", text: "# Ours.\nid: 'ours'\nlanguage: go\nrule: { pattern: a }\n" },
+  ];
   expect(ruleUrls(findings, { forge, ruleFiles, tip: "tip", publicUrl: "https://bot.test" })).toEqual({
     ours: "https://git.test/a/b/blob/tip/.proofmark/rules/a%20%28b%29.yml#L2",
     [shipped]: `https://bot.test/rules/${shipped}`,

@@ -1,4 +1,4 @@
-import { knownRules } from "../../mcp-servers/analyzers/index.js";
+import { knownRules, parseRuleFile } from "../../mcp-servers/analyzers/index.js";
 import { barePolicy, type Finding, lineSpan, type Policy, type Rule, standards } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Forge } from "../forges/index.js";
@@ -17,11 +17,10 @@ export function ruleUrls(
   }: { forge: Forge; ruleFiles: Policy["ruleFiles"]; tip: string; publicUrl?: string },
 ): Record<string, string> {
   const shipped = new Set(publicUrl ? shippedRules().map(({ id }) => id) : []);
+  const own = ruleFiles.flatMap(({ path, text }) => parseRuleFile(path, text));
   const urlOf = (id: string) => {
-    for (const { path, text } of ruleFiles) {
-      const line = text.split("\n").findIndex((one) => /^[\s-]*id:\s*["']?([^\s"']+)/.exec(one)?.[1] === id) + 1;
-      if (line) return forge.linkTo(tip, lineSpan(path, line));
-    }
+    const { file, line } = own.find((rule) => rule.id === id) ?? {};
+    if (file && line) return forge.linkTo(tip, lineSpan(file, line));
     return shipped.has(id) ? `${publicUrl}/rules/${encodeURI(id)}` : undefined;
   };
   const ids = unique(findings.flatMap(({ ruleId }) => ruleId ?? []));

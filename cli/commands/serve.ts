@@ -1,12 +1,11 @@
 import type { Command } from "commander";
+import { type Role, roles } from "../../bot/roles.js";
 import { closing } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, portNumber } from "../options.js";
 
-const roles = ["all", "web", "worker"] as const;
-
 interface Flags extends ModelFlags {
   config?: string;
-  role: (typeof roles)[number];
+  role: Role;
   port?: number;
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { git } from "../../mcp-servers/repo/index.js";
 import { capturesOf } from "../../mcp-servers/symbols/index.js";
+import { makePrivateFolder } from "../../util/index.js";
 import { openRange } from "../commits.js";
 import { flatName, type PullRequest, remoteOf } from "./dataset.js";
 
@@ -49,7 +49,7 @@ async function missingCommits(cwd: string, { sourceCommit, targetCommit }: PullR
 
 async function fetchPull(pull: PullCase, clones: Clones): Promise<string> {
   const cwd = join(clones.folder, flatName(pull.repository));
-  await mkdir(cwd, { recursive: true, mode: 0o700 });
+  await makePrivateFolder(cwd);
   if (!existsSync(join(cwd, "HEAD"))) await git(["init", "--quiet", "--bare"], { cwd });
   const fetch = (refs: string[]) => git(["fetch", "--quiet", "--no-tags", remoteOf(pull), ...refs], { cwd });
   const missing = await missingCommits(cwd, pull);

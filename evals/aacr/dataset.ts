@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { type Category, parseSettings } from "../../policies/index.js";
+import { type Category, parseSettings, scopes } from "../../policies/index.js";
 import { closing, httpClient, InputError, isFolder, messageOf, sha256 } from "../../util/index.js";
 import { fileName, loadText, saveText } from "../files.js";
 import type { Comment } from "../run/index.js";
@@ -66,7 +66,7 @@ export function readComment(raw: z.output<typeof commentSchema>): Comment {
     at: path && lines.length ? { path, fromLine: Math.min(...lines), toLine: Math.max(...lines), side } : undefined,
     text: raw.note.trim(),
     category: categoryWords.find(([pattern]) => pattern.test(raw.category ?? ""))?.[1],
-    scope: (["diff", "file", "repo"] as const).find((scope) => raw.context?.toLowerCase().startsWith(scope)),
+    scope: scopes.find((scope) => raw.context?.toLowerCase().startsWith(scope)),
   };
 }
 

@@ -13,6 +13,7 @@ export {
   numberOf,
   pathOn,
   sides,
+  signOf,
   spanSide,
 } from "./lines.js";
 export { anyOf } from "./matcher.js";

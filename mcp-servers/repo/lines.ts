@@ -13,6 +13,9 @@ export const pathOn = ({ path, oldPath }: ChangedFile, side: Side): string => (s
 /** A span names its side only if that is base. */
 export const spanSide = (side: Side): Span["side"] => (side === "base" ? side : undefined);
 
+/** The sign of the lines that only this side has. */
+export const signOf = (side: Side): DiffLine["kind"] => (side === "base" ? "-" : "+");
+
 /** On the side that has the line. */
 export const numberOf = ({ kind, oldLine, newLine }: DiffLine): number => (kind === "-" ? oldLine : newLine);
 

@@ -1,7 +1,7 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { flatMapAsync } from "../../util/index.js";
 import { changedFiles } from "../analyzers/changed-code.js";
-import { type ChangedFile, linesOf, numberOf, roleOf } from "../repo/index.js";
+import { type ChangedFile, linesOf, numberOf, roleOf, signOf } from "../repo/index.js";
 import {
   type Declaration,
   declarationsOf,
@@ -148,7 +148,7 @@ async function changedIn(changed: ChangedFile, { symbols }: RunContext): Promise
 
 /** Where each changed line's code starts, and where a constant that changed is used. */
 function changedOffsets(changed: ChangedFile, file: SourceFile, callables: Callable[]): number[] {
-  const lines = linesOf(changed, file.side === "base" ? "-" : "+");
+  const lines = linesOf(changed, signOf(file.side));
   const offsets = lines.flatMap((line) => {
     const at = file.startOfLine(numberOf(line));
     return line.text.trim() && !file.inComment(at) ? [at + leadingWords(line.text)] : [];

@@ -13,9 +13,10 @@ export {
   possibleLanguages,
   spacingMatters,
 } from "./languages/index.js";
+export { holdsMarkup } from "./languages/javascript/checks.js";
 export { isScriptFunction, scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { typings } from "./languages/javascript/modules.js";
-export { compilerOptions, onlyRefers, tsconfigFor } from "./languages/javascript/settings.js";
+export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";

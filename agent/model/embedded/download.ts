@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { makeOnce } from "../../../util/file-lock.js";
-import { closing, type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
+import { closing, encodePath, type HttpClient, hashFiles, httpClient } from "../../../util/index.js";
 import { gigabytes } from "../gigabytes.js";
 import type { ModelOptions } from "../types.js";
 
@@ -103,7 +103,7 @@ async function fromHub(source: HubFile, method: "HEAD" | "GET", range: { range?:
   const { hubUrl, hubToken, client, signal } = transfer;
   const hub = (hubUrl || "https://huggingface.co").replace(/\/+$/, "");
   if (!/^https?:\/\//i.test(hub) || !URL.canParse(hub)) throw new Hopeless("HF_ENDPOINT is not an http or https URL");
-  let url = new URL(`${hub}/${source.repo}/resolve/main/${source.file.split("/").map(encodeURIComponent).join("/")}`);
+  let url = new URL(`${hub}/${source.repo}/resolve/main/${encodePath(source.file)}`);
   const { origin, host } = url;
   let sha256: string | undefined;
   for (let hops = 0; hops < 10; hops++) {

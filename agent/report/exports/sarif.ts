@@ -1,5 +1,5 @@
 import { type Finding, ruleIdOf, type Span } from "../../../policies/index.js";
-import { groupBy } from "../../../util/index.js";
+import { encodePath, groupBy } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
 import { patchOf } from "../patch.js";
@@ -10,7 +10,7 @@ const levels = ["error", "warning", "note"];
 const securityScores = { critical: "9.5", high: "8.0", medium: "5.5", low: "2.0" };
 
 const artifactOf = (path: string) => ({
-  uri: path.split("/").map(encodeURIComponent).join("/"),
+  uri: encodePath(path),
   uriBaseId: "%SRCROOT%",
 });
 

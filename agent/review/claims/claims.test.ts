@@ -244,7 +244,10 @@ test("a verdict is not asked in sight of how sure the model was", async () => {
 });
 
 test("a range that is slightly off is trimmed, and the last turn is named", async () => {
-  const { change, operator } = await changeInMemory({ ...base, ".proofmark/config.json": '{"limits":{"steps":1}}' }, head);
+  const { change, operator } = await changeInMemory(
+    { ...base, ".proofmark/config.json": '{"limits":{"steps":1}}' },
+    head,
+  );
   const model = scriptedModel(({ schema }, call) => ({
     ...emptyReply(schema),
     ...(call

@@ -48,16 +48,22 @@ const keyOf = ({ id, temperature, thinking }: ModelInfo) =>
     checkCases.map(({ head }) => [...head]),
   ]);
 
-/** Whether the model can tell small faulty changes from their harmless twins. The result is kept in the store. */
+/**
+ * Whether the model can tell small faulty changes from their harmless twins. The result is kept in the store, and
+ * holds for `lifetimeMs` where other weights may come to stand behind the name.
+ */
 export async function checkModel(
   model: Model,
   store?: Store,
-  signal?: AbortSignal,
-  meter = new Meter(),
+  {
+    signal,
+    meter = new Meter(),
+    lifetimeMs = unpinnedLifetimeMs,
+  }: Partial<Pick<ModelAccess, "signal" | "meter">> & { lifetimeMs?: number } = {},
 ): Promise<Standing> {
   const info = await model.info(signal);
   const known = await store?.get<Checked>(modelCheckKind, keyOf(info));
-  if (known && (info.pinned || Date.now() - known.checkedAt < unpinnedLifetimeMs)) return known.standing;
+  if (known && (info.pinned || Date.now() - known.checkedAt < lifetimeMs)) return known.standing;
 
   // Known weights give the same answers again, so an interrupted check of them can resume.
   const { results, thinking } = await sit({ model, meter, signal, store: info.pinned ? store : undefined }, info);
@@ -85,7 +91,7 @@ export async function checkModel(
 export async function standingOf({ model, store, signal, meter, trustModel }: ModelAccess & { trustModel?: boolean }) {
   const standing = await (trustModel
     ? assumedStanding(await model.info(signal), store)
-    : checkModel(model, store, signal, meter));
+    : checkModel(model, store, { signal, meter }));
   return {
     ...standing,
     access: { model, store, scope: standing.scope, meter, signal } satisfies ModelAccess,

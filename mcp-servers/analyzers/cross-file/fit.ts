@@ -91,9 +91,7 @@ function misfitWith(parameters: Parameter[], site: Occurrence): Misfit | undefin
 /** Undefined too where the name is not called. */
 export function misfitAt(declaration: Declaration, site: Occurrence): Misfit | undefined {
   const problems = readingsOf(declaration, site).map((parameters) => misfitWith(parameters, site));
-  // A decorator may supply what the call leaves out.
-  const mayPass = (problem?: Misfit) => !problem || (problem.is === "missing" && declaration.isWrapped);
-  return problems.some(mayPass) ? undefined : problems[0];
+  return problems.every(Boolean) ? problems[0] : undefined;
 }
 
 /** Whether nothing shows that a use does not fit. */

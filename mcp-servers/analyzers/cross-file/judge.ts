@@ -1,7 +1,6 @@
 import { lineSpan, type Span } from "../../../policies/index.js";
 import { plural } from "../../../util/index.js";
 import {
-  anyLetters,
   type Call,
   type Declaration,
   isLeftover,
@@ -96,12 +95,12 @@ export function describe(problem: Misfit, label: string, call: Call, isChanged =
   return `passes \`${problem.name}\` in another place than ${label} ${now}takes it`;
 }
 
-export const decoratorsOf = ({ prefix }: Declaration): string[] => prefix.match(anyLetters(/@[\w.]+/g)) ?? [];
-
 /** Whether a misfit is sure to go wrong. Some languages let a call leave arguments out, or drop surplus ones. */
 function fails(problem: Misfit, gone: Declaration, successor: Declaration, site: Occurrence): boolean {
   const { facts } = successor.file;
-  if (facts.plainDecorators && decoratorsOf(gone).join() !== decoratorsOf(successor).join()) return false;
+  if (facts.plainDecorators && gone.decorators.join() !== successor.decorators.join()) return false;
+  // A decorator may supply what the call leaves out.
+  if (problem.is === "missing" && successor.isWrapped) return false;
   if (problem.is === "missing") return !facts.ignoresMissing || !!documentation(successor, problem.parameter);
   // Callers go by a variable's own type, which may still have a parameter that its function leaves out.
   if (/\b(const|let)\s+$/.test(successor.prefix) && facts.hidesParameters(successor)) return false;

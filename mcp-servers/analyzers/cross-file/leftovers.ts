@@ -77,7 +77,9 @@ async function leftoversOf(file: ChangedFile, symbols: Symbols): Promise<Leftove
   const stillExported = new Set(head?.imports.filter(({ exported }) => exported).map(passedOn));
   const exports = base.imports
     .filter((item) => item.exported && !stillExported.has(passedOn(item)))
-    .filter(({ local }) => !head?.facts.exportLists?.exportsValue(head, local));
+    .filter(({ local }) => !head?.facts.exportLists?.exportsValue(head, local))
+    // The object that the file now is may be that very value.
+    .filter(({ unnamed }) => !(unnamed && head?.facts.exportLists?.isOwnDefault(head.code)));
   return { base, declarations, exports };
 }
 

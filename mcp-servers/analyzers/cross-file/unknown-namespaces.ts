@@ -1,6 +1,13 @@
 import { flatMapAsync, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
-import { familyOf, holderOf, type ImportAt, looksLikeImport, type SourceFile } from "../../symbols/index.js";
+import {
+  familyOf,
+  holderOf,
+  type ImportAt,
+  looksLikeImport,
+  type SourceFile,
+  smallInitial,
+} from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
 import { nearest } from "./nearest.js";
@@ -49,7 +56,7 @@ async function ownStart(code: NewCode, parts: string[]): Promise<string[] | unde
     if (!familyOf(path)) return isAdded(path, line) && /\.(xml|gradle|toml|json)$/.test(path) && !text.includes(prefix);
     const [, below] = looksLikeImport(text) && !isAdded(path, line) ? text.split(prefix) : [];
     const next = /^(\w+)[.\\]/.exec(below ?? "")?.[1];
-    return !!next && (prefix.endsWith("\\") || /^[\p{Ll}\p{Lo}]/u.test(next)) && !foldersByName.has(next.toLowerCase());
+    return !!next && (prefix.endsWith("\\") || smallInitial.test(next)) && !foldersByName.has(next.toLowerCase());
   });
   return isForeign ? undefined : start;
 }

@@ -14,7 +14,7 @@ import {
 import type { Hit } from "../types.js";
 import { constructorsOf } from "./constructors.js";
 import { mayFit, misfitAt, parametersFor } from "./fit.js";
-import { certainty, decoratorsOf, describe, headerOf, labelOf, lineOf } from "./judge.js";
+import { certainty, describe, headerOf, labelOf, lineOf } from "./judge.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 import { swapIn } from "./swaps.js";
@@ -23,11 +23,10 @@ import { isVisible } from "./targets.js";
 /** Which of these lines are compiled is the build's business. */
 const conditional = /^\s*#\s*(if|el|endif)|#\[cfg/m;
 
-function isAsWritten(declaration: Declaration): boolean {
-  const { plainDecorators, hidesParameters } = declaration.file.facts;
-  const isWrapped = plainDecorators && !decoratorsOf(declaration).every((one) => plainDecorators.test(one));
-  return !isWrapped && !conditional.test(declaration.header) && !hidesParameters(declaration);
-}
+const isAsWritten = (declaration: Declaration): boolean =>
+  !declaration.isWrapped &&
+  !conditional.test(declaration.header) &&
+  !declaration.file.facts.hidesParameters(declaration);
 
 export function isUncountable(site: Occurrence, call: Call): boolean {
   const { name, file } = site;

@@ -1,5 +1,6 @@
 import { sharedEnds } from "../../../util/index.js";
 import type { ChangedFile } from "../../repo/index.js";
+import { localeFolders } from "../../symbols/contracts/keys.js";
 import { blank, maxLineLength } from "../../symbols/index.js";
 import { freshLines } from "../rule-check.js";
 import type { CheckContext } from "../types.js";
@@ -16,8 +17,9 @@ export interface Token {
   isName: boolean;
 }
 
-const translated =
-  /(^|\/)(i18n|l10n|locales?|lang|translations?)\/(?!en\b)|[._/-](?!en)(de|es|fr|it|nl|pl|pt|sv|tr|id)([_-][A-Z]{2})?(\/|\.mdx?$)|CHANGELOG/;
+const translated = new RegExp(
+  String.raw`(^|/)(${localeFolders})/(?!en\b)|[._/-](?!en)(de|es|fr|it|nl|pl|pt|sv|tr|id)([_-][A-Z]{2})?(/|\.mdx?$)|CHANGELOG`,
+);
 const addressOrEscape = /\w+:\/\/\S+|\S+@\S+|\\[a-z]+|%[a-z]+|%\w|[\w+/=-]{60,}/g;
 
 /** The tokens on the new lines of a source file or an English document. */

@@ -1,5 +1,5 @@
 import { splitLines } from "../../repo/index.js";
-import { rustTestAttribute } from "../../symbols/index.js";
+import { quotedBy, rustTestAttribute } from "../../symbols/index.js";
 
 /** Those of Vitest, Zig, D, C++, Java and C#. */
 const otherOpeners =
@@ -35,7 +35,7 @@ export function isInlineTest(text: string, line: number): boolean {
 /** -1 for one that never ends. */
 function endOfItem(text: string, from: number): number {
   let depth = 0;
-  for (const { 0: sign, index } of text.slice(from).matchAll(/"(?:\\.|[^"\\\n])*"|'.'|[{};]/g)) {
+  for (const { 0: sign, index } of text.slice(from).matchAll(new RegExp(`${quotedBy('"')}|'.'|[{};]`, "g"))) {
     if (sign === "{") depth++;
     if ((sign === "}" && --depth === 0) || (sign === ";" && depth === 0)) return from + index;
   }

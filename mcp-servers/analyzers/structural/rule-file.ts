@@ -26,8 +26,9 @@ export interface StructuralRule
   matcher: NapiConfig;
   /** The title of one match, with `$NAME` for what the pattern captured. */
   message: string;
-  /** The team's file that holds it; absent for our own. */
+  /** The team's file that holds it, and the line of its id; absent for our own. */
   file?: string;
+  line?: number;
 }
 
 const maxFileLength = 1_000_000;
@@ -119,7 +120,7 @@ export function parseRuleFile(path: string, source: string): StructuralRule[] {
       }
       const languages = result.data.language;
       if (!languages?.length) throw fail(offsetOf([]), "language: is missing");
-      return { ...toRule(result.data, languages), file: path };
+      return { ...toRule(result.data, languages), file: path, line: lineAt(source, offsetOf(["id"])) };
     });
   });
 }

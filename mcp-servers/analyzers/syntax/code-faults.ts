@@ -1,5 +1,5 @@
 import { addedLines, type ChangedFile } from "../../repo/index.js";
-import { blank, type Range, type SourceFile, unpairedBrackets } from "../../symbols/index.js";
+import { blank, quotedBy, type Range, type SourceFile, unpairedBrackets } from "../../symbols/index.js";
 import { grammarErrors } from "../grammar-errors.js";
 
 export interface Fault {
@@ -37,9 +37,10 @@ function mayMisreadText(source: SourceFile, file: ChangedFile, errors: Range[]):
   );
 }
 
+const plainText = new RegExp(`${quotedBy('"')}|${/'(\\.|[^'\\\n])'|`[^`]*`|\/\/.*|\/\*[\s\S]*?\*\//.source}`, "g");
+
 /** A second opinion on what is text, which needs no grammar. */
-const withoutPlainText = (text: string) =>
-  text.replace(/"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])'|`[^`]*`|\/\/.*|\/\*[\s\S]*?\*\//g, blank);
+const withoutPlainText = (text: string) => text.replace(plainText, blank);
 
 function unmatchedBracket(source: SourceFile, code: string): Fault | undefined {
   const statements = code.replace(/^\s*#\s*(define|region|endregion|error|warning|pragma)(?:.*\\\n)*.*/gm, blank);

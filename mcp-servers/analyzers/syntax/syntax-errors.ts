@@ -2,6 +2,7 @@ import { lineSpan } from "../../../policies/index.js";
 import { lineAt } from "../../../util/index.js";
 import { type ChangedFile, isMasked, pathOn, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
+import { quotedBy } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
 import { jsonErrors, yamlDocuments, yamlFile } from "../data-formats.js";
 import { linterFor } from "../lint/linters.js";
@@ -90,10 +91,12 @@ function closesQuote(rest: string, quote: string): boolean {
   return after !== undefined && /^[ \t]*([\n#,\]}]|$)/.test(after);
 }
 
+const textOrBracket = new RegExp(String.raw`(?<!\w)(?:${quotedBy('"')}|'.*?')|(?<!\S)#.*|([[{])|([\]}])`, "g");
+
 /** Brackets in strings and comments do not count. */
 function closesBracket(rest: string): boolean {
   let depth = 1;
-  for (const [, opens, closes] of rest.matchAll(/(?<!\w)(?:"(?:\\.|[^"\\\n])*"|'.*?')|(?<!\S)#.*|([[{])|([\]}])/g)) {
+  for (const [, opens, closes] of rest.matchAll(textOrBracket)) {
     if (opens) depth++;
     if (closes && --depth === 0) return true;
   }

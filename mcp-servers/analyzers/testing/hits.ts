@@ -1,5 +1,5 @@
-import { loadPolicy, operatorConfigSchema } from "../../../policies/index.js";
-import { type Change, changeBetween, memorySnapshot } from "../../repo/index.js";
+import { changeInMemory, withSettings } from "../../../testing/change.js";
+import type { Change } from "../../repo/index.js";
 import { createSymbols } from "../../symbols/index.js";
 import { fileChecks } from "../file-checks.js";
 import { runChecks } from "../ground.js";
@@ -8,16 +8,14 @@ import type { CheckContext } from "../types.js";
 
 type Files = Record<string, string | null>;
 
-export async function contextFor(change: Change): Promise<CheckContext> {
-  const policy = await loadPolicy(change.policyFiles);
-  return { change, policy, symbols: createSymbols(change), operator: operatorConfigSchema.parse({}) };
-}
+export const contextFor = async (change: Change): Promise<CheckContext> => ({
+  ...(await withSettings(change)),
+  symbols: createSymbols(change),
+});
 
-/** A change held in memory. `head` lists only the files that differ; null deletes one. */
-export async function contextOf(base: Record<string, string>, head: Files): Promise<CheckContext> {
-  const before = memorySnapshot("base", new Map(Object.entries(base)));
-  return contextFor(await changeBetween(before, before.withFiles(new Map(Object.entries(head))), Object.keys(head)));
-}
+/** `head` lists only the files that differ; null deletes one. */
+export const contextOf = async (base: Record<string, string>, head: Files): Promise<CheckContext> =>
+  contextFor((await changeInMemory(base, head)).change);
 
 /** What the structural rules and the checks on single files say. */
 export async function groundingOf(context: CheckContext) {

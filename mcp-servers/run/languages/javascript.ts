@@ -6,6 +6,7 @@ import { mountedCaches } from "../../sandbox/mounts.js";
 import { findProgram } from "../../sandbox/programs.js";
 import {
   type Declaration,
+  holdsMarkup,
   importedBy,
   isScriptFunction,
   kindOf,
@@ -142,7 +143,8 @@ async function compiled(source: string, path: string): Promise<string> {
 const prepare: Calling["prepare"] = async (path, text, watched) => {
   const lifted = watched?.exposed.filter((callable) => callable.lifted) ?? [];
   const source = watched ? withProbes(watched.file, lifted) : text;
-  const isPlain = /\.(json|cjs)$/.test(path) || (path.endsWith(".js") && !/^\s*(import|export)\b|<\/|\/>/m.test(text));
+  const needsCompiling = /^\s*(import|export)\b/m.test(text) || holdsMarkup.test(text);
+  const isPlain = /\.(json|cjs)$/.test(path) || (path.endsWith(".js") && !needsCompiling);
   if (isPlain) return source;
   return compiled(source, path).catch((error) => `throw new SyntaxError(${JSON.stringify(error.message)})`);
 };

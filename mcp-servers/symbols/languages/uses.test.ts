@@ -46,8 +46,8 @@ test("a method expression is broken by a new parameter", async () => {
 });
 
 test.each([
-  ["@inject", "key, db", []],
-  ["@with_session", "db, key", []],
+  ["@inject", "key, db", ["b.py:2 broken-call?"]],
+  ["@with_session", "db, key", ["b.py:2 broken-call?"]],
   ["@inject", "", ["b.py:2 broken-call"]],
   ["@functools.lru_cache(8)", "key, db", ["b.py:2 broken-call"]],
 ])("a function under %s comes to take (%s)", async (decorator, parameters, expected) => {
@@ -71,6 +71,12 @@ test.each(defaults)("the default export %s is missed when it goes, and only then
   expect(await found(files, { "tax.js": "export default { rate: 2 };\n" })).toEqual([]);
   expect(await found(files, { "tax.js": "module.exports = { rate: 2 };\n" })).toEqual([]);
   expect(await found({}, files)).toEqual([]);
+});
+
+test("a default export that becomes one of several names is missed", async () => {
+  const tax = "function tax() {}\n";
+  const files = { "tax.js": `${tax}export default tax;\n`, "b.js": 'import tax from "./tax.js";\ntax();\n' };
+  expect(await found(files, { "tax.js": `${tax}module.exports = { tax };\n` })).toEqual(["b.js:1 missing-symbol"]);
 });
 
 test.each(["{ run() { rate(1); } }", "class extends Error { run() { rate(1); } }"])(

@@ -1,5 +1,5 @@
 import { range, someOf, unique } from "../../../util/index.js";
-import { splitLines } from "../../repo/index.js";
+import { type Side, spanSide, splitLines } from "../../repo/index.js";
 import { type Row, rowsOf } from "../../rows.js";
 import { clipLine } from "../../tool.js";
 import type { Declaration } from "../source/declarations.js";
@@ -9,14 +9,14 @@ import { indentOf } from "../source/words.js";
 const longComment = 3;
 
 /** Numbered lines without their common indentation, with `…` for each gap that hides more than blank lines. */
-export function excerpt(source: { path: string; text: string; side?: string }, wanted: number[]): Row[] {
+export function excerpt(source: { path: string; text: string; side?: Side }, wanted: number[]): Row[] {
   const all = splitLines(source.text);
   const numbers = unique(wanted)
     .filter((line) => all[line - 1] !== undefined)
     .sort((a, b) => a - b);
   const filled = numbers.filter((line) => all[line - 1]?.trim());
   const indent = Math.min(...filled.map((line) => indentOf(all[line - 1])));
-  const side = source.side === "base" ? "base" : undefined;
+  const side = source.side && spanSide(source.side);
   return filled.flatMap((line, index) => {
     const hidden = all.slice(filled[index - 1] ?? line, line - 1).some((between) => between.trim());
     const text = clipLine(all[line - 1]?.slice(indent) ?? "");

@@ -140,6 +140,18 @@ describe.for([
     "export let a: string = 1;\n",
     1,
   ],
+  [
+    "node",
+    {
+      ".proofmark/config.json": '{ "build": { "flags": ["--incremental"] } }',
+      "tsconfig.json": '{ "files": [], "references": [{ "path": "./app.json" }] }',
+      "app.json": "{}",
+    },
+    "a.ts",
+    "export {};\n",
+    "export let a: string = 1;\n",
+    1,
+  ],
 ] as const)("a build with %s", ([program, project, path, good, bad, line]) => {
   // rustup's `cargo` is on PATH even where the home folder holds no toolchain for it.
   const hollow = program === "cargo" && !process.env.CI && spawnSync("cargo", ["--version"]).status !== 0;

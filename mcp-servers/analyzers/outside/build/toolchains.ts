@@ -1,5 +1,5 @@
 import type { toolchains as names } from "../../../../policies/index.js";
-import { pickBy } from "../../../../util/index.js";
+import { foldersAbove, pickBy } from "../../../../util/index.js";
 import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
 import { cargoRegistry, endingIn, goModuleFolder, goOffline, languages, typedScript } from "../../../symbols/index.js";
@@ -72,9 +72,10 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     nested: "apart",
     programs: ["tsc", "node"],
     // The projects to which a config refers are checked only with `--build`, which refuses most flags.
+    // Without it, a config that has no files of its own would pass unchecked.
     script:
       `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; ` +
-      `[ $# = 0 ] && grep -q '"references"' tsconfig.json && mode=--build; ` +
+      `grep -q '"references"' tsconfig.json && { [ $# = 0 ] || [ -z "$(tsc --listFilesOnly "$@")" ]; } && mode=--build; ` +
       `tsc \${mode:---noEmit} --pretty false "$@"`,
     env: (cache) => ({ PACKAGES: cache("node_modules") }),
   },
@@ -94,6 +95,6 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
 };
 
 export function cacheEnv(toolchain: Toolchain, mounts: string[], folder: string): Record<string, string> {
-  const cache = (ending: string) => mountedCache(mounts, ending, [folder]);
+  const cache = (ending: string) => mountedCache(mounts, ending, [folder, ...foldersAbove(folder)]);
   return pickBy(toolchain.env?.(cache) ?? {}, (value) => value !== undefined) as Record<string, string>;
 }

@@ -6,7 +6,7 @@ import { locate, typings } from "./modules.js";
 /** Names that a runtime or a test runner can supply without an import. */
 const ambient = /^(React|JSX|describe|it|test|expect|assert|vi|jest|(before|after)(Each|All)?|suite|\$|_|\w*Error)$/;
 
-const holdsMarkup = /<\/|\/>/;
+export const holdsMarkup = /<\/|\/>/;
 
 const importFacts: ImportFacts = {
   usedInFile: ({ local, exported }, { path, text, code }) =>

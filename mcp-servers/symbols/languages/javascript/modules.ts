@@ -84,10 +84,8 @@ function mayExport(file: SourceFile, name: string): boolean {
     : offsetsOf(file, name).length > 0;
 }
 
-const isOwnDefault = (text: string) => /\bexports\b\s*[.=]/.test(text);
-
 function exportsValue({ code }: SourceFile, name: string): boolean {
-  if (name === "default") return /\bexport\s+default\b/.test(code) || isOwnDefault(code);
+  if (name === "default") return /\bexport\s+default\b|\bmodule\.exports\s*=\s*[^\s{=]/.test(code);
   const keys = [...code.matchAll(/(?<=\bexports\s*=\s*)\{/g)].flatMap(({ index }) =>
     splitText(code.slice(index + 1, partner(code, index))),
   );
@@ -157,7 +155,7 @@ export const modules: ModuleFacts = {
     mayExport,
     exportsValue,
     soleExport,
-    isOwnDefault,
+    isOwnDefault: (text) => /\bexports\b\s*[.=]/.test(text),
     // `require` gives undefined for a name that is not there, which shows only when it is used.
     isHarmless: (file, { local, start, end }) =>
       /\brequire\(/.test(file.code.slice(start, end)) && offsetsOf(file, local).every((at) => file.inImport(at)),

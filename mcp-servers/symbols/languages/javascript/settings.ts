@@ -109,16 +109,13 @@ async function referencesOf(workspace: Workspace, path: string): Promise<string[
     .filter((other) => beside.includes(other));
 }
 
-/** Finds in a tsconfig that it leaves all files to those to which it refers. It is written so that grep reads it too. */
-export const onlyRefers = /"files"\s*:\s*\[\s*]/;
-
 /** The config that sets a file's options: the nearest, or one to which that leaves the file, as Vite's does. */
 export async function tsconfigFor(workspace: Workspace, path: string): Promise<string> {
   const configs = await workspace.filesNamed("tsconfig.json");
   const nearest = foldersAbove(path)
     .map((folder) => join(folder, "tsconfig.json"))
     .find((config) => configs.includes(config));
-  if (!nearest || !onlyRefers.test(await workspace.text(nearest))) return nearest ?? "";
+  if (!nearest || (await jsonIn(workspace)(nearest))?.files?.length !== 0) return nearest ?? "";
   for (const config of await referencesOf(workspace, nearest)) {
     const { files, include = files ?? ["**"] } = (await jsonIn(workspace)(config)) ?? {};
     const globs = [include].flat().map((glob) => join(dirname(config), String(glob)));
