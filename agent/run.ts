@@ -11,11 +11,19 @@ export interface RunOptions extends Omit<ReviewOptions, "tools" | "policy">, Omi
   localGuidelines?: string;
 }
 
-/** `review`, with the change's own policy and tool servers. */
-export async function reviewChange(change: Change, options: RunOptions): Promise<Review> {
+/** The change's own policy and tool servers. Only a model has a use for the operator's. */
+export async function openTools(change: Change, options: RunOptions) {
   const policy = options.policy ?? (await loadPolicy(change.policyFiles, options.localGuidelines));
-  const { operator, reports, build, run, store } = options;
-  const ownOnly = !options.model;
-  await using tools = closing(await connectTools(change, policy, { operator, reports, build, run, store, ownOnly }));
-  return await review(change, { ...options, policy, tools });
+  const { operator, reports, build, run, store, model } = options;
+  return {
+    policy,
+    tools: await connectTools(change, policy, { operator, reports, build, run, store, ownOnly: !model }),
+  };
+}
+
+/** `review`, with those. */
+export async function reviewChange(change: Change, options: RunOptions): Promise<Review> {
+  const opened = await openTools(change, options);
+  await using tools = closing(opened.tools);
+  return await review(change, { ...options, policy: opened.policy, tools });
 }

@@ -20,7 +20,7 @@ export interface OpenRequest {
   /** Applies them to findings whose id has changed, and drops any that overreach. `own`, the user's, all stand. */
   vetted(review: Review, own: Dismissal[]): Review;
   /** Posts nothing twice, however often it runs. */
-  post(review: Review, failOn: Severity): Promise<void>;
+  post(review: Review): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -39,7 +39,7 @@ export async function openRequest(
   home: string,
   address: Parameters<typeof openForge>[0],
   number: number,
-  { willPost, failOn }: { willPost: boolean; failOn?: Severity },
+  { willPost, ...given }: { willPost: boolean; failOn?: Severity },
 ): Promise<OpenRequest> {
   const forge = openForge(address);
   let unfinished: PullRequest | undefined;
@@ -65,11 +65,12 @@ export async function openRequest(
 
   try {
     const policy = await loadPolicy(change.policyFiles);
-    const rule = { author: pull.author, blocksFrom: failOn ?? policy.config.failOn };
+    const failOn = given.failOn ?? policy.config.failOn;
+    const rule = { author: pull.author, blocksFrom: failOn };
     const page = address.token ? await withRetries(() => readPage(forge, pull)) : pageOf("", []);
     const { dismissals, vetted, repliesAfter } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
 
-    const post = async (review: Review, failOn: Severity) => {
+    const post = async (review: Review) => {
       const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy, earlier: marksIn(page) })), failOn };
       const replies = repliesAfter(review);
       await show(forge, pull, { kind: "reviewed", reviewed, awaited: [], willRetry: false }, replies).catch((error) => {

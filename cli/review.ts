@@ -53,7 +53,7 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   printReport(review, flags.format, url ? undefined : change.root);
   // The commands that it names work on the current folder.
   if (remembered && !url && !flags.repo && flags.format === "text" && process.stdout.isTTY) printNextSteps(review);
-  if (flags.post && !signal.aborted) await request?.post(review, failOn);
+  if (flags.post && !signal.aborted) await request?.post(review);
   return exitCodes[gradeOf(review, blockersIn(review, failOn))];
 }
 

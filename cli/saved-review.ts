@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import { findingSchema } from "../agent/report/finding-schema.js";
 import { numbered, type Report, scopeText } from "../agent/report/index.js";
+import type { asides } from "../agent/report/wording.js";
 import type { LastReview, Memory } from "../app/memory/index.js";
 import { type Finding, fingerprintPattern, parseSettings } from "../policies/index.js";
 import { InputError, plural, unique } from "../util/index.js";
@@ -14,7 +15,7 @@ const numbersOrId = new RegExp(String.raw`^(#?\d+(,#?\d+)*,?|${fingerprintPatter
 const others = z.array(findingSchema).optional();
 const savedReview = z.object({
   findings: z.array(findingSchema, "expected the output of `review --format json`"),
-  ...{ late: others, unconfirmed: others, leads: others },
+  ...({ late: others, unconfirmed: others, leads: others } satisfies Record<keyof typeof asides, unknown>),
 });
 
 export interface Chosen extends Partial<Pick<LastReview, "reviewed">> {

@@ -2,6 +2,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
 import { clip } from "../util/index.js";
 
+/** No tool writes anything, or reaches beyond the repository. */
+export const annotations = { readOnlyHint: true, openWorldHint: false };
+
 /** One read-only tool: its schemas and its handler. A thrown error reaches the caller as an error result. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   name: string;
@@ -47,7 +50,6 @@ export const capText = (text: string): string => clip(text, maxTextLength, "\n[c
 export function createServer(name: string, version: string, tools: Tool[]): McpServer {
   const server = new McpServer({ name, version });
   for (const { name, description, input, output, run } of tools) {
-    const annotations = { readOnlyHint: true, openWorldHint: false };
     server.registerTool(
       name,
       { description, inputSchema: input, outputSchema: output, annotations },

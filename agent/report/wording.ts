@@ -5,7 +5,7 @@ import { type TokenUsage, tokensRead } from "../model/types.js";
 import type { FileCoverage, Review } from "../review/types.js";
 import type { Report } from "./types.js";
 
-export const sideOf = ({ side }: Span): string => (side ? " (before the change)" : "");
+export const sideOf = ({ side }: Pick<Span, "side">): string => (side ? " (before the change)" : "");
 
 export const placeOf = (span: Span): string => `${span.path}:${lineNumbers(span)}${sideOf(span)}`;
 
@@ -69,22 +69,22 @@ export const usageOf = ({ usage, provenance: { model } }: Review): string =>
 
 export const foundText = ({ length }: Finding[]): string => (length ? plural(length, "finding") : "No findings");
 
-/** The lists that follow a report's findings. A review from a file, or of an earlier version, may lack any of these parts. */
-export const asidesOf = ({
-  late = [],
-  unconfirmed = [],
-  leads = [],
-  provenance,
-}: Report): [heading: string, Finding[]][] => [
-  ["New claims about unchanged code that this model had passed", late],
-  [
-    provenance?.modelCheck === "failed"
-      ? "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong."
-      : "Unconfirmed claims: the review ended before they were checked.",
-    unconfirmed,
-  ],
-  ["Leads: places that rules suspect, and that no model weighed", leads],
-];
+/** The lists that follow a report's findings, each with what to call one of its entries. */
+export const asides = { late: "on code that had passed", unconfirmed: "unconfirmed", leads: "lead" };
+export const asideNames = Object.keys(asides) as (keyof typeof asides)[];
+
+/** A review from a file, or of an earlier version, may lack any of these lists. */
+export function asidesOf(report: Report): [heading: string, Finding[]][] {
+  const headings: typeof asides = {
+    late: "New claims about unchanged code that this model had passed",
+    unconfirmed:
+      report.provenance?.modelCheck === "failed"
+        ? "Unconfirmed claims, from a model that failed its first-use check. Expect them to be wrong."
+        : "Unconfirmed claims: the review ended before they were checked.",
+    leads: "Leads: places that rules suspect, and that no model weighed",
+  };
+  return asideNames.map((name) => [headings[name], report[name] ?? []]);
+}
 
 /** The parts of the run that shows a finding's fault. */
 export const proofOf = ({ proof }: Finding): [label: string, text: string][] =>

@@ -22,9 +22,7 @@ export async function withMechanicalSummarised(excerpts: Excerpt[], isRename: Re
     const isRenaming =
       renames?.length && (await Promise.all(renames.map(isRename))).every((path) => path && path !== file.path);
     if (first && (isRenaming || isRespaced(excerpt))) {
-      const what = isRenaming
-        ? `only follow the renaming of ${renames.join(", ").replaceAll(">", " to ")}`
-        : "change only in spacing";
+      const what = isRenaming ? `only follow the renaming of ${renames.join(", ")}` : "change only in spacing";
       summarised.push({ file, lines: [note(first, `the lines from here ${what}`)] });
       continue;
     }

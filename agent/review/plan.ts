@@ -1,4 +1,5 @@
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
+import { lineOn, pathOn } from "../../mcp-servers/repo/index.js";
 import { holdsLine, lineSpan, type Span } from "../../policies/index.js";
 import { sha256, sortedBy, sum, unique } from "../../util/index.js";
 import type { Tools } from "../tools/index.js";
@@ -117,6 +118,5 @@ export const spansOf = ({ excerpts }: Unit): Span[] =>
 export const touches = ({ excerpts }: Unit, { path, side, ...span }: Span): boolean =>
   excerpts.some(
     ({ file, lines }) =>
-      (side ? file.oldPath : file.path) === path &&
-      lines.some((line) => holdsLine(span, side ? line.oldLine : line.newLine)),
+      pathOn(file, side ?? "head") === path && lines.some((line) => holdsLine(span, lineOn(line, side ?? "head"))),
   );

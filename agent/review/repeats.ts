@@ -19,7 +19,7 @@ export function renameTest(files: ChangedFile[], tools: Tools): RenameTest {
     after: await declared(path),
   }));
   return memoize(async (rename) => {
-    const [from = "", to = ""] = rename.split(">");
+    const [from = "", to = ""] = rename.split(" to ");
     for (const file of files) {
       const { path, hunks } = file;
       if (!linesOf({ hunks }, "-").some(({ text }) => text.includes(from))) continue;
@@ -59,7 +59,7 @@ function editOf(file: ChangedFile): { path: string; key: string; renames: string
   return renames && { path, key: JSON.stringify([role, renames]), renames };
 }
 
-/** The swaps of one name for another, as `old>new`, if that is all that these lines do. */
+/** The swaps of one name for another, as `old to new`, if that is all that these lines do. */
 export function renamesOf(lines: DiffLine[]): string[] | undefined {
   const [removed = [], added = []] = ["-", "+"].map((side) => lines.filter(({ kind }) => kind === side));
   // Each line must stay where it was, among the unchanged ones.
@@ -84,5 +84,5 @@ function renamesIn(before: string, after: string): string[] | undefined {
     /^[A-Za-z_]\w{3,}$/.test(name) && !/^(true|false|null|none|break|continue)$/i.test(name);
   const paired = parts.length % 2 === 0 && parts.every((part, i) => part.removed === (i % 2 === 0));
   if (!parts.length || !paired || !names.every(isName)) return undefined;
-  return names.flatMap((name, i) => (i % 2 ? [] : `${name}>${names[i + 1]}`));
+  return names.flatMap((name, i) => (i % 2 ? [] : `${name} to ${names[i + 1]}`));
 }

@@ -547,7 +547,10 @@ describe("size", () => {
   });
 
   test("a 17 MB line does not hide the file beside it", async () => {
-    const { change, operator } = await shop({}, { "data.txt": "x".repeat(17e6) });
+    const { change, operator } = await changeOf(
+      { "stock.py": stock("raise KeyError(item)") },
+      { "stock.py": stock("return False"), "data.txt": "x".repeat(17e6) },
+    );
     const review = await reviewChange(change, { operator, model: scriptedReviewer([onReturn]) });
     expect(review.findings).toMatchObject([{ path: "stock.py" }]);
     expect(review.coverage.files.find(({ path }) => path === "data.txt").status).not.toBe("reviewed");

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chmod, chown, lstat, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { maskSecrets, splitLines } from "../../mcp-servers/repo/index.js";
+import { isSafePath, maskSecrets, splitLines } from "../../mcp-servers/repo/index.js";
 
 export interface Line {
   /** With its line end, and one character for each byte, so that it is written back exactly, whatever its encoding. */
@@ -16,22 +16,23 @@ export interface WorkingFile {
   lines: Line[];
 }
 
+/** A review quotes masked text. */
+export const linesAsQuoted = (text: string): string[] => splitLines(maskSecrets(text));
+
 export async function readWorkingFile(root: string, path: string): Promise<WorkingFile> {
   const location = await fileWithin(root, path);
   const bytes = await readFile(location);
   const content = bytes.toString("latin1");
   const bom = /^\xef\xbb\xbf/.exec(content)?.[0] ?? "";
   const raws = content.slice(bom.length).split(/(?<=\n)/);
-  const texts = splitLines(maskSecrets(new TextDecoder().decode(bytes)));
+  const texts = linesAsQuoted(new TextDecoder().decode(bytes));
   return { location, bom, lines: texts.map((text, index) => ({ text, raw: raws[index] ?? "" })) };
 }
 
 /** A review file can come from anywhere, so its paths are not trusted. */
 async function fileWithin(root: string, path: string): Promise<string> {
-  const steps = path.split(process.platform === "win32" ? /[\\/]/ : "/");
-  if (steps.some((step) => /^(\.{0,2}|\.git[. ]*|git~1)$/i.test(step)))
-    throw new Error(`${path} is outside the working tree`);
-  const file = join(await realpath(root), ...steps);
+  if (!isSafePath(path)) throw new Error(`${path} is outside the working tree`);
+  const file = join(await realpath(root), path);
   const real = await realpath(file).catch((error) => {
     throw error.code === "ENOENT" ? new Error(`${path} is gone`) : error;
   });

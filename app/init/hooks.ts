@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { execa } from "execa";
+import { policyFolder } from "../../policies/index.js";
 import { InputError, isWithin } from "../../util/index.js";
 import type { HookName } from "./choices.js";
 import type { NewFile } from "./index.js";
@@ -56,7 +57,7 @@ export async function hookFile(root: string, { name, withModel, command }: HookO
   for (const { configs, entry, install } of managers) {
     const config = configs.find((path) => existsSync(join(root, path)));
     if (!config) continue;
-    const own = `.proofmark/hooks/${name}`;
+    const own = `${policyFolder}/hooks/${name}`;
     const text = readFileSync(join(root, config), "utf8");
     const advice = text.includes(own)
       ? `each clone needs: ${install(name)}`
@@ -78,7 +79,7 @@ export async function hookFile(root: string, { name, withModel, command }: HookO
   const isCommitted = isIn(root) && !isIn(gitDir);
   const isShared = !isIn(root) && !isIn(gitDir);
   const hook = script(
-    isShared && "# Other repositories share this folder.\n[ -d .proofmark ] || exit 0",
+    isShared && `# Other repositories share this folder.\n[ -d ${policyFolder} ] || exit 0`,
     // A hook that teammates get must not name a path on this machine.
     !isCommitted && `command -v proofmark >/dev/null || proofmark() { ${command.map(quoted).join(" ")} "$@"; }`,
   );

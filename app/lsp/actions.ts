@@ -10,10 +10,10 @@ import {
 } from "vscode-languageserver";
 import { checkedOf, oneLine, replacementLines } from "../../agent/report/index.js";
 import { awaitsPatch } from "../../agent/review/fix/index.js";
-import { splitLines } from "../../mcp-servers/repo/index.js";
 import type { Edit, Evidence, Finding } from "../../policies/index.js";
 import { editsNow } from "../fixes/apply.js";
 import { indexNow, linesIfKnown } from "../fixes/locate.js";
+import { linesAsQuoted } from "../fixes/working-file.js";
 import { placesOf, rangeOf, uriOf } from "./diagnostics.js";
 import type { Shown } from "./reviews.js";
 
@@ -33,7 +33,7 @@ async function fileIn({ root, buffers, reviewed }: View, path: string) {
   const file = join(root, path);
   const text = buffers.get(file) ?? new TextDecoder().decode(await readFile(file));
 
-  return { texts: splitLines(text), reviewed: linesIfKnown(await reviewed?.read(path)), text };
+  return { texts: linesAsQuoted(text), reviewed: linesIfKnown(await reviewed?.read(path)), text };
 }
 
 /** A finding's whole patch, at the lines to which typing has moved its code. It throws if that code has changed. */

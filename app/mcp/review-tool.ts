@@ -5,6 +5,7 @@ import { formatReview, phaseTexts, readingText } from "../../agent/report/index.
 import { type ReviewEvent, reviewStatuses, verdicts } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { type ChangeSource, openChange } from "../../mcp-servers/repo/index.js";
+import { annotations } from "../../mcp-servers/tool.js";
 import { closing, pickBy } from "../../util/index.js";
 import { openMemory } from "../memory/index.js";
 import type { Session } from "../session.js";
@@ -43,7 +44,6 @@ function statusAfter(event: ReviewEvent): string | undefined {
 export function addReviewTool(server: McpServer, served: ChangeSource, session: Session): void {
   const description =
     "Reviews a change and returns findings with evidence. With no revision: the branch and its uncommitted work.";
-  const annotations = { readOnlyHint: true, openWorldHint: false };
   server.registerTool(
     "review_change",
     { description, inputSchema, outputSchema, annotations },

@@ -1,6 +1,6 @@
 import { codeSpan } from "../../agent/report/index.js";
 import { amended, type Dismissal, type Review } from "../../agent/review/index.js";
-import { dismissalFor } from "../../agent/review/waivers.js";
+import { dismissalFor, dismissedBy } from "../../agent/review/waivers.js";
 import { bySeverityThenPlace, type Finding } from "../../policies/index.js";
 import { uniqueBy } from "../../util/index.js";
 import type { Facts } from "../facts.js";
@@ -75,9 +75,7 @@ function withFollowed(review: Review, renamed: Renamed[], rule: AuthorRule): Rev
     mayFollow(mark, finding) && !isSecret(finding) && !objectionTo([finding], by, rule);
   const followed = uniqueBy(renamed.filter(covers), ({ finding }) => finding);
   if (!followed.length) return review;
-  const waived = followed.map(
-    ({ finding, by, reason }): Finding => ({ ...finding, waiver: { kind: "dismissal", owner: by, rationale: reason } }),
-  );
+  const waived = followed.map((one) => dismissedBy(one.finding, one));
   return amended(review, {
     findings: review.findings.filter((finding) => !followed.some((one) => one.finding === finding)),
     suppressed: [...review.suppressed, ...waived].sort(bySeverityThenPlace),

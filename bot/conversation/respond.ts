@@ -5,7 +5,7 @@ import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
 import { type Facts, type KeptReview, noDrafts } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
-import { marksIn, pairOnPage } from "../page.js";
+import { pairOnPage } from "../page.js";
 import { shortReason, shortTitle } from "../publish/comment.js";
 import type { Command, Utterance } from "./commands.js";
 import {
@@ -20,7 +20,7 @@ import {
   yieldsToNotes,
 } from "./dismissals.js";
 import type { Note } from "./notes.js";
-import { choose } from "./targets.js";
+import { choose, inThreads } from "./targets.js";
 
 export interface Situation extends Pick<Facts, "pull" | "page" | "settings"> {
   /** The latest one, which may be of an earlier commit. */
@@ -128,8 +128,7 @@ function targetsIn({ review, page }: Situation) {
 
 /** The finding that a thread is about, or the first of several. */
 export function findingIn(thread: Thread, now: Situation): Finding | undefined {
-  const marks = marksIn(now.page, (other) => other === thread);
-  return targetsIn(now).find(({ mark }) => mark && marks.includes(mark))?.finding;
+  return inThreads(targetsIn(now), now.page, (other) => other === thread)[0]?.finding;
 }
 
 type Act = (

@@ -17,6 +17,12 @@ export interface Target {
   label: string;
 }
 
+/** Those whose comment is in one of the wanted threads. */
+export function inThreads<T extends Target>(targets: T[], page: Page, isWanted: (thread: Thread) => boolean): T[] {
+  const marks = marksIn(page, isWanted);
+  return targets.filter(({ mark }) => mark && marks.includes(mark));
+}
+
 /** Exactly what a command names: those with its ids, or else its thread's only finding. Any doubt gives a question. */
 export function choose<T extends Target>(
   { verb, ids, rest }: { verb: string; ids: string[]; rest: string },
@@ -29,9 +35,8 @@ export function choose<T extends Target>(
   if (unknown) return `The latest review has no finding ${codeSpan(unknown.slice(0, 40))}, so I did nothing.`;
   if (ids.length) return unique(ids.flatMap((id) => named(id) ?? []));
 
-  const among = (marks: Mark[]) => targets.filter(({ mark }) => mark && marks.includes(mark));
-  const own = among(marksIn(page, (other) => other === thread));
-  const near = among(marksIn(page, ({ handle }) => handle !== undefined && handle === thread.handle));
+  const own = inThreads(targets, page, (other) => other === thread);
+  const near = inThreads(targets, page, ({ handle }) => handle !== undefined && handle === thread.handle);
   const example = `\`@proofmark ${verb} ID${verb === "dismiss" ? " REASON" : ""}\``;
   const stray = rest.match(anyId)?.some((id) => !own[0]?.ids.includes(id.toLowerCase()));
   if (stray) return `That names another finding, so I did nothing. Put the id right after the verb: ${example}.`;

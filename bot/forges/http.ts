@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Span } from "../../policies/index.js";
 import {
+  encodePath,
   errorText,
   type HttpClient,
   httpClient,
@@ -133,9 +134,7 @@ export const statusOf = (state: Status["state"], { description, target_url }: St
 
 /** A path with its lines, as the end of a URL that is safe inside a Markdown link. */
 export function filePart({ path, fromLine, toLine }: Span, beforeLastLine = "L"): string {
-  const encoded = encodeURIComponent(path)
-    .replaceAll("%2F", "/")
-    .replace(/[()*!'~]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  const encoded = encodePath(path).replace(/[()*!'~]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   return `${encoded}#L${fromLine}${toLine > fromLine ? `-${beforeLastLine}${toLine}` : ""}`;
 }
 

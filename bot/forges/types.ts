@@ -1,4 +1,5 @@
 import type { DiffLine } from "../../mcp-servers/repo/index.js";
+import { lineOn } from "../../mcp-servers/repo/lines.js";
 import type { Span } from "../../policies/index.js";
 
 /** All that is particular to one kind of forge. */
@@ -99,7 +100,7 @@ export interface Anchor {
   last: DiffLine;
 }
 
-export const lineOf = ({ side }: Anchor, line: DiffLine): number => (side === "head" ? line.newLine : line.oldLine);
+export const lineOf = ({ side }: Anchor, line: DiffLine): number => lineOn(line, side);
 
 export interface InlineComment {
   anchor: Anchor;

@@ -2,6 +2,7 @@ import { Discussion, wordsOnly } from "../../agent/chat/index.js";
 import { noUsage } from "../../agent/conversation/index.js";
 import type { Model } from "../../agent/model/index.js";
 import { findingRow, leftOutNote, numbered, phaseTexts } from "../../agent/report/index.js";
+import { asideNames, asides } from "../../agent/report/wording.js";
 import { type Dismissal, standingOf } from "../../agent/review/index.js";
 import { dismissalFor } from "../../agent/review/waivers.js";
 import type { Memory } from "../../app/memory/index.js";
@@ -129,9 +130,8 @@ export class Chat {
 
   /** Why something that has a number is not among the review's findings. */
   doubtAbout(finding: Finding): string | undefined {
-    const { unconfirmed, leads, late } = this.state.review ?? {};
-    const lists = { unconfirmed, lead: leads, "on code that had passed": late };
-    return Object.entries(lists).find(([, list]) => list?.includes(finding))?.[0];
+    const name = asideNames.find((one) => this.state.review?.[one]?.includes(finding));
+    return name && asides[name];
   }
 
   /** Another terminal or the editor may have dismissed something since. */

@@ -1,9 +1,10 @@
-import { connectTools, type Tools } from "../../agent/tools/index.js";
+import { openTools } from "../../agent/run.js";
+import type { Tools } from "../../agent/tools/index.js";
 import { identityOf, openCurrent, runsCode } from "../../app/current-change.js";
 import type { Session } from "../../app/session.js";
 import type { OpenRequest } from "../../bot/one-shot.js";
 import { type Change, openChange } from "../../mcp-servers/repo/index.js";
-import { loadPolicy, type Policy } from "../../policies/index.js";
+import type { Policy } from "../../policies/index.js";
 import type { Target } from "./requests.js";
 
 /** An open change with its tools. */
@@ -28,13 +29,7 @@ export async function openSubject(target: Target, repo: string, session: Session
     request?.change ?? (await (forReview ? openChange : openCurrent)({ ...target, repo }).catch(inChatTerms));
   const closeChange = () => (request ?? change).close();
   try {
-    const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
-    const tools = await connectTools(change, policy, {
-      operator: session.operator,
-      run: runsCode(change, session),
-      store: session.store,
-      ownOnly: !session.model,
-    });
+    const { policy, tools } = await openTools(change, { ...session, run: runsCode(change, session) });
     return {
       change,
       identity: identityOf(change),

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { positiveNumber } from "../options.js";
+import { timeoutOption } from "../options.js";
 import { addJudgeOptions, addWorkOptions, type JudgeFlags, type WorkFlags } from "./shared/options.js";
 
 export function register(parent: Command): void {
   const add = (usage: string, description: string, compare: boolean) =>
     addWorkOptions(addJudgeOptions(parent.command(usage).description(description)))
-      .option("--timeout <seconds>", "the longest one request to the judge may take", positiveNumber)
+      .addOption(timeoutOption("the longest one request to the judge may take"))
       .action(async function (this: Command) {
         const { judgeAndShow } = await import("./shared/actions.js");
         await judgeAndShow(this.args, this.opts<JudgeFlags & WorkFlags>(), { compare });

@@ -1,7 +1,7 @@
 import { type Change, git } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
-import { dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
+import { commitIdPattern, dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
 import {
   type Commit,
   commitsOf,
@@ -27,6 +27,7 @@ export interface Trace {
   bytes: number;
 }
 
+const blamedLine = new RegExp(String.raw`^(${commitIdPattern}) (\d+) \d+.*\n(?:.*\n)*?filename (.*)$`, "gm");
 const impliesFix = /\b(bugfix|regression|crash(es)?|hotfix)\b/i;
 const saysChore =
   /\b(typos?|spelling|lint\w*|docs?|readme|comments?|tests?|ci|build|deps|format\w*|style|warnings?|translations?|i18n|revert)\b/i;
@@ -95,7 +96,9 @@ async function blame(repo: string, commit: string, { path, lines }: { path: stri
   const ranges = lines.flatMap((line) => ["-L", `${line},${line}`]);
   const flags = ["--first-parent", "-w", "--line-porcelain", ...ranges];
   const text = await git(["blame", ...flags, commit, "--", path], { cwd: repo });
-  return [...text.matchAll(/^([0-9a-f]{40,64}) (\d+) \d+.*\n(?:.*\n)*?filename (.*)$/gm)].map(
-    ([, commit = "", line, path = ""]) => ({ commit, path, line: Number(line) }),
-  );
+  return [...text.matchAll(blamedLine)].map(([, commit = "", line, path = ""]) => ({
+    commit,
+    path,
+    line: Number(line),
+  }));
 }

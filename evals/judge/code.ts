@@ -1,3 +1,4 @@
+import { sideOf } from "../../agent/report/wording.js";
 import { type Change, inDiff, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { endsInPath, runsOf } from "../../util/index.js";
@@ -37,7 +38,7 @@ export async function showCode(change: Change, spans: Span[], shown: Change["fil
     const isShown = !side && inDiff({ path, fromLine, toLine: last }, { files: shown });
     if (text === undefined) blocks.push(`## ${path}\n(no such file)`);
     else if (fromLine <= last && !isShown) {
-      blocks.push(`## ${path}${side ? " (before the change)" : ""}\n${numberedLines(text, fromLine, last)}`);
+      blocks.push(`## ${path}${sideOf({ side })}\n${numberedLines(text, fromLine, last)}`);
     }
   }
   return blocks.join("\n\n");

@@ -4,11 +4,11 @@ import { checkModel, type ReviewEvent } from "../../agent/review/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { OperatorConfig } from "../../policies/index.js";
 import { closing, messageOf, plural, type Store } from "../../util/index.js";
-import { loadJson, saveJson, saveText } from "../files.js";
+import { saveText } from "../files.js";
 import { nameOf, runFiles, startRun } from "./folder.js";
 import { readableTranscript, record } from "./recorder.js";
 import type { Attempt, FolderOptions, Result, RunSettings, System } from "./types.js";
-import { caseFailure, inShard, workThrough } from "./work.js";
+import { caseFailure, inShard, resultsOf } from "./work.js";
 
 interface FillOptions extends FolderOptions {
   system: System;
@@ -30,25 +30,19 @@ export async function fillRun<Case extends { id: string; size?: number }>(
   const { folder, system, model, trustModel = false } = options;
   const ofModel = model && { model: await nameOf(model), trusted: trustModel };
   await startRun(folder, { suite, system: system.label, ruleTexts: system.ruleTexts, ...ofModel }, cases);
-  const todo: Case[] = [];
-  for (const item of inShard(cases, options.shard)) {
-    const earlier = await loadJson<Result>(runFiles(folder, item.id).result);
-    // Imported comments cost nothing to read again, and their file may have changed.
-    if (earlier?.status !== "complete" || system.imported) todo.push(item);
-  }
-
   const inTurn = pLimit(1);
-  let allComplete = true;
-  await workThrough(todo, options, async (item) => {
-    const standing = await inTurn(() => checkApart(options));
-    const result = await attemptCase(item.id, () => open(item), standing, options);
-    await saveJson(runFiles(folder, item.id).result, result);
-    allComplete &&= result.status === "complete";
-    return result.status === "complete"
-      ? plural((result.claims ?? result.comments).length, result.claims ? "claim" : "comment")
-      : `${result.status} (${result.failures[0]})`;
+  const isComplete = ({ status }: Result) => status === "complete";
+  const results = await resultsOf<Case, Result>(inShard(cases, options.shard), options, {
+    fileOf: ({ id }) => runFiles(folder, id).result,
+    // Imported comments cost nothing to read again, and their file may have changed.
+    isGap: (result) => !isComplete(result) || !!system.imported,
+    make: async (item) => attemptCase(item.id, () => open(item), await inTurn(() => checkApart(options)), options),
+    note: (result) =>
+      isComplete(result)
+        ? plural((result.claims ?? result.comments).length, result.claims ? "claim" : "comment")
+        : `${result.status} (${result.failures[0]})`,
   });
-  return allComplete;
+  return [...results.values()].every(isComplete);
 }
 
 type Standing = Pick<Attempt, "check" | "store">;

@@ -43,20 +43,26 @@ interface Job<Item, Made> {
   /** Whether an earlier result must be made again. */
   isGap?(made: Made): boolean;
   note(made: Made): string;
+  /** By default it is named after the item, in the folder. */
+  fileOf?(item: Item): string;
 }
 
 /** Each item's result by its id: the one that the folder holds, or else a new one, which is saved there. */
 export async function resultsOf<Item extends { id: string }, Made>(
   items: Item[],
   options: FolderOptions,
-  { make, isGap, note }: Job<Item, Made>,
+  { make, isGap, note, fileOf = ({ id }) => join(options.folder, `${id}.json`) }: Job<Item, Made>,
 ): Promise<Map<string, Made>> {
   const results = new Map<string, Made>();
-  await workThrough(items, options, async (item) => {
-    const file = join(options.folder, `${item.id}.json`);
-    const earlier = await loadJson<Made>(file);
-    const made = earlier && !isGap?.(earlier) ? earlier : await make(item);
-    await saveJson(file, made);
+  const todo: Item[] = [];
+  for (const item of items) {
+    const earlier = await loadJson<Made>(fileOf(item));
+    if (earlier && !isGap?.(earlier)) results.set(item.id, earlier);
+    else todo.push(item);
+  }
+  await workThrough(todo, options, async (item) => {
+    const made = await make(item);
+    await saveJson(fileOf(item), made);
     results.set(item.id, made);
     return note(made);
   });

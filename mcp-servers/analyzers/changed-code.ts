@@ -9,8 +9,10 @@ import {
   extentOn,
   type FileRole,
   type Hunk,
+  lineOn,
   linesOf,
   roleOf,
+  signOf,
 } from "../repo/index.js";
 import { type Side, Workspace } from "../symbols/index.js";
 import { ignoredIn } from "./ignored.js";
@@ -55,13 +57,13 @@ export function hunkTouching(
   { fromLine, toLine }: Omit<Span, "path">,
   side: Side,
 ): Hunk | undefined {
-  const [own, number] = side === "head" ? (["+", "newLine"] as const) : (["-", "oldLine"] as const);
   return file.hunks.find((hunk) => {
     const [start, length] = extentOn(hunk, side);
     if (toLine < start || fromLine > start + length) return false;
-    return hunk.lines.some(
-      (line) => line.kind !== " " && line[number] <= toLine && line[number] >= fromLine + (line.kind === own ? 0 : 1),
-    );
+    return hunk.lines.some((line) => {
+      const at = lineOn(line, side);
+      return line.kind !== " " && at <= toLine && at >= fromLine + (line.kind === signOf(side) ? 0 : 1);
+    });
   });
 }
 

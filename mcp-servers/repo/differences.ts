@@ -3,8 +3,9 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, rea
 import { join } from "node:path";
 import { InputError, mapInBatches } from "../../util/index.js";
 import type { Pair } from "./compare.js";
-import { fieldsOf, rawListing, runGit } from "./git.js";
+import { fieldsOf, runGit } from "./git.js";
 import { limits } from "./limits.js";
+import { rawListing, rawRows } from "./raw-rows.js";
 import type { Repository } from "./repository.js";
 import { textOf } from "./snapshot.js";
 import { printable, sampleBytes } from "./text.js";
@@ -77,17 +78,13 @@ async function thatDiffer(pairs: Pair[]): Promise<Pair[]> {
 
 export const editsOf = (pairs: Pair[]): Edits => new Map(pairs.map(({ path, after }) => [path, after ?? null]));
 
-function parseRaw(repository: Repository, output: string): Pair[] {
-  const entry = (mode = "", id = "") => (Number(mode) ? repository.entry(mode, id) : undefined);
-  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
-    ([, oldMode, newMode, oldId, newId, path = ""]) => ({
-      path,
-      oldPath: path,
-      before: entry(oldMode, oldId),
-      after: entry(newMode, newId),
-    }),
-  );
-}
+const parseRaw = (repository: Repository, output: string): Pair[] =>
+  Array.from(rawRows(repository, output), ({ path, before: [before], after }) => ({
+    path,
+    oldPath: path,
+    before,
+    after,
+  }));
 
 const objectId = ({ layout }: Repository, type: string, bytes: Buffer) =>
   createHash(layout.hash).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");

@@ -76,6 +76,3 @@ export async function git(args: string[], options: GitOptions): Promise<string> 
 
 /** The fields of `-z` output. */
 export const fieldsOf = (output: string): string[] => output.split("\0").slice(0, -1);
-
-/** Lists the paths that differ, with their modes and blobs. */
-export const rawListing = ["-z", "--raw", "--no-abbrev", "--no-renames"];

@@ -1,6 +1,6 @@
-import { commitIdPattern, mapInBatches } from "../../util/index.js";
+import { mapInBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
-import { rawListing } from "./git.js";
+import { rawListing, rawRows } from "./raw-rows.js";
 import type { Repository } from "./repository.js";
 import { commitsIn, type Range } from "./revisions.js";
 import { findSecrets } from "./secrets/find.js";
@@ -49,25 +49,14 @@ export async function removedSecrets(repository: Repository, range: Range, pairs
   return past;
 }
 
-const idOrRow = new RegExp(String.raw`(${commitIdPattern})\0|:+([^\0]*)\0([^\0]*)\0`, "g");
-
 /** Every version of a file that the range's commits wrote, oldest first. A merge writes what none of its parents has. */
 async function versionsIn(repository: Repository, range: Range): Promise<Version[]> {
   const raw = [...rawListing, "-c", "--root"];
   const output = await repository.git("log", ...raw, "--no-notes", "--reverse", "--format=%H", ...commitsIn(range));
-  const versions: Version[] = [];
-  let commit = "";
-  for (const [, id, row, path = ""] of output.matchAll(idOrRow)) {
-    commit = id ?? commit;
-    if (!row) continue;
-    // Each parent's mode and the commit's own, then their blobs, then the kind of change.
-    const fields = row.split(" ");
-    const sides = (fields.length - 1) / 2;
-    const entries = fields.slice(0, sides).map((mode, side) => repository.entry(mode, fields[sides + side] ?? ""));
-    const entry = entries.pop();
-    if (entry && isFile(entry)) versions.push({ commit, path, entry, before: entries.filter(isFile) });
-  }
-  return versions;
+  const files = (entries: (Entry | undefined)[]) => entries.flatMap((entry) => (entry && isFile(entry) ? entry : []));
+  return [...rawRows(repository, output)].flatMap(({ commit, path, before, after }) =>
+    files([after]).map((entry) => ({ commit, path, entry, before: files(before) })),
+  );
 }
 
 /** Each hidden value, with the line on which its secret starts. */

@@ -9,11 +9,13 @@ export {
   inDiff,
   isAddedIn,
   isFileOf,
+  lineOn,
   linesOf,
   numberOf,
   pathOn,
   sides,
   signOf,
+  spanOfLine,
   spanSide,
 } from "./lines.js";
 export { anyOf } from "./matcher.js";
@@ -27,5 +29,6 @@ export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot, readLines } from "./snapshot.js";
 export { joinLines, splitLines } from "./text.js";
 export { repoTools } from "./tools/index.js";
+export { isSafePath } from "./tree.js";
 export type * from "./types.js";
 export { fileRoles } from "./types.js";

@@ -1,4 +1,4 @@
-import type { Span } from "../../policies/index.js";
+import { lineSpan, type Span } from "../../policies/finding.js";
 import { memoize } from "../../util/index.js";
 import type { Change, ChangedFile, DiffLine, Hunk, Side } from "./types.js";
 
@@ -16,8 +16,13 @@ export const spanSide = (side: Side): Span["side"] => (side === "base" ? side : 
 /** The sign of the lines that only this side has. */
 export const signOf = (side: Side): DiffLine["kind"] => (side === "base" ? "-" : "+");
 
+export const lineOn = ({ oldLine, newLine }: DiffLine, side: Side): number => (side === "base" ? oldLine : newLine);
+
 /** On the side that has the line. */
 export const numberOf = ({ kind, oldLine, newLine }: DiffLine): number => (kind === "-" ? oldLine : newLine);
+
+export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
+  kind === "-" ? { ...lineSpan(file.oldPath, oldLine), side: "base" } : lineSpan(file.path, newLine);
 
 /** The lines of a file's hunks that bear one of these signs; with no sign, all of them. */
 export const linesOf = ({ hunks }: Pick<ChangedFile, "hunks">, ...signs: DiffLine["kind"][]): DiffLine[] =>

@@ -29,8 +29,8 @@ export type Edits = Map<string, Entry | null>;
 
 export const isFile = ({ mode }: Pick<Entry, "mode">): boolean => mode.startsWith("100");
 
-/** A crafted commit or diff can name a path outside the tree or inside `.git`. */
-export const isSafePath = (path: string): boolean => !/(^|[/\\])(\.{0,2}|\.git)([/\\]|$)|\0/i.test(path);
+/** A crafted commit or diff can name a path outside the tree or inside `.git`, also as Windows spells that. */
+export const isSafePath = (path: string): boolean => !/(^|[/\\])(\.{0,2}|\.git[. ]*|git~1)([/\\]|$)|\0/i.test(path);
 
 export function textEntry(text: string, mode = modes.file): Entry {
   return {

@@ -29,6 +29,8 @@ export function nodesAround(file: SourceFile, at: number): SgNode[] {
 export const nodeOf = ({ file, headerEnd, syntax }: Declaration): SgNode =>
   nodesAround(file, headerEnd - 1).findLast((node) => node.kind() === syntax) ?? file.root;
 
+export const isStatement = (node: SgNode): boolean => /_(statement|declaration)$/.test(kindOf(node));
+
 /** A run notes only the first line of a statement. */
 export const statementAround = (file: SourceFile, at: number): SgNode | undefined =>
-  nodesAround(file, at).findLast((node) => /_(statement|declaration|signature)$/.test(kindOf(node)));
+  nodesAround(file, at).findLast((node) => isStatement(node) || kindOf(node).endsWith("_signature"));

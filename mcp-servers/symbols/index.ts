@@ -9,6 +9,7 @@ export {
   languageNames,
   languageOf,
   languages,
+  moduleName,
   namesLoadedBy,
   possibleLanguages,
   spacingMatters,
@@ -22,7 +23,7 @@ export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { cargoRegistry } from "./languages/rust/modules.js";
 export { findKinds, parse, spanOf } from "./parse.js";
-export { endingIn, moduleName, stemOf } from "./paths.js";
+export { endingIn, stemOf } from "./paths.js";
 export { isAmbient } from "./resolve/ambient.js";
 export { type Holder, holderOf, topLevelNames, variantsOf } from "./resolve/holders.js";
 export { declarationsOf, type Meaning, moduleAround, suits } from "./resolve/meaning.js";
@@ -67,6 +68,7 @@ export {
   looksLikeComment,
   looksLikeImport,
   maxLineLength,
+  opensImport,
   quotedBy,
   sharedWords,
   stringLiteral,

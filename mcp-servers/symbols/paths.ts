@@ -7,12 +7,6 @@ export const stemOf = (path: string): string => posix.basename(path).replace(/(?
 /** `PriceList` and `lib/price_list.rb` give the same. */
 export const plainStem = (name: string): string => stemOf(name).replaceAll("_", "").toLowerCase();
 
-/** What other files call a module when they import it. */
-export function moduleName(path: string): string {
-  const stem = posix.basename(path).replace(/\.[^.]*$/, "");
-  return /^(index|__init__|mod|lib)$/.test(stem) ? posix.basename(posix.dirname(path)) : stem;
-}
-
 /** How many leading folders two paths share. */
 export const closeness = (a: string, b: string): number => sharedEnds(a.split("/"), b.split("/")).start;
 

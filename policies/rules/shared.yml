@@ -2,7 +2,7 @@
 # hold its name or its id. In any rule's `regex`, `{{name}}` stands for one of these terms.
 - terms:
     # The parts of a statement may be in separate strings, so no space need come before a keyword.
-    statement: select\s.+from\s.+where|insert\s+into|update\s+\S+\s+set|delete\s+from
+    statement: select\s.+\bfrom\s.+\bwhere|insert\s+into|update\s+\S+\s+set|delete\s+from
     comparison: =|(?i:like)
     escaped: escape|quote|placeholder
     secret: secret|password|nonce|salt|otp|session_?id|api_?key

@@ -1,6 +1,6 @@
 import { changeBetween, memorySnapshot } from "../../../mcp-servers/repo/index.js";
 import { barsApproval, cites, loadPolicy, operatorDefaults } from "../../../policies/index.js";
-import { closing } from "../../../util/index.js";
+import { closing, memoize } from "../../../util/index.js";
 import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
 import type { ModelInfo } from "../../model/index.js";
@@ -25,6 +25,12 @@ export interface Attempt {
 /** Enough to show whether the fault is seen, and to keep a talkative model's check short. */
 const mostFindings = 2;
 
+const changeOf = memoize(
+  ({ title, base, head }: CheckCase) =>
+    changeBetween(memorySnapshot("base", base), memorySnapshot("head", head), [...head.keys()], { title }),
+  new WeakMap(),
+);
+
 /** Has the model take a review's first look at a case, with the review's own prompts and checks. */
 export async function tryCase(
   item: CheckCase,
@@ -32,10 +38,7 @@ export async function tryCase(
   info: ModelInfo,
   thinking: Thinking,
 ): Promise<Attempt> {
-  const { title, base, head } = item;
-  const change = await changeBetween(memorySnapshot("base", base), memorySnapshot("head", head), [...head.keys()], {
-    title,
-  });
+  const change = await changeOf(item);
   const policy = await loadPolicy(change.policyFiles);
   await using tools = closing(await connectTools(change, policy, { operator: operatorDefaults }));
   try {

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { lineSpan } from "../../../policies/index.js";
 import { escapeRegex, flatMapAsync, foldersAbove, getOrCompute, memoize, someOf, unique } from "../../../util/index.js";
-import { type Change, changedFile, linesOf, readLines, roleOf, type Snapshot } from "../../repo/index.js";
-import { spanOfLine } from "../../symbols/changed/subject.js";
+import { type Change, changedFile, linesOf, readLines, roleOf, type Snapshot, spanOfLine } from "../../repo/index.js";
 import type { Hit } from "../types.js";
 import type { Files, LockFormat, Mismatch } from "./mismatches.js";
 import { rules } from "./rules.js";

@@ -68,7 +68,7 @@ export async function brokenImports(change: Change, resolver: Resolver): Promise
     const facts = codeFactsOf(path);
     if (facts?.modules === "folder") return [posix.basename(posix.dirname(path))];
     const isLoaded = facts?.loads || /\.(s?css|json|svg|png)$/.test(path);
-    return isLoaded ? [moduleName(path).replace(/\.d$/, "")] : [];
+    return isLoaded ? [moduleName(path), stemOf(path)] : [];
   });
   const matches = await flatMapAsync(unique(words), (word) => workspace.mentions(word));
   const loading = matches.filter(mayLoad);

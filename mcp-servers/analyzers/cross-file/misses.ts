@@ -61,8 +61,8 @@ async function missedImports({ quick }: NewCode, file: SourceFile, wanted: (line
     const source = await quick.names.sourceOf(file, item);
     const found = await quick.names.imported(file, item);
     if (found && isFound(found) && !(name === "default" && found.is === "module")) return [];
-    const text = name === "default" && source.is === "module" && (await quick.workspace.text(source.path ?? ""));
-    if (text && file.facts.exportLists?.isOwnDefault(text)) return [];
+    const home = name === "default" && source.is === "module" && (await quick.workspace.file(source.path ?? ""));
+    if (home && file.facts.exportLists?.isOwnDefault(home.code)) return [];
     const isNamesake = !module.startsWith(".") && (await mayBeNamesake(quick, source, file));
     const holder = isNamesake ? undefined : await holderOf(quick, source, file);
     return holder ? [{ site: { file, name, line }, holder, how: "import", isDirect: true }] : [];

@@ -5,6 +5,7 @@ import {
   holderOf,
   type ImportAt,
   looksLikeImport,
+  opensImport,
   type SourceFile,
   smallInitial,
 } from "../../symbols/index.js";
@@ -47,16 +48,15 @@ async function ownStart(code: NewCode, parts: string[]): Promise<string[] | unde
     (await file.facts.claimsNamespace?.(quick.workspace, file, start[0] ?? "")) ||
     (start.length > 1 && (await holderNamed(code, start)));
   if (!start.length || !isClaimed || soundsBuilt.test(rest.join("."))) return undefined;
-  const { foldersByName } = await quick.workspace.index();
+  const { foldersNamed } = await quick.workspace.index();
   // A folder of that name holds what the package is generated from, or code in another language.
   const path = `/${parts.slice(1).join("/")}`.toLowerCase();
-  if (foldersByName.get(parts.at(-1)?.toLowerCase() ?? "")?.some((one) => `/${one}`.toLowerCase().endsWith(path)))
-    return undefined;
+  if (foldersNamed(parts.at(-1) ?? "").some((one) => `/${one}`.toLowerCase().endsWith(path))) return undefined;
   const isForeign = (await resolver.workspace.mentions(spelledIn(file, start))).some(({ path, line, text }) => {
     if (!familyOf(path)) return isAdded(path, line) && /\.(xml|gradle|toml|json)$/.test(path) && !text.includes(prefix);
     const [, below] = looksLikeImport(text) && !isAdded(path, line) ? text.split(prefix) : [];
     const next = /^(\w+)[.\\]/.exec(below ?? "")?.[1];
-    return !!next && (prefix.endsWith("\\") || smallInitial.test(next)) && !foldersByName.has(next.toLowerCase());
+    return !!next && (prefix.endsWith("\\") || smallInitial.test(next)) && !foldersNamed(next).length;
   });
   return isForeign ? undefined : start;
 }
@@ -85,7 +85,7 @@ export function unknownNamespaces(code: NewCode): Promise<Hit[]> {
     const spellings = new Set([spelled, spelled.replaceAll("\\", "\\\\")]);
     const mentions = await flatMapAsync([...spellings], (name) => resolver.workspace.mentions(name));
     const isOwnUse = ({ path, line, text }: (typeof mentions)[number]) =>
-      roleOf(path) === "docs" || (isAdded(path, line) && /^\s*(import|use|using)\b/.test(text));
+      roleOf(path) === "docs" || (isAdded(path, line) && opensImport(text));
     if (!mentions.every(isOwnUse)) return [];
     const title = meant
       ? `There is no \`${spelled}\`; the nearest name is \`${meant}\``

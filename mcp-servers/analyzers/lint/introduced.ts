@@ -46,6 +46,8 @@ function matchesIn(linter: Linter, version: Version): Match[] {
   });
 }
 
+const isUnread = (version?: Version) => version && (!version.messages || syntaxErrorIn(version));
+
 /** What head has and base had not, wherever the lines are: deleting a use leaves an old variable unused. */
 export async function introduced(
   linter: Linter,
@@ -57,7 +59,7 @@ export async function introduced(
   const found = heads
     .flatMap((head) => matchesIn(linter, head))
     // Where base could not be read, only the diff can say what is new.
-    .filter(({ file, line }) => !syntaxErrorIn(bases.get(file)) || freshLines(context.change, file).has(line))
+    .filter(({ file, line }) => !isUnread(bases.get(file)) || freshLines(context.change, file).has(line))
     .sort((a, b) => Number(a.isTouched) - Number(b.isTouched));
   const fresh = unpaired(
     found,

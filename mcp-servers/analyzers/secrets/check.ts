@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync } from "../../../util/index.js";
 import { splitLines } from "../../repo/index.js";
-import { isIssued } from "../../repo/secrets/find.js";
+import { isIssued, privateKey } from "../../repo/secrets/find.js";
 import { mask } from "../../repo/secrets/mask.js";
 import { freshLines, ruleCheck } from "../rule-check.js";
 import { isInlineTest } from "./inline-tests.js";
@@ -30,7 +30,7 @@ export const secrets = ruleCheck(secretRule, ({ change }) =>
         return {
           ...lineSpan(file.path, line),
           title: `${/^[aeiou]/i.test(kind) ? "An" : "A"} ${kind} is written into the repository`,
-          severity: isIssued(kind) || kind === "private key" ? ("critical" as const) : ("high" as const),
+          severity: isIssued(kind) || kind === privateKey ? ("critical" as const) : ("high" as const),
           certainty:
             !isDoubtful && (file.role === "source" || isIssued(kind)) ? ("certain" as const) : ("lead" as const),
         };

@@ -4,6 +4,8 @@ import { mask } from "./mask.js";
 import { privateKeyRows } from "./private-keys.js";
 import { isDummyToken, isNoise, isRealKey, isRealPassword, looksRandom } from "./values.js";
 
+export const privateKey = "private key";
+
 export const maskSecrets = (text: string): string => findSecrets(text).masked;
 
 interface Secret {
@@ -79,7 +81,7 @@ function* tokens(text: string): Generator<Secret> {
 
 const privateKeys = (text: string): Secret[] =>
   privateKeyRows(text).flatMap((rows) => {
-    const [firstRow, ...rest] = rows.map((row) => ({ ...row, kind: "private key" }));
+    const [firstRow, ...rest] = rows.map((row) => ({ ...row, kind: privateKey }));
     return firstRow ? [firstRow, ...rest.map((row) => ({ ...row, firstRow }))] : [];
   });
 

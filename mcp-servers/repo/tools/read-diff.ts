@@ -2,6 +2,7 @@ import { z } from "zod";
 import { plural, unique } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
+import { spanOfLine } from "../lines.js";
 import { hunkBreak } from "../numbered.js";
 import { isMachineMade } from "../roles.js";
 import { printable } from "../text.js";
@@ -73,9 +74,12 @@ function addHunks(page: Page, file: ChangedFile, from: number): void {
         return;
       }
       started = true;
-      const inBase = { path: file.oldPath, line: line.oldLine, side: "base" as const };
-      const at = line.kind === "-" ? inBase : { path: file.path, line: line.newLine };
-      page.add(clipLine(line.text), at, line.kind === " " ? undefined : line.kind);
+      const { path, fromLine, side } = spanOfLine(file, line);
+      page.add(
+        clipLine(line.text),
+        { path, line: fromLine, ...(side && { side }) },
+        line.kind === " " ? undefined : line.kind,
+      );
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { spliced, unique } from "../../../util/index.js";
 import { findKinds, isScriptFunction, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
-import { endOf, isName, namesIn, nodeOf, startOf } from "../nodes.js";
+import { endOf, isName, isStatement, namesIn, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */
@@ -14,7 +14,6 @@ interface Wrap {
 }
 
 export const isFunction = (node: SgNode): boolean => isScriptFunction(kindOf(node));
-const isStatement = (node: SgNode) => /_(statement|declaration)$/.test(kindOf(node));
 
 /** A JavaScript or TypeScript file that tells the harness which lines run, and lets a script use its private names. */
 export function withProbes(file: SourceFile, lifted: Callable[]): string {

@@ -1,9 +1,9 @@
 import { unique } from "../../../util/index.js";
-import { type Change, type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
+import { type Change, type ChangedFile, type DiffLine, numberOf, spanOfLine } from "../../repo/index.js";
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
 import { inCapitals, wordsOf } from "../source/words.js";
-import { editedLines, type Subject, spanOfLine } from "./subject.js";
+import { editedLines, type Subject } from "./subject.js";
 
 export const isConfig = (path: string): boolean =>
   /\.(ya?ml|jsonc?|properties|toml|ini|conf|env)$|(^|\/)\.env[\w.-]*$/i.test(path);

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
+import { type ChangedFile, type DiffLine, isMasked, spanOfLine } from "../../repo/index.js";
 import { wordsOf } from "../source/words.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import type { Subject } from "./subject.js";
 
 /** More rewritten lines than this in one hunk are a redesign, not a fix. */
 const maxRewritten = 4;

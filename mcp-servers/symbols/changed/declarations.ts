@@ -1,11 +1,11 @@
 import { groupBy } from "../../../util/index.js";
-import { type ChangedFile, type DiffLine, numberOf } from "../../repo/index.js";
+import { type ChangedFile, type DiffLine, numberOf, spanOfLine } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { encloses, holds, touchesLine } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { failingWords, isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import type { Subject } from "./subject.js";
 
 const maxSiblings = 4;
 /** A macro in a C declaration can make the grammar take a type for the name. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unique } from "../../../util/index.js";
-import { type ChangedFile, type DiffLine, isMasked } from "../../repo/index.js";
+import { type ChangedFile, type DiffLine, isMasked, spanOfLine } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import {
   capturesOf,
@@ -11,7 +11,7 @@ import {
   stringLiteral,
   wordsOf,
 } from "../source/words.js";
-import { type Subject, spanOfLine } from "./subject.js";
+import type { Subject } from "./subject.js";
 
 const maxCodeLength = 400;
 /** After a letter, a single quote is an apostrophe. */

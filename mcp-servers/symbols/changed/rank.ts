@@ -3,7 +3,7 @@ import { isSurelyExample, type Match, roleOf } from "../../repo/index.js";
 import { factsOf, familyOf } from "../languages/index.js";
 import { namingSymbols } from "../languages/unparsed.js";
 import { closeness, endingIn } from "../paths.js";
-import { isDistinctive, looksLikeComment, looksLikeImport, maxLineLength } from "../source/words.js";
+import { isAside, isDistinctive, looksLikeImport } from "../source/words.js";
 import { isConfig } from "./config-keys.js";
 import { logs } from "./cosmetic.js";
 import { type Subject, wordsFor } from "./subject.js";
@@ -22,9 +22,9 @@ export const asideCost = 10;
 
 /** Lower is more telling: other source files, nearest first, then the changed file itself. */
 export function placeCost(path: string, home: string): number {
-  const isAside = roleOf(path) !== "source" || mocks.test(path) || (isSurelyExample(path) && !isSurelyExample(home));
+  const isMinor = roleOf(path) !== "source" || mocks.test(path) || (isSurelyExample(path) && !isSurelyExample(home));
   return (
-    (isAside ? asideCost + 2 : 0) +
+    (isMinor ? asideCost + 2 : 0) +
     (path === home ? 1.5 : 0) +
     (familyOf(path) || isConfig(path) ? 0 : 2) -
     Math.min(closeness(path, home), 8) / 10
@@ -42,7 +42,7 @@ export function useCost(subject: Subject): (match: Match) => number | undefined 
   return (match) => {
     const { path, text } = match;
     const place = placeCost(path, subject.at.path);
-    const isInert = text.length > maxLineLength || looksLikeComment(text) || looksLikeImport(text);
+    const isInert = isAside(text) || looksLikeImport(text);
     const isShown = place < asideCost || (subject.breaks && ["source", "test"].includes(roleOf(path)));
     if (isInert || !isShown || !passes(match)) return undefined;
     if (subject.body && dropsResult.test(text))

@@ -1,4 +1,4 @@
-import { lineSpan, type Span } from "../../../policies/index.js";
+import type { Span } from "../../../policies/index.js";
 import type { ChangedFile, DiffLine } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 
@@ -27,9 +27,6 @@ export interface Subject {
 
 /** What a line has to hold to be a use. */
 export const wordsFor = ({ siblings, spellings }: Subject): string[] => siblings ?? spellings;
-
-export const spanOfLine = (file: ChangedFile, { kind, oldLine, newLine }: DiffLine): Span =>
-  kind === "-" ? { ...lineSpan(file.oldPath, oldLine), side: "base" } : lineSpan(file.path, newLine);
 
 /** The added and removed lines. Those that were only indented anew count only if asked for. */
 export function editedLines({ hunks }: ChangedFile, withIndented: boolean): DiffLine[] {

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { memoize } from "../../../util/index.js";
 import { type Change, linesOf, type Match, roleOf } from "../../repo/index.js";
-import { codeFactsOf } from "../languages/index.js";
-import { moduleName } from "../paths.js";
+import { codeFactsOf, moduleName } from "../languages/index.js";
 import { Workspace } from "../resolve/workspace.js";
 import { hasWord } from "../source/expressions.js";
 import { looksLikeComment } from "../source/words.js";

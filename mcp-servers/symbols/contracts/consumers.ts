@@ -2,8 +2,8 @@ import { escapeRegex, groupBy, memoize, once, unique } from "../../../util/index
 import { type Change, isAddedIn, type Match, roleOf, type Snapshot, splitLines } from "../../repo/index.js";
 import { byWord } from "../resolve/by-word.js";
 import { hasWord } from "../source/expressions.js";
-import { looksLikeImport } from "../source/words.js";
-import { identity, isAside, providersIn, spellingsOf, withName, withoutSqlComments } from "./forms.js";
+import { isAside, looksLikeImport } from "../source/words.js";
+import { identity, providersIn, spellingsOf, withName, withoutSqlComments } from "./forms.js";
 import type { Break, Contract, Scene, Withdrawn } from "./types.js";
 
 /** A line this near that has the new name shows that both are served on purpose. */

@@ -4,7 +4,7 @@ import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
 import { holdingCode } from "../languages/unparsed.js";
 import { endingIn } from "../paths.js";
-import { blank, indentOf, looksLikeComment, maxLineLength, wordsOf } from "../source/words.js";
+import { blank, indentOf, isAside, wordsOf } from "../source/words.js";
 import type { ConsumerForm, Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
@@ -32,10 +32,7 @@ export function listedForms<Form>(
   return forms.map((form) => ({ form, files: { test: (path) => formsOf(codeFactsOf(path)?.checks).includes(form) } }));
 }
 
-/** A comment, or a line too long for anyone to have written. */
-export const isAside = (line: string): boolean => line.length > maxLineLength || looksLikeComment(line);
-
-/** The text with those lines emptied. */
+/** The text with its asides emptied. */
 export const withoutComments = (text: string): string => text.replace(/.+/g, (line) => (isAside(line) ? "" : line));
 
 /** A string, or a comment. MySQL runs what follows `/*!`. */

@@ -2,9 +2,9 @@ import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, changedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
-import { declares, isDistinctive, sharedWords } from "../source/words.js";
+import { declares, isAside, isDistinctive, sharedWords } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
-import { isAside, migrations, replacedLines } from "./forms.js";
+import { migrations, replacedLines } from "./forms.js";
 import type { Break } from "./types.js";
 
 /** One word put for another, in several files. */

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { c, cpp } from "./c.js";
 import { csharp } from "./csharp.js";
 import type { Facts } from "./facts/index.js";
@@ -82,3 +83,9 @@ export function loadsIn(language: Language, text: string): { name: string; at: n
 /** For a text that is not parsed. */
 export const namesLoadedBy = (language: Language, text: string): string[] =>
   loadsIn(language, text).map(({ name }) => name);
+
+/** What other files call a module when they import it. */
+export function moduleName(path: string): string {
+  const stem = posix.basename(path).replace(/(\.d)?\.[^.]*$/, "");
+  return codeFactsOf(path)?.folderFiles?.includes(stem) ? posix.basename(posix.dirname(path)) : stem;
+}

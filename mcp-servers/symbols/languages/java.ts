@@ -40,14 +40,18 @@ const checks: CheckFacts = {
   wireName: /@(?:JsonProperty|SerializedName|SerialName|Json)\((?:\w+ = )?"(?<name>\w[\w-]*)/g,
 };
 
+/** `getRate` is `get` and `rate`. */
+function accessorParts(name: string): { verb: string; field: string } {
+  const [, verb = "", rest = name] = /^(get|set|is|with)(\p{Lu}.*)/u.exec(name) ?? [];
+  return { verb, field: rest.charAt(0).toLowerCase() + rest.slice(1) };
+}
+
 /** Lombok writes the accessors of a field, and the parts of a builder, once they are no longer written by hand. */
 async function isLomboks(workspace: Workspace, { file, name, kind, parent }: Declaration): Promise<boolean> {
   const head = kind === "constant" ? undefined : await workspace.headFile(file.path);
   if (!head?.code.includes("lombok.")) return false;
-  const field = name.replace(/^(get|set|is|with)(?=\p{Lu})/u, "").toLowerCase();
-  const hasField = head.declarations.some(
-    (one) => one.kind === "field" && one.name.replace(/^is(?=\p{Lu})/u, "").toLowerCase() === field,
-  );
+  const fieldOf = (one: string) => accessorParts(one).field.toLowerCase();
+  const hasField = head.declarations.some((one) => one.kind === "field" && fieldOf(one.name) === fieldOf(name));
   return (kind === "function" && hasField) || /build|^log$/i.test(name) || /Builder$/.test(parent?.name ?? "");
 }
 
@@ -110,8 +114,8 @@ export const java: Facts = {
   packageName: smallInitial,
   typeInImport: (module) => module.search(/\.\p{Lu}/u),
   fieldBehind(method) {
-    const [, initial, rest] = anyLetters(/^(?:get|set|(?=is))(\w)(.*)/).exec(method) ?? [];
-    return initial && initial.toLowerCase() + rest;
+    const { verb, field } = accessorParts(method);
+    return { get: field, set: field, is: method }[verb];
   },
   isInterface: saysInterface,
   extendsClass: saysExtends,

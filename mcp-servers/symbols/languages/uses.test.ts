@@ -40,6 +40,36 @@ test.each([
   expect(await found(files, { "a.go": `package p\n${code}\n` })).toEqual([]);
 });
 
+test("a variable of the package is no type, wherever it is declared", async () => {
+  const files = {
+    "store.go": "package p\ntype Store struct{}\nfunc (s *Store) Put(a int, b int) {}\n",
+    "vars.go": "package p\nvar store = &Store{}\n",
+    "a.go": "package p\nfunc f() { store.Put(1, 2) }\n",
+  };
+  expect(await found(files, { "store.go": [", b int", ""] })).toEqual(["a.go:2 broken-call"]);
+});
+
+test("a decorator of the project's own may take arguments too", async () => {
+  const files = { "a.py": "from tools import retry\n@retry\ndef load(key): ...\n" };
+  expect(await found(files, { "b.py": "from a import load\nload(1, tries=2)\n" })).toEqual([]);
+});
+
+test("a comment is no default export", async () => {
+  const files = { "tax.js": "// Only named exports.\nexport const rate = 1;\n" };
+  expect(await found(files, { "b.js": 'import tax from "./tax.js";\ntax();\n' })).toEqual(["b.js:1 unknown-name"]);
+});
+
+test.each([
+  ["src/lib.ts", "./lib"],
+  ["src/mod.ts", "./mod.ts"],
+  ["src/index.ts", "./index.js"],
+  ["src/index.css", "./index.css"],
+  ["src/types/index.d.ts", "./types"],
+])("a deleted %s is missed where %s is loaded", async (path, name) => {
+  const files = { [path]: "\n", "src/a.ts": `import "${name}";\n` };
+  expect(await found(files, { [path]: null })).toEqual(["src/a.ts:1 missing-file"]);
+});
+
 test("a method expression is broken by a new parameter", async () => {
   const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
   expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);
@@ -70,6 +100,7 @@ test.each(defaults)("the default export %s is missed when it goes, and only then
   expect(await found(files, { "tax.js": "export const rate = 1;\n" })).toEqual(["b.js:1 missing-symbol"]);
   expect(await found(files, { "tax.js": "export default { rate: 2 };\n" })).toEqual([]);
   expect(await found(files, { "tax.js": "module.exports = { rate: 2 };\n" })).toEqual([]);
+  expect(await found(files, { "tax.js": "export = { rate: 2 };\n" })).toEqual([]);
   expect(await found({}, files)).toEqual([]);
 });
 

@@ -117,8 +117,8 @@ async function packageHolder(workspace: Workspace, name: string, from: SourceFil
 /** The files that declare a namespace, among those in folders that are named after its last part. */
 async function filesOf(workspace: Workspace, namespace: string, from: SourceFile): Promise<string[]> {
   const parts = namespace.split(".");
-  const { byFolder, foldersByName } = await workspace.index();
-  const folders = foldersByName.get(parts.at(-1)?.toLowerCase() ?? "") ?? [];
+  const { byFolder, foldersNamed } = await workspace.index();
+  const folders = foldersNamed(parts.at(-1) ?? "");
   const declares = new RegExp(`^(<\\?php\\s+)?\\s*(package|namespace)\\s+${parts.join("\\W")}\\s*([;{]|$)`, "m");
   const candidates = [from.path, ...folders.flatMap((folder) => byFolder.get(folder) ?? [])];
   return filterAsync(unique(candidates), async (path) => declares.test(await workspace.text(path)));

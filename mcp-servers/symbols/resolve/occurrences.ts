@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { escapeRegex, identifier, unique, uniqueBy } from "../../../util/index.js";
 import { saysPrivate } from "../languages/facts/checks.js";
-import { codeFactsOf, familyOf } from "../languages/index.js";
-import { moduleName, nearestFirst } from "../paths.js";
+import { codeFactsOf, familyOf, moduleName } from "../languages/index.js";
+import { nearestFirst } from "../paths.js";
 import { type Declaration, isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
 import { anyLetters } from "../source/letters.js";
@@ -66,7 +66,7 @@ export function reachOf(declaration: Declaration): "file" | "folder" | "reposito
         ? "folder"
         : "file";
   }
-  const listed = /\bdefault\b/.test(prefix) || file.imports.some(({ member, module }) => member === name && !module);
+  const listed = /\bdefault\b/.test(prefix) || file.exportsOf(name).length > 0;
   return owner === undefined && !isExported(declaration) && !listed ? "file" : "repository";
 }
 
@@ -119,9 +119,7 @@ export async function occurrencesOf(workspace: Workspace, target: Declaration, m
   const { path } = target.file;
   const name = target.calledAs;
   const home = await workspace.file(path);
-  const exportedAs = [home, target.file]
-    .flatMap((file) => file?.imports ?? [])
-    .filter((item) => item.member === name && !item.module);
+  const exportedAs = [home, target.file].flatMap((file) => file?.exportsOf(name) ?? []);
   const names = new Set([name, ...exportedAs.map(({ local }) => local)]);
   const occurrences: Occurrence[] = [];
   const needsBrackets = (other: string) => {

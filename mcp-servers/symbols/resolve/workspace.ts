@@ -37,8 +37,8 @@ interface Index {
   paths: Set<string>;
   byStem: Map<string, string[]>;
   byFolder: Map<string, string[]>;
-  /** By the last part of a folder's name, in lower case. */
-  foldersByName: Map<string, string[]>;
+  /** The folders whose name has this last part, in any case. */
+  foldersNamed(name: string): string[];
 }
 
 const maxDeclaringFiles = 60;
@@ -69,8 +69,9 @@ export class Workspace {
   readonly index = once(async (): Promise<Index> => {
     const paths = new Set([...(await this.snapshot.list()), ...this.deleted]);
     const byFolder = groupBy(paths, posix.dirname);
-    const foldersByName = groupBy(byFolder.keys(), (folder) => /[^/.]*$/.exec(folder)?.[0].toLowerCase() ?? "");
-    return { paths, byStem: groupBy(paths, stemOf), byFolder, foldersByName };
+    const byName = groupBy(byFolder.keys(), (folder) => /[^/.]*$/.exec(folder)?.[0].toLowerCase() ?? "");
+    const foldersNamed = (name: string) => byName.get(name.toLowerCase()) ?? [];
+    return { paths, byStem: groupBy(paths, stemOf), byFolder, foldersNamed };
   });
 
   async filesIn(folder: string): Promise<string[]> {
@@ -200,10 +201,10 @@ export class Workspace {
   /** Without a search: in the files that are named after it, and those that `near` loads or shares its name with. */
   async #declaringNear(name: string, near: SourceFile): Promise<Match[]> {
     const named = await this.#namedAfter(name, near.path);
-    const { byFolder, foldersByName } = await this.index();
+    const { byFolder, foldersNamed } = await this.index();
     // A type has a file of its own name, and a function lies anywhere in its package.
     const home = near.importsAs(name)[0]?.module.replaceAll(".", "/") ?? "";
-    const folders = foldersByName.get(posix.basename(home))?.filter((folder) => endsInPath(folder, home)) ?? [];
+    const folders = foldersNamed(posix.basename(home)).filter((folder) => endsInPath(folder, home));
     const paths = [
       ...named,
       ...(named.length ? [] : folders.flatMap((folder) => byFolder.get(folder) ?? [])),

@@ -138,6 +138,11 @@ export class SourceFile {
     return this.imports.filter(({ local }) => local === name);
   }
 
+  /** The entries of its export lists for one of its own names. */
+  exportsOf(name: string): ImportAt[] {
+    return this.imports.filter(({ member, module }) => member === name && !module);
+  }
+
   /** Whether this file has an import that another version of it has. */
   hasImport({ local, module }: Import): boolean {
     return this.importsAs(local).some((own) => own.module === module);

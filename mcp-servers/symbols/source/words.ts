@@ -37,14 +37,19 @@ export function isDistinctive(name: string): boolean {
 /** For files that are not parsed. */
 export const looksLikeComment = (line: string): boolean => /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|$)|<!--|--\s)/.test(line);
 
+/** A comment, or a line too long for anyone to have written. */
+export const isAside = (line: string): boolean => line.length > maxLineLength || looksLikeComment(line);
+
+export const opensImport = (line: string): boolean =>
+  /^\s*(import\b|from\s+\S+\s+import\b|(pub(\(\w+\))?\s+)?use\s|using\s+[\w.\s=]+;|#\s*include)/.test(line);
+
+/** An import, a list of exports, or the line that names a file's package. */
 export const looksLikeImport = (line: string): boolean =>
-  /^\s*(import\b|from\s+\S+\s+import\b|(pub(\(\w+\))?\s+)?use\s|using\s+[\w.\s=]+;|#\s*include|export\s+(type\s+)?[{*]|package\s|namespace\s)/.test(
-    line,
-  );
+  opensImport(line) || /^\s*(export\s+(type\s+)?[{*]|package\s|namespace\s)/.test(line);
 
 /** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
 export function mayDeclare(line: string, name: string): boolean {
-  if (/^\s*(\/\/|\/?\*\s|#\s|import\b|from\b|using\b|use\b)/.test(line)) return false;
+  if (looksLikeComment(line) || opensImport(line)) return false;
   return wordOffsets(line, name).some((index) => {
     const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
     if (/(\b(return|new|await|throw|yield|else|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before)) return false;

@@ -1,6 +1,7 @@
 import { unique } from "../../../util/index.js";
 import { type Change, linesOf, roleOf } from "../../repo/index.js";
-import { closeness, moduleName } from "../paths.js";
+import { moduleName } from "../languages/index.js";
+import { closeness } from "../paths.js";
 import { declarationsOf } from "../resolve/meaning.js";
 import { meaningOf, occurrencesIn } from "../resolve/occurrences.js";
 import { meaningsOf, sameSymbol } from "../resolve/references.js";

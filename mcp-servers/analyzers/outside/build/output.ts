@@ -20,6 +20,7 @@ const compilerErrors = [
   /^Sorry: (?<message>\w+Error: .+) \((?<path>.+), line (?<line>\d+)\)$/gm,
 ];
 
+/** Narrower than what excuses a test, since a compiler also names `ECONNREFUSED` when the code lacks its header. */
 const environmentTrouble = new RegExp(
   [
     "in offline mode|offline mode \\(|could not resolve|could not be resolved|non-resolvable|no cached version",

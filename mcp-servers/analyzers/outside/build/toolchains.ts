@@ -71,11 +71,11 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     compiles: typedScript,
     nested: "apart",
     programs: ["tsc", "node"],
-    // The projects to which a config refers are checked only with `--build`, which refuses most flags.
-    // Without it, a config that has no files of its own would pass unchecked.
+    // A config that only refers to others passes unchecked without `--build`. That refuses most flags, and it emits,
+    // which many another config does not allow.
     script:
       `[ -z "$PACKAGES" ] || ln -s "$PACKAGES" ${workFolder}/../node_modules; ` +
-      `grep -q '"references"' tsconfig.json && { [ $# = 0 ] || [ -z "$(tsc --listFilesOnly "$@")" ]; } && mode=--build; ` +
+      `grep -q '"references"' tsconfig.json && [ -z "$(tsc --listFilesOnly "$@")" ] && mode=--build; ` +
       `tsc \${mode:---noEmit} --pretty false "$@"`,
     env: (cache) => ({ PACKAGES: cache("node_modules") }),
   },

@@ -7,16 +7,16 @@ import { InputError, inScratchFolder, memoize, messageOf, sha256 } from "../../.
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
-import { runInSandbox, runProgram } from "../../../sandbox/run.js";
-import { editedFiles, isTouched, isWhole } from "../../changed-code.js";
+import { outOfTime, runInSandbox, runProgram } from "../../../sandbox/run.js";
+import { editedFiles, isWhole } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
-import { compareWithBase } from "../introduced.js";
+import { compareReports } from "../introduced.js";
 import { isTool, lintable, toolNames } from "../programs.js";
 import { originOf } from "../reports/origin.js";
 import { parseReport } from "../reports/parse.js";
 import { pathResolver } from "../reports/paths.js";
-import { type Placed, type PlacedReport, pathsNamedIn, placeReport } from "../reports/place.js";
+import { type PlacedReport, pathsNamedIn, placeReport } from "../reports/place.js";
 import { wantsMisra } from "../rule-texts.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { type Invocation, type Linter, type LintJob, linters } from "./linters.js";
@@ -110,10 +110,7 @@ async function introducedBy(run: Run) {
     .filter((file) => file.status !== "added" && head.placed.some(({ path }) => path === file.path))
     .map(({ oldPath }) => oldPath);
   const base = oldPaths.length ? await lint(run, change.base, oldPaths) : undefined;
-  const { introduced } = compareWithBase(head.placed, base?.placed ?? [], change);
-  // Where base could not be parsed, only the diff can say what is new.
-  const isNew = (each: Placed) => !base?.failures.length || isTouched(each, change);
-  return { introduced: introduced.filter(isNew), failures: head.failures };
+  return { introduced: compareReports(head.placed, base, change).introduced, failures: head.failures };
 }
 
 /** A snapshot never changes, and checking a patch asks about base and head again. */
@@ -133,7 +130,7 @@ async function lint(run: Run, snapshot: Snapshot, paths: string[]): Promise<Plac
 
 function invoke(run: Run, { args, support = [], text }: Invocation, snapshot: Snapshot, paths: string[]) {
   const { linter, program, sandbox, deadline, context } = run;
-  if (Date.now() >= deadline) throw new Error("it ran out of time");
+  if (Date.now() >= deadline) throw new Error(`it ${outOfTime}`);
   const files = [...paths, ...support];
   return inScratchFolder(async (folder) => {
     // As the snapshot reads them: secrets masked, no links.

@@ -5,7 +5,7 @@ import { probeSandbox } from "../../../sandbox/probe.js";
 import { workFolder } from "../../../sandbox/run.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
-import { compareWithBase } from "../introduced.js";
+import { compareReports } from "../introduced.js";
 import { placeReport } from "../reports/place.js";
 import { runOnCopy } from "../run-on-copy.js";
 import { hitMaker, toolText } from "../to-hit.js";
@@ -42,11 +42,13 @@ export async function runCommands(context: CheckContext): Promise<CheckResult> {
       const head = await analyze(change.head, newPaths);
       const oldPaths = files.filter(({ status }) => status !== "added").map(({ oldPath }) => oldPath);
       const needsBase = head.placed.length > 0 && (oldPaths.length > 0 || !command.includes(filesMark));
-      const base = needsBase ? await analyze(change.base, oldPaths).catch(() => undefined) : { placed: [] };
+      const base = needsBase ? await analyze(change.base, oldPaths).catch(() => undefined) : undefined;
       signal?.throwIfAborted();
-      if (!base) result.notes.push(`${name} failed on the base, so all its findings count as new.`);
+      if (needsBase && !base) result.notes.push(`${name} failed on the base, so all its findings count as new.`);
+      if (base?.failures.length)
+        result.notes.push(`${name} could not read all of the base, so only changed lines count.`);
       const live = head.placed.filter(({ diagnostic }) => !diagnostic.suppressed);
-      const { introduced, old } = compareWithBase(live, base?.placed ?? [], change);
+      const { introduced, old } = compareReports(live, base, change);
       const hitOf = (each: (typeof live)[number]) => toHit({ ...each, path: each.path || name });
       result.hits.push(...introduced.map(hitOf));
       result.preExisting = result.preExisting.concat(old.map(hitOf));

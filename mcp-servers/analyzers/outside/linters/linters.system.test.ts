@@ -187,6 +187,15 @@ describe.runIf(sandboxed("shellcheck"))("an operator's command", () => {
     expect([places(findings), places(preExisting)]).toEqual([["tool:3 SC2086"], ["tool:2 SC2086"]]);
   });
 
+  it("counts only changed lines where it could not read base", async () => {
+    const error = (id, line) =>
+      `<error id="${id}" severity="error" msg="m"><location file="tool" line="${line}"/></error>`;
+    const report = (errors) => `echo '<results version="2"><errors>${errors}</errors></results>'`;
+    const [head, base] = [report(error("leak", 2) + error("leak", 3)), report(error("syntaxError", 1))];
+    const { findings } = await run(["sh", "-c", `if grep -q 2 tool; then ${head}; else ${base}; fi`]);
+    expect(places(findings)).toEqual(["tool:3 leak"]);
+  });
+
   it("cannot be used by the change to write to the host", async () => {
     const marker = `${scratchFolder()}/ran`;
     const { failures } = await run(["sh", "config.sh"], { "config.sh": `touch ${marker}\n` });

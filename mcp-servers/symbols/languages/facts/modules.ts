@@ -72,6 +72,8 @@ export interface ModuleFacts {
   staysInFolder?(declaration: Declaration): boolean;
 
   // Where files or folders are the modules.
+  /** The files, without their endings, that are imported by the name of their folder. */
+  folderFiles?: string[];
 
   /** The file or package that an import names. */
   locate?(workspace: Workspace, from: string, specifier: string): Promise<Meaning>;

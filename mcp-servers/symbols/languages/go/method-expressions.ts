@@ -13,13 +13,13 @@ export function isCalledOnType(receiver: Step | undefined, method: Declaration, 
   const [last, qualifier, further] = steps.toReversed();
   if (!last?.name || last.called || further || (qualifier && !file.importsAs(qualifier.name).length)) return false;
   if (localBinding(file, (qualifier ?? last).name, last.at)) return false;
-  // A variable is often named as its unexported type, and not every way to bind one is read.
-  if (isSmallName(last.name)) return "either";
   const isAtHome = qualifier
     ? file.importsAs(qualifier.name).some(({ module }) => posix.basename(module) === posix.basename(method.namespace))
     : file.defaultNamespace === method.namespace;
-  if (isAtHome && last.name === method.owner) return true;
   const inView = [...(qualifier ? [] : file.declarations), ...(isAtHome ? method.file.declarations : [])];
   const named = inView.find(({ name, owner, local }) => name === last.name && owner === undefined && !local);
-  return named ? named.kind === "type" : "either";
+  const isType = (isAtHome && last.name === method.owner) || (named && named.kind === "type");
+  // A variable is often named as its unexported type, and not every way to bind one is read.
+  if (isSmallName(last.name)) return isType ? "either" : false;
+  return isType ?? "either";
 }

@@ -130,6 +130,7 @@ const nodeModules: Libraries = {
 
 export const modules: ModuleFacts = {
   modules: "file",
+  folderFiles: ["index"],
   imports: {
     import_statement: readImport,
     export_statement: readExport,
@@ -155,7 +156,7 @@ export const modules: ModuleFacts = {
     mayExport,
     exportsValue,
     soleExport,
-    isOwnDefault: (text) => /\bexports\b\s*[.=]/.test(text),
+    isOwnDefault: (text) => /\bexports\b\s*[.=]|\bexport\s*=/.test(text),
     // `require` gives undefined for a name that is not there, which shows only when it is used.
     isHarmless: (file, { local, start, end }) =>
       /\brequire\(/.test(file.code.slice(start, end)) && offsetsOf(file, local).every((at) => file.inImport(at)),

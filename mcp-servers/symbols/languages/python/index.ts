@@ -93,7 +93,7 @@ export const python: Facts = {
   },
   hidesParameters: never,
   plainDecorators:
-    /^@(\w+\.)*((abstract|static|class)method|overload|override|final|deprecated|(lru_)?cache|(async)?contextmanager|retry|atomic|no_grad)$/,
+    /^@((\w+\.)?((abstract|static|class)method|overload|override|final|lru_cache|(async)?contextmanager)|functools\.cache)$/,
   hidesArguments: never,
   constructs: "bare",
   hidesConstructors: ({ prefix, members }) =>

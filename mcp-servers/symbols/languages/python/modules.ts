@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { flatMapAsync, foldersAbove, unique } from "../../../../util/index.js";
-import { nearestFirst } from "../../paths.js";
+import { nearestFirst, stemOf } from "../../paths.js";
 import { manifestsNamed, perWorkspace } from "../../resolve/manifests.js";
 import { type Module, outside } from "../../resolve/meaning.js";
 import type { Workspace } from "../../resolve/workspace.js";
@@ -111,6 +111,7 @@ async function places(workspace: Workspace, _: SourceFile, { name }: Load, from:
 
 export const modules: ModuleFacts = {
   modules: "file",
+  folderFiles: [stemOf(packageFile)],
   imports: {
     import_from_statement: readFrom,
     import_statement: (text) =>

@@ -58,7 +58,9 @@ async function moduleAt(workspace: Workspace, folder: string, others: string[] =
   return path ? { is: "module", path, folder } : undefined;
 }
 
-const folderOf = (path: string) => path.replace(/\/?\b(mod|lib|main)\.rs$|\.rs$/, "") || ".";
+const folderFiles = ["mod", "lib"];
+const fileEnding = new RegExp(String.raw`/?\b(${folderFiles.join("|")}|main)\.rs$|\.rs$`);
+const folderOf = (path: string) => path.replace(fileEnding, "") || ".";
 const rootsIn = (folder: string) => [join(folder, "lib.rs"), join(folder, "main.rs")];
 
 /** `crate`, `super`, `self`, or another crate of the repository. */
@@ -83,6 +85,7 @@ const wayTo = ({ name, at }: Load, file: SourceFile) => join(file.namespaceAt(at
 
 export const modules: ModuleFacts = {
   modules: "file",
+  folderFiles,
   imports: {
     // A private `use` is still visible to the modules below.
     use_declaration: (text) =>
