@@ -351,7 +351,7 @@ describe("odd but real changes", () => {
   const stating = (...findings) =>
     scriptedModel((request, call) => ({ ...emptyReply(request.schema), ...(call ? {} : { findings }) }));
   const run = async (base, head, model, more = {}) => {
-    const { change, operator } = await changeOf(base, head);
+    const { change, operator } = await (".gitattributes" in base ? changeOf : changeInMemory)(base, head);
     return reviewChange(change, { operator, model, trustModel: true, ...more });
   };
   const edit = [{ "a.txt": "one\n" }, { "a.txt": "two\n" }];

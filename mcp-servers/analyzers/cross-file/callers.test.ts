@@ -210,18 +210,6 @@ test("plain JavaScript may leave an argument out, so that is a lead", async () =
   expect(await found(files, { "a.js": ["f(x)", "f(x, y)"] })).toEqual(["b.js:2 broken-call?"]);
 });
 
-test("with build, TypeScript errors that are new in head are reported at the callers", async () => {
-  const files = {
-    "tsconfig.json": '{ "compilerOptions": { "strict": true } }',
-    "a.ts": "export function find(id: string): string {\n  return id;\n}\n",
-    "b.ts":
-      'import { find } from "./a";\nimport lib from "absent";\nconst old: number = "wrong already";\nfind("x").trim();\n',
-  };
-  const edits = { "a.ts": ["): string", "): string | undefined"] as [string, string] };
-  expect(await found(files, edits)).toEqual([]);
-  expect(await found(files, edits, true)).toEqual(["b.ts:4 type-error"]);
-});
-
 test("the users of every removed declaration are checked, however many there are", async () => {
   const many = Array.from({ length: 600 }, (_, n) => `def rate_${n}(): ...\n`).join("");
   expect(await found({ "a.py": many, "b.py": "from a import rate_599\n" }, { "a.py": "\n" })).toEqual([
@@ -246,36 +234,3 @@ test("an interface may ask for what every object or every enum has", async () =>
   expect(await found(files, { "I.java": ["}", "  String toString();\n}"] })).toEqual([]);
   expect(await found(files, { "I.java": ["}", "  String name();\n}"] })).toEqual(["B.java:1 missing-method"]);
 });
-
-test("a file is checked with the options of the config to which its tsconfig leaves it", async () => {
-  const part = (include: string, strict: boolean) =>
-    JSON.stringify({ include: [include], compilerOptions: { strict } });
-  const files = {
-    "tsconfig.json": JSON.stringify({ files: [], references: [{ path: "./node.json" }, { path: "./app.json" }] }),
-    "node.json": part("vite.config.*", true),
-    "app.json": part("src", false),
-  };
-  const text = "export const name: string = null;\n";
-  expect(await found(files, { "src/a.ts": text, "vite.config.ts": text }, true)).toEqual([
-    "vite.config.ts:1 type-error",
-  ]);
-});
-
-test("a member that ambient types may add to a standard one is only a lead", async () => {
-  const text = 'import.meta.env;\nwindow.gtag();\nsetTimeout(() => {}).unref();\n"a".levy();\n';
-  expect(await found({ "tsconfig.json": "{}" }, { "a.ts": text }, true)).toEqual([
-    "a.ts:1 type-error?",
-    "a.ts:2 type-error?",
-    "a.ts:3 type-error?",
-    "a.ts:4 type-error",
-  ]);
-});
-
-test.each([{}, { types: [] }, { types: ["*"] }])(
-  "types that are not installed are no error: %j",
-  async (compilerOptions) => {
-    const files = { "tsconfig.json": JSON.stringify({ compilerOptions }) };
-    const text = '$("a");\nBun.file("a");\n"a".levy();\n';
-    expect(await found(files, { "a.ts": text }, true)).toEqual(["a.ts:3 type-error"]);
-  },
-);

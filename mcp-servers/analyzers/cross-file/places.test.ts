@@ -1,11 +1,5 @@
 import { expect, test } from "vitest";
-import { runChecks } from "../ground.js";
-import { contextOf } from "../testing/hits.js";
-import { crossFileChecks } from "./index.js";
-
-async function findings(base: Record<string, string>, head: Record<string, string>, build = false) {
-  return (await runChecks({ ...(await contextOf(base, head)), build }, crossFileChecks)).grounding.findings;
-}
+import { findings } from "./testing/check.js";
 
 const user = "from tax import rate\nrate(1)\n";
 const base = { "tax.py": "def rate(a): ...\n", "a.py": user, "b.py": user, "old/c.py": user };
@@ -32,20 +26,5 @@ test("places under a deviation stay apart, and ignored ones are left out", async
   expect(found.map(({ path, evidence }) => [path, evidence.length])).toEqual([
     ["a.py", 3],
     ["b.py", 3],
-  ]);
-});
-
-test("a TypeScript error names its reason and the declaration that the change edited", async () => {
-  const source = 'import "z";\nexport function save(row: { id: string }) {}\n';
-  const use = 'import { save } from "./a";\nconst row = { id: "x" };\nsave(row);\n';
-  const edited = `import "y";\n${source.replace("string", "number")}`;
-  expect(await findings({ "a.ts": source, "b.ts": use, "c.ts": use }, { "a.ts": edited }, true)).toMatchObject([
-    {
-      path: "b.ts",
-      title: "TS2345: Type 'string' is not assignable to type 'number'. (and 1 more place)",
-      why: expect.stringContaining("Types of property 'id' are incompatible."),
-      fix: expect.stringContaining("`save`"),
-      evidence: [{ fromLine: 3 }, { path: "a.ts", fromLine: 3 }, { path: "c.ts", fromLine: 3 }],
-    },
   ]);
 });

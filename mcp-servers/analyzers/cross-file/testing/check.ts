@@ -1,4 +1,6 @@
 import { type Edits, edited } from "../../../symbols/testing/edited.js";
+import { runChecks } from "../../ground.js";
+import { contextOf } from "../../testing/hits.js";
 import { crossFileChecks } from "../index.js";
 
 export async function hitsOf(files: Record<string, string>, edits: Edits, build = false) {
@@ -14,3 +16,8 @@ export const found = async (...args: Parameters<typeof hitsOf>): Promise<string[
         `${path}:${fromLine} ${rule.id.split("/")[1]}${certainty === "lead" ? "?" : ""}`,
     )
     .sort();
+
+/** After places with one cause have been joined. */
+export async function findings(base: Record<string, string>, head: Record<string, string>, build = false) {
+  return (await runChecks({ ...(await contextOf(base, head)), build }, crossFileChecks)).grounding.findings;
+}
