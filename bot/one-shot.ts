@@ -6,6 +6,7 @@ import { loadPolicy, type Severity } from "../policies/index.js";
 import { InputError, messageOf } from "../util/index.js";
 import { checkOut, pruneClones } from "./clones.js";
 import { defaultCloneLimits, defaultCommentLimits } from "./config.js";
+import { authorRule } from "./conversation/dismissals.js";
 import { dismissalsOnPage } from "./conversation/index.js";
 import type { Facts, Progress } from "./facts.js";
 import { type Forge, ForgeError, openForge, type PullRequest, refused } from "./forges/index.js";
@@ -66,7 +67,7 @@ export async function openRequest(
   try {
     const policy = await loadPolicy(change.policyFiles);
     const failOn = given.failOn ?? policy.config.failOn;
-    const rule = { author: pull.author, blocksFrom: failOn };
+    const rule = authorRule(settings, pull.author, failOn);
     const page = address.token ? await withRetries(() => readPage(forge, pull)) : pageOf("", []);
     const { dismissals, vetted, repliesAfter } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
 

@@ -1,4 +1,5 @@
 import { type Format, formatReview, numbered, oneLine, type Report, scopeText } from "../agent/report/index.js";
+import { reviewedNothing } from "../agent/report/wording.js";
 import { blockersIn, gradeOf } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
 import { runsCode } from "../app/current-change.js";
@@ -80,7 +81,7 @@ function printReport(review: Report, format: Format, root?: string): void {
   // A program reads these formats, so a person is told apart what they would otherwise take for a pass.
   const isWhole = format === "json" || format === "markdown";
   const remarks = [
-    ...(review.coverage.files.length ? [] : [`nothing was reviewed: no change in ${scopeText(review)}`]),
+    ...(reviewedNothing(review) ? [`nothing was reviewed: no change in ${scopeText(review)}`] : []),
     ...(isWhole ? [] : (review.scope?.leftOut ?? []).map((each) => `left out: ${each}`)),
     ...(review.late?.length && !isWhole
       ? [`left out: ${plural(review.late.length, "new claim")} on code that had passed`]

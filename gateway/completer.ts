@@ -1,8 +1,9 @@
 import type { FairQueue, ResponseCache, Source } from "../agent/model/cache/index.js";
+import { type Props, slotsOf } from "../agent/model/server/dialects/llama-server.js";
 import { untilAborted, withDeadline } from "../agent/model/waiting.js";
 import { sha256 } from "../util/index.js";
 import { type Chunk, type Completion, flawIn } from "./completion.js";
-import { type Backend, type Endpoint, fetchJson, type Props } from "./endpoint.js";
+import { type Backend, type Endpoint, fetchJson } from "./endpoint.js";
 import { GatewayError } from "./errors.js";
 import { infer, withRecovery } from "./inference.js";
 import { joinChunks } from "./join-chunks.js";
@@ -34,7 +35,7 @@ export function createCompleter({ backend, responses, queue, metrics, timeoutSec
     let sent = false;
     async function work(at: Endpoint): Promise<Chunk[]> {
       // Known only once it runs, and it may have been restarted with another number.
-      queue.resize((await fetchJson<Props>(at, "/props", undefined, signal)).total_slots || 1);
+      queue.resize(slotsOf(await fetchJson<Props>(at, "/props", undefined, signal)));
       metrics.inferences.inc();
       const chunks = await infer(at, completion, signal, (chunk) => {
         if (!completion.stream) return;

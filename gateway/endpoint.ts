@@ -1,4 +1,5 @@
 import retry, { type RetryContext } from "p-retry";
+import type { Props } from "../agent/model/server/dialects/llama-server.js";
 import { type HttpResponse, httpClient, jsonHeaders, messageOf } from "../util/index.js";
 import { GatewayError, isLoading, UpstreamError, UpstreamLost } from "./errors.js";
 
@@ -20,15 +21,6 @@ export interface Backend {
 }
 
 export type State = "idle" | "loading" | "ready" | "down";
-
-export interface Props {
-  total_slots?: number;
-  is_sleeping?: boolean;
-  model_path?: string;
-  build_info?: string;
-  chat_template?: string;
-  default_generation_settings?: unknown;
-}
 
 // Reading a long prompt is silent for longer than the default limits allow, so the caller's signal is the only one.
 const client = httpClient({ proxy: false });

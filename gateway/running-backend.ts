@@ -1,3 +1,4 @@
+import { identityOf } from "../agent/model/server/dialects/llama-server.js";
 import { serverRoot, sha256 } from "../util/index.js";
 import { type Backend, page, propsOf, stateOf, untilLoaded } from "./endpoint.js";
 
@@ -24,8 +25,7 @@ export function runningBackend(address: string, key?: string): Backend {
   async function identify(): Promise<string> {
     const props = await propsOf(at);
     const { data } = await page<{ data?: { meta?: unknown }[] }>(at, "/v1/models");
-    const { model_path, build_info, chat_template, default_generation_settings } = props;
-    return sha256([at.url, model_path, build_info, chat_template, default_generation_settings, data?.[0]?.meta]);
+    return sha256([at.url, identityOf(props, data?.[0]?.meta), props.default_generation_settings]);
   }
 
   return {

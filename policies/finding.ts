@@ -27,6 +27,8 @@ export const oneLower = (severity: Severity): Severity => severities[severities.
 
 export const barsApproval = ({ severity }: { severity: Severity }): boolean => atLeast(severity, "medium");
 
+export const isGrave = ({ severity }: { severity: Severity }): boolean => atLeast(severity, "high");
+
 /** A dismissal or a note covers its own kind of fault, at its severity or below. */
 export const reaches = (
   { category, severity = "high" }: Partial<Pick<Finding, "category" | "severity">>,
@@ -145,3 +147,7 @@ export const cites = (finding: Span & { evidence: Span[] }, span: Span): boolean
 export const quoteOf = ({ evidence }: Pick<Finding, "evidence">): string => evidence[0]?.quote ?? "";
 
 export const hasFix = ({ suggestion }: Finding): boolean => suggestion !== undefined;
+
+/** A finding's own place, and the others with the same fault. */
+export const faultyPlaces = ({ evidence }: Finding): Evidence[] =>
+  evidence.filter(({ alike }, index) => !index || alike);

@@ -117,3 +117,14 @@ export function unpaired<Match>(head: Match[], base: Match[], ...likenesses: ((m
     });
   }, head);
 }
+
+/** The same, with untouched matches paired first, so that of two identical lines the one that was written is left. */
+export function newMatches<Match>(
+  head: Match[],
+  base: Match[],
+  isTouched: (match: Match) => boolean,
+  ...likenesses: ((match: Match) => string)[]
+): Match[] {
+  const untouchedFirst = head.toSorted((a, b) => Number(isTouched(a)) - Number(isTouched(b)));
+  return unpaired(untouchedFirst, base, ...likenesses);
+}

@@ -32,8 +32,10 @@ export function decodeText(name: string, bytes: Buffer): string {
   return new TextDecoder().decode(bytes);
 }
 
+export const notUtf8Cause = "it is not UTF-8; save it as UTF-8";
+
 export const notUtf8 = (name: string): InputError =>
-  new InputError(`cannot read ${name}: it is not UTF-8; save it as UTF-8`, { cause: { code: "EILSEQ" } });
+  new InputError(`cannot read ${name}: ${notUtf8Cause}`, { cause: { code: "EILSEQ" } });
 
 /** In the unit in which a limit of this size is set. */
 export const sizeText = (bytes: number): string =>

@@ -26,8 +26,8 @@ export const singleLine = (text: string, maxLength?: number): string =>
   text.replace(/\s+/g, " ").trim().slice(0, maxLength);
 
 /** `a, b and 3 more` */
-export const someOf = (names: string[], most: number): string =>
-  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+export const someOf = (names: string[], most: number, separator = ", "): string =>
+  names.slice(0, most).join(separator) + (names.length > most ? ` and ${names.length - most} more` : "");
 
 export const countMatches = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 

@@ -1,4 +1,4 @@
-import { type Change, fileRoles, isMachineMade, maskSecrets, numberedLine } from "../../mcp-servers/repo/index.js";
+import { type Change, fileRoles, maskSecrets, numberedLine, readableFiles } from "../../mcp-servers/repo/index.js";
 import type { Finding, Span } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import { named } from "../conversation/index.js";
@@ -38,7 +38,7 @@ export async function changeNote(change: Change, tools: Tools, tokens: number, f
 
   const intent = maskSecrets(intentText(change)).slice(0, tokens / 2);
   const room = tokens * 0.85 - estimateTokens(intent);
-  const files = change.files.filter(({ hunks, role }) => hunks.length && !isMachineMade(role));
+  const files = readableFiles(change);
   const units = await planUnits(change, files, { tools, budget: room / 2, widen: files.length <= mostWidened });
   const isFirst = (unit: Unit) => Number(first.some((span) => touches(unit, span)));
   const ranked = units.toSorted((a, b) => isFirst(b) - isFirst(a));

@@ -19,6 +19,7 @@ import {
   outcomeOf,
   placeOf,
   proofOf,
+  reviewedNothing,
   usageOf,
 } from "./wording.js";
 
@@ -130,10 +131,10 @@ const listed = (title: string, findings: Finding[]) =>
   titled(title, bullets(findings.map((one) => `${codeSpan(placeOf(one))} ${inertMarkdown(one.title)}`)));
 
 export function reviewMarkdown(review: Report): string {
-  const { scope, findings, coverage } = review;
+  const { scope, findings } = review;
   const leftOut = leftOutNote(review);
   return paragraphs(
-    `## Proofmark: ${coverage.files.length || findings.length ? outcomeOf(review) : "Nothing was reviewed"}`,
+    `## Proofmark: ${reviewedNothing(review) ? "Nothing was reviewed" : outcomeOf(review)}`,
     scope && inertMarkdown(`Reviewed ${scope.text}.${leftOut ? ` ${leftOut}` : ""}`),
     gistMarkdown(review),
     findings.length && table(findings),

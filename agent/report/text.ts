@@ -16,6 +16,7 @@ import {
   leftOutLabel,
   leftOutOf,
   numbered,
+  reviewedNothing,
   scopeText,
   usageOf,
 } from "./wording.js";
@@ -67,10 +68,10 @@ const readNoFile = ({ coverage }: Report) => coverage.files.every((file) => file
 /** All that there is to say of an empty change, or of a clean one. */
 function inOneLine(review: Report, options: TextOptions): string | undefined {
   const { paint } = pen(options);
-  const { status, verdict, coverage, provenance, build, behaviour = [] } = review;
+  const { status, verdict, provenance, build, behaviour = [] } = review;
   const scope = oneLine(scopeText(review));
   if (status !== "complete" || numbered(review).length || behaviour.length) return undefined;
-  if (!coverage.files.length) return `${paint(["bold", "yellow"], "Nothing was reviewed:")} no change in ${scope}.`;
+  if (reviewedNothing(review)) return `${paint(["bold", "yellow"], "Nothing was reviewed:")} no change in ${scope}.`;
   if (readNoFile(review) || (build && build.status !== "passed")) return;
   if (provenance.model && verdict !== "approve") return undefined;
   const tally = oneLine(coverageOf(review, true));

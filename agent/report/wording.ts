@@ -122,3 +122,11 @@ export const numbered = (review: Report): Finding[] => [
   ...review.findings,
   ...asidesOf(review).flatMap(([, list]) => list),
 ];
+
+/** Commits that undo each other change no file, and may still hold a secret. */
+export const reviewedNothing = ({
+  status,
+  coverage,
+  findings,
+}: Pick<Review, "status" | "coverage" | "findings">): boolean =>
+  status !== "incomplete" && !coverage.files.length && !findings.length;

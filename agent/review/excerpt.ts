@@ -1,4 +1,11 @@
-import { type ChangedFile, type DiffLine, linesOf, numberedLine, splitLines } from "../../mcp-servers/repo/index.js";
+import {
+  type ChangedFile,
+  type DiffLine,
+  hunkBreak,
+  linesOf,
+  numberedLine,
+  splitLines,
+} from "../../mcp-servers/repo/index.js";
 import { type Definition, looksLikeComment } from "../../mcp-servers/symbols/index.js";
 import { range, sum } from "../../util/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -83,9 +90,9 @@ export function excerptsText(excerpts: Excerpt[]): string {
   return excerpts
     .map(({ file, lines }, index) => {
       const note = file.status === "added" ? " (new)" : file.status === "renamed" ? ` (was ${file.oldPath})` : "";
-      const heading = excerpts[index - 1]?.file === file ? "…" : `${index ? "\n" : ""}## ${file.path}${note}`;
+      const heading = excerpts[index - 1]?.file === file ? hunkBreak : `${index ? "\n" : ""}## ${file.path}${note}`;
       const body = lines.flatMap((line, i) => {
-        const gap = i > 0 && line.newLine > (lines[i - 1]?.newLine ?? 0) + 1 ? ["…"] : [];
+        const gap = i > 0 && line.newLine > (lines[i - 1]?.newLine ?? 0) + 1 ? [hunkBreak] : [];
         return line.kind === " " && !line.text.trim() ? gap : [...gap, lineText(line)];
       });
       return [heading, ...body].join("\n");

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { atLeast, overlaps, type Span } from "../../policies/index.js";
+import { isGrave, overlaps, type Span } from "../../policies/index.js";
 import { issueText } from "../../util/issues.js";
 import { type Call, type Conversation, type Results, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -114,7 +114,7 @@ export async function followOutward(
   ]
     .join("\n\n")
     .trim();
-  const grave = first.list.claims.filter(({ severity }) => atLeast(severity, "high"));
+  const grave = first.list.claims.filter(isGrave);
   const around = await showFunctionsAround([...leads, ...grave], {
     tools: planner.tools,
     head: change.head,

@@ -1,5 +1,5 @@
 import { withDistinctFingerprints } from "../../mcp-servers/analyzers/build-finding.js";
-import { atLeast, type Finding, overlaps, type Span } from "../../policies/index.js";
+import { type Finding, isGrave, overlaps, type Span } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import { covers, joinProven, merged } from "./claims/same-fault.js";
 import type { Facts } from "./facts.js";
@@ -76,14 +76,16 @@ export function gather(
 
   const { confirmed, heldBack } = filtered(planner, readings, known);
   const distinct = withDistinctFingerprints([...confirmed, ...joinProven(confirmed, merged(unchecked)).claims]);
-  const isGrave = heldBack.some(({ severity }) => atLeast(severity, "high"));
+  const holdsGrave = heldBack.some(isGrave);
   return {
     walkthrough,
     findings: distinct.slice(0, confirmed.length),
     unconfirmed: distinct.slice(confirmed.length),
     weighed: readings.flatMap(({ leads }) => leads.map(({ fingerprint }) => fingerprint)),
     doubts: [
-      ...(isGrave ? ['The filter held back a doubtful claim of high severity; the setting "thorough" shows it.'] : []),
+      ...(holdsGrave
+        ? ['The filter held back a doubtful claim of high severity; the setting "thorough" shows it.']
+        : []),
       ...readings.flatMap(({ gaps }) => gaps),
     ],
   };

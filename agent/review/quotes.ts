@@ -1,7 +1,7 @@
+import { quotableIn } from "../../mcp-servers/quotable.js";
 import { type Change, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import { type Evidence, type Finding, type Span, textAt } from "../../policies/index.js";
-import { memoize } from "../../util/index.js";
 
 /** Lines in a form that can be found again in a later version: with those on either side of the first. */
 export type Quoted = Evidence & { around?: string[] };
@@ -38,10 +38,7 @@ export const quoteFrom = async <At extends Span>(snapshot: Snapshot, at: At): Pr
 });
 
 export function quotesOf(change: Change) {
-  const [base, head] = [change.base, change.head].map((snapshot) =>
-    memoize(async (path) => (await readLines(snapshot, path)).map(clipLine)),
-  );
-  const linesOf = async ({ path, side }: Span) => (await (side ? base : head)?.(path)) ?? [];
+  const linesOf = ({ path, side }: Span) => quotableIn(change[side ?? "head"])(path);
   return {
     quote: async (span: Span): Promise<Evidence> => ({
       ...span,

@@ -1,6 +1,6 @@
 import type { Grounding } from "../../mcp-servers/analyzers/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
-import { atLeast, type Finding, overlaps } from "../../policies/index.js";
+import { type Finding, faultyPlaces, isGrave, overlaps } from "../../policies/index.js";
 import { InputError, messageOf, sha256 } from "../../util/index.js";
 import { Meter } from "../conversation/meter.js";
 import { promptsHash } from "../prompt.js";
@@ -98,10 +98,8 @@ async function ground(tools: Tools, signal?: AbortSignal): Promise<Facts> {
 function withRunFindings(proven: Finding[], ran: Finding[]): Finding[] {
   const shows = (run: Finding, finding: Finding) =>
     finding.category === "defect" &&
-    atLeast(finding.severity, "high") &&
-    finding.evidence.some(
-      (place, index) => (!index || place.alike) && run.evidence.some((span) => overlaps(span, place)),
-    );
+    isGrave(finding) &&
+    faultyPlaces(finding).some((place) => run.evidence.some((span) => overlaps(span, place)));
   const withProof = (finding: Finding): Finding => {
     const proof = ran.find((run) => shows(run, finding))?.proof;
     return proof ? { ...finding, proof } : finding;

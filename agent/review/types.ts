@@ -114,3 +114,5 @@ export interface ReviewOptions {
 /** How far a review may look. */
 export const contextLevels = ["diff", "file", "tools"] as const;
 export type ContextLevel = (typeof contextLevels)[number];
+
+export const defaultContext: ContextLevel = "tools";

@@ -11,6 +11,7 @@ import { createPlanner, type Planner, readerOf } from "./planner.js";
 import { readChange } from "./read-change.js";
 import type { Work } from "./review.js";
 import { behaviourOf, mostTelling, type Runs, suggestInputs } from "./runs/index.js";
+import { defaultContext } from "./types.js";
 import { findUses } from "./uses.js";
 import { withWaiver } from "./waivers.js";
 
@@ -22,12 +23,12 @@ export async function* withModel(
   ran?: Runs,
 ): AsyncGenerator<Facts> {
   const { change, model, policy, signal, tools, emit } = work;
-  const { context = "tools", filter = true, fixes = true } = work.stages ?? {};
+  const { context = defaultContext, filter = true, fixes = true } = work.stages ?? {};
   const isWaived = (finding: Finding) => withWaiver(finding, work.waivers).waiver !== undefined;
 
   emit({ type: "phase", phase: "check-model" });
   const info = await model.info(signal);
-  const { passed: trusted, thinking, access, doubt, advice } = await standingOf(work);
+  const { passed: trusted, thinking, access, doubt, advice, modelCheck } = await standingOf(work);
   const follow = context === "tools" && !change.partial;
   const planner = createPlanner({
     access,
@@ -42,7 +43,6 @@ export async function* withModel(
     isWaived,
     emit,
   });
-  const modelCheck = work.trustModel ? "assumed" : trusted ? "passed" : "failed";
   const readerHash = sha256([readerOf(planner), Boolean(ran)]);
   yield { provenance: { modelId: info.id, modelCheck, readerHash }, notes: doubt ? [`${doubt}. ${advice}`] : [] };
 

@@ -4,7 +4,7 @@ import { type Diagnostic, DiagnosticSeverity, Range } from "vscode-languageserve
 import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/exports/entries.js";
 import { leftOutNote, oneLine, type Report } from "../../agent/report/index.js";
 import { isCodeLeftOut } from "../../mcp-servers/repo/index.js";
-import { type Evidence, type Finding, ruleIdOf } from "../../policies/index.js";
+import { type Evidence, type Finding, faultyPlaces, ruleIdOf } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
 
@@ -30,9 +30,11 @@ export function diagnosticsOf({ findings }: Shown, root: string): Map<string, Di
 }
 
 /** Its own lines, and the others with the same fault. One on lines that the change removed stands at the top of its file. */
-export function placesOf({ path, side, evidence: [own, ...others] }: Finding): Evidence[] {
+export function placesOf(finding: Finding): Evidence[] {
+  const { path, side } = finding;
+  const [own, ...others] = faultyPlaces(finding);
   const first = own && !side ? own : { path, fromLine: 1, toLine: 1, quote: "" };
-  return [first, ...others.filter(({ alike }) => alike)];
+  return [first, ...others];
 }
 
 function diagnosticOf(finding: Finding, place: Evidence, root: string): Diagnostic {

@@ -2,7 +2,7 @@ import type { Report } from "../../agent/report/types.js";
 import { restsOnModel, wasJudged, wasSought } from "../../agent/review/sought.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { joinRuns } from "../../mcp-servers/run/ran.js";
-import { type Finding, quoteOf } from "../../policies/index.js";
+import { type Finding, quoteOf, ruleIdOf } from "../../policies/index.js";
 import { memoize, sha256 } from "../../util/index.js";
 import { functionOf, lateAmong, type Reading, readingOf } from "./late.js";
 
@@ -80,7 +80,7 @@ function withRunsOf(former: Finding | undefined, finding: Finding): Finding {
 
 /** An edit that fails to mend a line changes its fingerprint, so the same kind of fault in that function stands in. */
 function pairUp(earlier: Open[], findings: Finding[], waived: Finding[]) {
-  const kindOf = (finding: Finding) => `${finding.ruleId ?? finding.category} ${functionOf(finding)}`;
+  const kindOf = (finding: Finding) => `${ruleIdOf(finding)} ${functionOf(finding)}`;
   const known = new Map(earlier.map(({ finding }) => [finding.fingerprint, finding]));
   const formerOf = new Map(findings.map((finding) => [finding, known.get(finding.fingerprint)]));
   const gone: Open[] = [];

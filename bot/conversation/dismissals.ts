@@ -62,6 +62,12 @@ export interface AuthorRule {
   blocksFrom?: Severity;
 }
 
+export const authorRule = (
+  { mode, authorMayDismiss }: { mode: string; authorMayDismiss: boolean },
+  author: string,
+  failOn?: Severity,
+): AuthorRule => ({ author, blocksFrom: mode === "enforcing" && !authorMayDismiss ? failOn : undefined });
+
 /** An unknown severity counts as the gravest. Version 0.1 kept none, and its dismissals covered any. */
 export const kindOf = ({ category, severity = "critical" }: Partial<Mark> = {}) => ({ category, severity });
 

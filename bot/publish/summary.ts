@@ -13,7 +13,7 @@ import { gradeOf } from "../../agent/review/index.js";
 import { wasJudged } from "../../agent/review/sought.js";
 import type { Finding } from "../../policies/index.js";
 import { plural, shortCommit } from "../../util/index.js";
-import { isProtected } from "../conversation/dismissals.js";
+import { authorRule, objectionTo } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
 import { commitName, linkedPlace, publicText, shortReason, shortText, shortTitle, withBanner } from "./comment.js";
@@ -102,8 +102,8 @@ function opening(facts: Facts, done: Done, blocking: Finding[]): (string | false
     facts.settings.mode !== "enforcing" && findings.length && `${plural(findings.length, "finding")} to consider`,
     "no finding blocks the merge",
   ].find(Boolean);
-  const dismisser =
-    facts.settings.authorMayDismiss && !blocking.some(isProtected) ? "say why" : "ask a reviewer to say why";
+  const rule = authorRule(facts.settings, facts.pull.author, done.reviewed.failOn);
+  const dismisser = objectionTo(blocking, rule.author, rule) ? "ask a reviewer to say why" : "say why";
   return [
     `## Proofmark: ${heading}`,
     cut(bullets(failures.map((failure) => shortText(failure, 500))), limits.part),

@@ -1,4 +1,5 @@
 import { sha256 } from "../../util/index.js";
+import { authorRule } from "../conversation/dismissals.js";
 import { coveredIn, dismissalsFor, notesOf, reflects } from "../conversation/index.js";
 import { isRequest } from "../database.js";
 import { type Facts, noDrafts, type Progress } from "../facts.js";
@@ -35,8 +36,7 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
   const notes = await notesOf(db, key.repo);
   const dismissals = await dismissalsFor(db, key);
   const noted = reviewed?.noted.filter(({ id }) => notes.some((note) => note.id === id)) ?? [];
-  const guarded = settings.mode === "enforcing" && !settings.authorMayDismiss;
-  const rule = { author: pull.author, blocksFrom: guarded ? reviewed?.failOn : undefined };
+  const rule = authorRule(settings, pull.author, reviewed?.failOn);
   const covered = reviewed ? coveredIn(reviewed.review, [...dismissals, ...noted], rule) : [];
 
   const sameBasis =

@@ -21,7 +21,7 @@ export async function runReview(chat: Chat, request: Request & { kind: "review" 
   screen.wait("Opening the change");
   const subject = await openSubject(target, chat.repo, session, true);
   const { change, tools, policy, request: pull } = subject;
-  if (!change.files.length) {
+  if (!change.files.length && !(await change.removedSecrets?.())?.length) {
     await subject.close();
     const leftOut = leftOutNote(change);
     throw new InputError(`there is nothing to review in ${scopeText(change)}${leftOut ? `. ${leftOut}` : ""}`);

@@ -1,7 +1,7 @@
 import type { Model } from "../../agent/model/index.js";
 import { checkModel, confidenceFloor, filterClaims, standingOf } from "../../agent/review/index.js";
-import { connectTools } from "../../agent/tools/index.js";
-import { filterSettings, loadPolicy } from "../../policies/index.js";
+import { openTools } from "../../agent/run.js";
+import { filterSettings } from "../../policies/index.js";
 import { closing, sum } from "../../util/index.js";
 import { figure, gapNotes, type Summary, wilsonNote } from "../report/index.js";
 import { fillRun, loadRun, type StageOptions, type System } from "../run/index.js";
@@ -17,7 +17,7 @@ export async function runFilter(sets: ClaimSet[], options: StageOptions & { mode
   const system: System = {
     label: "the filter",
     async review({ id, change, model: recorded, store: checked }) {
-      await using tools = closing(await connectTools(change, await loadPolicy(change.policyFiles), { operator }));
+      await using tools = closing((await openTools(change, { operator, model })).tools);
       const { claims } = setOf(id);
       const blind = claims.map(({ group, ...claim }) => claim);
       const { thinking } = await standingOf({ model, store: checked, trustModel });

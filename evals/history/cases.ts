@@ -3,14 +3,14 @@ import { z } from "zod";
 import { Conversation, type ModelAccess } from "../../agent/conversation/index.js";
 import { boundedText } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { holdsLines } from "../../mcp-servers/repo/index.js";
+import { holdsLines, readableFiles } from "../../mcp-servers/repo/index.js";
 import { languageOf } from "../../mcp-servers/symbols/index.js";
 import { shortCommit } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Origin, openRange, originOf } from "../commits.js";
 import { fileName, loadAllJson, saveJson } from "../files.js";
 import { showCode, widened } from "../judge/code.js";
-import { headedDiff, readableFiles } from "../run/index.js";
+import { headedDiff } from "../run/index.js";
 import { type Trace, tracedFixes } from "./trace.js";
 
 /** A change that brought a bug in. Its one reference is that bug, in the judge's words. */

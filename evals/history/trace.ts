@@ -1,4 +1,4 @@
-import { type Change, git } from "../../mcp-servers/repo/index.js";
+import { type Change, git, readableFiles } from "../../mcp-servers/repo/index.js";
 import { looksLikeComment, looksLikeImport } from "../../mcp-servers/symbols/index.js";
 import { lineSpan, type Span } from "../../policies/index.js";
 import { commitIdPattern, dayMs, flatMapAsync, groupBy, sum } from "../../util/index.js";
@@ -15,7 +15,6 @@ import {
 } from "../commits.js";
 import { recentCommits } from "../depth.js";
 import { shuffled } from "../random.js";
-import { readableFiles } from "../run/index.js";
 
 /** A fix, and the change of the main line that wrote the lines which it mends. */
 export interface Trace {

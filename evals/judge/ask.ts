@@ -10,8 +10,9 @@ import {
 } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
+import { readableFiles } from "../../mcp-servers/repo/index.js";
 import { unique } from "../../util/index.js";
-import { type Comment, headedDiff, readableFiles } from "../run/index.js";
+import { type Comment, headedDiff } from "../run/index.js";
 import { placeText, showCode, showMatches, spansAround } from "./code.js";
 import { type Judgement, ratings } from "./judgements.js";
 

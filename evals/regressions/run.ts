@@ -1,8 +1,7 @@
 import { Conversation } from "../../agent/conversation/index.js";
 import { behaviourOf, type Runs, runChange, suggestInputs } from "../../agent/review/runs/index.js";
 import type { Review } from "../../agent/review/types.js";
-import { connectTools } from "../../agent/tools/index.js";
-import { loadPolicy } from "../../policies/index.js";
+import { openTools } from "../../agent/run.js";
 import { closing, plural, shortCommit } from "../../util/index.js";
 import { fileName } from "../files.js";
 import { headedDiff, inShard, nameOf, resultsOf, type StageOptions, startRun } from "../run/index.js";
@@ -45,8 +44,8 @@ export async function runRegressions(cases: RegressionCase[], options: StageOpti
 /** Only the steps that run code. A model is asked for inputs, and for nothing else. */
 async function runCase(each: RegressionCase, { operator, store, model, trustModel: trusted = false }: StageOptions) {
   await using change = closing(await openCase(each));
-  const policy = await loadPolicy(change.policyFiles);
-  await using tools = closing(await connectTools(change, policy, { operator, store, run: true }));
+  const { policy, ...opened } = await openTools(change, { operator, store, run: true });
+  await using tools = closing(opened.tools);
   const started = performance.now();
   const own = await runChange(tools);
   const seconds = (performance.now() - started) / 1000;

@@ -1,14 +1,10 @@
 import { z } from "zod";
 import { ask, boundedText, type Model, spoilsOneRequest } from "../../agent/model/index.js";
 import { prompt } from "../../agent/prompt.js";
-import { type Change, type ChangedFile, isMachineMade, numberedDiff } from "../../mcp-servers/repo/index.js";
+import { type ChangedFile, numberedDiff, readableFiles } from "../../mcp-servers/repo/index.js";
 import { categories, severities } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Outcome, System } from "./types.js";
-
-/** Files that a person would read. */
-export const readableFiles = (change: Change): ChangedFile[] =>
-  change.files.filter(({ role, hunks }) => hunks.length && !isMachineMade(role));
 
 export function headedDiff(file: ChangedFile, hunks = file.hunks): string {
   const notes = {

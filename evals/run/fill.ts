@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Model } from "../../agent/model/index.js";
-import { checkModel, type ReviewEvent } from "../../agent/review/index.js";
+import { type ReviewEvent, standingOf } from "../../agent/review/index.js";
 import type { Change } from "../../mcp-servers/repo/index.js";
 import type { OperatorConfig } from "../../policies/index.js";
 import { closing, messageOf, plural, type Store } from "../../util/index.js";
@@ -64,9 +64,9 @@ async function checkApart({ model, trustModel, store: lasting }: FillOptions): P
       await behind?.put(kind, key, value);
     },
   });
-  if (!model || trustModel) return { check: model && "assumed", store: storeOver() };
-  const { passed } = await checkModel(model, storeOver(lasting));
-  return { check: passed ? "passed" : "failed", store: storeOver() };
+  const standing =
+    model && (await standingOf({ model, trustModel, store: trustModel ? undefined : storeOver(lasting) }));
+  return { check: standing?.modelCheck, store: storeOver() };
 }
 
 async function attemptCase(

@@ -1,4 +1,4 @@
-export { headedDiff, onePrompt, perHunk, readableFiles } from "./baselines.js";
+export { headedDiff, onePrompt, perHunk } from "./baselines.js";
 export { fillRun, type StageOptions } from "./fill.js";
 export { commentsIn, describeRun, loadExchanges, loadRun, nameOf, runFiles, startRun, wasReviewed } from "./folder.js";
 export { product } from "./product.js";

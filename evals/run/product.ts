@@ -1,4 +1,5 @@
 import type { ReviewOptions } from "../../agent/review/index.js";
+import { defaultContext } from "../../agent/review/types.js";
 import { reviewChange } from "../../agent/run.js";
 import type { Finding, OperatorConfig, Span } from "../../policies/index.js";
 import type { Comment, System } from "./types.js";
@@ -15,7 +16,7 @@ interface ProductOptions {
 export function product({ operator, withModel, stages = {}, build, run }: ProductOptions): System {
   const differences = [
     !withModel && "no model",
-    stages.context && stages.context !== "tools" && `${stages.context} context`,
+    stages.context && stages.context !== defaultContext && `${stages.context} context`,
     ...(["filter", "analyzers", "fixes"] as const).map((stage) => stages[stage] === false && `no ${stage}`),
     build && "with build",
     run && "with runs",

@@ -1,7 +1,6 @@
-import { type Evidence, type Finding, fingerprint, quoteOf, type Span } from "../../policies/index.js";
-import { getOrCompute } from "../../util/index.js";
-import { type Change, changedFile, inDiff, readLines, type Snapshot } from "../repo/index.js";
-import { clipLine } from "../tool.js";
+import { type Evidence, type Finding, fingerprint, quoteOf, type Span, textAt } from "../../policies/index.js";
+import { quotableIn } from "../quotable.js";
+import { type Change, changedFile, inDiff, type Snapshot } from "../repo/index.js";
 
 /** What a rule, an analyzer, a run or a model says. The rest of a finding is code's to add. */
 export interface Draft extends Omit<Finding, "evidence" | "scope" | "symbol" | "fingerprint" | "commit"> {
@@ -23,17 +22,21 @@ export const placeKey = ({ path, side, fromLine, toLine }: Span): string =>
 
 /** Makes findings of one change: quotes their lines from the snapshots, and gives them their function, scope and fingerprint. */
 export function findingBuilder(change: Change, functionAt: FunctionAt): (draft: Draft) => Promise<Finding> {
-  const files = new Map<string, Promise<string[]>>();
   async function quote(
     { path, fromLine, toLine: end, side, alike }: Span,
     most: number,
     commit?: Snapshot,
   ): Promise<Evidence> {
-    const key = `${commit?.id ?? side}:${path}`;
-    const lines = getOrCompute(files, key, () => readLines(commit ?? change[side ?? "head"], path));
+    const lines = await quotableIn(commit ?? change[side ?? "head"])(path);
     const toLine = Math.min(end, fromLine + most - 1);
-    const quoted = (await lines).slice(fromLine - 1, toLine).map(clipLine);
-    return { path, fromLine, toLine, ...(side && { side }), ...(alike && { alike }), quote: quoted.join("\n") };
+    return {
+      path,
+      fromLine,
+      toLine,
+      ...(side && { side }),
+      ...(alike && { alike }),
+      quote: textAt(lines, { fromLine, toLine }),
+    };
   }
 
   return async (draft) => {

@@ -19,11 +19,11 @@ export {
   spanSide,
 } from "./lines.js";
 export { anyOf } from "./matcher.js";
-export { numberedDiff, numberedLine, numberedLines } from "./numbered.js";
+export { hunkBreak, numberedDiff, numberedLine, numberedLines } from "./numbered.js";
 export { findRepository } from "./repository.js";
 export { isCommitId } from "./revisions.js";
 export { isExample, isFixture, isMachineMade, isSurelyExample, markupFile, mayBeFixture, roleOf } from "./roles.js";
-export { isCodeLeftOut } from "./scope.js";
+export { isCodeLeftOut, readableFiles } from "./scope.js";
 export { maskSecrets } from "./secrets/find.js";
 export { isMasked } from "./secrets/mask.js";
 export { memorySnapshot, readLines } from "./snapshot.js";

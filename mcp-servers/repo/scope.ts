@@ -7,6 +7,7 @@ import { type Pair, swapSides } from "./compare.js";
 import { followedBy, uncommittedPairs } from "./differences.js";
 import type { Repository } from "./repository.js";
 import { branchOf, countCommits, type Range, resolveRange, shortName } from "./revisions.js";
+import { isMachineMade } from "./roles.js";
 import { printable } from "./text.js";
 import type { Change, ChangedFile, ChangeSource, Scope } from "./types.js";
 
@@ -97,3 +98,7 @@ export async function withinPaths(change: Change, paths: string[] = [], { layout
     removedSecrets: async () => ((await change.removedSecrets?.()) ?? []).filter(({ file }) => isWanted(file)),
   };
 }
+
+/** Files that a person would read. */
+export const readableFiles = ({ files }: Change): ChangedFile[] =>
+  files.filter(({ role, hunks }) => hunks.length && !isMachineMade(role));

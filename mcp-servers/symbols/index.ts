@@ -15,8 +15,8 @@ export {
   spacingMatters,
 } from "./languages/index.js";
 export { holdsMarkup } from "./languages/javascript/checks.js";
+export { typings } from "./languages/javascript/extensions.js";
 export { isScriptFunction, scriptEndings, typedScript } from "./languages/javascript/index.js";
-export { typings } from "./languages/javascript/modules.js";
 export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
 export { modulesImportedIn, packageFile } from "./languages/python/modules.js";
@@ -44,7 +44,15 @@ export { isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/wor
 export { hasBracketsAfter, type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
 export { documentedParameter, implicitField } from "./source/bindings.js";
 export { openerBefore, partner, unpairedBrackets } from "./source/brackets.js";
-export { type Declaration, isAlias, isExported, isLeftover, isPresent, simpleTypeName } from "./source/declarations.js";
+export {
+  constructorNames,
+  type Declaration,
+  isAlias,
+  isExported,
+  isLeftover,
+  isPresent,
+  simpleTypeName,
+} from "./source/declarations.js";
 export {
   type Call,
   callAfter,

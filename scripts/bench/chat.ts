@@ -1,9 +1,10 @@
 // What each turn of a conversation makes the real 135M evaluate. Its answers are not judged.
+
 import { Discussion } from "../../agent/chat/index.js";
 import { tokensRead } from "../../agent/model/index.js";
-import { connectTools } from "../../agent/tools/index.js";
+import { openTools } from "../../agent/run.js";
 import { openChange } from "../../mcp-servers/repo/index.js";
-import { loadPolicy, operatorDefaults } from "../../policies/index.js";
+import { operatorDefaults } from "../../policies/index.js";
 import { openSmallModel } from "../../testing/small-model.js";
 import { closing, inScratchFolder } from "../../util/index.js";
 import { createExample } from "../example.js";
@@ -15,8 +16,7 @@ export const run = () => inScratchFolder(measure);
 async function measure(repo: string) {
   createExample(repo);
   await using change = closing(await openChange({ repo }));
-  const policy = await loadPolicy(change.policyFiles);
-  await using tools = closing(await connectTools(change, policy, { operator: operatorDefaults }));
+  await using tools = closing((await openTools(change, { operator: operatorDefaults })).tools);
   await using model = closing(await openSmallModel({ contextSize: 8192 }));
   const conversation = new Discussion({ change, tools, model });
   const rows = [];

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import type { z } from "zod";
-import { atLeast, cites, overlaps } from "../../../policies/index.js";
+import { atLeast, cites, isGrave, overlaps } from "../../../policies/index.js";
 import { parseJson, unique } from "../../../util/index.js";
 import type { Seen } from "../../conversation/index.js";
 import type { Planner } from "../planner.js";
@@ -116,7 +116,7 @@ export async function withEntries(
     if (!claim) {
       const reason = flaw ?? "the names that it quotes have nothing to do with its lines";
       planner.emit({ type: "dropped", claim: written, reason });
-      if (atLeast(written.severity, "high")) gaps.add(`a grave claim was dropped, because ${reason}`);
+      if (isGrave(written)) gaps.add(`a grave claim was dropped, because ${reason}`);
       continue;
     }
     // The same words at another place are one cause with two places.

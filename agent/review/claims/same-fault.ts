@@ -1,4 +1,4 @@
-import { atLeast, byPlace, bySeverity, cites, type Finding, type Span } from "../../../policies/index.js";
+import { atLeast, byPlace, bySeverity, cites, type Finding, isGrave, type Span } from "../../../policies/index.js";
 import { likeness, plainWords, textOf } from "./words.js";
 
 /** On the same lines, restatements of one fault share about half their words or more, and other faults a third or less. */
@@ -47,7 +47,7 @@ export function merged(findings: Finding[]): Finding[] {
 
 /** A model may grade a proven fault higher than its rule does. Once both block a change, that makes no second fault. */
 const restates = (claim: Finding, proven: Finding): boolean =>
-  covers(atLeast(proven.severity, "high") ? { ...proven, severity: "critical" } : proven, claim);
+  covers(isGrave(proven) ? { ...proven, severity: "critical" } : proven, claim);
 
 /** Each claim that restates a proven finding joins it. The others remain. */
 export function joinProven(proven: Finding[], claims: Finding[]): { proven: Finding[]; claims: Finding[] } {

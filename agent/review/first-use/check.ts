@@ -94,6 +94,7 @@ export async function standingOf({ model, store, signal, meter, trustModel }: Mo
     : checkModel(model, store, { signal, meter }));
   return {
     ...standing,
+    modelCheck: trustModel ? ("assumed" as const) : standing.passed ? ("passed" as const) : ("failed" as const),
     access: { model, store, scope: standing.scope, meter, signal } satisfies ModelAccess,
     doubt: standing.passed ? undefined : `${model.name} failed its first-use check (${standing.detail})`,
   };

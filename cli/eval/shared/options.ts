@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type ContextLevel, contextLevels } from "../../../agent/review/types.js";
+import { type ContextLevel, contextLevels, defaultContext } from "../../../agent/review/types.js";
 import type { Selection } from "../../../evals/aacr/dataset.js";
 import type { Shard } from "../../../evals/index.js";
 import { addModelOptions, choice, formatOption, type ModelFlags, positiveInteger } from "../../options.js";
@@ -64,7 +64,7 @@ export interface SystemFlags extends ModelFlags {
 export const addSystemOptions = (command: Command): Command =>
   addModelOptions(command)
     .addOption(choice("--system <name>", "who reviews", systems).default("proofmark"))
-    .addOption(choice("--context <level>", "how far Proofmark may look (default: tools)", contextLevels))
+    .addOption(choice("--context <level>", `how far Proofmark may look (default: ${defaultContext})`, contextLevels))
     .option("--no-filter", "leave out the precision filter")
     .option("--no-analyzers", "leave out rules and analyzers")
     .option("--no-fixes", "leave out suggested patches")

@@ -82,14 +82,13 @@ async function hitsFor(
     // A lock file that was stale already, or that has a rival, may be one that nobody installs from.
     const isKeptUp = !before.length && locks.length === 1;
     const names = fresh.map(({ name }) => `\`${name}\``);
-    const problems = fresh.slice(0, maxNamed).map(({ problem }) => problem);
-    const more = fresh.length > maxNamed ? `; and ${fresh.length - maxNamed} more` : "";
+    const problems = fresh.map(({ problem }) => problem);
     return [
       {
         ...(await placeOf(first, manifest, change)),
         rule: rules["lock-file"],
         title: `${lock} does not match ${posix.basename(manifest)} on ${someOf(names, 1)}`,
-        why: `${problems.join("; ")}${more}. \`${format.install}\` stops with an error.`,
+        why: `${someOf(problems, maxNamed, "; ")}. \`${format.install}\` stops with an error.`,
         fix: `Run \`${format.update}\` and commit ${lock}.`,
         severity: format.severity,
         certainty: isKeptUp && fresh.some(({ doubtful }) => !doubtful) ? "certain" : "lead",

@@ -1,8 +1,8 @@
 import { parse as parseToml, TomlError } from "smol-toml";
-import { type Change, changedFile } from "../../repo/index.js";
+import { type Change, changedFile, pathOn, type Side } from "../../repo/index.js";
 import { isYamlYarnLock, jsonErrors } from "../data-formats.js";
 import type { Fault } from "../syntax/code-faults.js";
-import { atLine, faultAt, isExcused, jsonFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
+import { atLine, faultAt, jsonFault, newFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
 import type { Hit } from "../types.js";
 
 function tomlFault(text: string): Fault | undefined {
@@ -35,9 +35,9 @@ export async function unparsable(change: Change, path: string, syntax = manifest
   const file = changedFile(change, path);
   const text = file && (await change.head.read(path));
   if (!text) return [];
-  const fault = faultIn[syntax](text);
-  if (!fault || isExcused(path, text, fault.line)) return [];
-  if (faultIn[syntax]((await change.base.read(file.oldPath)) ?? "")) return [];
+  const read = async (side: Side) => faultIn[syntax]((await change[side].read(pathOn(file, side))) ?? "");
+  const fault = await newFault(file, change, read);
+  if (!fault) return [];
   if (file.role === "source" && path.endsWith(".json") && jsonFault(text, path)) return [];
   return [{ ...faultAt(path, fault), rule: syntaxErrors.rule }];
 }

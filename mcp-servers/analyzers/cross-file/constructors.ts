@@ -1,6 +1,7 @@
 import { flatMapAsync } from "../../../util/index.js";
 import {
   callAfter,
+  constructorNames,
   type Declaration,
   declarationsOf,
   type Occurrence,
@@ -21,7 +22,7 @@ export async function constructorsOf(resolver: Resolver, types: Declaration[]): 
   const parts = await resolver.members.partsOf(named);
   if (parts.some(isGenerated)) return [];
   const own = await flatMapAsync(parts, (type) =>
-    flatMapAsync([type.name, "constructor"], (name) => resolver.members.own(type, name)),
+    flatMapAsync(constructorNames(type.name), (name) => resolver.members.own(type, name)),
   );
   return [...parts.filter(({ parameters }) => parameters), ...own.filter((one) => one.isConstructor)];
 }

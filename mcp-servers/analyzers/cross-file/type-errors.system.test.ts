@@ -62,3 +62,10 @@ test("a TypeScript error names its reason and the declaration that the change ed
     },
   ]);
 });
+
+test("of two identical errors, the one on the new line is reported", async () => {
+  const [first, wrong] = ["export const a = 1;\n", '"a".levy();\n'];
+  expect(await found({ "a.ts": first + wrong }, { "a.ts": wrong + first + wrong }, true)).toEqual([
+    "a.ts:1 type-error",
+  ]);
+});

@@ -1,6 +1,6 @@
 import { holdsLine, lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, unique, unpaired } from "../../../util/index.js";
-import { addedLines, type Change, changedFile, splitLines } from "../../repo/index.js";
+import { flatMapAsync, groupBy, newMatches, unique } from "../../../util/index.js";
+import { type Change, changedFile, isAddedIn, splitLines } from "../../repo/index.js";
 import {
   askCompiler,
   compilerOptions,
@@ -100,17 +100,22 @@ export async function newTypeErrors(context: CheckContext): Promise<CheckResult>
   const configs = await Promise.all(checked.map((path) => tsconfigFor(head.workspace, path)));
 
   const oldPath = (path: string) => changedFile(change, path)?.oldPath ?? path;
+  const isAdded = isAddedIn(change);
   const hits: Hit[] = [];
   for (const [config, paths] of groupBy(checked, (path) => configs[checked.indexOf(path)] ?? "")) {
     const after = await errorsIn(head, paths, config, signal);
     if (!after.errors.length) continue;
     const before = await errorsIn(base, unique(after.errors.map(({ path }) => oldPath(path))), config, signal);
-    const fresh = unpaired(after.errors, before.errors, ({ path, code, text }) => `${oldPath(path)} ${code} ${text}`);
+    const fresh = newMatches(
+      after.errors,
+      before.errors,
+      ({ path, line }) => isAdded(path, line),
+      ({ path, code, text }) => `${oldPath(path)} ${code} ${text}`,
+    );
     for (const error of fresh) {
       const { path, line } = error;
-      const file = changedFile(change, path);
       // New code that uses a library is checked without that library's types.
-      const blind = file && addedLines(file).has(line) && loadsLibrary(after.program.files.get(path) ?? "");
+      const blind = isAdded(path, line) && loadsLibrary(after.program.files.get(path) ?? "");
       const said = explain(error, await causeOf(error, context));
       hits.push({
         ...lineSpan(path, line),

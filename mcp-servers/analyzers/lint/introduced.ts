@@ -1,6 +1,6 @@
 import type { Rule } from "../../../policies/index.js";
 import { lineSpan } from "../../../policies/index.js";
-import { flatMapAsync, groupBy, unpaired, withoutSpace } from "../../../util/index.js";
+import { flatMapAsync, groupBy, newMatches, withoutSpace } from "../../../util/index.js";
 import { addedLines, type ChangedFile, isMasked, splitLines } from "../../repo/index.js";
 import { maxLineLength } from "../../symbols/index.js";
 import { unusedVariables } from "../bindings/unused-variables.js";
@@ -59,11 +59,11 @@ export async function introduced(
   const found = heads
     .flatMap((head) => matchesIn(linter, head))
     // Where base could not be read, only the diff can say what is new.
-    .filter(({ file, line }) => !isUnread(bases.get(file)) || freshLines(context.change, file).has(line))
-    .sort((a, b) => Number(a.isTouched) - Number(b.isTouched));
-  const fresh = unpaired(
+    .filter(({ file, line }) => !isUnread(bases.get(file)) || freshLines(context.change, file).has(line));
+  const fresh = newMatches(
     found,
     old,
+    ({ isTouched }) => isTouched,
     ({ file, message, code }) => `${file.path} ${message.text} ${code}`,
     ({ message, code }) => `${message.text} ${code}`,
     ({ file, message }) => `${file.path} ${message.text}`,

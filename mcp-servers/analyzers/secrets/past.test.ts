@@ -1,9 +1,8 @@
 import { expect, it, onTestFinished } from "vitest";
-import { loadPolicy, operatorConfigSchema } from "../../../policies/index.js";
 import { type Files, repoWithBranch } from "../../../testing/repo.js";
 import { openChange } from "../../repo/index.js";
-import { createSymbols } from "../../symbols/index.js";
 import { runChecks } from "../ground.js";
+import { contextFor } from "../testing/hits.js";
 import { pastSecrets } from "./past.js";
 
 const line = (tail: string) => `KEY = "${["AKIA", "Q7ZT4MXW9RBV", tail].join("")}"\n`;
@@ -12,12 +11,7 @@ const [key, otherKey, clean] = [line("2KLD"), line("8HNC"), 'KEY = os.environ["K
 async function foundIn(repo: string) {
   const change = await openChange({ repo, base: "main", head: "topic" });
   onTestFinished(() => change.close());
-  const context = {
-    change,
-    policy: await loadPolicy(change.policyFiles),
-    symbols: createSymbols(change),
-    operator: operatorConfigSchema.parse({}),
-  };
+  const context = await contextFor(change);
   const { findings, failures } = (await runChecks(context, [pastSecrets])).grounding;
   expect([failures, JSON.stringify(findings).includes("AKIA")]).toEqual([[], false]);
   return findings;

@@ -1,6 +1,6 @@
 import { visit as visitJson } from "jsonc-parser";
 import { lineSpan } from "../../../policies/index.js";
-import { groupBy, lineCounter, unpaired } from "../../../util/index.js";
+import { groupBy, lineCounter, newMatches } from "../../../util/index.js";
 import { isMasked, splitLines } from "../../repo/index.js";
 import { lineOf, type Side, type SourceFile } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
@@ -33,9 +33,7 @@ export const duplicateKeys = ruleCheck(
     const old = repeatsIn(await mappingsOf(file.oldPath, "base", context));
     const fresh = freshLines(context.change, file);
     const isFresh = ({ first, again }: (typeof repeats)[number]) => fresh.has(first.line) || fresh.has(again.line);
-    // Each repeat in base accounts for one in head, and for an untouched one first.
-    repeats.sort((a, b) => Number(isFresh(a)) - Number(isFresh(b)));
-    const introduced = unpaired(repeats, old, ({ again }) => again.name);
+    const introduced = newMatches(repeats, old, isFresh, ({ again }) => again.name);
     return introduced.flatMap(({ first, again }) => {
       const [own, other] = fresh.has(first.line) && !fresh.has(again.line) ? [first, again] : [again, first];
       if (file.status === "added" && !isFresh({ first, again })) return [];

@@ -1,6 +1,6 @@
 import { lineSpan } from "../../../policies/index.js";
 import { lineAt } from "../../../util/index.js";
-import { type ChangedFile, isMasked, pathOn, splitLines } from "../../repo/index.js";
+import { type Change, type ChangedFile, isMasked, pathOn, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
 import { quotedBy } from "../../symbols/index.js";
 import { isWhole } from "../changed-code.js";
@@ -25,10 +25,8 @@ export const syntaxErrors = ruleCheck(
   eachFile(["source"], async (file, context) => {
     // A linter has the language's real parser.
     if (!isWhole(context, file) || linterFor(file.path)) return [];
-    const fault = await faultIn(file, "head", context);
-    if (!fault || isExcused(file.path, (await context.change.head.read(file.path)) ?? "", fault.line)) return [];
-    if (file.status !== "added" && (await faultIn(file, "base", context))) return [];
-    return [faultAt(file.path, fault)];
+    const fault = await newFault(file, context.change, (side) => faultIn(file, side, context));
+    return fault ? [faultAt(file.path, fault)] : [];
   }),
 );
 
@@ -50,6 +48,13 @@ export function isExcused(path: string, text: string, line: number): boolean {
   const isSpecimen = /(^|[/_.-])(invalid|malformed|broken|corrupt(ed)?)[/_.-]/i.test(path);
   const isStandIn = isMasked(faulty) || text.startsWith("version https://git-lfs");
   return isSpecimen || isStandIn || conflictMarker.test(text) || isTemplate(path, text) || awaitsValues(text, faulty);
+}
+
+/** The fault that `read` finds in head, unless it is excused, or base had one too. */
+export async function newFault(file: ChangedFile, change: Change, read: (side: Side) => Promise<Fault | undefined>) {
+  const fault = await read("head");
+  if (!fault || isExcused(file.path, (await change.head.read(file.path)) ?? "", fault.line)) return undefined;
+  return file.status !== "added" && (await read("base")) ? undefined : fault;
 }
 
 async function faultIn(file: ChangedFile, side: Side, { change, symbols }: CheckContext): Promise<Fault | undefined> {

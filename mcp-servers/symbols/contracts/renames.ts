@@ -2,6 +2,7 @@ import type { Span } from "../../../policies/index.js";
 import { escapeRegex, groupBy } from "../../../util/index.js";
 import { type Change, type ChangedFile, changedFile, linesOf, roleOf } from "../../repo/index.js";
 import { familyOf } from "../languages/index.js";
+import { pathsOf } from "../resolve/workspace.js";
 import { declares, isAside, isDistinctive, sharedWords } from "../source/words.js";
 import type { Mentions } from "./consumers.js";
 import { migrations, replacedLines } from "./forms.js";
@@ -18,7 +19,7 @@ interface Rename {
 const filesPerLeftFile = 3;
 const tokens = /([A-Za-z_]\w*(?:-\w+)*)/;
 
-const filesOf = (lines: { path: string }[]) => new Set(lines.map(({ path }) => path)).size;
+const filesOf = (lines: { path: string }[]) => pathsOf(lines).length;
 
 /** The lines that differ from the ones they replace in one word alone. */
 function replacementsIn(file: ChangedFile) {

@@ -60,6 +60,11 @@ const notebook: Host = {
   },
 };
 
-const hosts = new Map(Object.entries({ vue: component, svelte: component, astro: component, ipynb: notebook }));
+export const componentExtensions = ["vue", "svelte", "astro"];
+
+const hosts = new Map([
+  ...componentExtensions.map((extension) => [extension, component] as const),
+  ["ipynb", notebook],
+]);
 
 export const hostOf = (path: string): Host | undefined => hosts.get(path.slice(path.lastIndexOf(".") + 1));

@@ -1,6 +1,8 @@
 // The extensions of files that have no grammar here, and yet use the names of code that has.
 
-const both = "vue svelte astro cshtml razor erb jsp scala groovy";
+import { componentExtensions } from "./hosts.js";
+
+const both = `${componentExtensions.join(" ")} cshtml razor erb jsp scala groovy`;
 
 /** These name a function or a type as its own language does. */
 export const namingSymbols = `${both} xaml m mm`.split(" ");

@@ -70,6 +70,11 @@ test.each([
   expect(await found(files, { [path]: null })).toEqual(["src/a.ts:1 missing-file"]);
 });
 
+test("a deleted module is missed in a list of imports", async () => {
+  const files = { "gone.py": "x = 1\n", "a.py": "import os as system, gone\nprint(1, gone)\n" };
+  expect(await found(files, { "gone.py": null })).toEqual(["a.py:1 missing-file"]);
+});
+
 test("a method expression is broken by a new parameter", async () => {
   const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
   expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { filterAsync, flatMapAsync, unique } from "../../../util/index.js";
 import { roleOf } from "../../repo/index.js";
 import { hostOf } from "../languages/hosts.js";
-import { type Facts, familyOf } from "../languages/index.js";
+import { type Facts, factsOf, familyOf } from "../languages/index.js";
 import { stemOf } from "../paths.js";
 import { type Declaration, isAlias, isExported, isLeftover } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
@@ -43,9 +43,10 @@ export async function holderOf(resolver: Resolver, meaning: Meaning, from: Sourc
 
 /** The files that can stand in for one: for another platform, as its typings, or as what it is built from. */
 export async function variantsOf(workspace: Workspace, path: string): Promise<string[]> {
-  const stem = (of: string) => stemOf(of).replace(/^main$/, "lib");
-
-  const isVariant = (other: string) => other !== path && stem(other) === stem(path) && roleOf(other) === roleOf(path);
+  const roots = factsOf(path)?.rootFiles ?? [];
+  const stems = roots.includes(stemOf(path)) ? roots : [stemOf(path)];
+  const isVariant = (other: string) =>
+    other !== path && stems.includes(stemOf(other)) && roleOf(other) === roleOf(path);
   return workspace.remaining(await workspace.filesIn(dirname(path))).filter(isVariant);
 }
 

@@ -265,7 +265,7 @@ export class Workspace {
   }
 }
 
-export const pathsOf = (matches: Match[]): string[] => unique(matches.map(({ path }) => path));
+export const pathsOf = (matches: { path: string }[]): string[] => unique(matches.map(({ path }) => path));
 
 /** A line of a bundle holds nearly every word, and is no one's use of it. */
 export const isHandWritten = ({ path, text }: Match) => text.length < 5000 || !languageOf(path);

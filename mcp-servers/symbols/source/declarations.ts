@@ -25,6 +25,9 @@ export const isAlias = (type: Declaration): boolean =>
 export const isExported = (declaration: Declaration): boolean =>
   declaration.file.facts.isExported?.(declaration) ?? true;
 
+/** Where constructors are overloaded, they bear the name of their type, or a keyword. */
+export const constructorNames = (type = ""): string[] => [type, "constructor"].filter(Boolean);
+
 /** Whether it is something that the change took away. */
 export const isLeftover = (declaration: Declaration): boolean => declaration.file.side === "base";
 
@@ -93,7 +96,7 @@ export class Declaration implements Range {
     const { constructorName, overloads } = this.file.facts;
     return constructorName
       ? this.name === constructorName
-      : !!overloads && [this.owner, "constructor"].includes(this.name);
+      : !!overloads && constructorNames(this.owner).includes(this.name);
   }
 
   get isEnum(): boolean {

@@ -9,6 +9,7 @@ import { declarationsOf } from "../resolve/meaning.js";
 import { meaningsOf, type Reference, referencesTo, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
+import { isLeftover } from "../source/declarations.js";
 import { encloses } from "../source/parts.js";
 import { isDistinctive } from "../source/words.js";
 import { definitionSchema } from "../types.js";
@@ -77,7 +78,7 @@ function showDefinitions(found: Declaration[]): Answer {
     const body = declarationExcerpt(one, limits.definitionLines);
     const size = body.length;
     if (displayed.length && (size > left || displayed.length === limits.definitions)) break;
-    parts.push(`${one.file.path}${one.file.side === "base" ? " (before the change; it is gone now)" : ""}`, body);
+    parts.push(`${one.file.path}${isLeftover(one) ? " (before the change; it is gone now)" : ""}`, body);
     displayed.push(one);
     left -= size;
   }
@@ -153,7 +154,7 @@ function linesAround({ file, line, call, end }: Reference): number[] {
 }
 
 async function showCallees(resolver: Resolver, caller: Declaration, signal: AbortSignal): Promise<Answer> {
-  if (caller.file.side === "base") throw new InputError(`the change removed ${caller.qualifiedName}`);
+  if (isLeftover(caller)) throw new InputError(`the change removed ${caller.qualifiedName}`);
   const all = callsIn(caller);
   const calls = all.slice(0, limits.callsResolved);
   const meanings = await meaningsOf(resolver, calls, signal);

@@ -9,9 +9,24 @@ const propsSchema = z.object({
   default_generation_settings: z.object({ n_ctx: size }),
   total_slots: size,
   model_path: z.string().optional(),
+  build_info: z.string().optional(),
   chat_template: z.string().optional(),
   role: z.string().optional(),
+  is_sleeping: z.boolean().optional(),
 });
+
+/** What llama-server says of itself at `/props`. */
+export type Props = z.infer<typeof propsSchema>;
+
+export const slotsOf = ({ total_slots }: Props): number => total_slots || 1;
+
+/** What decides its replies, as far as it tells. `meta` is that of its entry in the list of models. */
+export const identityOf = ({ model_path, build_info, chat_template }: Props, meta: unknown): unknown[] => [
+  model_path,
+  build_info,
+  chat_template,
+  meta,
+];
 
 export const llamaServer: Dialect = {
   ...openai,
@@ -25,10 +40,10 @@ export const llamaServer: Dialect = {
     }
     return (
       props && {
-        slots: props.total_slots ?? 1,
+        slots: slotsOf(props),
         contextSize: props.default_generation_settings.n_ctx,
         canThink: /<think>|thinking|reasoning_/.test(props.chat_template ?? "<think>"),
-        metadata: [props.model_path, entry?.meta],
+        metadata: identityOf(props, entry?.meta),
       }
     );
   },

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
-import { InputError, messageOf, sizeText } from "../../../../util/index.js";
+import { InputError, messageOf, notUtf8Cause, sizeText } from "../../../../util/index.js";
 import { issueText } from "../../../../util/issues.js";
 import { limits } from "../../../repo/limits.js";
 import { readCoverity } from "./coverity.js";
@@ -29,7 +29,7 @@ export function parseReport({ name, text }: { name: string; text: string }): Rep
     const body = text.trim();
     if (!body) throw new Error("it is empty, as after a failed run (cppcheck writes its XML to standard error)");
     if (body.length > limits.reportBytes) throw new Error(`it is larger than ${sizeText(limits.reportBytes)}`);
-    if (body.includes("\0")) throw new Error("it is not UTF-8; save it as UTF-8");
+    if (body.includes("\0")) throw new Error(notUtf8Cause);
     const read = body.startsWith("<") ? readXml : /^(\{|\[\s*([{\]]|$))/.test(body) ? readJson : readLines;
     const report = read(body);
     if (!report) throw new Error(unknown);

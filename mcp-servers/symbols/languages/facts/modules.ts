@@ -74,6 +74,8 @@ export interface ModuleFacts {
   // Where files or folders are the modules.
   /** The files, without their endings, that are imported by the name of their folder. */
   folderFiles?: string[];
+  /** Those of which any can be the root of a package. */
+  rootFiles?: string[];
 
   /** The file or package that an import names. */
   locate?(workspace: Workspace, from: string, specifier: string): Promise<Meaning>;

@@ -1,7 +1,8 @@
 import { isBuiltin } from "node:module";
 import { escapeRegex } from "../../../../util/index.js";
 import { type CheckFacts, type ImportFacts, isMarkedPrivate, onlyDefines, statementOf } from "../facts/checks.js";
-import { locate, typings } from "./modules.js";
+import { typings } from "./extensions.js";
+import { locate } from "./modules.js";
 
 /** Names that a runtime or a test runner can supply without an import. */
 const ambient = /^(React|JSX|describe|it|test|expect|assert|vi|jest|(before|after)(Each|All)?|suite|\$|_|\w*Error)$/;

@@ -12,3 +12,5 @@ export const endings = Object.values(scriptExtensions)
   .sort((a, b) => Number(fixesModuleSystem(a)) - Number(fixesModuleSystem(b)))
   .concat("d.ts")
   .map((extension) => `.${extension}`);
+
+export const typings = /\.d\.[cm]?ts$/;

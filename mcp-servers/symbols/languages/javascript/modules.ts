@@ -8,7 +8,7 @@ import { anyLetters } from "../../source/letters.js";
 import type { SourceFile } from "../../source/source-file.js";
 import type { Libraries } from "../facts/libraries.js";
 import type { Import, ModuleFacts } from "../facts/modules.js";
-import { endings } from "./extensions.js";
+import { endings, typings } from "./extensions.js";
 import { splitSpecifier, stemsOf } from "./settings.js";
 
 /** `{ a, b as c }`, or `{ a, b: c }` after `require`. */
@@ -72,8 +72,6 @@ function readCommonExport(text: string): Import[] {
       }));
   return found.map((item) => ({ ...item, exported: true }));
 }
-
-export const typings = /\.d\.[cm]?ts$/;
 
 /** A name counts unless it is plainly declared, and no export holds it. */
 function mayExport(file: SourceFile, name: string): boolean {

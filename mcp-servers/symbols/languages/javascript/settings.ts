@@ -1,5 +1,6 @@
 // A resolver that reads the disk cannot see a commit. So settings are read from the snapshot here, and the libraries
 // that tsx resolves with apply them.
+
 import { posix } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { resolveExports, resolveImports } from "resolve-pkg-maps";
@@ -7,6 +8,7 @@ import { matchesGlob } from "../../../../util/glob.js";
 import { attempt, flatMapAsync, foldersAbove, memoize } from "../../../../util/index.js";
 import { manifestsAbove, packageFolders, perWorkspace } from "../../resolve/manifests.js";
 import type { Workspace } from "../../resolve/workspace.js";
+import { typings } from "./extensions.js";
 
 const { basename, dirname, join } = posix;
 const maxExtends = 8;
@@ -75,7 +77,7 @@ async function inOwnPackage(workspace: Workspace, name: string, rest: string): P
     ...(rest ? [] : [source, module, main].filter((entry) => typeof entry === "string")),
   ];
   const sources = entries
-    .filter((entry) => !entry.endsWith(".d.ts"))
+    .filter((entry) => !typings.test(entry))
     .flatMap((entry) => [entry.replace(/^(\.\/)?(dist|build|lib|out)\/((esm?|cjs)\/)?/, ""), entry]);
   return [...sources, rest || "index"].flatMap((entry) => [join(folder, entry), join(folder, "src", entry)]);
 }

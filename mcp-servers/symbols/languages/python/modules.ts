@@ -122,7 +122,13 @@ export const modules: ModuleFacts = {
   },
   manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
   libraries,
-  loads: { pattern: anyLetters(/^[ \t]*(?:from\s+([\w.]+)\s+import\b|import\s+([\w.]+))/gm), places },
+  // A name after `from`, after `import`, or after a comma in the list that follows a bare `import`.
+  loads: {
+    pattern: anyLetters(
+      /^[ \t]*from\s+([\w.]+)\s+import\b|(?:^[ \t]*import\s+|,(?<=^[ \t]*import [\w., ]+) *)([\w.]+)/gm,
+    ),
+    places,
+  },
   locate: async (...given) => (await moduleNamed(...given)) ?? outside,
   packageFile,
   typings: /\.pyi$/,

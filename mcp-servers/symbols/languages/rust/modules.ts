@@ -58,10 +58,10 @@ async function moduleAt(workspace: Workspace, folder: string, others: string[] =
   return path ? { is: "module", path, folder } : undefined;
 }
 
-const folderFiles = ["mod", "lib"];
-const fileEnding = new RegExp(String.raw`/?\b(${folderFiles.join("|")}|main)\.rs$|\.rs$`);
+const rootFiles = ["lib", "main"];
+const fileEnding = new RegExp(String.raw`/?\b(mod|${rootFiles.join("|")})\.rs$|\.rs$`);
 const folderOf = (path: string) => path.replace(fileEnding, "") || ".";
-const rootsIn = (folder: string) => [join(folder, "lib.rs"), join(folder, "main.rs")];
+const rootsIn = (folder: string) => rootFiles.map((stem) => join(folder, `${stem}.rs`));
 
 /** `crate`, `super`, `self`, or another crate of the repository. */
 async function root(workspace: Workspace, from: Module, word: string): Promise<Module | undefined> {
@@ -85,7 +85,8 @@ const wayTo = ({ name, at }: Load, file: SourceFile) => join(file.namespaceAt(at
 
 export const modules: ModuleFacts = {
   modules: "file",
-  folderFiles,
+  folderFiles: ["mod", "lib"],
+  rootFiles,
   imports: {
     // A private `use` is still visible to the modules below.
     use_declaration: (text) =>
