@@ -1,4 +1,4 @@
-import { type Change, type ChangeSource, openChange } from "../mcp-servers/repo/index.js";
+import { type Change, type ChangeSource, openChange, selectorsIn } from "../mcp-servers/repo/index.js";
 import { InputError, sha256 } from "../util/index.js";
 import type { Session } from "./session.js";
 
@@ -10,8 +10,7 @@ export async function openCurrent(source: ChangeSource): Promise<Change> {
   try {
     return await openChange(source);
   } catch (error) {
-    const isNamed = source.staged || (source.base ?? source.head ?? source.commit ?? source.diff) !== undefined;
-    if (isNamed || !(error instanceof InputError)) throw error;
+    if (selectorsIn(source) || !(error instanceof InputError)) throw error;
     const change = await openChange({ ...source, base: "HEAD" });
     const leftOut = [`the commits of this branch (${error.message})`, ...(change.scope?.leftOut ?? [])];
     return { ...change, scope: { text: "HEAD", leftOut } };

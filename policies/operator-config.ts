@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { countSetting as count, oneOf, textSetting } from "./config.js";
-import { flagDefaults } from "./defaults.js";
+import { flagDefaults, thoughtTemperature } from "./defaults.js";
 
 const text = z.string().min(1);
 
@@ -34,7 +34,9 @@ export const operatorConfigSchema = z.strictObject({
         .min(0)
         .max(2)
         .optional()
-        .describe("For replies other than verdicts, with a fixed seed. By default 0. Thoughts always get 0.6."),
+        .describe(
+          `For replies other than verdicts, with a fixed seed. By default 0. Thoughts always get ${thoughtTemperature}.`,
+        ),
     })
     .prefault({}),
   cache: z

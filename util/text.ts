@@ -93,3 +93,5 @@ export function splicedApart(text: string, edits: Splice[]): string | undefined 
 
 /** A path as it stands in a URL. */
 export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
+
+export const isLfsPointer = (text: string): boolean => text.startsWith("version https://git-lfs");

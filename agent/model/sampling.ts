@@ -1,3 +1,4 @@
+import { thoughtTemperature } from "../../policies/defaults.js";
 import type { ModelRequest } from "./types.js";
 
 /** No penalty is ever added, though Qwen's makers advise one: it would steer the model away from copying a name. */
@@ -9,7 +10,7 @@ export interface Sampling {
 }
 
 /** Qwen's makers warn that greedy thoughts go round in circles, and give these values for work on code. */
-export const thoughtSampling: Sampling = { temperature: 0.6, topP: 0.95, topK: 20, seed: 1 };
+export const thoughtSampling: Sampling = { temperature: thoughtTemperature, topP: 0.95, topK: 20, seed: 1 };
 
 /** Undefined means greedy, as a reply with probabilities always is: sampling would distort them. */
 export const replySampling = (request: ModelRequest, temperature?: number): Sampling | undefined =>

@@ -1,6 +1,6 @@
 import { ignoredIn } from "../../mcp-servers/analyzers/ignored.js";
 import type { Change, ChangedFile } from "../../mcp-servers/repo/index.js";
-import { attributesFile, declarable, declaredRoles, isMachineMade } from "../../mcp-servers/repo/roles.js";
+import { attributesFile, declarable, declaredRoles, inertFile, isMachineMade } from "../../mcp-servers/repo/roles.js";
 import { familyOf } from "../../mcp-servers/symbols/index.js";
 import type { Config } from "../../policies/index.js";
 import { plural } from "../../util/index.js";
@@ -9,9 +9,6 @@ import type { Facts } from "./facts.js";
 import { pathsOf, type Unit } from "./plan.js";
 import type { Outcome } from "./read-units.js";
 import type { FileCoverage } from "./types.js";
-
-/** Machine-made files that hold no code to run. */
-const inert = /\.(snap|map)$|(_snapshot\.json|ModelSnapshot\.cs)$/;
 
 /** Source that was saved as UTF-16, or padded with NULs, must not pass for a picture. */
 const isNamedAsCode = (path: string) => familyOf(path) || /\.(sh|bash|ps1|bat|sql|ya?ml|json|xml|html)$/i.test(path);
@@ -26,7 +23,7 @@ export async function sortFiles(change: Change, config: Config): Promise<Facts &
       status === "added" &&
       hunks.length &&
       declarable.some((one) => one === role) &&
-      !inert.test(path) &&
+      !inertFile.test(path) &&
       !isIgnored(path),
   );
   const declared = declaredRoles((claimed.length && (await change.policyFiles.read(attributesFile))) || "");

@@ -1,5 +1,4 @@
-import { quotableIn } from "../../mcp-servers/quotable.js";
-import { type Change, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
+import { type Change, quotableIn, readLines, type Snapshot } from "../../mcp-servers/repo/index.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import { type Evidence, type Finding, type Span, textAt } from "../../policies/index.js";
 

@@ -4,7 +4,7 @@ import type { Dismissal, Review } from "../../agent/review/index.js";
 import { secretRule } from "../../mcp-servers/analyzers/secrets/rule.js";
 import { isMasked } from "../../mcp-servers/repo/index.js";
 import { atLeast, bySeverity, type Finding, quoteOf, reaches, type Severity } from "../../policies/index.js";
-import { dayOf, withoutSpace } from "../../util/index.js";
+import { endOfDay, withoutSpace } from "../../util/index.js";
 import type { Database, RequestKey } from "../database.js";
 import type { KeptReview } from "../facts.js";
 import { type Mark, markOf, pairMarks } from "../marker.js";
@@ -94,7 +94,9 @@ export async function dismissalsFor(db: Database, { repo, number }: RequestKey):
     .where((where) => where("number", "=", number).or("number", "is", null))
     .orderBy("id")
     .execute();
-  return rows.map(({ data }): Dismissed => JSON.parse(data)).filter(({ until }) => !until || dayOf() <= until);
+  return rows
+    .map(({ data }): Dismissed => JSON.parse(data))
+    .filter(({ until }) => !until || Date.now() < endOfDay(until));
 }
 
 export async function changeDismissals(

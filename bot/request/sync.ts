@@ -1,4 +1,4 @@
-import { dayMs, messageOf } from "../../util/index.js";
+import { endOfDay, messageOf } from "../../util/index.js";
 import { ForgeError } from "../forges/index.js";
 import type { Job, Rest } from "../jobs/index.js";
 import { standingOf } from "../publish/index.js";
@@ -77,7 +77,7 @@ async function deliver(visit: Visit, now: Case): Promise<Rest | undefined> {
   if (gate?.isNew) await visit.reconcile({ ...facts, gate: gate.decision });
   if (statusError) throw statusError;
 
-  const lapses = now.dismissals.flatMap(({ until }) => (until && now.covered.length ? Date.parse(until) + dayMs : []));
+  const lapses = now.dismissals.flatMap(({ until }) => (until && now.covered.length ? endOfDay(until) : []));
   const times = [now.retryAt, gate?.recheckAt, statusWaits && Date.now() + statusRecheckMs, ...lapses];
   const standing = standingOf(facts);
   const waitsFor = [

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { attempt, dayMs, dayOf, InputError } from "../../util/index.js";
+import { attempt, dayOf, endOfDay, InputError } from "../../util/index.js";
 import { choice, positiveInteger, repeatable } from "../options.js";
 import { allowClosedPipe, print } from "../output.js";
 
@@ -77,7 +77,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
     if (subject) return print(await explain(db, subject, scope));
 
     const since = flags.since ? Date.parse(flags.since) : undefined;
-    const until = flags.until ? Date.parse(flags.until) + dayMs : undefined;
+    const until = flags.until ? endOfDay(flags.until) : undefined;
     const lines = async function* () {
       for await (const event of eventsOf(db, { ...scope, kinds, review: flags.review, since, until })) {
         yield `${flags.format === "jsonl" ? JSON.stringify(event) : eventLine(event)}\n`;

@@ -1,6 +1,5 @@
 import { type Evidence, type Finding, fingerprint, quoteOf, type Span, textAt } from "../../policies/index.js";
-import { quotableIn } from "../quotable.js";
-import { type Change, changedFile, inDiff, type Snapshot } from "../repo/index.js";
+import { type Change, changedFile, inDiff, quotableIn, type Snapshot } from "../repo/index.js";
 
 /** What a rule, an analyzer, a run or a model says. The rest of a finding is code's to add. */
 export interface Draft extends Omit<Finding, "evidence" | "scope" | "symbol" | "fingerprint" | "commit"> {

@@ -2,37 +2,42 @@ import type { Rule } from "../../policies/index.js";
 import { atLeast, overlaps } from "../../policies/index.js";
 import { groupBy } from "../../util/index.js";
 import { hasWord } from "../symbols/index.js";
+import { duplicateImports, missingImports } from "./bindings/broken-imports.js";
+import { unusedImports } from "./bindings/unused-imports.js";
+import { unusedVariables } from "./bindings/unused-variables.js";
+import { rules as crossFile } from "./cross-file/rules.js";
 import { linters } from "./lint/linters.js";
 import { lintRules } from "./lint/rules.js";
 import { buildRule } from "./outside/build/rule.js";
 import { syntaxCodes } from "./outside/programs.js";
 import { isLead, severityOf } from "./results.js";
+import { syntaxErrors } from "./syntax/syntax-errors.js";
 import type { Hit } from "./types.js";
 
 /** What outside analyzers call our rules, besides the codes in a bundled linter's pack. A shared CWE covers the rest. */
 const otherNames: Record<string, RegExp> = {
-  "unused-import": /^F401$|unused-?(imports?|vars)/i,
-  "unused-variable": /unused-?(vars|variable|local)/i,
-  "missing-import": /^F821$|no-undef$/,
-  "syntax-error": new RegExp(`^${syntaxCodes.flake8}$|syntax`, "i"),
+  [unusedImports.rule.id]: /^F401$|unused-?(imports?|vars)/i,
+  [unusedVariables.rule.id]: /unused-?(vars|variable|local)/i,
+  [missingImports.rule.id]: /^F821$|no-undef$/,
+  [syntaxErrors.rule.id]: new RegExp(`^${syntaxCodes.flake8}$|syntax`, "i"),
   "python/request-without-timeout": /^S113$/,
   "python/shell-concatenation": /^S60[25]$/,
   "python/blocking-in-async": /^ASYNC2/,
-  "cross-file/unknown-name": /import\/(named|namespace|default)$/,
-  "cross-file/unknown-file": /no-unresolved/,
+  [crossFile.unknownName.id]: /import\/(named|namespace|default)$/,
+  [crossFile.unknownFile.id]: /no-unresolved/,
   "c/use-after-free": /^(deallocuse|doubleFree)$/,
 };
 
 /** Our rules whose faults a build reports too. */
 const failsBuild = new Set([
-  "duplicate-import",
-  "missing-import",
-  "syntax-error",
+  duplicateImports.rule.id,
+  missingImports.rule.id,
+  syntaxErrors.rule.id,
   "F821",
   "js/constant-assigned",
-  "cross-file/unknown-name",
-  "cross-file/unknown-file",
-  "cross-file/wrong-call",
+  crossFile.unknownName.id,
+  crossFile.unknownFile.id,
+  crossFile.wrongCall.id,
 ]);
 
 /** The same linter's rule, be it under a prefix such as `eslint.rules.`. */

@@ -16,9 +16,13 @@ const workingTreeId = "working-tree";
 
 const namesRange = ({ base, head }: ChangeSource) => (base ?? head) !== undefined;
 
+/** In how many ways it says which change is meant. With none, that is the branch. */
+export const selectorsIn = (source: ChangeSource): number =>
+  [namesRange(source), source.commit !== undefined, source.staged, source.diff !== undefined].filter(Boolean).length;
+
 export async function openChange(source: ChangeSource): Promise<Change> {
   const { repo = ".", head, commit, diff, staged, uncommitted, paths } = source;
-  if ([namesRange(source), commit !== undefined, staged, diff !== undefined].filter(Boolean).length > 1) {
+  if (selectorsIn(source) > 1) {
     throw new InputError("choose one of a range (--base, --head), a commit, --staged and --diff");
   }
   if (uncommitted && (staged || (head ?? commit ?? diff) !== undefined)) {

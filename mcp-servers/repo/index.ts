@@ -1,5 +1,5 @@
 export { sourceNamedBy } from "./arguments.js";
-export { changeBetween, openChange, openSnapshotChange } from "./change.js";
+export { changeBetween, openChange, openSnapshotChange, selectorsIn } from "./change.js";
 export { fieldsOf, git } from "./git.js";
 export {
   addedLines,
@@ -20,6 +20,7 @@ export {
 } from "./lines.js";
 export { anyOf } from "./matcher.js";
 export { hunkBreak, numberedDiff, numberedLine, numberedLines } from "./numbered.js";
+export { quotableIn } from "./quotable.js";
 export { findRepository } from "./repository.js";
 export { isCommitId } from "./revisions.js";
 export { isExample, isFixture, isMachineMade, isSurelyExample, markupFile, mayBeFixture, roleOf } from "./roles.js";

@@ -2,6 +2,9 @@ import { attributeMatcher } from "../../util/glob.js";
 import { splitLines } from "./text.js";
 import type { FileRole } from "./types.js";
 
+/** Machine-made files that hold no code to run. */
+export const inertFile = /\.(js|css|mjs)\.map$|\.snap$|(^|\/)meta\/\d+_snapshot\.json$|ModelSnapshot\.cs$/;
+
 export const markupFile = /\.(md|mdx|markdown|rst|adoc)$/i;
 
 const byPath: [FileRole, RegExp][] = [
@@ -10,9 +13,9 @@ const byPath: [FileRole, RegExp][] = [
   ["vendored", /(^|\/)(node_modules|bower_components|third[_-]?party|3rdparty|vendored|Pods|\.yarn|site-packages)\//],
   // Deep inside an application, `vendor` is more often a business term than a copy of someone's library.
   ["vendored", /^([^/]+\/)?(?<!^(src|app)\/)_?vendor\/|(^|\/)(assets|static|public|js)\/vendor\//],
-  ["generated", /\.min\.(js|css|mjs)$|\.(js|css|mjs)\.map$|\.snap$|(^|\/)__generated__\//],
+  ["generated", /\.min\.(js|css|mjs)$|(^|\/)__generated__\//],
   ["generated", /\.pb\.(go|cc|h)$|_pb2(_grpc)?\.pyi?$|\.(g|[Dd]esigner)\.cs$|\.(g|freezed)\.dart$|\.generated\.\w+$/],
-  ["generated", /(^|\/)meta\/\d+_snapshot\.json$|ModelSnapshot\.cs$/],
+  ["generated", inertFile],
   ["test", /(^|\/)(tests?|__tests__|__mocks__|spec|testdata|fixtures|e2e|androidTest|[\w-]+[_-]tests?)\//i],
   ["test", /\.(Unit|Integration)?Tests?(\.\w+)*\/|[._-](test|spec|unittest)s?\.\w+$|(^|\/)(test_[^/]*|conftest\.py)$/],
   ["test", /[a-z0-9](Tests?|IT)\.(java|kt|cs|php|swift|scala|groovy|cpp)$|(^|\/)tests\.(rs|py)$/],

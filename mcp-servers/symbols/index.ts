@@ -1,6 +1,6 @@
 export { createSymbols, isBulk } from "./files.js";
 export type { Misfit } from "./languages/facts/calls.js";
-export { goModuleCache, goModuleFolder, goOffline, goRequirements } from "./languages/go/libraries.js";
+export { goModuleCache, goModuleFolder, goOffline, goReplacements, goRequirements } from "./languages/go/libraries.js";
 export {
   codeFactsOf,
   type Facts,

@@ -15,12 +15,14 @@
   examples:
     invalid:
       - db.execute(f"SELECT * FROM users WHERE id = {user_id}")
+      - db.execute(f"SELECT name\nFROM users\nWHERE id = {user_id}")
       - db.execute("SELECT * FROM users WHERE name = '%s'" % name)
       - query = "DELETE FROM users WHERE id = " + user_id
       - db.execute("DELETE FROM users WHERE id = {}".format(user_id))
     valid:
       - 'db.execute("SELECT * FROM users WHERE id = %s", (user_id,))'
       - 'db.execute(f"SELECT * FROM {table} WHERE id = ?", ids)'
+      - 'ask(f"Select the valid_from date where n = {n}")'
 
 - id: python/shell-concatenation
   remedy: Pass a list of arguments to `subprocess.run`, without `shell=True`.

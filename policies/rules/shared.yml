@@ -1,8 +1,9 @@
 # What rules say in several languages. A rule such as `go/weak-hash` takes each key that it lacks from the entries that
 # hold its name or its id. In any rule's `regex`, `{{name}}` stands for one of these terms.
 - terms:
-    # The parts of a statement may be in separate strings, so no space need come before a keyword.
-    statement: select\s.+\bfrom\s.+\bwhere|insert\s+into|update\s+\S+\s+set|delete\s+from
+    # The parts of a statement may be in separate strings, so no space need come before a keyword,
+    # and a written `\n` may.
+    statement: select\s.+(\b|\\[nrt])from\s.+(\b|\\[nrt])where|insert\s+into|update\s+\S+\s+set|delete\s+from
     comparison: =|(?i:like)
     escaped: escape|quote|placeholder
     secret: secret|password|nonce|salt|otp|session_?id|api_?key

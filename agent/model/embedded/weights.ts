@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
-import { fileVersion, InputError, messageOf, sha256 } from "../../../util/index.js";
+import { fileVersion, InputError, isLfsPointer, messageOf, sha256 } from "../../../util/index.js";
 import { defaultContextSize } from "../defaults.js";
 import { causeOf, startLlama } from "./llama.js";
 import type { Prompter } from "./prompter.js";
@@ -37,8 +37,7 @@ export async function loadVocabulary(path: string): Promise<Vocabulary> {
   const start = await text(createReadStream(path, { end: 63 })).catch((error) => {
     throw unusable(path, messageOf(error));
   });
-  if (start.startsWith("version https://git-lfs"))
-    throw unusable(path, "it is a Git LFS pointer; run git lfs pull", NotGguf);
+  if (isLfsPointer(start)) throw unusable(path, "it is a Git LFS pointer; run git lfs pull", NotGguf);
   if (!start.startsWith("GGUF")) throw unusable(path, "it is not a GGUF file", NotGguf);
   if (![2, 3].includes(start.charCodeAt(4))) throw unusable(path, "it is damaged, or of an unknown GGUF version");
 

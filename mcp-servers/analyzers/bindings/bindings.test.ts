@@ -193,6 +193,12 @@ describe("broken imports", () => {
     expect(await inNew("duplicate-import", "a.ts", 'import { a } from "x";\nimport { b } from "x";')).toEqual([]);
   });
 
+  it("takes no part of a longer name for a use", async () => {
+    const kept = 'export const title = (page) => page.$t("a");\n';
+    const base = { "a.ts": `import { t } from "x";\nt("b");\n${kept}` };
+    expect(await said("missing-import", base, { "a.ts": kept })).toEqual([]);
+  });
+
   it.each([
     ["a.go", go('\t"strings"\n'), go(""), "4: `strings`"],
     ["a.py", "import shlex\nshlex.split(s)\n", "shlex.split(s)\n", "1: `shlex`"],

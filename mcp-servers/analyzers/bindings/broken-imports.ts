@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { flatMapAsync, groupBy } from "../../../util/index.js";
 import { addedLines, linesOf } from "../../repo/index.js";
-import { type ImportAt, isAmbient, type SourceFile } from "../../symbols/index.js";
+import { type ImportAt, isAmbient, type SourceFile, wordOffsets } from "../../symbols/index.js";
 import { workspaceOf } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { eachSource, ruleCheck } from "../rule-check.js";
@@ -89,7 +89,9 @@ const maySupply = ({ local }: ImportAt, head: SourceFile): boolean =>
 /** Where a name is called or has a member read. None if it also stands in another way, which could declare it. */
 function plainUses(name: string, follows: RegExp, source: SourceFile): number[] {
   const { code } = source;
-  const uses = mentions(code, name, source).filter((at) => !source.inImport(at));
+  // The `t` of `$t` is a mention, as in a template, and yet no use that would fail.
+  const whole = new Set(wordOffsets(code, name));
+  const uses = mentions(code, name, source).filter((at) => whole.has(at) && !source.inImport(at));
   const isPlain = (at: number) =>
     follows.test(code[at + name.length] ?? "") && !/(\.|\bfunction\b)\s*$/.test(source.codeBefore(at, 40));
   return uses.every(isPlain) ? uses : [];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { capturesOf, goRequirements } from "../../symbols/index.js";
+import { goReplacements, goRequirements } from "../../symbols/index.js";
 import {
   at,
   entriesUnder,
@@ -63,7 +63,7 @@ const goSum: LockFormat = {
     if (member) return [];
     // In a workspace, the sums of the other modules count too.
     const doubtful = (await snapshot.list()).some((path) => posix.basename(path) === "go.work");
-    const replaced = capturesOf(manifest, /^[ \t]*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s+=>/gm);
+    const replaced = goReplacements(manifest).map(({ name }) => name);
     return goRequirements(manifest).flatMap(({ name, version }) =>
       replaced.includes(name) || lock.includes(`${name} ${version}/go.mod `)
         ? []

@@ -1,4 +1,4 @@
-import { filterAsync, flatMapAsync, unique } from "../../../util/index.js";
+import { escapeRegex, filterAsync, flatMapAsync, unique } from "../../../util/index.js";
 import {
   anyLetters,
   type Declaration,
@@ -18,7 +18,7 @@ export async function subtypesOf(resolver: Resolver, root: Declaration): Promise
     const below = await flatMapAsync(level, async (parent) => {
       const paths = pathsOf(await workspace.mentionsIn(root.file.facts.family, parent.name));
       const inherits = anyLetters(
-        `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait|extension|enum|actor|protocol)\\b)[^;{}]{0,400}?\\b${parent.name}\\b`,
+        `(?:\\b(?:extends|implements|impl|new|class|struct|record|interface|object|trait|extension|enum|actor|protocol)\\b)[^;{}]{0,400}?(?<![\\w$])${escapeRegex(parent.name)}(?![\\w$])`,
       );
       const likely = await filterAsync(paths, async (path) => inherits.test(await workspace.text(path)));
       const files = await workspace.files(likely.slice(0, maxFiles));

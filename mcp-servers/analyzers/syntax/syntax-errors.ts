@@ -1,5 +1,5 @@
 import { lineSpan } from "../../../policies/index.js";
-import { lineAt } from "../../../util/index.js";
+import { isLfsPointer, lineAt } from "../../../util/index.js";
 import { type Change, type ChangedFile, isMasked, pathOn, splitLines } from "../../repo/index.js";
 import type { Side } from "../../symbols/index.js";
 import { quotedBy } from "../../symbols/index.js";
@@ -46,7 +46,7 @@ export const atLine = (text: string, found?: { offset: number; cause: string }):
 export function isExcused(path: string, text: string, line: number): boolean {
   const faulty = splitLines(text)[line - 1] ?? "";
   const isSpecimen = /(^|[/_.-])(invalid|malformed|broken|corrupt(ed)?)[/_.-]/i.test(path);
-  const isStandIn = isMasked(faulty) || text.startsWith("version https://git-lfs");
+  const isStandIn = isMasked(faulty) || isLfsPointer(text);
   return isSpecimen || isStandIn || conflictMarker.test(text) || isTemplate(path, text) || awaitsValues(text, faulty);
 }
 

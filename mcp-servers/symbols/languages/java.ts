@@ -50,8 +50,10 @@ function accessorParts(name: string): { verb: string; field: string } {
 async function isLomboks(workspace: Workspace, { file, name, kind, parent }: Declaration): Promise<boolean> {
   const head = kind === "constant" ? undefined : await workspace.headFile(file.path);
   if (!head?.code.includes("lombok.")) return false;
-  const fieldOf = (one: string) => accessorParts(one).field.toLowerCase();
-  const hasField = head.declarations.some((one) => one.kind === "field" && fieldOf(one.name) === fieldOf(name));
+  const { field } = accessorParts(name);
+  // A flag may bear the `is` of its getter.
+  const spellings = [field, `is${field}`].map((one) => one.toLowerCase());
+  const hasField = head.declarations.some((one) => one.kind === "field" && spellings.includes(one.name.toLowerCase()));
   return (kind === "function" && hasField) || /build|^log$/i.test(name) || /Builder$/.test(parent?.name ?? "");
 }
 

@@ -75,6 +75,29 @@ test("a deleted module is missed in a list of imports", async () => {
   expect(await found(files, { "gone.py": null })).toEqual(["a.py:1 missing-file"]);
 });
 
+test("a declaration that follows a comment on its line takes a removed one's place", async () => {
+  const rate = "int rate_of(int a) { return a; }\n";
+  const files = { "a.c": rate, "u/x.c": `/*static*/ ${rate}`, "b.c": "int f(void) { return rate_of(1); }\n" };
+  expect(await found(files, { "a.c": "\n" })).toEqual([]);
+});
+
+test.each(["withTax", "isWithTax"])("Lombok writes the getter of the flag %s", async (field) => {
+  const type = (getter: string) => `import lombok.Getter;\n@Getter class A {\n  boolean ${field};\n${getter}}\n`;
+  const files = {
+    "A.java": type("  boolean isWithTax() { return true; }\n"),
+    "B.java": "class B {\n  boolean f(A a) { return a.isWithTax(); }\n}\n",
+  };
+  expect(await found(files, { "A.java": type("") })).toEqual([]);
+});
+
+test.each(["Shape", "$Shape"])("a new method of %s is missed in what implements it", async (name) => {
+  const files = {
+    "a.ts": `export interface ${name} {\n  area(): number;\n}\n`,
+    "b.ts": `import type { ${name} } from "./a";\nexport class Box implements ${name} {\n  area() { return 1; }\n}\n`,
+  };
+  expect(await found(files, { "a.ts": ["  area", "  edge(): number;\n  area"] })).toEqual(["b.ts:2 missing-method"]);
+});
+
 test("a method expression is broken by a new parameter", async () => {
   const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
   expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);

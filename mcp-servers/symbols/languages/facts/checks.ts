@@ -98,7 +98,7 @@ export const saysPrivate = (prefix: string): boolean =>
 /** For languages that write `private`. Lombok and serializers read fields, and a struct keeps them for its layout. */
 export const isMarkedPrivate = ({ prefix, file, kind }: Declaration): boolean =>
   saysPrivate(prefix) &&
-  !/\bpartial (class|struct)\b|^\s*trait /m.test(file.code) &&
+  !/\bpartial (class|struct|record|interface)\b|^\s*trait /m.test(file.code) &&
   !(kind === "field" && /lombok|Serializ|Json|Gson|@Entity|\bstruct\b/.test(file.text));
 
 /** A line at the top level that decorates, calls, subclasses, sets a member or loads a module for its effect. */

@@ -12,7 +12,7 @@ import { type CheckFacts, statementOf } from "../facts/checks.js";
 import type { Facts } from "../facts/index.js";
 import { vendorFolder } from "../facts/libraries.js";
 import { implicitInterfaces } from "./interfaces.js";
-import { fetchedModules, goRequirements } from "./libraries.js";
+import { fetchedModules, goReplacements, goRequirements } from "./libraries.js";
 import { isCalledOnType } from "./method-expressions.js";
 
 /** Embedded structs and interfaces lend their members as parents do. */
@@ -78,8 +78,9 @@ async function places(workspace: Workspace, _: SourceFile, load: Load, from: str
   const folder = await folderOf(workspace, load.name);
   if (!folder) return [];
   const [text = ""] = await manifestsAbove(workspace, from, "go.mod");
+  const local = goReplacements(text).filter(({ target }) => target.startsWith("."));
   const isFetched = goRequirements(text).some(
-    ({ name }) => isWithin(load.name, name) && !text.includes(`${name} => .`),
+    ({ name }) => isWithin(load.name, name) && !local.some((one) => one.name === name),
   );
   return isFetched ? [] : [folder];
 }

@@ -31,3 +31,8 @@ export const fetchedModules: Libraries = {
       );
   },
 };
+
+export function goReplacements(manifest: string): { name: string; target: string }[] {
+  const lines = manifest.matchAll(/^[ \t]*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s+=>\s*(\S*)/gm);
+  return Array.from(lines, ([, name = "", target = ""]) => ({ name, target }));
+}

@@ -125,7 +125,7 @@ export const modules: ModuleFacts = {
   // A name after `from`, after `import`, or after a comma in the list that follows a bare `import`.
   loads: {
     pattern: anyLetters(
-      /^[ \t]*from\s+([\w.]+)\s+import\b|(?:^[ \t]*import\s+|,(?<=^[ \t]*import [\w., ]+) *)([\w.]+)/gm,
+      /^[ \t]*from\s+([\w.]+)\s+import\b|(?:^[ \t]*import\s+|,(?<=^[ \t]*import [\w., ]{1,200}) *)([\w.]+)/gm,
     ),
     places,
   },

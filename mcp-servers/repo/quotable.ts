@@ -1,6 +1,7 @@
-import { memoize } from "../util/index.js";
-import { readLines, type Snapshot } from "./repo/index.js";
-import { clipLine } from "./tool.js";
+import { memoize } from "../../util/index.js";
+import { clipLine } from "../tool.js";
+import { readLines } from "./snapshot.js";
+import type { Snapshot } from "./types.js";
 
 /** The lines of a snapshot's files as findings quote them, and as those quotes are looked up again. */
 export const quotableIn = memoize(
