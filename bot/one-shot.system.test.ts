@@ -18,7 +18,7 @@ async function start() {
   /** Starts a run, which the test then ends in one of two ways. */
   async function begin(number: number) {
     const request = await openRequest(scratchFolder(), forge.address, number, { willPost: true });
-    return { pass: () => request.post(reviewOf(head, []), "high").finally(request.close), fail: request.close };
+    return { pass: () => request.post(reviewOf(head, [])).finally(request.close), fail: request.close };
   }
   const pass = async (number: number) => (await begin(number)).pass();
   const shown = (...names: string[]) => Promise.all(names.map((name) => forge.statusOf(head, name)));
@@ -64,33 +64,34 @@ it("drops the author's dismissal of a finding that has come to block the merge",
   const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
   const given = reviewOf(forge.at(first).head, ["price.js"], { suppressed, summary: "It rounds. No findings." });
   const review = request.vetted(given, []);
-  await request.post(review, "high").finally(request.close);
+  await request.post(review).finally(request.close);
   expect(request.vetted(given, [{ ...suppressed[0], by: "ada", reason: "Dismissed at my desk" }])).toEqual(given);
   const { findings, summary } = review;
   expect(summary).toBe("It rounds. 1 finding.");
   expect([findings.map(({ fromLine }) => fromLine), await shown("proofmark")]).toEqual([[1], ["failure"]]);
 });
 
-it.each([
-  ["high", "success", []],
-  ["critical", "failure", [expect.stringContaining("does not cover it. Its id is now `0123456789abcdef`")]],
-])(
-  "follows a dismissal in a thread to its finding's new id, if it is no graver: %s",
-  async (severity, status, said) => {
-    const { forge, first, shown } = await start();
-    async function run(more: object) {
-      const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
-      const findings = [findingAt({ path: "price.js", fromLine: 1, toLine: 1 }, more)];
-      const review = request.vetted(reviewOf(forge.at(first).head, ["price.js"], { findings }), []);
-      await request.post(review, "high").finally(request.close);
-    }
-    await run({});
-    await forge.say(first, "rex", "@proofmark dismiss checked upstream", ownNotes(forge, first, "finding")[0] as any);
-    await run({ fingerprint: "0123456789abcdef", severity });
-    const replies = ownNotes(forge, first, "reply").map(({ body }) => body);
-    expect([await shown("proofmark"), replies]).toEqual([[status], said]);
-  },
-);
+it("tells whoever dismissed a finding that its id has changed, and takes a dismissal of the new one", async () => {
+  const { forge, first, shown } = await start();
+  const fingerprint = "0123456789abcdef";
+  async function run(more: object) {
+    const request = await openRequest(scratchFolder(), forge.address, first, { willPost: true });
+    const findings = [findingAt({ path: "price.js", fromLine: 1, toLine: 1 }, more)];
+    await request.post(reviewOf(forge.at(first).head, ["price.js"], { findings })).finally(request.close);
+    return request.dismissals.map((one) => one.fingerprint);
+  }
+  await run({});
+  const thread = ownNotes(forge, first, "finding")[0] as any;
+  await forge.say(first, "rex", "@proofmark dismiss checked upstream", thread);
+  await run({ fingerprint });
+  const replies = ownNotes(forge, first, "reply").map(({ body }) => body);
+  expect([await shown("proofmark"), replies]).toEqual([
+    ["failure"],
+    [expect.stringContaining(`does not cover it. Its id is now \`${fingerprint}\``)],
+  ]);
+  await forge.say(first, "rex", `@proofmark dismiss ${fingerprint} checked upstream`, thread);
+  expect(await run({ fingerprint })).toContain(fingerprint);
+});
 
 it("leaves no pass when the request cannot be checked out", async () => {
   const { forge, first, pass, shown } = await start();

@@ -18,7 +18,7 @@ export interface OpenRequest {
   change: Change;
   /** Those that people with write access have asked for in the request's comments. */
   dismissals: Dismissal[];
-  /** Applies them to findings whose id has changed, and drops any that overreach. `own`, the user's, all stand. */
+  /** The review without those of them that turn out to overreach. `own`, the user's local dismissals, all stand. */
   vetted(review: Review, own: Dismissal[]): Review;
   /** Posts nothing twice, however often it runs. */
   post(review: Review): Promise<void>;

@@ -31,14 +31,9 @@ export function withWaiver(finding: Finding, waivers: Waivers): Finding {
   const named = waivers.dismissals.filter((dismissal) => dismissal.fingerprint === finding.fingerprint);
   if (!named.length) return finding;
   const dismissal = dismissalFor(finding, named);
-  if (dismissal) return dismissedBy(finding, dismissal);
+  if (dismissal) return { ...finding, waiver: { kind: "dismissal", rationale: dismissal.reason, owner: dismissal.by } };
   return withWaiver(anotherThan(finding), waivers);
 }
-
-export const dismissedBy = (finding: Finding, { reason, by }: Pick<Dismissal, "reason" | "by">): Finding => ({
-  ...finding,
-  waiver: { kind: "dismissal", rationale: reason, owner: by },
-});
 
 /** A program's fingerprint names a fault, but a model's only a line. */
 export const dismissalFor = <One extends Dismissal>(finding: Finding, dismissals: One[]): One | undefined =>

@@ -114,10 +114,6 @@ export async function changeDismissals(
 
 const isOfKind = (mark: Mark, finding: Finding) => finding.ruleId === mark.ruleId && reaches(kindOf(mark), finding);
 
-/** A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it. */
-export const mayFollow = (mark: Mark, finding: Finding): boolean =>
-  isOfKind(mark, finding) && finding.path === mark.path;
-
 function looksLike(finding: Finding, { code }: Dismissed): boolean {
   const own = codeOf(finding);
   return own !== "" && !isSecret(finding) && distance(own, code) <= 0.2 * Math.max(own.length, code.length);
@@ -134,8 +130,10 @@ export function dismissalsOf(review: KeptReview, dismissals: Dismissed[]): Map<F
   const own = dismissals.filter(({ until }) => !until).map((dismissed) => ({ ...dismissed.mark, dismissed }));
   // A finding that grew graver may have been dismissed again.
   own.sort((a, b) => bySeverity(kindOf(a), kindOf(b)));
+  // A reason such as "only a fixture" is about one file, so a dismissal does not follow the code out of it.
   const allowed = (finding: Finding, { dismissed }: (typeof own)[number]) =>
-    mayFollow(dismissed.mark, finding) &&
+    isOfKind(dismissed.mark, finding) &&
+    finding.path === dismissed.mark.path &&
     !dismissed.beside?.includes(finding.fingerprint) &&
     (!dismissed.secret || dismissed.secret === review.secretLines?.[finding.fingerprint]) &&
     (!dismissed.byNote || yieldsToNotes(finding));

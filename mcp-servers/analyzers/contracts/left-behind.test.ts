@@ -30,6 +30,8 @@ describe("a consumer whose last use the change takes away is a lead", () => {
     ["cart/view.jsx", "app.js", 'const page = lazy(() => import("./cart/view"));'],
     ["Cart.vue", "App.vue", '<script>\nimport Cart from "./Cart.vue";\n</script>'],
     ["js/cart.js", "index.html", '<script src="js/cart.js"></script>'],
+    ["cart/index.js", "app.js", 'import "./cart/";'],
+    ["cart/index.js", "app.js", 'import "./cart/index";'],
     ["shop/cart.py", "shop/app.py", "from shop import cart"],
     ["CartView.java", "App.java", "class App { CartView view; }"],
     ["views/cart.html", "app.py", 'render("cart.html")'],

@@ -59,7 +59,7 @@ async function deletedTarget(resolver: Resolver, file: SourceFile, load: Load) {
 function mayLoad({ path, text }: Match): boolean {
   const language = languageOf(path);
   // A long path stands on a line of its own, below the words that load it.
-  return !language || /^\s*["']\S+["']/.test(text) || namesLoadedBy(language, text).length > 0;
+  return !language || /^\s*(\w*\s*\.\s*)?["']\S+["']/.test(text) || namesLoadedBy(language, text).length > 0;
 }
 
 export async function brokenImports(change: Change, resolver: Resolver): Promise<Hit[]> {

@@ -31,7 +31,7 @@ async function anyUses(lines: Line[], target: string, workspace: Workspace): Pro
     if (!codeFactsOf(path)?.importsPaths && text.includes(posix.basename(target))) return true;
     for (const specifier of text.match(/(?<=["'`])[^\s"'`]*\/[^\s"'`]*(?=["'`])/g) ?? []) {
       // It is named as the target is, whatever ending it has or lacks.
-      if (moduleName(specifier.replace(/(\.\w+)?$/, posix.extname(target))) !== name) continue;
+      if (moduleName(specifier.replace(/\/$|(\.\w+)?$/, posix.extname(target))) !== name) continue;
       const found = await workspace.locate(path, specifier);
       if (found.is !== "module" || found.path === target) return true;
     }

@@ -14,6 +14,15 @@ test.each([
   expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ path: "a.js", proven }] }]);
 });
 
+test("a call without brackets takes no schema from the next line", async () => {
+  const step = 'drop_table :users\ncreate_table :events, schema: "audit"\n';
+  const { change, symbols } = await edited(
+    { "q.rb": 'run("SELECT nick FROM users")\n' },
+    { "db/migrate/2_a.rb": step },
+  );
+  expect(await brokenContracts(change, symbols)).toMatchObject([{ consumers: [{ proven: true }] }]);
+});
+
 test("the one file that a rename leaves out may hold the name more often than all the others", async () => {
   const use = 'cookies.read("session-token");\n';
   const files = { "a.js": use, "b.js": use, "c.js": use, "d.js": use.repeat(4) };
@@ -106,6 +115,7 @@ test.each([
   ["knex.schema.withSchema('archive').dropTable('users')", "users", [false]],
   ["knex.schema.withSchema('archive').table('users', (t) => t.dropColumn('nick'))", "archive.users", [true]],
   ["op.drop_table('users', schema='archive')", "users", [false]],
+  ["op.drop_table(\n    'users',\n    schema='archive',\n)", "users", [false]],
   ["op.drop_column('users', 'nick', schema='archive')", "archive.users", [true]],
   ["op.drop_table('users')\nop.drop_table('teams', schema='archive')", "users", [true]],
 ])("a schema tells tables apart: %s against %s", async (step, table, proofs) => {

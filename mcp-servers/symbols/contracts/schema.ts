@@ -16,9 +16,10 @@ const sql = (pattern: RegExp) =>
     "gim",
   );
 
-/** A call is given its schema earlier in its chain, or as a later argument. */
+/** A call is given its schema earlier in its chain, or as a later argument. A line goes on after a comma. */
 const schemaInChain = /(?:\bwithSchema\(["'](?<earlierSchema>\w+)["']\)\s*\.?)?/;
-const schemaArgument = /(?=(?:(?:[^()]|\([^()]*\)){0,200}?\bschema\s*[:=]\s*["'](?<schema>\w+))?)/;
+const schemaArgument =
+  /(?=(?:(?:[^()\n]|(?<=,[ \t]{0,80})\n|\([^()]*\)){0,200}?\bschema\s*[:=]\s*["'](?<schema>\w+))?)/;
 
 /** For the strings and symbols that are given to a migration library. */
 function call(pattern: RegExp): RegExp {

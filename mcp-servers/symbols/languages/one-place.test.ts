@@ -18,7 +18,6 @@ const allowed: Record<string, string> = {
   "mcp-servers/symbols/contracts/keys.ts": "Laravel's files of texts and settings",
   "mcp-servers/symbols/contracts/routes.ts": "Rails' file of routes",
   "mcp-servers/repo/roles.ts": "what generators and test runners call their files",
-  "agent/review/coverage.ts": "what generators call their files",
   "mcp-servers/analyzers/structural/check.ts": "what build tools call their scripts",
   "evals/": "benchmarks, and the compilers that judge them",
 };

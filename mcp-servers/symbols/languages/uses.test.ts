@@ -98,6 +98,14 @@ test.each(["Shape", "$Shape"])("a new method of %s is missed in what implements 
   expect(await found(files, { "a.ts": ["  area", "  edge(): number;\n  area"] })).toEqual(["b.ts:2 missing-method"]);
 });
 
+test.each(['__DIR__\n  . "/lib/tax.php"', '\n  __DIR__ . "/lib/tax.php"'])(
+  "a wrapped require %j is checked",
+  async (path) => {
+    const files = { "lib/tax.php": "<?php\n", "a.php": `<?php\nrequire ${path};\n` };
+    expect(await found(files, { "lib/tax.php": null })).toEqual(["a.php:3 missing-file"]);
+  },
+);
+
 test("a method expression is broken by a new parameter", async () => {
   const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
   expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);

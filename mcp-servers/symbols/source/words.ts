@@ -49,7 +49,7 @@ export const looksLikeImport = (line: string): boolean =>
 
 /** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
 export function mayDeclare(line: string, name: string): boolean {
-  if (looksLikeComment(line.replace(/^\s*\/\*.*?\*\//, "")) || opensImport(line)) return false;
+  if (looksLikeComment(line.replace(/^\s*(\/\*.*?)?\*\//, "")) || opensImport(line)) return false;
   return wordOffsets(line, name).some((index) => {
     const [before, after] = [line.slice(0, index), line.slice(index + name.length)];
     if (/(\b(return|new|await|throw|yield|else|in|go|defer)|->|=>|&&|[-+=(!.|"'])\s*[&*]?$/.test(before)) return false;
