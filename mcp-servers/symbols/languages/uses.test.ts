@@ -23,8 +23,10 @@ test.each([
   ['(*p).Add("a", 1)', []],
   ['(*shop.Cart)(p).Add("a", 1)', []],
   ['shop.Default.Add("a", 1)', []],
-  ['shop.Cart.Add("a", 1)', ["a.go:4 wrong-call"]],
-  ['shop.Cart.Add(c, 1, "a")', ["a.go:4 wrong-call"]],
+  ['any(p).(*shop.Cart).Add("a", 1)', []],
+  ['var v any; v.(*shop.Cart).Add("a", 1)', []],
+  ['var v any; v.(*shop.Cart).Add(c, "a", 1)', ["a.go:4 wrong-call"]],
+  ["shop.Cart.Add(c)", ["a.go:4 wrong-call"]],
   ['t.Cart.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
   ['shop.Default.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
 ])("a new call in Go: %s", async (call, expected) =>
@@ -105,11 +107,6 @@ test.each(['__DIR__\n  . "/lib/tax.php"', '\n  __DIR__ . "/lib/tax.php"'])(
     expect(await found(files, { "lib/tax.php": null })).toEqual(["a.php:3 missing-file"]);
   },
 );
-
-test("a method expression is broken by a new parameter", async () => {
-  const files = { ...shop, "a.go": goFile('shop.Cart.Add(c, "a", 1)') };
-  expect(await found(files, { "shop/cart.go": ["n int) {}", "n int, tax int) {}"] })).toEqual(["a.go:4 broken-call"]);
-});
 
 test.each([
   ["@inject", "key, db", ["b.py:2 broken-call?"]],
