@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import retry from "p-retry";
 import type { Dismissal, Review } from "../agent/review/index.js";
 import type { Change } from "../mcp-servers/repo/index.js";
-import { loadPolicy, type Severity } from "../policies/index.js";
+import { failOnOf, loadPolicy, type Severity } from "../policies/index.js";
 import { InputError, messageOf } from "../util/index.js";
 import { checkOut, pruneClones } from "./clones.js";
 import { defaultCloneLimits, defaultCommentLimits } from "./config.js";
@@ -40,7 +40,7 @@ export async function openRequest(
   home: string,
   address: Parameters<typeof openForge>[0],
   number: number,
-  { willPost, ...given }: { willPost: boolean; failOn?: Severity },
+  { willPost, failOn }: { willPost: boolean; failOn?: Severity },
 ): Promise<OpenRequest> {
   const forge = openForge(address);
   let unfinished: PullRequest | undefined;
@@ -66,13 +66,12 @@ export async function openRequest(
 
   try {
     const policy = await loadPolicy(change.policyFiles);
-    const failOn = given.failOn ?? policy.config.failOn;
-    const rule = authorRule(settings, pull.author, failOn);
+    const rule = authorRule(settings, pull.author, failOnOf(policy, failOn));
     const page = address.token ? await withRetries(() => readPage(forge, pull)) : pageOf("", []);
     const { dismissals, vetted, repliesAfter } = await withRetries(() => dismissalsOnPage(page, rule, forge.access));
 
     const post = async (review: Review) => {
-      const reviewed = { ...(await reviewedOf(review, checkout, { forge, policy, earlier: marksIn(page) })), failOn };
+      const reviewed = await reviewedOf(review, checkout, { forge, policy, failOn, earlier: marksIn(page) });
       const replies = repliesAfter(review);
       await show(forge, pull, { kind: "reviewed", reviewed, awaited: [], willRetry: false }, replies).catch((error) => {
         const advice = refused(error, 401, 403) ? "; the token may be read-only, as it is in CI for a fork" : "";

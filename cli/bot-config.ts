@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { botConfigSchema, type Secret } from "../bot/config.js";
+import { botConfigName } from "../policies/defaults.js";
 import { parseSettings } from "../policies/index.js";
 import { decodeText, InputError, messageOf } from "../util/index.js";
 import { home, readInput } from "./environment.js";
 
-export const defaultBotConfig = (): string => join(home(), "bot.json");
+export const defaultBotConfig = (): string => join(home(), botConfigName);
 
 /** The bot's config, with the way to the secrets and files that it names. */
 export async function loadBotConfig(path = defaultBotConfig()) {

@@ -1,11 +1,21 @@
-import { type Format, formatReview, numbered, oneLine, type Report, scopeText } from "../agent/report/index.js";
+import {
+  asides,
+  type Format,
+  formatReview,
+  noChange,
+  nothingReviewed,
+  numbered,
+  oneLine,
+  type Report,
+  scopeText,
+} from "../agent/report/index.js";
 import { reviewedNothing } from "../agent/report/wording.js";
 import { blockersIn, gradeOf } from "../agent/review/index.js";
 import { reviewChange } from "../agent/run.js";
 import { runsCode } from "../app/current-change.js";
 import { openMemory, tryToRemember } from "../app/memory/index.js";
 import { type Change, type ChangeSource, openChange, sourceNamedBy } from "../mcp-servers/repo/index.js";
-import { type FilterSetting, hasFix, loadPolicy, type Severity } from "../policies/index.js";
+import { type FilterSetting, failOnOf, hasFix, loadPolicy, type Severity } from "../policies/index.js";
 import { closing, InputError, plural } from "../util/index.js";
 import { changeSource, interruption, readInput, sessionFor, textOptions } from "./environment.js";
 import type { ChangeFlags, ModelFlags, RunFlags } from "./options.js";
@@ -37,7 +47,7 @@ export async function runReview(targets: string[], flags: ReviewFlags): Promise<
   const change = request?.change ?? (local as Change);
   const policy = await loadPolicy(change.policyFiles, session.localGuidelines);
   policy.config.filter = flags.filter ?? policy.config.filter;
-  const failOn = flags.failOn ?? policy.config.failOn;
+  const failOn = failOnOf(policy, flags.failOn);
 
   // What is posted must not depend on who posts it.
   const memory = flags.post ? undefined : await openMemory(session.home, source.repo ?? ".");
@@ -81,11 +91,9 @@ function printReport(review: Report, format: Format, root?: string): void {
   // A program reads these formats, so a person is told apart what they would otherwise take for a pass.
   const isWhole = format === "json" || format === "markdown";
   const remarks = [
-    ...(reviewedNothing(review) ? [`nothing was reviewed: no change in ${scopeText(review)}`] : []),
+    ...(reviewedNothing(review) ? [`${nothingReviewed}: ${noChange(scopeText(review))}`] : []),
     ...(isWhole ? [] : (review.scope?.leftOut ?? []).map((each) => `left out: ${each}`)),
-    ...(review.late?.length && !isWhole
-      ? [`left out: ${plural(review.late.length, "new claim")} on code that had passed`]
-      : []),
+    ...(review.late?.length && !isWhole ? [`left out: ${plural(review.late.length, "new claim")} ${asides.late}`] : []),
     ...review.failures,
   ];
   for (const remark of remarks) complain(oneLine(remark));

@@ -55,9 +55,9 @@ export function createCompleter({ backend, responses, queue, metrics, timeoutSec
         stopWaiting();
         return withDeadline(timeoutSeconds, [wanted], (inTime) => onSlot(completion, inTime, emit), late);
       });
-      const { prompt_n = 0, cache_n = 0, predicted_n = 0 } = chunks.findLast(({ timings }) => timings)?.timings ?? {};
+      const { prompt_n, cache_n, predicted_n } = chunks.findLast(({ timings }) => timings)?.timings ?? {};
       const tokens = { read: prompt_n, reused: cache_n, written: predicted_n };
-      for (const [kind, count] of Object.entries(tokens)) metrics.tokens.inc({ client, kind }, count);
+      for (const [kind, count] of Object.entries(tokens)) metrics.tokens.inc({ client, kind }, count ?? 0);
       return chunks;
     }
 

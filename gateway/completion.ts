@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { misfit } from "../agent/model/reply.js";
+import type { Spent } from "../agent/model/server/dialects/openai.js";
 import { thoughtEnd } from "../agent/model/turns.js";
 import { firstFault } from "../policies/index.js";
 import { parseJson, sha256, sortedBy } from "../util/index.js";
@@ -25,10 +26,8 @@ const bodySchema = z.looseObject({
 });
 
 /** One event of a streamed reply, or the whole of one that is not streamed. */
-export interface Chunk {
+export interface Chunk extends Spent {
   choices?: { index?: number; text?: string; message?: Said; delta?: Said; finish_reason?: string | null }[];
-  usage?: { prompt_tokens: number; completion_tokens: number; prompt_tokens_details?: object };
-  timings?: { cache_n: number; prompt_n: number; predicted_n: number };
   error?: { code?: number; message?: string };
 }
 

@@ -9,8 +9,6 @@ export const oneOf = <const T extends readonly [string, ...string[]]>(values: T)
 export const oneOrMore = <T extends z.ZodType>(item: T) =>
   z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 
-export const policyFolder = ".proofmark";
-
 export const standards = ["misra-c2012"] as const;
 
 export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;

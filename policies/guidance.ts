@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { clip } from "../util/index.js";
-import { policyFolder } from "./config.js";
+import { policyFolder } from "./defaults.js";
 
 export interface Guideline {
   /** Globs; absent when it applies everywhere. */

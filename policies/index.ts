@@ -1,4 +1,5 @@
 export * from "./config.js";
+export { deviationsPath, policyFolder } from "./defaults.js";
 export * from "./deviations.js";
 export * from "./finding.js";
 export * from "./operator-config.js";

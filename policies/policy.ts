@@ -1,5 +1,6 @@
 import { InputError, notUtf8 } from "../util/index.js";
-import { type Config, configSchema, policyFolder } from "./config.js";
+import { type Config, configSchema } from "./config.js";
+import { deviationsPath, policyFolder } from "./defaults.js";
 import { type Deviation, deviationsSchema } from "./deviations.js";
 import { type Files, type Guidance, type Guideline, isGuidanceFile, loadGuidance, ownGuidance } from "./guidance.js";
 import { parseSettings } from "./settings-file.js";
@@ -16,7 +17,6 @@ export interface Policy extends Partial<Guidance> {
 }
 
 export const configPath = `${policyFolder}/config.json`;
-export const deviationsPath = `${policyFolder}/deviations.json`;
 const isRuleFile = (path: string) => path.toLowerCase().startsWith(`${policyFolder}/rules/`) && /\.ya?ml$/i.test(path);
 
 /** A change to such a file alters later reviews. So does one to the `linkedFiles` of the base's policy. */
@@ -29,6 +29,9 @@ export const barePolicy = (config: object = {}): Policy => ({
   guidelines: [],
   ruleFiles: [],
 });
+
+/** `--fail-on` is kept out of the policy, since a review is the same whatever it then fails on. */
+export const failOnOf = ({ config }: Policy, flag?: Config["failOn"]) => flag ?? config.failOn;
 
 /** `files` must be a version that the change under review cannot have written: see `Change.policyFiles`. */
 export async function loadPolicy(files: Files, localGuidelines?: string): Promise<Policy> {

@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
-import { mkdir, mkdtemp, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { lstat, mkdir, mkdtemp, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
-import { attempt, InputError, messageOf } from "./errors.js";
+import { attempt, InputError, ifAbsent, messageOf } from "./errors.js";
 
 /** A file, or a stream that stands for it. Reading stops at the limit, since a pipe may never end. */
 export async function readBytes(name: string, maxBytes: number, stream?: Readable): Promise<Buffer> {
@@ -70,6 +70,14 @@ export async function writeAtomically(path: string, content: Parameters<typeof w
 export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
+/** For a path under a folder that is about to be written. What does not exist yet is no link. */
+export async function refuseLinks(root: string, path: string): Promise<void> {
+  for (const part of [path, ...foldersAbove(path)].filter((each) => each !== ".")) {
+    const stats = await lstat(join(root, part)).catch(ifAbsent(undefined));
+    if (stats?.isSymbolicLink()) throw new InputError(`the path ${path} leads through a link`);
+  }
 }
 
 /** A private folder that lasts as long as the work. */

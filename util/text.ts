@@ -36,7 +36,9 @@ export const parseJson = <T = unknown>(text: string): T | undefined => attempt((
 
 export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-export const identifier = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+export const nameCharacter = /[\p{L}\p{N}_$]/u;
+
+export const identifier = new RegExp(`[\\p{L}_$]${nameCharacter.source}*`, "gu");
 
 /** Control characters and direction overrides, which make a text look other than it is. */
 export const unsafeCharacter = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/u;

@@ -1,7 +1,7 @@
 import { maskSecrets } from "../../mcp-servers/repo/index.js";
 import type { Finding } from "../../policies/index.js";
 import { codeSpan, placeOf, shortQuote } from "../report/index.js";
-import { Discussion, type Topic } from "./discussion.js";
+import { Discussion, questionRoom, type Topic } from "./discussion.js";
 import { findingNote, plainNote } from "./notes.js";
 
 interface ThreadQuestion extends Omit<Topic, "places"> {
@@ -24,7 +24,8 @@ export async function answerQuestion({ finding, thread, question, signal, ...top
     ...comments.map((comment) => plainNote(`Earlier comment: ${comment}`)),
   ];
   const discussion = new Discussion({ ...topic, places: finding && [finding, ...finding.evidence] });
-  const { text, quotes, warnings } = await discussion.ask(clip(question, contextSize / 4), { notes, signal });
+  // No character counts as more than a token.
+  const { text, quotes, warnings } = await discussion.ask(clip(question, questionRoom(contextSize)), { notes, signal });
   signal?.throwIfAborted();
   const quoted = quotes.map((quote) => `${codeSpan(placeOf(quote))}\n${shortQuote(quote)}`);
   return [text, ...quoted, ...warnings].join("\n\n");

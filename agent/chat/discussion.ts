@@ -30,10 +30,13 @@ const longestReminder = 150;
 /** Our own words around a question and its results. */
 const promptTokens = 220;
 
+/** In tokens. */
+export const questionRoom = (context: number): number => Math.floor(context / 4);
+
 const budgetsFor = (context: number, offered: OfferedTool[] = []) => ({
   context,
   change: Math.min(3000, context / 4),
-  question: context / 4,
+  question: questionRoom(context),
   notes: Math.min(2000, context / 8),
   calls: offered.some(({ trustedOnly }) => trustedOnly) ? scriptTokens : callTokens,
   results: Math.min(3000, context / 6),
@@ -63,7 +66,7 @@ export class Discussion {
     this.opening ??= await this.open(options.signal);
     const { opening } = this;
     const question = maskSecrets(words.trim());
-    const [size, most] = [estimateTokens(question), Math.floor(opening.budgets.question)];
+    const [size, most] = [estimateTokens(question), opening.budgets.question];
     if (size > most) throw new InputError(`that is about ${size} tokens, and this model has room for ${most}`);
     const meter = new Meter({ emit: (event) => event.type === "tool-call" && options.onEvent?.(event) });
     try {

@@ -145,6 +145,9 @@ function stepInside({ room: before, quotation }: Inside, char: string): Term[][]
 }
 
 /** The same as `stepInside`, for llama.cpp. `repeats` bounds a quotation. */
+/** What may follow a backslash alone, apart from a quote and another backslash. */
+const escapeLetters = "/bfnrt";
+
 const stringRules = (repeats: string) => [
   String.raw`piece ::= plain | "\\" ("\"" | escaped) | quotation | "(\"" [${separators}]{1,2} "\"" [),]`,
   String.raw`quotation ::= [${openers}] [${prefixes}]? "\"" maybe`,
@@ -152,7 +155,7 @@ const stringRules = (repeats: string) => [
   String.raw`open ::= (plain | "\\" escaped)${repeats} close`,
   String.raw`close ::= "\"" | "\\\""`,
   String.raw`plain ::= [^"\\\x00-\x1F]`,
-  String.raw`escaped ::= [\\/bfnrt] | "u" [0-9a-fA-F]{4}`,
+  String.raw`escaped ::= [\\${escapeLetters}] | "u" [0-9a-fA-F]{4}`,
 ];
 
 const anyOf = (chars: string) => oneOf([...chars].map((char) => [char]));
@@ -160,7 +163,7 @@ const digit = anyOf("0123456789");
 const hex = anyOf("0123456789abcdefABCDEF");
 const separatorArgument = ['"', ...anyOf(separators), { options: [[], anyOf(separators)] }, '"', ...anyOf("),")];
 /** What may follow a backslash, apart from a quote. */
-const escaped = oneOf([...[..."\\/bfnrt"].map((char) => [char]), ["u", ...hex, ...hex, ...hex, ...hex]]);
+const escaped = oneOf([...[...`\\${escapeLetters}`].map((char) => [char]), ["u", ...hex, ...hex, ...hex, ...hex]]);
 const moreDigits = (count: number): Term[] => (count ? [{ options: [[], [...digit, ...moreDigits(count - 1)]] }] : []);
 // Fifteen digits always make a safe integer.
 const positive = [...anyOf("123456789"), ...moreDigits(14)];

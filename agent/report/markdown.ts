@@ -1,7 +1,7 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
 import { clipLine } from "../../mcp-servers/tool.js";
 import { type Evidence, type Finding, lineNumbers } from "../../policies/index.js";
-import { someOf } from "../../util/index.js";
+import { capitalised, someOf } from "../../util/index.js";
 import type { Review } from "../review/types.js";
 import { codeBlock, codeSpan, inertMarkdown } from "./inert.js";
 import { rewritesOf } from "./patch.js";
@@ -16,6 +16,7 @@ import {
   inDetail,
   intentOf,
   leftOutNote,
+  nothingReviewed,
   outcomeOf,
   placeOf,
   proofOf,
@@ -134,7 +135,7 @@ export function reviewMarkdown(review: Report): string {
   const { scope, findings } = review;
   const leftOut = leftOutNote(review);
   return paragraphs(
-    `## Proofmark: ${reviewedNothing(review) ? "Nothing was reviewed" : outcomeOf(review)}`,
+    `## Proofmark: ${reviewedNothing(review) ? capitalised(nothingReviewed) : outcomeOf(review)}`,
     scope && inertMarkdown(`Reviewed ${scope.text}.${leftOut ? ` ${leftOut}` : ""}`),
     gistMarkdown(review),
     findings.length && table(findings),

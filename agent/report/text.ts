@@ -1,6 +1,6 @@
 import { sentenceOf } from "../../mcp-servers/run/sentence.js";
 import { barsApproval, type Finding, hasFix } from "../../policies/index.js";
-import { plural, someOf } from "../../util/index.js";
+import { capitalised, plural, someOf } from "../../util/index.js";
 import { findingRow, findingText } from "./finding-text.js";
 import { oneLine } from "./inert.js";
 import { pathText, pen, type Style } from "./pen.js";
@@ -15,6 +15,8 @@ import {
   intentOf,
   leftOutLabel,
   leftOutOf,
+  noChange,
+  nothingReviewed,
   numbered,
   reviewedNothing,
   scopeText,
@@ -71,7 +73,8 @@ function inOneLine(review: Report, options: TextOptions): string | undefined {
   const { status, verdict, provenance, build, behaviour = [] } = review;
   const scope = oneLine(scopeText(review));
   if (status !== "complete" || numbered(review).length || behaviour.length) return undefined;
-  if (reviewedNothing(review)) return `${paint(["bold", "yellow"], "Nothing was reviewed:")} no change in ${scope}.`;
+  if (reviewedNothing(review))
+    return `${paint(["bold", "yellow"], `${capitalised(nothingReviewed)}:`)} ${noChange(scope)}.`;
   if (readNoFile(review) || (build && build.status !== "passed")) return;
   if (provenance.model && verdict !== "approve") return undefined;
   const tally = oneLine(coverageOf(review, true));

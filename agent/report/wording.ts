@@ -130,3 +130,9 @@ export const reviewedNothing = ({
   findings,
 }: Pick<Review, "status" | "coverage" | "findings">): boolean =>
   status !== "incomplete" && !coverage.files.length && !findings.length;
+
+export const nothingReviewed = "nothing was reviewed";
+
+export const noChange = (scope?: string): string => (scope ? `no change in ${scope}` : "there is no change");
+
+export const claimsLeftOut = "the model failed its first-use check, so its claims are left out";

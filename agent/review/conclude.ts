@@ -1,7 +1,7 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { atLeast, barsApproval, bySeverityThenPlace, type Finding, type Severity } from "../../policies/index.js";
-import { escapeRegex, plural, unique } from "../../util/index.js";
-import { foundText, reviewedNothing } from "../report/wording.js";
+import { capitalised, escapeRegex, plural, unique } from "../../util/index.js";
+import { foundText, noChange, nothingReviewed, reviewedNothing } from "../report/wording.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
 import { nearMisses, type Waivers, withWaiver } from "./waivers.js";
@@ -86,7 +86,7 @@ export const gradeOf = ({ status }: Review, blockers: Finding[]): Review["status
   status !== "incomplete" && blockers.length ? "blocking" : status;
 
 function tally({ findings, coverage, status, unconfirmed, provenance }: Omit<Review, "verdict" | "summary">): string {
-  if (reviewedNothing({ status, coverage, findings })) return "Nothing was reviewed: there is no change.";
+  if (reviewedNothing({ status, coverage, findings })) return `${capitalised(nothingReviewed)}: ${noChange()}.`;
   const found = foundText(findings);
   if (status === "incomplete") return `${found} so far; the review is incomplete.`;
   if (!provenance.model) return `${found} from the checks that need no model. No model read this change.`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { ScriptResult } from "../../mcp-servers/run/index.js";
 import type { ChangedUses } from "../../mcp-servers/symbols/index.js";
-import { isGrave, overlaps, type Span } from "../../policies/index.js";
+import { isGrave, overlaps } from "../../policies/index.js";
 import { issueText } from "../../util/issues.js";
 import { type Call, type Conversation, type Results, toolsPrompt } from "../conversation/index.js";
 import { estimateTokens } from "../model/index.js";
@@ -55,7 +56,7 @@ export async function followOutward(
 
   let followed: Followed = { list: first.list, newEvidence: false, outOfRoom: false };
   if (room() < estimateTokens(invitation)) return { ...followed, list: withGap(first.list, noRoom) };
-  const runs: Run[] = [];
+  const runs: ScriptResult[] = [];
   const olderThanCode = new Set<Claim>();
 
   async function turn(results: Results, calls?: z.ZodType<Call[]>): Promise<Call[]> {
@@ -146,15 +147,9 @@ function faultOfFirstForm({ errors }: { errors: z.core.$ZodIssue[][] }): string 
   return first ? issueText(first) : "";
 }
 
-/** A script of the model's that ran soundly and reached the lines at `at`. */
-interface Run {
-  at: Span;
-  proof: Claim["proof"];
-}
+const isRun = (data: unknown): data is ScriptResult => Boolean((data as Partial<ScriptResult> | undefined)?.proof);
 
-const isRun = (data: unknown): data is Run => Boolean((data as Partial<Run> | undefined)?.proof);
-
-function withProof(claim: Claim, runs: Run[]): Claim {
+function withProof(claim: Claim, runs: ScriptResult[]): Claim {
   const run = runs.findLast(({ at }) => overlaps(at, claim));
   return run ? { ...claim, proof: run.proof } : claim;
 }

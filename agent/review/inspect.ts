@@ -4,7 +4,7 @@ import { bySeverityThenPlace, type Finding, quoteOf } from "../../policies/index
 import { matchesGlob } from "../../util/glob.js";
 import type { Conversation } from "../conversation/index.js";
 import { boundedText } from "../model/reply.js";
-import { prompt, templates } from "../prompt.js";
+import { prompt, promptNames, templates } from "../prompt.js";
 import { claimForms, reminderOf, type Stated, wholeText } from "./claims/claim.js";
 import type { Said } from "./claims/empty-claims.js";
 import { type ClaimList, loopGuard, noClaims, withEntries } from "./claims/list.js";
@@ -90,18 +90,7 @@ export async function inspect(
     ),
   );
   const said = {
-    instructions: templates(
-      "review",
-      "review-untrusted",
-      "inspect",
-      "inspect-untrusted",
-      "inspect-summary",
-      "inspect-intent",
-      "follow",
-      "follow-outward",
-      "follow-revise",
-      "review-tools",
-    ),
+    instructions: templates(...promptNames().filter((name) => /^(review|inspect|follow)\b/.test(name))),
     accounts: [change.title, ...change.description.split("\n"), ...Object.values(accounts)],
   };
   const list = await withEntries(noClaims, answer.findings, { planner, seen, said, most: maxItems });

@@ -61,6 +61,7 @@ async function ask(planner: Planner, { facts }: ReadChange, findings: Finding[])
   const { answer } = await new Conversation(access).ask({
     text: prompt("intent", {
       intent: intentText(change),
+      answers: intentAnswers.join("|"),
       parts: shortList([...accounts, ...others], Math.min(6000, info.contextSize)),
       findings: titles.length ? `\nWhat was found wrong:\n${shortList(titles, 1500)}\n` : "",
     }),

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmod, chown, lstat, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isSafePath, maskSecrets, splitLines } from "../../mcp-servers/repo/index.js";
+import { ifAbsent, refuseLinks } from "../../util/index.js";
 
 export interface Line {
   /** With its line end, and one character for each byte, so that it is written back exactly, whatever its encoding. */
@@ -32,12 +33,10 @@ export async function readWorkingFile(root: string, path: string): Promise<Worki
 /** A review file can come from anywhere, so its paths are not trusted. */
 async function fileWithin(root: string, path: string): Promise<string> {
   if (!isSafePath(path)) throw new Error(`${path} is outside the working tree`);
+  await refuseLinks(root, path);
   const file = join(await realpath(root), path);
-  const real = await realpath(file).catch((error) => {
-    throw error.code === "ENOENT" ? new Error(`${path} is gone`) : error;
-  });
-  if (real !== file) throw new Error(`the path ${path} leads through a link`);
-  if (!(await lstat(file)).isFile()) throw new Error(`${path} is not a regular file`);
+  const stats = await lstat(file).catch(ifAbsent(undefined));
+  if (!stats?.isFile()) throw new Error(`${path} is ${stats ? "not a regular file" : "gone"}`);
   return file;
 }
 

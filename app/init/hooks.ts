@@ -45,7 +45,7 @@ export async function hookFile(root: string, { name, withModel, command }: HookO
     ];
     return { text: `${[...lines, ...opening, bodies[name](review)].filter(Boolean).join("\n")}\n`, mode: 0o755 };
   };
-  const ifKept = `nothing is reviewed until you add: ${review}${name === "pre-commit" ? " --staged" : " --head HEAD"} || exit`;
+  const ifKept = `nothing is reviewed until you add: ${name === "pre-commit" ? bodies[name](review) : `${review} --head HEAD`} || exit`;
 
   // Not through our own `git`, which switches hooks off.
   const { stdout } = await execa("git", ["rev-parse", "--git-path", "hooks", "--git-common-dir"], { cwd: root });

@@ -1,5 +1,5 @@
 import { type Connection, MessageType } from "vscode-languageserver";
-import { percentDone, type Report } from "../../agent/report/index.js";
+import { noChange, nothingReviewed, percentDone, type Report } from "../../agent/report/index.js";
 import { reviewedNothing } from "../../agent/report/wording.js";
 import { messageOf, plural } from "../../util/index.js";
 import { troubleIn } from "./diagnostics.js";
@@ -47,7 +47,7 @@ export class ModelWork {
 /** One line on a finished review. Only one that left nothing out is told as plain news. */
 export function outcomeOf(review: Report): [text: string, type: MessageType] {
   const { status, findings, late = [], unconfirmed, coverage } = review;
-  if (reviewedNothing(review)) return ["nothing was reviewed: there is no change", MessageType.Info];
+  if (reviewedNothing(review)) return [`${nothingReviewed}: ${noChange()}`, MessageType.Info];
   const found = `${plural(findings.length + late.length, "finding")} in ${plural(coverage.files.length, "changed file")}`;
   const trouble = troubleIn(review);
   if (!trouble) return [found, MessageType.Info];

@@ -1,9 +1,10 @@
-import { lstat, mkdir, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { limits } from "../../mcp-servers/repo/limits.js";
 import { type Deviation, deviationOf, deviationsPath, deviationsSchema, parseSettings } from "../../policies/index.js";
-import { InputError, readText } from "../../util/index.js";
+import { readText, refuseLinks } from "../../util/index.js";
 import type { SavedDismissal } from "./index.js";
 
 /** Adds the deviation that covers a dismissed finding to the working tree's file, whose comments and layout stay. */
@@ -13,11 +14,8 @@ export async function addDeviation(root: string, dismissal: SavedDismissal): Pro
   // Only a rule within a function is narrow enough to need no more.
   if (dismissal.ruleId && dismissal.symbol) deviation.fingerprint = undefined;
   const file = join(root, deviationsPath);
-  const [folderStats, stats] = await Promise.all([dirname(file), file].map((each) => lstat(each).catch(() => {})));
-  if (folderStats?.isSymbolicLink() || stats?.isSymbolicLink()) {
-    throw new InputError(`the path ${deviationsPath} leads through a link`);
-  }
-  const saved = stats ? await readText(file, limits.fileBytes) : "";
+  await refuseLinks(root, deviationsPath);
+  const saved = existsSync(file) ? await readText(file, limits.fileBytes) : "";
   const text = saved.trim() ? saved : '{\n  "deviations": []\n}\n';
   const reach = (each: Deviation) =>
     JSON.stringify([each.rule, each.path, each.function, each.fingerprint, each.severity, each.expires]);

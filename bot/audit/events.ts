@@ -3,6 +3,7 @@ import type { Review } from "../../agent/review/index.js";
 import type { Finding } from "../../policies/index.js";
 import { inBatches, pickBy } from "../../util/index.js";
 import type { Database, Tables } from "../database.js";
+import type { EventKind } from "./kinds.js";
 
 /** What one review cost. */
 export interface Effort {
@@ -53,7 +54,6 @@ export interface EventData {
   closed: { merged: boolean; head: string };
   error: { message: string };
 }
-export type EventKind = keyof EventData;
 
 export type NewEvent<Kind extends EventKind = EventKind> = {
   [K in Kind]: { kind: K; review?: string; finding?: string; rule?: string; data: EventData[K] };
@@ -63,6 +63,8 @@ export interface Where {
   repo: string;
   number?: number;
 }
+
+export const requestName = ({ repo, number }: Where, gap = " "): string => (number ? `${repo}${gap}#${number}` : repo);
 
 export type AuditEvent<Kind extends EventKind = EventKind> = NewEvent<Kind> & Where & { id: number; at: string };
 

@@ -2,7 +2,8 @@ import { findingText, inert, oneLine, placeOf } from "../../agent/report/index.j
 import type { Finding } from "../../policies/index.js";
 import { InputError, shortCommit } from "../../util/index.js";
 import type { Database } from "../database.js";
-import { type AuditEvent, type EventData, type EventKind, eventsOf, listEvents, type Query } from "./events.js";
+import { type AuditEvent, type EventData, eventsOf, listEvents, type Query, requestName } from "./events.js";
+import type { EventKind } from "./kinds.js";
 
 const urlOf = ({ url }: { url: string }) => url;
 
@@ -41,16 +42,14 @@ const gists: { [Kind in EventKind]: (data: EventData[Kind]) => string } = {
   error: ({ message }) => message,
 };
 
-export const eventKinds = Object.keys(gists) as EventKind[];
-
 /** One line of plain text about an event. */
 export const gistOf = <Kind extends EventKind>({ kind, data }: { kind: Kind; data: EventData[Kind] }): string =>
   gists[kind](data);
 
 export function eventLine(event: AuditEvent): string {
-  const { at, repo, number, kind, finding } = event;
+  const { at, kind, finding } = event;
   const about = [finding ?? (kind === "review" && event.review), oneLine(gistOf(event))].filter(Boolean).join(" ");
-  return `${at.slice(0, 19)}Z  ${repo}${number ? `#${number}` : ""}  ${kind.padEnd(11)} ${about}`;
+  return `${at.slice(0, 19)}Z  ${requestName(event, "")}  ${kind.padEnd(11)} ${about}`;
 }
 
 /** Why a comment was made and what became of it, from the audit record alone. `subject` is a finding's id or a comment's URL. */

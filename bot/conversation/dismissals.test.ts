@@ -95,7 +95,7 @@ it.each([
   async (category, severity, waived) => {
     const note = { text: "Fine.", about: "Slow", paths: "a.js", category: "performance", severity: "medium" };
     const access = { model: scriptedModel(() => ({ answered: "yes" })), meter: new Meter({ emit() {} }) };
-    expect(await noteAnswering(on("read(file)", { category, severity }), [note], access)).toBe(
+    expect(await noteAnswering(on("read(file)", { category, severity }), [note], async () => access)).toBe(
       waived ? note : undefined,
     );
   },

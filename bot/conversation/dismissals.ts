@@ -71,9 +71,11 @@ export const authorRule = (
 /** An unknown severity counts as the gravest. Version 0.1 kept none, and its dismissals covered any. */
 export const kindOf = ({ category, severity = "critical" }: Partial<Mark> = {}) => ({ category, severity });
 
+export type Dismissable = Pick<Mark, "category" | "ruleId" | "severity">;
+
 /** Why this person cannot dismiss them, if so. */
 export function objectionTo(
-  findings: Pick<Mark, "category" | "ruleId" | "severity">[],
+  findings: Dismissable[],
   by: string,
   { author, blocksFrom }: AuthorRule,
 ): string | undefined {

@@ -4,7 +4,7 @@ import { prompt } from "../../agent/prompt.js";
 import { placeOf } from "../../agent/report/index.js";
 import { type Finding, quoteOf, reaches } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
-import type { NewEvent } from "../audit/index.js";
+import { append, type Where } from "../audit/index.js";
 import type { Database } from "../database.js";
 import { hintOpen } from "../jobs/index.js";
 import { yieldsToNotes } from "./dismissals.js";
@@ -39,22 +39,26 @@ export async function addNote(db: Database, repo: string, note: Note): Promise<v
 }
 
 /** A note is a fact of every request in its repository, so they are all woken. */
-export async function removeNote(db: Database, repo: string, id: string): Promise<void> {
-  await db.deleteFrom("notes").where("repo", "=", repo).where("id", "=", id).execute();
-  await hintOpen(db, repo);
+export async function removeNote(
+  db: Database,
+  where: Where,
+  { repo: _, ...note }: Note & { repo?: string },
+  by: string,
+) {
+  await db.deleteFrom("notes").where("repo", "=", where.repo).where("id", "=", note.id).execute();
+  await append(db, where, [{ kind: "note", data: { ...note, by, action: "removed" } }]);
+  await hintOpen(db, where.repo);
 }
-
-/** What the audit record says of a note that is removed. */
-export const removalOf = ({ repo: _, ...note }: Note & { repo?: string }, by: string): NewEvent => ({
-  kind: "note",
-  data: { ...note, by, action: "removed" },
-});
 
 /**
  * The first note that the model takes to answer the finding. Notes are shown only here, after the review: among its
  * guidelines, one could talk the model out of a security finding, and no one would see that it had.
  */
-export async function noteAnswering(finding: Finding, notes: Note[], access: ModelAccess): Promise<Note | undefined> {
+export async function noteAnswering(
+  finding: Finding,
+  notes: Note[],
+  access: () => Promise<ModelAccess>,
+): Promise<Note | undefined> {
   if (!yieldsToNotes(finding)) return undefined;
   const { title, why } = finding;
   const applies = (note: Note) => reaches(note, finding) && matchesGlob(finding.path, [note.paths]);
@@ -68,7 +72,7 @@ export async function noteAnswering(finding: Finding, notes: Note[], access: Mod
       why,
     };
     const schema = z.object({ answered: z.enum(["no", "yes"]) });
-    const { answer } = await new Conversation(access).ask({
+    const { answer } = await new Conversation(await access()).ask({
       text: prompt("standing-note", values),
       schema,
       maxTokens: 20,

@@ -7,8 +7,8 @@ import { canWrite, type Forge } from "../forges/index.js";
 import type { Mark } from "../marker.js";
 import { marksIn, type Page, pairOnPage } from "../page.js";
 import { commandsOn } from "./commands.js";
-import { type AuthorRule, kindOf, objectionTo } from "./dismissals.js";
-import { accessRefusal, askForReason } from "./respond.js";
+import { type AuthorRule, type Dismissable, kindOf, objectionTo } from "./dismissals.js";
+import { accessRefusal, refusalToDismiss } from "./respond.js";
 import { choose, type Target } from "./targets.js";
 
 /** A dismissal of a finding that has a comment. `url` is the command's. */
@@ -35,12 +35,8 @@ export async function dismissalsOnPage(page: Page, rule: AuthorRule, accessOf: F
       replies[url] = { text: chosen };
       continue;
     }
-    const objection = objectionTo(
-      chosen.map(({ mark }) => mark ?? { category: "defect" }),
-      by,
-      rule,
-    );
-    const refusal = objection ?? askForReason(command.rest);
+    const kinds = chosen.map(({ mark }): Dismissable => mark ?? { category: "defect" });
+    const refusal = refusalToDismiss(kinds, by, rule, command.rest);
     if (refusal) replies[url] = { text: refusal };
     for (const {
       ids: [fingerprint = ""],

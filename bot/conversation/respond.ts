@@ -10,6 +10,7 @@ import { shortReason, shortTitle } from "../publish/comment.js";
 import type { Command, Utterance } from "./commands.js";
 import {
   type AuthorRule,
+  type Dismissable,
   type Dismissed,
   dismissable,
   dismissalsOf,
@@ -63,7 +64,11 @@ export const accessRefusal = (access: Access): string =>
     ? "The forge will not tell me whether you have write access. My user needs admin rights here."
     : "I take commands and questions only from people with write access.";
 
-export const askForReason = (reason: string): string | undefined =>
+/** Why someone's command cannot dismiss these findings, if so. */
+export const refusalToDismiss = (findings: Dismissable[], by: string, rule: AuthorRule, reason: string) =>
+  objectionTo(findings, by, rule) ?? askForReason(reason);
+
+const askForReason = (reason: string): string | undefined =>
   /[\p{L}\d]/u.test(reason) ? undefined : "Please say why: `@proofmark dismiss REASON`.";
 
 const longestExtensionDays = 365;
@@ -148,7 +153,7 @@ function earlierOf(meant: Finding[], { review, dismissals }: Situation): (Dismis
 
 const dismiss: Act = (meant, reason, now, said) => {
   const by = said.comment.author;
-  const objection = objectionTo(meant, by, now.rule) ?? askForReason(reason);
+  const objection = refusalToDismiss(meant, by, now.rule, reason);
   if (objection) return { reply: objection };
   // A reviewer's dismissal takes the place of the author's, which the merge gate does not accept. No other is replaced.
   const remove = earlierOf(meant, now).flatMap((earlier) => earlier ?? []);

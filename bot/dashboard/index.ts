@@ -4,7 +4,7 @@ import { secureHeaders } from "hono/secure-headers";
 import { z } from "zod";
 import { bearerKey, sameSecret } from "../../util/index.js";
 import { type AuditEvent, append, eventKinds, latestEvents, listEvents, loadTrace, originsOf } from "../audit/index.js";
-import { notesOf, removalOf, removeNote } from "../conversation/index.js";
+import { notesOf, removeNote } from "../conversation/index.js";
 import type { Database, RequestKey } from "../database.js";
 import { hint, waitingJobs } from "../jobs/index.js";
 import { shippedRules } from "../publish/index.js";
@@ -99,10 +99,7 @@ export function dashboardRoutes(db: Database, adminKey?: string): Hono {
       const form = await c.req.parseBody();
       const note = (await notesOf(db)).find(({ repo, id }) => repo === form.repo && id === form.id);
       if (!note) return c.text("No such note.\n", 404);
-      await db.transaction().execute(async (transaction) => {
-        await removeNote(transaction, note.repo, note.id);
-        await append(transaction, { repo: note.repo }, [removalOf(note, operator)]);
-      });
+      await db.transaction().execute((transaction) => removeNote(transaction, { repo: note.repo }, note, operator));
       return c.redirect("./", 303);
     })
     .get("/rules/:id{.+}", inertPage, (c) => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { html, raw } from "hono/html";
 import type { Where } from "../audit/index.js";
+import { requestName } from "../audit/index.js";
 
 /** `html` escapes every value but those that it made itself. */
 export type Markup = ReturnType<typeof html>;
@@ -49,8 +50,6 @@ export function duration(ms: number): string {
 
 export const moment = (time: string | number): Markup =>
   html`<time>${new Date(time).toISOString().slice(0, 19).replace("T", " ")}</time>`;
-
-export const requestName = ({ repo, number }: Where): string => (number ? `${repo} #${number}` : repo);
 
 export const requestPath = ({ repo, number }: Where): string =>
   `request?${new URLSearchParams({ repo, number: String(number) })}`;

@@ -1,18 +1,7 @@
 import { html } from "hono/html";
-import { type AuditEvent, gistOf, outcomeOf } from "../audit/index.js";
+import { type AuditEvent, gistOf, outcomeOf, requestName } from "../audit/index.js";
 import type { RequestKey } from "../database.js";
-import {
-  badge,
-  button,
-  linked,
-  type Markup,
-  moment,
-  page,
-  requestLink,
-  requestName,
-  section,
-  table,
-} from "./layout.js";
+import { badge, button, linked, type Markup, moment, page, requestLink, section, table } from "./layout.js";
 
 export const pageSize = 30;
 

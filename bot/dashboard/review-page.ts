@@ -2,20 +2,17 @@ import { html } from "hono/html";
 import { placeOf, tokensUsed, withCodeSpans } from "../../agent/report/index.js";
 import type { Rule } from "../../policies/index.js";
 import { capitalised, mapValues } from "../../util/index.js";
-import { type AuditEvent, type EventKind, groundsOf, outcomeOf, type Trace, waiverText } from "../audit/index.js";
-import { phaseNames } from "./figures.js";
 import {
-  badge,
-  duration,
-  linked,
-  type Markup,
-  moment,
-  page,
-  requestLink,
+  type AuditEvent,
+  type EventKind,
+  groundsOf,
+  outcomeOf,
   requestName,
-  section,
-  table,
-} from "./layout.js";
+  type Trace,
+  waiverText,
+} from "../audit/index.js";
+import { phaseNames } from "./figures.js";
+import { badge, duration, linked, type Markup, moment, page, requestLink, section, table } from "./layout.js";
 import { historyTable } from "./lists.js";
 
 const facts = (entries: Record<string, Markup | string | undefined>) =>

@@ -218,7 +218,7 @@ async function connect(url: string, options: ConstructorParameters<typeof Octoki
   const quiet = { debug() {}, info() {}, warn() {}, error() {} };
   const octokit = new Octokit({ ...options, baseUrl, log: quiet, request: { fetch: boundedFetch } });
   octokit.hook.after("request", ({ status }, { method, url: path }) => {
-    if (status >= 300) throw new ForgeError(`the forge answered ${status} to ${method} ${path}: has it moved?`, status);
+    if (status >= 300) throw forgeError(`${method} ${path}`, status, new Headers(), "has it moved?");
   });
   // Octokit's own errors carry the whole request, which has no place in a log.
   octokit.hook.error("request", (error, { method, url: path }) => {

@@ -1,6 +1,7 @@
 import { execa } from "execa";
 import { inertMarkdown, oneLine } from "../../agent/report/index.js";
 import { jsonHeaders, messageOf } from "../../util/index.js";
+import { requestName } from "../audit/index.js";
 import { boundedFetch } from "../forges/index.js";
 
 interface Alert {
@@ -15,7 +16,7 @@ const timeout = 10_000;
 
 /** Tries every channel, and returns what went wrong with any of them. */
 export async function sendAlert(alert: Alert, channels: { desktop: boolean; webhookUrl?: string }): Promise<string[]> {
-  const heading = `${alert.repository} #${alert.number} needs a person`;
+  const heading = `${requestName({ repo: alert.repository, number: alert.number })} needs a person`;
   const detail = `${alert.title}: ${alert.reasons.join("; ")}.`;
   const outcomes = await Promise.allSettled([
     channels.desktop && notify(heading, oneLine(`${detail} ${alert.url}`)),

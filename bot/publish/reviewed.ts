@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Review } from "../../agent/review/index.js";
-import type { Policy } from "../../policies/index.js";
+import { failOnOf, type Policy, type Severity } from "../../policies/index.js";
 import type { Checkout } from "../clones.js";
 import type { Footing, Reviewed } from "../facts.js";
 import type { Forge } from "../forges/index.js";
@@ -13,13 +13,15 @@ interface Surroundings {
   /** What the request's earlier findings rest on. */
   earlier: Pick<Footing, "stretches">[];
   publicUrl?: string;
+  /** `--fail-on`, if it was given. */
+  failOn?: Severity;
 }
 
 /** Takes from the change what posting will need, so that nothing later has to fetch it. */
 export async function reviewedOf(
   review: Review,
   { change, tip }: Checkout,
-  { forge, policy, earlier, publicUrl }: Surroundings,
+  { forge, policy, earlier, publicUrl, failOn }: Surroundings,
 ): Promise<Reviewed> {
   const { files } = change;
   const past = (await change.removedSecrets?.()) ?? [];
@@ -29,7 +31,7 @@ export async function reviewedOf(
     review: { ...review, preExisting: review.preExisting.slice(0, 1000) },
     tip,
     files: files.map(({ path, oldPath, kind, modeChanged }) => ({ path, oldPath, kind, modeChanged })),
-    failOn: policy.config.failOn,
+    failOn: failOnOf(policy, failOn),
     linkedFiles: policy.linkedFiles,
     ruleUrls: ruleUrls(review.findings, { forge, tip, ruleFiles: policy.ruleFiles, publicUrl }),
     places: Object.fromEntries(

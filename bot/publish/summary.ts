@@ -1,6 +1,7 @@
 import {
   accountMarkdown,
   bullets,
+  claimsLeftOut,
   codeSpan,
   gistMarkdown,
   paragraphs,
@@ -12,7 +13,7 @@ import {
 import { gradeOf } from "../../agent/review/index.js";
 import { wasJudged } from "../../agent/review/sought.js";
 import type { Finding } from "../../policies/index.js";
-import { plural, shortCommit } from "../../util/index.js";
+import { capitalised, plural, shortCommit } from "../../util/index.js";
 import { authorRule, objectionTo } from "../conversation/dismissals.js";
 import type { Facts, Progress, Reviewed } from "../facts.js";
 import { withMarker, withoutMarker } from "../marker.js";
@@ -108,8 +109,7 @@ function opening(facts: Facts, done: Done, blocking: Finding[]): (string | false
     `## Proofmark: ${heading}`,
     cut(bullets(failures.map((failure) => shortText(failure, 500))), limits.part),
     status === "incomplete" && retryAdvice(facts, done),
-    status === "unconfirmed" &&
-      "The model failed its first-use check, so its claims are left out. Tell whoever runs Proofmark.",
+    status === "unconfirmed" && `${capitalised(claimsLeftOut)}. Tell whoever runs Proofmark.`,
     done.awaited.length && `CI has yet to upload this commit's report: ${done.awaited.map(codeSpan).join(", ")}.`,
     blocking.length &&
       `Push a fix. If a finding is wrong, ${dismisser} with \`@proofmark dismiss ID REASON\`${facts.oneShot ? ", and run the job again" : ""}.`,

@@ -11,7 +11,6 @@ import {
   findingIn,
   inertAnswer,
   type Response,
-  removalOf,
   removeNote,
   respond,
   type Situation,
@@ -81,11 +80,10 @@ async function act(visit: Visit, said: Utterance, now: Case, commands: Utterance
   const finding = ([...add, ...remove][0]?.mark ?? findingIn(said.thread, situation))?.fingerprint;
   const events: NewEvent[] = canWrite(access) ? [{ kind: "command", finding, data }] : [];
   if (remember) events.push({ kind: "note", finding, data: { ...remember, action: "added" } });
-  if (forget) events.push(removalOf(forget, by));
   await visit.save(events, async (transaction) => {
     await changeDismissals(transaction, job, { add, remove });
     if (remember) await addNote(transaction, job.repo, remember);
-    if (forget) await removeNote(transaction, job.repo, forget.id);
+    if (forget) await removeNote(transaction, job, forget, by);
     // These are facts of every request in the repository.
     if ([...add, ...remove].some(({ until }) => until)) await hintOpen(transaction, job.repo);
   });

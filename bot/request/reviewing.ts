@@ -3,17 +3,9 @@ import { ModelError } from "../../agent/model/index.js";
 import { amended, type Review, standingOf } from "../../agent/review/index.js";
 import { reviewChange } from "../../agent/run.js";
 import { git } from "../../mcp-servers/repo/index.js";
-import type { Finding } from "../../policies/index.js";
 import { messageOf } from "../../util/index.js";
 import { type NewEvent, saveTrace } from "../audit/index.js";
-import {
-  type Dismissed,
-  dismissable,
-  dismissedAs,
-  isSecret,
-  noteAnswering,
-  yieldsToNotes,
-} from "../conversation/index.js";
+import { type Dismissed, dismissable, dismissedAs, isSecret, noteAnswering } from "../conversation/index.js";
 import { ForgeError } from "../forges/index.js";
 import { shortHash } from "../marker.js";
 import { marksIn } from "../page.js";
@@ -113,10 +105,10 @@ async function newlyNoted(
 ): Promise<Dismissed[]> {
   const dismissals: Dismissed[] = [];
   // Answers are stored, so they need the scope of the model's standing.
-  const weigh = async (finding: Finding) => noteAnswering(finding, notes, (await standingOf(access)).access);
-  for (const finding of notes.length ? review.findings.filter(yieldsToNotes) : []) {
+  const scoped = async () => (await standingOf(access)).access;
+  for (const finding of review.findings) {
     if (noted.some(({ mark }) => mark.fingerprint === finding.fingerprint)) continue;
-    const note = await weigh(finding).catch((error) => {
+    const note = await noteAnswering(finding, notes, scoped).catch((error) => {
       // A note that could not be weighed waives nothing.
       if (!(error instanceof ModelError || access.signal?.aborted)) throw error;
     });

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
+import { type EventKind, eventKinds } from "../../bot/audit/kinds.js";
+import { botConfigName } from "../../policies/defaults.js";
 import { attempt, dayOf, endOfDay, InputError } from "../../util/index.js";
-import { choice, positiveInteger, repeatable } from "../options.js";
+import { among, choice, positiveInteger, several } from "../options.js";
 import { allowClosedPipe, print } from "../output.js";
 
 interface Flags {
   config?: string;
   repo?: string;
   pr?: number;
-  kind?: string[];
+  kind?: EventKind[];
   review?: string;
   since?: string;
   until?: string;
@@ -22,10 +24,13 @@ export function register(program: Command): void {
     .command("audit")
     .description("query and export the bot's audit record, or explain one comment")
     .argument("[finding]", "a finding's id or a comment's URL, to explain")
-    .option("--config <file>", "the bot's settings, if they name a database (default: bot.json in PROOFMARK_HOME)")
+    .option(
+      "--config <file>",
+      `the bot's settings, if they name a database (default: ${botConfigName} in PROOFMARK_HOME)`,
+    )
     .option("--repo <name>", "as OWNER/NAME, or FORGE/OWNER/NAME with the forge's name in the settings")
     .option("--pr <number>", "one pull request", positiveInteger)
-    .option("--kind <kind>", "one kind of event; can be repeated", repeatable)
+    .option("--kind <kind>", "one kind of event; can be repeated", several(among(eventKinds)))
     .option("--review <id>", "one review")
     .option("--since <date>", "from this day on (UTC)", day)
     .option("--until <date>", "up to and including this day (UTC)", day)
@@ -47,17 +52,12 @@ function repoMeant(name: string, served: string[]): string | undefined {
 }
 
 async function audit(subject: string | undefined, flags: Flags): Promise<void> {
-  const { eventKinds, eventLine, eventsOf, explain } = await import("../../bot/audit/index.js");
+  const { eventLine, eventsOf, explain } = await import("../../bot/audit/index.js");
   const { openRecords, recordsLocation } = await import("../../bot/database.js");
 
   const { defaultBotConfig, loadBotConfig } = await import("../bot-config.js");
   const { home } = await import("../environment.js");
 
-  const kinds = flags.kind?.map((given) => {
-    const kind = eventKinds.find((known) => known === given.toLowerCase());
-    if (!kind) throw new InputError(`there is no kind "${given}"; choose from ${eventKinds.join(", ")}`);
-    return kind;
-  });
   const settings = flags.config || existsSync(defaultBotConfig()) ? await loadBotConfig(flags.config) : undefined;
   const databaseUrl = settings?.config.databaseUrl && settings.reveal(settings.config.databaseUrl);
   const location = recordsLocation(home(), databaseUrl);
@@ -79,7 +79,7 @@ async function audit(subject: string | undefined, flags: Flags): Promise<void> {
     const since = flags.since ? Date.parse(flags.since) : undefined;
     const until = flags.until ? endOfDay(flags.until) : undefined;
     const lines = async function* () {
-      for await (const event of eventsOf(db, { ...scope, kinds, review: flags.review, since, until })) {
+      for await (const event of eventsOf(db, { ...scope, kinds: flags.kind, review: flags.review, since, until })) {
         yield `${flags.format === "jsonl" ? JSON.stringify(event) : eventLine(event)}\n`;
       }
     };

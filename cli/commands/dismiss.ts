@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { deviationsPath } from "../../policies/defaults.js";
 import { addSavedReviewOptions } from "../options.js";
 
 export function register(program: Command): void {
@@ -9,7 +10,7 @@ export function register(program: Command): void {
     .option("--reason <text>", "why the finding does not hold, or does not matter")
     .addOption(new Option("--list", "list the dismissals, with their ids").conflicts(["reason", "undo", "deviation"]))
     .addOption(new Option("--undo", "bring findings back, by number or id").conflicts(["reason", "deviation"]))
-    .option("--deviation", "also write it to .proofmark/deviations.json, to commit for the team");
+    .option("--deviation", `also write it to ${deviationsPath}, to commit for the team`);
   addSavedReviewOptions(command).action(async (words, flags) => {
     const { runDismiss } = await import("../dismiss.js");
     await runDismiss(words, flags);

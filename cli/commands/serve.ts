@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Role, roles } from "../../bot/roles.js";
+import { botConfigName } from "../../policies/defaults.js";
 import { closing } from "../../util/index.js";
 import { addModelOptions, choice, type ModelFlags, portNumber } from "../options.js";
 
@@ -13,7 +14,7 @@ export function register(program: Command): void {
   const command = program
     .command("serve")
     .description("review pull requests on GitHub, GitLab and Gitea")
-    .option("--config <file>", "the bot's settings (default: bot.json in PROOFMARK_HOME)")
+    .option("--config <file>", `the bot's settings (default: ${botConfigName} in PROOFMARK_HOME)`)
     .addOption(choice("--role <role>", "web takes webhooks; worker reviews", roles).default("all"))
     .option("--port <number>", "listen here, whatever the settings say", portNumber);
   addModelOptions(command).action(serve);

@@ -24,12 +24,10 @@ export function register(parent: Command): void {
     const evals = await import("../../evals/index.js");
     const { sessionFor } = await import("../environment.js");
     const { chosenPulls, log, noteDone, pullsFor, show, workOf } = await import("./shared/actions.js");
-    const { shard, seed, limit } = flags;
+    const { seed, limit } = flags;
 
     const sets = [];
     if (flags.claims !== "generated") {
-      if (/\.json$/i.test(flags.dataset ?? ""))
-        throw new InputError("--dataset must be the folder with both of the dataset's files");
       const accepted = await chosenPulls(flags);
       sets.push(...evals.datasetClaims(accepted, await pullsFor(flags, "negative"), seed));
     }
@@ -40,8 +38,8 @@ export function register(parent: Command): void {
     await using session = await sessionFor(flags);
     const { model } = session;
     if (!model) throw new InputError("the filter needs a model");
-    const scores = await evals.runFilter(sets, { ...session, model, ...workOf(flags) });
-    noteDone(scores.gaps.every(({ status }) => shard && status === "not run"));
+    const { isFinished, ...scores } = await evals.runFilter(sets, { ...session, model, ...workOf(flags) });
+    noteDone(isFinished);
     await show(flags, scores, evals.filterSummary(scores));
   });
 }

@@ -17,6 +17,7 @@ export async function regressions(kinds: RegressionCase["kind"][], flags: Flags)
     for (const origin of origins) picked.push(...(await pickCases(origin, kind, count, seed)));
     cases.push(...interleaved(picked, ({ repo }) => repo).slice(0, limit));
   }
+  if (!cases.length) throw new InputError("these repositories have no such commit in a language that can be run");
   await using session = await sessionFor({ ...flags, run: true });
   const results = await runRegressions(cases, { ...session, ...workOf({ ...flags, out }) });
   noteDone(!results.some(isGap));

@@ -25,6 +25,13 @@ describe("the dataset", () => {
     expect(asked).toEqual(["/data/positive_samples.json", "/data/positive_samples.json"]);
   });
 
+  it("does not take one file for both the accepted and the rejected comments", async () => {
+    const { folder, entries } = shopDataset();
+    writeFiles(folder, { saved: JSON.stringify(entries) });
+    expect(await load(join(folder, "saved"))).toHaveLength(1);
+    await expect(loadDataset(join(folder, "saved"), "negative", folder)).rejects.toThrow("the folder with both");
+  });
+
   it("reads the same with a BOM and CRLF, and names what is wrong with it", async () => {
     const { folder, entries, save } = shopDataset();
     writeFiles(folder, { "saved.json": `\ufeff${JSON.stringify(entries, null, 2).replaceAll("\n", "\r\n")}` });

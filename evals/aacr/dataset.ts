@@ -101,7 +101,7 @@ export async function loadDataset(
   part: "positive" | "negative",
   downloads: string,
 ): Promise<PullRequest[]> {
-  const file = await locate(source, `${part}_samples.json`, downloads);
+  const file = await locate(source, part, downloads);
   const text = await loadText(file);
   if (text === undefined) throw new InputError(`there is no dataset at ${file}`);
   return identified(parseSettings(datasetSchema, text, file), file).map(([identity, entry]) => ({
@@ -115,9 +115,14 @@ export async function loadDataset(
   }));
 }
 
-async function locate(source: string, name: string, downloads: string): Promise<string> {
-  if (!/^https?:\/\//i.test(source)) return isFolder(source) ? join(source, name) : source;
-  const url = source.endsWith(".json") ? source : `${source.replace(/\/$/, "")}/${name}`;
+async function locate(source: string, part: string, downloads: string): Promise<string> {
+  const name = `${part}_samples.json`;
+  const isUrl = /^https?:\/\//i.test(source);
+  const isOneFile = isUrl ? /\.json$/i.test(source) : !isFolder(source);
+  if (isOneFile && part === "negative")
+    throw new InputError("--dataset must be the folder with both of the dataset's files");
+  if (!isUrl) return isOneFile ? source : join(source, name);
+  const url = isOneFile ? source : `${source.replace(/\/$/, "")}/${name}`;
   const copy = join(downloads, sha256(url).slice(0, 12), name);
   if ((await loadText(copy)) !== undefined) return copy;
   await using client = closing(httpClient({ proxy: true }));

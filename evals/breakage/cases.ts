@@ -43,7 +43,7 @@ export function interleaved<T>(items: T[], groupOf: (item: T) => string): T[] {
 }
 
 /** The first sets of cases, of as many variants as there are. A set is a fault and its twin. */
-export const mostVaried = (sets: BreakageCase[][], count: number): BreakageCase[] =>
-  interleaved(sets, ([fault]) => fault?.variant ?? "")
+export const mostVaried = (sets: BreakageCase[][], count: number, sortOf = (variant: string) => variant) =>
+  interleaved(sets, ([fault]) => sortOf(fault?.variant ?? ""))
     .slice(0, count)
     .flat();

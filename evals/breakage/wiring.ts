@@ -4,13 +4,15 @@ import { lineSpan, type Span } from "../../policies/index.js";
 import { escapeRegex } from "../../util/index.js";
 import { type Origin, openRange, sourcesAmong } from "../commits.js";
 import { shuffled } from "../random.js";
-import { interleaved, withId } from "./cases.js";
+import { mostVaried, withId } from "./cases.js";
 import { type Seam, type Sort, sorts } from "./seams.js";
 import type { BreakageCase, Generating } from "./types.js";
 
 type Texts = [path: string, text: string][];
 
 const mostFiles = 40;
+/** Ends the variant of a case that removes the name and gives it no other. */
+const removal = "-removed";
 const mostTries = 80;
 /** A module may share the name, and is not renamed. */
 const loadsFile = /\b(import|require|from)[ (]["']|^import\b|^\s*(\w+ )?"[\w.]+\/[^" ]+"$/;
@@ -92,7 +94,7 @@ function casesAt(seam: Seam, sort: Sort, holders: Texts, origin: Origin, wantsRe
     : givers.map(([path, text]) => [path, edit(text)]);
   const twin = twinOf(fault, seam, holders, users);
   const common = {
-    variant: `${sort.variant}${removes ? "-removed" : ""}`,
+    variant: `${sort.variant}${removes ? removal : ""}`,
     source: origin.name,
     language: languageOf(first[0]) ?? "",
     oracle: "planted",
@@ -126,18 +128,16 @@ async function seamsOf(sort: Sort, base: Snapshot, seed: number): Promise<Seam[]
 /** A name renamed or removed on the side that gives it. In the twin, every file that spells it follows. */
 export async function wiringCases(origin: Origin, { count, seed }: Generating): Promise<BreakageCase[]> {
   await using change = await openRange(origin.repo, origin.commit);
-  const planted: { sort: Sort; cases: BreakageCase[] }[] = [];
+  const planted: BreakageCase[][] = [];
   for (const sort of sorts) {
     let made = 0;
     for (const seam of (await seamsOf(sort, change.base, seed)).slice(0, mostTries)) {
       const holders = await holdersOf(seam.spellings ?? [seam.word], origin, change.base);
       const cases = casesAt(seam, sort, holders, origin, made % 3 === 2);
       if (!cases.length) continue;
-      planted.push({ sort, cases });
+      planted.push(cases);
       if (++made * 3 >= count) break;
     }
   }
-  return interleaved(planted, ({ sort }) => sort.variant)
-    .slice(0, count)
-    .flatMap(({ cases }) => cases);
+  return mostVaried(planted, count, (variant) => variant.replace(removal, ""));
 }

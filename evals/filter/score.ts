@@ -8,7 +8,7 @@ import { fillRun, loadRun, type StageOptions, type System } from "../run/index.j
 import { gapsOf, proportion } from "../score/index.js";
 import { type ClaimSet, type Group, groups } from "./claims.js";
 
-type FilterScores = Awaited<ReturnType<typeof runFilter>>;
+type FilterScores = Omit<Awaited<ReturnType<typeof runFilter>>, "isFinished">;
 
 /** Asks the filter about each set of claims that the folder has no answer for, and returns all that it then holds. */
 export async function runFilter(sets: ClaimSet[], options: StageOptions & { model: Model }) {
@@ -27,9 +27,10 @@ export async function runFilter(sets: ClaimSet[], options: StageOptions & { mode
     },
   };
   const cases = sets.map(({ id }) => ({ id }));
-  await fillRun("filter", cases, ({ id }) => setOf(id).open(), { ...options, system });
+  const isFinished = await fillRun("filter", cases, ({ id }) => setOf(id).open(), { ...options, system });
   const run = await loadRun<{ id: string }>(folder);
   return {
+    isFinished,
     model: model.name,
     passedCheck: trustModel ? undefined : (await checkModel(model, store)).passed,
     claims: [...run.results.values()].flatMap(({ id, claims = [] }) => claims.map((claim) => ({ id, ...claim }))),

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { type Model, withComplete } from "../../agent/model/index.js";
+import { requestKey } from "../../agent/model/request-key.js";
 import type { ReviewEvent } from "../../agent/review/index.js";
-import { sha256 } from "../../util/index.js";
 import { saveJson } from "../files.js";
 import { loadExchanges } from "./folder.js";
 import type { Exchange } from "./types.js";
@@ -23,8 +23,7 @@ export async function record(model: Model, path: string) {
     finish: () => inTurn(() => saveJson(path, exchanges)),
     model: withComplete(model, async (request) => {
       const messages = structuredClone(request.messages);
-      const { schema, maxTokens, probabilities, thinking } = request;
-      const key = sha256([messages, schema, maxTokens, probabilities, ...(thinking ? [thinking] : [])]);
+      const key = requestKey(request);
       const earlier = request.fresh ? undefined : known.get(key);
       if (earlier) {
         replayed += earlier.milliseconds;

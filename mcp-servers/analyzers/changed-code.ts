@@ -67,13 +67,17 @@ export function hunkTouching(
   });
 }
 
+/** For a pattern: a comment that tells a type checker to let a line pass. */
+export const typeCheckerMark = "@ts-(ignore|expect-error)|# *(type|pyright): *ignore\\b";
+
 /** A comment or an annotation that tells some linter or compiler to keep quiet. */
 export const suppression = new RegExp(
   [
     "\\b(noqa|nolint(nextline|begin)?|nosonar|nosec|nosemgrep|nopmd|noinspection|PRQA)\\b",
     "cppcheck-suppress|coverity\\[|\\blint ?(:ignore|-e)",
     "((es|ts|py|swift)lint|biome|rubocop|shellcheck|phpcs|phpstan|psalm|checkstyle|pyright|ReSharper)\\W+(disable|ignore|suppress|off\\b)",
-    "@ts-(ignore|expect-error|nocheck)|# *type: *ignore\\b|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
+    typeCheckerMark,
+    "@ts-nocheck|@Suppress|SuppressMessage|#!?\\[(allow|expect)\\(",
     "pragma +(warning|\\w+ diagnostic)(?!\\W*(restore|pop))",
   ].join("|"),
   "i",

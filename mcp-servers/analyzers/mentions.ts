@@ -12,7 +12,10 @@ export const usableText = memoize((source: SourceFile): string => {
   );
 }, new WeakMap());
 
-/** Where a name stands as a whole word, other than as a member of something else. */
+/**
+ * Where a name stands, other than as a member of something else. Unlike a search for words, it finds `name` in `$name`,
+ * which is how PHP and Kotlin's texts use one.
+ */
 export function mentions(text: string, name: string, { facts }: SourceFile): number[] {
   const found: number[] = [];
   const joined = facts.separators.includes(".") ? /(\w|[\w)\]]\.)$/ : /\w$/;

@@ -3,9 +3,10 @@ import { groupBy, InputError, mapInBatches, once, sizeText, sortedBy } from "../
 import { diffTexts, fillHunk, type HunkShape } from "./hunks.js";
 import { limits } from "./limits.js";
 import { addedLines } from "./lines.js";
+import { readEntry } from "./read-entry.js";
 import { type Declared, declaredRoles, isMachineMade, isNamedAsBinary, roleOf } from "./roles.js";
-import { findSecrets, maskSecrets } from "./secrets/find.js";
-import { decode, isBinary, splitLines } from "./text.js";
+import { findSecrets, maskSecrets, secretValues } from "./secrets/find.js";
+import { splitLines } from "./text.js";
 import { type Entry, isSafePath, modes } from "./tree.js";
 import type { ChangedFile } from "./types.js";
 
@@ -56,10 +57,9 @@ export async function compare(pairs: Pair[], attributes = ""): Promise<ChangedFi
     Object.assign(file, { oldPath: source.oldPath, before: source.before, shapes });
   }
   const declared = declaredRoles(attributes);
-  const oldSecrets = once(() => {
-    const listed = files.flatMap(({ before }) => findSecrets(before?.text ?? "").secrets);
-    return new Set(listed.flatMap(({ parts }) => parts.map(({ value }) => value)));
-  });
+  const oldSecrets = once(
+    () => new Set(files.flatMap(({ before }) => secretValues(before?.text ?? "").map(({ value }) => value))),
+  );
   const described = files.filter((file) => !movedAway.has(file)).map((file) => describe(file, declared, oldSecrets));
   return sortedBy(described, ({ path }) => path);
 }
@@ -89,14 +89,11 @@ async function load(pairs: Pair[]): Promise<Loaded[]> {
     const unreadable = (reason: string): Version => ({ mode, kind: "text", unreadable: reason });
     if (!isSafePath(path)) return unreadable("its path leads out of the tree or into .git");
     if (bytesLeft < 0) return unreadable(`the change is over the limit of ${sizeText(limits.changeBytes)}`);
-    const content = await entry.load(limits.fileBytes);
-    if (typeof content === "string") return isNamedAsBinary(path) ? { mode, kind: "binary" } : unreadable(content);
-    if (isBinary(content.bytes)) return { mode, kind: "binary" };
-    if (content.size > limits.fileBytes) {
-      return unreadable(`it is too large: ${sizeText(content.size)}, over the limit of ${sizeText(limits.fileBytes)}`);
-    }
-    bytesLeft -= content.size;
-    return { mode, kind: "text", text: decode(content.bytes) };
+    const read = await readEntry(entry);
+    if (read.is === "binary" || (read.is === "lost" && isNamedAsBinary(path))) return { mode, kind: "binary" };
+    if (read.is !== "text") return unreadable(read.why);
+    bytesLeft -= read.size;
+    return { mode, kind: "text", text: read.text };
   };
   const both = async (pair: Pair): Promise<Loaded> => {
     const [before, after] = await Promise.all([

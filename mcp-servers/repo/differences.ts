@@ -6,8 +6,8 @@ import type { Pair } from "./compare.js";
 import { fieldsOf, runGit } from "./git.js";
 import { limits } from "./limits.js";
 import { rawListing, rawRows } from "./raw-rows.js";
+import { textOf } from "./read-entry.js";
 import type { Repository } from "./repository.js";
-import { textOf } from "./snapshot.js";
 import { printable, sampleBytes } from "./text.js";
 import { type Content, type Edits, type Entry, isFile, modes } from "./tree.js";
 

@@ -1,10 +1,11 @@
 import { mapInBatches } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
 import { rawListing, rawRows } from "./raw-rows.js";
+import { textOf } from "./read-entry.js";
 import type { Repository } from "./repository.js";
 import { commitsIn, type Range } from "./revisions.js";
-import { findSecrets } from "./secrets/find.js";
-import { snapshotOf, textOf } from "./snapshot.js";
+import { secretValues } from "./secrets/find.js";
+import { snapshotOf } from "./snapshot.js";
 import { type Entry, isFile } from "./tree.js";
 import type { ChangedFile, Snapshot } from "./types.js";
 
@@ -59,8 +60,4 @@ async function versionsIn(repository: Repository, range: Range): Promise<Version
   );
 }
 
-/** Each hidden value, with the line on which its secret starts. */
-async function secretsIn(entry: Entry | undefined): Promise<{ line: number; value: string }[]> {
-  const { secrets } = findSecrets((await textOf(entry)) ?? "");
-  return secrets.flatMap(({ line, parts }) => parts.map(({ value }) => ({ line, value })));
-}
+const secretsIn = async (entry: Entry | undefined) => secretValues((await textOf(entry)) ?? "");

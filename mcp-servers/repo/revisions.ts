@@ -40,7 +40,7 @@ export async function resolveRange(repository: Repository, names: { base?: strin
   const both = `${names.base ?? "the default branch"} and ${names.head ?? "HEAD"}`;
   throw new InputError(
     repository.layout.shallow
-      ? `this shallow clone lacks the commit where ${both} meet; run: git fetch --unshallow origin`
+      ? `this shallow clone lacks the commit where ${both} meet; run: ${fetchCommand(true)}`
       : `${both} have no history in common`,
   );
 }

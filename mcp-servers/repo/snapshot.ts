@@ -3,22 +3,15 @@ import { inGlobs } from "../../util/glob.js";
 import { inBatches, once } from "../../util/index.js";
 import { limits } from "./limits.js";
 import { lineMatcher } from "./matcher.js";
+import { textOf } from "./read-entry.js";
 import { maskSecrets } from "./secrets/find.js";
-import { decode, isBinary, splitLines } from "./text.js";
-import { type Edits, type Entry, editedTree, emptyTree, isFile, modes, type Tree, textEntry } from "./tree.js";
+import { decode, splitLines } from "./text.js";
+import { type Edits, editedTree, emptyTree, isFile, modes, type Tree, textEntry } from "./tree.js";
 import type { Match, Snapshot } from "./types.js";
 import { writeTree } from "./write-tree.js";
 
 /** Reading this many files is quicker than asking git which of them match. */
 const fewFiles = 50;
-
-/** Unmasked. */
-export async function textOf(entry: Entry | undefined): Promise<string | undefined> {
-  if (!entry || !isFile(entry)) return undefined;
-  const content = await entry.load(limits.fileBytes);
-  if (typeof content === "string" || content.size > limits.fileBytes || isBinary(content.bytes)) return undefined;
-  return decode(content.bytes);
-}
 
 /** Before the first commit there is no id. */
 export function snapshotOf(id: string | undefined, tree: Tree): Snapshot {

@@ -2,6 +2,7 @@ import { groupBy, someOf, unique } from "../../util/index.js";
 import { type Change, linesOf } from "../repo/index.js";
 import { Resolver, type Side, Workspace } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
+import { noLonger } from "./contrast.js";
 import { examplesOf } from "./examples.js";
 import { type Explored, explore, shortfallOf, timeIsUp } from "./explore.js";
 import { brokenCall, failingTests, findingsOf } from "./findings.js";
@@ -10,6 +11,7 @@ import { type NotRun, tooMany } from "./not-run.js";
 import { openFunctions } from "./open.js";
 import { newFailures, testsReaching } from "./project-tests.js";
 import { testFileId } from "./ran.js";
+import { notRun } from "./sentence.js";
 import { type findTargets, idOf, isInside, pathOf, type Target } from "./targets.js";
 import type { CallsRequest, Difference, Input, Runs } from "./types.js";
 import { type Workshop, whyNotRun } from "./workshop.js";
@@ -56,7 +58,7 @@ export async function compareSides(
     open: openFunctions(results, context.change),
     notes: [...byCause].map(([why, named]) => {
       const names = named.map(([name]) => name);
-      return `Not run: ${someOf(names, 4)} (${why}).`;
+      return notRun(someOf(names, 4), why);
     }),
     ran: [...reached.map(testFileId), ...tests.ran, ...unique(whole.map(({ head }) => idOf(head)))],
   };
@@ -64,7 +66,7 @@ export async function compareSides(
 
 /** A key that is renamed along with its template or data file looks like another value to a stand-in, which reads neither. */
 function followsData({ shows, call, before, after }: Difference, { files }: Change): boolean {
-  if (shows !== "calls" || after === "does not") return false;
+  if (shows !== "calls" || after === noLonger) return false;
   const quoted = Array.from(`${call} ${before} ${after}`.matchAll(/(["'])(.*?)\1/g), ([, , text]) => text);
   const keys = new Set(quoted.join(" ").match(/[a-z]\w{2,}/gi));
   return files

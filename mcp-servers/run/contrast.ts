@@ -1,5 +1,5 @@
 import { clip, sharedEnds } from "../../util/index.js";
-import { stringLiteral, wordsOf } from "../symbols/index.js";
+import { loggerNames, stringLiteral, wordsOf } from "../symbols/index.js";
 import type { Outcome } from "./session.js";
 import type { Difference } from "./types.js";
 
@@ -8,6 +8,8 @@ export type Contrast = Pick<Difference, "before" | "after" | "shows" | "faint" |
 const maxLength = 160;
 /** From this weight on, a difference is in real values, and a better input need not be looked for. */
 export const telling = 50;
+/** What head does about a call that it no longer makes. */
+export const noLonger = "does not";
 const faint = { shows: "calls", faint: true, weight: 8 } as const;
 
 /** How two outcomes of one input differ, if they do in a way that is worth telling. */
@@ -48,7 +50,6 @@ function callContrast(before: string[], after: string[]): Contrast | undefined {
   const only = (calls: string[], others: string[]) =>
     calls.filter((call) => !others.includes(call) && !isLogging(call));
   const [gone, added] = [only(before, after), only(after, before)];
-  const calleeOf = (call: string) => call.replace(/(\(| = ).*/s, "");
   const old = gone.find((call) => added.some((other) => calleeOf(other) === calleeOf(call))) ?? gone[0];
   const fresh = added.find((call) => old && calleeOf(call) === calleeOf(old)) ?? added[0];
   if (!old && !fresh) return undefined;
@@ -62,14 +63,17 @@ function callContrast(before: string[], after: string[]): Contrast | undefined {
   };
   return {
     before: old ? told(old, was, ["set", "called"]) : told(fresh ?? "", is, ["did not set", "did not call"]),
-    after: !old ? "does" : fresh ? told(fresh, is, ["sets", "calls"]) : "does not",
+    after: !old ? "does" : fresh ? told(fresh, is, ["sets", "calls"]) : noLonger,
     shows: "calls",
     ...(isPlain ? { weight: 14 } : faint),
   };
 }
 
-const isLogging = (call: string) =>
-  wordsOf(call.replace(/\(.*/s, "")).some((word) => /^(log|logger|logging|debug|console|warnings?)$/i.test(word));
+/** What a recorded call calls, or what an assignment sets. */
+const calleeOf = (call: string) => call.replace(/(\(| = ).*/s, "");
+
+const loggingWord = new RegExp(`^(${loggerNames}|debug|warnings?)$`);
+const isLogging = (call: string) => wordsOf(calleeOf(call)).some((word) => loggingWord.test(word));
 
 const valueOrKey = new RegExp(
   String.raw`(${stringLiteral.source})(:?)|-?\b[\d.]+|\b(?:null|undefined|None|true|false)\b`,

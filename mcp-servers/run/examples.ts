@@ -4,6 +4,7 @@ import { escapeRegex } from "../../util/index.js";
 import { type Change, changedFile, roleOf } from "../repo/index.js";
 import {
   capturesOf,
+  docStart,
   findKinds,
   kindOf,
   type Occurrence,
@@ -14,7 +15,7 @@ import {
 import { argumentsOf, calleeOf, inputOf, isDefined } from "./calls.js";
 import type { Callable, Calling } from "./languages/index.js";
 import { endOf, nodesAround, startOf } from "./nodes.js";
-import { refersTo, type Target } from "./targets.js";
+import { isDirectUse, type Target } from "./targets.js";
 import type { Input } from "./types.js";
 
 const maxExamples = 40;
@@ -29,7 +30,7 @@ export async function examplesOf(target: Target, change: Change, resolver: Resol
     const input = call && inputOf(call, head, (node) => usable(lastValue(node, use.file), head, calling));
     if (!input) continue;
     const site = lineSpan(use.file.path, use.line);
-    const isReal = isCertain(call, use, target, change) && (await refersTo(resolver, use, head.declaration));
+    const isReal = isCertain(call, use, target, change) && (await isDirectUse(resolver, use, head.declaration));
     // A receiver that is only a name says nothing of how the object is made.
     const receiver = input.receiver?.includes("(") ? input.receiver : undefined;
     inputs.push({ ...input, receiver, origin: isReal ? "caller" : "example", site });
@@ -101,8 +102,7 @@ function usable(value: SgNode, { declaration: { file } }: Callable, calling: Cal
 /** Examples in a doc comment or docstring, with the variables that they set. */
 function documented(callable: Callable, calling: Calling): Input[] {
   const { file, start, end } = callable.declaration;
-  const above = file.comments.findLast((comment) => comment.end <= start && start - comment.end < 120);
-  const text = file.text.slice(above?.start ?? start, Math.min(end, start + 4000));
+  const text = file.text.slice(file.rangeOfLine(docStart(callable.declaration)).start, Math.min(end, start + 4000));
   const lines = capturesOf(text, /^[ \t]*(?:>>>|\.\.\.|\*) +(.*)/gm);
   const variables = new Map<string, string>();
   return lines.flatMap((line) => {

@@ -7,3 +7,6 @@ export const isHelper = (name: string): boolean => helpers.some((helper) => help
 export const helperCall = (helper: Helper, argument: string): string => `${helper}(${argument})`;
 
 export const callsHelper = (helper: Helper, text?: string): boolean => !!text?.startsWith(`${helper}(`);
+
+/** In a run the clock stands still, at noon UTC on this day. */
+export const clockDay = "2025-06-18";

@@ -2,7 +2,7 @@ import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
 import { capitalised, memoize, unique } from "../../util/index.js";
 import { spanSide } from "../repo/index.js";
-import { type Declaration, findKinds, kindOf, lineOf, rangeOf, wordsOf } from "../symbols/index.js";
+import { type Declaration, findKinds, kindOf, lineOf, quotedText, rangeOf, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
 import { namesIn, nodeOf } from "./nodes.js";
@@ -35,7 +35,7 @@ export interface Hints {
 }
 
 const maxHelpers = 6;
-const literal = String.raw`-?\d+(?:\.\d+)?|"[^"\n]*"|'[^'\n]*'|\b[A-Z][A-Z\d_]+\b(?:\.\w+)?|\b[A-Z]\w+\.[A-Z]\w*`;
+const literal = String.raw`-?\d+(?:\.\d+)?|${quotedText}|\b[A-Z][A-Z\d_]+\b(?:\.\w+)?|\b[A-Z]\w+\.[A-Z]\w*`;
 const wholeLiteral = new RegExp(`^(?:${literal})$`);
 const comparedWith = new RegExp(
   String.raw`§ *(?:[!=]==?|[<>]=?) *(${literal})|(${literal}) *(?:[!=]==?|[<>]=?) *§|§ (?:not )?in [[({]([^\])}]*)|\[([^\]]*)\]\.includes\(§`,

@@ -1,2 +1,2 @@
 export { runTools } from "./tools.js";
-export type { CallsResult, Difference, FaultState, OpenFunction, Proof, Runs } from "./types.js";
+export type { CallsResult, Difference, FaultState, OpenFunction, Proof, Runs, ScriptResult } from "./types.js";

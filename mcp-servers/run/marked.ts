@@ -1,6 +1,6 @@
 import { leadingWithin, unique } from "../../util/index.js";
 import { type Change, changedFile, linesOf } from "../repo/index.js";
-import { type Declaration, indentOf } from "../symbols/index.js";
+import { type Declaration, headsAbove, indentOf } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
 import { namesIn, statementAround } from "./nodes.js";
@@ -57,14 +57,9 @@ export function excerpt(rows: Row[], centre: number, maxLength: number): string 
 
 /** The heads of the blocks that hold a row, by indentation. A head that ends in `) {` starts some rows up. */
 function blocksAround(row: Row, rows: Row[]): Row[] {
-  const heads: Row[] = [];
-  let [indent, isInHead] = [indentOf(row.text), false];
-  for (const above of rows.slice(0, rows.indexOf(row)).reverse()) {
-    if (!isInHead && indentOf(above.text) >= indent) continue;
-    heads.push(above);
-    if (indentOf(above.text) > indent) continue;
-    indent = indentOf(above.text);
-    isInHead = /^\s*[)\]}]/.test(above.text);
-  }
-  return heads;
+  const texts = rows.map(({ text }) => text);
+  return headsAbove(texts, rows.indexOf(row)).flatMap((end) => {
+    const opens = (text: string) => indentOf(text) <= indentOf(texts[end]) && !/^\s*[)\]}]/.test(text);
+    return rows.slice(Math.max(texts.slice(0, end + 1).findLastIndex(opens), 0), end + 1).reverse();
+  });
 }

@@ -39,9 +39,9 @@ function runOnce(
   );
 }
 
-function told(outcome: Outcome, tense: "past" | "present"): string {
+function told(path: string, outcome: Outcome, tense: "past" | "present"): string {
   const printed = outcome.printed.trim().slice(0, maxPrinted);
-  const isSilent = printed && /^(None|undefined)$/.test(outcome.value);
+  const isSilent = printed && outcome.value === runLanguageOf(path)?.calling?.values.none[0];
   const changes = Object.entries(outcome.changes).map(
     ([name, [, value]]) => `${name} ${tense === "past" ? "was" : "is"} left as ${value.slice(0, 200)}`,
   );
@@ -71,12 +71,12 @@ export async function testClaim(
     if (counts(alone)) [script, head] = [{ ...script, isolated: true }, alone];
   }
   if (head.ended === "invalid") return { text: `The script is broken, and settles nothing: ${head.value}` };
-  const after = told(head, "present");
+  const after = told(at.path, head, "present");
   if (!counts(head))
     return { text: `The script did not run lines ${at.fromLine}-${at.toLine}, and settles nothing. It ${after}` };
 
   const base = await runOnBase(script, workshop, signal);
-  const before = base?.lines.length && base.ended !== "invalid" ? told(base, "past") : undefined;
+  const before = base?.lines.length && base.ended !== "invalid" ? told(at.path, base, "past") : undefined;
   const lines = [
     `It ran the cited lines, and ${after}`,
     ...(before ? [`Before the change it ${before}`] : []),

@@ -1,8 +1,8 @@
 import type { SgNode } from "@ast-grep/napi";
-import { spliced } from "../../util/index.js";
+import { escapeRegex, spliced } from "../../util/index.js";
 import { kindOf, type Language, languageOf, parse, rangeOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, isSpread, keywordValue } from "./calls.js";
-import type { Calling } from "./languages/index.js";
+import { type Calling, commentMarks } from "./languages/index.js";
 import { endOf, startOf } from "./nodes.js";
 import type { Trial } from "./session.js";
 
@@ -14,7 +14,7 @@ export interface Script {
   code: string;
 }
 
-const commentStart = "^(?:#|//)";
+const commentStart = `^(?:${commentMarks.map(escapeRegex).join("|")})`;
 const isolation = ", with stand-ins for its imports";
 
 /** The text of a proof. It holds all that is needed to run it again. */

@@ -7,6 +7,8 @@ export const sentenceOf = ({ call, before, after }: Pick<Difference, "call" | "b
 export const testScript = (path: string, name: string): string => `Run ${path}\nTest: ${name}`;
 export const testIn = (script: string) => /^Run (?<path>.+)\nTest: (?<name>.*)$/.exec(script)?.groups;
 
+export const notRun = (what: string, why: string): string => `Not run: ${what} (${why}).`;
+
 export const noRuns = (why: string): Runs => ({
   behaviour: [],
   findings: [],

@@ -1,6 +1,7 @@
 import { on } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { ofMemory } from "../sandbox/limits.js";
 import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
 import { lastLine } from "./not-run.js";
 
@@ -108,7 +109,7 @@ export class Session {
     const exit = await this.#process?.end();
     this.#process = undefined;
     if (!exit) return { ended: "hung", value: "" };
-    const isMemory = /memory/.test(`${exit.stopped} ${exit.stderr}`);
+    const isMemory = exit.stopped?.endsWith(ofMemory) || exit.stderr.includes("memory");
     const cause = exit.stopped ?? lastLine(exit.stderr);
     return isMemory
       ? { ended: "raised", value: "an out-of-memory error", fault: true }

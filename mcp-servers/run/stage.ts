@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Snapshot } from "../repo/index.js";
 import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
 import { Resolver, type Side, type Symbols, Workspace } from "../symbols/index.js";
+import { clockDay } from "./helpers.js";
 import type { Callable, Calling, Installation } from "./languages/index.js";
 import { type Load, Session } from "./session.js";
 
@@ -28,7 +29,7 @@ export type Stage = (path: string, isolated: boolean, variant?: number) => Sessi
 
 /** Beyond this much source, nearest first, imports become stand-ins. */
 const maxLength = 1_500_000;
-const clock = Date.UTC(2025, 5, 18, 12) / 1000;
+const clock = Date.parse(`${clockDay}T12:00Z`) / 1000;
 
 /** Writes some modules, and what they import, to a folder. The text is the masked one, so no secret can come back. */
 export async function writeStage(plan: StagePlan, folder: string, sandbox: Sandbox): Promise<Stage> {

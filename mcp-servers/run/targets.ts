@@ -89,7 +89,7 @@ export async function findTargets(context: RunContext): Promise<Record<"targets"
     const known = head && among(callers, head);
     const isWanted = turn < maxUses && (known ? !known.callees.includes(callee) : callers.length < maxCallers);
     if (!head || (known && !isWanted) || among(all, head)) continue;
-    if (!(await refersTo(resolver, use, callee.head.declaration))) continue;
+    if (!(await isDirectUse(resolver, use, callee.head.declaration))) continue;
     known?.callees.push(callee);
     known?.goals.push(...goals);
     const base = !known && twinOf(head, calling, await context.symbols.file(use.file.path, "base"));
@@ -100,7 +100,8 @@ export async function findTargets(context: RunContext): Promise<Record<"targets"
   return { targets: [...changed, ...callers], leftOut };
 }
 
-export const refersTo = async (resolver: Resolver, use: Occurrence, target: Declaration): Promise<boolean> =>
+/** A use through a parent type or an interface does not count, since a run of it may reach another body. */
+export const isDirectUse = async (resolver: Resolver, use: Occurrence, target: Declaration): Promise<boolean> =>
   declarationsOf(await meaningOf(resolver, use)).some(
     (found) => sameSymbol(found, target) || (target.isConstructor && found === target.parent),
   );

@@ -7,7 +7,15 @@ import { shortfallOf } from "./explore.js";
 import { recheck, testClaim } from "./proofs.js";
 import { noRuns, sentenceOf } from "./sentence.js";
 import { findTargets, pathOf, runsBehind } from "./targets.js";
-import { callsRequestSchema, callsResultSchema, faultStates, type RunContext, type Runs, runsSchema } from "./types.js";
+import {
+  callsRequestSchema,
+  callsResultSchema,
+  faultStates,
+  type RunContext,
+  type Runs,
+  runsSchema,
+  scriptResultSchema,
+} from "./types.js";
 import { CannotRun, Workshop, whyNotRun } from "./workshop.js";
 
 const noDifference = "No difference was found.";
@@ -81,7 +89,7 @@ const scriptTool = (workshop: Workshop, targets: Targets) =>
       trustedOnly: true,
     },
     input: spanSchema.omit({ side: true }).extend({ script: z.string().max(maxScriptLength) }),
-    output: z.object({ at: spanSchema, proof: proofSchema.required({ runs: true }).optional() }),
+    output: scriptResultSchema,
     async run({ script, ...at }, signal) {
       const { text, proof } = await workshop.stored([at, script], () => testClaim(at, script, workshop, signal));
       if (!proof) return { text, data: { at, proof } };

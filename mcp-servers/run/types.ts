@@ -90,6 +90,10 @@ export const callsResultSchema = z.object({
 });
 export type CallsResult = z.output<typeof callsResultSchema>;
 
+/** There is a proof if the script ran soundly and reached the lines at `at`. */
+export const scriptResultSchema = z.object({ at: spanSchema, proof: proofSchema.required({ runs: true }).optional() });
+export type ScriptResult = z.output<typeof scriptResultSchema>;
+
 /** What a patch does to the fault that a proof shows. */
 export const faultStates = ["gone", "remains"] as const;
 export type FaultState = (typeof faultStates)[number];

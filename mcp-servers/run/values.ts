@@ -1,9 +1,12 @@
 import { seededRandom, unique } from "../../util/index.js";
+import { quotedText } from "../symbols/index.js";
 import { isDefined } from "./calls.js";
 import { helperCall, isHelper } from "./helpers.js";
 import { type Hints, isTelling, kindOfName, kindOfType } from "./hints.js";
 import type { Calling, Kind } from "./languages/index.js";
 import type { Target } from "./targets.js";
+
+const textOrNumber = new RegExp(String.raw`${quotedText}|(?<![\w.])-?\d+(\.\d+)?`, "g");
 
 const anyKind: Kind[] = ["number", "number", "string", "string", "list", "list", "map", "none", "boolean"];
 const numbers = [0, 1, 2, 3, 1, 2, 5, 10, -1, -2, 100, 0.5, 1.5, -3, 1000];
@@ -199,7 +202,7 @@ export class Values {
 
   /** The text with one of its numbers or strings altered. */
   nudged(text: string): string {
-    const found = [...text.matchAll(/"(?:[^"\\]|\\.)*"|'[^'\\]*'|(?<![\w.])-?\d+(\.\d+)?/g)];
+    const found = [...text.matchAll(textOrNumber)];
     if (!found.length) return text;
     const { 0: old, index } = this.pick(found);
     const piece = JSON.stringify(this.#string("")).slice(1, -1).replaceAll("'", "");

@@ -3,6 +3,9 @@ import type { OperatorConfig } from "../../policies/index.js";
 
 type Limits = OperatorConfig["sandbox"];
 
+/** How the reason ends for which a command was stopped, if it took too much memory. */
+export const ofMemory = "MB of memory";
+
 export const prlimit = "/usr/bin/prlimit";
 
 /** The kernel's limits, set inside the sandbox. A limit on address space would stop Java, Go and Node from starting. */
@@ -30,7 +33,7 @@ export function exceededLimit(pid: number, limits: Limits): string | undefined {
       // It ended while we looked.
     }
     if (used.processes > limits.processes) return `started more than ${limits.processes} processes`;
-    if (used.kilobytes > limits.memoryMegabytes * 1024) return `used more than ${limits.memoryMegabytes} MB of memory`;
+    if (used.kilobytes > limits.memoryMegabytes * 1024) return `used more than ${limits.memoryMegabytes} ${ofMemory}`;
   }
   return undefined;
 }

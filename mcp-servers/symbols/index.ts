@@ -37,12 +37,13 @@ export {
   occurrencesIn,
   occurrencesOf,
   searchWord,
+  withReceiver,
 } from "./resolve/occurrences.js";
 export { meaningsOf, sameSymbol } from "./resolve/references.js";
 export { Resolver } from "./resolve/resolver.js";
 export { isHandWritten, type Leftovers, pathsOf, Workspace } from "./resolve/workspace.js";
 export { hasBracketsAfter, type WrittenType, writtenType, writtenTypeOf } from "./resolve/written-types.js";
-export { documentedParameter, implicitField } from "./source/bindings.js";
+export { implicitField } from "./source/bindings.js";
 export { openerBefore, partner, unpairedBrackets } from "./source/brackets.js";
 export {
   constructorNames,
@@ -53,6 +54,7 @@ export {
   isPresent,
   simpleTypeName,
 } from "./source/declarations.js";
+export { docStart, documentedParameter, parametersIn } from "./source/docs.js";
 export {
   type Call,
   callAfter,
@@ -61,23 +63,27 @@ export {
   offsetsOf,
   wordOffsets,
 } from "./source/expressions.js";
-export { anyLetters, smallInitial } from "./source/letters.js";
+export { anyLetters, memberSign, smallInitial } from "./source/letters.js";
 export { itemsOf, kindOf, lineOf } from "./source/nodes.js";
 export type { Parameter } from "./source/parameters.js";
 export { holds, type Range, rangeOf } from "./source/parts.js";
 export type { ImportAt, Load, SourceFile } from "./source/source-file.js";
 export {
   blank,
+  callLikeKeywords,
   capturesOf,
+  headsAbove,
   inCapitals,
   indentOf,
   isDistinctive,
   linesHolding,
+  loggerNames,
   looksLikeComment,
   looksLikeImport,
   maxLineLength,
   opensImport,
   quotedBy,
+  quotedText,
   sharedWords,
   stringLiteral,
   tokensIn,

@@ -1,6 +1,7 @@
 import { sha256 } from "../../../util/index.js";
 import { version } from "../../version.js";
 import { misfit } from "../reply.js";
+import { requestKey } from "../request-key.js";
 import type { Model, ModelRequest, Reply } from "../types.js";
 import { withComplete } from "../with-complete.js";
 import { FairQueue } from "./fair-queue.js";
@@ -17,13 +18,12 @@ export function cachedModel(model: Model, responses: ResponseCache): Model {
 
   return withComplete(model, async (request) => {
     if (request.fresh) return queued(request);
-    const { messages, schema, maxTokens, probabilities = false, thinking, cacheScope, signal, onText } = request;
+    const { schema, cacheScope, signal, onText } = request;
     const { id, pinned, temperature } = await model.info(signal);
-    const prompt = messages.map(({ role, content }) => [role, content]);
     let streamed = false;
     const { value: reply, source } = await responses.answer<Reply, string>({
       // Sampling and prompt rendering are fixed by the engines, so by the version.
-      key: sha256([version, id, prompt, schema, maxTokens, probabilities, thinking, temperature, cacheScope]),
+      key: sha256([version, id, requestKey(request), temperature, cacheScope]),
       pinned,
       signal,
       onPart(text) {

@@ -2,7 +2,7 @@ import { type Evidence, type Finding, fingerprintLength, type Severity } from ".
 import { sha256 } from "../../../util/index.js";
 import type { Review } from "../../review/types.js";
 import { inert } from "../inert.js";
-import { disputeLabel, placeOf } from "../wording.js";
+import { claimsLeftOut, disputeLabel, placeOf } from "../wording.js";
 
 export function messageFor(finding: Finding): string {
   const { title, why, fix, disputed, side } = finding;
@@ -28,8 +28,7 @@ export const gapRuleId = "review-incomplete";
 /** Why an empty list of findings would mislead; nothing for a complete review. */
 export function gapsIn({ status, failures, coverage }: Review): { path?: string; text: string }[] {
   if (status === "complete") return [];
-  const causes =
-    status === "unconfirmed" ? ["the model failed its first-use check, so its claims are left out"] : failures;
+  const causes = status === "unconfirmed" ? [claimsLeftOut] : failures;
   const unread = coverage.files.filter((file) => file.status === "unreviewed");
   return [
     { text: inert(`The review is ${status}: ${causes.join("; ") || "some files were not read"}`) },

@@ -1,5 +1,5 @@
 import type { Claim } from "./claim.js";
-import { likeness, plainWords, textOf } from "./words.js";
+import { asksNothing, echoes, likeness, plainWords, textOf } from "./words.js";
 
 /** A claim of a fault has at least one such word. Its presence proves nothing, so only its absence is used. */
 const trouble =
@@ -22,10 +22,9 @@ export function emptiness({ title, why, fix }: Claim, { instructions, accounts }
   // A true title can be a phrase of the instructions, such as "broken callers", but never one of their blanks.
   const bare = title.toLowerCase().replace(/\.$/, "");
   const isBlank = [`"${bare}"`, ` ${bare}\n`].some((blank) => instructions.toLowerCase().includes(blank));
-  if (isBlank || plainWords(instructions).includes(plainWords(why || title))) return "it echoes the prompt";
+  if (isBlank || echoes(why || title, instructions)) return "it echoes the prompt";
 
-  if (/^(none|n\/a|no (change|fix|action)s?( is| are)?( needed| required| necessary)?)\W*$/i.test(fix))
-    return "it asks for no change";
+  if (asksNothing(fix)) return "it asks for no change";
   const text = textOf({ title, why });
   const isAccount = accounts.some((account) => likeness(title, account) >= 0.8);
   if (!trouble.test(text) && (isAccount || changeVerb.test(title) || changeVerb.test(why) || !why))

@@ -57,3 +57,10 @@ export const plainWords = (text: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\d]+/gu, " ")
     .trim()} `;
+
+export const echoes = (text: string, instructions: string): boolean =>
+  plainWords(instructions).includes(plainWords(text));
+
+/** What a model writes where it has nothing to ask for. */
+export const asksNothing = (text: string): boolean =>
+  /^ (none|n a|no (change|fix|action)s?( is| are)?( needed| required| necessary)?) $/.test(plainWords(text));

@@ -3,7 +3,7 @@ import type { Finding } from "../../../policies/index.js";
 import { boundedText, numberAmong } from "../../model/index.js";
 import { templates } from "../../prompt.js";
 import { wholeText } from "../claims/claim.js";
-import { plainWords } from "../claims/words.js";
+import { asksNothing, echoes, plainWords } from "../claims/words.js";
 import type { Group } from "./groups.js";
 
 export type Explanation = z.output<z.ZodObject<ReturnType<typeof explanationShape>>>;
@@ -19,8 +19,7 @@ export const explanationShape = (shown: number[]) => ({
 
 /** Empty where the model wrote a placeholder, or copied the prompt. */
 function ownWords(text: string): string {
-  const plain = plainWords(text).trim();
-  const isEmpty = /^(none|no|null|n a)$/.test(plain) || plainWords(templates("fix")).includes(plain);
+  const isEmpty = /^ (no|null)? $/.test(plainWords(text)) || asksNothing(text) || echoes(text, templates("fix"));
   return isEmpty ? "" : wholeText(text, longest);
 }
 

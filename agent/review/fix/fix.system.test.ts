@@ -87,6 +87,11 @@ it("leaves out words that copy the prompt, and ends a cut text at a whole clause
   expect(after).toEqual([{ ...before[0], why: `${whole} (line 2).` }]);
 });
 
+it("keeps the rule's own advice where the model asks for no change", async () => {
+  const { before, after } = await fix(() => ({ ...said, fix: "No change needed." }));
+  expect(after[0].fix).toBe(before[0].fix);
+});
+
 it("asks once for a rule in a function, and only for the three most severe groups", async () => {
   const flagged: any = [
     ["R0", 2, "INFO"],

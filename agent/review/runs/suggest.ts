@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { clockDay } from "../../../mcp-servers/run/helpers.js";
 import type { CallsResult, OpenFunction, Runs } from "../../../mcp-servers/run/index.js";
 import { functionId } from "../../../mcp-servers/run/ran.js";
+import { notRun } from "../../../mcp-servers/run/sentence.js";
 import type { Conversation } from "../../conversation/index.js";
 import { boundedText } from "../../model/reply.js";
 import { spoilsOneRequest } from "../../model/types.js";
@@ -59,7 +61,7 @@ export async function suggestInputs(runs: Runs, suggesting: Suggesting): Promise
     const { data, text } = await tools.call<CallsResult>("run_calls", request, signal);
     if (data?.reached) reached.add(each);
     const cause = data ? data.cutShort : text;
-    if (cause) leaveOut(`Not run: more of the model's calls of ${symbol} (${cause}).`);
+    if (cause) leaveOut(notRun(`more of the model's calls of ${symbol}`, cause));
     const found = data?.difference;
     const known = behaviour.find((one) => one.path === path && one.symbol === symbol);
     if (found && found.weight >= (known?.weight ?? 0)) behaviour = [...behaviour.filter((one) => one !== known), found];
@@ -83,7 +85,9 @@ async function ask({ path, code, sample, lifted }: OpenFunction, { converse, tru
     most,
     mostGiven: mostGiven[kind],
     form,
-    more: [lifted && prompt("run-lifted"), trusted && prompt("run-setup")].filter(Boolean).join("\n"),
+    more: [lifted && prompt("run-lifted"), trusted && prompt("run-setup", { day: clockDay })]
+      .filter(Boolean)
+      .join("\n"),
   });
   const { answer } = await converse().ask({ text, schema, maxTokens });
   return answer.calls.map(({ given, ...call }) => ({

@@ -2,7 +2,7 @@ import { parse as parseToml, TomlError } from "smol-toml";
 import { type Change, changedFile, pathOn, type Side } from "../../repo/index.js";
 import { isYamlYarnLock, jsonErrors } from "../data-formats.js";
 import type { Fault } from "../syntax/code-faults.js";
-import { atLine, faultAt, jsonFault, newFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
+import { atLine, faultAt, isFaultyData, newFault, syntaxErrors, yamlFault } from "../syntax/syntax-errors.js";
 import type { Hit } from "../types.js";
 
 function tomlFault(text: string): Fault | undefined {
@@ -37,7 +37,6 @@ export async function unparsable(change: Change, path: string, syntax = manifest
   if (!text) return [];
   const read = async (side: Side) => faultIn[syntax]((await change[side].read(pathOn(file, side))) ?? "");
   const fault = await newFault(file, change, read);
-  if (!fault) return [];
-  if (file.role === "source" && path.endsWith(".json") && jsonFault(text, path)) return [];
+  if (!fault || isFaultyData(file, text)) return [];
   return [{ ...faultAt(path, fault), rule: syntaxErrors.rule }];
 }

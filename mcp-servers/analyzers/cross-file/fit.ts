@@ -28,11 +28,12 @@ function readingsOf(declaration: Declaration, site?: Occurrence): [Parameter[], 
       },
     ];
   });
-  const passed = site && object && isPassed?.(chainEndingAt(site.file, site.end).at(-2), declaration, site.file);
-  if (!object || !passed) return [without];
+  if (!site || !object) return [without];
   const withObject: Parameter[] = [{ ...object, role: "plain" }, ...without];
-  if (passed !== "either") return [withObject];
-  return isUnlisted ? [without, withObject] : [withObject, without];
+  // A variable that was overlooked may hide the type, so this only ever excuses a call.
+  if (site.isOnType) return [without, withObject];
+  const passed = isPassed?.(chainEndingAt(site.file, site.end).at(-2), declaration);
+  return !passed ? [without] : passed === "either" ? [withObject, without] : [withObject];
 }
 
 /** The parameters that a call most likely has to fill. */

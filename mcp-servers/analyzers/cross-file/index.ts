@@ -6,6 +6,7 @@ import { brokenImports } from "./files.js";
 import { missingMethods, staleOverrides } from "./implementers.js";
 import { certainty } from "./judge.js";
 import { resolverWithLeftovers } from "./leftovers.js";
+import { withoutHint } from "./nearest.js";
 import { brokenNewCode } from "./new-code.js";
 import { nowPackaged } from "./packaged.js";
 import { brokenUses, type Scene, withdrawnImports } from "./references.js";
@@ -65,7 +66,7 @@ function distinct(hits: Hit[]): Hit[] {
       if (rule === rules.typeError && causes.has(causeOf(hit))) return false;
       const place = `${path} ${fromLine}`;
       // A method and the one that it overrides can both lead to the same line.
-      const key = `${place} ${/(\w+)`[^`]*(; the nearest.*)?$/.exec(title ?? "")?.[1] ?? title}`;
+      const key = `${place} ${/(\w+)`[^`]*$/.exec(withoutHint(title ?? ""))?.[1] ?? title}`;
       if (places.has(key) || (rule === rules.typeError && places.has(place))) return false;
       places.add(key).add(place);
       if (isLead(hit)) leads.set(title, (leads.get(title) ?? 0) + 1);

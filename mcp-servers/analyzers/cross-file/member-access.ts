@@ -1,7 +1,7 @@
-import type { Occurrence } from "../../symbols/index.js";
+import { memberSign, type Occurrence } from "../../symbols/index.js";
 
 /** How the text before a member's name ends. */
-export const memberSign = /(\.|->|::)\s*$/;
+export const beforeMember = new RegExp(`${memberSign}\\s*$`);
 
 export const isMemberAccess = ({ file, at }: Pick<Occurrence, "file" | "at">) =>
-  memberSign.test(file.codeBefore(at, 60));
+  beforeMember.test(file.codeBefore(at, 60));

@@ -23,3 +23,11 @@ export function nearest(wrong: string, names: string[]): { name: string; isSlip:
   const sharesWord = sharedWords(best.name, wrong).some((word) => word.length > 2);
   return isSlip || sharesWord || best.edits <= wrong.length / 2 ? { name: best.name, isSlip, isKin: false } : undefined;
 }
+
+const hintOpening = "; the nearest";
+
+/** Ends a title with what may have been meant. */
+export const hint = (meant: string | undefined, kind: "name" | "file" = "name"): string =>
+  !meant ? "" : kind === "name" ? `${hintOpening} name is \`${meant}\`` : `${hintOpening} is ${meant}`;
+
+export const withoutHint = (title: string): string => title.split(hintOpening)[0] ?? title;

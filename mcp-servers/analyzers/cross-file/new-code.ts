@@ -8,6 +8,7 @@ import {
   type SourceFile,
   Workspace,
 } from "../../symbols/index.js";
+import { typeCheckerMark } from "../changed-code.js";
 import type { Hit } from "../types.js";
 import { unknownFiles } from "./unknown-files.js";
 import { unknownNames } from "./unknown-names.js";
@@ -41,8 +42,9 @@ const specimenFolders = [
 const isSpecimen = (path: string) => mayBeFixture(path) || specimenFolders.some((folder) => folder.test(path));
 
 /** Code that expects a name to be missing or a call to fail, or that tells a type checker so. */
-const expectsFailure =
-  /(except|[rR]aises|raise_error|rescue|catch|suppress|expectException|toThrow).*\b(Import|ModuleNotFound|Attribute|Type|Argument(Count)?|NoMethod|Name|Load)Error\b|hasattr|respond_to\?|defined\?|_exists\(|existsSync|__has_include|@ts-(expect-error|ignore)|type: ignore|import\/no-unresolved/;
+const expectsFailure = new RegExp(
+  String.raw`(except|[rR]aises|raise_error|rescue|catch|suppress|expectException|toThrow).*\b(Import|ModuleNotFound|Attribute|Type|Argument(Count)?|NoMethod|Name|Load)Error\b|hasattr|respond_to\?|defined\?|_exists\(|existsSync|__has_include|import/no-unresolved|${typeCheckerMark}`,
+);
 
 const isExpected = (file: SourceFile, line: number) =>
   expectsFailure.test(file.textOfLines(line - 4, line + 6)) || file.text.includes("@ts-nocheck");

@@ -12,6 +12,7 @@ import {
   pathsOf,
   type Resolver,
   searchWord,
+  withReceiver,
 } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import type { Hit } from "../types.js";
@@ -36,7 +37,9 @@ export async function brokenUses({ resolver, change, signal }: Scene, gone: Decl
   const constructs = gone.isConstructor || (gone.kind === "type" && stays);
   const callsOnly = stays && !constructs && gone.kind === "function";
   const { occurrences } = await occurrencesOf(resolver.workspace, gone, Infinity, callsOnly);
-  const candidates = constructs ? await constructorCalls(resolver, gone, occurrences) : occurrences;
+  const candidates = constructs
+    ? await constructorCalls(resolver, gone, occurrences)
+    : await Promise.all(occurrences.map((site) => (gone.owner ? withReceiver(resolver, site) : site)));
   const caseAt = (site: Occurrence, live: Declaration[], sure: boolean): Case => {
     const changed = changedFile(change, site.file.path);
     const lines = { fromLine: site.line, toLine: site.file.lineAt(site.call?.end ?? site.end) };

@@ -3,7 +3,7 @@ import { endsInPath, flatMapAsync, foldersAbove, isWithin, someAsync } from "../
 import { type Load, stemOf, type Workspace } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
-import { nearest } from "./nearest.js";
+import { hint, nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 
@@ -77,7 +77,7 @@ export function unknownFiles({ file, changed, before, isAdded, quick, resolver }
       {
         ...lineOf({ file, line }),
         rule: rules.unknownFile,
-        title: `\`${load.name}\` is imported here, but there is no ${place}${meant ? `; the nearest is ${meant}` : ""}`,
+        title: `\`${load.name}\` is imported here, but there is no ${place}${hint(meant, "file")}`,
         ...(wasLoaded && {
           why: `The change moves this file from ${changed.oldPath}, and the path was left as it was.`,
         }),

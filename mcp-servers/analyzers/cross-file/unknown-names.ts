@@ -15,9 +15,9 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { certainty, headerOf, lineOf } from "./judge.js";
-import { memberSign } from "./member-access.js";
+import { beforeMember } from "./member-access.js";
 import { isPlainCall, type Miss, missesIn } from "./misses.js";
-import { nearest } from "./nearest.js";
+import { hint, nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 import { spelledIn } from "./unknown-namespaces.js";
@@ -30,7 +30,7 @@ function onlyUses(line: string, name: string): boolean {
   return wordOffsets(line, name).every((index) => {
     const [before, after] = [line.slice(Math.max(index - 80, 0), index), line.slice(index + name.length, index + 200)];
     const isSet = anyLetters(/^(,[\w\s.,$>-]*|\s*:[^=:]*)?\s*(\|\||\?\?)?=(?![=>~])|^\s+in\b|^:\s*\w+$/).test(after);
-    return memberSign.test(before) && !isSet && !anyLetters(/\b(def|as|fun|pub use) [\w.:]*$/).test(before);
+    return beforeMember.test(before) && !isSet && !anyLetters(/\b(def|as|fun|pub use) [\w.:]*$/).test(before);
   });
 }
 
@@ -175,7 +175,7 @@ export async function unknownNames(code: NewCode): Promise<Hit[]> {
       {
         ...lineOf(site),
         rule: rules.unknownName,
-        title: `${label} ${lacks} \`${site.name}\`${meant ? `; the nearest name is \`${meant.name}\`` : ""}`,
+        title: `${label} ${lacks} \`${site.name}\`${hint(meant?.name)}`,
         certainty: certainty(sure),
         evidence: [
           ...(shown ? [headerOf(shown)] : []),

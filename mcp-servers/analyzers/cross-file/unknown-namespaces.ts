@@ -11,7 +11,7 @@ import {
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { lineOf } from "./judge.js";
-import { nearest } from "./nearest.js";
+import { hint, nearest } from "./nearest.js";
 import type { NewCode } from "./new-code.js";
 import { rules } from "./rules.js";
 import { soundsBuilt } from "./unknown-files.js";
@@ -88,7 +88,7 @@ export function unknownNamespaces(code: NewCode): Promise<Hit[]> {
       roleOf(path) === "docs" || (isAdded(path, line) && opensImport(text));
     if (!mentions.every(isOwnUse)) return [];
     const title = meant
-      ? `There is no \`${spelled}\`; the nearest name is \`${meant}\``
+      ? `There is no \`${spelled}\`${hint(meant)}`
       : `\`${item.member}\` is imported from \`${spelled}\`, which no file declares`;
     return [{ ...lineOf({ file, line }), rule: rules.unknownName, title, scope: "file" }];
   });

@@ -10,6 +10,7 @@ import {
   type Occurrence,
   type Resolver,
   simpleTypeName,
+  withReceiver,
 } from "../../symbols/index.js";
 import type { Hit } from "../types.js";
 import { constructorsOf } from "./constructors.js";
@@ -160,9 +161,10 @@ async function wrongOrder({ quick, resolver }: NewCode, site: Occurrence, call: 
 
 /** New and edited calls that fit none of the signatures of a function of the repository. */
 export function wrongCalls(code: NewCode): Promise<Hit[]> {
-  return flatMapAsync(code.calls, async (site): Promise<Hit[]> => {
-    const { call, line, editedLine = line } = site;
-    if (!call || isUncountable(site, call)) return [];
+  return flatMapAsync(code.calls, async (written): Promise<Hit[]> => {
+    const { call, line, editedLine = line } = written;
+    if (!call || isUncountable(written, call)) return [];
+    const site = await withReceiver(code.quick, written);
     const problem = (await wrongCount(code, site, call)) ?? (await wrongOrder(code, site, call));
     return problem ? [{ ...lineOf(site), toLine: editedLine, ...problem }] : [];
   });

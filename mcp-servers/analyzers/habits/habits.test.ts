@@ -58,6 +58,16 @@ describe("stale docs", () => {
     expect(await said("stale-doc", {}, { "A.java": code("cost") })).toEqual([]);
   });
 
+  it.each([
+    ["a.py", "def pay(price):\n    '''\n    :param cost: what it costs\n    '''\n"],
+    ["a.js", "// Pays.\n/*\n  @param {number} cost\n*/\nexport function pay(price) {}\n"],
+    ["a.php", "<?php\n/**\n * @param array<int, string> $cost\n */\nfunction pay($price) {}\n"],
+  ])("reads the doc comment in %s", async (path, code) =>
+    expect(await said("stale-doc", {}, { [path]: code })).toEqual([
+      "3: The doc of `pay` describes `cost`, which is not a parameter",
+    ]),
+  );
+
   it("is not misled by a PHP callable type", async () => {
     const code = "<?php\n/**\n * @param  (callable($this): int)  $run\n */\nfunction when($run) {}\n";
     expect(await said("stale-doc", {}, { "a.php": code })).toEqual([]);

@@ -1,6 +1,5 @@
 import { lineSpan } from "../../../policies/index.js";
-import { range } from "../../../util/index.js";
-import { type Declaration, sharedWords } from "../../symbols/index.js";
+import { type Declaration, docStart, parametersIn, sharedWords } from "../../symbols/index.js";
 import { hunkTouching } from "../changed-code.js";
 import { mentions } from "../mentions.js";
 import { type Named, newInHead } from "../new-in-head.js";
@@ -28,34 +27,20 @@ export const staleDocs = ruleCheck(
   ),
 );
 
-/** The first line of the comments and annotations that stand right above a declaration. */
-function docStart({ file, start }: Declaration): number {
-  let line = file.lineAt(start);
-  for (; line > 1 && /^\s*(\/\/|\/?\*|@|#?\[|# )/.test(file.textOfLines(line - 1)); line--) {
-    if (/^\s*\/\*/.test(file.textOfLines(line - 1))) return line - 1;
-  }
-  return line;
-}
-
-/** As Javadoc, JSDoc, Doxygen, Sphinx and XML docs write it. */
-const parameterTag =
-  /<param name="(\w+)"|:param (\w+):|[@\\]param\s+(?:\{.*\}\s+\[?(\w+)(?![\w.[])|([a-z]\w*)(?=\s|$))/;
-
 function goneParameters(declaration: Declaration, fromLine: number): Named[] {
   const { file, name, header, headerEnd, body } = declaration;
-  const docstring = /^\s*"""[\s\S]*?"""/.exec(file.text.slice(headerEnd, declaration.end))?.[0];
+  const docstring = /^\s*r?("""|''')[\s\S]*?\1/.exec(file.text.slice(headerEnd, declaration.end))?.[0];
   const [first, last] = docstring
     ? [file.lineAt(headerEnd), file.lineAt(headerEnd + docstring.length)]
     : [fromLine, declaration.line - 1];
-  const doc = range(first, last).map((line) => file.textOfLines(line));
+  const doc = first > last ? "" : file.textOfLines(first, last);
   // Destructured and variadic parameters, and overloads, are documented under names of their own.
-  if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc.join())) return [];
+  if (/\(\s*[{[]|,\s*[{[]|\.\.\.|\*\*/.test(header) || /@(overload|callback|typedef)/.test(doc)) return [];
   if (file.facts.readsAllArguments?.test(body)) return [];
-  return doc.flatMap((text, index) => {
-    const documented = (file.facts.checks.parameterTag ?? parameterTag).exec(text)?.slice(1).find(Boolean);
-    if (!documented || mentions(header, documented, file).length) return [];
+  return parametersIn(doc, declaration).flatMap(({ name: documented, at }) => {
+    if (mentions(header, documented, file).length) return [];
     return {
-      ...lineSpan(file.path, first + index),
+      ...lineSpan(file.path, file.lineAt(file.rangeOfLine(first).start + at)),
       name: documented,
       title: `The doc of \`${name}\` describes \`${documented}\`, which is not a parameter`,
       evidence: [lineSpan(file.path, declaration.line)],

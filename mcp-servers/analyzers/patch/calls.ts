@@ -5,7 +5,9 @@ import {
   type Declaration,
   type Occurrence,
   occurrencesBetween,
+  type Resolver,
   type SourceFile,
+  withReceiver,
   wordsOf,
 } from "../../symbols/index.js";
 import { misfitAt, passedWords, slotsOf } from "../cross-file/fit.js";
@@ -21,8 +23,8 @@ const aboutOrder = /\b(swap\w*|revers\w*|transpos\w*|(wrong|argument|parameter) 
 export async function checkCalls({ before, after, rewrites }: ParsedPatch, resolvers: Resolvers, about: string) {
   let compared = false;
   for (const rewrite of rewrites) {
-    const oldSites = callsIn(before, rewrite);
-    for (const site of callsIn(after, rewrite.now)) {
+    const oldSites = await callsIn(before, rewrite, resolvers.before);
+    for (const site of await callsIn(after, rewrite.now, resolvers.after)) {
       const namesakes = oldSites.filter(({ name }) => name === site.name);
       if (namesakes.some((old) => String(argumentsOf(old)) === String(argumentsOf(site)))) continue;
       const callees = await countableCallees(site, resolvers);
@@ -46,12 +48,13 @@ export async function checkCalls({ before, after, rewrites }: ParsedPatch, resol
 }
 
 /** The calls whose arguments touch these lines. */
-function callsIn(file: SourceFile, { fromLine, toLine }: Span): Site[] {
+function callsIn(file: SourceFile, { fromLine, toLine }: Span, resolver: Resolver): Promise<Site[]> {
   const [start, stop] = [file.rangeOfLine(fromLine).start, file.rangeOfLine(toLine).end];
   const from = file.rangeOfLine(Math.max(fromLine - 20, 1)).start;
-  return occurrencesBetween(file, { start: from, end: stop }).filter(
+  const sites = occurrencesBetween(file, { start: from, end: stop }).filter(
     (site): site is Site => (site.call?.end ?? 0) > start,
   );
+  return Promise.all(sites.map((site) => withReceiver(resolver, site)));
 }
 
 /** Empty unless all that the call can mean is in view, and what it passes and what they take can be counted. */

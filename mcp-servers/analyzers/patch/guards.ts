@@ -1,15 +1,13 @@
 import type { Advice, Finding } from "../../../policies/index.js";
 import { countMatches, identifier } from "../../../util/index.js";
+import { callLikeKeywords } from "../../symbols/index.js";
 import { suppression } from "../changed-code.js";
 import { withoutComments } from "../edits/syntax.js";
 import { Refusal, type Rewrite } from "../edits/types.js";
 
 const switchedOff = /# *if +0\b|\bif *\(? *(false|0) *[:){]/gi;
 const calledName = new RegExp(String.raw`${identifier.source}(?=!?\s*\()`, "gu");
-const keyword =
-  /^(if|for|while|switch|catch|return|sizeof|elif|and|or|not|in|pass|null|nil|none|true|false|void|async|function|func|lambda)$/i;
-/** `foreach` counts in lower case only, since `forEach` and `ForEach` are calls. */
-const isKeyword = (name: string) => keyword.test(name) || name === "foreach";
+const keyword = new RegExp(`^(${callLikeKeywords}|pass|null|NULL|nil|None|[Tt]rue|TRUE|[Ff]alse|FALSE|void)$`);
 
 /** What a finding's own words ask for. Most outside tools and all models say no more than that. */
 export const adviceIn = (words: string): Advice => ({
@@ -22,7 +20,7 @@ export const adviceIn = (words: string): Advice => ({
 
 function namesIn(lines: string[]) {
   const code = withoutComments(lines.join("\n"));
-  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !isKeyword(name));
+  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !keyword.test(name));
   return { calls: names(calledName), words: new Set(names(identifier)) };
 }
 

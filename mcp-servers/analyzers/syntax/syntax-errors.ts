@@ -13,6 +13,8 @@ import { codeFault, type Fault } from "./code-faults.js";
 import { conflictMarker } from "./conflict-markers.js";
 import { awaitsValues, isTemplate } from "./templates.js";
 
+const checkedRoles: ChangedFile["role"][] = ["source"];
+
 export const syntaxErrors = ruleCheck(
   {
     id: "syntax-error",
@@ -22,7 +24,7 @@ export const syntaxErrors = ruleCheck(
     rationale: "The file cannot be compiled or loaded.",
     remedy: "Correct the syntax at or just before this line.",
   },
-  eachFile(["source"], async (file, context) => {
+  eachFile(checkedRoles, async (file, context) => {
     // A linter has the language's real parser.
     if (!isWhole(context, file) || linterFor(file.path)) return [];
     const fault = await newFault(file, context.change, (side) => faultIn(file, side, context));
@@ -61,13 +63,20 @@ async function faultIn(file: ChangedFile, side: Side, { change, symbols }: Check
   const path = pathOn(file, side);
   const source = await symbols.file(path, side);
   if (source) return codeFault(source, file);
-  const read = /\.json$/i.test(path) ? jsonFault : yamlFile.test(path) ? yamlFault : undefined;
+  const read = dataReaderFor(path);
   const text = (read && (await change[side].read(path))) ?? "";
   return atLine(text, read?.(text, path));
 }
 
+const dataReaderFor = (path: string) =>
+  /\.json$/i.test(path) ? jsonFault : yamlFile.test(path) ? yamlFault : undefined;
+
+/** Whether this check finds a fault in a file of data. */
+export const isFaultyData = ({ path, role }: ChangedFile, text: string): boolean =>
+  checkedRoles.includes(role) && !!dataReaderFor(path)?.(text, path);
+
 /** Many tools take comments and trailing commas in their JSON, so neither is a fault. */
-export function jsonFault(text: string, path: string) {
+function jsonFault(text: string, path: string) {
   const [error] = jsonErrors(text, { allowTrailingComma: true, allowEmptyContent: true });
   if (!error) return undefined;
   const [before, rest] = [text.slice(0, error.offset), text.slice(error.offset)];

@@ -1,5 +1,5 @@
 import type { Pair } from "../compare.js";
-import { textOf } from "../snapshot.js";
+import { textOf } from "../read-entry.js";
 import { joinLines, splitLines } from "../text.js";
 import { type Entry, isFile, modes, type Tree, textEntry } from "../tree.js";
 import type { FilePatch, PatchHunk } from "./parse.js";

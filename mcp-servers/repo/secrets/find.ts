@@ -44,6 +44,10 @@ export function findSecrets(text: string): { masked: string; secrets: Listed[] }
   return { masked: spliced(text, masks), secrets };
 }
 
+/** Each hidden value, with the line on which its secret starts. */
+export const secretValues = (text: string): { line: number; value: string }[] =>
+  findSecrets(text).secrets.flatMap(({ line, parts }) => parts.map(({ value }) => ({ line, value })));
+
 const suspectAt = (text: string, { start, end, kind }: Secret) => ({
   value: text.slice(start, end),
   before: text.slice(Math.max(0, start - 200), start).replace(/^.*\n/s, ""),

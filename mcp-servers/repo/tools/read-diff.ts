@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { plural, unique } from "../../../util/index.js";
+import { plural, someOf, unique } from "../../../util/index.js";
 import { rowsSchema } from "../../rows.js";
 import { clipLine, defineTool } from "../../tool.js";
 import { spanOfLine } from "../lines.js";
@@ -27,7 +27,7 @@ export const readDiff = ({ files }: Change) =>
       for (const [index, file] of chosen.entries()) {
         if (page.full) {
           const rest = chosen.slice(index).map((other) => printable(other.path));
-          const names = rest.slice(0, maxNamesAfterCut).join(", ") + (rest.length > maxNamesAfterCut ? ", …" : "");
+          const names = someOf(rest, maxNamesAfterCut);
           page.add(`[cut: ask by path or folder for ${plural(rest.length, "more file")}: ${names}]`);
           break;
         }

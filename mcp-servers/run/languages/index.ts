@@ -8,4 +8,7 @@ const runLanguages = [python, javascript, go];
 export const runLanguageOf = (path: string): RunLanguage | undefined =>
   runLanguages.find(({ files }) => files.test(path));
 
+/** How their comments open. */
+export const commentMarks = runLanguages.flatMap(({ calling }) => calling?.comment ?? []);
+
 export type * from "./types.js";

@@ -12,6 +12,7 @@ import {
   type SourceFile,
   sitePackages,
 } from "../../symbols/index.js";
+import { helperCall } from "../helpers.js";
 import type { Callable, Installation, Project, RunLanguage, TestResult } from "./types.js";
 
 const maxDataFiles = 20;
@@ -151,7 +152,7 @@ export const python: RunLanguage = {
       none: ["None"],
       boolean: ["True", "False"],
       function: ["lambda x: x", "lambda x: x % 2", "lambda *xs: xs", "lambda a, b: a + b", "bool", "lambda *xs: None"],
-      date: ["2020, 1, 31", "2024, 2, 29, 23, 59", "2031, 12, 31"].map((day) => `utc(${day})`),
+      date: ["2020, 1, 31", "2024, 2, 29, 23, 59", "2031, 12, 31"].map((day) => helperCall("utc", day)),
     },
     odd: {
       number: ['float("inf")', 'float("nan")', "-0.0", "10**18"],

@@ -4,7 +4,7 @@ import { escapeRegex, flatMapAsync, groupBy, runsOf, unique, uniqueBy } from "..
 import { type Match, roleOf, splitLines } from "../../repo/index.js";
 import { codeFactsOf, familyOf, moduleName } from "../languages/index.js";
 import { lineKey } from "../paths.js";
-import { reachOf } from "../resolve/occurrences.js";
+import { folderName, isKnownByType, reachOf } from "../resolve/occurrences.js";
 import { pathsOf, type Workspace } from "../resolve/workspace.js";
 import { hasWord } from "../source/expressions.js";
 import { declares, isDistinctive, linesHolding } from "../source/words.js";
@@ -19,16 +19,11 @@ const reach = ({ declaration }: Subject) => (declaration ? reachOf(declaration) 
 /** A search for `get` would read the whole repository, so a common name is looked for where its type or module is named. */
 function anchorOf(subject: Subject): string | undefined {
   const { declaration } = subject;
-  if (
-    !declaration ||
-    wordsFor(subject).every(isDistinctive) ||
-    declaration.kind === "type" ||
-    declaration.isConstructor
-  )
-    return undefined;
+  if (!declaration || wordsFor(subject).every(isDistinctive) || isKnownByType(declaration)) return undefined;
   const { owner, file, name } = declaration;
   if (owner) return owner;
-  if (file.facts.modules === "folder") return `${posix.basename(posix.dirname(file.path))}.${name}`;
+  const folder = folderName(file.path);
+  if (file.facts.modules === "folder" && folder) return `${folder}.${name}`;
   return file.facts.modules === "file" && name.length < 6 ? moduleName(file.path) : undefined;
 }
 

@@ -2,11 +2,14 @@ import { countMatches, spliced } from "../../../util/index.js";
 import { openerBefore, partner } from "../source/brackets.js";
 import type { Declaration } from "../source/declarations.js";
 import { offsetsOf } from "../source/expressions.js";
+import { memberSign } from "../source/letters.js";
 import { holds } from "../source/parts.js";
-import { indentOf, tokensIn } from "../source/words.js";
+import { indentOf, loggerNames, tokensIn } from "../source/words.js";
 
-export const logs =
-  /^\s*(\w+(\.|->))*(_?log(ger|ging)?|console|slog)(\.|->|::)|^\s*(print(f|ln|_r)?|debug|trace|info|warn)!?\(/i;
+export const logs = new RegExp(
+  String.raw`^\s*(\w+(\.|->))*_?(${loggerNames})${memberSign}|^\s*(print(f|ln|_r)?|debug|trace|info|warn)!?\(`,
+  "i",
+);
 
 /** The stretches of a declaration that no user can notice: its comments, and the statements that only log. */
 function idleRanges({ file, start, headerEnd, end }: Declaration) {

@@ -218,3 +218,12 @@ test.each([
   };
   expect(await usesOf(files, { "a.js": [from, to] })).toEqual([`Till.info (${what}) b.js:2`]);
 });
+
+test("a common name in a Go package at the root is followed into other folders", async () => {
+  const files = {
+    "go.mod": "module example.com/shop\n",
+    "shop.go": "package shop\n\nfunc Parse(text string) int { return 1 }\n",
+    "cmd/main.go": 'package main\n\nimport "example.com/shop"\n\nvar n = shop.Parse("a") + 1\n',
+  };
+  expect(await usesOf(files, { "shop.go": ["return 1", "return 2"] })).toEqual(["Parse (body changed) cmd/main.go:5"]);
+});

@@ -4,7 +4,7 @@ import type { CheckFacts } from "../languages/facts/checks.js";
 import { codeFactsOf, languages } from "../languages/index.js";
 import { holdingCode } from "../languages/unparsed.js";
 import { endingIn } from "../paths.js";
-import { blank, indentOf, isAside, wordsOf } from "../source/words.js";
+import { blank, headsAbove, isAside, wordsOf } from "../source/words.js";
 import type { ConsumerForm, Entry, Files, Provider, ProviderForm, Withdrawn } from "./types.js";
 
 const parsed = Object.values(languages).flatMap(({ extensions }) => extensions);
@@ -95,18 +95,9 @@ export function caseStyles(name: string): string[] {
   return unique([name, camel, pascal, `get${pascal}`, `Get${pascal}`, words.join("_")]);
 }
 
-/** The lines that open the blocks around a line, innermost first, going by indentation. */
-export function headersAbove(lines: string[], line: number): string[] {
-  const headers: string[] = [];
-  let indent = indentOf(lines[line - 1]);
-  for (let index = line - 2; index >= 0 && indent > 0; index--) {
-    const depth = indentOf(lines[index]);
-    if (depth < 0 || depth >= indent) continue;
-    indent = depth;
-    headers.push(lines[index] ?? "");
-  }
-  return headers;
-}
+/** The texts of the lines that open the blocks around a line, innermost first. */
+export const headersAbove = (lines: string[], line: number): string[] =>
+  headsAbove(lines, line - 1).map((index) => lines[index] ?? "");
 
 /** For each removed line, the head line that takes its place if its block was replaced line for line. */
 export function replacedLines({ hunks }: ChangedFile): Map<number, number> {

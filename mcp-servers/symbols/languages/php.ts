@@ -8,6 +8,8 @@ import { importsOfTree } from "./facts/modules.js";
 import type { Shape } from "./facts/syntax.js";
 import { saysInterface } from "./facts/types.js";
 
+const constructorName = "__construct";
+
 const type: Shape = { kind: "type", bases: "body/use_declaration/name+base_clause/*+class_interface_clause/*" };
 const callable: Shape = { kind: "function", type: "return_type" };
 
@@ -26,7 +28,7 @@ const checks: CheckFacts = {
   isPrivate: undefined,
   naming: { functions: "camelCase" },
   // The word after the tag is a type.
-  parameterTag: anyLetters(/[@\\]param\s+[^$(\n]*\$(?!this\b)(\w+)/),
+  parameterTag: anyLetters(/[@\\]param\s+(?:(?<type>[^\s$(]+)\s+|[^$(\n]*)\$(?!this\b)(?<name>\w+)/),
   catchClause: "catch_clause",
   keyedLiteral: "array_creation_expression",
   routes: [
@@ -78,7 +80,7 @@ export const php: Facts = {
   // Functions and constants fall back on the global namespace, and classes do not.
   maySupply: ({ name }, text) =>
     isSmallName(name) || /^[\p{Lu}_\d]+$/u.test(name) || (name[0] !== "$" && !/^namespace /m.test(text)),
-  constructorName: "__construct",
+  constructorName,
   namedArgument: anyLetters(/^(\w+)\s*:(?!:)/),
   dynamic: true,
   catchAll: /^__(call|callStatic|get)$/,
@@ -103,6 +105,6 @@ export const php: Facts = {
   hidesParameters: never,
   hidesArguments: never,
   constructs: "new",
-  constructorWords: ["__construct", "$this", "self", "static"],
+  constructorWords: [constructorName, "$this", "self", "static"],
   checks,
 };

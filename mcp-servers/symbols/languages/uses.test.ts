@@ -10,7 +10,7 @@ type Adder interface { Add(name string, n int) }
 type Till struct{ Cart Cart }
 var Default Cart
 `,
-  "shop/big.go": "package shop\ntype Big struct{ Cart }\n",
+  "shop/big.go": "package shop\ntype Big struct{ Cart }\ntype small struct{ Cart }\nvar Shared Cart\n",
 };
 const goFile = (call: string) =>
   `package main\nimport "m/shop"\nfunc f(c shop.Cart, b shop.Big, t shop.Till, p *shop.Cart) {\n${call}\n}\n`;
@@ -29,6 +29,8 @@ test.each([
   ["shop.Cart.Add(c)", ["a.go:4 wrong-call"]],
   ['t.Cart.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
   ['shop.Default.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
+  ['shop.Shared.Add(c, "a", 1)', ["a.go:4 wrong-call"]],
+  ['b.Cart.Add("a", 1)', []],
 ])("a new call in Go: %s", async (call, expected) =>
   expect(await found(shop, { "a.go": goFile(call) })).toEqual(expected),
 );
@@ -151,3 +153,42 @@ test.each(["{ run() { rate(1); } }", "class extends Error { run() { rate(1); } }
     expect(await found(tax, files)).toEqual(["b.ts:2 wrong-call"]);
   },
 );
+
+test("a method expression may name an unexported type from a third file", async () =>
+  expect(await found(shop, { "shop/use.go": 'package shop\nfunc f(s small) {\nsmall.Add(s, "a", 1)\n}\n' })).toEqual(
+    [],
+  ));
+
+test.each([
+  ['shop.Shared.Add("a", 1)', "Add(name string)", "broken-call"],
+  ['shop.Big.Add(b, "a", 1)', "Add(name string)", "broken-call"],
+  ['shop.Cart.Add(c, "a", 1)', "Put(name string, n int)", "missing-symbol"],
+])("in Go, %s is broken when its method becomes %s", async (call, header, rule) => {
+  const files = { ...shop, "a.go": goFile(call) };
+  const edit = ["Cart) Add(name string, n int)", `Cart) ${header}`];
+  expect(await found(files, { "shop/cart.go": edit })).toEqual([`a.go:4 ${rule}`]);
+});
+
+test.each([
+  ["", ["b.py:2 wrong-call"]],
+  ["# type:ignore", []],
+  ["# pyright: ignore[reportCallIssue]", []],
+])("a wrong call that ends in %j", async (mark, expected) =>
+  expect(await found({ "a.py": "def load(key): ...\n" }, { "b.py": `from a import load\nload()  ${mark}\n` })).toEqual(
+    expected,
+  ),
+);
+
+test("a C# extension method is in view through a global using", async () => {
+  const files = {
+    "App/App.csproj": "<Project/>\n",
+    "App/Usings.cs": "global using Tools;\n",
+    "App/Cart.cs": "namespace Shop;\npublic class Cart {}\n",
+    "App/Tax.cs":
+      "namespace Tools;\npublic static class Tax {\n  public static int Due(this Shop.Cart cart) => 1;\n}\n",
+    "App/Till.cs": "namespace Shop;\nclass Till {\n  int Sum(Cart cart) => cart.Due();\n}\n",
+  };
+  expect(await found(files, { "App/Tax.cs": ["Cart cart)", "Cart cart, int rate)"] })).toEqual([
+    "App/Till.cs:3 broken-call",
+  ]);
+});

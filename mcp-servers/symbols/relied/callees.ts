@@ -1,4 +1,5 @@
 import { lineSpan } from "../../../policies/index.js";
+import { range } from "../../../util/index.js";
 import { addedLines, type ChangedFile, linesOf, roleOf } from "../../repo/index.js";
 import { callsIn } from "../resolve/callees.js";
 import { declarationsOf } from "../resolve/meaning.js";
@@ -7,7 +8,7 @@ import { meaningsOf } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import type { Declaration } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
-import { failingWords, indentOf } from "../source/words.js";
+import { failingWords, headsAbove } from "../source/words.js";
 import type { ChangedUses, Use } from "../types.js";
 
 const limits = { calls: 60, exits: 3, conditionReach: 3 };
@@ -45,12 +46,10 @@ function exitsOf(callee: Declaration): { use: Use; rank: number }[] {
 }
 
 function conditionAbove(file: SourceFile, line: number): string | undefined {
-  const depthAt = (at: number) => indentOf(file.textOfLines(at));
-  for (let above = line - 1; above >= line - limits.conditionReach; above--) {
-    if (depthAt(above) >= depthAt(line) || depthAt(above) < 0 || file.textOfLines(above).trim() === "{") continue;
-    return condition.test(file.codeOfLines(above)) ? file.textOfLines(above).trim() : undefined;
-  }
-  return undefined;
+  const from = Math.max(line - limits.conditionReach, 1);
+  const lines = range(from, line).map((at) => file.textOfLines(at));
+  const [head] = headsAbove(lines, lines.length - 1);
+  return head !== undefined && condition.test(file.codeOfLines(from + head)) ? lines[head]?.trim() : undefined;
 }
 
 /** The calls on added lines, but for those that the removed lines made too. */

@@ -3,6 +3,7 @@ import { implicitField } from "../source/bindings.js";
 import { type Declaration, isLeftover, isPresent, simpleTypeName } from "../source/declarations.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, suits, type Want, wantsType } from "./meaning.js";
+import { namespacesInView } from "./names.js";
 import type { Workspace } from "./workspace.js";
 
 type TypeLookup = (file: SourceFile, at: number, text: string, depth: number) => Promise<Meaning>;
@@ -157,9 +158,10 @@ export class Members {
   async extensions(types: Declaration[] | undefined, name: string, from: SourceFile): Promise<Meaning | undefined> {
     const { extensionFunctions } = from.facts;
     if (!extensionFunctions) return undefined;
-    const here = `${from.namespaceAt(from.text.length - 1) || from.scopes.namespaces[0]?.name}.`;
+    const here = from.namespaceAt(from.text.length - 1) || (from.scopes.namespaces[0]?.name ?? "");
+    const visible = await namespacesInView(this.workspace, from, here, "call");
     const inView = ({ namespace }: Declaration) =>
-      !namespace || here.startsWith(`${namespace}.`) || from.imports.some(({ module }) => module === namespace);
+      !namespace || visible.includes(namespace) || from.imports.some(({ module }) => module === namespace);
     const all = (await this.workspace.declared(name, from, extensionFunctions.line)).filter(
       (found) => extendedType(found) && inView(found),
     );

@@ -56,6 +56,15 @@ export async function firstLive(
   return leftover;
 }
 
+/** The namespaces whose names need no qualifier in the namespace `here` of a file. */
+export async function namespacesInView(workspace: Workspace, file: SourceFile, here: string, want: Want) {
+  const imported = file.importsAs("*").map(({ module }) => module);
+  const further = [...imported, ...((await file.facts.alsoInView?.(workspace, file, want)) ?? [])];
+  if (!file.facts.outerNamespaces) return [here, ...further];
+  const around = [here, ...here.split(".").map((_, index, parts) => parts.slice(0, index).join("."))];
+  return [...around, ...further, ...around.flatMap((up) => imported.map((module) => `${up}.${module}`))];
+}
+
 /** Finds top-level names through a file's imports, modules, packages and namespaces. */
 export class Names {
   constructor(
@@ -70,18 +79,7 @@ export class Names {
     const imports = file.importsAs(name);
     const fromImports = await firstLive(imports.map((item) => () => this.#follow(file, item, search)));
     if (fromImports) return fromImports;
-    const here = file.namespaceAt(at);
-    const parts = here.split(".");
-    const outer = file.facts.outerNamespaces ? parts.map((_, index) => parts.slice(0, index).join(".")) : [];
-    const wildcards = file.importsAs("*");
-    const visible = [
-      here,
-      ...outer,
-      ...wildcards.map(({ module }) => module),
-      ...((await file.facts.alsoInView?.(this.workspace, file, want)) ?? []),
-    ];
-    if (file.facts.outerNamespaces)
-      visible.push(...[here, ...outer].flatMap((up) => wildcards.map(({ module }) => `${up}.${module}`)));
+    const visible = await namespacesInView(this.workspace, file, file.namespaceAt(at), want);
     const ownFile = (await this.workspace.declaredIn([file.path], name)).filter(
       (found) => isTopLevel(found, want) && visible.includes(found.namespace),
     );
@@ -89,7 +87,8 @@ export class Names {
       // A function's prototype and its overloads can be in other files.
       () => (file.facts.prototypes && ownFile.some(isExported) ? undefined : declared(ownFile)),
       () => this.#inNamespaces(visible, search),
-      ...wildcards
+      ...file
+        .importsAs("*")
         .filter(({ module }) => file.facts.modules === "folder" || typeStart(module, file) >= 0)
         .map((item) => async () => {
           const found = await this.member(await this.#module(file, item, search), name, want, file);

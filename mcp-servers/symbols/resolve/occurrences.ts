@@ -5,7 +5,7 @@ import { codeFactsOf, familyOf, moduleName } from "../languages/index.js";
 import { nearestFirst } from "../paths.js";
 import { type Declaration, isExported } from "../source/declarations.js";
 import { type Call, callAfter, offsetsOf } from "../source/expressions.js";
-import { anyLetters } from "../source/letters.js";
+import { anyLetters, memberSign } from "../source/letters.js";
 import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { isDistinctive, looksLikeComment, mayDeclare } from "../source/words.js";
@@ -22,6 +22,8 @@ export interface Occurrence {
   end: number;
   line: number;
   call: Call | undefined;
+  /** The call is on the name of a type, and so may pass its object as an argument. Only `withReceiver` finds that out. */
+  isOnType?: true;
 }
 
 export function occurrenceAt(file: SourceFile, name: string, at: number): Occurrence {
@@ -46,13 +48,18 @@ export function occurrencesBetween(file: SourceFile, { start, end }: Range): Occ
   );
 }
 
+/** Empty at the root, which others know by a name that the paths do not show. */
+export const folderName = (path: string): string => path.split("/").at(-2) ?? "";
+
 /** Whether a file is in the folder of `home`, or names that folder or its module. */
-export function isNear(file: SourceFile, home: SourceFile): boolean {
-  const folder = posix.dirname(home.path);
-  const names =
-    home.facts.modules === "folder" ? [`/${posix.basename(folder)}"`] : [posix.basename(folder), moduleName(home.path)];
-  return posix.dirname(file.path) === folder || names.some((name) => name !== "." && file.text.includes(name));
+export function isNear(file: SourceFile, { path, facts }: SourceFile): boolean {
+  const folder = folderName(path);
+  const names = facts.modules === "folder" ? [folder && `/${folder}"`] : [folder, moduleName(path)];
+  return posix.dirname(file.path) === posix.dirname(path) || names.some((name) => name && file.text.includes(name));
 }
+
+/** Whether its users spell the name of a type, which is telling however common it is. */
+export const isKnownByType = ({ kind, isConstructor }: Declaration): boolean => kind === "type" || isConstructor;
 
 /** From where a declaration can be named. */
 export function reachOf(declaration: Declaration): "file" | "folder" | "repository" {
@@ -91,17 +98,17 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
   // Where every folder has a `component.js`, it is the folder that tells them apart.
   const namesakes = (await workspace.index()).byStem.get(moduleName(path))?.length ?? 0;
   const byFolder = namesakes > maxUnrelatedFiles && folder !== "." && !!facts.importsPaths;
-  const module = byFolder ? posix.basename(folder) : moduleName(path);
+  const module = byFolder ? folderName(path) : moduleName(path);
   // Outside its package, a name is seen only by files that import the package.
-  const anchor = inPackage ? `${folder === "." ? "" : posix.basename(folder)}"` : (target.owner ?? module);
+  const anchor = inPackage ? `${folderName(path)}"` : (target.owner ?? module);
   const isBeside = (other: string) =>
     byFolder ? other.startsWith(`${folder}/`) : facts.modules === "folder" && posix.dirname(other) === folder;
   const related = new Set(holding.filter((other) => texts.get(other)?.includes(anchor) || isBeside(other)));
   const hasNamesakes =
     target.owner !== undefined &&
     pathsOf(lines.filter((match) => match.path !== path && mayDeclare(match.text, name))).length > 0;
-  const isOwnAnchor = (isDistinctive(name) && !hasNamesakes) || target.kind === "type" || target.isConstructor;
-  const asMember = new RegExp(`(\\.|->|::)\\s*${escapeRegex(name)}`);
+  const isOwnAnchor = (isDistinctive(name) && !hasNamesakes) || isKnownByType(target);
+  const asMember = new RegExp(`${memberSign}\\s*${escapeRegex(name)}`);
   const isConfined = inPackage || (!isOwnAnchor && /\bprotected\b/.test(target.prefix));
   const mayUse = (other: string) =>
     isOwnAnchor || target.owner === undefined || facts.implicitSelf || asMember.test(texts.get(other) ?? "");
@@ -160,4 +167,10 @@ export async function meaningOf(resolver: Resolver, { file, name, at, end, call 
     anyLetters(/\b(new|extends|implements|instanceof)\s+[\w.\\]*$/).test(before) ||
     (typeSign && file.code.startsWith(typeSign, end));
   return resolver.meaningAt(file, end, isType ? "type" : call ? "call" : "any");
+}
+
+/** A call, with what must be looked up before its arguments can be counted. */
+export async function withReceiver<Site extends Occurrence>(resolver: Resolver, site: Site): Promise<Site> {
+  const isOnType = site.call && (await site.file.facts.objectParameter?.isCalledOnType?.(resolver, site));
+  return isOnType ? { ...site, isOnType } : site;
 }

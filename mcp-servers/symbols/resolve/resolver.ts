@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { flatMapAsync, getOrCompute } from "../../../util/index.js";
-import { type Binding, commentAbove, implicitField, localBinding } from "../source/bindings.js";
+import { type Binding, implicitField, localBinding } from "../source/bindings.js";
 import { type Declaration, isPresent, simpleTypeName } from "../source/declarations.js";
+import { commentAbove } from "../source/docs.js";
 import { chainEndingAt, type Step } from "../source/expressions.js";
 import { anyLetters, isSmallName } from "../source/letters.js";
 import type { Range } from "../source/parts.js";
@@ -9,12 +10,11 @@ import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf, declared, type Meaning, outside, suits, unknown, type Want, wantsType } from "./meaning.js";
 import { Members } from "./members.js";
 import { firstLive, Names } from "./names.js";
-import { givesElement, givesSame, inferred, readType, saysNothing, transparent } from "./type-text.js";
+import { givesElement, givesSame, inferred, plainTypes, readType, saysNothing, transparent } from "./type-text.js";
 import type { Workspace } from "./workspace.js";
 
 const maxDepth = 22;
-const primitive =
-  /^(void|bool(ean)?|u?int\d*|[ui]\d+|[ui]size|long|short|byte|char|float\d*|double|str|[Ss]tring|number|error|array)$/;
+const primitive = new RegExp(`^(${Object.values(plainTypes).join("|")}|void|[ui]\\d+|[ui]size|byte|char|error|array)$`);
 
 /** Works out what a name refers to from declared types, first values, imports and inheritance. It runs no compiler. */
 export class Resolver {

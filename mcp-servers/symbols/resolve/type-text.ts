@@ -10,6 +10,13 @@ interface TypeText {
 
 const qualifiers =
   /\b(const|final|mut|dyn|impl|struct|enum|union|class|readonly|volatile|ref|out|in|this|typeof|public|private|protected|params|scoped)\s+|\b(some|any|inout) (?=[A-Z])|'\w+\s*|\bconst\b/g;
+/** For patterns: what the languages call their plain values. */
+export const plainTypes = {
+  string: "str|[Ss]tring",
+  number: "u?int\\d*|long|short|float\\d*|double|number",
+  boolean: "bool(ean)?",
+};
+
 const nothing = /^(None|null|undefined|nil|void|false)$/;
 
 /** Reads a type as written in any of the languages. Undefined where it names no single type. */
@@ -22,7 +29,7 @@ export function readType(written: string): TypeText | undefined {
   const choices = /[<[]/.test(text.split("|")[0] ?? "") && !/[>\]]\s*\|/.test(text) ? [text] : text.split("|");
   const [only, ...others] = choices.map((choice) => choice.trim()).filter((choice) => !nothing.test(choice));
   const [, name, inside] =
-    /^([\p{L}\p{N}_$.:\\]+?)(?:::)?(?:[<[](.*)[>\]])?(?:\(.*|\s+(?:\+|by\s).*)?$/su.exec(only ?? "") ?? [];
+    anyLetters(/^([\w$.:\\]+?)(?:::)?(?:[<[](.*)[>\]])?(?:\(.*|\s+(?:\+|by\s).*)?$/s).exec(only ?? "") ?? [];
   if (!name || others.length) return undefined;
   const path = name.split(pathSign);
   const items = splitText(inside ?? "");

@@ -9,7 +9,7 @@ import { holds, type Range } from "../source/parts.js";
 import type { SourceFile } from "../source/source-file.js";
 import { declarationsOf } from "./meaning.js";
 import type { Resolver } from "./resolver.js";
-import { inferred } from "./type-text.js";
+import { inferred, plainTypes } from "./type-text.js";
 
 /** A type, without its pointers and type arguments. All lists are one type, and so are all numbers. */
 export interface WrittenType {
@@ -21,13 +21,13 @@ export interface WrittenType {
 
 const maxDepth = 4;
 const primitives = [
-  { key: "string", type: /^(str|[Ss]tring)$/, literal: /^("[^"]*"|`[^`]*`|'[^'\\]{3,}')$/ },
+  { key: "string", type: new RegExp(`^(${plainTypes.string})$`), literal: /^("[^"]*"|`[^`]*`|'[^'\\]{3,}')$/ },
   {
     key: "number",
-    type: /^(u?int\d*|Integer|[Ll]ong|short|float\d*|[Dd]ouble|number)$/,
+    type: new RegExp(`^(${plainTypes.number}|Integer|Long|Double)$`),
     literal: /^-?\d[\d_.]*[LlfF]?$/,
   },
-  { key: "boolean", type: /^(bool|[Bb]oolean)$/, literal: /^([Tt]rue|[Ff]alse)$/ },
+  { key: "boolean", type: new RegExp(`^(${plainTypes.boolean}|Boolean)$`), literal: /^([Tt]rue|[Ff]alse)$/ },
 ];
 
 function isTypeParameter(file: SourceFile, at: number, name: string): boolean {

@@ -1,4 +1,5 @@
 import type { Declaration } from "./declarations.js";
+import { documentedParameter } from "./docs.js";
 import { hasWord } from "./expressions.js";
 import { anyLetters } from "./letters.js";
 import { holds, type Range } from "./parts.js";
@@ -74,25 +75,13 @@ function parameterBinding(scope: Declaration, name: string): Binding | undefined
   return { file, at, type: parameter.type || (file.facts.dynamic && documentedParameter(scope, name)?.type) };
 }
 
-/** The comment that ends just above a declaration. */
-export function commentAbove({ file, start }: Declaration): string {
-  const comment = file.comments.findLast(({ end }) => end <= start);
-  const adjoins = comment && /^[\s\w]*$/.test(file.code.slice(comment.end, start));
-  return adjoins ? file.text.slice(comment.start, comment.end) : "";
-}
-
-/** From `@param {Cart} cart` or `@param Cart $cart`. */
-export function documentedParameter(scope: Declaration, name: string): { type: string; optional: boolean } | undefined {
-  const tags = commentAbove(scope).matchAll(anyLetters(/@param\s+(?:\{([^@]*?)\}|([^\s{]\S*))\s+(\[?)([\w$]+)/g));
-  const [, braced, bare, bracket] = [...tags].find((tag) => tag[4] === name) ?? [];
-  const type = braced ?? bare;
-  return type === undefined ? undefined : { type, optional: !!bracket || type.endsWith("=") };
-}
-
 /** A field that no declaration names: a constructor's parameter, or `self.name = …` in a method. */
 export function implicitField(type: Declaration, name: string): Binding | undefined {
   const { file } = type;
-  const spellings = name.startsWith("@") ? [name] : [`self.${name}`, `this.${name}`, `$this->${name}`];
+  const { self, separators } = file.facts;
+  const spellings = name.startsWith("@")
+    ? [name]
+    : self.flatMap((word) => separators.map((sign) => word + sign + name));
   const assigned = file.scopes.binders.flatMap((binder) => {
     const spelling = holds(type, binder.start) && spellings.find((text) => file.code.startsWith(text, binder.start));
     return (spelling && bindingOf(file, binder, spelling)) || [];

@@ -13,9 +13,11 @@ const partNames = ["type", "value", "parameters", "body", "bases", "receiver"] a
 /** Without the marks of a quoted key or a Ruby symbol. */
 export const nameText = (node: SgNode): string => node.text().replace(/^[:"']|["']$/g, "");
 
+const lastName = anyLetters(/[\w$]+(?=[^\w$]*$)/);
+
 /** `*pkg.Cart[T]` gives `Cart`. */
 export const simpleTypeName = (type: string): string =>
-  /[\p{L}\p{N}_$]+(?=[^\p{L}\p{N}_$]*$)/u.exec(type.replace(anyLetters(/(?<=\w)\s*[<[(].*/s), ""))?.[0] ?? "";
+  lastName.exec(type.replace(anyLetters(/(?<=\w)\s*[<[(].*/s), ""))?.[0] ?? "";
 
 /** Whether a type has no body of its own, and so names another. */
 export const isAlias = (type: Declaration): boolean =>

@@ -1,3 +1,4 @@
+import { nameCharacter } from "../../../util/index.js";
 import { anglePartner, partner, skipSpace, skipSpaceBack, splitList } from "./brackets.js";
 import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
@@ -27,7 +28,6 @@ export interface Call {
   end: number;
 }
 
-const wordChar = /[\p{L}\p{N}_$]/u;
 const leadingWords = /^(return|await|new|yield|throw|in|of|if|else|while|case|not|and|or|match|typeof|mut|go|defer)$/;
 
 /** The chain of members and calls that ends at an offset, read backwards. */
@@ -62,7 +62,7 @@ function stepEndingAt({ code, facts }: SourceFile, end: number): Step {
     else break;
   }
   let start = step.at - (facts.bareCalls && /[?!]/.test(code[step.at - 1] ?? "") ? 1 : 0);
-  while (wordChar.test(code[start - 1] ?? "")) start--;
+  while (nameCharacter.test(code[start - 1] ?? "")) start--;
   if (start < step.at && /[#@]/.test(code[start - 1] ?? "")) start--;
   const name = code.slice(start, step.at);
   if (!name || (step.group && leadingWords.test(name) && !/[.:>]/.test(code[start - 1] ?? "")))
@@ -107,8 +107,8 @@ function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {
   });
 }
 
-const startsWord = new RegExp(`(?<!${wordChar.source})`, "uy");
-const endsWord = new RegExp(`(?!${wordChar.source})`, "uy");
+const startsWord = new RegExp(`(?<!${nameCharacter.source})`, "uy");
+const endsWord = new RegExp(`(?!${nameCharacter.source})`, "uy");
 
 /** Where a whole word stands. Compiling a pattern for each name takes far longer than the search. */
 export function wordOffsets(text: string, word: string): number[] {

@@ -34,3 +34,6 @@ export const isSmallName = (name: string): boolean => name.startsWith("_") || sm
 
 /** What parts a qualified name, in any of the languages. */
 export const pathSign = /\.|::|\\/g;
+
+/** For a pattern: what stands between an object or a type and its member. */
+export const memberSign = String.raw`(?:\.|->|::)`;

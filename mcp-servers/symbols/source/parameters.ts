@@ -35,7 +35,7 @@ function topLevel(text: string, sign: RegExp): number {
 
 function typeThenName(head: string) {
   const pointer = anyLetters(/\(\s*(?:\w+\s*)?[*&^]\s*(\w*)\s*\)/).exec(head);
-  const [, type = "", name = ""] = /^(.*?)([\p{L}\p{N}_$]*)\s*(?:\[[^\]]*\]\s*)*$/su.exec(head) ?? [];
+  const [, type = "", name = ""] = anyLetters(/^(.*?)([\w$]*)\s*(?:\[[^\]]*\]\s*)*$/s).exec(head) ?? [];
   if (pointer) return { name: pointer[1] ?? "", type: head.replace(pointer[0], "(*)") };
   return { name, type };
 }
@@ -49,7 +49,7 @@ function nameColonType(head: string) {
   const colon = topLevel(head, /^[^:]:(?!:)/);
   const name = head.slice(0, colon).trim();
   return {
-    name: /[[{(]/.test(name) ? name : (/([\p{L}\p{N}_$]+)\??$/u.exec(name)?.[1] ?? ""),
+    name: /[[{(]/.test(name) ? name : (anyLetters(/([\w$]+)\??$/).exec(name)?.[1] ?? ""),
     type: head.slice(colon + 1),
   };
 }

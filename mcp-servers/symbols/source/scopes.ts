@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { identifier } from "../../../util/index.js";
 import type { Facts, Shape } from "../languages/index.js";
 import { Declaration, nameText } from "./declarations.js";
 import { pathSign } from "./letters.js";
@@ -20,7 +21,7 @@ export interface Scopes {
   namespaces: (Range & { name: string })[];
 }
 
-const plainName = /^~?[\p{L}_$#][\p{L}\p{N}_$]*[?!=]?$|^operator\b/u;
+const plainName = new RegExp(`^[~#]?${identifier.source}[?!=]?$|^operator\\b`, "u");
 const containers = new Set(["function", "type", "block", "namespace"]);
 
 export function readScopes(file: SourceFile): Scopes {

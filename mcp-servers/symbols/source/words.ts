@@ -1,5 +1,6 @@
 import { type Match, splitLines } from "../../repo/index.js";
 import { wordOffsets } from "./expressions.js";
+import { memberSign } from "./letters.js";
 
 /** `parseHTTPHeader`, `parse_http_header` and `parse-http-header` all give the same three words. */
 export const wordsOf = (name: string): string[] =>
@@ -47,6 +48,8 @@ export const opensImport = (line: string): boolean =>
 export const looksLikeImport = (line: string): boolean =>
   opensImport(line) || /^\s*(export\s+(type\s+)?[{*]|package\s|namespace\s)/.test(line);
 
+const qualifies = new RegExp(`^${memberSign}`);
+
 /** Whether a line can declare the name, as far as its text shows. It spares the parsing of files that only use it. */
 export function mayDeclare(line: string, name: string): boolean {
   if (looksLikeComment(line.replace(/^\s*(\/\*.*?)?\*\//, "")) || opensImport(line)) return false;
@@ -56,7 +59,7 @@ export function mayDeclare(line: string, name: string): boolean {
     // A label of a switch, and not the case of an enum.
     if (/\bcase\s+$/.test(before) && /^[\w\s,.|]*(:|->|=>)/.test(after)) return false;
     if (
-      /^(\.|->|::)/.test(after) ||
+      qualifies.test(after) ||
       (/:\s*$/.test(before) && !before.endsWith("::") && !/\b(public|private|protected):/.test(before))
     )
       return false;
@@ -76,8 +79,11 @@ export const maxLineLength = 1000;
 /** For a pattern: a text on one line between two of these marks, in which a backslash escapes. */
 export const quotedBy = (mark: '"' | "'"): string => String.raw`${mark}(?:\\.|[^${mark}\\\n])*${mark}`;
 
+/** For a pattern: such a text in either kind of mark. */
+export const quotedText = `${quotedBy('"')}|${quotedBy("'")}`;
+
 /** As most languages write one. For text that is not parsed. */
-export const stringLiteral = new RegExp([quotedBy('"'), quotedBy("'"), "`[^`]*`"].join("|"), "g");
+export const stringLiteral = new RegExp([quotedText, "`[^`]*`"].join("|"), "g");
 
 const otherToken = /\/\/.*|\/.*\/|#.*|\b(?:return|throw|yield|break|continue)[ \t]*\n|[\w$]+|[-+*/<>=!&|]+|\S/;
 const token = new RegExp(`${stringLiteral.source}|${otherToken.source}`, "g");
@@ -90,6 +96,19 @@ export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
 /** -1 for a blank line. */
 export const indentOf = (line = ""): number => line.search(/\S/);
+
+/** The indexes of the lines that open the blocks around one, innermost first, going by indentation. */
+export function headsAbove(lines: string[], index: number): number[] {
+  const heads: number[] = [];
+  let indent = indentOf(lines[index]);
+  for (let above = index - 1; above >= 0 && indent > 0; above--) {
+    const depth = indentOf(lines[above]);
+    if (depth < 0 || depth >= indent || lines[above]?.trim() === "{") continue;
+    indent = depth;
+    heads.push(above);
+  }
+  return heads;
+}
 
 /** What the first group of a global pattern holds in each match. */
 export const capturesOf = (text: string, pattern: RegExp): string[] =>
@@ -110,3 +129,10 @@ export function linesHolding(
 
 /** For a pattern: the words with which a function fails. */
 export const failingWords = "throw|raise|panic|bail|Err";
+
+/** For a pattern: words that may stand before a bracket, and never name a call. */
+export const callLikeKeywords =
+  "if|elif|for|foreach|while|switch|catch|return|await|async|function|func|lambda|sizeof|typeof|in|not|and|or";
+
+/** For a pattern: what loggers are called. */
+export const loggerNames = "log|logger|logging|slog|console";

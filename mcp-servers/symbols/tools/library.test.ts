@@ -31,6 +31,13 @@ test("shows a definition with its documentation, from npm and from a virtual env
   expect(await find("absent", "web")).toBe("web has no definition of absent.");
 });
 
+test("shows the documentation that stands above a decorator", async () => {
+  const { find } = await project({
+    "node_modules/kit/index.ts": "export class Kit {\n  /** In seconds. */\n  @logged\n  pause(time) {}\n}\n",
+  });
+  expect(await find("pause", "kit")).toContain("In seconds.");
+});
+
 test("takes from Go's and Cargo's caches the version that the project names", async () => {
   const home = scratchFolder();
   vi.stubEnv("HOME", home);

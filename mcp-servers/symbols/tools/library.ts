@@ -2,12 +2,13 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { z } from "zod";
 import { InputError, range } from "../../../util/index.js";
-import { type Change, memorySnapshot, roleOf, splitLines } from "../../repo/index.js";
+import { type Change, memorySnapshot, roleOf } from "../../repo/index.js";
 import { rowsOf, rowsResult, rowsSchema, rowText } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
 import { createSymbols } from "../files.js";
 import { languageOf } from "../languages/index.js";
-import { linesHolding, looksLikeComment, mayDeclare } from "../source/words.js";
+import { docStart } from "../source/docs.js";
+import { linesHolding, mayDeclare } from "../source/words.js";
 import { excerpt } from "./excerpt.js";
 import { libraryFinder } from "./installed.js";
 import { readName } from "./lookup.js";
@@ -46,9 +47,8 @@ export function libraryTools(change: Change): Tool[] {
       const parts = found.slice(0, limits.definitions).flatMap((declaration) => {
         const { file } = declaration;
         const { fromLine, toLine } = file.spanOf(declaration);
-        const above = splitLines(file.text).slice(Math.max(0, fromLine - 1 - limits.commentLines), fromLine - 1);
-        const comment = above.length - 1 - above.findLastIndex((line) => !looksLikeComment(line));
-        const rows = excerpt(file, range(fromLine - comment, Math.min(toLine, fromLine + limits.lines)));
+        const first = Math.max(docStart(declaration), fromLine - limits.commentLines);
+        const rows = excerpt(file, range(first, Math.min(toLine, fromLine + limits.lines)));
         // These lines are not the repository's, so no finding can cite them.
         return [`${file.path} (a library's)`, ...rows.map(rowText), toLine > fromLine + limits.lines ? "[cut]" : ""];
       });

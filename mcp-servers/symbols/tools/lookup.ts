@@ -8,6 +8,7 @@ import { meaningsOf, sameSymbol } from "../resolve/references.js";
 import type { Resolver } from "../resolve/resolver.js";
 import { pathsOf } from "../resolve/workspace.js";
 import type { Declaration } from "../source/declarations.js";
+import { memberSign, pathSign } from "../source/letters.js";
 
 interface Named {
   name: string;
@@ -26,7 +27,7 @@ export function readName(written: string): { name: string; qualifier?: string } 
       .trim()
       .split(/\s+/)
       .at(-1)
-      ?.split(/\.|::|->|\\|(?<=\w)#/) ?? [];
+      ?.split(new RegExp(`${memberSign}|${pathSign.source}|(?<=\\w)#`)) ?? [];
   const [name = written, qualifier] = parts
     .map((part) => part.replace(/^\*|\?$(?<=\W\?)/, ""))
     .filter(Boolean)

@@ -2,6 +2,19 @@ import { z } from "zod";
 import { count, decoding, message, text } from "./fields.js";
 import { type Call, type Dialect, logprobs, type Part } from "./types.js";
 
+/** What a reply says of its tokens. `timings` is llama-server's own. */
+const spent = z.object({
+  usage: z
+    .object({
+      prompt_tokens: count,
+      completion_tokens: count,
+      prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+    })
+    .nullish(),
+  timings: z.object({ cache_n: count, prompt_n: count, predicted_n: count }).nullish(),
+});
+export type Spent = z.output<typeof spent>;
+
 const part = z
   .object({
     choices: z
@@ -9,14 +22,7 @@ const part = z
         z.object({ delta: message, message, finish_reason: text, logprobs: z.object({ content: logprobs }).nullish() }),
       )
       .nullish(),
-    usage: z
-      .object({
-        prompt_tokens: count,
-        completion_tokens: count,
-        prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
-      })
-      .nullish(),
-    timings: z.object({ cache_n: count, prompt_n: count, predicted_n: count }).nullish(),
+    ...spent.shape,
   })
   .refine(({ choices, usage }) => choices || usage)
   .transform(({ choices, usage, timings }): Part => {

@@ -1,4 +1,5 @@
 import type { Occurrence } from "../../resolve/occurrences.js";
+import type { Resolver } from "../../resolve/resolver.js";
 import type { Declaration } from "../../source/declarations.js";
 import type { Call, Step } from "../../source/expressions.js";
 import type { Parameter } from "../../source/parameters.js";
@@ -15,7 +16,9 @@ interface ObjectParameter {
   /** Whether the first one does. `head` lacks its default value. Absent where it stands outside the list. */
   matches?(head: string, declaration: Declaration): boolean;
   /** Whether a call on this receiver passes the object as an argument. `either`: it may be a type or an object. */
-  isPassed?(receiver: Step | undefined, declaration: Declaration, file: SourceFile): boolean | "either";
+  isPassed?(receiver: Step | undefined, declaration: Declaration): boolean | "either";
+  /** The same, where the spelling of the receiver does not tell. */
+  isCalledOnType?(resolver: Resolver, site: Occurrence): Promise<boolean>;
 }
 
 /** Present where no conversion lets a number, a text or an object pass for one of the others. */

@@ -38,7 +38,7 @@ export interface CheckFacts {
     /** Public names have a style of their own. */
     byVisibility?: true;
   };
-  /** Finds the parameter that a line of a doc comment describes, where that is not written as in Javadoc. */
+  /** Captures the `name`, and any `type`, of a documented parameter, where that is not written as in Javadoc. */
   parameterTag?: RegExp;
   /** A doc comment opens with the name that it documents. */
   docsOpenWithName?: true;

@@ -154,7 +154,7 @@ export const go: Facts = {
   implicitInterfaces,
   marksOverrides: false,
   overrideTakes: "same",
-  objectParameter: { isPassed: isCalledOnType },
+  objectParameter: { isCalledOnType },
   amendParameters: shareTypes,
   hidesParameters: never,
   // The results of one call can fill several parameters.

@@ -4,6 +4,8 @@ import type { Facts } from "../facts/index.js";
 import { checks, makesNames } from "./checks.js";
 import { modules } from "./modules.js";
 
+const constructorName = "__init__";
+
 const decorated = "../decorator/..";
 
 export const python: Facts = {
@@ -59,7 +61,7 @@ export const python: Facts = {
     OverflowError PermissionError ProcessLookupError RecursionError RuntimeError RuntimeWarning
     StopAsyncIteration StopIteration SyntaxError SystemExit TimeoutError TypeError UnicodeDecodeError
     UnicodeEncodeError UnicodeError UserWarning ValueError Warning ZeroDivisionError`,
-  constructorName: "__init__",
+  constructorName,
   namedArgument: anyLetters(/^(\w+)\s*=(?!=)/),
   dynamic: true,
   catchAll: /^__getattr(ibute)?__$/,
@@ -98,6 +100,6 @@ export const python: Facts = {
   constructs: "bare",
   hidesConstructors: ({ prefix, members }) =>
     /@|metaclass/.test(prefix) || members.some(({ name }) => name === "__new__"),
-  constructorWords: ["__init__"],
+  constructorWords: [constructorName],
   checks,
 };

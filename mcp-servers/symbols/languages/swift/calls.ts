@@ -6,6 +6,8 @@ import { anyLetters } from "../../source/letters.js";
 import type { Parameter } from "../../source/parameters.js";
 import { type CallFacts, type Misfit, never } from "../facts/calls.js";
 
+const constructorName = "init";
+
 /** Ends where a brace opens the body of a statement or a declaration, and no closure. */
 const header = anyLetters(
   /((?<![#.])\b(if|while|for|switch|catch|extension|class|struct|enum|actor|protocol|where)\s[^{}]*|(->|:|&|\bis|\bas[?!]?)\s*((some|any) )?[\w.]+)$/,
@@ -107,7 +109,7 @@ export const calls: CallFacts = {
   namedArgument: /^`?([\p{L}\p{N}_]+)`?\s*:/u,
   misfit,
   trailingBlock: { unlessAfter: header },
-  constructorName: "init",
+  constructorName,
   impliedParameters: memberwise,
-  constructorWords: ["init"],
+  constructorWords: [constructorName],
 };

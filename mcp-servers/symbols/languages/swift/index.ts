@@ -93,7 +93,7 @@ const checks: CheckFacts = {
   },
   isPrivate: isUsedOnlyByName,
   naming: { functions: "camelCase", hasStyle: ({ kind }) => kind === "function" },
-  parameterTag: anyLetters(/- [Pp]arameter (\w+):/),
+  parameterTag: anyLetters(/- [Pp]arameter (?<name>\w+):/),
   routes: [],
 };
 
