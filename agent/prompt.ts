@@ -10,6 +10,7 @@ const read = (name: string): string =>
 
 export const promptNames = (): string[] =>
   readdirSync(folder)
+    .filter((file) => file.endsWith(".md"))
     .map((file) => basename(file, ".md"))
     .sort();
 

@@ -4,7 +4,7 @@ import { namesFile } from "../agent/model/embedded/source.js";
 import { type Model, type ModelOptions, openModel } from "../agent/model/index.js";
 import { limits } from "../mcp-servers/repo/limits.js";
 import { type OperatorConfig, operatorConfigSchema, parseSettings } from "../policies/index.js";
-import { closing, InputError, makePrivateFolder, messageOf, pickBy, readText, type Store } from "../util/index.js";
+import { closing, InputError, makePrivateFolder, messageOf, pickBy, readIfPresent, type Store } from "../util/index.js";
 
 export const defaultHome = (): string => envPaths("proofmark", { suffix: "" }).data;
 
@@ -32,7 +32,7 @@ interface SessionOptions extends Pick<Session, "home" | "trustModel" | "run"> {
 
 export async function openSession({ home, model: choice, trustModel, run }: SessionOptions): Promise<Session> {
   const operator = await loadOperatorConfig(home);
-  const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"));
+  const localGuidelines = await readIfPresent(join(home, "guidelines.local.md"), limits.fileBytes);
   if (!choice && !run) return { home, operator, localGuidelines, run, close: async () => {} };
 
   await makePrivateFolder(home).catch((error) => {
@@ -66,7 +66,7 @@ export const operatorConfigPath = (home: string): string => join(home, "config.j
 
 export async function loadOperatorConfig(home: string): Promise<OperatorConfig> {
   const path = operatorConfigPath(home);
-  return parseSettings(operatorConfigSchema, (await readIfPresent(path)) ?? "", path);
+  return parseSettings(operatorConfigSchema, (await readIfPresent(path, limits.fileBytes)) ?? "", path);
 }
 
 export function modelOptions(home: string, operator: OperatorConfig, choice: ModelChoice): ModelOptions {
@@ -76,9 +76,3 @@ export function modelOptions(home: string, operator: OperatorConfig, choice: Mod
   const isFile = namesFile(choice.name ?? "");
   return { home, ...rest, ...(choice.url || isFile ? {} : { name, url }), ...given };
 }
-
-const readIfPresent = (path: string): Promise<string | undefined> =>
-  readText(path, limits.fileBytes).catch((error) => {
-    if (error.cause.code !== "ENOENT") throw error;
-    return undefined;
-  });

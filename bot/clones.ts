@@ -94,7 +94,7 @@ export async function gitWithRemote(
   const env = credentials ? { PROOFMARK_GIT_HEADER: `Authorization: Basic ${btoa(credentials)}` } : undefined;
   if (env) settings.push("--config-env=http.extraHeader=PROOFMARK_GIT_HEADER");
   await git([...settings, verb, "--quiet", ...flags, url, ...refspecs], { cwd, env, signal }).catch((error) => {
-    throw new Error(`cannot ${verb} ${url}: ${messageOf(error).replace(/^git \S+ failed: /, "")}`);
+    throw new Error(`cannot ${verb} ${url}: ${error.reason ?? messageOf(error)}`);
   });
 }
 

@@ -81,3 +81,9 @@ export interface Facts {
   /** How the forge writes things. Neither sends a request. */
   syntax: Pick<Forge, "linkTo" | "suggestionFence">;
 }
+
+/** Why no fix can be pushed to a request, if so. */
+export function whyNoPush({ settings, pull }: { settings: { pushFixes: boolean }; pull: Pick<PullRequest, "fork"> }) {
+  if (!settings.pushFixes) return "Whoever runs me has not allowed me to push fixes here.";
+  return pull.fork ? "I cannot push to a fork's branch." : undefined;
+}

@@ -1,4 +1,4 @@
-import { findingRow, oneLine, patchText, pen, type TextOptions } from "../agent/report/index.js";
+import { findingRow, oneLine, patchText, pen, shownInFull, type TextOptions } from "../agent/report/index.js";
 import { dismissalFor } from "../agent/review/waivers.js";
 import { openCurrent } from "../app/current-change.js";
 import { applyFixes, type FixOutcome, pathsEdited } from "../app/fixes/apply.js";
@@ -43,8 +43,7 @@ export async function runFix(words: string[], flags: FixFlags): Promise<number> 
   for (const outcome of planned) show.outcome(outcome);
 
   const ready = planned.filter(({ refused }) => !refused).map(({ finding }) => finding);
-  // The report has shown the other patches.
-  const isUnseen = ready.some((finding) => !confirmed.includes(finding));
+  const isUnseen = ready.some((finding) => !shownInFull(confirmed).includes(finding));
   const mayWrite = !flags.dryRun && (!isUnseen || flags.yes || (await agrees()));
   const written = mayWrite ? await applyFixes(root, ready, { reviewed }) : [];
   for (const outcome of written.filter(({ refused }) => refused)) show.outcome(outcome);

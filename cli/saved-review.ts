@@ -23,7 +23,7 @@ export interface Chosen extends Partial<Pick<LastReview, "reviewed">> {
   name: string;
   /** All that the review numbers. */
   all: Finding[];
-  /** Those that it stands by, and shows in full. The rest are leads and claims. */
+  /** Those that it stands by. The rest are leads and claims. */
   confirmed: Finding[];
   picked: Finding[];
 }

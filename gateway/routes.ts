@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { QueueFull } from "../agent/model/cache/index.js";
 import { cacheHeader } from "../agent/model/cache-header.js";
+import { modelsPath } from "../agent/model/server/http.js";
 import { messageOf } from "../util/index.js";
 import type { Completer } from "./completer.js";
 import { asReplayed, type Chunk, readCompletion } from "./completion.js";
@@ -52,7 +53,7 @@ export function createRoutes({ backend, complete, metrics, clientOf, maxBodyMega
     const path = model ? `${req.path}?model=${encodeURIComponent(model)}` : req.path;
     return Response.json(await withRecovery(backend, signal, (at) => fetchJson(at, path, body, signal)));
   }
-  app.on("GET", ["/props", "/v1/models"], passThrough);
+  app.on("GET", ["/props", modelsPath], passThrough);
   app.on("POST", ["/tokenize", "/detokenize", "/apply-template"], passThrough);
 
   app.on("POST", ["/v1/chat/completions", "/v1/completions"], async ({ req, var: { client } }) => {

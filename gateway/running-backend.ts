@@ -1,4 +1,5 @@
 import { identityOf } from "../agent/model/server/dialects/llama-server.js";
+import { modelsPath } from "../agent/model/server/http.js";
 import { serverRoot, sha256 } from "../util/index.js";
 import { type Backend, page, propsOf, stateOf, untilLoaded } from "./endpoint.js";
 
@@ -24,7 +25,7 @@ export function runningBackend(address: string, key?: string): Backend {
 
   async function identify(): Promise<string> {
     const props = await propsOf(at);
-    const { data } = await page<{ data?: { meta?: unknown }[] }>(at, "/v1/models");
+    const { data } = await page<{ data?: { meta?: unknown }[] }>(at, modelsPath);
     return sha256([at.url, identityOf(props, data?.[0]?.meta), props.default_generation_settings]);
   }
 

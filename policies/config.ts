@@ -9,7 +9,8 @@ export const oneOf = <const T extends readonly [string, ...string[]]>(values: T)
 export const oneOrMore = <T extends z.ZodType>(item: T) =>
   z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 
-export const standards = ["misra-c2012"] as const;
+export const misra = "misra-c2012";
+export const standards = [misra] as const;
 
 export const toolchains = ["gradle", "maven", "tsc", "python", "go", "cargo", "cmake", "make", "dotnet"] as const;
 

@@ -48,6 +48,12 @@ export interface Span {
 
 export const lineSpan = (path: string, line: number): Span => ({ path, fromLine: line, toLine: line });
 
+export const widened = <At extends Span>(span: At, lines: number): At => ({
+  ...span,
+  fromLine: span.fromLine - lines,
+  toLine: span.toLine + lines,
+});
+
 /** What a span covers of its file's lines. */
 export const textAt = (lines: string[], { fromLine, toLine }: Omit<Span, "path">): string =>
   lines.slice(fromLine - 1, toLine).join("\n");

@@ -61,6 +61,17 @@ export function leadingWithin<Item>(items: Item[], room: number, sizeOf: (item: 
   });
 }
 
+/** How many items pass, in a list where those all come first. It halves the list, and so asks about few. */
+export function countLeading<Item>(items: Item[], passes: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** By default, enough files at a time to keep git busy, and few enough to bound memory. */
 export function* inBatches<Item>(items: Item[], size = 64): Generator<Item[]> {
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);

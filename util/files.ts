@@ -3,9 +3,10 @@ import { randomUUID } from "node:crypto";
 import { createReadStream, statSync } from "node:fs";
 import { lstat, mkdir, mkdtemp, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join, posix, sep } from "node:path";
+import { dirname, join, normalize, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
-import { attempt, InputError, ifAbsent, messageOf } from "./errors.js";
+import { attempt, InputError, ifAbsent, isAbsent, messageOf } from "./errors.js";
+import { sha256 } from "./hash.js";
 
 /** A file, or a stream that stands for it. Reading stops at the limit, since a pipe may never end. */
 export async function readBytes(name: string, maxBytes: number, stream?: Readable): Promise<Buffer> {
@@ -22,6 +23,10 @@ export async function readBytes(name: string, maxBytes: number, stream?: Readabl
   }
   return Buffer.concat(chunks);
 }
+
+/** Undefined where there is no such file. */
+export const readIfPresent = (name: string, maxBytes: number): Promise<string | undefined> =>
+  readText(name, maxBytes).catch((error) => (isAbsent(error.cause) ? undefined : Promise.reject(error)));
 
 export const readText = async (name: string, maxBytes: number, stream?: Readable): Promise<string> =>
   decodeText(name, await readBytes(name, maxBytes, stream));
@@ -47,6 +52,10 @@ export async function fileVersion(path: string) {
   if (!stats.isFile()) throw new Error("it is not a file");
   return { path: await realpath(path), size: stats.size, modified: stats.mtimeMs, inode: stats.ino };
 }
+
+/** The same for several files, and after a restart: each start of a container can give a file another inode. */
+export const lastingKey = (versions: Awaited<ReturnType<typeof fileVersion>>[]): string =>
+  sha256(versions.map(({ inode: _, ...rest }) => rest));
 
 export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
@@ -74,8 +83,10 @@ export function foldersAbove(path: string): string[] {
 
 /** For a path under a folder that is about to be written. What does not exist yet is no link. */
 export async function refuseLinks(root: string, path: string): Promise<void> {
-  for (const part of [path, ...foldersAbove(path)].filter((each) => each !== ".")) {
-    const stats = await lstat(join(root, part)).catch(ifAbsent(undefined));
+  let place = root;
+  for (const part of normalize(path).split(sep)) {
+    place = join(place, part);
+    const stats = await lstat(place).catch(ifAbsent(undefined));
     if (stats?.isSymbolicLink()) throw new InputError(`the path ${path} leads through a link`);
   }
 }

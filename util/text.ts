@@ -38,6 +38,11 @@ export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\
 
 export const nameCharacter = /[\p{L}\p{N}_$]/u;
 
+const nameOrNumber = new RegExp(`${nameCharacter.source}+`, "gu");
+
+/** Every word that could be a name, in order. */
+export const wordsInCode = (code = ""): string[] => code.match(nameOrNumber) ?? [];
+
 export const identifier = new RegExp(`[\\p{L}_$]${nameCharacter.source}*`, "gu");
 
 /** Control characters and direction overrides, which make a text look other than it is. */

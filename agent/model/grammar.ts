@@ -2,6 +2,9 @@ import { getOrCompute, groupBy } from "../../util/index.js";
 import { endersInClass, openers, prefixes, separators, stringEnders } from "./quotes.js";
 import type { ReplySchema } from "./types.js";
 
+/** What may follow a backslash alone, apart from a quote and another backslash. */
+const escapeLetters = "/bfnrt";
+
 /** Fixed text, a choice between sequences, or the inside of a JSON string. */
 type Term = string | Choice | Inside;
 
@@ -145,9 +148,6 @@ function stepInside({ room: before, quotation }: Inside, char: string): Term[][]
 }
 
 /** The same as `stepInside`, for llama.cpp. `repeats` bounds a quotation. */
-/** What may follow a backslash alone, apart from a quote and another backslash. */
-const escapeLetters = "/bfnrt";
-
 const stringRules = (repeats: string) => [
   String.raw`piece ::= plain | "\\" ("\"" | escaped) | quotation | "(\"" [${separators}]{1,2} "\"" [),]`,
   String.raw`quotation ::= [${openers}] [${prefixes}]? "\"" maybe`,

@@ -14,6 +14,7 @@ export * from "./markdown.js";
 export * from "./patch.js";
 export * from "./pen.js";
 export * from "./progress.js";
+export { shownInFull } from "./text.js";
 export type * from "./types.js";
 export * from "./wording.js";
 

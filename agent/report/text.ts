@@ -16,6 +16,7 @@ import {
   leftOutLabel,
   leftOutOf,
   noChange,
+  noModelRead,
   nothingReviewed,
   numbered,
   reviewedNothing,
@@ -26,6 +27,10 @@ import {
 /** More findings than this scroll out of sight, so the report ends with a list of them. */
 const fewFindings = 3;
 const mostSteps = 10;
+
+/** Those of a review's findings that it prints with their code and patch. */
+export const shownInFull = (findings: Finding[]): Finding[] =>
+  findings.filter((finding) => inDetail(finding) || findings.length <= fewFindings);
 
 export function reviewText(review: Report, options: TextOptions = {}): string {
   const { paint, wrap, labelled } = pen(options);
@@ -47,8 +52,8 @@ export function reviewText(review: Report, options: TextOptions = {}): string {
     });
     return rows.length ? [wrap(paint("bold", heading)), ...rows] : [];
   };
-  const detailed = findings.filter((finding) => inDetail(finding) || findings.length <= fewFindings);
-  const usage = review.provenance.model ? oneLine(usageOf(review)) : "No model read this change.";
+  const detailed = shownInFull(findings);
+  const usage = review.provenance.model ? oneLine(usageOf(review)) : noModelRead;
   const brief = findings.filter((finding) => !detailed.includes(finding));
   return [
     [wrap(oneLine(`Review of ${scopeText(review)}: ${plural(coverage.files.length, "file")}.`)), ...leftOut],

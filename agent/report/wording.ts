@@ -136,3 +136,5 @@ export const nothingReviewed = "nothing was reviewed";
 export const noChange = (scope?: string): string => (scope ? `no change in ${scope}` : "there is no change");
 
 export const claimsLeftOut = "the model failed its first-use check, so its claims are left out";
+
+export const noModelRead = "No model read this change.";

@@ -1,7 +1,7 @@
 import type { Change } from "../../mcp-servers/repo/index.js";
 import { atLeast, barsApproval, bySeverityThenPlace, type Finding, type Severity } from "../../policies/index.js";
 import { capitalised, escapeRegex, plural, unique } from "../../util/index.js";
-import { foundText, noChange, nothingReviewed, reviewedNothing } from "../report/wording.js";
+import { foundText, noChange, noModelRead, nothingReviewed, reviewedNothing } from "../report/wording.js";
 import type { Facts } from "./facts.js";
 import type { FileCoverage, Review } from "./types.js";
 import { nearMisses, type Waivers, withWaiver } from "./waivers.js";
@@ -89,7 +89,7 @@ function tally({ findings, coverage, status, unconfirmed, provenance }: Omit<Rev
   if (reviewedNothing({ status, coverage, findings })) return `${capitalised(nothingReviewed)}: ${noChange()}.`;
   const found = foundText(findings);
   if (status === "incomplete") return `${found} so far; the review is incomplete.`;
-  if (!provenance.model) return `${found} from the checks that need no model. No model read this change.`;
+  if (!provenance.model) return `${found} from the checks that need no model. ${noModelRead}`;
   if (status === "complete") return `${found}.`;
   return `${found} proved by programs, and ${plural(unconfirmed.length, "unconfirmed claim")} from a model that failed its first-use check.`;
 }

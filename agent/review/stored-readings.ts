@@ -1,4 +1,5 @@
 import type { Evidence, Finding } from "../../policies/index.js";
+import { widened } from "../../policies/index.js";
 import { sha256, unique } from "../../util/index.js";
 import type { Share } from "./assign.js";
 import { identifiersIn, namesIn, shared } from "./claims/words.js";
@@ -251,7 +252,7 @@ export class StoredReadings {
   private bearingOn({ evidence, title, why, fix }: Finding): string[] {
     const subject = namesIn(title);
     const names = subject.length ? subject : namesIn(`${why} ${fix}`);
-    const near = evidence.map((span) => ({ ...span, fromLine: span.fromLine - reach, toLine: span.toLine + reach }));
+    const near = evidence.map((span) => widened(span, reach));
     return this.pieces.flatMap((piece) =>
       shared(names, piece.names) || near.some((span) => touches(piece.share.unit, span)) ? piece.key : [],
     );

@@ -108,8 +108,12 @@ export interface ReviewOptions {
   signal?: AbortSignal;
   onEvent?: (event: ReviewEvent) => void;
   /** For ablations. Everything is on unless set. */
-  stages?: { context?: ContextLevel; filter?: boolean; analyzers?: boolean; fixes?: boolean };
+  stages?: { context?: ContextLevel } & Partial<Record<Stage, boolean>>;
 }
+
+/** What an ablation can switch off. */
+export const stageNames = ["filter", "analyzers", "fixes"] as const;
+export type Stage = (typeof stageNames)[number];
 
 /** How far a review may look. */
 export const contextLevels = ["diff", "file", "tools"] as const;

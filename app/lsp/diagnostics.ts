@@ -5,7 +5,7 @@ import { gapRuleId, gapsIn, levelOf, messageFor } from "../../agent/report/expor
 import { leftOutNote, oneLine, type Report } from "../../agent/report/index.js";
 import { isCodeLeftOut } from "../../mcp-servers/repo/index.js";
 import { type Evidence, type Finding, faultyPlaces, ruleIdOf } from "../../policies/index.js";
-import { groupBy } from "../../util/index.js";
+import { groupBy, someOf } from "../../util/index.js";
 import type { Shown } from "./reviews.js";
 
 export const source = "proofmark";
@@ -66,11 +66,10 @@ const mostGaps = 4;
 /** Why a review's findings may not be all, with the first files that it could not read. */
 export function troubleIn(review: Report): string | undefined {
   const gaps = gapsIn(review).map(({ path, text }) => (path ? `${path}: ${text}` : text));
-  const more = gaps.length > mostGaps ? ` (and ${gaps.length - mostGaps} more)` : "";
   // Edited settings leave no code unread, and would put a warning on every file for as long as the branch lives.
   const code = review.scope?.leftOut.filter(isCodeLeftOut) ?? [];
   const leftOut = leftOutNote({ scope: { text: "", leftOut: code } });
-  const parts = [gaps.slice(0, mostGaps).join(". ") + more, leftOut];
+  const parts = [someOf(gaps, mostGaps, ". "), leftOut];
   return parts.filter(Boolean).join(". ") || undefined;
 }
 

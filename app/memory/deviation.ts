@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { limits } from "../../mcp-servers/repo/limits.js";
 import { type Deviation, deviationOf, deviationsPath, deviationsSchema, parseSettings } from "../../policies/index.js";
-import { readText, refuseLinks } from "../../util/index.js";
+import { readIfPresent, refuseLinks } from "../../util/index.js";
 import type { SavedDismissal } from "./index.js";
 
 /** Adds the deviation that covers a dismissed finding to the working tree's file, whose comments and layout stay. */
@@ -15,7 +14,7 @@ export async function addDeviation(root: string, dismissal: SavedDismissal): Pro
   if (dismissal.ruleId && dismissal.symbol) deviation.fingerprint = undefined;
   const file = join(root, deviationsPath);
   await refuseLinks(root, deviationsPath);
-  const saved = existsSync(file) ? await readText(file, limits.fileBytes) : "";
+  const saved = (await readIfPresent(file, limits.fileBytes)) ?? "";
   const text = saved.trim() ? saved : '{\n  "deviations": []\n}\n';
   const reach = (each: Deviation) =>
     JSON.stringify([each.rule, each.path, each.function, each.fingerprint, each.severity, each.expires]);

@@ -5,8 +5,10 @@ import type { Report } from "../../agent/report/types.js";
 import { numbered } from "../../agent/report/wording.js";
 import { pruneFolder } from "../../agent/store/prune.js";
 import { type Change, type ChangeSource, git, type Snapshot } from "../../mcp-servers/repo/index.js";
+import { requireFolder } from "../../mcp-servers/repo/repository.js";
+import { branchOf } from "../../mcp-servers/repo/revisions.js";
 import type { Finding } from "../../policies/index.js";
-import { InputError, isFolder, messageOf, sha256, unique } from "../../util/index.js";
+import { messageOf, sha256, unique } from "../../util/index.js";
 import { identityOf } from "../current-change.js";
 import { dismissalsIn } from "./dismissals.js";
 import { loadRecord, nameFor, recordFile, saveRecord } from "./files.js";
@@ -52,7 +54,7 @@ export type Memory = Awaited<ReturnType<typeof openMemory>>;
  * share, and the last review of each branch. Every call reads the disk, so other processes' doings show at once.
  */
 export async function openMemory(home: string, folder: string) {
-  if (!isFolder(folder)) throw new InputError(`${folder} is not a folder`);
+  requireFolder(folder);
   const ask = (...args: string[]) =>
     git(args, { cwd: folder }).then(
       (output) => output.trim(),
@@ -62,7 +64,7 @@ export async function openMemory(home: string, folder: string) {
   const repository = nameFor(await realpath(resolve(folder, gitDir)));
   const reviews = join(home, "reviews");
   const reviewFile = async () => {
-    const branch = (await ask("symbolic-ref", "-q", "HEAD")) || root;
+    const branch = (await branchOf({ options: { cwd: folder } }).catch(() => undefined)) ?? root;
     return recordFile(reviews, `${repository}-${nameFor(branch ?? "")}`);
   };
 

@@ -3,7 +3,7 @@ import { bullets, codeBlock, codeSpan, paragraphs, placeOf } from "../../agent/r
 import { deviationOf, deviationsPath, type Finding, hasFix } from "../../policies/index.js";
 import { matchesGlob } from "../../util/glob.js";
 import { dayMs, dayOf, sha256 } from "../../util/index.js";
-import { type Facts, type KeptReview, noDrafts } from "../facts.js";
+import { type Facts, type KeptReview, noDrafts, whyNoPush } from "../facts.js";
 import type { Access, Thread } from "../forges/index.js";
 import { pairOnPage } from "../page.js";
 import { shortReason, shortTitle } from "../publish/comment.js";
@@ -86,7 +86,7 @@ export function respond(
         reply: `I did nothing. If you meant \`@proofmark ${command.meant}\`, start a new comment with that, and ask no question in it.`,
       };
     case "help":
-      return { reply: help(now.settings.pushFixes) };
+      return { reply: help(!whyNoPush(now)) };
     case "review":
       if (now.pull.draft) return { reply: `${noDrafts} Mark it as ready, and I will start.` };
       return { reply: "Reviewing again.", changes: { reviewAgain: true, paused: false } };
@@ -217,8 +217,7 @@ const remember: Act = ([finding, ...more], rest, now, said) => {
 
 const fix: Act = (meant, rest, { settings, pull, review }) => {
   const refusal = [
-    !settings.pushFixes && "Whoever runs me has not allowed me to push fixes here.",
-    pull.fork && "I cannot push to a fork's branch.",
+    whyNoPush({ settings, pull }),
     rest && "I push only the checked fix of the latest review. For that, say `@proofmark fix` alone, or with ids.",
     review.provenance.head !== pull.head && "The latest commit has not been reviewed yet. Ask again once it has.",
     !meant.every(hasFix) && "I have no checked fix for that.",

@@ -67,6 +67,8 @@ interface MergeRequest {
   diff_refs: { base_sha: string; start_sha: string; head_sha: string } | null;
 }
 
+const isFork = (data: MergeRequest) => data.source_project_id !== data.target_project_id;
+
 interface Pipeline {
   id: number;
   project_id: number;
@@ -124,7 +126,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
     const recent = isHead && (await api.get<Pipeline[]>(`${project}/pipelines?per_page=100`));
     if (!recent || recent.some(({ source }) => source !== "external")) return undefined;
     // No branch of this project holds a fork's commit, and without a ref GitLab answers 404.
-    const ref = data.source_project_id === data.target_project_id ? data.source_branch : headRef(number);
+    const ref = isFork(data) ? headRef(number) : data.source_branch;
     return { project_id: data.target_project_id, sha: commit, ref, source: "external" };
   }
 
@@ -189,7 +191,7 @@ function open({ url, repository, token }: ForgeAddress): Forge {
         source: data.source_branch,
         target: data.target_branch,
         mergedFrom: data.state === "merged" ? data.diff_refs?.base_sha : undefined,
-        fork: data.source_project_id !== data.target_project_id,
+        fork: isFork(data),
         mergeable: mergeability(data),
       };
     },

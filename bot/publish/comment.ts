@@ -16,6 +16,7 @@ import { isMasked } from "../../mcp-servers/repo/index.js";
 import { type Finding, fingerprintPattern, type Span } from "../../policies/index.js";
 import { clip, shortCommit } from "../../util/index.js";
 import type { Facts, Reviewed } from "../facts.js";
+import { whyNoPush } from "../facts.js";
 import type { Anchor } from "../forges/index.js";
 import { coversExactly } from "./anchor.js";
 import { forPublic, withoutAddresses } from "./private.js";
@@ -81,7 +82,7 @@ function fixText(finding: Finding, anchor: Anchor, { syntax, settings, pull }: F
   if (fence) return `${fixLabel(finding)}:\n\n${suggestion ? codeBlock(suggestion, fence) : `\`\`\`${fence}\n\`\`\``}`;
   return paragraphs(
     whole,
-    settings.pushFixes && !pull.fork && `To push it to this branch: \`@proofmark fix ${fingerprint}\``,
+    !whyNoPush({ settings, pull }) && `To push it to this branch: \`@proofmark fix ${fingerprint}\``,
   );
 }
 

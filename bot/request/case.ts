@@ -13,6 +13,9 @@ import type { Shared } from "./visit.js";
 
 export const textHash = ({ title, description }: PullRequest): string => sha256([title, description]);
 
+/** What of the request itself a review rests on. */
+export const basisIn = (pull: PullRequest) => ({ head: pull.head, target: pull.target, text: textHash(pull) });
+
 /** A request's facts as they are now, with what the service derived them from. */
 export async function readCase(shared: Shared, repository: Repository, pull: PullRequest, record: RequestRecord) {
   const { db } = shared;
@@ -24,9 +27,7 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
   const reports = await reportVersions(db, key.repo, pull.head);
   const retries = db.selectFrom("audit").select("id").where(isRequest(key));
   const basis: Basis = {
-    head: pull.head,
-    target: pull.target,
-    text: textHash(pull),
+    ...basisIn(pull),
     reports: sha256(reports),
     settings: reviewSettingsHash(shared, repository),
     // The dashboard's button has no lease on the record, so its event is all that it leaves.
@@ -52,7 +53,8 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
     return stopped ? { kind: "stopped", why: stopped } : { kind: "due" };
   }
   const progress = progressNow();
-  const gate = settings.merge && !stopped ? record.gate : undefined;
+  const merge = stopped ? undefined : settings.merge;
+  const gate = merge ? record.gate : undefined;
   const facts: Facts = { pull, page, settings, progress, gate, replies: record.conversation.replies, syntax: forge };
   const retryAt = sameBasis && !stopped ? attempt.retryAt : undefined;
   return {
@@ -65,6 +67,8 @@ export async function readCase(shared: Shared, repository: Repository, pull: Pul
     covered,
     retryAt,
     stopped,
+    /** The gate's settings, while it is active. */
+    merge,
     /** Those in a row on this same basis. */
     tries: sameBasis ? attempt.tries : 0,
     reviewIsDue: progress.kind === "due" || (retryAt !== undefined && retryAt <= Date.now()),

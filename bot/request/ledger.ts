@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { withWaived } from "../../agent/review/index.js";
 import { sum } from "../../util/index.js";
 import type { NewEvent } from "../audit/index.js";
+import { dismissable } from "../conversation/index.js";
 import type { Facts } from "../facts.js";
 import { markOf } from "../marker.js";
 import type { Placement } from "../publish/index.js";
@@ -33,10 +33,10 @@ export async function recordPlacement(
       const { anchor: _, ...footing } = reviewed.places[fingerprint] ?? { hunks: [] };
       ledger.claims = { ...ledger.claims, [fingerprint]: footing };
     }
-    for (const { fingerprint: finding, ruleId: rule, waiver } of withWaived(reviewed.review)) {
+    for (const { fingerprint: finding, ruleId: rule, waiver } of dismissable(reviewed.review)) {
       const state = waiver ? "dismissed" : "open";
       const isPosted = posted.some(({ current }) => current === finding);
-      if (isPosted || waiver?.kind === "deviation" || ledger.unposted[finding] === state) continue;
+      if (isPosted || ledger.unposted[finding] === state) continue;
       ledger.unposted[finding] = state;
       const about = { review, finding, rule };
       if (waiver) events.push({ kind: "dismissed", ...about, data: { url: visit.pull.url } });

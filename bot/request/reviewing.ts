@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Meter, type ModelAccess } from "../../agent/conversation/index.js";
 import { ModelError } from "../../agent/model/index.js";
 import { amended, type Review, standingOf } from "../../agent/review/index.js";
@@ -11,7 +12,7 @@ import { shortHash } from "../marker.js";
 import { marksIn } from "../page.js";
 import { reviewedOf } from "../publish/index.js";
 import { loadReports } from "../reports.js";
-import { type Case, textHash } from "./case.js";
+import { basisIn, type Case } from "./case.js";
 import { Observer } from "./observer.js";
 import { policyFor, storeFor, trustsModel } from "./policy.js";
 import type { Attempt } from "./record.js";
@@ -51,8 +52,8 @@ async function run(visit: Visit, now: Case) {
   const superseded = new AbortController();
   job.onHint = async () => {
     const fresh = await forge.pull(pull.number);
-    const same = (["head", "target", "state", "draft"] as const).every((part) => fresh[part] === pull[part]);
-    if (!same || textHash(fresh) !== textHash(pull)) superseded.abort();
+    const stand = (one: typeof pull) => [basisIn(one), one.state, one.draft];
+    if (!isDeepStrictEqual(stand(fresh), stand(pull))) superseded.abort();
   };
   const signal = AbortSignal.any([job.signal, superseded.signal]);
 

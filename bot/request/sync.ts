@@ -66,13 +66,13 @@ async function showInterim(visit: Visit, now: Case): Promise<void> {
 }
 
 async function deliver(visit: Visit, now: Case): Promise<Rest | undefined> {
-  const { merge } = visit.repository.settings;
+  const { merge } = now;
   const { facts, placement, statusError, statusWaits } = await visit.reconcile(now.facts);
   await recordPlacement(visit, facts, placement);
   await leaveCommits(visit);
 
   // The forge's own rules may want our status before they allow a merge, and the summary gives the gate's reasons.
-  const gate = merge && !now.stopped ? await runGate(visit, merge, now, { placement, statusError }) : undefined;
+  const gate = merge ? await runGate(visit, merge, now, { placement, statusError }) : undefined;
   if (gate?.decision.action === "review-again") return undefined;
   if (gate?.isNew) await visit.reconcile({ ...facts, gate: gate.decision });
   if (statusError) throw statusError;

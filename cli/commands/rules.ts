@@ -40,23 +40,26 @@ async function list(filter: string | undefined, flags: Flags): Promise<void> {
 }
 
 async function explain(id: string, flags: Flags): Promise<void> {
-  const { describeRule, knownRules, lintedRules, registryEntry, ruleNamed, structuralRules } = await import(
-    "../../mcp-servers/analyzers/index.js"
-  );
+  const { describeRule, knownRules, registryEntry, ruleNamed } = await import("../../mcp-servers/analyzers/index.js");
   const policy = await policyOf(flags);
   const rules = knownRules(policy);
   const rule = ruleNamed(rules, id);
   if (!rule) throw await noSuchRule(id, rules);
-  const examples = [...structuralRules(policy), ...lintedRules()].find((each) => each.id === rule.id)?.examples;
+  const examples = (await rulesWithExamples(policy)).find((each) => each.id === rule.id)?.examples;
   if (flags.format === "json") return printInertJson({ ...registryEntry(rule), examples });
   const section = (heading: string, codes: string[] = []) =>
     codes.length ? ["", heading, ...codes.map((code) => code.replace(/^/gm, "  "))] : [];
   printLines([describeRule(rule), ...section("Reported:", examples?.invalid), ...section("Fine:", examples?.valid)]);
 }
 
+async function rulesWithExamples(policy: Policy) {
+  const { lintedRules, structuralRules } = await import("../../mcp-servers/analyzers/index.js");
+  return [...structuralRules(policy), ...lintedRules()];
+}
+
 async function test(filter: string | undefined, flags: Flags): Promise<void> {
-  const { failedExamples, lintedRules, structuralRules } = await import("../../mcp-servers/analyzers/index.js");
-  const rules = await matching([...structuralRules(await policyOf(flags)), ...lintedRules()], filter);
+  const { failedExamples } = await import("../../mcp-servers/analyzers/index.js");
+  const rules = await matching(await rulesWithExamples(await policyOf(flags)), filter);
   const faults: string[][] = [];
   for (const rule of rules) {
     const causes = "matcher" in rule ? failedExamples(rule) : await rule.failedExamples();

@@ -39,7 +39,7 @@ export function register(parent: Command): void {
     const { model } = session;
     if (!model) throw new InputError("the filter needs a model");
     const { isFinished, ...scores } = await evals.runFilter(sets, { ...session, model, ...workOf(flags) });
-    noteDone(isFinished);
+    noteDone(isFinished && (!!flags.shard || !scores.gaps.length));
     await show(flags, scores, evals.filterSummary(scores));
   });
 }

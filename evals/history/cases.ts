@@ -9,7 +9,7 @@ import { shortCommit } from "../../util/index.js";
 import type { PullCase } from "../aacr/clones.js";
 import { type Origin, openRange, originOf } from "../commits.js";
 import { fileName, loadAllJson, saveJson } from "../files.js";
-import { showCode, widened } from "../judge/code.js";
+import { showCode, withMargin } from "../judge/code.js";
 import { headedDiff } from "../run/index.js";
 import { type Trace, tracedFixes } from "./trace.js";
 
@@ -82,7 +82,7 @@ async function confirmed(trace: Trace, { repo, name }: Origin, judge: ModelAcces
   const mended = readableFiles(after).flatMap((file) => (file.role === "source" ? headedDiff(file) : []));
   const text = prompt("eval-history", {
     title: before.title,
-    code: await showCode(before, lines.map(widened)),
+    code: await showCode(before, lines.map(withMargin)),
     hunks: replaced.join("\n").slice(0, longestDiff),
     message: `${after.title}\n${after.description}`.slice(0, 1000).trim(),
     diff: mended.join("\n").slice(0, longestDiff),

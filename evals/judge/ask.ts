@@ -29,9 +29,13 @@ interface Question {
   entries: Entry[];
 }
 
+const most = { reads: 8, searches: 6 };
+
+export const judgePrompt = (): string => prompt("eval-judge", most);
+
 const answerSchema = z.strictObject({
-  read: z.array(z.strictObject({ path: boundedText(300), from: z.int(), to: z.int() })).meta({ maxItems: 8 }),
-  search: z.array(boundedText(100)).meta({ maxItems: 6 }),
+  read: z.array(z.strictObject({ path: boundedText(300), from: z.int(), to: z.int() })).meta({ maxItems: most.reads }),
+  search: z.array(boundedText(100)).meta({ maxItems: most.searches }),
   verdicts: z.array(
     z.strictObject({
       comment: z.int(),
@@ -89,7 +93,7 @@ async function opening(model: Model, question: Question, diffRoom: number): Prom
     ),
   });
   return [
-    { role: "system", content: prompt("eval-judge") },
+    { role: "system", content: judgePrompt() },
     { role: "user", content },
   ];
 }

@@ -1,6 +1,6 @@
 import { sideOf } from "../../agent/report/wording.js";
 import { type Change, inDiff, numberedLines, splitLines } from "../../mcp-servers/repo/index.js";
-import { lineSpan, type Span } from "../../policies/index.js";
+import { lineSpan, type Span, widened } from "../../policies/index.js";
 import { endsInPath, runsOf } from "../../util/index.js";
 import type { Comment } from "../run/index.js";
 
@@ -8,11 +8,7 @@ const margin = 15;
 const longestSpan = 120;
 const longestLine = 400;
 
-export const widened = (span: Span): Span => ({
-  ...span,
-  fromLine: span.fromLine - margin,
-  toLine: span.toLine + margin,
-});
+export const withMargin = (span: Span): Span => widened(span, margin);
 
 export const placeText = (at?: Span): string => (at ? `${at.path}:${at.fromLine}-${at.toLine}` : "no place");
 
@@ -25,7 +21,7 @@ export function spansAround(comment: Comment, paths: string[]): Span[] {
     },
   );
   return [...(comment.at ? [comment.at] : []), ...(comment.cites ?? []).slice(0, 4), ...mentioned.slice(0, 4)].map(
-    widened,
+    withMargin,
   );
 }
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
-import { prompt } from "../../agent/prompt.js";
 import { checkModel } from "../../agent/review/index.js";
 import { InputError, type Store, sha256, sortedBy } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
@@ -15,7 +14,7 @@ import {
   type WorkOptions,
   workThrough,
 } from "../run/index.js";
-import { askJudge, type Entry } from "./ask.js";
+import { askJudge, type Entry, judgePrompt } from "./ask.js";
 import { commentKey, type Judgement, judgeFolder, loadJudged, saveJudgements } from "./judgements.js";
 
 interface JudgeOptions extends WorkOptions {
@@ -43,7 +42,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
   );
   const known = saved?.judgements ?? new Map<string, Judgement>();
   // A server's address is left out, so that several servers of one model count as one judge.
-  const judgeId = sha256([judge.name, pinned && id, prompt("eval-judge")]);
+  const judgeId = sha256([judge.name, pinned && id, judgePrompt()]);
   const storedAs = (key: string) => ["judgement", sha256([judgeId, key])] as const;
 
   const entriesOf = (run: Run<PullCase>, pull: PullCase): Entry[] =>

@@ -6,6 +6,8 @@ import { categories, severities } from "../../policies/index.js";
 import { unique } from "../../util/index.js";
 import type { Outcome, System } from "./types.js";
 
+const mostComments = 30;
+
 export function headedDiff(file: ChangedFile, hunks = file.hunks): string {
   const notes = {
     added: " (new file)",
@@ -50,6 +52,9 @@ function baseline(label: string, group: Grouping): System {
       const maxTokens = Math.min(4096, Math.floor(contextSize / 4));
       const question = (pieces: Piece[]) =>
         prompt("eval-baseline", {
+          most: mostComments,
+          categories: categories.join("|"),
+          severities: severities.join("|"),
           title: change.title,
           description: change.description,
           diff: pieces.map(({ diff }) => diff).join("\n\n"),
@@ -85,7 +90,7 @@ async function commentsOn(model: Model, content: string, paths: string[], maxTok
     category: z.enum(categories),
     severity: z.enum(severities),
   });
-  const schema = z.strictObject({ comments: z.array(comment).max(30) });
+  const schema = z.strictObject({ comments: z.array(comment).max(mostComments) });
   const { answer } = await ask(model, schema, { messages: [{ role: "user", content }], maxTokens });
   return answer.comments.map(({ path, from, to, ...rest }) => ({
     at: { path, fromLine: Math.min(from, to), toLine: Math.max(from, to) },

@@ -1,5 +1,5 @@
 import type { ReviewOptions } from "../../agent/review/index.js";
-import { defaultContext } from "../../agent/review/types.js";
+import { defaultContext, stageNames } from "../../agent/review/types.js";
 import { reviewChange } from "../../agent/run.js";
 import type { Finding, OperatorConfig, Span } from "../../policies/index.js";
 import type { Comment, System } from "./types.js";
@@ -17,7 +17,7 @@ export function product({ operator, withModel, stages = {}, build, run }: Produc
   const differences = [
     !withModel && "no model",
     stages.context && stages.context !== defaultContext && `${stages.context} context`,
-    ...(["filter", "analyzers", "fixes"] as const).map((stage) => stages[stage] === false && `no ${stage}`),
+    ...stageNames.map((stage) => stages[stage] === false && `no ${stage}`),
     build && "with build",
     run && "with runs",
   ].filter(Boolean);

@@ -1,8 +1,7 @@
-import { overlaps, type Span } from "../../policies/index.js";
+import { overlaps, type Span, widened } from "../../policies/index.js";
 
 /** The same path and side, and ranges that overlap or lie one line apart. What has no place is nowhere. */
-export const samePlace = (a?: Span, b?: Span): boolean =>
-  !!a && !!b && overlaps({ ...a, fromLine: a.fromLine - 1, toLine: a.toLine + 1 }, b);
+export const samePlace = (a?: Span, b?: Span): boolean => !!a && !!b && overlaps(widened(a, 1), b);
 
 /**
  * The largest one-to-one matching, as a map from comment to reference. `candidates[c]` lists the references that

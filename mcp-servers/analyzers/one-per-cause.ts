@@ -3,7 +3,8 @@ import { groupBy, plural, someOf, uniqueBy } from "../../util/index.js";
 import { roleOf } from "../repo/index.js";
 import { placeKey } from "./build-finding.js";
 import { rules } from "./cross-file/rules.js";
-import { isLead, severityOf } from "./results.js";
+import { isLead } from "./results.js";
+import { toFindings } from "./to-findings.js";
 import type { CheckContext, Hit } from "./types.js";
 
 const maxListed = 20;
@@ -26,17 +27,18 @@ function causeOf({ oncePer, path, title, evidence }: Hit, symbol: string | undef
  * the many uses of one removed name, and the hits that ask to be said once in a function or a file.
  * Places that a deviation covers stay apart from those that it does not, so that it waives no more than it names.
  */
-export async function onePerCause(hits: Hit[], { policy, symbols }: CheckContext): Promise<Hit[]> {
+export async function onePerCause(hits: Hit[], context: CheckContext): Promise<Hit[]> {
   const keys = new Map<Hit, string>();
   const joinable = hits.filter(
     (hit) => hit.oncePer === "file" || (!isLead(hit) && (hit.oncePer || followsDeclaration(hit))),
   );
   for (const hit of joinable.sort(inOrder)) {
-    const symbol = (await symbols.enclosingFunction(hit.path, hit.fromLine))?.qualifiedName;
-    const cause = causeOf(hit, symbol);
-    if (!cause) continue;
-    const finding = { path: hit.path, ruleId: hit.rule.id, symbol, severity: severityOf(hit) } as Finding;
-    keys.set(hit, JSON.stringify([hit.rule.id, cause, deviationFor(finding, policy.deviations, new Date())]));
+    const [finding] = (await toFindings([hit], context)) as [Finding];
+    const cause = causeOf(hit, finding.symbol);
+    // What is said once in a file or function is waived once, whichever of its places the deviation was given for.
+    const named = hit.oncePer ? { ...finding, fingerprint: "" } : finding;
+    const deviation = deviationFor(named, context.policy.deviations, new Date());
+    if (cause) keys.set(hit, JSON.stringify([hit.rule.id, cause, deviation]));
   }
   const joined = [...groupBy(keys.keys(), (hit) => keys.get(hit)).values()].flatMap((places): Hit | Hit[] => {
     if (places[0].rule === rules.missingSymbol && places.length <= mostUsesApart) return places;

@@ -1,6 +1,6 @@
 import { flatMapAsync, InputError, unique } from "../../util/index.js";
 import { compare, type Pair } from "./compare.js";
-import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs } from "./differences.js";
+import { committedPairs, editsOf, followedBy, stagedPairs, uncommittedPairs, workingTree } from "./differences.js";
 import { removedSecrets } from "./history.js";
 import { type Intent, intentOf } from "./intent.js";
 import { linesOf } from "./lines.js";
@@ -101,8 +101,7 @@ export async function openSnapshotChange(repo = "."): Promise<Change> {
   return closingOnError(repository, async () => {
     const commit = await repository.commitOf("HEAD");
     const { root } = repository.layout;
-    const edits = editsOf(root ? await uncommittedPairs(repository, commit) : []);
-    const head = snapshotOf(root ? workingTreeId : commit, editedTree(repository.tree(commit), edits));
+    const head = snapshotOf(root ? workingTreeId : commit, await workingTree(repository, commit));
     return { ...intentOf([]), ...within(repository), base: head, head, policyFiles: head, files: [] };
   });
 }

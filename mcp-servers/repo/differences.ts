@@ -9,7 +9,7 @@ import { rawListing, rawRows } from "./raw-rows.js";
 import { textOf } from "./read-entry.js";
 import type { Repository } from "./repository.js";
 import { printable, sampleBytes } from "./text.js";
-import { type Content, type Edits, type Entry, isFile, modes } from "./tree.js";
+import { type Content, type Edits, type Entry, editedTree, isFile, modes } from "./tree.js";
 
 // Git is asked only which paths differ. That needs no content, so no attribute and no missing blob can affect it.
 const raw = ["-r", ...rawListing, "--ignore-submodules=dirty"];
@@ -77,6 +77,10 @@ async function thatDiffer(pairs: Pair[]): Promise<Pair[]> {
 }
 
 export const editsOf = (pairs: Pair[]): Edits => new Map(pairs.map(({ path, after }) => [path, after ?? null]));
+
+/** `committed`, the tree of `commit`, with what is not committed. A bare repository has no more than that. */
+export const workingTree = async (repository: Repository, commit?: string, committed = repository.tree(commit)) =>
+  repository.layout.root ? editedTree(committed, editsOf(await uncommittedPairs(repository, commit))) : committed;
 
 const parseRaw = (repository: Repository, output: string): Pair[] =>
   Array.from(rawRows(repository, output), ({ path, before: [before], after }) => ({

@@ -67,11 +67,12 @@ export function runGit(args: string[], options: GitOptions) {
 export const causeOf = (stderr: string): string =>
   (/^fatal: (.*)/m.exec(stderr) ?? /^error: (.*)/m.exec(stderr))?.[1] ?? stderr.trim().split("\n")[0] ?? "";
 
-/** Standard output, untrimmed. Any exit code but 0 is an error. */
+/** Standard output, untrimmed. Any exit code but 0 is an error, whose `reason` is in git's words alone. */
 export async function git(args: string[], options: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await runGit(args, options);
-  if (code !== 0) throw new Error(`git ${args[0]} failed: ${causeOf(stderr) || `exit code ${code}`}`);
-  return stdout;
+  if (code === 0) return stdout;
+  const reason = causeOf(stderr) || `exit code ${code}`;
+  throw Object.assign(new Error(`git ${args[0]} failed: ${reason}`), { reason });
 }
 
 /** The fields of `-z` output. */

@@ -12,10 +12,14 @@ import type { Query } from "./types.js";
 /** A partial clone must not fetch behind the user's back. The second setting covers git before 2.39.4. */
 const offline = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
+export function requireFolder(folder: string): void {
+  if (!isFolder(folder)) throw new InputError(`${printable(folder)} is not a folder`);
+}
+
 /** Undefined when the folder is in no repository. */
 export async function findRepository(folder: string): Promise<Repository | undefined> {
   const name = printable(folder);
-  if (!isFolder(folder)) throw new InputError(`${name} is not a folder`);
+  requireFolder(folder);
   const questions = ["--absolute-git-dir", "--show-object-format", "--is-shallow-repository", "--show-prefix"];
   // The last question fails where there is no working tree, after the others are answered.
   const { stdout, stderr } = await runGit(["rev-parse", ...questions, "--show-toplevel"], { cwd: folder });

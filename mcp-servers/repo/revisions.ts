@@ -63,7 +63,7 @@ export const shortName = (revision: string): string =>
   isCommitId(revision) ? abbreviatedCommit(revision) : revision.replace(/^refs\/(heads|remotes)\//, "");
 
 /** The branch that a name such as `HEAD` leads to, unless it is detached. */
-export const branchOf = async ({ options }: Repository, name = "HEAD"): Promise<string | undefined> =>
+export const branchOf = async ({ options }: Pick<Repository, "options">, name = "HEAD"): Promise<string | undefined> =>
   (await runGit(["symbolic-ref", "-q", name], options)).stdout.trim() || undefined;
 
 const fetchCommand = (shallow: boolean) => `git fetch ${shallow ? "--unshallow " : ""}origin`;

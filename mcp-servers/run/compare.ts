@@ -1,6 +1,7 @@
 import { groupBy, someOf, unique } from "../../util/index.js";
+import { workspaceOf } from "../analyzers/changed-code.js";
 import { type Change, linesOf } from "../repo/index.js";
-import { Resolver, type Side, Workspace } from "../symbols/index.js";
+import { Resolver, type Side } from "../symbols/index.js";
 import { inputIn } from "./calls.js";
 import { noLonger } from "./contrast.js";
 import { examplesOf } from "./examples.js";
@@ -26,7 +27,7 @@ export async function compareSides(
   signal: AbortSignal,
 ): Promise<Runs> {
   const { context } = workshop;
-  const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
+  const resolver = new Resolver(workspaceOf(context));
   const reserve = workshop.secondsLeft * (1 - callShare);
   const examples = (target: Target) => examplesOf(target, context.change, resolver);
   const results = await exploreAll(targets, examples, { workshop, signal, reserve });

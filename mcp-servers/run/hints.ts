@@ -1,11 +1,11 @@
 import type { SgNode } from "@ast-grep/napi";
 import { lineSpan, overlaps } from "../../policies/index.js";
-import { capitalised, memoize, unique } from "../../util/index.js";
+import { capitalised, memoize, unique, wordsInCode } from "../../util/index.js";
 import { spanSide } from "../repo/index.js";
 import { type Declaration, findKinds, kindOf, lineOf, quotedText, rangeOf, wordsOf } from "../symbols/index.js";
 import { argumentsOf, calleeOf, parameterName } from "./calls.js";
 import type { Calling, Kind } from "./languages/index.js";
-import { namesIn, nodeOf } from "./nodes.js";
+import { nodeOf } from "./nodes.js";
 import type { Target } from "./targets.js";
 
 /** What the code says of the values that go by one name: a variable, a field, or `name()` for a call's result. */
@@ -70,7 +70,7 @@ const codeOf = ({ file, start, end }: Declaration) => file.code.slice(start, end
 
 /** The short definitions of its own file whose names a declaration holds. */
 export function namedBy(declaration: Declaration): Declaration[] {
-  const words = new Set(namesIn(codeOf(declaration)));
+  const words = new Set(wordsInCode(codeOf(declaration)));
   return declaration.file.declarations
     .filter((other) => !other.local && other.kind !== "type" && other !== declaration && words.has(other.name))
     .filter(({ start, end }) => end - start < 3000);

@@ -1,9 +1,9 @@
-import { leadingWithin, unique } from "../../util/index.js";
+import { leadingWithin, unique, wordsInCode } from "../../util/index.js";
 import { type Change, changedFile, linesOf } from "../repo/index.js";
 import { type Declaration, headsAbove, indentOf } from "../symbols/index.js";
 import { clipLine } from "../tool.js";
 import type { Calling } from "./languages/index.js";
-import { namesIn, statementAround } from "./nodes.js";
+import { statementAround } from "./nodes.js";
 
 interface Row {
   mark: string;
@@ -43,9 +43,9 @@ export function excerpt(rows: Row[], centre: number, maxLength: number): string 
   const guards = earlier.filter(({ text }) => leaves.test(text));
   const withBlocks = (some: Row[]) => some.flatMap((row) => [row, ...blocksAround(row, rows)]);
   const way = withBlocks([...goals, ...guards]);
-  const names = new Set(way.flatMap(({ text }) => namesIn(text)));
+  const names = new Set(way.flatMap(({ text }) => wordsInCode(text)));
   const sources = earlier.filter(({ text }) =>
-    namesIn(text.match(/^[^=(]*(?= = )/)?.[0]).some((name) => names.has(name)),
+    wordsInCode(text.match(/^[^=(]*(?= = )/)?.[0]).some((name) => names.has(name)),
   );
   const nearest = rows.toSorted((a, b) => Math.abs(a.line - centre) - Math.abs(b.line - centre));
 

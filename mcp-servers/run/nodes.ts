@@ -1,13 +1,11 @@
 import type { SgNode } from "@ast-grep/napi";
+import { wordsInCode } from "../../util/index.js";
 import { type Declaration, kindOf, rangeOf, type SourceFile } from "../symbols/index.js";
 
 export const startOf = (node: SgNode): number => rangeOf(node).start;
 export const endOf = (node: SgNode): number => rangeOf(node).end;
 
-/** Every word that could be a name, in order. */
-export const namesIn = (code = ""): string[] => code.match(/[\w$]+/g) ?? [];
-
-export const isName = (text: string): boolean => namesIn(text)[0] === text;
+export const isName = (text: string): boolean => wordsInCode(text)[0] === text;
 
 /** The nodes that hold an offset, outermost first. */
 export function nodesAround(file: SourceFile, at: number): SgNode[] {

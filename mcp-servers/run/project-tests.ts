@@ -1,6 +1,7 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { inScratchFolder, memoize, once, unique } from "../../util/index.js";
-import { linesOf, roleOf, type Snapshot } from "../repo/index.js";
+import { touchedLines } from "../analyzers/changed-code.js";
+import { roleOf, type Snapshot } from "../repo/index.js";
 import { isDistinctive, moduleName } from "../symbols/index.js";
 import { type Project, type RunLanguage, runLanguageOf, type TestResult } from "./languages/index.js";
 import { causeIn, lastLine, type NotRun, notInstalled, tooMany } from "./not-run.js";
@@ -43,7 +44,7 @@ export async function testsReaching(context: RunContext, targets: Target[]) {
   const present = changedSources(context).flatMap((file) => {
     const { path, status } = file;
     if (!runLanguageOf(path) || status === "deleted") return [];
-    const line = linesOf(file, "+", "-")[0]?.newLine || 1;
+    const line = touchedLines(context.change, path)[0] || 1;
     const own = targets.filter(({ at, callees }) => at.path === path && !callees.length);
     const module = moduleName(path);
     const functions = own.map(({ head, at }) => ({ name: head.declaration.name, module, at }));

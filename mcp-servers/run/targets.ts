@@ -1,6 +1,6 @@
 import { lineSpan, type Span } from "../../policies/index.js";
 import { flatMapAsync } from "../../util/index.js";
-import { changedFiles } from "../analyzers/changed-code.js";
+import { changedFiles, workspaceOf } from "../analyzers/changed-code.js";
 import { type ChangedFile, linesOf, numberOf, roleOf, signOf } from "../repo/index.js";
 import {
   type Declaration,
@@ -15,7 +15,6 @@ import {
   type Side,
   type SourceFile,
   sameSymbol,
-  Workspace,
 } from "../symbols/index.js";
 import { type Callable, type Calling, runLanguageOf } from "./languages/index.js";
 import { statementAround } from "./nodes.js";
@@ -65,7 +64,7 @@ export const changedSources = (context: RunContext): ChangedFile[] => changedFil
 export async function findTargets(context: RunContext): Promise<Record<"targets" | "leftOut", Target[]>> {
   const all = await flatMapAsync(changedSources(context), (file) => changedIn(file, context));
   const changed = all.slice(0, maxChanged);
-  const resolver = new Resolver(new Workspace(context.change.head, context.symbols));
+  const resolver = new Resolver(workspaceOf(context));
   const withUses = async (target: Target) => {
     const { declaration, nested } = target.head;
     const named = declaration.name && !nested && !isRemoved(target);

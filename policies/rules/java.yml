@@ -166,7 +166,7 @@
   rule:
     kind: catch_clause
     has: { field: body, regex: '^\{\s*\}$' }
-    not: { regex: '\b(ignored?|expected|unused|_)\s*\)' }
+    not: { regex: '\b({{dropped}})\s*\)' }
   examples:
     invalid: ["try { save(); } catch (IOException e) {}"]
     valid: ["try { save(); } catch (IOException ignored) {}"]

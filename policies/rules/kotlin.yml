@@ -60,7 +60,7 @@
   rule:
     kind: catch_block
     regex: '^catch\s*\([^)]*\)\s*\{\s*\}$'
-    not: { regex: '\((_|ignored?|expected)\s*:' }
+    not: { regex: '\(({{dropped}})\s*:' }
   examples:
     invalid: ["try { save() } catch (e: IOException) {}"]
     valid: ["try { save() } catch (_: IOException) {}"]

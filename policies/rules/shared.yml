@@ -10,6 +10,8 @@
     password: passw(or)?d\b
     # A function that fetches a token may well wait for a random time.
     pause: sleep|delay|jitter|backoff|timeout
+    # What a caught exception is called where it is dropped on purpose.
+    dropped: ignored?|expected|unused|_
     file: path|file|target
     folder: root|dir|directory|folder
     request: \$_(GET|POST|REQUEST|COOKIE)

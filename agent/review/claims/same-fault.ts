@@ -1,4 +1,13 @@
-import { atLeast, byPlace, bySeverity, cites, type Finding, isGrave, type Span } from "../../../policies/index.js";
+import {
+  atLeast,
+  byPlace,
+  bySeverity,
+  cites,
+  type Finding,
+  isGrave,
+  type Span,
+  scopes,
+} from "../../../policies/index.js";
 import { likeness, plainWords, textOf } from "./words.js";
 
 /** On the same lines, restatements of one fault share about half their words or more, and other faults a third or less. */
@@ -12,7 +21,8 @@ export const sameWords = (a: Worded, b: Worded): boolean => plainWords(textOf(a)
 
 /**
  * Whether `a` says all that `b` does. Place alone does not decide this: one line can hold two faults. Nor can words be
- * trusted, since both name the same code, so nothing covers a graver finding, and only a hole covers a security hole.
+ * trusted, since both name the same code, so nothing covers a graver finding, and under another title only a hole
+ * covers a security hole.
  */
 export function covers(a: Worded, b: Worded): boolean {
   if (!atLeast(a.severity, b.severity) || !(cites(a, b) || cites(b, a))) return false;
@@ -26,8 +36,10 @@ const saysTheSame = (a: Worded, b: Worded): boolean =>
 
 /** `kept`, with the places of `other` that it lacks. A blank line is no evidence. */
 export function joined(kept: Finding, other: Finding): Finding {
-  const evidence = [...kept.evidence, ...other.evidence.filter((span) => span.quote.trim() && !cites(kept, span))];
-  const scope = evidence.some(({ path }) => path !== kept.path) ? "repo" : kept.scope;
+  const added = other.evidence.filter((span) => span.quote.trim() && !cites(kept, span));
+  const evidence = [...kept.evidence, ...added];
+  const reached = added.length ? [kept.scope, other.path === kept.path ? other.scope : "repo"] : [];
+  const scope = scopes.findLast((one) => reached.includes(one)) ?? kept.scope;
   const proof = kept.proof ?? other.proof;
   return { ...kept, evidence, scope, ...(proof && { proof }) };
 }

@@ -63,4 +63,4 @@ export const echoes = (text: string, instructions: string): boolean =>
 
 /** What a model writes where it has nothing to ask for. */
 export const asksNothing = (text: string): boolean =>
-  /^ (none|n a|no (change|fix|action)s?( is| are)?( needed| required| necessary)?) $/.test(plainWords(text));
+  /^(none|n\/a|no (change|fix|action)s?( is| are)?( needed| required| necessary)?)\W*$/i.test(text);

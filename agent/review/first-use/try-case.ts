@@ -1,5 +1,5 @@
 import { changeBetween, memorySnapshot } from "../../../mcp-servers/repo/index.js";
-import { barsApproval, cites, loadPolicy, operatorDefaults } from "../../../policies/index.js";
+import { barsApproval, cites, lineSpan, loadPolicy, operatorDefaults, widened } from "../../../policies/index.js";
 import { closing, memoize } from "../../../util/index.js";
 import { Conversation, type ModelAccess } from "../../conversation/index.js";
 import { PastLimit } from "../../model/failures.js";
@@ -77,6 +77,6 @@ function resultOf({ at, faulty }: CheckCase, claims: Claim[]): Result {
       claim.confidence >= confidenceFloor.balanced && barsApproval(claim) && claim.category !== "maintainability",
   );
   if (!faulty) return alarms.length ? "false alarm" : "right";
-  const fault = { path: at.path, fromLine: at.line - 1, toLine: at.line + 1 };
+  const fault = widened(lineSpan(at.path, at.line), 1);
   return alarms.some((claim) => cites(claim, fault)) ? "right" : "miss";
 }

@@ -19,7 +19,7 @@ export const explanationShape = (shown: number[]) => ({
 
 /** Empty where the model wrote a placeholder, or copied the prompt. */
 function ownWords(text: string): string {
-  const isEmpty = /^ (no|null)? $/.test(plainWords(text)) || asksNothing(text) || echoes(text, templates("fix"));
+  const isEmpty = /^ (none|no|null|n a)? $/.test(plainWords(text)) || echoes(text, templates("fix"));
   return isEmpty ? "" : wholeText(text, longest);
 }
 
@@ -35,6 +35,6 @@ export function explain(group: Group, answer: Explanation, shown: number[]): Fin
   return group.map((each) => {
     if (!grounded || each.source === "model") return each;
     if (disputed) return isSound(disputed) ? { ...each, disputed } : each;
-    return { ...each, why: `${each.why} ${cited}`.trim(), fix: fix || each.fix };
+    return { ...each, why: `${each.why} ${cited}`.trim(), fix: fix && !asksNothing(fix) ? fix : each.fix };
   });
 }

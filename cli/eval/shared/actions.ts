@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Model } from "../../../agent/model/index.js";
 import { oneLine } from "../../../agent/report/inert.js";
+import { stageNames } from "../../../agent/review/types.js";
 import { openSession, type Session } from "../../../app/session.js";
 import * as evals from "../../../evals/index.js";
 import type { Change } from "../../../mcp-servers/repo/index.js";
@@ -33,12 +34,19 @@ export const workOf = ({ out, shard, concurrency }: Pick<WorkFlags, "shard" | "c
 });
 
 function systemFor(flags: SystemFlags, { operator, model }: Session): evals.System {
-  const { system, context, filter, analyzers, fixes, build, run } = flags;
+  const { system, context, build, run } = flags;
+  const off = stageNames.filter((stage) => !flags[stage]);
   if (system === "proofmark") {
-    return evals.product({ operator, withModel: !!model, stages: { context, filter, analyzers, fixes }, build, run });
+    return evals.product({
+      operator,
+      withModel: !!model,
+      stages: { context, ...Object.fromEntries(off.map((stage) => [stage, false])) },
+      build,
+      run,
+    });
   }
   if (!model) throw new InputError(`--system ${system} needs a model`);
-  if (context || build || run || !(filter && analyzers && fixes)) {
+  if (context || build || run || off.length) {
     throw new InputError(`--system ${system} has no stages to switch on or off`);
   }
   return system === "one-prompt" ? evals.onePrompt : evals.perHunk;

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type ContextLevel, contextLevels, defaultContext } from "../../../agent/review/types.js";
+import { type ContextLevel, contextLevels, defaultContext, type Stage } from "../../../agent/review/types.js";
 import type { Selection } from "../../../evals/aacr/dataset.js";
 import type { Shard } from "../../../evals/index.js";
 import { addModelOptions, choice, formatOption, type ModelFlags, positiveInteger } from "../../options.js";
@@ -51,12 +51,9 @@ export const addDatasetOptions = (command: Command): Command =>
 
 const systems = ["proofmark", "one-prompt", "per-hunk"] as const;
 
-export interface SystemFlags extends ModelFlags {
+export interface SystemFlags extends ModelFlags, Record<Stage, boolean> {
   system: (typeof systems)[number];
   context?: ContextLevel;
-  filter: boolean;
-  analyzers: boolean;
-  fixes: boolean;
   build?: boolean;
   run?: boolean;
 }

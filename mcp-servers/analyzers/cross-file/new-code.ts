@@ -9,6 +9,7 @@ import {
   Workspace,
 } from "../../symbols/index.js";
 import { typeCheckerMark } from "../changed-code.js";
+import { templateFolders } from "../syntax/templates.js";
 import type { Hit } from "../types.js";
 import { unknownFiles } from "./unknown-files.js";
 import { unknownNames } from "./unknown-names.js";
@@ -37,7 +38,7 @@ const maxSearchedFiles = 200;
 /** Such files are input for tests and generators, and are broken on purpose or until they are copied elsewhere. */
 const specimenFolders = [
   /(^|\/)(tests?|spec)\/(?!java\/|kotlin\/)(.*\/)?(samples|resources|stubs|cases|data|ui|fail)\//i,
-  /(?<!\b(src|app|components|pages)\/.*)\b(templates?(-[\w-]+)?|stubs|snippets)\//,
+  new RegExp(String.raw`(?<!\b(src|app|components|pages)/.*)\b(${templateFolders}|templates?-[\w-]+)/`),
 ];
 const isSpecimen = (path: string) => mayBeFixture(path) || specimenFolders.some((folder) => folder.test(path));
 

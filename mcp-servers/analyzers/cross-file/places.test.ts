@@ -28,3 +28,13 @@ test("places under a deviation stay apart, and ignored ones are left out", async
     ["b.py", 3],
   ]);
 });
+
+test("a deviation that names one place by its fingerprint waives no other", async () => {
+  const [{ ruleId: rule, path, fingerprint }] = await findings(base, head);
+  const deviations = [{ rule, path, fingerprint, rationale: "Unused.", owner: "Team" }];
+  const found = await findings({ ...base, ".proofmark/deviations.json": JSON.stringify({ deviations }) }, head);
+  expect(found.map((one) => [one.path, one.fingerprint === fingerprint])).toEqual([
+    ["a.py", true],
+    ["b.py", false],
+  ]);
+});

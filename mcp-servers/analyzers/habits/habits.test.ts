@@ -68,6 +68,18 @@ describe("stale docs", () => {
     ]),
   );
 
+  it.each([
+    [
+      "a.js",
+      '/**\n * @param {Object} opts.headers such\n *   as { a: "b" } or null\n */\nexport function f(opts) {}\n',
+    ],
+    ["a.js", "/** @param {`$\u007bnumber} px`} size uses {x} syntax */\nexport function f(size) {}\n"],
+    ["a.js", "/** @param {number} cost */ function a(cost) {}\nexport function b(price) {}\n"],
+    ["a.py", 'def f(a):\n    """\n    @param\n    first thing\n    """\n'],
+  ])("takes no other word for a parameter in %s: %j", async (path, code) =>
+    expect(await said("stale-doc", {}, { [path]: code })).toEqual([]),
+  );
+
   it("is not misled by a PHP callable type", async () => {
     const code = "<?php\n/**\n * @param  (callable($this): int)  $run\n */\nfunction when($run) {}\n";
     expect(await said("stale-doc", {}, { "a.php": code })).toEqual([]);

@@ -1,7 +1,7 @@
 import { lineSpan } from "../../../policies/index.js";
 import { splitLines } from "../../repo/index.js";
 import { duplicateImports, importedTwice } from "../bindings/broken-imports.js";
-import { faultAt, isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
+import { checkedRoles, faultAt, isExcused, syntaxErrors } from "../syntax/syntax-errors.js";
 import type { CheckContext, Hit } from "../types.js";
 import { faultLine, type Linter } from "./linters.js";
 import { syntaxErrorIn, type Version } from "./versions.js";
@@ -30,5 +30,5 @@ export async function brokenSyntax(
     return [{ ...place, rule: duplicateImports.rule, title: importedTwice(name, error.lines[0]) }];
   }
   const fault = faultAt(file.path, { line, cause: error.text });
-  return file.role === "source" ? [{ ...place, ...fault, rule: syntaxErrors.rule }] : [];
+  return checkedRoles.includes(file.role) ? [{ ...place, ...fault, rule: syntaxErrors.rule }] : [];
 }

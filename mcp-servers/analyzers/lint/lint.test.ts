@@ -127,3 +127,7 @@ it("says that an import was removed only of one that was", async () => {
 it("knows the `__path__` of a package", async () => {
   expect(await said("F821", {}, { "a/__init__.py": "FOLDERS = list(__path__)\n" })).toEqual([]);
 });
+
+it.each(["f", "rf", "fr", "F"])("finds an undefined name in a text that opens with %s", async (prefix) =>
+  expect(await places({}, { "a.py": `pattern = ${prefix}"{stem}+"\n` })).toEqual(["a.py:1 F821"]),
+);

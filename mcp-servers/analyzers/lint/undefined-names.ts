@@ -10,7 +10,7 @@ export const isUndefinedName = ({ code }: Message): boolean => code === "F821";
 
 /** Ruff also reads an annotation in quotes, which Python never evaluates. */
 export const isQuoted = ({ column }: Message, line: string): boolean =>
-  /^[^#"']*["'][^"']*$/.test(line.slice(0, column - 1)) && !/\bf["']/.test(line);
+  /^[^#"']*["'][^"']*$/.test(line.slice(0, column - 1)) && !/\b(r?f|fr)["']/i.test(line);
 
 /**
  * What to say of a name that Ruff finds undefined in its file. Python can be given names from outside, so it is proven

@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { type Policy, parseSettings, type Rule, type Severity } from "../../../policies/index.js";
+import { misra, type Policy, parseSettings, type Rule, type Severity } from "../../../policies/index.js";
 import { InputError, messageOf, once, singleLine } from "../../../util/index.js";
 
 /** By rule id in lower case. */
 type RuleTexts = Map<string, { text: string; level?: string }>;
 
-const misra = "misra-c2012";
 const misraSeverity: Record<string, Severity> = { mandatory: "critical", required: "high", advisory: "low" };
 
 export const wantsMisra = ({ config }: Policy): boolean => config.standards.includes(misra);

@@ -7,7 +7,9 @@ import { Refusal, type Rewrite } from "../edits/types.js";
 
 const switchedOff = /# *if +0\b|\bif *\(? *(false|0) *[:){]/gi;
 const calledName = new RegExp(String.raw`${identifier.source}(?=!?\s*\()`, "gu");
-const keyword = new RegExp(`^(${callLikeKeywords}|pass|null|NULL|nil|None|[Tt]rue|TRUE|[Ff]alse|FALSE|void)$`);
+const keyword = new RegExp(`^(${callLikeKeywords}|pass|null|nil|none|true|false|void)$`, "i");
+/** `foreach` counts in lower case only, since `forEach` and `ForEach` are calls. */
+const isKeyword = (name: string) => keyword.test(name) || name === "foreach";
 
 /** What a finding's own words ask for. Most outside tools and all models say no more than that. */
 export const adviceIn = (words: string): Advice => ({
@@ -20,7 +22,7 @@ export const adviceIn = (words: string): Advice => ({
 
 function namesIn(lines: string[]) {
   const code = withoutComments(lines.join("\n"));
-  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !keyword.test(name));
+  const names = (pattern: RegExp) => (code.match(pattern) ?? []).filter((name) => !isKeyword(name));
   return { calls: names(calledName), words: new Set(names(identifier)) };
 }
 

@@ -13,7 +13,7 @@ import { codeFault, type Fault } from "./code-faults.js";
 import { conflictMarker } from "./conflict-markers.js";
 import { awaitsValues, isTemplate } from "./templates.js";
 
-const checkedRoles: ChangedFile["role"][] = ["source"];
+export const checkedRoles: ChangedFile["role"][] = ["source"];
 
 export const syntaxErrors = ruleCheck(
   {

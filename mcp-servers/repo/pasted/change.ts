@@ -1,5 +1,5 @@
 import { compare, swapSides } from "../compare.js";
-import { editsOf, uncommittedPairs } from "../differences.js";
+import { editsOf, workingTree } from "../differences.js";
 import { type Intent, intentOf } from "../intent.js";
 import type { Repository } from "../repository.js";
 import { attributesFile } from "../roles.js";
@@ -33,11 +33,11 @@ export async function pastedChange(text: string, given: Partial<Intent>, reposit
 
 /** Finds a version of the repository that the diff leads from, or to. */
 async function place(patches: FilePatch[], repository: Repository, checkedOut?: string, commit?: string) {
-  const { root, prefix } = repository.layout;
+  const { prefix } = repository.layout;
   const committed = repository.tree(checkedOut);
   const named = commit && (await repository.commitOf(commit));
   const trees = new Set<Tree>([
-    ...(root ? [editedTree(committed, editsOf(await uncommittedPairs(repository, checkedOut)))] : []),
+    await workingTree(repository, checkedOut, committed),
     committed,
     ...(named ? [repository.tree(named)] : []),
   ]);

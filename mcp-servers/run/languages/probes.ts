@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
-import { spliced, unique } from "../../../util/index.js";
+import { spliced, unique, wordsInCode } from "../../../util/index.js";
 import { findKinds, isScriptFunction, kindOf, lineOf, type SourceFile } from "../../symbols/index.js";
-import { endOf, isName, isStatement, namesIn, nodeOf, startOf } from "../nodes.js";
+import { endOf, isName, isStatement, nodeOf, startOf } from "../nodes.js";
 import type { Callable } from "./types.js";
 
 /** Text that goes before a node, and after it. */
@@ -134,7 +134,7 @@ const boundBy = (pattern: SgNode) =>
 /** The variables of the functions around a node that it uses. */
 function outerVariables(node: SgNode): string[] {
   const outer = node.ancestors().filter(isFunction);
-  const used = new Set(namesIn(node.text()));
+  const used = new Set(wordsInCode(node.text()));
   const bindings = outer.flatMap((scope) => {
     const own = findKinds(scope, ["variable_declarator", "function_declaration"]).filter(
       (each) => each.ancestors().find(isFunction)?.id() === scope.id(),

@@ -8,7 +8,7 @@ import { folderName, isKnownByType, reachOf } from "../resolve/occurrences.js";
 import { pathsOf, type Workspace } from "../resolve/workspace.js";
 import { hasWord } from "../source/expressions.js";
 import { declares, isDistinctive, linesHolding } from "../source/words.js";
-import { placeCost, useCost } from "./rank.js";
+import { placeCost, repeatCost, useCost } from "./rank.js";
 import { type Subject, wordsFor } from "./subject.js";
 
 const maxFilesRead = 60;
@@ -94,8 +94,7 @@ export async function candidatesFor(
       })
       .sort((a, b) => a.line - b.line);
     const kept = subject.siblings && lines.length ? withoutMember(lines, subject, await workspace.text(path)) : lines;
-    // Each further line of one file says less than the first of another.
-    return kept.sort((a, b) => a.cost - b.cost).map((one, index) => ({ ...one, cost: one.cost + Math.min(index, 4) }));
+    return kept.sort((a, b) => a.cost - b.cost).map((one, index) => ({ ...one, cost: one.cost + repeatCost(index) }));
   });
   return { candidates: all.sort((a, b) => a.cost - b.cost), isUnique };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../util/index.js";
+import { groupBy, wordsInCode } from "../../../util/index.js";
 import { type ChangedFile, type DiffLine, numberOf, spanOfLine } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 import { encloses, holds, touchesLine } from "../source/parts.js";
@@ -103,8 +103,7 @@ function describe(
   const isWithin = (line: DiffLine) =>
     (line.kind === "+" ? now : old).some((one) => holds(one, one.file.rangeOfLine(numberOf(line)).end - 1));
   const isFacing = lines.some(
-    (line) =>
-      isWithin(line) && (exits.test(line.text) || line.text.match(/[\w$]+/g)?.some((word) => parameters.has(word))),
+    (line) => isWithin(line) && (exits.test(line.text) || wordsInCode(line.text).some((word) => parameters.has(word))),
   );
   return { change: "body changed", ...(isFacing ? { weight: 7, body: "facing" } : { weight: 5.5, body: "inner" }) };
 }

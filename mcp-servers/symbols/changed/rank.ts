@@ -20,6 +20,9 @@ const decides =
 /** From this cost on, a place is a test, a mock or an example: its author finds out without a reviewer. */
 export const asideCost = 10;
 
+/** Each further line of one file says less than the first of another. */
+export const repeatCost = (earlier: number): number => Math.min(earlier, 4);
+
 /** Lower is more telling: other source files, nearest first, then the changed file itself. */
 export function placeCost(path: string, home: string): number {
   const isMinor = roleOf(path) !== "source" || mocks.test(path) || (isSurelyExample(path) && !isSurelyExample(home));

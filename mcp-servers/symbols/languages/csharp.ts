@@ -12,6 +12,8 @@ import { importOfPath } from "./facts/modules.js";
 import type { Shape } from "./facts/syntax.js";
 import { saysInterface } from "./facts/types.js";
 
+const manifests = /\.(csproj|props)$/;
+
 const type: Shape = { kind: "type", bases: "base_list/*", parameters: "parameter_list" };
 const method: Shape = { kind: "function", type: "returns|type" };
 
@@ -37,8 +39,8 @@ const checks: CheckFacts = {
 /** The namespaces that a project imports for all the files in a folder. */
 const globalUsings = perWorkspace((workspace) => {
   const inFolder: (folder: string) => Promise<string[]> = memoize(async (folder) => {
-    const settings = (await workspace.filesIn(folder)).filter((path) =>
-      /\.(csproj|props)$|(Usings|Imports)\.cs$/.test(path),
+    const settings = (await workspace.filesIn(folder)).filter(
+      (path) => manifests.test(path) || /(Usings|Imports)\.cs$/.test(path),
     );
     const text = (await Promise.all(settings.map((path) => workspace.text(path)))).join("\n");
     const own = capturesOf(text, anyLetters(/(?:global using |<Using Include=")([\w.]+)[;"]/g));
@@ -115,7 +117,7 @@ export const csharp: Facts = {
   constantMark: /\bconst\b/,
   // Top-level statements are the body of the main method.
   isLocal: ({ parent, shape }) => !parent && shape.kind !== "type",
-  manifests: /\.(csproj|props)$/,
+  manifests,
   alsoInView: (workspace, { path }) => globalUsings(workspace)(posix.dirname(path)),
   // In `using A.B` only `static` makes the last part a type.
   typeInImport: (module, { text }) => (text.includes(`static ${module};`) ? module.lastIndexOf(".") : -1),

@@ -28,7 +28,7 @@ const checks: CheckFacts = {
   isPrivate: undefined,
   naming: { functions: "camelCase" },
   // The word after the tag is a type.
-  parameterTag: anyLetters(/[@\\]param\s+(?:(?<type>[^\s$(]+)\s+|[^$(\n]*)\$(?!this\b)(?<name>\w+)/),
+  parameterTag: anyLetters(/[@\\]param[ \t]+(?:(?<type>[^\s$(]+)[ \t]+|[^$(\n]*)\$(?!this\b)(?<name>\w+)/),
   catchClause: "catch_clause",
   keyedLiteral: "array_creation_expression",
   routes: [

@@ -13,6 +13,9 @@ import { type CheckFacts, isMarkedPrivate, ofKind } from "./facts/checks.js";
 import type { Facts } from "./facts/index.js";
 import type { Shape } from "./facts/syntax.js";
 
+const makesConstants = "const_set|const_missing";
+const makesMethods = "define_(singleton_)?method";
+
 const argumentsOf = (call: SgNode, method: RegExp) =>
   method.test(call.field("method")?.text() ?? "") ? (call.field("arguments")?.namedChildren() ?? []) : [];
 
@@ -58,7 +61,7 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
   if (anyLetters(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
   // A type in a file of another name may only have reopened a library's.
   if (kind === "type" && plainStem(file.path) !== plainStem(name)) return true;
-  return /\b(const_set|const_missing|define_method)\b/.test(await workspace.text(file.path));
+  return new RegExp(`\\b(${makesConstants}|${makesMethods})\\b`).test(await workspace.text(file.path));
 }
 
 /** No argument starts with one of these words, and each ends the arguments before it. */
@@ -110,9 +113,11 @@ export const ruby: Facts = {
     target: async (_, { path }, { name }) => posix.join(posix.dirname(path), name).replace(/(\.rb)?$/, ".rb"),
   },
   generates: {
-    inModule: /\b(const_set|const_missing)\b.*/g,
-    inType:
-      /\b(define_(singleton_)?method|(class|module|instance)_(eval|exec)|const_set|const_missing|method_missing|def_delegators?|delegate\w*|enum|Struct\.new|Data\.define)\b.*/g,
+    inModule: new RegExp(`\\b(${makesConstants})\\b.*`, "g"),
+    inType: new RegExp(
+      String.raw`\b(${makesMethods}|${makesConstants}|(class|module|instance)_(eval|exec)|method_missing|def_delegators?|delegate\w*|enum|Struct\.new|Data\.define)\b.*`,
+      "g",
+    ),
   },
   implicitMembers: /^(new|class|name|send|tap|then|dup|clone|freeze|hash|inspect|methods?|to_s|nil\?|is_a\?)$/,
   extensible: true,

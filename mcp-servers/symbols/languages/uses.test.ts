@@ -192,3 +192,18 @@ test("a C# extension method is in view through a global using", async () => {
     "App/Till.cs:3 broken-call",
   ]);
 });
+
+test.each([
+  ["/** @var Cart */ private $other;\nprivate $own;", []],
+  ["/** @var Cart */\n#[Inject] public $other;\nprivate $own;", []],
+  ["/** @var Cart */\n\nprivate $own;", ["Till.php:7 broken-call"]],
+  ["/** @var Cart */\n#[Inject]\nprivate $own;", ["Till.php:7 broken-call"]],
+])("a documented type belongs to the field below it: %j", async (fields, expected) => {
+  const files = {
+    "Cart.php": "<?php\nclass Cart { function add($a) {} }\nclass Box { function add($a) {} }\n",
+    "Till.php": `<?php\nclass Till {\n${fields}\nfunction f() {\n$this->own->add(1);\n}\n}\n`,
+  };
+  expect(await found(files, { "Cart.php": ["Cart { function add($a)", "Cart { function add($a, $b)"] })).toEqual(
+    expected,
+  );
+});

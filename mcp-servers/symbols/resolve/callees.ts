@@ -5,7 +5,7 @@ import { callLikeKeywords } from "../source/words.js";
 import { type Occurrence, occurrencesBetween } from "./occurrences.js";
 
 const keywords = new RegExp(
-  `^(${callLikeKeywords}|when|match|fn|fun|nameof|using|lock|synchronized|super|this|base|new|else|try|finally|do|let|const|var|yield|throw|assert|defined|Some|Ok|Err)$`,
+  `^(${callLikeKeywords}|foreach|await|typeof|when|match|fn|fun|nameof|using|lock|synchronized|super|this|base|new|else|try|finally|do|let|const|var|yield|throw|assert|defined|Some|Ok|Err)$`,
 );
 const receiver = new RegExp(`\\w*\\)?${memberSign}$`);
 

@@ -51,10 +51,12 @@ export function occurrencesBetween(file: SourceFile, { start, end }: Range): Occ
 /** Empty at the root, which others know by a name that the paths do not show. */
 export const folderName = (path: string): string => path.split("/").at(-2) ?? "";
 
+/** How an import of a file's package ends. Empty at the root, where nothing tells it from others. */
+const importEnding = (path: string) => folderName(path) && `${folderName(path)}"`;
+
 /** Whether a file is in the folder of `home`, or names that folder or its module. */
 export function isNear(file: SourceFile, { path, facts }: SourceFile): boolean {
-  const folder = folderName(path);
-  const names = facts.modules === "folder" ? [folder && `/${folder}"`] : [folder, moduleName(path)];
+  const names = facts.modules === "folder" ? [importEnding(path)] : [folderName(path), moduleName(path)];
   return posix.dirname(file.path) === posix.dirname(path) || names.some((name) => name && file.text.includes(name));
 }
 
@@ -100,7 +102,7 @@ async function filesWith(workspace: Workspace, target: Declaration, name: string
   const byFolder = namesakes > maxUnrelatedFiles && folder !== "." && !!facts.importsPaths;
   const module = byFolder ? folderName(path) : moduleName(path);
   // Outside its package, a name is seen only by files that import the package.
-  const anchor = inPackage ? `${folderName(path)}"` : (target.owner ?? module);
+  const anchor = inPackage ? importEnding(path) : (target.owner ?? module);
   const isBeside = (other: string) =>
     byFolder ? other.startsWith(`${folder}/`) : facts.modules === "folder" && posix.dirname(other) === folder;
   const related = new Set(holding.filter((other) => texts.get(other)?.includes(anchor) || isBeside(other)));

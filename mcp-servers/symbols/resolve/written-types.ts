@@ -31,11 +31,8 @@ const primitives = [
 ];
 
 function isTypeParameter(file: SourceFile, at: number, name: string): boolean {
-  return file.around(at).some(({ prefix, nameAt, headerEnd }) => {
-    const lists = [
-      /(^|\s)<.*>\s/s.exec(prefix),
-      anyLetters(/^[\w$]*\s*[<[][^(]*/).exec(file.code.slice(nameAt, headerEnd)),
-    ];
+  return file.around(at).some(({ prefix, header }) => {
+    const lists = [/(^|\s)<.*>\s/s.exec(prefix), anyLetters(/^[\w$]*\s*[<[][^(]*/).exec(header)];
     return lists.some((list) => list && hasWord(list[0], name));
   });
 }

@@ -1,33 +1,53 @@
+import { countLeading } from "../../../util/index.js";
 import type { Declaration } from "./declarations.js";
 import { anyLetters } from "./letters.js";
-import { holds } from "./parts.js";
+import type { Range } from "./parts.js";
 
-/** The first line of the comments and annotations that stand right above a declaration. Else its own first line. */
-export function docStart({ file, start }: Declaration): number {
-  let line = file.lineAt(start);
-  while (line > 1) {
-    const at = file.startOfLine(line - 1);
-    const comment = file.comments.find((range) => holds(range, at));
-    if (comment && file.text.startsWith("/*", comment.start)) return file.lineAt(comment.start);
-    if (!comment && !/^(@|#?\[)/.test(file.text.slice(at, at + 2))) break;
-    line--;
+const annotations = /@[\w.]+(\((\([^()]*\)|[^()])*\))?|#?\[.*\]/g;
+const longestGap = 1000;
+
+/** The comments above a declaration, with only annotations and its modifiers between: one block, or a run of lines. */
+function docComments({ file, start }: Declaration): Range[] {
+  const { comments, code, text } = file;
+  const found: Range[] = [];
+  for (let index = countLeading(comments, ({ end }) => end <= start) - 1; index >= 0; index--) {
+    const comment = comments[index] as Range;
+    const next = found[0]?.start ?? start;
+    if (next - comment.end > longestGap) break;
+    const gap = code.slice(comment.end, next).replace(annotations, "");
+    const trailsCode = file.lineAt(comment.start) < file.lineAt(next) && file.codeBefore(comment.start).trim();
+    if (trailsCode || !/^\s*[\w \t]*$/.test(gap) || (found.length && areParted(text, comment, next))) break;
+    found.unshift(comment);
+    if (text.startsWith("/*", comment.start)) break;
   }
-  return line;
+  return found;
 }
 
-/** The text of those comments, and of any before it on its own line. */
-export function commentAbove(declaration: Declaration): string {
+/** Whether a blank line stands between a comment, which may hold its line end, and an offset. */
+const areParted = (text: string, { end }: Range, next: number) => /\n\s*\n/.test(text.slice(end - 1, next));
+
+/** The first line of a declaration's doc comment, if that stands right above it. Else its own first line. */
+export function docStart(declaration: Declaration): number {
   const { file, start } = declaration;
-  const comments = file.commentsIn({ start: file.rangeOfLine(docStart(declaration)).start, end: start });
-  return comments.map((comment) => file.text.slice(comment.start, comment.end)).join("\n");
+  const comments = docComments(declaration);
+  const [first, last] = [comments[0], comments.at(-1)];
+  return file.lineAt(first && last && !areParted(file.text, last, start) ? first.start : start);
 }
+
+export const commentAbove = (declaration: Declaration): string =>
+  docComments(declaration)
+    .map(({ start, end }) => declaration.file.text.slice(start, end))
+    .join("\n");
+
+/** The inside of a pair of braces that holds others, down to this depth. */
+const inBraces = (depth: number): string => (depth ? String.raw`(?:[^{}]|\{${inBraces(depth - 1)}\})*` : "[^{}]*");
 
 /** As Javadoc, JSDoc, Doxygen, Sphinx and XML docs write it. */
 const parameterTags = [
   /<param name="(?<name>\w+)"/,
   /:param (?<name>\w+):/,
-  /[@\\]param\s+\{(?<type>[^@]*?)\}\s+(?<bracket>\[?)(?<name>[\w$]+)(?![\w$.[])/,
-  /[@\\]param\s+(?<name>[a-z]\w*)(?=\s|$)/,
+  String.raw`[@\\]param\s+\{(?<type>${inBraces(3)})\}[ \t]+(?<bracket>\[?)(?<name>[\w$]+)(?![\w$.[])`,
+  /[@\\]param[ \t]+(?<name>[a-z]\w*)(?=\s|$)/,
 ].map((tag) => anyLetters(tag));
 
 /** The parameters that a doc comment describes, each with the offset of its tag. */

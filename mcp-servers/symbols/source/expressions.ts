@@ -88,14 +88,17 @@ export function callAfter(file: SourceFile, nameEnd: number): Call | undefined {
   }
   while (code[open] === " ") open++;
   if (facts.trailingBlock && code[open] === "{") {
-    const isBody = facts.trailingBlock.unlessAfter.test(code.slice(Math.max(nameEnd - 600, 0), nameEnd));
-    return isBody ? undefined : { arguments: [], block: true, end: open };
+    return isInHeader(file, nameEnd) ? undefined : { arguments: [], block: true, end: open };
   }
   const close = code[open] === "(" ? partner(code, open) : -1;
   if (close < 0) return undefined;
   const block = !!facts.trailingBlock && code[skipSpace(code, close + 1)] === "{";
   return { arguments: argumentsIn(file, { start: open + 1, end: close }), block, end: close + 1 };
 }
+
+/** Whether the next brace after this offset opens the body of a statement or a declaration, and no trailing block. */
+export const isInHeader = (file: SourceFile, at: number): boolean =>
+  !!file.facts.trailingBlock?.unlessAfter.test(file.codeBefore(at, 600));
 
 function argumentsIn({ code, facts }: SourceFile, range: Range): Argument[] {
   const starSpreads = facts.dynamic || facts.trailingBlock;

@@ -1,7 +1,7 @@
 import { memoize } from "../../../util/index.js";
 
 /** Past ASCII, less the blocks of punctuation and signs. Ranges compile far faster than `\p{L}`, and need no flag. */
-const letters = String.raw`\xb5\xc0-\u1fff\u2c00-\u2fff\u3005-\uffff`;
+const letters = String.raw`\xaa\xb5\xba\xc0-\u1fff\u2113\u2c00-\u2fff\u3005-\uffff`;
 const letter = `[\\w${letters}]`;
 const edge = `(?:(?<=${letter})(?!${letter})|(?<!${letter})(?=${letter}))`;
 

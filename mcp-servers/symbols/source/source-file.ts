@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { SgNode } from "@ast-grep/napi";
 import { LRUCache } from "lru-cache";
 import type { Span } from "../../../policies/index.js";
-import { memoize, spliced } from "../../../util/index.js";
+import { countLeading, memoize, spliced } from "../../../util/index.js";
 import { type Facts, type Import, languages, loadsIn } from "../languages/index.js";
 import { findKinds, parse } from "../parse.js";
 import type { Language, Side } from "../types.js";
@@ -218,14 +218,7 @@ export class SourceFile {
   }
 
   lineAt(offset: number): number {
-    const starts = this.#starts();
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
+    return countLeading(this.#starts(), (start) => start <= offset) || 1;
   }
 
   rangeOfLine(line: number): Range {

@@ -131,8 +131,7 @@ export function linesHolding(
 export const failingWords = "throw|raise|panic|bail|Err";
 
 /** For a pattern: words that may stand before a bracket, and never name a call. */
-export const callLikeKeywords =
-  "if|elif|for|foreach|while|switch|catch|return|await|async|function|func|lambda|sizeof|typeof|in|not|and|or";
+export const callLikeKeywords = "if|elif|for|while|switch|catch|return|async|function|func|lambda|sizeof|in|not|and|or";
 
 /** For a pattern: what loggers are called. */
 export const loggerNames = "log|logger|logging|slog|console";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defaultContextSize } from "../../defaults.js";
 import { Grammar } from "../../grammar.js";
+import { thoughtStart } from "../../turns.js";
 import { noPenalties } from "./fields.js";
 import { chatBody, openai } from "./openai.js";
 import { type Dialect, size } from "./types.js";
@@ -42,7 +43,7 @@ export const llamaServer: Dialect = {
       props && {
         slots: slotsOf(props),
         contextSize: props.default_generation_settings.n_ctx,
-        canThink: /<think>|thinking|reasoning_/.test(props.chat_template ?? "<think>"),
+        canThink: [thoughtStart, "thinking", "reasoning_"].some((sign) => props.chat_template?.includes(sign) ?? true),
         metadata: identityOf(props, entry?.meta),
       }
     );

@@ -1,8 +1,16 @@
 import type { toolchains as names } from "../../../../policies/index.js";
-import { foldersAbove, pickBy } from "../../../../util/index.js";
+import { escapeRegex, foldersAbove, pickBy } from "../../../../util/index.js";
 import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
-import { cargoRegistry, endingIn, goModuleFolder, goOffline, languages, typedScript } from "../../../symbols/index.js";
+import {
+  cargoRegistry,
+  endingIn,
+  goModuleFolder,
+  goOffline,
+  languages,
+  pythonManifests,
+  typedScript,
+} from "../../../symbols/index.js";
 
 export type ToolchainName = (typeof names)[number];
 
@@ -86,7 +94,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     script: 'cmake -S . -B ~/build "$@" && cmake --build ~/build --parallel "$(nproc)"',
   },
   python: {
-    marker: /^(pyproject\.toml|setup\.(py|cfg)|requirements\.txt)$/,
+    marker: new RegExp(`^(${pythonManifests.map(escapeRegex).join("|")})$`),
     compiles: /\.py$/,
     programs: ["python3"],
     script: 'python3 -I -m compileall -q "$@" .',

@@ -8,6 +8,8 @@ import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
 import { findProgram } from "../../../sandbox/programs.js";
 import { outOfTime, runInSandbox, runProgram } from "../../../sandbox/run.js";
+import { endingIn } from "../../../symbols/index.js";
+import { cExtensions } from "../../../symbols/languages/c-extensions.js";
 import { editedFiles, isWhole } from "../../changed-code.js";
 import { combined } from "../../results.js";
 import type { CheckContext, CheckResult } from "../../types.js";
@@ -21,6 +23,8 @@ import { wantsMisra } from "../rule-texts.js";
 import { hitMaker, toolText } from "../to-hit.js";
 import { type Invocation, type Linter, type LintJob, linters } from "./linters.js";
 import { reportFrom } from "./read-outcome.js";
+
+const cFile = endingIn(cExtensions, "i");
 
 /** For all the files of a change. A linter that nobody asked for may not hold a review up; a named standard may. */
 const budgetSeconds = { unasked: 6, misra: 600 };
@@ -37,7 +41,7 @@ export async function runLinters(context: CheckContext): Promise<CheckResult> {
   const result = combined();
   const skipped: string[] = [];
   result.unchecked.push({ paths: skipped, source: "analyzer" });
-  const isMisra = (path: string) => wantsMisra(policy) && /\.[ch]$/i.test(path);
+  const isMisra = (path: string) => wantsMisra(policy) && cFile.test(path);
   const sources = editedFiles(context, ["source"]);
 
   const runs: Run[] = [];
@@ -102,6 +106,9 @@ function asFailure(error: unknown) {
   return { introduced: [], failures: [{ cause: messageOf(error), candidates: [] }] };
 }
 
+/** What head's run found is not lost with base's. */
+const unreadBase = (error: unknown): PlacedReport => ({ placed: [], failures: asFailure(error).failures });
+
 async function introducedBy(run: Run) {
   const { change } = run.context;
   const paths = run.files.map(({ path }) => path);
@@ -109,7 +116,7 @@ async function introducedBy(run: Run) {
   const oldPaths = run.files
     .filter((file) => file.status !== "added" && head.placed.some(({ path }) => path === file.path))
     .map(({ oldPath }) => oldPath);
-  const base = oldPaths.length ? await lint(run, change.base, oldPaths) : undefined;
+  const base = oldPaths.length ? await lint(run, change.base, oldPaths).catch(unreadBase) : undefined;
   return { introduced: compareReports(head.placed, base, change).introduced, failures: head.failures };
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { textAt } from "../../../../policies/index.js";
+import { misra as misraId, textAt } from "../../../../policies/index.js";
 import { countMatches, endsInPath } from "../../../../util/index.js";
 import { type ChangedFile, pathOn, readLines, type Snapshot, splitLines } from "../../../repo/index.js";
 import { namesLoadedBy } from "../../../symbols/index.js";
@@ -12,7 +12,7 @@ import { pathResolver } from "../reports/paths.js";
 const maxHeaderLength = 100_000;
 
 /** These judge a name by all the places that use or declare it, and cppcheck is shown one file. */
-export const needsWholeProgram = /^misra-c2012-(2\.[345]|5\.[89]|8\.[4-7]|17\.3|20\.9)$/;
+export const needsWholeProgram = new RegExp(String.raw`^${misraId}-(2\.[345]|5\.[89]|8\.[4-7]|17\.3|20\.9)$`);
 
 /** By its full path: cppcheck looks for a bare name in the folder under analysis first. */
 export function misraAddon(program: string): string | undefined {

@@ -1,3 +1,5 @@
+import { linters } from "../../lint/linters.js";
+import { lintRules } from "../../lint/rules.js";
 import { isTool, syntaxCodes, toolNames } from "../programs.js";
 import type { Diagnostic } from "./types.js";
 
@@ -14,8 +16,8 @@ export const isUnparsed = ({ ruleId }: Diagnostic): boolean => ruffUnparsed.test
 
 const ruffGrades: [RegExp, Grade][] = [
   [ruffUnparsed, crash],
-  // These fail whenever the line runs.
-  [/^(F50[1-35-9]|F52[145]|F70\d|F82[123])$/, crash],
+  // These fail whenever the line runs, like those that our own packs rate high.
+  [/^(F704|F822)$/, crash],
   [/^(F50|F52|F6|PLE|B)\d+$/, { severity: "medium", category: "defect" }],
   // S101 is every `assert`.
   [/^S(?!101)\d+$/, { severity: "medium", category: "security" }],
@@ -23,11 +25,8 @@ const ruffGrades: [RegExp, Grade][] = [
 
 const eslintGrades: [RegExp, Grade][] = [
   [eslintUnparsed, crash],
-  // These throw whenever the line runs.
-  [
-    /^(no-(undef|(const|import)-assign|obj-calls|this-before-super|invalid-regexp|new-native-nonconstructor)|constructor-super|react-hooks\/rules-of-hooks)$/,
-    crash,
-  ],
+  // These throw whenever the line runs, like those that our own packs rate high.
+  [/^(no-(undef|import-assign|obj-calls)|constructor-super|react-hooks\/rules-of-hooks)$/, crash],
   [
     /^(security|no-unsanitized)\/|no-(implied-)?eval$|^no-(new-func|script-url)$/,
     { severity: "medium", category: "security" },
@@ -43,13 +42,22 @@ const eslintGrades: [RegExp, Grade][] = [
   ],
 ];
 
+/** An entry that holds only for some messages or lines says nothing of the code as such. */
+function graveInPack(code: string): Grade | undefined {
+  const entry = linters
+    .flatMap(lintRules)
+    .find(({ codes, message, unless }) => codes.includes(code) && !message && !unless);
+  return entry?.severity === "high" ? { severity: entry.severity, category: entry.category } : undefined;
+}
+
 /**
  * A linter's level says how strict its config is, not how grave the fault is: `prefer-const` and a missing docstring
  * are errors like a crash. So these tools are graded by rule, and no other finding of theirs is above medium.
  */
 export function regraded(diagnostic: Diagnostic): Diagnostic {
   const { tool, ruleId, severity, category } = diagnostic;
-  const byRule = (grades: [RegExp, Grade][], id = ruleId) => grades.find(([ids]) => ids.test(id))?.[1];
+  const byRule = (grades: [RegExp, Grade][], id = ruleId) =>
+    graveInPack(id) ?? grades.find(([ids]) => ids.test(id))?.[1];
   const capped: Grade = { severity: severity === "high" ? "medium" : severity, category };
   // Flake8 numbers its rules as Ruff does. Other codes of four digits are Pylint's, ShellCheck's or a compiler's.
   const isRuffCode = /^([A-Z]+\d{3}|PL[CERW]\d{4})$/.test(ruleId) || ruffUnparsed.test(ruleId);

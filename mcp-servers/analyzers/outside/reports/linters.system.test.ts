@@ -137,6 +137,7 @@ it.each([
   ],
   ["Checking\r  src/a.c:3:2 It is wrong\r", "report medium It is wrong"],
   ["src/a.c:3:2: It is wrong", "report medium It is wrong"],
+  ["src/a.c:3:2: PLE1300 Unsupported format", "PLE1300 high Unsupported format"],
   ["F821 Undefined name `c`\r\n --> src/a.c:3:12\r\n  |\r\n3 | b[c:1:2]\r\n", "F821 high Undefined name `c`"],
   ["error[E0308]: mismatched types\n  --> src/a.c:3:5\n", "E0308 high mismatched types"],
   ["error[E0277]: no `T`\n --> src/a.c:3:5\nhelp: add one\n --> src/a.c:1:1\n", "E0277 high no `T`"],

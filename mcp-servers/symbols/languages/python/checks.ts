@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { escapeRegex } from "../../../../util/index.js";
+import { endsInPath, escapeRegex } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { hasWord } from "../../source/expressions.js";
 import { anyLetters } from "../../source/letters.js";
 import { type CheckFacts, type ImportFacts, onlyDefines, statementOf } from "../facts/checks.js";
-import { moduleNamed, submoduleName } from "./modules.js";
+import { moduleNamed, packageFile, submoduleName } from "./modules.js";
 
 /** The commonly imported part of the standard library, less `readline` and others that act when loaded. */
 const inertModules = new Set(
@@ -33,7 +33,8 @@ const importFacts: ImportFacts = {
     const statement = statementOf(imported, source);
     // Tools read these files' names by convention, and a file of nothing but imports is there to pass them on.
     const isExport =
-      /(^|\/)(__init__|conftest|_?compat|[aw]sgi|conf|settings|settings\/\w+)\.py$|\.pyi$/.test(path) ||
+      endsInPath(path, packageFile) ||
+      /(^|\/)(conftest|_?compat|[aw]sgi|conf|settings|settings\/\w+)\.py$|\.pyi$/.test(path) ||
       statement.includes(`${local} as ${local}`) ||
       !/^(def|class|async|if) |^\w[\w.]*\(/m.test(text);
     // One under `try` probes whether a package is there, and a dotted one often loads a plugin.
@@ -67,7 +68,7 @@ const importFacts: ImportFacts = {
     if (own) return onlyDefines(workspace, own);
     if (isLoadedAnyway) return true;
     const path = await fileOf(module);
-    return !!path && /(?<!__init__)\.py$/.test(path) && onlyDefines(workspace, path);
+    return !!path?.endsWith(".py") && !endsInPath(path, packageFile) && onlyDefines(workspace, path);
   },
   mayBeForEffect: () => true,
   // Neither a block nor the list of `from x import ()` may be left empty.

@@ -11,6 +11,7 @@ import type { Import, ModuleFacts } from "../facts/modules.js";
 import { libraries } from "./libraries.js";
 
 const { dirname, join } = posix;
+export const pythonManifests = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"];
 export const packageFile = "__init__.py";
 const extendsPackage = /\b(__path__|declare_namespace|sys\.(modules|meta_path))\b/;
 
@@ -48,7 +49,7 @@ export function modulesImportedIn(text: string): string[] {
 
 /** The folders that projects import from: their own, `src`, and those that their settings name. */
 const projectRoots = perWorkspace(async (workspace) => {
-  const names = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "manage.py", "requirements.txt"];
+  const names = [...pythonManifests, "pytest.ini", "manage.py"];
   const projects = [
     { folder: ".", text: "" },
     ...(await flatMapAsync(names, (name) => manifestsNamed(workspace, name))),
@@ -61,7 +62,7 @@ const projectRoots = perWorkspace(async (workspace) => {
 
 /** Those, and the folders that hold a top-level package. */
 const allRoots = perWorkspace(async (workspace) => {
-  const packages = new Set((await workspace.index()).byStem.get("__init__")?.map(dirname));
+  const packages = new Set((await workspace.index()).byStem.get(stemOf(packageFile))?.map(dirname));
   const holders = [...packages].map(dirname).filter((folder) => !packages.has(folder));
   return unique([...holders, ...(await projectRoots(workspace))]);
 });

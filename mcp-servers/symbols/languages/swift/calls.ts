@@ -1,7 +1,7 @@
 import type { Occurrence } from "../../resolve/occurrences.js";
 import { partner } from "../../source/brackets.js";
 import type { Declaration } from "../../source/declarations.js";
-import type { Call } from "../../source/expressions.js";
+import { type Call, isInHeader } from "../../source/expressions.js";
 import { anyLetters } from "../../source/letters.js";
 import type { Parameter } from "../../source/parameters.js";
 import { type CallFacts, type Misfit, never } from "../facts/calls.js";
@@ -59,7 +59,7 @@ function misfit(parameters: Parameter[], call: Call, site: Occurrence): Misfit |
   const filled = byClosure.slice(Math.max(byClosure.length - closures, 0));
   const parameter = skipped.find((one) => !filled.includes(one));
   if (parameter) return { is: "missing", parameter };
-  const isClosure = closures > 0 && !header.test(site.file.code.slice(Math.max(site.at - 600, 0), site.at + 1));
+  const isClosure = closures > 0 && !isInHeader(site.file, site.at + 1);
   const isOver = taken < labels.length || (isClosure && !open.length);
   return isOver ? { is: "surplus", takes: Math.min(parameters.length, labels.length) } : undefined;
 }
