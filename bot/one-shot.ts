@@ -92,7 +92,7 @@ const show = (forge: Forge, reviewed: PullRequest, progress: Progress, replies: 
       forge,
       enforcing: settings.mode === "enforcing",
       async standingOf({ number }) {
-        const [summary] = (await readPage(forge, await forge.pull(number))).own("summary");
+        const { summary } = await readPage(forge, await forge.pull(number));
         return summary?.marker.standing && { ...summary.marker.standing, url: summary.comment.url };
       },
     };

@@ -21,6 +21,8 @@ export interface Page {
   login: string;
   threads: Thread[];
   own<Kind extends Marker["kind"]>(kind: Kind): OwnComment<Kind>[];
+  /** The oldest, if there are several. */
+  summary?: OwnComment<"summary">;
 }
 
 export async function readPage(forge: Forge, pull: PullRequest): Promise<Page> {
@@ -36,7 +38,7 @@ export function pageOf(login: string, threads: Thread[]): Page {
   );
   const own = <Kind extends Marker["kind"]>(kind: Kind) =>
     ours.filter(({ marker }) => marker?.kind === kind) as OwnComment<Kind>[];
-  return { login, threads, own };
+  return { login, threads, own, summary: own("summary")[0] };
 }
 
 /** Oldest first. */

@@ -90,7 +90,7 @@ async function reconcilePage(forge: Forge, given: Facts): Promise<Pick<Reconcile
     placement = { posted, withheld: newThreads(facts, progress.reviewed).withheld };
   }
 
-  const [old] = facts.page.own("summary");
+  const old = facts.page.summary;
   const body = summaryBody(facts, placement);
   if (body && old?.comment.body.replaceAll("\r", "").trim() !== body.trim()) {
     await (old ? forge.edit(pull, old.thread, old.comment, body) : forge.comment(pull, body));

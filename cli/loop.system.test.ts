@@ -154,3 +154,16 @@ test("fix --all leaves the patch of a lead that nobody confirmed", async () => {
   expect(await textAfter("fix", "--all")).toBe(`${code}get(1)\n`);
   expect(await textAfter("fix", "1")).toBe(`${code}fetch(1)\n`);
 });
+
+test.runIf(installed("tmux"))("fix asks before it writes a patch that the report only listed", async () => {
+  const rule = "id: old-get\nlanguage: python\nseverity: low\nrule: {pattern: get($A)}\nfix: fetch($A)\n";
+  const code = "from web import fetch, get\n\nfetch(0)\nget(0)\n";
+  const more = "get(1)\nget(2)\nget(3)\nget(4)\n";
+  const repo = repoWithBranch({ ".proofmark/rules/get.yml": rule, "a.py": code }, { "a.py": code + more });
+  const { run, start, shows, keys } = inTerminal({ cwd: repo.dir, home: scratchFolder() });
+  expect(await run("proofmark review --no-model")).toContain("has a patch");
+  await start("proofmark fix 1 --no-model");
+  await shows(/fetch\(1\).*Apply\?/s);
+  keys("n");
+  await shows(/Nothing was written/);
+});

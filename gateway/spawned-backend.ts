@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { execa } from "execa";
 import { partsOf } from "../agent/model/embedded/source.js";
-import { fileVersion, InputError, lastingKey, messageOf, sha256 } from "../util/index.js";
+import { fileVersion, InputError, messageOf, sha256 } from "../util/index.js";
 import { type Backend, type Endpoint, stateOf, untilLoaded } from "./endpoint.js";
 import { UpstreamError } from "./errors.js";
 import { freePort, loopback } from "./free-port.js";
@@ -31,8 +31,8 @@ const silenceMs = 120_000;
 export async function spawnedBackend({ model, program, args, idleSeconds, log }: SpawnOptions): Promise<Backend> {
   const taken = args.find((arg) => reserved.test(arg));
   if (taken) throw new InputError(`the gateway sets llama-server's ${taken.split("=")[0]} itself`);
-  const identify = async () =>
-    sha256([lastingKey(await Promise.all([...partsOf(model), program].map(fileVersion))), args]);
+  // The inode counts, so that a file of the same size and time that is moved into place starts a new server.
+  const identify = async () => sha256([...(await Promise.all([...partsOf(model), program].map(fileVersion))), args]);
   await identify().catch((error) => {
     throw new InputError(`cannot use the model ${model}: ${messageOf(error)}`);
   });

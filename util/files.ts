@@ -5,8 +5,7 @@ import { lstat, mkdir, mkdtemp, realpath, rename, rm, stat, writeFile } from "no
 import { tmpdir } from "node:os";
 import { dirname, join, normalize, posix, sep } from "node:path";
 import type { Readable } from "node:stream";
-import { attempt, InputError, ifAbsent, isAbsent, messageOf } from "./errors.js";
-import { sha256 } from "./hash.js";
+import { attempt, InputError, ifAbsent, messageOf } from "./errors.js";
 
 /** A file, or a stream that stands for it. Reading stops at the limit, since a pipe may never end. */
 export async function readBytes(name: string, maxBytes: number, stream?: Readable): Promise<Buffer> {
@@ -24,9 +23,9 @@ export async function readBytes(name: string, maxBytes: number, stream?: Readabl
   return Buffer.concat(chunks);
 }
 
-/** Undefined where there is no such file. */
+/** Undefined where there is no such file. A file in the place of its folder is a wrong setting, and an error. */
 export const readIfPresent = (name: string, maxBytes: number): Promise<string | undefined> =>
-  readText(name, maxBytes).catch((error) => (isAbsent(error.cause) ? undefined : Promise.reject(error)));
+  readText(name, maxBytes).catch((error) => (error.cause.code === "ENOENT" ? undefined : Promise.reject(error)));
 
 export const readText = async (name: string, maxBytes: number, stream?: Readable): Promise<string> =>
   decodeText(name, await readBytes(name, maxBytes, stream));
@@ -52,10 +51,6 @@ export async function fileVersion(path: string) {
   if (!stats.isFile()) throw new Error("it is not a file");
   return { path: await realpath(path), size: stats.size, modified: stats.mtimeMs, inode: stats.ino };
 }
-
-/** The same for several files, and after a restart: each start of a container can give a file another inode. */
-export const lastingKey = (versions: Awaited<ReturnType<typeof fileVersion>>[]): string =>
-  sha256(versions.map(({ inode: _, ...rest }) => rest));
 
 export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 

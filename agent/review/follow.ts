@@ -96,19 +96,19 @@ export async function followOutward(
     return (answer.calls ?? []) as Call[];
   }
 
-  const reliedOn =
-    trusted &&
-    (
-      await planner.tools.call<{ changed: ChangedUses[] }>(
+  const reliedOn = trusted
+    ? await planner.tools.call<{ changed: ChangedUses[] }>(
         "find_relied_on",
         { paths: pathsOf(unit) },
         planner.access.signal,
       )
-    ).data;
+    : undefined;
+  if (reliedOn && !reliedOn.data)
+    throw new Error(`the search for what the new code relies on failed: ${reliedOn.text}`);
   const listed = [
     listUses(uses, seen, Math.min(usesTokens, room() / 2)),
     listReliedOn(
-      reliedOn ? reliedOn.changed.filter(({ at }) => touches(unit, at)) : [],
+      reliedOn?.data?.changed.filter(({ at }) => touches(unit, at)) ?? [],
       seen,
       Math.min(reliedOnTokens, room() / 4),
     ),

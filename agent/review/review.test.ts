@@ -6,7 +6,8 @@ import { emptyReply, reviewerReply, scriptedReviewer, stated } from "../../testi
 import { scriptedModel } from "../../testing/scripted-model.js";
 import { ModelError } from "../model/index.js";
 import { checkCaseOf } from "../model/testing/check-answer.js";
-import { reviewChange } from "../run.js";
+import { openTools, reviewChange } from "../run.js";
+import { review } from "./review.js";
 
 const stock = (body) =>
   `def reserve(shelf, item):\n    if item not in shelf:\n        ${body}\n    shelf.remove(item)\n`;
@@ -626,4 +627,17 @@ describe("size", () => {
     expect((await reviewChange(change, { operator, model, trustModel: true })).status).toBe("complete");
     expect(last(model.requests[0])).toContain('<path d="[3000 characters of data]"/>');
   });
+});
+
+test("a review is incomplete if the search for what the new code relies on fails", async () => {
+  const { change, operator } = await shop();
+  const options = { operator, model: scriptedModel((request) => reviewerReply(request)), trustModel: true };
+  const { tools, policy } = await openTools(change, options);
+  const call = (name, ...rest) =>
+    name === "find_relied_on" ? Promise.resolve({ text: "out of order" }) : tools.call(name, ...rest);
+  const sound = await review(change, { ...options, policy, tools });
+  const broken = await review(change, { ...options, policy, tools: { ...tools, call } });
+  await tools.close();
+  expect([sound.status, broken.status]).toEqual(["complete", "incomplete"]);
+  expect(broken.failures.join()).toContain("out of order");
 });

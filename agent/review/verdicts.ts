@@ -71,11 +71,7 @@ export async function askVerdicts(
       `${index + 1}. ${conversation.seen.label(path)}:${fromLine} ${singleLine(text)}`,
   );
   const { answer, tokens } = await conversation.ask({
-    text: prompt("verdict", {
-      labels: label.options.join("|"),
-      context: context && `${context}\n\n`,
-      claims: lines.join("\n"),
-    }),
+    text: prompt("verdict", { context: context && `${context}\n\n`, claims: lines.join("\n") }),
     schema: z.object({ verdicts: z.array(label).length(claims.length) }),
     maxTokens: 32 + 8 * claims.length,
     probabilities: true,

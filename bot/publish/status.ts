@@ -22,7 +22,7 @@ export const blockers = ({ settings }: Facts, { review, failOn }: Reviewed): Fin
 /** The status that the request would give its commit, if no other request were at it. */
 export function standingOf(facts: Facts): Standing {
   const { pull, page, progress } = facts;
-  const url = page.own("summary")[0]?.comment.url ?? pull.url;
+  const url = page.summary?.comment.url ?? pull.url;
   return { ...statusOf(facts), url, commit: pull.head, target: pull.target, stopped: progress.kind === "stopped" };
 }
 

@@ -30,7 +30,7 @@ type Done = Extract<Progress, { kind: "reviewed" }>;
 /** The request's one summary. There is none until a first review has ended. */
 export function summaryBody(facts: Facts, placement: Placement): string | undefined {
   const { pull, page, progress } = facts;
-  const [old] = page.own("summary");
+  const old = page.summary;
   const marker = {
     kind: "summary" as const,
     read: [],

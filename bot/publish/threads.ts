@@ -39,7 +39,7 @@ export function newThreads(facts: Facts, reviewed: Reviewed) {
   const room =
     settings.comments.max - page.own("finding").filter(({ marker }) => marker.marks.some((m) => live.has(m))).length;
   // Once the summary is this review's, its list of hunks is too, and it says instead what was left out the first time.
-  const summary = page.own("summary")[0]?.marker;
+  const summary = page.summary?.marker;
   const decided = summary?.review === reviewed.id ? summary.withheld : undefined;
   const readBefore = new Set(decided || reviewed.requested ? [] : summary?.read);
 

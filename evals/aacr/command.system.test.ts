@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { checkAnswer } from "../../agent/model/testing/check-answer.js";
 import { proofmark } from "../../testing/cli.js";
 import { startModelServer } from "../../testing/model-server.js";
+import { createRepo, scratchFolder } from "../../testing/repo.js";
 import { reviewerReply } from "../../testing/reviewer.js";
 import { baselineComment, judgeReply, shopDataset } from "../testing/dataset.js";
 
@@ -139,4 +140,20 @@ it("scores another tool's comments as their file now stands", async () => {
     const { exitCode, scores } = await evaluate("aacr", ...flags, "--out", join(folder, "run"), "--comments", comments);
     expect([exitCode, scores[0].counts.comments, scores[0].figures.seconds]).toEqual([0, count, undefined]);
   }
+});
+
+it("refuses to report on regressions where there is no case", async () => {
+  const repo = createRepo();
+  repo.commit({ "notes.txt": "x\n" }, "Start");
+  const run = await evaluate(
+    "breakage",
+    "--kinds",
+    "regression",
+    "--repo",
+    repo.dir,
+    "--out",
+    scratchFolder(),
+    "--no-model",
+  );
+  expect(run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("no such commit") });
 });

@@ -1,10 +1,10 @@
-import { join } from "node:path";
 import type { Model } from "../../agent/model/index.js";
 import { checkModel } from "../../agent/review/index.js";
 import { InputError, type Store, sha256, sortedBy } from "../../util/index.js";
 import { openPull, type PullCase } from "../aacr/clones.js";
 import { saveText } from "../files.js";
 import { shuffled } from "../random.js";
+import { runFiles } from "../run/folder.js";
 import {
   caseFailure,
   inShard,
@@ -76,8 +76,8 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
   if (todo.length && !options.trustJudge) await requireSoundJudge(judge, store);
 
   async function judgePull(pull: PullCase) {
-    const transcript = join(judgeFolder(runs[0]?.folder as string, judge.name), "transcripts", pull.id);
-    const { model, exchanges } = await record(judge, `${transcript}.json`);
+    const files = runFiles(judgeFolder(runs[0]?.folder as string, judge.name), pull.id);
+    const { model, exchanges } = await record(judge, files.exchanges);
     await using change = await openPull(pull);
     try {
       for (let entries = unjudged(pull); entries.length; entries = unjudged(pull)) {
@@ -93,7 +93,7 @@ export async function judgeRuns(runs: Run<PullCase>[], options: JudgeOptions): P
         await save(pull);
       }
     } finally {
-      await saveText(`${transcript}.txt`, readableTranscript(exchanges));
+      await saveText(files.transcript, readableTranscript(exchanges));
     }
   }
 

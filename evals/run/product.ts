@@ -27,7 +27,9 @@ export function product({ operator, withModel, stages = {}, build, run }: Produc
     async review({ change, model, check, store, onEvent }) {
       const trustModel = check === "assumed";
       const review = await reviewChange(change, { model, store, trustModel, operator, stages, build, run, onEvent });
-      const unconfirmed = review.unconfirmed.map((finding) => ({ ...commentOf(finding), unconfirmed: true }));
+      // The claims that a sound model had no time to check belong to an incomplete review, which is counted as such.
+      const doubted = review.provenance.modelCheck === "failed" ? review.unconfirmed : [];
+      const unconfirmed = doubted.map((finding) => ({ ...commentOf(finding), unconfirmed: true }));
       const reasons = review.failures.length ? review.failures : [review.summary];
       return {
         comments: [...review.findings.map(commentOf), ...unconfirmed],

@@ -6,6 +6,7 @@ import type { Contrast } from "./contrast.js";
 import { type Attempt, hasReached, isUnfinished, Pair, usedBy, waysOf } from "./pair.js";
 import { scriptText } from "./script.js";
 import { smallerThan } from "./smaller.js";
+import { proofVariant } from "./stage.js";
 import { pathOf, runsBehind, type Target } from "./targets.js";
 import type { Difference, Input } from "./types.js";
 
@@ -40,7 +41,7 @@ export async function confirmed(attempts: Attempt[], pair: Pair, boundaries: str
   const distinct = uniqueBy(bestFirst, ({ contrast, head }) => `${contrast?.weight} ${head.ended} ${head.lines}`);
   for (const candidate of distinct.slice(0, maxReplays)) {
     const attempt = await simplified(candidate, pair);
-    const fresh = new Pair(target, bench, isolated, 1);
+    const fresh = new Pair(target, bench, isolated, proofVariant);
     const [again] = await fresh.run([attempt.input]).finally(() => fresh.close());
     if (!again?.contrast || JSON.stringify(again.contrast) !== JSON.stringify(attempt.contrast)) continue;
     return {

@@ -32,7 +32,7 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
   const effort = batches[isSuggested ? "suggested" : target.callees.length ? "caller" : "changed"];
   const explored: Explored = { reached: false };
   const reaching: Attempt[] = [];
-  let endedEarly = false;
+  let [endedEarly, gaveUp] = [false, false];
   for (const isolated of [false, true]) {
     const pair = new Pair(target, bench, isolated);
     try {
@@ -40,6 +40,7 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
       const attempts = await search(pair, inputs, completed, effort);
       reaching.push(...attempts.filter(({ reached }) => reached));
       endedEarly ||= attempts.some(({ base, head }) => base.early || head.early);
+      gaveUp ||= pair.gaveUp;
       explored.reached = reaching.length > 0;
       explored.failure = isolated && !explored.failure ? undefined : pair.failure;
       const found = await confirmed(attempts, pair, inputs.boundaries);
@@ -58,6 +59,7 @@ export async function explore(target: Target, given: Input[], bench: Bench): Pro
     if (!bench.hasTime()) return { ...explored, cutShort: timeIsUp };
     const hasEnded = (attempt: Attempt) => !isUnfinished(attempt) && attempt.base.ended !== "invalid";
     if (reaching.some(isUnfinished) && !reaching.some(hasEnded)) return { ...explored, cutShort: "no call finished" };
+    if (gaveUp) return { ...explored, cutShort: "its calls kept ending the process" };
   }
   // Even beside a difference: a call that was ended early may have had a worse one to show.
   return endedEarly ? { ...explored, cutShort: "calls that waited were ended early" } : explored;

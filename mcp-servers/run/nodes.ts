@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { wordsInCode } from "../../util/index.js";
+import { countLeading, wordsInCode } from "../../util/index.js";
 import { type Declaration, kindOf, rangeOf, type SourceFile } from "../symbols/index.js";
 
 export const startOf = (node: SgNode): number => rangeOf(node).start;
@@ -12,13 +12,7 @@ export function nodesAround(file: SourceFile, at: number): SgNode[] {
   const nodes = [file.root];
   for (const node of nodes) {
     const children = node.children();
-    let [low, high] = [0, children.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (endOf(children[middle] as SgNode) <= at) low = middle + 1;
-      else high = middle;
-    }
-    const child = children[low];
+    const child = children[countLeading(children, (each) => endOf(each) <= at)];
     if (child && startOf(child) <= at) nodes.push(child);
   }
   return nodes;

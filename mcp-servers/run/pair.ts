@@ -52,6 +52,10 @@ export class Pair {
     return this.#sessions.find(({ failure }) => failure)?.failure;
   }
 
+  get gaveUp(): boolean {
+    return this.#sessions.some(({ gaveUp }) => gaveUp);
+  }
+
   get standIns(): boolean {
     return this.#sessions.some(({ standIns }) => standIns);
   }

@@ -10,6 +10,7 @@ import { testId } from "./ran.js";
 import { readScript, type Script, scriptText, trialOf } from "./script.js";
 import { testIn } from "./sentence.js";
 import type { Outcome } from "./session.js";
+import { proofVariant } from "./stage.js";
 import type { Target } from "./targets.js";
 import type { FaultState, Proof, RunContext } from "./types.js";
 import { CannotRun, type Workshop, whyNotRun } from "./workshop.js";
@@ -29,7 +30,7 @@ function runOnce(
     plan,
     async (stage) => {
       const { calling } = runLanguageOf(path) ?? {};
-      const session = stage(path, isolated, 1);
+      const session = stage(path, isolated, proofVariant);
       const trial = calling && { ...(await trialOf(script, calling)), seconds: context.operator.runs.callSeconds };
       const [outcome] = await session.run(trial ? [trial] : []).finally(() => session.close());
       if (!outcome || session.failure) throw new CannotRun(`${path} does not load: ${session.failure}`);

@@ -912,3 +912,15 @@ it("keeps a stored run of some paths from answering for other paths, or after an
   repo.write({ "b.txt": "b4\n" });
   expect(await answer({ uncommitted: true, paths: ["a.txt"] }, "after")).toBe("after");
 });
+
+it.runIf(sandboxed("python3"))(
+  "does not count a function as run once its calls have used up the restarts",
+  async () => {
+    const code =
+      "import ctypes\ndef half(n: int):\n    rest = n // 2\n    if n > 3:\n        ctypes.string_at(0)\n    return rest\n";
+    const { call } = await server({ "a.py": code }, { "a.py": ["n // 2", "n >> 1"] });
+    const calls = [1, 4, 5, 6, 7, 2].map((n) => ({ call: `half(${n})` }));
+    const { data } = await call("run_calls", { path: "a.py", symbol: "half", calls });
+    expect(data.cutShort).toBe("its calls kept ending the process");
+  },
+);

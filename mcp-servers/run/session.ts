@@ -2,7 +2,8 @@ import { on } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { ofMemory } from "../sandbox/limits.js";
-import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
+import type { Outcome as Exit } from "../sandbox/program.js";
+import type { SandboxJob } from "../sandbox/run.js";
 import { lastLine } from "./not-run.js";
 
 // A harness reads lines of JSON: a `Load`, and then any number of `Trial`s. It answers each with one marked line.
@@ -75,6 +76,11 @@ export class Session {
     private readonly start: Start,
     private readonly load: Load,
   ) {}
+
+  /** It died so often that later trials were not run. */
+  get gaveUp(): boolean {
+    return this.#starts > maxStarts;
+  }
 
   async run(trials: Trial[]): Promise<Outcome[]> {
     const outcomes: Outcome[] = [];

@@ -2,7 +2,8 @@ import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Snapshot } from "../repo/index.js";
-import type { Outcome as Exit, SandboxJob } from "../sandbox/run.js";
+import type { Outcome as Exit } from "../sandbox/program.js";
+import type { SandboxJob } from "../sandbox/run.js";
 import { Resolver, type Side, type Symbols, Workspace } from "../symbols/index.js";
 import { clockDay } from "./helpers.js";
 import type { Callable, Calling, Installation } from "./languages/index.js";
@@ -26,6 +27,9 @@ export interface StagePlan {
 
 /** Opens a module of one side. A `variant` has another clock, other chance and another order of hashes. */
 export type Stage = (path: string, isolated: boolean, variant?: number) => Session;
+
+/** The seed and clock under which a proof is made, and later run again. */
+export const proofVariant = 1;
 
 /** Beyond this much source, nearest first, imports become stand-ins. */
 const maxLength = 1_500_000;

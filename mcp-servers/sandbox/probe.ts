@@ -1,6 +1,6 @@
 import { prlimit } from "./limits.js";
+import { runBubblewrap } from "./program.js";
 import { findProgram } from "./programs.js";
-import { noEnv, runProgram } from "./run.js";
 
 export type SandboxProbe =
   { available: true; detail: string; bwrap: string; isolation: string[] } | { available: false; detail: string };
@@ -15,8 +15,8 @@ export async function probeSandbox(): Promise<SandboxProbe> {
   let cause = "";
   // Forbidding nested namespaces needs bubblewrap 0.8 and a writable /proc/sys.
   for (const isolation of [[...namespaces, "--disable-userns"], namespaces]) {
-    const job = { command: [bwrap, ...isolation, ...trial], folder: "/", timeoutSeconds: 20 };
-    const { exitCode, stderr, stopped } = await runProgram(job, noEnv);
+    const job = { command: [...isolation, ...trial], folder: "/", timeoutSeconds: 20 };
+    const { exitCode, stderr, stopped } = await runBubblewrap(bwrap, job);
     if (exitCode === 0) return { available: true, detail: bwrap, bwrap, isolation };
     cause = stderr.split("\n")[0] || `it ${stopped ?? `ended with code ${exitCode}`}`;
   }

@@ -1,11 +1,13 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { operatorConfigSchema } from "../../policies/index.js";
 import { scratchFolder, writeFiles } from "../../testing/repo.js";
+import { attempt } from "../../util/index.js";
 import { sandboxed } from "../analyzers/outside/testing/context.js";
 import { toolchainOf } from "./mounts.js";
 import { probeSandbox } from "./probe.js";
+import { runProgram } from "./program.js";
 import { runInSandbox } from "./run.js";
 
 async function run(script: string, { folder = scratchFolder(), timeoutSeconds = 60, signal, ...sandbox }: any = {}) {
@@ -73,3 +75,26 @@ it("shows a program under the home folder without the credentials beside it", as
   const { mounts } = await toolchainOf(["one", "two", "three"]);
   expect(mounts.map((path) => path.split(home)[1])).toEqual(["/.cargo/bin", "/bin", "/sdk/bin", "/sdk/lib"]);
 });
+
+it.runIf(sandboxed())(
+  "leaves nothing running or waiting when it is stopped as it starts",
+  async () => {
+    const script = `sleep 600.${process.pid}`;
+    for (let round = 0; round < 100; round++) {
+      const { stopped } = await run(script, { timeoutSeconds: (1 + (round % 25)) / 1000 });
+      expect(stopped).toBe("ran out of time");
+    }
+    const commandOf = (pid: string) => attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+    await expect.poll(() => readdirSync("/proc").filter((pid) => commandOf(pid)?.includes(script))).toEqual([]);
+  },
+  60_000,
+);
+
+it("does not wait for what a killed program has started", async () => {
+  const job = { command: ["sh", "-c", "echo begun; sleep 20 & wait"], folder: "/", timeoutSeconds: 0.5 };
+  expect(await runProgram(job)).toMatchObject({ stdout: "begun", stopped: "ran out of time" });
+}, 15_000);
+
+it.runIf(sandboxed())("gives the command no way to write where bubblewrap tells its id", async () =>
+  expect((await run("ls /proc/1/fd/3 -l 2>&1 | grep -c socket; echo 1 >&3 || echo refused")).stdout).toBe("0\nrefused"),
+);

@@ -19,7 +19,7 @@ export { typings } from "./languages/javascript/extensions.js";
 export { isScriptFunction, scriptEndings, typedScript } from "./languages/javascript/index.js";
 export { compilerOptions, tsconfigFor } from "./languages/javascript/settings.js";
 export { environmentNames, sitePackages } from "./languages/python/libraries.js";
-export { modulesImportedIn, packageFile, pythonManifests } from "./languages/python/modules.js";
+export { modulesImportedIn, packageFile, pythonManifest } from "./languages/python/modules.js";
 export { testAttribute as rustTestAttribute } from "./languages/rust/index.js";
 export { cargoRegistry } from "./languages/rust/modules.js";
 export { findKinds, parse, spanOf } from "./parse.js";

@@ -20,6 +20,3 @@ export const endingIn = (extensions: string[], flags?: string): RegExp =>
   new RegExp(`\\.(${extensions.map(escapeRegex).join("|")})$`, flags);
 
 export const lineKey = ({ path, line }: { path: string; line: number }): string => `${path} ${line}`;
-
-/** `.env`, `app.env`, `.env.local`, and scripts such as `.envrc`. */
-export const envFile = /\.env(\.[\w-]+)?$|(^|\/)\.env[\w.-]*$/i;

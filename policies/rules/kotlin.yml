@@ -63,7 +63,7 @@
     not: { regex: '\(({{dropped}})\s*:' }
   examples:
     invalid: ["try { save() } catch (e: IOException) {}"]
-    valid: ["try { save() } catch (_: IOException) {}"]
+    valid: ["try { save() } catch (_: IOException) {}", "try { save() } catch (unused: IOException) {}"]
 
 - id: kotlin/print-stack-trace
   rule: { pattern: $ERROR.printStackTrace() }

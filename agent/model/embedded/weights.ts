@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
-import { fileVersion, InputError, isLfsPointer, lastingKey, messageOf } from "../../../util/index.js";
+import { fileVersion, InputError, isLfsPointer, messageOf, sha256 } from "../../../util/index.js";
 import { defaultContextSize } from "../defaults.js";
 import { causeOf, startLlama } from "./llama.js";
 import type { Prompter } from "./prompter.js";
@@ -28,7 +28,8 @@ export async function fileKey(path: string): Promise<string> {
       }),
     ),
   );
-  return lastingKey(parts).slice(0, 32);
+  // Each start of a container can give the same file another inode.
+  return sha256(parts.map(({ inode: _, ...rest }) => rest)).slice(0, 32);
 }
 
 /** Loads the tokenizer and the chat template but no weights, and makes sure that the file is a whole chat model. */

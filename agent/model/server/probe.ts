@@ -4,7 +4,7 @@ import { chosenSettings, defaultContextSize } from "../defaults.js";
 import { ModelError, type ModelOptions } from "../types.js";
 import { dialects } from "./dialects/index.js";
 import { listedModel, type Server } from "./dialects/types.js";
-import { type Connection, keyRefusals, modelsPath, Refusal } from "./http.js";
+import { type Connection, keyRefusals, modelsPath, passingStatuses, Refusal } from "./http.js";
 
 /** An Ollama without models gives null. */
 const listSchema = z.object({ data: z.array(listedModel).nullable() });
@@ -16,7 +16,7 @@ export async function probe(connection: Connection, options: ModelOptions, signa
       return schema.safeParse(await connection.json(path, body, signal)).data;
     } catch (error) {
       // A proxy may refuse pages it does not know in any way, but a key refused for the list is a wrong key.
-      const fatal = [429, 502, 503, 504, ...(path === modelsPath ? keyRefusals : [])];
+      const fatal = [...passingStatuses, ...(path === modelsPath ? keyRefusals : [])];
       if (error instanceof Refusal && !fatal.includes(error.status)) return undefined;
       throw error;
     }

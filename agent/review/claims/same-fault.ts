@@ -38,7 +38,9 @@ const saysTheSame = (a: Worded, b: Worded): boolean =>
 export function joined(kept: Finding, other: Finding): Finding {
   const added = other.evidence.filter((span) => span.quote.trim() && !cites(kept, span));
   const evidence = [...kept.evidence, ...added];
-  const reached = added.length ? [kept.scope, other.path === kept.path ? other.scope : "repo"] : [];
+  const reached = added.length
+    ? [kept.scope, added.every(({ path }) => path === kept.path) ? other.scope : "repo"]
+    : [];
   const scope = scopes.findLast((one) => reached.includes(one)) ?? kept.scope;
   const proof = kept.proof ?? other.proof;
   return { ...kept, evidence, scope, ...(proof && { proof }) };

@@ -9,7 +9,6 @@ import {
   Workspace,
 } from "../../symbols/index.js";
 import { typeCheckerMark } from "../changed-code.js";
-import { templateFolders } from "../syntax/templates.js";
 import type { Hit } from "../types.js";
 import { unknownFiles } from "./unknown-files.js";
 import { unknownNames } from "./unknown-names.js";
@@ -38,7 +37,8 @@ const maxSearchedFiles = 200;
 /** Such files are input for tests and generators, and are broken on purpose or until they are copied elsewhere. */
 const specimenFolders = [
   /(^|\/)(tests?|spec)\/(?!java\/|kotlin\/)(.*\/)?(samples|resources|stubs|cases|data|ui|fail)\//i,
-  new RegExp(String.raw`(?<!\b(src|app|components|pages)/.*)\b(${templateFolders}|templates?-[\w-]+)/`),
+  // Fewer than where syntax is checked: a `scaffold` or `skeleton` folder often holds real code.
+  /(?<!\b(src|app|components|pages)\/.*)\b(templates?(-[\w-]+)?|stubs|snippets)\//,
 ];
 const isSpecimen = (path: string) => mayBeFixture(path) || specimenFolders.some((folder) => folder.test(path));
 

@@ -62,6 +62,8 @@ describe("stale docs", () => {
     ["a.py", "def pay(price):\n    '''\n    :param cost: what it costs\n    '''\n"],
     ["a.js", "// Pays.\n/*\n  @param {number} cost\n*/\nexport function pay(price) {}\n"],
     ["a.php", "<?php\n/**\n * @param array<int, string> $cost\n */\nfunction pay($price) {}\n"],
+    ["a.ts", 'class A {\n/**\n * @param cost\n */\n@Use(Guard(name("a"))) // why\n@Memo<string>()\npay(price) {}\n}\n'],
+    ["a.cpp", "\n/**\n * @param cost\n */\ntemplate <typename T> T pay(T price) { return price; }\n"],
   ])("reads the doc comment in %s", async (path, code) =>
     expect(await said("stale-doc", {}, { [path]: code })).toEqual([
       "3: The doc of `pay` describes `cost`, which is not a parameter",

@@ -131,3 +131,6 @@ it("knows the `__path__` of a package", async () => {
 it.each(["f", "rf", "fr", "F"])("finds an undefined name in a text that opens with %s", async (prefix) =>
   expect(await places({}, { "a.py": `pattern = ${prefix}"{stem}+"\n` })).toEqual(["a.py:1 F821"]),
 );
+
+it("takes no quoted annotation for a text that is filled in", async () =>
+  expect(await places({}, { "a.py": 'def f(a: "Thing", mode="F"):\n    return a, mode\n' })).toEqual([]));

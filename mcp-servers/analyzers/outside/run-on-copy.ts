@@ -1,7 +1,8 @@
 import { inScratchFolder } from "../../../util/index.js";
 import type { Snapshot } from "../../repo/index.js";
 import type { SandboxProbe } from "../../sandbox/probe.js";
-import { type Outcome, runInSandbox, type SandboxJob } from "../../sandbox/run.js";
+import type { Outcome } from "../../sandbox/program.js";
+import { runInSandbox, type SandboxJob } from "../../sandbox/run.js";
 import type { CheckContext } from "../types.js";
 
 /** Runs a command in the sandbox on all the real files of a snapshot, for as long as a build may take. */

@@ -1,8 +1,7 @@
 import { stringLiteral } from "../../symbols/index.js";
 
-/** For a pattern: what folders of moulds are called. */
-export const templateFolders = "templates?|stubs?|snippets?|skeletons?|scaffolds?|archetype-resources";
-const templatePath = new RegExp(String.raw`(^|/)([\w-]*(${templateFolders})/|[^/]*\{\{)`, "i");
+const templatePath =
+  /(^|\/)([\w-]*(templates?|stubs?|snippets?|skeletons?|scaffolds?|archetype-resources)\/|[^/]*\{\{)/i;
 
 /** Where a generator branches: Jinja, Go, Handlebars, ERB, EJS, Velocity, FreeMarker, ytt and `dotnet new`. */
 const directive =

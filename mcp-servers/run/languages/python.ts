@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { foldersAbove, memoize, uniqueBy } from "../../../util/index.js";
+import { runProgram } from "../../sandbox/program.js";
 import { findProgram } from "../../sandbox/programs.js";
-import { runProgram } from "../../sandbox/run.js";
 import {
   capturesOf,
   environmentNames,

@@ -2,12 +2,11 @@ import { unique } from "../../../util/index.js";
 import { type Change, type ChangedFile, type DiffLine, numberOf, spanOfLine } from "../../repo/index.js";
 import { caseStyles } from "../contracts/forms.js";
 import { keysIn } from "../contracts/keys.js";
-import { envFile } from "../paths.js";
 import { inCapitals, wordsOf } from "../source/words.js";
 import { editedLines, type Subject } from "./subject.js";
 
 export const isConfig = (path: string): boolean =>
-  /\.(ya?ml|jsonc?|properties|toml|ini|conf)$/i.test(path) || envFile.test(path);
+  /\.(ya?ml|jsonc?|properties|toml|ini|conf|env)$|(^|\/)\.env[\w.-]*$/i.test(path);
 
 /** Their keys belong to a tool, not to the repository's code. */
 const toolConfig =

@@ -6,8 +6,8 @@ import type { SourceFile } from "../source/source-file.js";
 import { failingWords, isDistinctive, wordsOf } from "../source/words.js";
 import { isCosmetic } from "./cosmetic.js";
 import type { Subject } from "./subject.js";
+import { maxSiblings } from "./subject.js";
 
-const maxSiblings = 4;
 /** A macro in a C declaration can make the grammar take a type for the name. */
 const keywords = /^(void|bool|char|short|int|long|float|double|signed|unsigned|const|struct|if|else|return)$/;
 const squeezed = (text: string) => text.replace(/\s+|,(?=\s*[)}])/g, "");

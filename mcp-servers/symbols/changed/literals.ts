@@ -12,6 +12,7 @@ import {
   wordsOf,
 } from "../source/words.js";
 import type { Subject } from "./subject.js";
+import { maxSiblings } from "./subject.js";
 
 const maxCodeLength = 400;
 /** After a letter, a single quote is an apostrophe. */
@@ -128,7 +129,7 @@ function addedEntries(file: ChangedFile, code: Set<DiffLine>): Subject[] {
         return [];
       const siblings = unique(
         entries.filter((other) => other.line.kind === " " && other.form === form).map((other) => other.key),
-      ).slice(0, 4);
+      ).slice(0, maxSiblings);
       const [name, kind] = isLiteral ? [`"${key}"`, "literal" as const] : [key, "symbol" as const];
       return siblings.length > 1
         ? [{ name, change: "added", at: spanOfLine(file, line), kind, weight: 5, spellings: [key], siblings }]

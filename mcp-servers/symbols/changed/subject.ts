@@ -2,6 +2,8 @@ import type { Span } from "../../../policies/index.js";
 import type { ChangedFile, DiffLine } from "../../repo/index.js";
 import type { Declaration } from "../source/declarations.js";
 
+export const maxSiblings = 4;
+
 /** Something that the change touched and other code may depend on. */
 export interface Subject {
   name: string;

@@ -1,5 +1,4 @@
 import { type Match, roleOf } from "../../repo/index.js";
-import { envFile } from "../paths.js";
 import { anyFile, apiDescription, code, entriesMatching, listedForms, withName } from "./forms.js";
 import type { ConsumerForm, Contract, ProviderForm } from "./types.js";
 
@@ -65,7 +64,7 @@ export const variablesRead: Contract = {
     const sets = (text: string) => namedSettings.some((form) => entriesMatching(form, text)[0]?.name === gone.name);
     // What a `.env` file sets is open to every script. Any other file sets it for itself and for the code.
     const mayRead = ({ path, text }: Match) =>
-      code.test(path) || (text.includes("$") && (path === use.path || envFile.test(use.path) || !gone.to));
+      code.test(path) || (text.includes("$") && (path === use.path || /\.env\b/.test(use.path) || !gone.to));
     const isReadOtherwise = mentions.some((one) => roleOf(one.path) === "source" && mayRead(one) && !sets(one.text));
     const setsBoth = lines.some((text) => gone.to && text.split(/\W+/).includes(gone.to));
     if (!gone.to && (isReadOtherwise || foreign.test(gone.name))) return "unrelated";

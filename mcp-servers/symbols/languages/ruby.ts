@@ -14,7 +14,6 @@ import type { Facts } from "./facts/index.js";
 import type { Shape } from "./facts/syntax.js";
 
 const makesConstants = "const_set|const_missing";
-const makesMethods = "define_(singleton_)?method";
 
 const argumentsOf = (call: SgNode, method: RegExp) =>
   method.test(call.field("method")?.text() ?? "") ? (call.field("arguments")?.namedChildren() ?? []) : [];
@@ -61,7 +60,7 @@ async function mayOutlive(workspace: Workspace, { kind, name, file }: Declaratio
   if (anyLetters(`\\bdefined\\?\\W*\\b${escapeRegex(name)}\\b`).test(file.code)) return true;
   // A type in a file of another name may only have reopened a library's.
   if (kind === "type" && plainStem(file.path) !== plainStem(name)) return true;
-  return new RegExp(`\\b(${makesConstants}|${makesMethods})\\b`).test(await workspace.text(file.path));
+  return new RegExp(`\\b(${makesConstants}|define_method)\\b`).test(await workspace.text(file.path));
 }
 
 /** No argument starts with one of these words, and each ends the arguments before it. */
@@ -115,7 +114,7 @@ export const ruby: Facts = {
   generates: {
     inModule: new RegExp(`\\b(${makesConstants})\\b.*`, "g"),
     inType: new RegExp(
-      String.raw`\b(${makesMethods}|${makesConstants}|(class|module|instance)_(eval|exec)|method_missing|def_delegators?|delegate\w*|enum|Struct\.new|Data\.define)\b.*`,
+      String.raw`\b(define_(singleton_)?method|${makesConstants}|(class|module|instance)_(eval|exec)|method_missing|def_delegators?|delegate\w*|enum|Struct\.new|Data\.define)\b.*`,
       "g",
     ),
   },

@@ -196,6 +196,7 @@ test("a C# extension method is in view through a global using", async () => {
 test.each([
   ["/** @var Cart */ private $other;\nprivate $own;", []],
   ["/** @var Cart */\n#[Inject] public $other;\nprivate $own;", []],
+  ["// /** @var Cart */\n// private $old;\nprivate $own;", []],
   ["/** @var Cart */\n\nprivate $own;", ["Till.php:7 broken-call"]],
   ["/** @var Cart */\n#[Inject]\nprivate $own;", ["Till.php:7 broken-call"]],
 ])("a documented type belongs to the field below it: %j", async (fields, expected) => {
@@ -206,4 +207,26 @@ test.each([
   expect(await found(files, { "Cart.php": ["Cart { function add($a)", "Cart { function add($a, $b)"] })).toEqual(
     expected,
   );
+});
+
+test("a Go package whose name only ends like ours is not ours", async () => {
+  const files = {
+    "go.mod": "module m\n",
+    "store/cart.go": "package store\ntype Cart struct{}\nfunc (c Cart) FlushAll() {}\n",
+    "app/a.go": 'package app\nimport "example.com/x/datastore"\nfunc f() {\ndb := datastore.Open()\ndb.FlushAll()\n}\n',
+  };
+  const hits = await found(files, { "store/cart.go": ["func (c Cart) FlushAll() {}\n", ""] });
+  expect(hits).not.toContain("app/a.go:5 missing-symbol");
+});
+
+test.each(["setup.py", "setup.cfg", "pyproject.toml"])("a vendored package may move to %s", async (manifest) => {
+  const files = {
+    [manifest]: "# needs\n",
+    "six/__init__.py": "def wrap(): ...\n",
+    "a.py": "from six import wrap\nwrap()\n",
+  };
+  expect(await found(files, { "six/__init__.py": null })).toEqual(["a.py:1 missing-file"]);
+  expect(await found(files, { "six/__init__.py": null, [manifest]: "# needs\nneeds = ['six']\n" })).toEqual([
+    "a.py:1 missing-file?",
+  ]);
 });

@@ -56,7 +56,8 @@ const importEnding = (path: string) => folderName(path) && `${folderName(path)}"
 
 /** Whether a file is in the folder of `home`, or names that folder or its module. */
 export function isNear(file: SourceFile, { path, facts }: SourceFile): boolean {
-  const names = facts.modules === "folder" ? [importEnding(path)] : [folderName(path), moduleName(path)];
+  const ending = importEnding(path);
+  const names = facts.modules === "folder" ? [ending && `/${ending}`] : [folderName(path), moduleName(path)];
   return posix.dirname(file.path) === posix.dirname(path) || names.some((name) => name && file.text.includes(name));
 }
 

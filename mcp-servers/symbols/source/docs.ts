@@ -3,7 +3,7 @@ import type { Declaration } from "./declarations.js";
 import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
 
-const annotations = /@[\w.]+(\((\([^()]*\)|[^()])*\))?|#?\[.*\]/g;
+const annotations = /@[\w.]+(<[^>]*>)?(\((\((\([^()]*\)|[^()])*\)|[^()])*\))?|#?\[.*\]/g;
 const longestGap = 1000;
 
 /** The comments above a declaration, with only annotations and its modifiers between: one block, or a run of lines. */
@@ -16,7 +16,8 @@ function docComments({ file, start }: Declaration): Range[] {
     if (next - comment.end > longestGap) break;
     const gap = code.slice(comment.end, next).replace(annotations, "");
     const trailsCode = file.lineAt(comment.start) < file.lineAt(next) && file.codeBefore(comment.start).trim();
-    if (trailsCode || !/^\s*[\w \t]*$/.test(gap) || (found.length && areParted(text, comment, next))) break;
+    if (trailsCode) continue;
+    if (!/^\s*[^\n;{}()=]*$/.test(gap) || (found.length && areParted(text, comment, next))) break;
     found.unshift(comment);
     if (text.startsWith("/*", comment.start)) break;
   }
@@ -34,10 +35,11 @@ export function docStart(declaration: Declaration): number {
   return file.lineAt(first && last && !areParted(file.text, last, start) ? first.start : start);
 }
 
-export const commentAbove = (declaration: Declaration): string =>
-  docComments(declaration)
-    .map(({ start, end }) => declaration.file.text.slice(start, end))
-    .join("\n");
+/** Only the nearest: those above it may be old code that was commented out, with a doc of its own. */
+export function commentAbove(declaration: Declaration): string {
+  const comment = docComments(declaration).at(-1);
+  return comment ? declaration.file.text.slice(comment.start, comment.end) : "";
+}
 
 /** The inside of a pair of braces that holds others, down to this depth. */
 const inBraces = (depth: number): string => (depth ? String.raw`(?:[^{}]|\{${inBraces(depth - 1)}\})*` : "[^{}]*");

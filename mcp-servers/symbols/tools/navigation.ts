@@ -3,7 +3,7 @@ import { flatMapAsync, groupBy, InputError, plural, range, unique } from "../../
 import { type Change, roleOf } from "../../repo/index.js";
 import { type Row, rowsOf, rowsResult, rowsSchema } from "../../rows.js";
 import { defineTool, type Tool } from "../../tool.js";
-import { asideCost, placeCost, repeatCost } from "../changed/rank.js";
+import { repeatCost } from "../changed/rank.js";
 import { familyOf } from "../languages/index.js";
 import { callsIn } from "../resolve/callees.js";
 import { declarationsOf } from "../resolve/meaning.js";
@@ -95,8 +95,11 @@ export function inTellingOrder(references: Reference[], target: Declaration): Re
   const perLine = [...new Map(plausible.map((found) => [placeOf(found), found])).values()];
   const scored = [...groupBy(perLine, ({ file }) => file.path)].flatMap(([path, group]) =>
     group.map((found, index) => {
-      const place = Math.max(placeCost(path, target.file.path), found.file.inTests(found.at) ? asideCost : -Infinity);
-      return { found, cost: (found.sure ? 0 : 6) + place + repeatCost(index) };
+      const isTest = roleOf(path) !== "source" || found.file.inTests(found.at);
+      return {
+        found,
+        cost: (found.sure ? 0 : 6) + (isTest ? 10 : 0) + (path === target.file.path ? 0.5 : 0) + repeatCost(index),
+      };
     }),
   );
   return scored.sort((a, b) => a.cost - b.cost).map(({ found }) => found);

@@ -1,5 +1,5 @@
 import type { toolchains as names } from "../../../../policies/index.js";
-import { escapeRegex, foldersAbove, pickBy } from "../../../../util/index.js";
+import { foldersAbove, pickBy } from "../../../../util/index.js";
 import { mountedCache } from "../../../sandbox/mounts.js";
 import { homeFolder, workFolder } from "../../../sandbox/run.js";
 import {
@@ -8,7 +8,7 @@ import {
   goModuleFolder,
   goOffline,
   languages,
-  pythonManifests,
+  pythonManifest,
   typedScript,
 } from "../../../symbols/index.js";
 
@@ -94,7 +94,7 @@ export const toolchains: Record<ToolchainName, Toolchain> = {
     script: 'cmake -S . -B ~/build "$@" && cmake --build ~/build --parallel "$(nproc)"',
   },
   python: {
-    marker: new RegExp(`^(${pythonManifests.map(escapeRegex).join("|")})$`),
+    marker: pythonManifest,
     compiles: /\.py$/,
     programs: ["python3"],
     script: 'python3 -I -m compileall -q "$@" .',

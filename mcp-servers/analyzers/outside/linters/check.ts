@@ -6,8 +6,9 @@ import { matchesGlob } from "../../../../util/glob.js";
 import { InputError, inScratchFolder, memoize, messageOf, sha256 } from "../../../../util/index.js";
 import type { Snapshot } from "../../../repo/index.js";
 import { probeSandbox, type SandboxProbe } from "../../../sandbox/probe.js";
+import { outOfTime, runProgram } from "../../../sandbox/program.js";
 import { findProgram } from "../../../sandbox/programs.js";
-import { outOfTime, runInSandbox, runProgram } from "../../../sandbox/run.js";
+import { runInSandbox } from "../../../sandbox/run.js";
 import { endingIn } from "../../../symbols/index.js";
 import { cExtensions } from "../../../symbols/languages/c-extensions.js";
 import { editedFiles, isWhole } from "../../changed-code.js";
@@ -106,9 +107,6 @@ function asFailure(error: unknown) {
   return { introduced: [], failures: [{ cause: messageOf(error), candidates: [] }] };
 }
 
-/** What head's run found is not lost with base's. */
-const unreadBase = (error: unknown): PlacedReport => ({ placed: [], failures: asFailure(error).failures });
-
 async function introducedBy(run: Run) {
   const { change } = run.context;
   const paths = run.files.map(({ path }) => path);
@@ -116,8 +114,14 @@ async function introducedBy(run: Run) {
   const oldPaths = run.files
     .filter((file) => file.status !== "added" && head.placed.some(({ path }) => path === file.path))
     .map(({ oldPath }) => oldPath);
-  const base = oldPaths.length ? await lint(run, change.base, oldPaths).catch(unreadBase) : undefined;
-  return { introduced: compareReports(head.placed, base, change).introduced, failures: head.failures };
+  const failures: typeof head.failures = [...head.failures];
+  // What head's run found on changed lines is not lost with base's run, whose failure is still told.
+  const unread = (error: unknown): PlacedReport => {
+    failures.push(...asFailure(error).failures);
+    return { placed: [], failures };
+  };
+  const base = oldPaths.length ? await lint(run, change.base, oldPaths).catch(unread) : undefined;
+  return { introduced: compareReports(head.placed, base, change).introduced, failures };
 }
 
 /** A snapshot never changes, and checking a patch asks about base and head again. */

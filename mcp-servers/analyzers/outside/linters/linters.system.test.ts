@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { installed } from "../../../../testing/installed.js";
+import { findProgram, installed } from "../../../../testing/installed.js";
 import { scratchFolder, writeFiles } from "../../../../testing/repo.js";
 import { runChecks } from "../../ground.js";
 import { outsideChecks } from "../index.js";
@@ -209,3 +209,23 @@ describe.runIf(sandboxed("shellcheck"))("an operator's command", () => {
       expect((await run(["sh", "-c", script])).failures).toEqual([expect.stringMatching(/^lint failed/)]),
   );
 });
+
+it.runIf(installed("shellcheck"))(
+  "keeps what head's run found, and says so, when the run on base takes too long",
+  async () => {
+    const folder = scratchFolder();
+    const wrapper = `#!/bin/sh\ngrep -rq "cd new" . || exec sleep 60\nexec ${findProgram("shellcheck")} "$@"\n`;
+    writeFileSync(`${folder}/shellcheck`, wrapper, { mode: 0o755 });
+    vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const { findings, notes } = await groundOutside(
+      { "a.sh": "#!/bin/sh\ncd old\n" },
+      { "a.sh": "#!/bin/sh\ncd old\ncd new\n" },
+    );
+    expect([places(findings), notes]).toEqual([
+      ["a.sh:3 SC2164"],
+      ["shellcheck could not check a.sh: it ran out of time"],
+    ]);
+  },
+  30_000,
+);

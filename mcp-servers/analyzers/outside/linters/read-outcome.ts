@@ -1,4 +1,4 @@
-import type { Outcome } from "../../../sandbox/run.js";
+import type { Outcome } from "../../../sandbox/program.js";
 import { parseReport } from "../reports/parse.js";
 import type { Report } from "../reports/types.js";
 

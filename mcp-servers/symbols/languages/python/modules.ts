@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { flatMapAsync, foldersAbove, unique } from "../../../../util/index.js";
+import { escapeRegex, flatMapAsync, foldersAbove, unique } from "../../../../util/index.js";
 import { nearestFirst, stemOf } from "../../paths.js";
 import { manifestsNamed, perWorkspace } from "../../resolve/manifests.js";
 import { type Module, outside } from "../../resolve/meaning.js";
@@ -11,7 +11,8 @@ import type { Import, ModuleFacts } from "../facts/modules.js";
 import { libraries } from "./libraries.js";
 
 const { dirname, join } = posix;
-export const pythonManifests = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"];
+const manifestNames = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"];
+export const pythonManifest = new RegExp(`^(${manifestNames.map(escapeRegex).join("|")})$`);
 export const packageFile = "__init__.py";
 const extendsPackage = /\b(__path__|declare_namespace|sys\.(modules|meta_path))\b/;
 
@@ -49,7 +50,7 @@ export function modulesImportedIn(text: string): string[] {
 
 /** The folders that projects import from: their own, `src`, and those that their settings name. */
 const projectRoots = perWorkspace(async (workspace) => {
-  const names = [...pythonManifests, "pytest.ini", "manage.py"];
+  const names = [...manifestNames, "pytest.ini", "manage.py"];
   const projects = [
     { folder: ".", text: "" },
     ...(await flatMapAsync(names, (name) => manifestsNamed(workspace, name))),
@@ -121,7 +122,7 @@ export const modules: ModuleFacts = {
         return alias ? { local: alias, module } : { local: top, module: top };
       }),
   },
-  manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
+  manifests: new RegExp(`${pythonManifest.source}|^requirements[\\w-]*\\.txt$`),
   libraries,
   // A name after `from`, after `import`, or after a comma in the list that follows a bare `import`.
   loads: {
