@@ -80,12 +80,12 @@ const isBusy = (error: unknown): error is Refusal =>
   [429, 503].includes(error.status) &&
   (error.retryAfterSeconds !== undefined || /loading/i.test(error.detail));
 
-/** These say nothing of the page that was asked for. A 500 may, though it too is tried again. */
-export const passingStatuses = [408, 429, 502, 503, 504];
+/** These say nothing of the page that was asked for. A proxy may give 408 or 500 for one that it does not know. */
+export const passingStatuses = [429, 502, 503, 504];
 
 const mayPass = (error: unknown) =>
   error instanceof Interruption ||
-  (error instanceof Refusal && error.kind !== "overflow" && [500, ...passingStatuses].includes(error.status));
+  (error instanceof Refusal && error.kind !== "overflow" && [408, 500, ...passingStatuses].includes(error.status));
 
 /** A server that is busy or loading is asked until the signal fires; one that is failing, `retries` more times. */
 export function retrying<T>(

@@ -8,11 +8,9 @@ import type { Message } from "./linters.js";
 
 export const isUndefinedName = ({ code }: Message): boolean => code === "F821";
 
-/** Ruff also reads an annotation in quotes, which Python never evaluates. */
-export function isQuoted({ column }: Message, line: string): boolean {
-  const beforeQuote = /^([^#"']*)["'][^"']*$/.exec(line.slice(0, column - 1))?.[1];
-  return beforeQuote !== undefined && !/\b(r?f|fr)$/i.test(beforeQuote);
-}
+/** Ruff also reads an annotation in quotes, which Python never evaluates. After a brace, it is an f-string's value. */
+export const isQuoted = ({ column }: Message, line: string): boolean =>
+  /^[^#"']*["'][^"'{]*$/.test(line.slice(0, column - 1));
 
 /**
  * What to say of a name that Ruff finds undefined in its file. Python can be given names from outside, so it is proven

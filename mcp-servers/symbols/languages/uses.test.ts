@@ -219,14 +219,12 @@ test("a Go package whose name only ends like ours is not ours", async () => {
   expect(hits).not.toContain("app/a.go:5 missing-symbol");
 });
 
-test.each(["setup.py", "setup.cfg", "pyproject.toml"])("a vendored package may move to %s", async (manifest) => {
+test("a deleted package is not taken for installed because setup.cfg names it", async () => {
   const files = {
-    [manifest]: "# needs\n",
-    "six/__init__.py": "def wrap(): ...\n",
-    "a.py": "from six import wrap\nwrap()\n",
+    "setup.cfg": "[flake8]\nexclude = billing\n",
+    "billing/__init__.py": "def wrap(): ...\n",
+    "a.py": "from billing import wrap\nwrap()\n",
   };
-  expect(await found(files, { "six/__init__.py": null })).toEqual(["a.py:1 missing-file"]);
-  expect(await found(files, { "six/__init__.py": null, [manifest]: "# needs\nneeds = ['six']\n" })).toEqual([
-    "a.py:1 missing-file?",
-  ]);
+  const edits = { "billing/__init__.py": null, "setup.cfg": ["billing", "billing, build"] };
+  expect(await found(files, edits)).toEqual(["a.py:1 missing-file"]);
 });

@@ -3,7 +3,7 @@ import type { Declaration } from "./declarations.js";
 import { anyLetters } from "./letters.js";
 import type { Range } from "./parts.js";
 
-const annotations = /@[\w.]+(<[^>]*>)?(\((\((\([^()]*\)|[^()])*\)|[^()])*\))?|#?\[.*\]/g;
+const annotations = /@[\w.]+(<[^()\n]*>)?(\((\((\([^()]*\)|[^()])*\)|[^()])*\))?|#?\[.*\]/g;
 const longestGap = 1000;
 
 /** The comments above a declaration, with only annotations and its modifiers between: one block, or a run of lines. */

@@ -122,7 +122,8 @@ export const modules: ModuleFacts = {
         return alias ? { local: alias, module } : { local: top, module: top };
       }),
   },
-  manifests: new RegExp(`${pythonManifest.source}|^requirements[\\w-]*\\.txt$`),
+  // Not `setup.py` or `setup.cfg`, whose lines as often name a folder of the project as a package that it needs.
+  manifests: /^(pyproject\.toml|requirements[\w-]*\.txt)$/,
   libraries,
   // A name after `from`, after `import`, or after a comma in the list that follows a bare `import`.
   loads: {
