@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .argument("[findings...]", "numbers or fingerprints, after a review's JSON file if it is not the last one")
     .option("--all", "apply the checked fix of every confirmed finding")
     .option("--dry-run", "show the diff, and write nothing")
-    .option("-y, --yes", "apply a patch that the model has only now written, without asking");
+    .option("-y, --yes", "apply a patch that the report did not print, without asking");
   addModelOptions(addSavedReviewOptions(command)).action(async (words, flags) => {
     const { runFix } = await import("../fix.js");
     process.exitCode = await runFix(words, flags);
