@@ -11,10 +11,12 @@ import { reviewSettingsHash } from "./policy.js";
 import type { Basis, RequestRecord } from "./record.js";
 import type { Shared } from "./visit.js";
 
-export const textHash = ({ title, description }: PullRequest): string => sha256([title, description]);
-
 /** What of the request itself a review rests on. */
-export const basisIn = (pull: PullRequest) => ({ head: pull.head, target: pull.target, text: textHash(pull) });
+export const basisIn = ({ head, target, title, description }: PullRequest) => ({
+  head,
+  target,
+  text: sha256([title, description]),
+});
 
 /** A request's facts as they are now, with what the service derived them from. */
 export async function readCase(shared: Shared, repository: Repository, pull: PullRequest, record: RequestRecord) {
